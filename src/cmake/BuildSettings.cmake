@@ -1,0 +1,31 @@
+# Settings and helpers for building this project; not installed.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# The build tree has the layout of an installation, so tests can use it as a prefix.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${BROOK_WERROR}>:-Werror>)
+if(BROOK_SANITIZE)
+  add_compile_options(-fsanitize=${BROOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${BROOK_SANITIZE})
+endif()
+
+# Debian ships fmt as a shared library only, which would slow brcc's start; support/fmt.cpp compiles it in.
+find_package(fmt REQUIRED)
+
+# brook_library(NAME [USES ...]): the static library brook_NAME, made of every source in the current folder.
+function(brook_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" USES)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(brook_${name} STATIC ${sources})
+  target_include_directories(brook_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(brook_${name} PUBLIC ${ARG_USES})
+endfunction()

@@ -1,0 +1,119 @@
+// The interface of an engine: buffers, programs and launches, in the terms of AMD IL.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace brcc::device {
+
+/// Anything that a device cannot do. The message names the cause.
+class __attribute__((visibility("default"))) Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Narrow channels are extended on a read and truncated on a write. A word is raw bits; a double is two words.
+enum class Channel : std::uint8_t { Word, Int8, UInt8, Int16, UInt16 };
+
+/// A packed element. Absent lanes of an input read as (0, 0, 0, 1.0f), those of `g[]` as 0; writes to them vanish.
+struct Format {
+  Channel channel = Channel::Word;
+  std::uint8_t lanes = 4;
+
+  constexpr unsigned channelBytes() const { return channel == Channel::Word ? 4 : channel >= Channel::Int16 ? 2 : 1; }
+  constexpr unsigned bytes() const { return channelBytes() * lanes; }
+  bool operator==(const Format&) const = default;
+};
+
+/// Device memory. It may be destroyed while queued work still uses it.
+class Buffer {
+public:
+  virtual ~Buffer() = default;
+  virtual std::size_t size() const = 0;
+  /// The bytes themselves, if the host can address them; else null.
+  virtual std::byte* hostData() = 0;
+};
+
+/// A rectangle of elements in a buffer. Whoever makes a view keeps it inside its buffer.
+struct View {
+  Buffer* buffer = nullptr;
+  std::size_t byteOffset = 0;  ///< A multiple of the element's size.
+  std::uint32_t width = 0;
+  std::uint32_t height = 1;
+  std::uint32_t pitch = 0;  ///< Elements from one row to the next.
+  Format format;
+};
+
+using ConstantSlot = std::array<std::uint32_t, 4>;
+
+struct Rectangle {
+  std::uint32_t x = 0, y = 0, width = 0, height = 0;
+};
+
+/// One run of a shader. Each span is indexed by the number in the IL name, and is read before `launch` returns.
+struct Launch {
+  std::span<const View> inputs;
+  std::span<const View> outputs;
+  View global;  ///< `g[]`: `width` consecutive elements. Stores beyond them are dropped and loads give 0.
+  std::span<const std::span<const ConstantSlot>> constants;  ///< Slots beyond a span read as 0.
+  Rectangle pixels;                                          ///< For a pixel shader; inside every output.
+  std::uint32_t groups = 0;                                  ///< For a compute shader.
+};
+
+/// Names a queued operation. A device works in order, so a finished ticket implies all earlier ones; 0 is finished.
+using Ticket = std::uint64_t;
+
+class Program {
+public:
+  virtual ~Program() = default;
+  virtual Ticket launch(const Launch& launch) = 0;
+};
+
+struct DeviceInfo {
+  std::string engine;  ///< As `BRT_RUNTIME` spells it.
+  std::string name;
+  bool isGpu = false;
+  bool hasDoubles = true;
+  bool hasPackedScatter = true;  ///< Whether `g[]` may have elements narrower than 16 bytes.
+  std::uint32_t maxWidth = 8192;
+  std::uint32_t maxHeight = 8192;
+  std::uint32_t parallelThreads = 1;  ///< About how many shader threads keep the device busy.
+  std::uint64_t maxBufferBytes = 0;
+  std::uint64_t memoryBytes = 0;
+};
+
+/// `rows` runs of `rowBytes` each, with a distance between runs on either side.
+struct Transfer {
+  std::size_t rowBytes = 0;
+  std::size_t rows = 1;
+  std::size_t sourceOffset = 0, sourcePitch = 0;
+  std::size_t targetOffset = 0, targetPitch = 0;
+};
+
+/// Every member, and those of its programs, may be called from any thread and may throw `Error`.
+class Device {
+public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+
+  /// Zero-filled.
+  virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+  /// Reads and validates the IL.
+  virtual std::unique_ptr<Program> load(std::string_view il) = 0;
+
+  /// Host memory stays valid and untouched until the ticket is finished.
+  virtual Ticket upload(const void* source, Buffer& target, const Transfer& transfer) = 0;
+  virtual Ticket download(Buffer& source, void* target, const Transfer& transfer) = 0;
+  virtual Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) = 0;
+
+  virtual bool isFinished(Ticket ticket) = 0;
+  virtual void wait(Ticket ticket) = 0;
+};
+
+}  // namespace brcc::device

@@ -1,0 +1,1 @@
+brook_library(il USES brook_support)

@@ -21,11 +21,15 @@ class Diagnostics {
 public:
   void add(Diagnostic diagnostic);
   bool hasErrors() const { return errors_ != 0; }
+  /// Whether further errors would be dropped.
+  bool isFull() const { return errors_ == capacity; }
   const std::vector<Diagnostic>& all() const { return diagnostics_; }
   /// A line "line 3: reason" for each error, without a final newline.
   std::string errorText() const;
 
 private:
+  static constexpr unsigned capacity = 20;
+
   std::vector<Diagnostic> diagnostics_;
   unsigned errors_ = 0;
   unsigned warnings_ = 0;

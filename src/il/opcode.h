@@ -1,7 +1,6 @@
 // The table of IL opcodes.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -16,8 +15,8 @@ enum class Opcode : std::uint8_t {
 /// How an instruction takes its operands, which decides what their modifiers mean and which are legal.
 enum class Data : std::uint8_t {
   None,
-  Bits,    ///< `_neg` is two's complement; no other modifier.
-  Int,     ///< Likewise.
+  Bits,    ///< No modifiers.
+  Int,     ///< `_neg` is two's complement; no other modifier.
   Float,   ///< `_neg` flips the sign bit and `_abs` clears it.
   Double,  ///< `_neg` flips the top bit of the lanes it names; `_abs` clears that of lane y.
 };
@@ -53,5 +52,20 @@ inline constexpr OpcodeInfo opcodeTable[] = {
 };
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return opcodeTable[static_cast<std::size_t>(opcode)]; }
+
+constexpr bool isIf(Opcode opcode) {
+  return opcode == Opcode::IfLogicalNz || opcode == Opcode::IfLogicalZ || opcode == Opcode::Ifc;
+}
+constexpr bool isBreak(Opcode opcode) { return opcode >= Opcode::Break && opcode <= Opcode::Breakc; }
+constexpr bool isContinue(Opcode opcode) { return opcode >= Opcode::Continue && opcode <= Opcode::Continuec; }
+constexpr bool isCall(Opcode opcode) { return opcode >= Opcode::Call && opcode <= Opcode::CallLogicalZ; }
+constexpr bool isReturn(Opcode opcode) { return opcode >= Opcode::Ret && opcode <= Opcode::RetLogicalZ; }
+constexpr bool isDiscard(Opcode opcode) { return opcode >= Opcode::DiscardLogicalNz && opcode <= Opcode::Kill; }
+constexpr bool opensBlock(Opcode opcode) {
+  return isIf(opcode) || opcode == Opcode::WhileLoop || opcode == Opcode::Switch;
+}
+constexpr bool closesBlock(Opcode opcode) {
+  return opcode == Opcode::EndIf || opcode == Opcode::EndLoop || opcode == Opcode::EndSwitch;
+}
 
 }  // namespace brcc::il

@@ -1,0 +1,23 @@
+// The words of IL text that both the printer and the reader need. Each table is indexed by its enumeration.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace brcc::il::spelling {
+
+using namespace std::string_view_literals;
+
+inline constexpr std::array files = {""sv,  "r"sv,         "l"sv,         "cb"sv,   "g"sv,         "x"sv,     "o"sv,
+                                     "v"sv, "vWinCoord"sv, "vObjIndex"sv, "vTid"sv, "vTGroupid"sv, "vaTid"sv, "mem"sv};
+inline constexpr std::string_view lanes = "xyzw01";
+inline constexpr std::array relations = {"eq"sv, "ne"sv, "lt"sv, "le"sv, "gt"sv, "ge"sv};
+inline constexpr std::array zeroOps = {"infinity"sv, "inf_else_max"sv, "fltmax"sv, "zero"sv};
+/// Indexed by `Destination::scale` + 3.
+inline constexpr std::array scales = {"_d8"sv, "_d4"sv, "_d2"sv, ""sv, "_x2"sv, "_x4"sv, "_x8"sv};
+/// Indexed by the bit's number in `FenceFlag`.
+inline constexpr std::array fenceFlags = {"_threads"sv, "_lds"sv, "_memory"sv, "_sr"sv};
+
+inline constexpr std::string_view gatherMark = "gather index";
+
+}  // namespace brcc::il::spelling

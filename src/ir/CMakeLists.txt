@@ -1,0 +1,1 @@
+brook_library(ir USES brook_support)

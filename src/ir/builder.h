@@ -2,7 +2,6 @@
 #pragma once
 
 #include <bit>
-#include <optional>
 
 #include "ir/ir.h"
 
@@ -58,19 +57,20 @@ private:
   };
   struct Frame {
     Value loop;
-    std::size_t position;           ///< Of the loop in its parent block.
-    std::vector<Escape> crossing;   ///< Jumps that pass through this loop.
-    std::vector<Escape> arriving;   ///< Jumps from inner loops that target this one.
+    std::vector<Escape> crossing;  ///< Jumps that pass through this loop.
+    std::vector<Escape> arriving;  ///< Jumps from inner loops that target this one.
   };
 
   Value append(const Inst& inst);
   bool isClosed() const;
   void jump(Label label, Op op);
+  void forward(const Escape& escape);
   void closeFrame(bool isRegion);
 
   Function& function_;
   std::vector<BlockId> open_;
   std::vector<Frame> frames_;
+  std::vector<BlockId> elses_;
   std::uint32_t origin_ = 0;
   std::uint32_t pack_ = 0;
 };

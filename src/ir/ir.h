@@ -22,9 +22,9 @@ enum class Op : std::uint8_t {
 };
 
 enum Trait : std::uint16_t {
-  Pure = 1,         ///< The result depends on the operands and the thread alone.
-  Reads = 2,        ///< Depends on what has been stored; removable when unused.
-  Writes = 4,       ///< Has an effect.
+  Pure = 1,    ///< The result depends on the operands and the thread alone.
+  Reads = 2,   ///< Depends on what has been stored; removable when unused.
+  Writes = 4,  ///< Has an effect.
   Commutative = 8,
   Costly = 16,      ///< Not worth running on a path that does not need it.
   Observed = 32,    ///< The check engine reports on it, so it must not run where the program would not run it.

@@ -1,0 +1,1 @@
+brook_library(opt USES brook_ir)

@@ -29,3 +29,18 @@ function(brook_library name)
   target_include_directories(brook_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(brook_${name} PUBLIC ${ARG_USES})
 endfunction()
+
+# Whatever loads engines depends on this target, which stands for all of them.
+add_custom_target(brook_engines)
+
+# brook_engine(NAME SOURCE... [USES ...]): the module lib/brook/NAME.so, built by the target brook_NAME_module.
+function(brook_engine name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" USES)
+  set(target brook_${name}_module)
+  add_library(${target} MODULE ${ARG_UNPARSED_ARGUMENTS})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/brook)
+  target_link_libraries(${target} PRIVATE ${ARG_USES})
+  add_dependencies(brook_engines ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION lib/brook)
+endfunction()

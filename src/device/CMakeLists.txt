@@ -1,0 +1,1 @@
+brook_library(device USES brook_il ${CMAKE_DL_LIBS})

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -114,6 +115,9 @@ public:
 
   virtual bool isFinished(Ticket ticket) = 0;
   virtual void wait(Ticket ticket) = 0;
+
+  /// The IL instructions that all threads have executed so far, if the engine counts them.
+  virtual std::optional<std::uint64_t> instructionsExecuted() const { return std::nullopt; }
 };
 
 }  // namespace brcc::device

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(brook-il ${sources})
+target_link_libraries(brook-il PRIVATE brook_device)
+add_dependencies(brook-il brook_engines)
+install(TARGETS brook-il RUNTIME DESTINATION bin)

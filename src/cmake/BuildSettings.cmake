@@ -44,3 +44,16 @@ function(brook_engine name)
   add_dependencies(brook_engines ${target})
   install(TARGETS ${target} LIBRARY DESTINATION lib/brook)
 endfunction()
+
+# brook_public_library(NAME SOURCE...): the installed library libNAME.so over `device`, which users call Brook::NAME.
+function(brook_public_library name)
+  add_library(${name} SHARED ${ARGN})
+  add_library(Brook::${name} ALIAS ${name})
+  target_include_directories(${name} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  target_link_libraries(${name} PRIVATE brook_device)
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(${name} PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+  add_dependencies(${name} brook_engines)
+  install(TARGETS ${name} EXPORT BrookTargets LIBRARY DESTINATION lib)
+endfunction()

@@ -51,7 +51,7 @@ public:
     return *registry;
   }
 
-  /// "gpu" is the part of "cal" that can be listed without loading the CPU engine.
+  /// "gpu" stands for the GPUs of "opencl", and may have no devices.
   Devices devices(std::string_view engine) {
     const std::lock_guard lock(mutex_);
     const auto [entry, isNew] = engines_.try_emplace(std::string(engine));
@@ -74,8 +74,8 @@ private:
 
   void open(std::string_view name, Engine& engine) {
     if (name == "cal") {
-      for (const char* part : {"gpu", "cpu"})
-        for (Device* device : devices(part)) engine.devices.push_back(device);
+      const Devices best = devices(devices("gpu").empty() ? "cpu" : "gpu");
+      engine.devices.assign(best.begin(), best.end());
     } else if (name == "gpu") {
       openModule("opencl", true, engine.owned);
     } else if (name == "cpu" || name == "opencl" || name == "check") {
@@ -109,7 +109,7 @@ Device& selectedDevice(std::string_view engine) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), adapter);
   if (error != std::errc() || end != text.data() + text.size())
     throw Error(fmt::format("BRT_ADAPTER is '{}', which is not a device's number", text));
-  const Devices devices = devicesOf(engine == "cal" && adapter < devicesOf("gpu").size() ? "gpu" : engine);
+  const Devices devices = devicesOf(engine);
   if (adapter >= devices.size())
     throw Error(
         fmt::format("BRT_ADAPTER is {}, but the last device of '{}' is {}", adapter, engine, devices.size() - 1));

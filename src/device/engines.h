@@ -10,7 +10,7 @@ namespace brcc::device {
 
 using Devices = std::span<Device* const>;
 
-/// The devices of an engine that `BRT_RUNTIME` can name, best first. "cal" gives the GPUs and then the CPU.
+/// The devices of an engine that `BRT_RUNTIME` can name, best first. "cal" gives the GPUs, or else the CPU.
 /// Throws `Error` if there are none.
 Devices devicesOf(std::string_view engine);
 

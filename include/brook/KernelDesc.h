@@ -1,0 +1,79 @@
+// A kernel's shaders and their bindings; see docs/bindings.md. For generated code.
+#ifndef BROOK_KERNELDESC_H
+#define BROOK_KERNELDESC_H
+
+#include "ExportDef.h"
+
+/// Says that these headers have what Brook+ 1.4 lacks: Pass::exactDomain, KernelDesc::argumentNames, getFieldOffsets.
+#define BROOK_EXTENSIONS 1
+
+namespace brook {
+
+enum ConstUsage { CONST_USER_PARAM, CONST_STREAMSHAPE, CONST_BUFFERSHAPE, CONST_REDUCTIONFACTOR, CONST_BUFFERPITCH };
+
+enum AccessType { ACCESS_RANDOM, ACCESS_STREAM };
+
+struct KernelDescData;
+struct PassData;
+struct TechniqueData;
+
+/// One shader. Strings are copied.
+class BROOK_API Pass {
+public:
+  Pass(const char* name);
+  Pass(const Pass& other);
+  Pass& operator=(const Pass& other);
+  ~Pass();
+
+  Pass& image(const char* il);
+  Pass& constant(int argument, ConstUsage usage);
+  Pass& constArray(int argument, int unused);
+  Pass& input(int argument, int field, AccessType access = ACCESS_RANDOM);
+  Pass& output(int argument, int field, AccessType access = ACCESS_STREAM);
+  Pass& computeShader();
+  /// The kernel's last two arguments are the offset and size of the execution domain, and the shader keeps to them.
+  Pass& exactDomain();
+
+  PassData* getData() const { return data_; }
+
+private:
+  PassData* data_;
+};
+
+/// The passes that together run a kernel.
+class BROOK_API Technique {
+public:
+  Technique();
+  Technique(const Technique& other);
+  Technique& operator=(const Technique& other);
+  ~Technique();
+
+  Technique& pass(const Pass& next);
+  Technique& addressTranslation();
+
+  TechniqueData* getData() const { return data_; }
+
+private:
+  TechniqueData* data_;
+};
+
+class BROOK_API KernelDesc {
+public:
+  KernelDesc();
+  KernelDesc(const KernelDesc& other);
+  KernelDesc& operator=(const KernelDesc& other);
+  ~KernelDesc();
+
+  KernelDesc& technique(const Technique& next);
+  /// For error messages: a name for each push, with spaces between.
+  KernelDesc& argumentNames(const char* names);
+
+  KernelDescData* getData() const { return data_; }
+
+private:
+  KernelDescData* data_;
+};
+
+}  // namespace brook
+
+#endif

@@ -1,0 +1,100 @@
+// Streams: the arrays that kernels read and write.
+#ifndef BROOK_STREAM_H
+#define BROOK_STREAM_H
+
+// Programs written for Brook+ 1.4 count on getting these from here.
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <vector>
+
+#include "ErrorCodes.h"
+#include "Formats.h"
+#include "StreamData.h"
+#include "SystemRT.h"
+#include "VectorDataType.h"
+
+#ifndef USE_OLD_API
+#define USE_OLD_API
+#endif
+
+namespace brook {
+
+/// A handle to elements on a device; copies share them. Nothing throws: a failure sets error().
+/// Dimensions and coordinates are x first, so a stream of {width, height} is indexed [y][x] in a kernel.
+template <class T>
+class Stream {
+public:
+  /// A zero-filled stream of rank 1 to 4, on the calling thread's device. No `binding` is supported.
+  Stream(unsigned short rank, const unsigned int* dimensions, const char* binding = 0)
+      : data_(rank, dimensions, Element().type, binding) {}
+  explicit Stream(StreamImpl* stream) : data_(stream) {}
+
+  /// Copies from the host. With the flag "async", `source` must stay as it is until isSync() or finish().
+  void read(const void* source, const char* flags = 0) const { data_.read(source, flags); }
+  /// Copies to the host. With the flag "async", `target` is complete only after isSync() or finish().
+  void write(void* target, const char* flags = 0) const { data_.write(target, flags); }
+  /// Copies from a stream of the same shape, on any device.
+  void assign(const Stream& source) const { data_.assign(source.data_); }
+
+  /// The elements from `start` up to but not including `end`, as a stream that shares them.
+  Stream domain(const unsigned int* start, const unsigned int* end) const { return data_.domain(start, end, 0); }
+  Stream domain(int start, int end) const { return between(int4(start), int4(end), 1); }
+  Stream domain(int2 start, int2 end) const { return between(int4(start.x, start.y), int4(end.x, end.y), 2); }
+  Stream domain(int3 start, int3 end) const {
+    return between(int4(start.x, start.y, start.z), int4(end.x, end.y, end.z), 3);
+  }
+  Stream domain(int4 start, int4 end) const { return between(start, end, 4); }
+  /// This stream of rank 1, as an output for which a kernel runs its first `threads` threads.
+  Stream execDomain(int threads) const { return data_.execDomain(threads); }
+
+  /// Whether all work on the stream has finished.
+  bool isSync() const { return data_.isSync(); }
+  /// Waits for all work on the stream, and says whether the wait succeeded.
+  bool finish() const { return data_.finish(); }
+
+  /// The first error since the last call, of this stream or of one that it was computed from.
+  BRerror error() const { return data_.error(); }
+  /// A line for each error since the last call. The text lasts until the next call.
+  const char* errorLog() const { return data_.errorLog(); }
+
+  /// No property is supported.
+  void setProperty(const char* name, void* value) const { data_.setProperty(name, value); }
+  Device* getDevices(unsigned int* count) const { return data_.getDevices(count); }
+  operator StreamImpl*() const { return data_.impl(); }
+
+private:
+  struct Element {
+    Element() {
+      type.formats = getStreamType(static_cast<T*>(0), type.fieldCount);
+      type.offsets = getFieldOffsets(static_cast<T*>(0));
+      type.size = sizeof(T);
+    }
+    ~Element() { delete[] type.formats; }
+    StreamData::ElementType type;
+  };
+
+  Stream(const StreamData& data) : data_(data) {}
+
+  Stream between(const int4& start, const int4& end, unsigned given) const {
+    return data_.domain(reinterpret_cast<const unsigned*>(&start), reinterpret_cast<const unsigned*>(&end), given);
+  }
+
+  StreamData data_;
+};
+
+}  // namespace brook
+
+template <class T>
+void streamRead(const brook::Stream<T>& stream, const void* source) {
+  stream.read(source);
+}
+
+template <class T>
+void streamWrite(const brook::Stream<T>& stream, void* target) {
+  stream.write(target);
+}
+
+#endif

@@ -1,0 +1,22 @@
+// All that generated code needs, with the namespace brook opened.
+#ifndef BROOK_BROOK_H
+#define BROOK_BROOK_H
+
+// Programs written for Brook+ 1.4 count on getting these from here.
+#include <assert.h>
+#include <float.h>
+#include <math.h>
+#include <pthread.h>
+
+#include <iostream>
+#include <map>
+
+#include "CPU/brt.hpp"
+#include "Constant.h"
+#include "Kernel.h"
+#include "KernelDesc.h"
+#include "Stream.h"
+
+using namespace brook;
+
+#endif

@@ -1,0 +1,1 @@
+brook_library(lift USES brook_il brook_opt)

@@ -1,0 +1,18 @@
+if(NOT BROOK_ENGINE_CPU)
+  return()
+endif()
+
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(TBB REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+# Linked statically, LLVM loads several times faster than the shared library does.
+llvm_map_components_to_libnames(llvm_libraries OrcJIT ScalarOpts nativecodegen)
+
+# Only compiled kernels call SLEEF, which the linker cannot know.
+brook_library(cpu USES brook_lift brook_cache TBB::tbb ${llvm_libraries}
+  -Wl,--push-state,--no-as-needed,${SLEEF_LIBRARY},--pop-state)
+target_include_directories(brook_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+
+brook_engine(cpu module/module.cpp USES brook_cpu)
+target_link_options(brook_cpu_module PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed,-z,defs)

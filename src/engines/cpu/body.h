@@ -1,0 +1,23 @@
+// One gang's run through a kernel, with masks where its threads part.
+#pragma once
+
+#include "engines/cpu/accesses.h"
+
+namespace brcc::cpu {
+
+/// What the code around the body gives it.
+struct Surroundings {
+  std::vector<llvm::Value*> parameters;
+  std::vector<Region> regions;
+  llvm::Value* bypassCache;
+  llvm::Value* column;   ///< Of the first thread; in a compute shader, its number in the group.
+  llvm::Value* row;      ///< In a compute shader, the group.
+  llvm::Value* threads;  ///< How many are inside the launch, from 1 to the gang's size.
+};
+
+/// Emits the body at the gang's insertion point, with its variables in stack slots. Returns the blocks that end in a
+/// barrier, each of which simply jumps on.
+std::vector<llvm::BasicBlock*> emitBody(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes,
+                                        const Surroundings& surroundings);
+
+}  // namespace brcc::cpu

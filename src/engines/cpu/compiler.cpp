@@ -1,0 +1,72 @@
+#include "engines/cpu/compiler.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+
+#include "engines/cpu/entry.h"
+#include "engines/cpu/entry_point.h"
+#include "engines/cpu/pipeline.h"
+
+namespace brcc::cpu {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target) {
+  const std::string triple = llvm::sys::getProcessTriple();
+  std::string error;
+  const llvm::Target* backEnd = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (backEnd == nullptr) throw device::Error(error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(
+      backEnd->createTargetMachine(triple, target.processor, "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+}
+
+}  // namespace
+
+const std::string& hostProcessor() {
+  static const std::string name = [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    return llvm::sys::getHostCPUName().str();
+  }();
+  return name;
+}
+
+std::string compile(const lift::Kernel& kernel, const Target& target, unsigned maxThreads) {
+  const std::string& processor = hostProcessor();
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target);
+  llvm::LLVMContext context;
+  llvm::Module module("kernel", context);
+  module.setTargetTriple(machine->getTargetTriple().str());
+  module.setDataLayout(machine->createDataLayout());
+  emitEntryPoint(module, kernel, target, maxThreads);
+
+  llvm::Function& function = *module.getFunction(entrySymbol);
+  function.addFnAttr("tune-cpu", processor);
+  function.addFnAttr("prefer-vector-width", std::to_string(32 * target.lanes));
+  std::string fault;
+  if (llvm::raw_string_ostream stream(fault); llvm::verifyFunction(function, &stream)) {
+    throw device::Error("the cpu engine made invalid code for this kernel: " + fault);
+  }
+  optimize(function);
+  if (getenv("DUMP")) function.print(llvm::errs());
+
+  llvm::SmallVector<char, 0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
+  passes.run(module);
+  if (getenv("DUMPO")) {
+    FILE* f = fopen(getenv("DUMPO"), "w");
+    fwrite(object.data(), 1, object.size(), f);
+    fclose(f);
+  }
+  return {object.begin(), object.end()};
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,17 @@
+// From a kernel to an object file.
+#pragma once
+
+#include <string>
+
+#include "engines/cpu/target.h"
+#include "lift/kernel.h"
+
+namespace brcc::cpu {
+
+/// Registers the host with LLVM, once, and returns the model of its processor.
+const std::string& hostProcessor();
+
+/// An object file with the symbols of `entry.h`, tuned for the host. `maxThreads` bounds the size of a gang.
+std::string compile(const lift::Kernel& kernel, const Target& target, unsigned maxThreads);
+
+}  // namespace brcc::cpu

@@ -1,0 +1,30 @@
+// What compiled code and the engine agree on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace brcc::cpu {
+
+/// Runs columns [x0, x1) of rows [y0, y1), neither empty. In a compute shader a row is a group, and a column a thread.
+/// `parameters` and `memories` follow the tables of the `lift::Kernel`. With `bypassCache`, outputs are written
+/// straight to memory where that is possible.
+using EntryPoint = void (*)(const std::uint32_t* parameters, void* const* memories, std::byte* scratch,
+                            std::uint32_t bypassCache, std::uint32_t x0, std::uint32_t x1, std::uint32_t y0,
+                            std::uint32_t y1);
+inline constexpr const char* entrySymbol = "brook_kernel";
+
+struct Needs {
+  std::uint64_t gangSize;
+  std::uint64_t scratchBytes;
+};
+inline constexpr const char* needsSymbol = "brook_needs";
+
+inline constexpr std::size_t vectorAlignment = 64;
+inline constexpr unsigned maxGangSize = 64;
+/// A gang whose elements are further apart than this many channels gathers them one by one.
+inline constexpr unsigned maxChannelStride = 8;
+/// A gang reads whole vectors even where only its first thread is active, so this much follows every buffer.
+inline constexpr std::size_t paddingBytes = std::size_t{maxGangSize} * maxChannelStride * 4;
+
+}  // namespace brcc::cpu

@@ -1,0 +1,16 @@
+// The function that the engine calls: loops over rows and gangs around a kernel's body.
+#pragma once
+
+#include "engines/cpu/target.h"
+#include "lift/kernel.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace brcc::cpu {
+
+/// Defines the symbols of `entry.h`. `maxThreads` bounds the size of a gang.
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned maxThreads);
+
+}  // namespace brcc::cpu

@@ -1,0 +1,24 @@
+// The instruction sets that kernels are compiled for.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace brcc::cpu {
+
+struct Target {
+  std::string_view name;        ///< As `BRT_CPU_TARGET` spells it.
+  std::string_view processor;   ///< LLVM's name for the oldest processor that has it.
+  std::string_view mathSuffix;  ///< Of SLEEF's functions.
+  unsigned lanes;               ///< The words in a vector register.
+  unsigned registers;
+  bool isAvx512 = false;  ///< With registers for masks, and cheap masked stores.
+};
+
+/// Those that this machine can run, widest first.
+std::vector<Target> supportedTargets();
+
+/// The one that `BRT_CPU_TARGET` names, or else the widest. Throws `device::Error` if this machine cannot run it.
+Target chosenTarget();
+
+}  // namespace brcc::cpu

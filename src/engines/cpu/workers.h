@@ -1,0 +1,38 @@
+// Spreads work over the cores, when there is enough of it.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+namespace brcc::cpu {
+
+class Workers {
+public:
+  /// Does the units of work in [begin, end).
+  using Task = llvm::function_ref<void(std::uint64_t begin, std::uint64_t end)>;
+  /// What a unit of some kind of work took last time, in nanoseconds.
+  using Cost = std::atomic<float>;
+  static constexpr float unknownCost = 1e9F;
+
+  /// 0 asks for a thread on each core that the process may use.
+  explicit Workers(unsigned threads);
+  ~Workers();
+
+  unsigned threads() const { return threads_; }
+
+  /// Returns when all is done. Work that `cost` predicts to be brief starts on the calling thread alone, and is shared
+  /// out if it proves not to be.
+  void run(std::uint64_t units, Cost& cost, Task task);
+  void share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task);
+
+private:
+  struct Arena;
+
+  unsigned threads_;
+  std::unique_ptr<Arena> arena_;
+};
+
+}  // namespace brcc::cpu

@@ -1,0 +1,61 @@
+#include "lift/shader.h"
+
+#include <algorithm>
+
+#include "lift/coordinates.h"
+#include "lift/lifter.h"
+#include "lift/ranges.h"
+#include "lift/retype.h"
+#include "opt/passes.h"
+
+namespace brcc::lift {
+namespace {
+
+using namespace ir;
+
+/// Each round of retyping follows a value through one more variable.
+constexpr int maxRetypeRounds = 4;
+
+void noteSample(Shader& shader, const Inst& sample) {
+  auto input = std::ranges::find(shader.inputs, sample.imm, &InputUse::number);
+  if (input == shader.inputs.end()) input = shader.inputs.insert(input, {static_cast<std::uint32_t>(sample.imm)});
+  const auto isOwn = [&](unsigned axis) {
+    const Inst& index = shader.function[shader.function[sample.args[axis]].args[0]];
+    return index.op == Op::Pixel && index.lane == axis;
+  };
+  input->atOwnColumn |= isOwn(0);
+  input->atOwnRow |= isOwn(1);
+  if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;
+}
+
+void findBindings(Shader& shader) {
+  shader.function.walk(Function::entry, [&](Value value) {
+    const Inst& inst = shader.function[value];
+    if (inst.op == Op::Sample) noteSample(shader, inst);
+    if (inst.op == Op::StoreOutput && std::ranges::count(shader.outputs, inst.imm) == 0)
+      shader.outputs.push_back(inst.imm);
+    shader.usesGlobal |= inst.op == Op::LoadGlobal || inst.op == Op::StoreGlobal;
+  });
+}
+
+}  // namespace
+
+std::uint32_t Code::numberOf(const Parameter& parameter) {
+  const std::size_t number = std::ranges::find(parameters, parameter) - parameters.begin();
+  if (number == parameters.size()) parameters.push_back(parameter);
+  return number;
+}
+
+Shader lift(const il::Program& program) {
+  Shader shader = translateInstructions(program);
+  opt::optimize(shader.function);
+  for (int round = 0; round < maxRetypeRounds && retype(shader); ++round) opt::optimize(shader.function);
+  foldCoordinates(shader);
+  opt::simplify(shader.function);
+  applyRanges(shader);
+  opt::optimize(shader.function);
+  findBindings(shader);
+  return shader;
+}
+
+}  // namespace brcc::lift

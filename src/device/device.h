@@ -53,6 +53,9 @@ struct View {
 
 using ConstantSlot = std::array<std::uint32_t, 4>;
 
+/// Beyond this a pixel's centre, x + 0.5, is not a float.
+inline constexpr std::uint32_t pixelLimit = 1 << 23;
+
 struct Rectangle {
   std::uint32_t x = 0, y = 0, width = 0, height = 0;
 };

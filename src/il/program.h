@@ -168,6 +168,8 @@ struct Program {
   std::vector<Instruction> instructions;
 };
 
+bool usesGlobalBuffer(const Program& program);
+
 /// What a valid program stays within.
 namespace limits {
 inline constexpr std::uint32_t registerNumbers = 1 << 16;  ///< For `r` and `x`.

@@ -5,8 +5,7 @@
 namespace brcc::runtime {
 namespace {
 
-/// Beyond this a pixel's centre, x + 0.5, is not a float.
-constexpr std::uint32_t pixelLimit = 1 << 23;
+using device::pixelLimit;
 
 bool reachesBeyond(const Domain& domain, const Extent& shape, unsigned dimension) {
   return std::uint64_t{domain.offset[dimension]} + domain.size[dimension] > shape[dimension];

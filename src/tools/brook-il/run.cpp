@@ -104,10 +104,7 @@ Options parseOptions(Arguments arguments) {
 Size chooseDomain(const il::Program& program, Options& options) {
   for (const il::Resource& resource : program.resources) options.get(fmt::format("i{}", resource.number));
   for (const il::Array& buffer : program.constantBuffers) options.get(fmt::format("cb{}", buffer.number));
-  auto isGlobal = [](const il::Source& source) { return source.reg.file == il::File::Global; };
-  for (const il::Instruction& instruction : program.instructions)
-    if (instruction.destination.reg.file == il::File::Global || std::ranges::any_of(instruction.sources, isGlobal))
-      options.get("g");
+  if (il::usesGlobalBuffer(program)) options.get("g");
 
   for (const il::Output& output : program.outputs) {
     const Size size = options.get(fmt::format("o{}", output.number)).data.size();

@@ -25,6 +25,7 @@ void noteSample(Shader& shader, const Inst& sample) {
   };
   input->atOwnColumn |= isOwn(0);
   input->atOwnRow |= isOwn(1);
+  input->atOtherRows |= !isOwn(1);
   if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;
 }
 

@@ -52,6 +52,7 @@ struct InputUse {
   std::uint32_t number = 0;
   bool atOwnColumn = false;
   bool atOwnRow = false;
+  bool atOtherRows = false;
   /// The constant by which the shader splits a linear index into a column and a row.
   std::optional<Parameter> rowLength;
 };

@@ -60,7 +60,7 @@ std::string DiskCache::headerOf(std::string_view key, std::string_view value) co
 }
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
-  if (folder_.empty()) return std::nullopt;
+  if (!isEnabled()) return std::nullopt;
   std::ostringstream stream;
   stream << std::ifstream(pathOf(key), std::ios::binary).rdbuf();
   const std::string_view entry = stream.view();
@@ -70,7 +70,7 @@ std::optional<std::string> DiskCache::find(std::string_view key) const {
 }
 
 void DiskCache::store(std::string_view key, std::string_view value) const {
-  if (folder_.empty()) return;
+  if (!isEnabled()) return;
   std::error_code error;
   fs::create_directories(folder_, error);
   std::string draft = folder_ / fmt::format("XXXXXX{}", extension);

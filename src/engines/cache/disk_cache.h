@@ -21,6 +21,7 @@ public:
   /// The cache of this build of `engine`, in `$BRT_CACHE_DIR`, `$XDG_CACHE_HOME/brook` or `~/.cache/brook`.
   static DiskCache forEngine(std::string_view engine);
 
+  bool isEnabled() const { return !folder_.empty(); }
   std::optional<std::string> find(std::string_view key) const;
   void store(std::string_view key, std::string_view value) const;
 

@@ -14,6 +14,7 @@ using Arguments = std::span<const std::string_view>;
 
 int check(Arguments arguments);
 int run(Arguments arguments);
+int translate(Arguments arguments);
 int listDevices(Arguments arguments);
 
 std::string readFile(std::string_view path);

@@ -13,6 +13,7 @@ constexpr std::string_view usage = R"(Usage: brook-il COMMAND [ARGUMENT...]
 Commands:
   check FILE.il...            Validate shaders
   run FILE.il BINDING...      Run a shader, and print its outputs and g[]
+  translate FILE.il [TYPE]    Print the OpenCL C of a shader whose streams all have TYPE; by default, float4
   devices                     List the devices of each engine
 
 A binding is NAME=TYPE[@WIDTH[xHEIGHT]][:VALUE,...]
@@ -36,6 +37,7 @@ int dispatch(brcc::tool::Arguments arguments) {
   const std::string_view command = arguments[0];
   if (command == "check") return check(arguments.subspan(1));
   if (command == "run") return run(arguments.subspan(1));
+  if (command == "translate") return translate(arguments.subspan(1));
   if (command == "devices") return listDevices(arguments.subspan(1));
   if (command == "--help" || command == "-h") {
     fmt::print("{}", usage);

@@ -1,0 +1,1 @@
+brook_library(opencl_source USES brook_lift)

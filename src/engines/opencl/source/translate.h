@@ -1,0 +1,32 @@
+// From a shader to OpenCL C 1.2.
+#pragma once
+
+#include "engines/opencl/source/expressions.h"
+#include "engines/opencl/source/prelude.h"
+#include "engines/opencl/source/tiling.h"
+
+namespace brcc::opencl {
+
+inline constexpr const char* kernelName = "brook_kernel";
+
+/// The kernel takes a buffer for each bound memory, and then its words: one for each parameter, the offset in elements
+/// of each bound memory, and the width and height of the grid.
+struct Translation {
+  std::string source;
+  std::vector<lift::Memory> buffers;
+  std::vector<lift::Parameter> parameters;
+  Prelude prelude;
+  Tiling tiling = Tiling::Single;
+  bool hasWordsInBuffer = false;  ///< They are too many for an argument of their own.
+  bool usesDoubles = false;
+  bool hasLoops = false;
+  bool gathers = false;  ///< Whether it reads an input outside its own row.
+  std::size_t localBytes = 0;
+
+  std::size_t wordCount() const { return parameters.size() + buffers.size() + 2; }
+};
+
+Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Tiling tiling,
+                      const Dialect& dialect);
+
+}  // namespace brcc::opencl

@@ -33,12 +33,11 @@ public:
     }
   }
 
-  std::vector<BasicBlock*> emit() {
+  void emit() {
     const Parts threads = g_.sequence(g_.getInt32(0), 1);
     const Parts count = g_.splat(around_.threads);
     store(mask_, g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpSLT(threads[i], count[i])); }));
     emitBlock(ir::Function::entry);
-    return std::move(barriers_);
   }
 
 private:
@@ -94,7 +93,9 @@ private:
       case Op::Loop: return loop(inst.imm);
       case Op::Break:
       case Op::Continue: return jump(inst.op);
-      case Op::Barrier: barriers_.push_back(g_.GetInsertBlock()); return g_.flowInto(g_.newBlock());
+      case Op::Barrier:
+        g_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
+        return;
       case Op::Fetch:
       case Op::Load:
       case Op::Store: return access(inst, siblings_[value]);
@@ -232,14 +233,12 @@ private:
   std::vector<Slots> variables_;
   OpenLoop loop_{};
   unsigned divergence_ = 0;  ///< How many of the constructs around may have parted the threads.
-  std::vector<BasicBlock*> barriers_;
 };
 
 }  // namespace
 
-std::vector<BasicBlock*> emitBody(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes,
-                                  const Surroundings& surroundings) {
-  return Body(gang, kernel, shapes, surroundings).emit();
+void emitBody(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, const Surroundings& surroundings) {
+  Body(gang, kernel, shapes, surroundings).emit();
 }
 
 }  // namespace brcc::cpu

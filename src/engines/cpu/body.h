@@ -15,9 +15,7 @@ struct Surroundings {
   llvm::Value* threads;  ///< How many are inside the launch, from 1 to the gang's size.
 };
 
-/// Emits the body at the gang's insertion point, with its variables in stack slots. Returns the blocks that end in a
-/// barrier, each of which simply jumps on.
-std::vector<llvm::BasicBlock*> emitBody(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes,
-                                        const Surroundings& surroundings);
+/// Emits the body at the gang's insertion point, with its variables in stack slots. A barrier is only a fence.
+void emitBody(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, const Surroundings& surroundings);
 
 }  // namespace brcc::cpu

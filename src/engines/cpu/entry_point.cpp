@@ -48,18 +48,18 @@ public:
     around.column = g_.CreateLoad(g_.getInt32Ty(), column);
     around.threads = threadsFrom(around.column);
     llvm::Instruction* frameOffset = placeFrame(around);
-    BasicBlock* dispatch = g_.GetInsertBlock();
-    g_.flowInto(g_.newBlock());
-    const std::vector<BasicBlock*> barriers = emitBody(g_, kernel_, shapes_, around);
-    if (frames_ > 1) g_.CreateStore(g_.getInt32(finished), frame_);
-    BasicBlock* gangEnd = beginLoop();
+    BasicBlock* gangEnd = g_.newBlock();
+    llvm::SwitchInst* dispatch = frames_ > 1 ? beginDispatch(isResuming, gangEnd) : nullptr;
+    emitBody(g_, kernel_, shapes_, around);
+    if (dispatch != nullptr) g_.CreateStore(g_.getInt32(finished), frame_);
+    g_.flowInto(gangEnd);
 
     endLoop(gangTop, column, around.column, g_.size(), endColumn());
     g_.continueIf(g_.CreateNot(g_.CreateLoad(g_.getInt1Ty(), resumes)), roundTop);
     endLoop(rowTop, row, around.row, 1, argument(Y1));
     g_.CreateRetVoid();
 
-    if (frames_ > 1) suspendAt(barriers, dispatch, gangEnd, isResuming, resumes);
+    if (dispatch != nullptr) suspendAtBarriers(*dispatch, resumes);
     frameBytes_ = llvm::alignTo(frameBytes_, vectorAlignment);
     frameOffset->setOperand(1, g_.getInt64(frames_ > 1 ? frameBytes_ : 0));
     return {g_.size(), sharedBytes_ + frames_ * frameBytes_};
@@ -134,26 +134,30 @@ private:
     g_.continueIf(g_.CreateICmpUGE(next, end), top);
   }
 
+  /// Starts a gang in the first round, and skips it once it has finished.
+  llvm::SwitchInst* beginDispatch(Value* isResuming, BasicBlock* gangEnd) {
+    Value* state = g_.CreateSelect(isResuming, g_.CreateLoad(g_.getInt32Ty(), frame_), g_.getInt32(0));
+    llvm::SwitchInst* dispatch = g_.CreateSwitch(state, gangEnd);
+    g_.SetInsertPoint(g_.newBlock());
+    dispatch->addCase(g_.getInt32(0), g_.GetInsertBlock());
+    return dispatch;
+  }
+
   /// Makes each barrier hand over to the next gang, and each gang go on from its barrier in the next round.
-  void suspendAt(const std::vector<BasicBlock*>& barriers, BasicBlock* dispatch, BasicBlock* gangEnd, Value* isResuming,
-                 llvm::AllocaInst* resumes) {
-    const std::vector<llvm::WeakVH> handles(barriers.begin(), barriers.end());
+  void suspendAtBarriers(llvm::SwitchInst& dispatch, llvm::AllocaInst* resumes) {
     llvm::EliminateUnreachableBlocks(g_.function);
     promoteSlotsExcept(resumes);
-
-    BasicBlock* start = dispatch->getSingleSuccessor();
-    dispatch->getTerminator()->eraseFromParent();
-    g_.SetInsertPoint(dispatch);
-    Value* state = g_.CreateSelect(isResuming, g_.CreateLoad(g_.getInt32Ty(), frame_), g_.getInt32(0));
-    llvm::SwitchInst* choice = g_.CreateSwitch(state, gangEnd);
-    choice->addCase(g_.getInt32(0), start);
-    for (Value* handle : handles) {
-      if (handle == nullptr) continue;
-      llvm::Instruction* jump = llvm::cast<BasicBlock>(handle)->getTerminator();
-      llvm::ConstantInt* label = g_.getInt32(choice->getNumCases());
-      choice->addCase(label, jump->getSuccessor(0));
-      jump->setSuccessor(0, gangEnd);
-      g_.SetInsertPoint(jump);
+    std::vector<llvm::Instruction*> barriers;
+    for (llvm::Instruction& inst : llvm::instructions(g_.function)) {
+      if (llvm::isa<llvm::FenceInst>(inst)) barriers.push_back(&inst);
+    }
+    for (llvm::Instruction* barrier : barriers) {
+      BasicBlock* before = barrier->getParent();
+      llvm::ConstantInt* label = g_.getInt32(dispatch.getNumCases());
+      dispatch.addCase(label, before->splitBasicBlock(barrier));
+      barrier->eraseFromParent();
+      before->getTerminator()->setSuccessor(0, dispatch.getDefaultDest());
+      g_.SetInsertPoint(before->getTerminator());
       g_.CreateStore(label, frame_);
       g_.CreateStore(g_.getTrue(), resumes);
     }

@@ -1,0 +1,89 @@
+#include "engines/harness.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+
+#include "device/module.h"
+#include "engines/check/check_device.h"
+#include "engines/cpu/target.h"
+
+namespace brcc::test {
+
+std::vector<std::string> run(device::Device& device, const Job& job) {
+  std::vector<std::unique_ptr<device::Buffer>> buffers;
+  const auto viewOf = [&](Stream stream) {
+    stream.bytes.resize(std::max<std::size_t>(stream.size(), 1));
+    device::Buffer& buffer = *buffers.emplace_back(device.allocate(stream.bytes.size()));
+    device.wait(device.upload(stream.bytes.data(), buffer, {stream.bytes.size()}));
+    return device::View{&buffer,
+                        std::size_t{stream.lead} * stream.format.bytes(),
+                        stream.width,
+                        stream.height,
+                        stream.width + stream.gap,
+                        stream.format};
+  };
+  std::vector<device::View> inputs, outputs;
+  std::ranges::transform(job.inputs, std::back_inserter(inputs), viewOf);
+  std::ranges::transform(job.outputs, std::back_inserter(outputs), viewOf);
+  const std::vector<std::span<const device::ConstantSlot>> constants(job.constants.begin(), job.constants.end());
+  device.load(job.il)->launch({inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups});
+
+  std::vector<std::string> results;
+  for (const auto& buffer : std::span(buffers).subspan(inputs.size())) {
+    device.wait(device.download(*buffer, results.emplace_back(buffer->size(), '\0').data(), {buffer->size()}));
+  }
+  return results;
+}
+
+std::vector<std::string> interpret(const Job& job) {
+  struct Silence {
+    Silence() { testing::internal::CaptureStderr(); }
+    ~Silence() { testing::internal::GetCapturedStderr(); }
+  };
+  const Silence silence;
+  return run(*check::makeDevice(), job);
+}
+
+testing::AssertionResult areEqual(const std::vector<std::string>& actual, const std::vector<std::string>& expected) {
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (actual[i] == expected[i]) continue;
+    const std::size_t word = (std::ranges::mismatch(actual[i], expected[i]).in1 - actual[i].begin()) / 4;
+    const auto wordOf = [&](const std::string& bytes) { return valuesOf<std::uint32_t>(bytes + "   ")[word]; };
+    return testing::AssertionFailure() << fmt::format("word {} of result {} is {:#x}, not {:#x}", word, i,
+                                                      wordOf(actual[i]), wordOf(expected[i]));
+  }
+  return testing::AssertionSuccess();
+}
+
+std::vector<std::string> engineNames() {
+  std::vector<std::string> names{"opencl"};
+  for (const cpu::Target& target : cpu::supportedTargets()) names.emplace_back(target.name);
+  return names;
+}
+
+std::unique_ptr<device::Device> openEngine(const std::string& name) {
+  setenv("BRT_CPU_TARGET", name.c_str(), 1);
+  const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/brook" /
+                    (name == "opencl" ? "opencl.so" : "cpu.so");
+  void* module = dlopen(path.c_str(), RTLD_NOW);
+  if (module == nullptr) throw device::Error(dlerror());
+  device::DeviceList devices;
+  reinterpret_cast<decltype(&brookOpenDevices)>(dlsym(module, "brookOpenDevices"))(false, devices);
+  return std::move(devices.at(0));
+}
+
+device::Device& EngineTest::engine() {
+  static auto& devices = *new std::map<std::string, std::unique_ptr<device::Device>>;
+  std::unique_ptr<device::Device>& device = devices[GetParam()];
+  if (!device) {
+    device = openEngine(GetParam());
+    fmt::print("Device: {}\n", device->info().name);
+  }
+  return *device;
+}
+
+}  // namespace brcc::test

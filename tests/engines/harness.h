@@ -1,0 +1,70 @@
+// Runs IL on the engines, beside the interpreter of the check engine.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+
+namespace brcc::test {
+
+struct Stream {
+  device::Format format;
+  std::uint32_t width = 0, height = 1;
+  std::uint32_t gap = 0;   ///< Elements after each row.
+  std::uint32_t lead = 0;  ///< Elements before the first.
+  std::string bytes;       ///< The whole buffer; `run` makes it as long as it must be.
+
+  std::size_t size() const { return (lead + std::size_t{width + gap} * height) * format.bytes(); }
+};
+
+template <class T>
+std::string bytesOf(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <class T>
+std::vector<T> valuesOf(const std::string& bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
+  return values;
+}
+
+struct Job {
+  std::string il;
+  std::vector<Stream> inputs, outputs;
+  Stream global;
+  std::vector<std::vector<device::ConstantSlot>> constants;
+  device::Rectangle pixels;
+  std::uint32_t groups = 0;
+};
+
+/// The whole buffer of each output, and then that of `g[]`.
+std::vector<std::string> run(device::Device& device, const Job& job);
+
+/// The same from the check engine, whose reports are dropped.
+std::vector<std::string> interpret(const Job& job);
+
+/// Names the first word that differs.
+testing::AssertionResult areEqual(const std::vector<std::string>& actual, const std::vector<std::string>& expected);
+
+/// "opencl", and the name of each target of the cpu engine that this machine runs.
+std::vector<std::string> engineNames();
+/// A new device, which reads the environment afresh.
+std::unique_ptr<device::Device> openEngine(const std::string& name);
+
+/// Runs once on each engine.
+class EngineTest : public testing::TestWithParam<std::string> {
+protected:
+  static device::Device& engine();
+};
+
+#define INSTANTIATE_FOR_ENGINES(Suite)                                       \
+  INSTANTIATE_TEST_SUITE_P(Engines, Suite, testing::ValuesIn(engineNames()), \
+                           [](const auto& instance) { return instance.param; })
+
+}  // namespace brcc::test

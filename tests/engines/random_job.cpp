@@ -1,0 +1,309 @@
+#include "engines/random_job.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <random>
+#include <utility>
+
+namespace brcc::test {
+namespace {
+
+using device::Channel;
+
+// r0-r3 hold integers, r4 and r5 floats, and r6 doubles. r7 is the position, r8 the thread's first element of g[],
+// r9 is temporary, and loops count in r10 and up. cb0 holds small integers, then halves, then the row length of i0.
+class Generator {
+public:
+  explicit Generator(std::uint32_t seed) : random_(seed), isCompute_(chance(3)) {}
+
+  Job generate() {
+    chooseStreams();
+    start();
+    block(0, false, 4 + below(14));
+    finish();
+    emit("endmain\nfunc 1");
+    isInFunction_ = true;
+    block(2, false, 3);
+    emit("ret\nend");
+    job_.il = declarations() + literals_ + code_;
+    return job_;
+  }
+
+private:
+  std::uint32_t below(std::uint32_t limit) { return random_() % limit; }
+  bool chance(std::uint32_t oneIn) { return below(oneIn) == 0; }
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[below(choices.size())];
+  }
+
+  // Braces fix the order in which the random operands are drawn.
+  void emit(const std::string& line) { code_ += line + "\n"; }
+  void emit(const std::string& opcode, std::initializer_list<std::string> operands) {
+    std::string separator = " ";
+    code_ += opcode;
+    for (const std::string& operand : operands) code_ += std::exchange(separator, ", ") + operand;
+    code_ += "\n";
+  }
+
+  std::string literal(std::uint32_t bits) {
+    literals_ += fmt::format("dcl_literal l{0}, {1:#x}, {1:#x}, {1:#x}, {1:#x}\n", literalCount_, bits);
+    return fmt::format("l{}", literalCount_++);
+  }
+  std::string floatLiteral(float value) { return literal(std::bit_cast<std::uint32_t>(value)); }
+  std::string lane() { return std::string(".") + pick({'x', 'x', 'y', 'z', 'w'}); }
+  std::string mask() { return pick({".x", ".x", ".y", ".xy", ".zw", ".xyz", "", ""}); }
+  std::string swizzle() { return pick({".x", ".x", ".y", ".z", "", ".yxwz"}); }
+  std::string intRegister() { return fmt::format("r{}", below(4)); }
+  std::string floatRegister() { return fmt::format("r{}", 4 + below(2)); }
+  static std::string join(std::initializer_list<std::string> pieces) { return pieces.begin()[0] + pieces.begin()[1]; }
+
+  std::string uniform() {
+    if (chance(2)) return join({fmt::format("cb0[{}]", below(2)), lane()});
+    return literal(
+        pick<std::uint32_t>({0, 1, 1, 2, 3, 4, 5, 15, 16, 31, 63, 64, 100, ~0U, ~6U, ~63U, 0x7FFFFFF0, 0x80000000}));
+  }
+  std::string integer() {
+    return chance(3) ? uniform() : chance(5) ? "r7" + swizzle() : join({intRegister(), swizzle()});
+  }
+  std::string real() {
+    if (chance(4)) return "cb0[2]" + lane();
+    return chance(4) ? floatLiteral(pick({0.0F, 0.5F, 1.0F, -1.0F, 2.0F, -2.5F, 0.3F, 4194300.0F}))
+                     : join({floatRegister(), swizzle()});
+  }
+
+  Stream stream(std::uint32_t width, std::uint32_t height) {
+    Stream result{{chance(3) ? static_cast<Channel>(below(5)) : Channel::Word, pick<std::uint8_t>({1, 1, 2, 3, 4, 4})},
+                  width,
+                  height};
+    result.gap = chance(4) ? below(5) : 0;
+    result.lead = chance(4) ? below(20) : 0;
+    result.bytes.resize(result.size());
+    for (char& byte : result.bytes) byte = static_cast<char>(random_());
+    return result;
+  }
+
+  void chooseStreams() {
+    groupSize_ = pick({1U, 7U, 16U, 48U, 64U, 64U, 128U, 200U});
+    job_.groups = 1 + below(3);
+    job_.pixels = {chance(3) ? below(9) : 0, below(2), pick({1U, 5U, 33U, 64U, 150U, 256U}), 1 + below(3)};
+    const std::uint32_t width = job_.pixels.x + job_.pixels.width;
+    const std::uint32_t height = job_.pixels.y + job_.pixels.height;
+    job_.inputs.push_back(stream(pick({1U, 8U, 64U, 100U}), 1 + below(9)));
+    job_.inputs.push_back(stream(chance(3) ? 1 + below(400) : width, chance(3) ? 1 : height));
+    if (!isCompute_) job_.outputs.push_back(stream(width + below(2), height));
+    elementsPerThread_ = pick({1U, 1U, 2U});
+    const std::uint32_t threads = isCompute_ ? job_.groups * groupSize_ : width * height;
+    job_.global = stream(threads * elementsPerThread_ - (chance(3) ? below(threads) : 0), 1);
+    job_.constants.assign(1, std::vector<device::ConstantSlot>(4));
+    for (unsigned i = 0; i < 4; ++i) {
+      job_.constants[0][0][i] = below(6);
+      job_.constants[0][1][i] = below(200) - 20;
+      job_.constants[0][2][i] =
+          std::bit_cast<std::uint32_t>((static_cast<float>(below(24)) - 8) / pick({1.0F, 2.0F, 3.0F}));
+    }
+    job_.constants[0][3] = {job_.inputs[0].width + chance(6), width};
+  }
+
+  std::string declarations() const {
+    std::string text =
+        isCompute_ ? fmt::format("il_cs_2_0\ndcl_num_thread_per_group {}\n", groupSize_)
+                   : "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) v0.xy__\ndcl_output_generic o0\n";
+    if (isCompute_) {
+      text += usesSlices_ ? "dcl_lds_size_per_thread 8\ndcl_lds_sharing_mode _wavefrontRel\n"
+                          : fmt::format("dcl_lds_id(1) {}\n", 8 * groupSize_);
+    }
+    for (int i = 0; i < 2; ++i)
+      text += fmt::format("dcl_resource_id({})_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)\n", i);
+    return text + "dcl_cb cb0[4]\ndcl_indexed_temp_array x0[3]\n";
+  }
+
+  void start() {
+    usesSlices_ = chance(2);
+    if (isCompute_) {
+      emit("mov r7.x, vaTid0.x\nmov r7.y, vTGroupid0.x\nmov r7.z, vTid0.x\nmov r8.x, vaTid0.x\nutof r4, r7.xyzx");
+    } else {
+      emit("ftoi r7.xyz, v0.xyxx\nimad r8.x, r7.y, cb0[3].y, r7.x\nmov r4, v0.xyxx");
+    }
+    emit("imul r8.x, r8.x, " + literal(elementsPerThread_));
+    emit(
+        "mov r0, r7.xyzx\nmov r1, r7.x\nmov r2, cb0[0]\nmov r3, r7.z\nflr r5, r4\nf2d r6.xy, r4.x\nf2d r6.zw, "
+        "cb0[2].y");
+    emit("mov x0[0], r0\nmov x0[1], r1\nmov x0[2], r2");
+  }
+
+  /// NaNs, whose bits may differ, become 0.
+  void finish() {
+    emit("d2f r9.x, r6.xy00\nd2f r9.yzw, r6.zw00\nadd r5, r5, r9");
+    for (const char* reals : {"r4", "r5"})
+      emit(fmt::format("eq r9, {0}, {0}\nand r9, r9, {0}\nixor r3, r3, r9", reals));
+    for (const char* other : {"r1", "r2.yzwx", "r3"}) emit(fmt::format("imad r0, r0, {}, {}", literal(31), other));
+    emit("iadd r0, r0, r0.zwxy\niadd r0, r0, r0.yxwz\nushr r9, r0, " + literal(16) + "\nixor r0, r0, r9");
+    emit(isCompute_ ? "ixor g[r8.x]" + mask() + ", r0, g[r8.x]" : "mov o0" + mask() + ", r0");
+  }
+
+  void arithmetic() {
+    switch (below(8)) {
+      case 0:
+        return emit(pick({"add", "sub", "mul_ieee", "min", "max", "div_zeroop(infinity)"}),
+                    {join({floatRegister(), mask()}), real(), real()});
+      case 1: return emit(pick({"itof", "utof"}), {join({floatRegister(), mask()}), integer()});
+      case 2: return emit(pick({"ftoi", "ftou"}), {join({intRegister(), mask()}), real()});
+      case 3: return emit("cmov_logical", {join({intRegister(), mask()}), condition(), integer(), integer()});
+      case 4:
+        return emit(pick({"dadd", "dmul"}), {pick({"r6.xy", "r6.zw"}), pick({"r6.xy00", "r6_neg(y).zw00"}), "r6.zw00"});
+      default: return emit(integerOpcode(), {join({intRegister(), mask()}), integer(), integer()});
+    }
+  }
+
+  const char* integerOpcode() {
+    return pick({"iadd", "iadd", "iadd", "imul", "imin", "imax", "umin", "umax", "and", "ior", "ixor", "ishl", "ishr",
+                 "ushr", "udiv", "umod"});
+  }
+
+  std::string condition() {
+    if (chance(4)) {
+      emit(pick({"lt", "ge", "eq"}), {"r9.w", real(), real()});
+    } else {
+      emit(pick({"ilt", "ige", "ult", "uge", "ieq", "ine", "and"}), {"r9.w", integer(), uniform()});
+    }
+    return "r9.w";
+  }
+
+  /// Leaves a position in r9.xy that mostly follows the thread's own.
+  void nearbyIndex() {
+    emit("mov r9.xy, " + (chance(4) ? intRegister() : pick({"r7.xyxy", "r7.zyzy"})));
+    for (std::uint32_t steps = below(4); steps != 0; --steps) {
+      if (chance(6)) {
+        emit("cmov_logical", {"r9.x", condition(), chance(2) ? "r9.x" : integer(), chance(2) ? "r9.x" : uniform()});
+      } else {
+        emit(integerOpcode(), {chance(4) ? "r9.xy" : "r9.x", "r9", chance(6) ? integer() : uniform()});
+      }
+    }
+  }
+
+  void gather() {
+    nearbyIndex();
+    std::uint32_t resource = below(2);
+    if (chance(8)) return emit(fmt::format("load_resource({})", resource), {join({intRegister(), mask()}), "r9.xy00"});
+    if (chance(4)) {
+      emit("udiv r9.y, r9.x, cb0[3].x\numod r9.x, r9.x, cb0[3].x\nutof r9, r9");
+      resource = 0;
+    } else {
+      emit(chance(4) ? "mov r9, " + floatRegister() : chance(4) ? "utof r9, r9" : "itof r9, r9");
+      while (chance(2)) emit(pick({"add", "add", "sub", "mul_ieee", "min", "max"}), {"r9.xy", "r9", real()});
+      if (chance(6)) emit("flr r9, r9");
+    }
+    emit(fmt::format("sample_resource({})_sampler(0)", resource), {join({intRegister(), mask()}), "r9.xy00"});
+  }
+
+  void access() {
+    const std::string own = fmt::format("g[r8.x+{}]", below(elementsPerThread_));
+    switch (below(6)) {
+      case 0:
+      case 1: return emit("mov", {own + mask(), integer()});
+      case 2: return emit("mov", {join({intRegister(), mask()}), own});
+      default: break;
+    }
+    emit("and", {"r9.x", integer(), literal(7)});
+    if (chance(3)) return emit("mov", {"x0[r9.x]" + mask(), integer()});
+    emit("mov", {join({intRegister(), mask()}), pick({"x0[r9.x]", "cb0[r9.x]"})});
+  }
+
+  void exchange() {
+    if (usesSlices_) {
+      emit("lds_write_vec", {"mem0", integer()});
+      emit("lds_write_vec_lOffset(4)", {"mem0", integer()});
+    } else {
+      const bool isInterleaved = chance(2);
+      emit("imul r9.x, r7.z, " + literal(isInterleaved ? 8 : 4));
+      emit("lds_store_id(1)", {"r9.x", intRegister() + ".x"});
+      emit("iadd r9.x, r9.x, " + literal(isInterleaved ? 4 : 4 * groupSize_));
+      emit("lds_store_id(1)", {"r9.x", intRegister() + ".y"});
+    }
+    emit("fence_threads_lds");
+    nearbyIndex();
+    emit(usesSlices_ ? "and r9.y, r9.y, " + literal(pick({0U, 4U, 12U, 7U})) : "ishl r9.x, r9.x, " + literal(2));
+    emit(usesSlices_ ? "lds_read_vec" : "lds_load_id(1)",
+         {join({intRegister(), mask()}), usesSlices_ ? "r9.xyyy" : "r9.x"});
+    emit("fence_threads_lds");
+  }
+
+  void loop(unsigned depth, bool isTogether) {
+    const std::string counter = fmt::format("r{}", (isInFunction_ ? 20 : 10) + depth);
+    emit("and", {counter + ".y", isTogether ? uniform() : integer(), literal(3)});
+    emit(fmt::format("mov {0}.x, {1}\nwhileloop\nilt r9.w, {0}.y, {0}.x\nbreak_logicalnz r9.w", counter, literal(0)));
+    emit(fmt::format("iadd {0}.x, {0}.x, {1}", counter, literal(1)));
+    if (chance(2)) emit(fmt::format("iadd {0}.x, {0}.x, {1}.x", intRegister(), counter));
+    if (isTogether) exchange();
+    block(depth + 1, !isTogether, 1 + below(5));
+    emit("endloop");
+  }
+
+  void branch(unsigned depth, bool isInLoop) {
+    if (chance(5)) {
+      emit("and", {"r9.w", integer(), literal(3)});
+      emit("switch r9.w");
+      for (const char* label : {"case 1", "default", "case 2"}) {
+        emit(label);
+        block(depth + 1, isInLoop, below(3));
+        if (!chance(3)) emit("break");
+      }
+      return emit("endswitch");
+    }
+    emit("if_logicalnz " + condition());
+    block(depth + 1, isInLoop, 1 + below(3));
+    if (isInLoop && chance(3)) emit(pick({"break", "continue"}));
+    if (chance(2)) {
+      emit("else");
+      block(depth + 1, isInLoop, 1 + below(3));
+    }
+    emit("endif");
+  }
+
+  void jump(bool isInLoop) {
+    if (isInLoop && !chance(4)) return emit(pick({"break_logicalnz", "continue_logicalnz"}), {condition()});
+    if (isInFunction_) return emit("ret_logicalnz " + condition());
+    emit(!isCompute_ && chance(6) ? "discard_logicalz " + condition() : "call 1");
+  }
+
+  void block(unsigned depth, bool isInLoop, unsigned statements) {
+    for (unsigned i = 0; i < statements; ++i) {
+      const std::uint32_t kind = below(depth < 3 ? 14 : 9);
+      if (kind < 3) {
+        arithmetic();
+      } else if (kind < 6) {
+        gather();
+      } else if (kind < 8) {
+        access();
+      } else if (kind == 8) {
+        jump(isInLoop);
+      } else if (kind < 11) {
+        branch(depth, isInLoop);
+      } else if (kind == 11 || depth != 0 || !isCompute_) {
+        loop(depth, false);
+      } else if (kind == 12) {
+        loop(depth, true);
+      } else {
+        exchange();
+      }
+    }
+  }
+
+  std::mt19937 random_;
+  bool isCompute_;
+  bool usesSlices_ = false;
+  bool isInFunction_ = false;
+  std::uint32_t groupSize_ = 0;
+  std::uint32_t elementsPerThread_ = 1;
+  std::uint32_t literalCount_ = 0;
+  std::string literals_, code_;
+  Job job_;
+};
+
+}  // namespace
+
+Job randomJob(std::uint32_t seed) { return Generator(seed).generate(); }
+
+}  // namespace brcc::test

@@ -10,6 +10,17 @@ function(brook_test name)
   target_link_libraries(${name}_test PRIVATE GTest::gmock_main ${ARG_USES})
 endfunction()
 
+# brook_test_each_engine(NAME COMMAND...): the test NAME_<engine>, under BRT_RUNTIME, for each engine that is built.
+function(brook_test_each_engine name)
+  foreach(engine check cpu opencl)
+    if(TARGET brook_${engine}_module)
+      add_test(NAME ${name}_${engine} COMMAND ${ARGN})
+      set_tests_properties(${name}_${engine} PROPERTIES
+        ENVIRONMENT "BRT_RUNTIME=${engine};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+    endif()
+  endforeach()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

@@ -1,0 +1,257 @@
+#include <CAL/cal.h>
+#include <CAL/cal_ext.h>
+#include <CAL/calcl.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+#define EXPECT_OK(call) EXPECT_EQ(call, CAL_RESULT_OK) << calGetErrorString() << ", " << calclGetErrorString()
+
+const std::string copyHead =
+    "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) vWinCoord0.xy__\ndcl_output_generic o0\n"
+    "dcl_resource_id(0)_type(2d,unnorm)_fmtx(unknown)_fmty(unknown)_fmtz(unknown)_fmtw(unknown)\n"
+    "sample_resource(0)_sampler(0) r0, vWinCoord0.xy\n";
+const std::string copyShader = copyHead + "mov o0, r0\nend\n";
+
+class Cal : public testing::Test {
+protected:
+  void SetUp() override {
+    ASSERT_EQ(calInit(), CAL_RESULT_OK) << calGetErrorString();
+    EXPECT_OK(calDeviceOpen(&device_, 0));
+    EXPECT_OK(calCtxCreate(&context_, device_));
+  }
+
+  void TearDown() override { EXPECT_OK(calShutdown()); }
+
+  static CALimage compile(const std::string& text) {
+    CALobject object = nullptr;
+    CALimage image = nullptr;
+    EXPECT_OK(calclCompile(&object, CAL_LANGUAGE_IL, text.c_str(), CAL_TARGET_770));
+    EXPECT_OK(calclLink(&image, &object, 1));
+    EXPECT_OK(calclFreeObject(object));
+    return image;
+  }
+
+  void load(CALimage image) {
+    EXPECT_OK(calModuleLoad(&module_, context_, image));
+    EXPECT_OK(calImageFree(image));
+    EXPECT_OK(calModuleGetEntry(&entry_, context_, module_, "main"));
+  }
+
+  /// `values` are whole elements of type T, row by row.
+  template <class T>
+  CALresource allocate(CALformat format, CALuint width, const std::vector<T>& values) {
+    CALresource resource = 0;
+    const CALuint height = values.size() / width;
+    EXPECT_OK(calResAllocLocal2D(&resource, device_, width, height, format, 0));
+    void* data = nullptr;
+    CALuint pitch = 0;
+    EXPECT_OK(calResMap(&data, &pitch, resource, 0));
+    for (CALuint y = 0; y < height; ++y) std::copy_n(&values[y * width], width, static_cast<T*>(data) + y * pitch);
+    EXPECT_OK(calResUnmap(resource));
+    return resource;
+  }
+
+  template <class T>
+  static std::vector<T> contents(CALresource resource, CALuint width, CALuint height = 1) {
+    void* data = nullptr;
+    CALuint pitch = 0;
+    EXPECT_OK(calResMap(&data, &pitch, resource, 0));
+    std::vector<T> values;
+    for (CALuint y = 0; y < height; ++y) std::copy_n(static_cast<T*>(data) + y * pitch, width, back_inserter(values));
+    EXPECT_OK(calResUnmap(resource));
+    return values;
+  }
+
+  CALmem memOf(CALresource resource) const {
+    CALmem mem = 0;
+    EXPECT_OK(calCtxGetMem(&mem, context_, resource));
+    return mem;
+  }
+
+  CALresource bind(const char* variable, CALresource resource) {
+    CALname name = 0;
+    EXPECT_OK(calModuleGetName(&name, context_, module_, variable));
+    EXPECT_OK(calCtxSetMem(context_, name, lastMem_ = memOf(resource)));
+    return resource;
+  }
+
+  CALresult run(CALdomain domain) {
+    CALevent event = 0;
+    CALresult result = calCtxRunProgram(&event, context_, entry_, &domain);
+    if (result != CAL_RESULT_OK) return result;
+    while ((result = calCtxIsEventDone(context_, event)) == CAL_RESULT_PENDING) continue;
+    return result;
+  }
+
+  CALdevice device_ = 0;
+  CALcontext context_ = 0;
+  CALmodule module_ = 0;
+  CALfunc entry_ = 0;
+  CALmem lastMem_ = 0;
+};
+
+TEST_F(Cal, RunsAPixelShaderOnItsDomain) {
+  load(compile(copyHead + "dcl_cb cb0[2]\nmad o0, r0, cb0[0].x, cb0[1].y\nend"));
+  bind("i0", allocate<float>(CAL_FORMAT_FLOAT_1, 3, {1, 2, 3, 4, 5, 6}));
+  bind("cb0", allocate<float>(CAL_FORMAT_FLOAT_1, 8, {10, 0, 0, 0, 0, 0.5F, 0, 0}));
+  const CALresource output = bind("o0", allocate(CAL_FORMAT_FLOAT_1, 3, std::vector<float>(6, -1)));
+  EXPECT_OK(run({1, 0, 2, 2}));
+  EXPECT_THAT(contents<float>(output, 3, 2), ElementsAre(-1, 20.5F, 30.5F, -1, 50.5F, 60.5F));
+}
+
+TEST_F(Cal, RunsHandWrittenControlFlow) {
+  load(compile(copyHead + R"(dcl_literal l0, 1, 3, 100, 0.5
+    dcl_indexed_temp_array x0[4]
+    ieq r1.x, r0, l0.y
+    discard_logicalnz r1.x
+    mov x0[2].x, l0.z
+    switch r0.x
+      case 1
+        call 4
+      default
+        iadd r2.x, r2, x0[r0.x]
+    endswitch
+    mov o0, r2.x
+    endmain
+    func 4
+      iadd r2.x, r2, l0.y_neg(x)
+    ret
+    endfunc
+    end)"));
+  bind("i0", allocate<int>(CAL_FORMAT_INT_1, 4, {0, 1, 2, 3}));
+  const CALresource output = bind("o0", allocate(CAL_FORMAT_INT_1, 4, std::vector(4, 7)));
+  EXPECT_OK(run({0, 0, 4, 1}));
+  EXPECT_THAT(contents<int>(output, 4), ElementsAre(0, -3, 100, 7));
+}
+
+TEST_F(Cal, ObjectIndexHasNoGaps) {
+  load(compile("il_ps_2_0\ndcl_input vObjIndex0\nmov g[vObjIndex0.x].x, vObjIndex0.x\nend"));
+  const CALuint count = 301 * 3;
+  const CALresource global = bind("g[]", allocate(CAL_FORMAT_INT_1, 4 * count, std::vector(4 * count, -1)));
+  EXPECT_OK(run({5, 2, 301, 3}));
+  const std::vector<int> words = contents<int>(global, 4 * count);
+  for (int i = 0; i < std::ssize(words); ++i) ASSERT_EQ(words[i], i % 4 == 0 ? i / 4 : -1);
+}
+
+TEST_F(Cal, RunsAGrid) {
+  load(compile("il_cs_2_0\ndcl_num_thread_per_group 2\nmov g[vaTid0.x].x, vTGroupid0\nmov g[vaTid0.x].y, vTid0\nend"));
+  const CALresource global = bind("g[]", allocate(CAL_FORMAT_INT_1, 16, std::vector(16, 9)));
+  CALevent event = 0;
+  CALprogramGrid grid = {entry_, {2, 1, 1}, {2, 1, 1}, 0};
+  EXPECT_OK(calCtxRunProgramGrid(&event, context_, &grid));
+  EXPECT_THAT(contents<int>(global, 16), ElementsAre(0, 0, 9, 9, 0, 1, 9, 9, 1, 0, 9, 9, 1, 1, 9, 9));
+  grid.gridBlock.width = 3;
+  EXPECT_EQ(calCtxRunProgramGrid(&event, context_, &grid), CAL_RESULT_INVALID_PARAMETER);
+  CALfuncInfo info{};
+  EXPECT_OK(calModuleGetFuncInfo(&info, context_, module_, entry_));
+  EXPECT_EQ(info.numThreadPerGroup, 2);
+}
+
+TEST_F(Cal, ConvertsNarrowFormats) {
+  load(compile(copyShader));
+  bind("i0", allocate<std::uint8_t>(CAL_FORMAT_UBYTE_1, 3, {0, 51, 255}));
+  CALresource output = bind("o0", allocate(CAL_FORMAT_FLOAT_1, 3, std::vector<float>(3)));
+  EXPECT_OK(run({0, 0, 3, 1}));
+  EXPECT_THAT(contents<float>(output, 3), ElementsAre(0, 0.2F, 1));
+
+  bind("i0", allocate<float>(CAL_FORMAT_FLOAT_1, 3, {-2, 0.25F, 2}));
+  output = bind("o0", allocate(CAL_FORMAT_SHORT_1, 3, std::vector<short>(3)));
+  EXPECT_OK(run({0, 0, 3, 1}));
+  EXPECT_THAT(contents<short>(output, 3), ElementsAre(-32767, 8192, 32767));
+
+  bind("i0", allocate<std::int8_t>(CAL_FORMAT_SIGNED_INT8_1, 3, {-128, -1, 127}));
+  output = bind("o0", allocate(CAL_FORMAT_INT_1, 3, std::vector<int>(3)));
+  EXPECT_OK(run({0, 0, 3, 1}));
+  EXPECT_THAT(contents<int>(output, 3), ElementsAre(-128, -1, 127));
+}
+
+TEST_F(Cal, CopiesToTheCallersMemory) {
+  CALextproc create = nullptr;
+  EXPECT_OK(calExtGetProc(&create, CAL_EXT_RES_CREATE, "calResCreate2D"));
+  std::vector<int> mine(6);
+  CALresource target = 0;
+  EXPECT_OK(reinterpret_cast<PFNCALRESCREATE2D>(create)(&target, device_, mine.data(), 3, 2, CAL_FORMAT_INT_1, 24, 0));
+  CALevent event = 0;
+  EXPECT_OK(
+      calMemCopy(&event, context_, memOf(allocate<int>(CAL_FORMAT_INT_1, 3, {1, 2, 3, 4, 5, 6})), memOf(target), 0));
+  while (calCtxIsEventDone(context_, event) == CAL_RESULT_PENDING) continue;
+  EXPECT_THAT(mine, ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_EQ(calMemCopy(&event, context_, memOf(allocate(CAL_FORMAT_INT_1, 7, std::vector<int>(7))), memOf(target), 0),
+            CAL_RESULT_ERROR);
+}
+
+TEST_F(Cal, SavesAndLoadsAnImage) {
+  CALimage image = compile(copyShader);
+  CALuint size = 0;
+  EXPECT_OK(calclImageGetSize(&size, image));
+  std::vector<char> saved(size);
+  EXPECT_EQ(calclImageWrite(saved.data(), size - 1, image), CAL_RESULT_ERROR);
+  EXPECT_OK(calclImageWrite(saved.data(), size, image));
+  EXPECT_OK(calclFreeImage(image));
+  EXPECT_EQ(calModuleLoad(&module_, context_, image), CAL_RESULT_BAD_HANDLE);
+  EXPECT_EQ(calImageRead(&image, saved.data(), size / 2), CAL_RESULT_ERROR);
+  EXPECT_EQ(calImageRead(&image, "\177ELF", 4), CAL_RESULT_NOT_SUPPORTED);
+  EXPECT_OK(calImageRead(&image, saved.data(), size));
+  load(image);
+}
+
+TEST_F(Cal, ExplainsBadSource) {
+  CALobject object = nullptr;
+  EXPECT_EQ(calclCompile(&object, CAL_LANGUAGE_IL, "il_ps_2_0\nmov o0, r0\nend", CAL_TARGET_770), CAL_RESULT_ERROR);
+  EXPECT_STREQ(calclGetErrorString(), "line 2: o0 is not declared");
+  EXPECT_EQ(calclCompile(&object, CAL_LANGUAGE_IL, nullptr, CAL_TARGET_770), CAL_RESULT_INVALID_PARAMETER);
+  EXPECT_EQ(calclAssembleObject(&object, CAL_PROGRAM_TYPE_PS, "", CAL_TARGET_770), CAL_RESULT_NOT_SUPPORTED);
+}
+
+TEST_F(Cal, RefusesABadLaunch) {
+  load(compile(copyShader));
+  const CALresource output = bind("o0", allocate<int>(CAL_FORMAT_INT_1, 2, {7, 7}));
+  EXPECT_EQ(run({0, 0, 2, 1}), CAL_RESULT_ERROR);
+  EXPECT_STREQ(calGetErrorString(), "no memory is bound to i0");
+  const CALresource input = bind("i0", allocate<int>(CAL_FORMAT_INT_1, 2, {1, 2}));
+  EXPECT_EQ(run({1, 0, 2, 1}), CAL_RESULT_ERROR);
+  EXPECT_THAT(calGetErrorString(), HasSubstr("beyond o0"));
+  EXPECT_EQ(run({~0U, 0, 2, 1}), CAL_RESULT_ERROR);
+  EXPECT_EQ(calResFree(input), CAL_RESULT_BUSY);
+  EXPECT_OK(calCtxReleaseMem(context_, lastMem_));
+  EXPECT_OK(calResFree(input));
+  EXPECT_EQ(run({0, 0, 2, 1}), CAL_RESULT_ERROR);
+  EXPECT_OK(calModuleUnload(context_, module_));
+  EXPECT_EQ(run({0, 0, 2, 1}), CAL_RESULT_BAD_HANDLE);
+  EXPECT_THAT(contents<int>(output, 2), ElementsAre(7, 7));
+}
+
+TEST_F(Cal, RefusesBadHandlesAndSizes) {
+  CALresource resource = 1;
+  CALname name = 0;
+  void* data = nullptr;
+  CALuint pitch = 0;
+  EXPECT_EQ(calInit(), CAL_RESULT_ALREADY);
+  EXPECT_EQ(calResAllocLocal1D(&resource, context_, 4, CAL_FORMAT_INT_1, 0), CAL_RESULT_BAD_HANDLE);
+  EXPECT_EQ(resource, 0);
+  EXPECT_EQ(calResAllocLocal1D(nullptr, device_, 4, CAL_FORMAT_INT_1, 0), CAL_RESULT_INVALID_PARAMETER);
+  EXPECT_EQ(calResAllocLocal2D(&resource, device_, 8193, 1, CAL_FORMAT_INT_1, 0), CAL_RESULT_ERROR);
+  EXPECT_EQ(calResAllocLocal1D(&resource, device_, 4, CAL_FORMAT_FLOAT16_1, 0), CAL_RESULT_NOT_SUPPORTED);
+  EXPECT_EQ(calCtxIsEventDone(context_, 1), CAL_RESULT_BAD_HANDLE);
+  EXPECT_EQ(calExtSupported(CAL_EXT_D3D9), CAL_RESULT_NOT_SUPPORTED);
+  load(compile(copyShader));
+  EXPECT_EQ(calModuleGetName(&name, context_, module_, "g[]"), CAL_RESULT_ERROR);
+
+  EXPECT_OK(calResAllocLocal1D(&resource, device_, 65, CAL_FORMAT_INT_1, 0));
+  EXPECT_EQ(calResUnmap(resource), CAL_RESULT_ERROR);
+  EXPECT_OK(calResMap(&data, &pitch, resource, 0));
+  EXPECT_EQ(pitch, 128);
+  EXPECT_EQ(calResMap(&data, &pitch, resource, 0), CAL_RESULT_ERROR);
+  EXPECT_OK(calShutdown());
+  EXPECT_EQ(calResFree(resource), CAL_RESULT_NOT_INITIALIZED);
+  EXPECT_OK(calInit());
+  EXPECT_EQ(calResFree(resource), CAL_RESULT_BAD_HANDLE);
+}
+
+}  // namespace

@@ -3,8 +3,6 @@
 #define BROOK_STREAM_H
 
 // Programs written for Brook+ 1.4 count on getting these from here.
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,7 +37,7 @@ public:
   /// Copies from a stream of the same shape, on any device.
   void assign(const Stream& source) const { data_.assign(source.data_); }
 
-  /// The elements from `start` up to but not including `end`, as a stream that shares them.
+  /// The elements from `start` up to but not including `end`, as a stream that shares them. It may be empty.
   Stream domain(const unsigned int* start, const unsigned int* end) const { return data_.domain(start, end, 0); }
   Stream domain(int start, int end) const { return between(int4(start), int4(end), 1); }
   Stream domain(int2 start, int2 end) const { return between(int4(start.x, start.y), int4(end.x, end.y), 2); }

@@ -3,6 +3,10 @@
 #ifndef BROOK_VECTORDATATYPE_H
 #define BROOK_VECTORDATATYPE_H
 
+// Programs written for Brook+ 1.4 count on getting these from here.
+#include <limits.h>
+#include <stdio.h>
+
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;

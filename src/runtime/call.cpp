@@ -43,6 +43,12 @@ Argument* Call::find(Role role) {
   return found != arguments_.end() ? &*found : nullptr;
 }
 
+void Call::requireElements() const {
+  for (const Argument& argument : arguments_)
+    if (argument.isStream() && countOf(argument.region.shape) == 0)
+      throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is an empty sub-stream", nameOf(argument));
+}
+
 std::string Call::nameOf(const Argument& argument) const {
   const std::size_t index = &argument - arguments_.data();
   const std::vector<std::string>& names = descriptor().argumentNames;

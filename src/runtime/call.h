@@ -42,6 +42,8 @@ public:
   std::span<Argument> arguments() { return arguments_; }
   /// The first argument with that role, or null.
   Argument* find(Role role);
+  /// Throws if an argument is an empty sub-stream.
+  void requireElements() const;
   /// For messages: "argument 2 ('b')".
   std::string nameOf(const Argument& argument) const;
 

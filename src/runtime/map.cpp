@@ -50,7 +50,8 @@ void placeArgument(Call& call, Argument& argument, const Argument& leading) {
 void runMap(Call& call, const brook::ArgumentInfo* info) {
   const Argument* leading = call.find(Role::Output);
   if (leading == nullptr) leading = call.find(Role::Scatter);
-  if (leading == nullptr) return;
+  if (leading == nullptr || countOf(leading->region.shape) == 0) return;
+  call.requireElements();
 
   for (Argument& argument : call.arguments()) {
     if (leading->role == Role::Output && (argument.role == Role::Input || argument.role == Role::Output))

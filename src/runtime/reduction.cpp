@@ -146,6 +146,7 @@ void runReduction(Call& call) {
   if (input->region.storage->type() != output->region.storage->type())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} have different types", call.nameOf(*input),
                   call.nameOf(*output));
+  call.requireElements();
   const Extent factor = factorOf(call, *input, *output);
 
   // The stub of a reduction to a scalar makes its result on the thread's device, which may not be the input's.

@@ -60,9 +60,9 @@ Region subRegion(const Region& whole, const unsigned* start, const unsigned* end
   std::memcpy(to.data(), end, rank * sizeof *end);
   Region part{whole.storage, sum(whole.offset, from)};
   for (unsigned i = 0; i < maxRank; ++i) {
-    if (from[i] >= to[i] || to[i] > whole.shape[i])
-      throw Failure(BR_ERROR_DOMAIN, "from {} to {} is empty or outside the stream, whose size is {}",
-                    toText(from, rank), toText(to, rank), whole.shapeText());
+    if (from[i] > to[i] || to[i] > whole.shape[i])
+      throw Failure(BR_ERROR_DOMAIN, "from {} to {} is not inside the stream, whose size is {}", toText(from, rank),
+                    toText(to, rank), whole.shapeText());
     part.shape[i] = to[i] - from[i];
   }
   return part;

@@ -20,6 +20,7 @@ std::size_t fieldBytes(const Region& region, unsigned field) {
 
 /// Cuts the copy of a box into as few transfers as it can.
 void forEachTransfer(const Side& source, const Side& target, const Extent& size, std::size_t bytes, auto visit) {
+  if (countOf(size) == 0) return;
   const unsigned runRank = std::min(unbrokenRank(size, source.shape), unbrokenRank(size, target.shape));
   device::Transfer transfer{.rowBytes = bytes};
   for (unsigned i = 0; i < runRank; ++i) transfer.rowBytes *= size[i];

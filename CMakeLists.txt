@@ -12,7 +12,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(src/cmake/BuildSettings.cmake)
+include(src/cmake/BrookKernels.cmake)
 add_subdirectory(src)
+include(src/cmake/Packaging.cmake)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()

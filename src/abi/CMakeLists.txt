@@ -1,0 +1,1 @@
+brook_library(abi USES brook_sema)

@@ -1,0 +1,1 @@
+brook_library(emit USES brook_abi brook_il brook_lower)

@@ -1,0 +1,1 @@
+brook_library(sema USES brook_syntax)

@@ -1,0 +1,1 @@
+brook_library(stub USES brook_abi)

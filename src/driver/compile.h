@@ -1,0 +1,33 @@
+// The pipeline: text in, files out. It touches no disk but through the reader that it is given.
+#pragma once
+
+#include "driver/options.h"
+
+namespace brcc::driver {
+
+struct OutputFile {
+  std::string path;
+  std::string contents;
+};
+
+/// Everything that one run makes. The parts refer to each other, so it stays where it is.
+struct Compilation {
+  explicit Compilation(const WarningOptions& warnings) : diagnostics(warnings) {}
+
+  bool succeeded() const { return diagnostics.errorCount() == 0; }
+
+  SourceManager sources;
+  Diagnostics diagnostics;
+  syntax::Preprocessed source;
+  std::optional<syntax::Outline> outline;
+  sema::Module module;
+  std::vector<stub::Kernel> kernels;
+  std::vector<OutputFile> files;  ///< Empty after an error.
+  std::string listing;            ///< Of `--emit`, `-f` and `-b`.
+};
+
+/// Runs on a stack of its own, which is deep enough for anything within the limits.
+std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
+                                     const syntax::FileReader& readFile = {});
+
+}  // namespace brcc::driver

@@ -1,0 +1,25 @@
+// The parts of the generated files. Not for use outside this folder.
+#pragma once
+
+#include "stub/stub.h"
+
+namespace brcc::stub {
+
+/// Takes from the host code what C++ must not see twice or at all, and gives the header's type definitions.
+std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& module, syntax::HostCode& host,
+                        Diagnostics& diagnostics);
+
+std::string descriptorsOf(const Kernel& kernel, const Options& options);
+std::string classOf(const sema::Function& kernel);
+std::string operatorsOf(const Kernel& kernel, const Options& options);
+
+/// The kernels as plain C++, for `-p cpu`. It defines `__NAME_cpu` for each.
+std::string sourceKernels(std::span<const Kernel> kernels, const sema::Module& module, const Options& options,
+                          const SourceManager& sources);
+
+/// The user's name, unless C++ has another use for it.
+std::string cppName(std::string_view name);
+/// The host's name for a type that is not an array.
+std::string cppType(const sema::Type& type);
+
+}  // namespace brcc::stub

@@ -1,0 +1,55 @@
+#include <malloc.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "driver/files.h"
+#include "support/render.h"
+
+namespace {
+
+using namespace brcc::driver;
+
+void show(std::string_view text, std::FILE* stream) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    if (stream != stderr) throw Failure("cannot write to the standard output");
+  }
+}
+
+int run(const Options& options) {
+  if (options.action == Action::ShowHelp || options.action == Action::ShowVersion) {
+    show(options.action == Action::ShowHelp ? helpText : "brcc " BROOK_VERSION "\n", stdout);
+    return EXIT_SUCCESS;
+  }
+  const auto compilation = compile(options, readInput(options.input), readInclude);
+  const bool isTerminal = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  show(render(compilation->diagnostics, compilation->sources, options.colour.value_or(isTerminal)), stderr);
+  show(compilation->listing, options.action == Action::Compile ? stderr : stdout);
+  if (!compilation->succeeded()) return EXIT_FAILURE;
+
+  writeOutputs(*compilation);
+  if (options.isVerbose) {
+    for (const auto& kernel : compilation->kernels)
+      show(fmt::format("compiled kernel {}\n", kernel.layout.kernel->name), stderr);
+    for (const OutputFile& file : compilation->files) show(fmt::format("wrote {}\n", file.path), stderr);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  // Most runs take a millisecond or two, of which growing the heap in small steps would be much.
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, 16 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  try {
+    return run(parseCommandLine(std::vector<std::string_view>(argv + 1, argv + argc)));
+  } catch (const std::bad_alloc&) {
+    std::fputs("brcc: error: out of memory\n", stderr);
+  } catch (const std::exception& failure) {
+    std::fprintf(stderr, "brcc: error: %s\n", failure.what());
+  }
+  return EXIT_FAILURE;
+}

@@ -4,4 +4,5 @@ if(NOT BROOK_SANITIZE)
   # Loading shared libraries would take longer than compiling a typical file.
   target_link_options(brcc PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 endif()
-install(TARGETS brcc RUNTIME DESTINATION bin)
+add_executable(Brook::brcc ALIAS brcc)
+install(TARGETS brcc EXPORT BrookTargets RUNTIME DESTINATION bin)

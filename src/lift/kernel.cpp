@@ -34,6 +34,7 @@ public:
     f_.walk(Function::entry, [&](Value value) { survey(f_[value]); });
     e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
       switch (inst.op) {
+        case Op::Parameter: return isKnownUnit(inst) ? std::optional(e_.i32(1)) : std::nullopt;
         case Op::Sample: return sample(inst);
         case Op::StoreOutput: return storeOutput(inst);
         case Op::LoadConstant:
@@ -55,6 +56,10 @@ public:
 
 private:
   static std::uint32_t number(const Inst& inst) { return inst.imm; }
+
+  bool isKnownUnit(const Inst& parameter) const {
+    return specialisation_.hasUnitFactor() && kernel_.parameters[parameter.imm] == shader_.columnFactor;
+  }
 
   /// Finds the lanes of slots that are ever written; the others need no storage.
   void survey(const Inst& inst) {

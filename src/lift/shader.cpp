@@ -16,6 +16,23 @@ using namespace ir;
 /// Each round of retyping follows a value through one more variable.
 constexpr int maxRetypeRounds = 4;
 
+/// Looks through the sums and conversions of a coordinate.
+std::optional<Parameter> columnFactorIn(const Shader& shader, Value value, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 6;
+  const Function& function = shader.function;
+  const Inst& inst = function[value];
+  if (depth == maxDepth || !has(inst.op, Pure) || inst.op == Op::Sample) return std::nullopt;
+  for (unsigned i = 0; i < inst.operands().size(); ++i) {
+    const Inst& operand = function[inst.args[i]];
+    if (inst.op == Op::IMul && operand.op == Op::Pixel && operand.lane == 0 &&
+        function[inst.args[1 - i]].op == Op::Parameter) {
+      return shader.parameters[function[inst.args[1 - i]].imm];
+    }
+    if (const auto factor = columnFactorIn(shader, inst.args[i], depth + 1)) return factor;
+  }
+  return std::nullopt;
+}
+
 void noteSample(Shader& shader, const Inst& sample) {
   auto input = std::ranges::find(shader.inputs, sample.imm, &InputUse::number);
   if (input == shader.inputs.end()) input = shader.inputs.insert(input, {static_cast<std::uint32_t>(sample.imm)});
@@ -26,6 +43,7 @@ void noteSample(Shader& shader, const Inst& sample) {
   input->atOwnColumn |= isOwn(0);
   input->atOwnRow |= isOwn(1);
   input->atOtherRows |= !isOwn(1);
+  if (!shader.columnFactor) shader.columnFactor = columnFactorIn(shader, sample.args[0]);
   if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;
 }
 

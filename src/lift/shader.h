@@ -61,6 +61,8 @@ struct Shader : Code {
   std::vector<InputUse> inputs;
   std::vector<std::uint32_t> outputs;
   bool usesGlobal = false;
+  /// The constant by which a sampled column multiplies the pixel's, as in a reduction. It is often 1.
+  std::optional<Parameter> columnFactor;
   std::uint32_t sliceWords = 0;   ///< R7xx shared memory, for each thread.
   std::uint32_t sharedWords = 0;  ///< Evergreen shared memory, for the group.
 };

@@ -61,12 +61,14 @@ Specialisation::Specialisation(const Shader& shader, const device::Launch& launc
     add(bindingOf(view.format));
   }
   if (shader.usesGlobal) add(bindingOf(launch.global.format));
+  bytes_.push_back(static_cast<char>(shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1));
 }
 
 Specialisation::Specialisation(const Shader& shader, device::Format format) {
   Binding binding = bindingOf(format);
   binding.hasAllColumns = binding.hasAllRows = binding.isLinear = true;
   for (std::size_t i = 0; i < shader.inputs.size() + shader.outputs.size() + shader.usesGlobal; ++i) add(binding);
+  bytes_.push_back(0);
 }
 
 std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) {

@@ -25,10 +25,12 @@ class Specialisation {
 public:
   /// Throws `device::Error` if the launch lacks a stream, or is larger than 32-bit indices allow.
   Specialisation(const Shader& shader, const device::Launch& launch);
-  /// Every stream has this format, and every fact holds.
+  /// Every stream has this format, and every fact about an input holds.
   Specialisation(const Shader& shader, device::Format format);
 
   Binding operator[](std::size_t index) const { return std::bit_cast<Binding>(bytes_[index]); }
+  /// Whether `Shader::columnFactor` is 1.
+  bool hasUnitFactor() const { return bytes_.back() != 0; }
   const std::string& key() const { return bytes_; }
 
 private:

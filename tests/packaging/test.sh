@@ -1,0 +1,96 @@
+#!/usr/bin/env bash
+# test.sh ROUTE SOURCE BUILD: gets Brook by one route, outside the checkout, and builds a user's program with it.
+set -euo pipefail
+route=$1 source=$2 build=$3
+temporary=$(mktemp -d)
+trap 'rm -rf "$temporary"' EXIT
+work="$temporary/with spaces"
+mkdir "$work"
+cd "$work"
+# Lets ccache see that the sources are the same as in the last run.
+export CCACHE_BASEDIR=$temporary
+
+fail() {
+  echo "FAILED: $*"
+  exit 1
+}
+
+expect_output() {
+  local output
+  output=$("${@:2}")
+  [[ $output == *"$1"* ]] || fail "$2 printed '$output', without '$1'"
+}
+
+# build_consumer GENERATOR CMAKE-ARGUMENT...
+build_consumer() {
+  rm -rf consumer out
+  cp -r "$source/tests/packaging/consumer" .
+  cmake -S consumer -B out -G "$@"
+  cmake --build out -j2 --target app
+  expect_output 114 out/app
+}
+
+check_rebuilds() {
+  local log
+  log=$(cmake --build out --target app)
+  [[ $log != *Compiling* && $log != *Building* ]] || fail "an untouched tree was rebuilt: $log"
+  echo '#define FACTOR 3' >'consumer/kernel headers/factor.h'
+  log=$(cmake --build out --target app)
+  [[ $log == *'kernels first/'* && $log != *'kernels second/'* ]] || fail "a header's change rebuilt: $log"
+  expect_output 121 out/app
+}
+
+check_pkg_config() {
+  export PKG_CONFIG_PATH=$1/lib/pkgconfig
+  "$(pkg-config --variable=brcc brook)" -o hello "$1/share/doc/brook/samples/hello/hello.br"
+  # shellcheck disable=SC2046
+  "$CXX" hello.cpp -o hello $(pkg-config --cflags --libs brook)
+  expect_output 'Their sum is 192' ./hello
+}
+
+# The manual must name every long option that the program's help does.
+check_manual() {
+  local option
+  for option in $("$1/bin/$2" --help | grep -oE -- '--[a-z][a-z-]+'); do
+    grep -qF -- "${option//-/\\-}" "$1/share/man/man1/$2.1" || fail "$2.1 does not describe $option"
+  done
+}
+
+package() {
+  cpack --config "$build/CPackConfig.cmake" -G "$1" -B "$temporary/packages"
+}
+
+case $route in
+installed)
+  cmake --install "$build" --prefix "$work/prefix" >/dev/null
+  for generator in Ninja 'Unix Makefiles'; do
+    build_consumer "$generator" -DCMAKE_PREFIX_PATH="$work/prefix"
+    check_rebuilds
+  done
+  check_manual prefix brcc
+  check_manual prefix brook-il
+  ;;
+tarball)
+  package TGZ
+  mkdir "$temporary/prefix"
+  tar -xf "$temporary"/packages/*.tar.gz -C "$temporary/prefix" --strip-components=1
+  build_consumer Ninja -DCMAKE_PREFIX_PATH="$temporary/prefix"
+  check_pkg_config "$temporary/prefix"
+  expect_output 'check 0:' "$temporary/prefix/bin/brook-il" devices
+  ;;
+deb)
+  package DEB
+  expect_output libstdc++6 dpkg-deb --field "$temporary"/packages/*.deb Depends
+  dpkg-deb --extract "$temporary"/packages/*.deb root
+  build_consumer Ninja -DCMAKE_PREFIX_PATH="$work/root/usr"
+  ;;
+fetch_content)
+  git init -q -b main "$temporary/brook"
+  cp -r "$source"/{CMakeLists.txt,LICENSE,docs,grammar,include,samples,src} "$temporary/brook"
+  git -C "$temporary/brook" add .
+  git -C "$temporary/brook" -c user.name=test -c user.email=test@localhost commit -qm 'Add the sources'
+  build_consumer Ninja -DBROOK_URL="file://$temporary/brook" -DBROOK_ENGINE_CPU=OFF -DBROOK_ENGINE_OPENCL=OFF
+  check_rebuilds
+  ;;
+*) fail "there is no route '$route'" ;;
+esac

@@ -1,6 +1,7 @@
 #include "syntax/host_streams.h"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "syntax/words.h"
@@ -129,7 +130,10 @@ private:
     for (const Token& qualifier : prefix.qualifiers) {
       if (!qualifier.is("iter") && !qualifier.is("out")) text += fmt::format("{} ", qualifier.text);
     }
-    return text + fmt::format("::brook::Stream<{} >", spell(prefix.type));
+    // C++ cannot put `unsigned` before a vector type.
+    const bool isUnsignedVector = prefix.type.front().is("unsigned") && std::isdigit(element.text.back()) != 0;
+    return text + fmt::format("::brook::Stream<{} >",
+                              isUnsignedVector ? fmt::format("u{}", element.text) : spell(prefix.type));
   }
 
   void replace(const Token& first, const Token& last, std::string text) {

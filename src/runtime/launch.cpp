@@ -4,6 +4,7 @@
 
 #include "device/element.h"
 #include "runtime/global_buffer.h"
+#include "runtime/source.h"
 
 namespace brcc::runtime {
 namespace {
@@ -135,6 +136,7 @@ private:
 }  // namespace
 
 void launch(Call& call, const Argument& leading, const Domain& domain, const Extent& factor) {
+  if (leading.surface.storage->device().info().engine == std::string_view("source")) return launchSource(call, domain, factor);
   PassLauncher launcher(call, leading, domain, factor);
   for (const brook::PassData& pass : chooseTechnique(call, leading).passes) launcher.run(pass);
 }

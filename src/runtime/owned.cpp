@@ -11,20 +11,20 @@ struct Kept {
   Kept* next;
 };
 
-std::atomic<bool> isExiting = false;
-std::atomic<Kept*> kept = nullptr;  // Shows leak checkers that the objects are kept on purpose.
+std::atomic<bool> exiting = false;
+std::atomic<Kept*> kept = nullptr;
 
 }  // namespace
 
-bool keepAtExit(const void* object) {
-  if (!isExiting.load(std::memory_order_relaxed)) return false;
-  auto* entry = new Kept{object, nullptr};
-  entry->next = kept.exchange(entry);
-  return true;
+void watchForExit() {
+  std::atexit([] { exiting = true; });
 }
 
-void watchForExit() {
-  std::atexit([] { isExiting = true; });
+bool isExiting() { return exiting; }
+
+void keepForever(const void* object) {
+  auto* entry = new Kept{object, nullptr};
+  entry->next = kept.exchange(entry);
 }
 
 }  // namespace brcc::runtime

@@ -58,6 +58,8 @@ public:
   /// Records work that uses the storage.
   void track(device::Ticket ticket);
   device::Ticket lastTicket() const { return lastTicket_; }
+  /// Set once a copy to or from the program's memory has been left running.
+  std::atomic<bool> hadAsyncCopy = false;
 
 private:
   device::Device& device_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 
 #include "brook/StreamData.h"
@@ -6,6 +7,14 @@
 #include "runtime/transfer.h"
 
 using namespace brcc::runtime;
+
+StreamImpl::~StreamImpl() {
+  try {
+    if (storage && storage->hadAsyncCopy && !isExiting()) waitFor(*storage);
+  } catch (const std::exception& cause) {
+    std::fprintf(stderr, "brook: unchecked error: %s\n", cause.what());
+  }
+}
 
 const Region& StreamImpl::region() const {
   if (!exists()) throw std::runtime_error("the stream's declaration failed");
@@ -80,7 +89,8 @@ StreamData derive(const StreamData& parent, std::string_view operation, auto sel
 }
 
 void finishUnlessAsync(const Region& region, const char* flags) {
-  if (flags == nullptr || std::strstr(flags, "async") == nullptr) waitFor(*region.storage);
+  if (flags == nullptr || std::strstr(flags, "async") == nullptr) return waitFor(*region.storage);
+  region.storage->hadAsyncCopy = true;
 }
 
 }  // namespace

@@ -11,6 +11,9 @@
 
 class StreamImpl {
 public:
+  /// Waits for asynchronous copies, since the program has no other way left to know when its memory is free.
+  ~StreamImpl();
+
   void retain() { references_.fetch_add(1, std::memory_order_relaxed); }
   void release() {
     if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;

@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <array>
 #include <numeric>
@@ -8,6 +9,7 @@
 #include "brook/Device.h"
 #include "brook/brook.h"
 #include "kernels.h"
+#include "mistakes.h"
 #include "untranslated.h"
 
 namespace {
@@ -64,6 +66,13 @@ struct Variable {
   Variable(const char* name, const char* value) : name(name) { setenv(name, value, 1); }
   ~Variable() { unsetenv(name); }
   const char* name;
+};
+
+struct Engine {
+  explicit Engine(const char* name) { old = useDevices(getDevices(name, &count), 1, &count); }
+  ~Engine() { useDevices(old, count); }
+  unsigned count = 0;
+  Device* old;
 };
 
 struct Box {
@@ -123,6 +132,9 @@ TEST(Stream, CopiesAsynchronously) {
   stream.write(result.data(), "async");
   EXPECT_TRUE(stream.finish());
   EXPECT_TRUE(stream.isSync());
+  EXPECT_EQ(result, values);
+  result.assign(result.size(), 0);
+  streamOf({50000}, values).write(result.data(), "async");
   EXPECT_EQ(result, values);
 }
 
@@ -315,18 +327,68 @@ TEST(Errors, AreBoundedAndNeverSilent) {
 }
 
 TEST(Devices, HoldTheirOwnStreams) {
-  unsigned count = 0, oldCount = 0;
+  unsigned count = 0;
   EXPECT_EQ(getDevices("d3d9", &count), nullptr);
   EXPECT_NE(getDevices("cal", &count), nullptr);
   const Stream<int> here = streamOf({2}, Ints{1, 2});
-  Device* old = useDevices(getDevices("source", &count), 1, &oldCount);
+  const Engine engine("source");
   const Stream<int> there = streamOf({2});
-  useDevices(old, oldCount);
-
   there.assign(here);
   EXPECT_THAT(contents(there, 2), ElementsAre(1, 2));
   add(here, there, here);
   expectError(here, BR_ERROR_INVALID_PARAMATER, "are on different devices");
+}
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // Sanitizers cannot run within such a limit.
+void limitMemory(bool isLimited) {
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  limit.rlim_cur = isLimited ? 0 : limit.rlim_max;
+  setrlimit(RLIMIT_AS, &limit);
+}
+
+TEST(Devices, SurviveAFailedAllocation) {
+  const Engine engine("source");
+  limitMemory(true);
+  const Stream<int> refused = streamOf({1U << 26});
+  setMemoryHandle([] { limitMemory(false); });
+  const Stream<int> granted = streamOf({1U << 26});
+  setMemoryHandle(nullptr);
+  expectError(refused, BR_ERROR_DECLARATION, "not enough memory");
+  EXPECT_EQ(granted.error(), BR_NO_ERROR);
+}
+#endif
+
+TEST(Debugger, NamesTheSourceLineAndTheThread) {
+  const Engine engine("check");
+  const Stream<int> wide = streamOf({4, 2}), line = streamOf({4});
+  testing::internal::CaptureStderr();
+  swapped_indices(wide, streamOf({4, 2}));
+  past_the_end(line);
+  collide(line);
+  no_barrier(line);
+  lopsided_barrier(line);
+  const std::string reports = testing::internal::GetCapturedStderr();
+  for (const char* expected :
+       {"mistakes.br:2: note: thread (2, 0): the gather at [2][0] is outside its stream of size "
+        "[2][4], and was clamped; swapping the indices would fit",
+        "mistakes.br:3: warning: thread (3, 0): a scatter is out of range",
+        "mistakes.br:4: warning: thread (1, 0): stores to element 0",
+        "mistakes.br:11: warning: thread 0 of group 0: reads shared memory that is uninitialised",
+        "mistakes.br:10: warning: thread 2 of group 0: race on shared memory",
+        "mistakes.br:18: warning: thread 0 of group 0: waits at a barrier that thread 2"})
+    EXPECT_THAT(reports, HasSubstr(expected));
+}
+
+TEST(Debugger, IsSilentAboutPaddingAndSurplusThreads) {
+  const Engine engine("check");
+  const Stream<int> stream = streamOf({9001}), result = streamOf({9001});
+  testing::internal::CaptureStderr();
+  mark_groups_1d(stream);
+  mirror(9000, stream, result);
+  mirror_groups(9000, stream, stream, result);
+  mirror_groups(9, stream.domain(0, 10), stream.domain(0, 10), result.domain(0, 10));
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
 TEST(Descriptor, MayBeBuiltAndFreedAtRunTime) {

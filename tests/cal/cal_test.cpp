@@ -110,6 +110,8 @@ TEST_F(Cal, RunsHandWrittenControlFlow) {
     dcl_indexed_temp_array x0[4]
     ieq r1.x, r0, l0.y
     discard_logicalnz r1.x
+    mov x0[0].0, l0
+    mov x0[1].0, l0
     mov x0[2].x, l0.z
     switch r0.x
       case 1

@@ -82,15 +82,17 @@ Value Addressing::locatePixel() {
 Value Addressing::locateInGrid() {
   const unsigned rank = isTranslated() ? std::max(2U, shader_.layout.leadingOutput->type.rank()) : 2;
   const Values size = domainSize(rank);
-  // Surplus threads carry on along x in a domain of one row, so that a kernel's own test of `instance().x` stops them.
+  // The outermost dimension in use does not wrap, so that a kernel's own test of `instance()` stops surplus threads.
   Values divisors = size;
-  const Value rows = b_.reduce(Op::IMul, Values(size.begin() + 1, size.end()));
-  divisors[0] = b_.op(Op::Select, b_.op(Op::IEq, rows, b_.i32(1)), b_.i32(largestIndex), size[0]);
+  Value outer = size.back();
+  for (std::size_t i = rank - 1; i-- > 0; outer = b_.op(Op::IMul, size[i], outer)) {
+    divisors[i] = b_.op(Op::Select, b_.op(Op::IEq, outer, b_.i32(1)), b_.i32(largestIndex), size[i]);
+  }
 
   const Value thread = b_.op(Op::Thread);
   const Values relative = decode(thread, divisors);
   position_ = b_.map(Op::IAdd, relative, constant(Usage::DomainOffset, nullptr, rank));
-  return b_.op(Op::ULt, thread, b_.op(Op::IMul, size[0], rows));
+  return b_.op(Op::ULt, thread, outer);
 }
 
 Values Addressing::texelOf(const sema::Variable& parameter, const Values& position) {

@@ -13,9 +13,9 @@ std::string descriptorsOf(const Kernel& kernel, const Options& options);
 std::string classOf(const sema::Function& kernel);
 std::string operatorsOf(const Kernel& kernel, const Options& options);
 
-/// The kernels as plain C++, for `-p cpu`. It defines `__NAME_cpu` for each.
-std::string sourceKernels(std::span<const Kernel> kernels, const sema::Module& module, const Options& options,
-                          const SourceManager& sources);
+/// The kernels as plain C++, for `-p cpu`. It defines `__NAME_cpu` for each, and starts at `firstLine` of its file.
+std::string sourceKernels(std::span<const Kernel> kernels, const Options& options, const SourceManager& sources,
+                          std::size_t firstLine);
 
 /// The user's name, unless C++ has another use for it.
 std::string cppName(std::string_view name);

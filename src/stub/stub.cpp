@@ -88,7 +88,8 @@ namespace {
   // The stubs come before the host code, out of reach of its macros and namespaces.
   std::string source = "#include \"brook/brook.h\"\n" + includeOf(options.name + "_gpu.h");
   if (!options.isHeaderOnly) source += includeOf(options.name + ".h");
-  if (options.hasSourceKernels) source += sourceKernels(kernels, module, options, sources);
+  if (options.hasSourceKernels)
+    source += sourceKernels(kernels, options, sources, 2 + std::ranges::count(source, '\n'));
   for (const Kernel& kernel : kernels) source += operatorsOf(kernel, options);
   source += hostSupport(host, options) + '\n' + host.text(options.hasLineDirectives);
   if (options.isHeaderOnly) {

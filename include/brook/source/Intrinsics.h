@@ -1,0 +1,156 @@
+// The intrinsics of kernel code, in C++98. For generated code. The approximate ones come from the C library.
+#ifndef BROOK_SOURCE_INTRINSICS_H
+#define BROOK_SOURCE_INTRINSICS_H
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "Vector.h"
+
+namespace brook {
+namespace source {
+
+template <class To, class From>
+To bits(const From& value) {
+  To result;
+  memcpy(static_cast<void*>(&result), &value, sizeof result);
+  return result;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+#define BROOK_FUNCTION1(Result, name, expression) \
+  template <class T>                              \
+  Result name(T x) {                              \
+    return static_cast<Result>(expression);       \
+  }                                               \
+  BROOK_LIFT1(Result, name, name(x))
+#define BROOK_FUNCTION2(name, expression) \
+  template <class T>                      \
+  T name(T x, T y) {                      \
+    return static_cast<T>(expression);    \
+  }                                       \
+  BROOK_LIFT2(T, name, name(x, y))
+#define BROOK_FROM_C(name) BROOK_FUNCTION1(T, name, ::name(static_cast<double>(x)))
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// Also of -0 and +0.
+template <class T>
+bool isBelow(T x, T y) {
+  return x < y || (x == y && ::copysign(1.0, x) < ::copysign(1.0, y));
+}
+
+BROOK_FUNCTION1(bool, isNan, x != x)  // NOLINT(misc-redundant-expression)
+BROOK_FUNCTION1(T, abs, ::copysign(1.0, x) < 0 ? neg(x) : x)
+BROOK_FUNCTION1(bool, isInf, abs(x) == HUGE_VAL)
+BROOK_FUNCTION1(bool, isFinite, abs(x) < HUGE_VAL)
+BROOK_FUNCTION1(T, sign, isBelow(T(), x) && x != 0 ? 1 : x != 0 && isBelow(x, T()) ? -1 : 0)
+BROOK_FUNCTION2(min, isNan(x) || isBelow(y, x) ? y : x)
+BROOK_FUNCTION2(max, isNan(x) || isBelow(x, y) ? y : x)
+BROOK_FUNCTION2(step, y >= x)
+BROOK_FUNCTION2(mulhi, static_cast<uint64_t>(static_cast<int64_t>(x)) * static_cast<int64_t>(y) >> 32)
+
+BROOK_FROM_C(floor)
+BROOK_FROM_C(ceil)
+BROOK_FROM_C(trunc)
+BROOK_FROM_C(sqrt)
+BROOK_FROM_C(exp)
+BROOK_FROM_C(exp2)
+BROOK_FROM_C(log)
+BROOK_FROM_C(log2)
+BROOK_FROM_C(log10)
+BROOK_FROM_C(sin)
+BROOK_FROM_C(cos)
+BROOK_FROM_C(tan)
+BROOK_FROM_C(asin)
+BROOK_FROM_C(acos)
+BROOK_FROM_C(atan)
+BROOK_FUNCTION2(atan2, ::atan2(static_cast<double>(x), static_cast<double>(y)))
+BROOK_FUNCTION2(pow, ::pow(static_cast<double>(x), static_cast<double>(y)))
+BROOK_FUNCTION2(fmod, sizeof(T) == sizeof(double) ? ::fmod(static_cast<double>(x), static_cast<double>(y))
+                                                  : x - y * trunc(x / y))
+BROOK_FUNCTION1(T, rsqrt, 1 / ::sqrt(static_cast<double>(x)))
+BROOK_FUNCTION1(T, round, floor(x + T(0.5)))
+BROOK_FUNCTION1(T, frac, min(x - floor(x), T(1 - (sizeof(T) == sizeof(double) ? DBL_EPSILON : FLT_EPSILON) / 2)))
+BROOK_FUNCTION1(T, saturate, min(max(x, T(0)), T(1)))
+
+template <class T>
+T clamp(T x, T low, T high) {
+  return min(max(x, low), high);
+}
+template <class T>
+T lerp(T x, T y, T t) {
+  return x + t * (y - x);
+}
+
+template <class T>
+bool any(T x) {
+  return x != 0;
+}
+template <class T>
+bool all(T x) {
+  return x != 0;
+}
+template <class T>
+T dot(T x, T y) {
+  return mul(x, y);
+}
+
+template <class T, int N>
+bool any(const Vector<T, N>& x) {
+  bool result = false;
+  for (int i = 0; i < N; ++i) result = result || x[i] != 0;
+  return result;
+}
+
+template <class T, int N>
+bool all(const Vector<T, N>& x) {
+  return !any(x == Vector<T, N>());
+}
+
+template <class T, int N>
+T dot(const Vector<T, N>& x, const Vector<T, N>& y) {
+  T sum = mul(x[0], y[0]);
+  for (int i = 1; i < N; ++i) sum = add(sum, mul(x[i], y[i]));
+  return sum;
+}
+
+template <class T>
+Vector<T, 3> cross(const Vector<T, 3>& a, const Vector<T, 3>& b) {
+  return Vector<T, 3>(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+template <class T>
+T length(T x) {
+  return sqrt(dot(x, x));
+}
+template <class T>
+T distance(T x, T y) {
+  return length(x - y);
+}
+template <class T>
+T normalize(T x) {
+  return x / length(x);
+}
+template <class T, int N>
+T length(const Vector<T, N>& x) {
+  return sqrt(dot(x, x));
+}
+template <class T, int N>
+T distance(const Vector<T, N>& x, const Vector<T, N>& y) {
+  return length(x - y);
+}
+template <class T, int N>
+Vector<T, N> normalize(const Vector<T, N>& x) {
+  return x / splat<Vector<T, N> >(length(x));
+}
+
+#undef BROOK_FROM_C
+#undef BROOK_FUNCTION2
+#undef BROOK_FUNCTION1
+
+}  // namespace source
+}  // namespace brook
+
+#endif

@@ -1,0 +1,41 @@
+// How the runtime calls a kernel that `brcc -p cpu` wrote as C++. For generated code.
+#ifndef BROOK_SOURCE_LAUNCH_H
+#define BROOK_SOURCE_LAUNCH_H
+
+#include <stddef.h>
+
+#include "../ExportDef.h"
+
+namespace brook {
+namespace source {
+
+/// One push. A stream or constant array has its elements as the host lays them out; a constant has a 16-byte slot.
+struct Argument {
+  void* data;
+  unsigned int sizes[4];  ///< x first.
+  size_t strides[4];      ///< In elements.
+};
+
+struct Thread {
+  int position[4];
+  int inGroup;
+  bool isInDomain;
+  unsigned int factor[4];  ///< Of a reduction.
+};
+
+/// What a stub's table has for "cpu". `run` works through the threads that nextThread() gives it.
+struct Entry {
+  void (*run)(const Argument* arguments);
+  unsigned int groupSize;
+};
+
+BROOK_API bool nextThread();
+BROOK_API const Thread& thread();
+BROOK_API void syncGroup();
+/// The group's n-th shared variable.
+BROOK_API void* sharedMemory(unsigned int n, size_t bytes);
+
+}  // namespace source
+}  // namespace brook
+
+#endif

@@ -1,0 +1,8 @@
+add_executable(differential compare.cpp expressions.cpp generator.cpp main.cpp)
+target_link_libraries(differential PRIVATE runner_harness)
+
+add_test(NAME differential_check COMMAND differential 0 1000)
+if(TARGET brook_cpu_module AND TARGET brook_opencl_module)
+  add_test(NAME differential_all COMMAND differential 1000 40 cpu opencl source)
+  set_tests_properties(differential_all PROPERTIES ENVIRONMENT BRT_CACHE_DIR=)
+endif()

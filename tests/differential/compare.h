@@ -1,0 +1,22 @@
+// Runs a case in every way, and shrinks one whose results differ.
+#pragma once
+
+#include "differential/generator.h"
+
+namespace brcc::differential {
+
+struct Ways {
+  std::vector<std::string> engines;  ///< Besides `check`.
+  bool includesSource = false;
+};
+
+/// The kernels of several cases under `-p cpu`; building them together is much quicker.
+harness::SourceLibrary buildSource(std::span<const Case> cases);
+
+/// How some way differs from `-O0` on `check`; nothing if all agree. Throws if the case does not compile.
+std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const harness::SourceLibrary* source);
+
+/// Removes statements and subexpressions for as long as a mismatch remains.
+Case shrink(Case test, const Ways& ways);
+
+}  // namespace brcc::differential

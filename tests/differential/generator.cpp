@@ -1,0 +1,410 @@
+#include "differential/generator.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "differential/expressions.h"
+
+namespace brcc::differential {
+namespace {
+
+using Shape = std::vector<unsigned>;
+
+class Generator {
+public:
+  Generator(std::uint64_t seed, bool allowsApproximate) : random_(seed), e_(random_, allowsApproximate), case_{seed} {}
+
+  Case run() && {
+    case_.kernel = name("k");
+    shape_ = randomShape(random_.oneIn(4) ? random_.between(3, 4) : random_.between(1, 2));
+    structType();
+    if (random_.oneIn(8)) {
+      reduction();
+      return std::move(case_);
+    }
+    table();
+    gatherType_ = e_.anyType();
+    for (unsigned i = random_.below(3); i > 0; --i) subKernel();
+    kernel();
+    return std::move(case_);
+  }
+
+private:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    case_.source += std::string(2 * indent_, ' ') + fmt::format(format, std::forward<Args>(args)...) + '\n';
+  }
+  std::string name(std::string_view stem) { return fmt::format("{}{}_{}", stem, names_++, case_.seed); }
+
+  Shape randomShape(unsigned rank) {
+    Shape shape(rank);
+    for (unsigned& size : shape) size = random_.between(1, rank == 1 ? 41 : rank == 2 ? 7 : 3);
+    return shape;
+  }
+
+  void structType() {
+    const std::string inner = name("Inner");
+    struct_ = name("Outer");
+    for (const char* path : {".a", ".in.b", ".in.c", ".v[#]"}) fields_.push_back({"", path, e_.anyType()});
+    line("typedef struct {{ {} b; {} c; }} {};", fields_[1].type.name(), fields_[2].type.name(), inner);
+    line("typedef struct {{ {} a; {} in; {} v[3]; }} {};", fields_[0].type.name(), inner, fields_[3].type.name(),
+         struct_);
+  }
+
+  void table() {
+    const Numeric type = e_.anyType();
+    const std::string variable = name("table");
+    std::string values;
+    for (int i = 0; i < 3; ++i) values += e_.literal(type) + ", ";
+    line("const {} {}[] = {{{}}};", type.name(), variable, values);
+    e_.slots.push_back({variable, variable + "[#]", type});
+  }
+
+  /// Puts a variable of a random type in scope, and gives the type's name.
+  std::string addSlots(const std::string& variable, const std::string& text, bool isWritable) {
+    if (random_.oneIn(7)) {
+      for (const Slot& field : fields_) e_.slots.push_back({variable, text + field.text, field.type, isWritable});
+      return struct_;
+    }
+    return e_.slots.emplace_back(Slot{variable, text, e_.anyType(), isWritable}).type.name();
+  }
+
+  void declaration() {
+    const std::string variable = name("v");
+    const Numeric type = e_.anyType();
+    const unsigned kind = random_.below(8);
+    e_.begin();
+    if (kind == 0) {
+      const std::string first = e_.of(type, 2);
+      line("{} {}[3] = {{{}, {}}};", type.name(), variable, first, e_.literal(type));
+      e_.slots.push_back({variable, variable + "[#]", type, true});
+    } else if (kind == 1) {
+      line("{} {} = {{{}}};", struct_, variable, e_.of(fields_[0].type, 2));
+      for (const Slot& field : fields_) e_.slots.push_back({variable, variable + field.text, field.type, true});
+    } else {
+      line("{} {} = {};", type.name(), variable, e_.of(type, 3));
+      e_.slots.push_back({variable, variable, type, true});
+    }
+  }
+
+  void assign(const Slot& slot, std::string_view op) {
+    e_.begin(slot.variable);
+    const Slot part = e_.place(slot);
+    // An operand of another type is converted implicitly.
+    Numeric type = part.type;
+    if (random_.oneIn(6))
+      type = {random_.oneIn(2) && op.size() == 1 ? Scalar::Float : Scalar::Int, random_.oneIn(2) ? 1 : type.width};
+    line("{} {} {};", part.text, op, e_.of(type, 3));
+  }
+
+  void assignment() {
+    const Slot slot = e_.writableSlot();
+    assign(slot, isReal(slot.type.scalar) ? random_.among({"=", "=", "+=", "-=", "*="})
+                                          : random_.among({"=", "=", "+=", "-=", "^=", "*=", ">>=", "|="}));
+  }
+
+  std::string condition() {
+    e_.begin();
+    return e_.condition(2);
+  }
+
+  void block(unsigned count) {
+    const std::size_t slots = e_.slots.size();
+    ++indent_;
+    while (count-- > 0) statement();
+    --indent_;
+    e_.slots.resize(slots);
+  }
+
+  void loop() {
+    const std::string counter = name("i");
+    const unsigned kind = random_.below(4);
+    const unsigned rounds = random_.between(1, 4);
+    if (kind < 2) line("int {} = 0; //", counter);
+    if (kind == 0) line("while ({}++ < {} && {}) {{ //", counter, rounds, condition());
+    if (kind == 1) line("do {{ //");
+    if (kind > 1)
+      line("for (int {0} = 0; {0} < {1}; ++{0}) {{ //", counter, kind == 2 ? std::to_string(rounds) : "(limit & 3)");
+    e_.slots.push_back({counter, counter, {}});
+    const bool canBreak = std::exchange(canBreak_, true);
+    const bool canContinue = std::exchange(canContinue_, true);
+    block(random_.between(1, 3));
+    canBreak_ = canBreak;
+    canContinue_ = canContinue;
+    e_.slots.pop_back();
+    line("}}{}", kind == 1 ? fmt::format(" while (++{} < {} && {}); //", counter, rounds, condition()) : "");
+  }
+
+  void switchStatement() {
+    e_.begin();
+    line("switch ({} % 5) {{", e_.of({Scalar::Int}, 2));
+    const bool canBreak = std::exchange(canBreak_, true);
+    const unsigned count = random_.between(1, 4);
+    const unsigned defaultAt = random_.below(count + 1);
+    for (unsigned i = 0; i < count; ++i) {
+      line("{}: {{", i == defaultAt ? "default" : fmt::format("case {}", static_cast<int>(i) - 1));
+      block(random_.below(3));
+      line("}}");
+      if (!random_.oneIn(3)) line("break;");
+    }
+    canBreak_ = canBreak;
+    line("}}");
+  }
+
+  void jump() {
+    const unsigned kind = random_.below(4);
+    const std::string test = indent_ > 2 && random_.oneIn(3) ? "" : fmt::format("if ({}) ", condition());
+    e_.begin();
+    if (canContinue_ && kind == 0) return line("{}continue;", test);
+    if (canBreak_ && kind < 3) return line("{}break;", test);
+    if (canReturn_) line("{}return {};", test, result_ ? e_.of(*result_, 2) : "");
+  }
+
+  void statement() {
+    const unsigned kind = random_.below(indent_ > 3 || ++statements_ > 30 ? 8 : 12);
+    if (kind < 5) return assignment();
+    if (kind < 7) return declaration();
+    if (kind == 7) return jump();
+    if (kind == 8) return loop();
+    if (kind == 9 && random_.oneIn(2)) return switchStatement();
+    line("if ({}) {{", condition());
+    block(random_.between(1, 2));
+    if (random_.oneIn(2)) {
+      line("}} else {{");
+      block(random_.between(1, 2));
+    }
+    line("}}");
+  }
+
+  void subKernel() {
+    const std::size_t slots = e_.slots.size();
+    Callee callee{name("f"), e_.anyType()};
+    std::string parameters;
+    const auto add = [&](std::string_view qualifier, Numeric type) {
+      const std::string variable = name("p");
+      parameters += fmt::format("{}{} {}, ", qualifier, type.name(), variable);
+      e_.slots.push_back({variable, variable, type, true});
+      return type;
+    };
+    if (random_.oneIn(3)) callee.output = add("out ", e_.anyType());
+    for (unsigned i = random_.between(1, 2); i > 0; --i) callee.inputs.push_back(add("", e_.anyType()));
+    if (random_.oneIn(2) || (!e_.callees.empty() && !e_.callees.back().array.empty())) {
+      callee.array = "values";
+      e_.slots.push_back({"values", "values[@]", gatherType_});
+    }
+    line("kernel {} {}({}{}) {{ //", callee.result.name(), callee.name, parameters,
+         callee.array.empty() ? "int unused" : gatherType_.name() + " values[]");
+    line("  int limit = (int)(float){}.x; //", e_.slots[slots].text);
+    result_ = callee.result;
+    block(random_.between(1, 3));
+    e_.begin();
+    line("  return {};", e_.of(callee.result, 3));
+    line("}}");
+    result_.reset();
+    e_.slots.resize(slots);
+    e_.callees.push_back(callee);
+  }
+
+  void parameter(std::string declaration, Shape shape = {}) {
+    parameters_ += (parameters_.empty() ? "" : ", ") + std::move(declaration);
+    case_.shapes.push_back(std::move(shape));
+  }
+
+  static std::string repeat(std::string_view text, std::size_t count) {
+    return count == 0 ? "" : repeat(text, count - 1) += text;
+  }
+
+  void inputs() {
+    parameter("int limit");
+    parameter(gatherType_.name() + " values[]", randomShape(1));
+    e_.slots.push_back({"values", "values[@]", gatherType_});
+    for (unsigned i = random_.between(2, 5); i > 0; --i) {
+      const std::string variable = name("a");
+      const unsigned kind = random_.below(6);
+      const unsigned rank = random_.between(1, 3);
+      const std::string type = addSlots(variable,
+                                        variable + repeat("[@]", kind == 0   ? rank
+                                                                 : kind == 1 ? 2
+                                                                             : 0),
+                                        kind > 1);
+      parameter(fmt::format("{} {}{}", type, variable,
+                            kind == 0   ? repeat("[]", rank)
+                            : kind == 1 ? "[2][3]"
+                            : kind == 2 ? ""
+                                        : "<>"),
+                kind == 0  ? randomShape(rank)
+                : kind < 3 ? Shape()
+                           : shape_);
+    }
+    e_.slots.push_back({"", random_.oneIn(2) ? "instance()" : "instance().wzyx", {Scalar::Int, 4}});
+  }
+
+  /// Each thread has an element of its own, which may lie outside the stream.
+  void scatter() {
+    const std::string variable = name("s");
+    std::string indices;
+    for (std::size_t i = 0; i < shape_.size(); ++i) {
+      const unsigned kind = random_.below(4);
+      indices.insert(0, fmt::format("[{}instance().{}]",
+                                    kind == 0             ? fmt::format("{} - ", shape_[i] - 1)
+                                    : kind == 1 && i == 0 ? "1 + "
+                                                          : "",
+                                    "xyzw"[i]));
+    }
+    const std::size_t first = e_.slots.size();
+    parameter(
+        fmt::format("out {} {}{}", addSlots(variable, variable + indices, true), variable, repeat("[]", shape_.size())),
+        shape_);
+    results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
+    // What is read back from outside a stream is undefined, so such an element is only assigned.
+    if (indices.find('+') != std::string::npos || random_.oneIn(2) || groupSize_ != 0) e_.slots.resize(first);
+  }
+
+  void outputs() {
+    const bool scatters = groupSize_ != 0 || random_.oneIn(3);
+    for (unsigned i = scatters ? random_.between(1, 2) : 0; i > 0; --i) scatter();
+    for (unsigned i = groupSize_ != 0     ? 0
+                      : scatters          ? random_.below(2)
+                      : random_.oneIn(12) ? 9
+                                          : random_.between(1, 3);
+         i > 0; --i) {
+      const std::string variable = name("o");
+      const std::size_t first = e_.slots.size();
+      parameter(fmt::format("out {} {}<>", addSlots(variable, variable, true), variable), shape_);
+      results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
+    }
+  }
+
+  void exchange() {
+    const Numeric type = e_.anyType();
+    const std::string tile = name("tile");
+    const bool isLooped = random_.oneIn(3);
+    line("shared {} {}[{}]; //", type.name(), tile, groupSize_);
+    if (isLooped) line("for (int round = 0; round < (limit & 3); ++round) {{ //");
+    e_.begin();
+    line("{}[{}] = {}; //", tile,
+         random_.oneIn(2) ? "instanceInGroup().x" : fmt::format("(instanceInGroup().x + 3) % {}", groupSize_),
+         e_.of(type, 2));
+    line("syncGroup(); //");
+    e_.slots.push_back({tile, fmt::format("{}[(instanceInGroup().x * 5 + #) % {}]", tile, groupSize_), type});
+    const Slot target = e_.writableSlot();
+    if (type.scalar != Scalar::Double) line("{} += {}.x;", e_.place(target).text, e_.place(e_.slots.back()).text);
+    block(2);
+    e_.slots.pop_back();
+    line("syncGroup(); //");
+    if (isLooped) line("}} //");
+  }
+
+  void chooseDomain() {
+    harness::Domain& domain = case_.domain.emplace();
+    for (std::size_t i = 0; i < shape_.size(); ++i) {
+      domain.offset[i] = random_.below(shape_[i]);
+      domain.size[i] = random_.below(shape_[i] - domain.offset[i] + 1);
+    }
+  }
+
+  void kernel() {
+    if (random_.oneIn(4)) groupSize_ = std::array{4, 7, 16, 64}[random_.below(4)];
+    if (random_.oneIn(4)) chooseDomain();
+    inputs();
+    outputs();
+    if (groupSize_ != 0) line("Attribute[GroupSize({})] //", groupSize_);
+    line("kernel void {}({}) {{ //", case_.kernel, parameters_);
+    indent_ = 1;
+    line("int spare = limit; //");
+    e_.slots.push_back({"spare", "spare", {}, true});
+    statements_ = 0;
+    for (unsigned exchanges = groupSize_ != 0 ? random_.below(3) : 0; exchanges > 0; --exchanges) {
+      canReturn_ = false;
+      statement();
+      exchange();
+    }
+    canReturn_ = true;
+    for (unsigned i = random_.between(2, 6); i > 0; --i) statement();
+    for (const Slot& result : results_) {
+      const bool isReadable = std::ranges::find(e_.slots, result.variable, &Slot::variable) != e_.slots.end();
+      assign(result, isReadable ? "+=" : "=");
+    }
+    indent_ = 0;
+    line("}} //");
+  }
+
+  /// Only operations whose result does not depend on their order.
+  void reduction() {
+    const bool isStruct = random_.oneIn(3);
+    const Numeric type = e_.anyType();
+    Shape input = shape_;
+    for (unsigned& size : input) size *= random_.between(1, shape_.size() > 2 ? 3 : 13);
+    if (random_.oneIn(2)) shape_ = {1};
+    case_.shapes = {input, shape_};
+    line("reduce void {0}({1} a<>, reduce {1} r<>) {{ //", case_.kernel, isStruct ? struct_ : type.name());
+    for (const Slot& field : isStruct ? fields_ : std::vector<Slot>{{"", "", type}}) {
+      const auto form =
+          isReal(field.type.scalar)
+              ? random_.among({"r{0} = min(a{0}, r{0});", "r{0} = max(r{0}, a{0});"})
+              : random_.among({"r{0} += a{0};", "r{0} ^= a{0};", "r{0} *= a{0};", "r{0} = a{0} > r{0} ? a{0} : r{0};"});
+      const bool isArray = field.text.ends_with(']');
+      line("  {}{} //", isArray ? "for (int i = 0; i < 3; ++i) " : "",
+           fmt::format(fmt::runtime(form), isArray ? ".v[i]" : field.text));
+    }
+    line("}} //");
+  }
+
+  Random random_;
+  Expressions e_;
+  Case case_;
+  Shape shape_;
+  std::string struct_, parameters_;
+  std::vector<Slot> fields_, results_;
+  Numeric gatherType_;
+  std::optional<Numeric> result_;
+  unsigned names_ = 0, indent_ = 0, statements_ = 0, groupSize_ = 0;
+  bool canBreak_ = false, canContinue_ = false, canReturn_ = true;
+};
+
+void fillComponent(std::byte* target, Scalar scalar, Random& random) {
+  using Limits = std::numeric_limits<double>;
+  const std::array special{0.0, -0.0, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN(), 1e-40, 3e9, -1e20};
+  const double small = static_cast<int>(random.below(21)) - 6;
+  const double real = random.oneIn(24)  ? special[random.below(special.size())]
+                      : random.oneIn(2) ? small
+                                        : small + random.below(1000) / 997.0;
+  const auto single = static_cast<float>(real);
+  const std::uint64_t integer = random.oneIn(3)    ? random.bits()
+                                : random.oneIn(16) ? 1U << 31
+                                                   : static_cast<std::int64_t>(small);
+  std::memcpy(target,
+              scalar == Scalar::Double  ? &real
+              : scalar == Scalar::Float ? static_cast<const void*>(&single)
+                                        : &integer,
+              bitsOf(scalar) / 8);
+}
+
+}  // namespace
+
+Case generate(std::uint64_t seed, bool allowsApproximate) { return Generator(seed, allowsApproximate).run(); }
+
+std::vector<harness::Data> randomArguments(const Case& test, const sema::Function& kernel) {
+  Random random(~test.seed);
+  std::vector<harness::Data> arguments;
+  for (const sema::Variable* parameter : kernel.parameters) {
+    harness::Data& data = arguments.emplace_back(harness::Data{.shape = test.shapes.at(arguments.size())});
+    const harness::HostLayout layout(data.shape.empty() ? parameter->type : parameter->type.innermost());
+    std::size_t count = 1;
+    for (const unsigned size : data.shape) count *= size;
+    data.bytes.resize(count * layout.size);
+    for (std::size_t i = 0; i < count * layout.leaves.size(); ++i) {
+      const std::size_t leaf = i % layout.leaves.size();
+      const sema::Type& type = layout.leaves[leaf].type;
+      for (unsigned lane = 0; lane < type.width; ++lane) {
+        fillComponent(
+            &data.bytes[i / layout.leaves.size() * layout.size + layout.offsets[leaf] + lane * bitsOf(type.scalar) / 8],
+            type.scalar, random);
+      }
+    }
+  }
+  return arguments;
+}
+
+}  // namespace brcc::differential

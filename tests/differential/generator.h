@@ -1,0 +1,22 @@
+// Random kernels over the whole language, whose results are the same however they are run.
+#pragma once
+
+#include "harness/runner.h"
+
+namespace brcc::differential {
+
+struct Case {
+  std::uint64_t seed = 0;
+  std::string kernel;  ///< Its name. Every name in the source ends in the seed, so that cases can share a file.
+  /// One statement on a line. A line that ends in `//` is what keeps the kernel defined, and must stay as it is.
+  std::string source;
+  std::vector<std::vector<unsigned>> shapes;  ///< By parameter; empty for a constant.
+  std::optional<harness::Domain> domain;
+};
+
+/// Approximate intrinsics agree only on one engine.
+Case generate(std::uint64_t seed, bool allowsApproximate);
+
+std::vector<harness::Data> randomArguments(const Case& test, const sema::Function& kernel);
+
+}  // namespace brcc::differential

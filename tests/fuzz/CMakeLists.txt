@@ -1,0 +1,10 @@
+# With Clang and BROOK_SANITIZE=address,undefined,fuzzer-no-link these are libFuzzer programs; otherwise they are only compiled.
+foreach(name fuzz_compiler fuzz_il)
+  if(BROOK_SANITIZE MATCHES "fuzzer")
+    add_executable(${name} ${name}.cpp)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${name}.cpp)
+  endif()
+  target_link_libraries(${name} PRIVATE compiler_harness)
+endforeach()

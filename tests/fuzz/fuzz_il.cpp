@@ -1,0 +1,21 @@
+// Any bytes, as IL, give diagnostics or a program whose printed form reads back.
+#include <cstdio>
+#include <cstdlib>
+
+#include "il/printer.h"
+#include "il/reader.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace brcc::il;
+  Diagnostics diagnostics;
+  auto program = read({reinterpret_cast<const char*>(data), size}, diagnostics);
+  if (!program) return 0;
+  program->comments.clear();
+  const std::string text = print(*program);
+  const auto again = read(text, diagnostics);
+  if (!again || again->instructions.size() != program->instructions.size()) {
+    std::fprintf(stderr, "%s\n%s", diagnostics.errorText().c_str(), text.c_str());
+    std::abort();
+  }
+  return 0;
+}

@@ -1,0 +1,6 @@
+add_library(compiler_harness STATIC compiler.cpp)
+target_include_directories(compiler_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(compiler_harness PUBLIC brook_driver)
+
+add_library(runner_harness STATIC runner.cpp)
+target_link_libraries(runner_harness PUBLIC compiler_harness brook ${CMAKE_DL_LIBS})

@@ -1,0 +1,38 @@
+#include "harness/compiler.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "il/reader.h"
+#include "support/render.h"
+
+namespace brcc::harness {
+
+std::unique_ptr<driver::Compilation> compile(std::string_view source, std::string_view flags, const Headers& headers) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(flags, words);
+  std::vector<std::string_view> arguments(words.begin(), words.end());
+  arguments.emplace_back("test.br");
+  const auto readFile = [&](const std::string& path) -> std::optional<syntax::FileContents> {
+    const auto found = headers.find(path);
+    return found == headers.end() ? std::nullopt : std::optional<syntax::FileContents>({found->second, path});
+  };
+  return driver::compile(driver::parseCommandLine(arguments), {std::string(source), "test.br"}, readFile);
+}
+
+std::string messagesOf(const driver::Compilation& compilation) {
+  return render(compilation.diagnostics, compilation.sources, false);
+}
+
+std::string faultsInIl(const driver::Compilation& compilation) {
+  for (const stub::Kernel& kernel : compilation.kernels) {
+    for (const auto* shaders : {&kernel.plain, &kernel.translated}) {
+      for (const std::string& text : *shaders) {
+        il::Diagnostics diagnostics;
+        if (!il::read(text, diagnostics)) return diagnostics.errorText() + '\n' + text;
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace brcc::harness

@@ -1,0 +1,65 @@
+// Runs a compiled kernel through libbrook without a C++ compiler, doing what its stub would.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <vector>
+
+#include "brook/VectorDataType.h"
+#include "harness/compiler.h"
+
+namespace brcc::harness {
+
+/// An argument as the host lays it out.
+struct Data {
+  std::vector<std::byte> bytes;
+  std::vector<unsigned> shape;  ///< Of a stream, x first.
+
+  template <class T>
+  static Data of(const std::vector<T>& elements, std::vector<unsigned> shape = {}) {
+    const auto bytes = std::as_bytes(std::span(elements));
+    return {{bytes.begin(), bytes.end()},
+            shape.empty() ? std::vector{static_cast<unsigned>(elements.size())} : std::move(shape)};
+  }
+  template <class T>
+  std::vector<T> as() const {
+    std::vector<T> elements(bytes.size() / sizeof(T));
+    std::memcpy(static_cast<void*>(elements.data()), bytes.data(), bytes.size());
+    return elements;
+  }
+};
+
+struct Domain {
+  std::array<unsigned, 4> offset{}, size{};
+};
+
+/// Where the host has the leaves of a type.
+struct HostLayout {
+  explicit HostLayout(const sema::Type& type);
+
+  std::vector<sema::Leaf> leaves;
+  std::vector<unsigned> offsets;
+  unsigned size = 0;
+};
+
+struct Run {
+  std::string engine;                 ///< As `BRT_RUNTIME` names it; empty for that variable's choice.
+  bool forcesTranslation = false;     ///< Otherwise the runtime chooses.
+  const void* sourceEntry = nullptr;  ///< For the engine `source`.
+  std::optional<Domain> domain;
+};
+
+/// The outputs replace their arguments. Throws if a stream has an error.
+void run(const stub::Kernel& kernel, std::vector<Data>& arguments, const Run& how = {});
+
+/// The kernels of a compilation under `-p cpu`, built by the host's C++ compiler and loaded.
+class SourceLibrary {
+public:
+  explicit SourceLibrary(const driver::Compilation& compilation);
+  const void* entry(std::string_view kernel) const;
+
+private:
+  void* handle_;
+};
+
+}  // namespace brcc::harness

@@ -23,7 +23,12 @@ bool isOverwritten(Call& call, const Argument& input) {
   });
 }
 
-/// Streams that a pixel addresses must agree in shape, and so in layout. An input is resized to make it so.
+bool isOneRowOf(const Region& input, const Region& output) {
+  return input.rank() == 2 && input.shape == Extent{output.shape[0], 1, 1, 1};
+}
+
+/// Streams that a pixel addresses must agree in shape, and so in layout. An input is resized to make it so, but a
+/// single row is left for `repeatRow`.
 void matchShape(Call& call, Argument& argument, const Argument& leading) {
   const Region &own = argument.region, &wanted = leading.region;
   const bool areRanksAlike = own.rank() == wanted.rank() || std::max(own.rank(), wanted.rank()) <= 2;
@@ -31,9 +36,17 @@ void matchShape(Call& call, Argument& argument, const Argument& leading) {
   if (argument.role != Role::Input || own.rank() != wanted.rank() || !settings::permitsResizing())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} has size {}, but {} has size {}", call.nameOf(argument),
                   own.shapeText(), call.nameOf(leading), wanted.shapeText());
+  if (isOneRowOf(own, wanted)) return;
   const Region resized = call.temporary(own, wanted.rank(), wanted.shape);
   resample(own, resized);
   argument.region = resized;
+}
+
+/// With a pitch of 0, every row is the first.
+void repeatRow(Surface& surface, const Extent& shape) {
+  surface.shape = shape;
+  surface.height = shape[1];
+  surface.pitch = 0;
 }
 
 }  // namespace
@@ -54,11 +67,14 @@ void runMap(Call& call, const brook::ArgumentInfo* info) {
   call.requireElements();
 
   for (Argument& argument : call.arguments()) {
-    if (leading->role == Role::Output && (argument.role == Role::Input || argument.role == Role::Output))
-      matchShape(call, argument, *leading);
+    const bool isAddressedByPixel =
+        leading->role == Role::Output && (argument.role == Role::Input || argument.role == Role::Output);
+    if (isAddressedByPixel) matchShape(call, argument, *leading);
     if (argument.isRead() && isOverwritten(call, argument) && !settings::permitsAliasing())
       call.substituteCopy(argument);
     if (argument.isStream()) placeArgument(call, argument, *leading);
+    if (isAddressedByPixel && argument.region.shape != leading->region.shape)
+      repeatRow(argument.surface, leading->region.shape);
   }
   launch(call, *leading, resolveDomain(call, *leading, info));
   for (const Argument& argument : call.arguments())

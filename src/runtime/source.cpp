@@ -29,7 +29,7 @@ private:
       std::byte* apart = surface_.storage->buffer(field).hostData() + surface_.first * size;
       for (std::size_t i = 0; i < count_; ++i) {
         // What lies between the rows of a sub-stream may belong to another argument.
-        if (i % surface_.pitch < surface_.width)
+        if (surface_.pitch == 0 || i % surface_.pitch < surface_.width)
           copy(&bytes_[i * type.hostSize + type.fields[field].hostOffset], apart + i * size, size);
       }
     }

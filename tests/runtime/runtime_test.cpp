@@ -149,6 +149,8 @@ TEST(Kernel, ResizesInputs) {
   const Stream<int> result = streamOf({4, 2}), small = streamOf({2, 1}, Ints{1, 2});
   add(small, streamOf({1, 4}, Ints{10, 20, 30, 40}), result);
   EXPECT_THAT(contents(result, 8), ElementsAre(11, 11, 12, 12, 31, 31, 32, 32));
+  add(result.domain(int2(0, 1), int2(4, 2)), result, result);
+  EXPECT_THAT(contents(result, 8), ElementsAre(42, 42, 44, 44, 62, 62, 64, 64));
   const Variable off("BRT_DISABLE_STREAM_RESIZE", "1");
   add(result, small, result);
   expectError(result, BR_ERROR_INVALID_PARAMATER,

@@ -9,7 +9,14 @@
 
 namespace brook {
 
-enum ConstUsage { CONST_USER_PARAM, CONST_STREAMSHAPE, CONST_BUFFERSHAPE, CONST_REDUCTIONFACTOR, CONST_BUFFERPITCH };
+enum ConstUsage {
+  CONST_USER_PARAM,
+  CONST_STREAMSHAPE,
+  CONST_BUFFERSHAPE,
+  CONST_REDUCTIONFACTOR,
+  CONST_BUFFERPITCH,
+  CONST_SHAPEBEFORERESIZE  ///< An extension. A resized input makes the runtime choose the technique that has this.
+};
 
 enum AccessType { ACCESS_RANDOM, ACCESS_STREAM };
 

@@ -26,6 +26,8 @@ std::string meaningOf(const Constant& constant) {
     case Usage::BufferShape: return fmt::format("int4 size of the resource that holds {}: width, height, 1, 1", name);
     case Usage::ReductionFactor: return "int4 reduction factor: the elements that each thread folds, in x, y, z, w";
     case Usage::Pitch: return fmt::format("int pitch of {}: elements from one row to the next", name);
+    case Usage::SizeBeforeResizing:
+      return fmt::format("int4 size of stream {} before it was resized to match the output", name);
     case Usage::DomainOffset: return "int4 domain offset: the first thread's position, 0 by default";
     case Usage::DomainSize: break;
   }

@@ -80,6 +80,10 @@ private:
     if (isTranslated) addShapes(firstOutput);
 
     // Ours.
+    for (const Field& field : parameters_) {
+      if (isTranslated && !outputs_.empty() && field.parameter->position != nullptr)
+        constants.push_back({Usage::SizeBeforeResizing, field});
+    }
     if (scatters_.empty() || (!isTranslated && kernel_.groupSize == 0)) return technique;
     if (!isTranslated) constants.push_back({Usage::StreamShape, leading()});
     if (isTranslated && &firstOutput != &leading()) addShapes(leading());

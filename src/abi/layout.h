@@ -14,7 +14,16 @@ struct Field {
 };
 
 struct Constant {
-  enum class Usage : std::uint8_t { Value, StreamShape, BufferShape, ReductionFactor, Pitch, DomainOffset, DomainSize };
+  enum class Usage : std::uint8_t {
+    Value,
+    StreamShape,
+    BufferShape,
+    ReductionFactor,
+    Pitch,
+    SizeBeforeResizing,
+    DomainOffset,
+    DomainSize
+  };
   Usage usage;
   Field field;
 };
@@ -29,7 +38,8 @@ struct Technique {
   bool isTranslated = false;
   std::vector<Constant> constants;
 
-  /// The slot in the constant buffer. The domain constants have no parameter.
+  /// The slot in the constant buffer. The domain constants have no parameter. Past the last if there is no such
+  /// constant.
   std::uint32_t slotOf(Constant::Usage usage, const sema::Variable* parameter = nullptr) const;
 };
 

@@ -36,7 +36,11 @@ public:
     if (options_.action == Action::ShowAst || options_.tracesAst) listAst();
     if (options_.action == Action::ShowAst) return;
 
-    for (const sema::Function* kernel : result_.module.launchable) result_.kernels.push_back(compileKernel(*kernel));
+    for (const sema::Function* kernel : result_.module.launchable) {
+      result_.kernels.push_back(compileKernel(*kernel));
+      if (!result_.kernels.back().layout.constantArrays.empty() && options_.action == Action::Compile)
+        addGatherForm(kernel->name);
+    }
     if (options_.action == Action::ShowIr) return;
 
     stub::Files stubs =
@@ -54,6 +58,18 @@ private:
       if (translates) kernel.translated.push_back(compileShader({kernel.layout, kernel.layout.translated, pass}));
     }
     return kernel;
+  }
+
+  /// The form is left out if the kernel breaks a rule with gathers, which is no fault of a program that passes arrays.
+  void addGatherForm(std::string_view name) {
+    if (!gatherDiagnostics_) {
+      sema::Options language = options_.language;
+      language.hasConstantArrays = false;
+      result_.gatherModule = sema::check(*result_.outline, {}, language, gatherDiagnostics_.emplace());
+    }
+    const auto kernel = std::ranges::find(result_.gatherModule.launchable, name, &sema::Function::name);
+    if (gatherDiagnostics_->errorCount() != 0 || kernel == result_.gatherModule.launchable.end()) return;
+    result_.kernels.emplace_back(compileKernel(**kernel)).isGatherForm = true;
   }
 
   std::string compileShader(const emit::Shader& shader) {
@@ -99,7 +115,7 @@ private:
     files.push_back({options_.prefix + ".h", std::move(stubs.header)});
     files.push_back({options_.prefix + "_gpu.h", std::move(stubs.descriptors)});
     for (const stub::Kernel& kernel : result_.kernels) {
-      for (std::size_t pass = 0; options_.keepsIl && pass < kernel.plain.size(); ++pass) {
+      for (std::size_t pass = 0; options_.keepsIl && !kernel.isGatherForm && pass < kernel.plain.size(); ++pass) {
         const std::string stem = fmt::format("{}_{}{}", options_.prefix, kernel.layout.kernel->name,
                                              pass != 0 ? fmt::format("_pass{}", pass) : "");
         files.push_back({stem + ".il", kernel.plain[pass]});
@@ -114,6 +130,7 @@ private:
   const Options& options_;
   Compilation& result_;
   Diagnostics& diagnostics_;
+  std::optional<Diagnostics> gatherDiagnostics_;
   lower::MathLibrary library_;
 };
 

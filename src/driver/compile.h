@@ -21,6 +21,7 @@ struct Compilation {
   syntax::Preprocessed source;
   std::optional<syntax::Outline> outline;
   sema::Module module;
+  sema::Module gatherModule;  ///< The same kernels with gathers for constant arrays, if any has one.
   std::vector<stub::Kernel> kernels;
   std::vector<OutputFile> files;  ///< Empty after an error.
   std::string listing;            ///< Of `--emit`, `-f` and `-b`.

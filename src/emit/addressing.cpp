@@ -95,6 +95,24 @@ Value Addressing::locateInGrid() {
   return b_.op(Op::ULt, thread, outer);
 }
 
+/// position * inputSize / outputSize. The product needs 64 bits, so a float estimate is put right by the remainder.
+Values Addressing::positionIn(const sema::Variable& stream) {
+  if (shader_.technique.slotOf(Usage::SizeBeforeResizing, &stream) == shader_.technique.constants.size())
+    return position_;
+  const Values from = constant(Usage::SizeBeforeResizing, &stream, 4);
+  const Values to = constant(Usage::StreamShape, shader_.layout.leadingOutput, 4);
+  const std::vector<ir::Variable> result = b_.declare(position_);
+  b_.beginIf(b_.reduce(Op::Or, b_.map(Op::INe, from, to)));
+  const Values ratio = b_.map(Op::FDiv, b_.map(Op::SToF, from), b_.map(Op::SToF, to));
+  const Values estimate = b_.map(Op::FToS, b_.map(Op::FMul, ratio, b_.map(Op::SToF, position_)));
+  const Values product = b_.map(Op::IMul, position_, from);
+  const Values rest = b_.map(Op::ISub, product, b_.map(Op::IMul, estimate, to));
+  const Values lowered = b_.map(Op::IAdd, estimate, b_.map(Op::Mask, b_.map(Op::SLt, rest, {b_.i32(0)})));
+  b_.setAll(result, b_.map(Op::ISub, lowered, b_.map(Op::Mask, b_.map(Op::SGe, rest, to))));
+  b_.endIf();
+  return b_.getAll(result);
+}
+
 Values Addressing::texelOf(const sema::Variable& parameter, const Values& position) {
   if (!isTranslated()) return b_.map(Op::SToF, first(position, 2));
   const Value index = encode(position, constant(Usage::StreamShape, &parameter, position.size()));

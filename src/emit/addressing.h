@@ -28,6 +28,7 @@ public:
   Values readElement(const sema::Variable& parameter, const Values& position);
 
   Values position() override { return position_; }
+  Values positionIn(const sema::Variable& stream) override;
   Values load(const lower::StreamAccess& access) override;
   void store(const lower::StreamAccess& access, const Values& words) override;
   unsigned constantBufferOf(const sema::Variable& array) override;

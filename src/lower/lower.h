@@ -29,6 +29,8 @@ class Environment {
 public:
   virtual ~Environment() = default;
   virtual Values position() = 0;
+  /// Of the element that an input stream gives this thread.
+  virtual Values positionIn(const sema::Variable& stream) = 0;
   virtual Values load(const StreamAccess& access) = 0;
   virtual void store(const StreamAccess& access, const Values& words) = 0;
   virtual unsigned constantBufferOf(const sema::Variable& array) = 0;

@@ -120,11 +120,12 @@ Values Lowerer::assign(const Expr& expr) {
 
 Values Lowerer::call(const Expr& expr) {
   const sema::Function& callee = *expr.function;
+  const std::vector<const sema::Variable*> parameters = callee.operands();
   // Nothing is bound until every argument is evaluated, since one may call the same function.
   std::vector<Place> sources(expr.operands.size());
   std::vector<Values> values(expr.operands.size());
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
-    const sema::Variable& parameter = *callee.parameters[i];
+    const sema::Variable& parameter = *parameters[i];
     const Expr& argument = *expr.operands[i];
     if (parameter.type.isArray() || isCopiedBack(parameter.storage)) sources[i] = place(argument);
     if (isCopiedBack(parameter.storage)) {
@@ -134,15 +135,15 @@ Values Lowerer::call(const Expr& expr) {
     }
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (callee.parameters[i]->type.isArray()) {
-      bindings_[callee.parameters[i]] = sources[i];
+    if (parameters[i]->type.isArray()) {
+      bindings_[parameters[i]] = sources[i];
     } else {
-      bind(*callee.parameters[i], values[i]);
+      bind(*parameters[i], values[i]);
     }
   }
   Values result = inlineBody(callee);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const sema::Variable& parameter = *callee.parameters[i];
+    const sema::Variable& parameter = *parameters[i];
     if (!isCopiedBack(parameter.storage)) continue;
     const Values outcome = places_.load(bindings_[&parameter]);
     places_.store(sources[i], convert(b_, outcome, parameter.type.scalar, expr.operands[i]->type.scalar));

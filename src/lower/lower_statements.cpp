@@ -48,6 +48,7 @@ void Lowerer::run(std::span<Values> arguments) {
       values.append(fromWords(b_, Values(first, first + leaf.wordCount()), leaf.scalar));
     });
     bind(parameter, values);
+    if (parameter.position != nullptr) bind(*parameter.position, environment_.positionIn(parameter));
   }
 
   inlineBody(kernel_);

@@ -13,6 +13,16 @@ using device::ConstantSlot;
 
 [[noreturn]] void failMismatch() { throw Failure(brook::BR_ERROR_KERNEL, "the arguments do not match the descriptor"); }
 
+bool needsShapeBeforeResize(Call& call, const brook::TechniqueData& technique) {
+  return std::ranges::any_of(technique.passes.front().constants, [&](const ConstantBinding& binding) {
+    if (binding.usage != brook::CONST_SHAPEBEFORERESIZE || binding.argument < 0 ||
+        binding.argument >= std::ssize(call.arguments()))
+      return false;
+    const Argument& input = call.arguments()[binding.argument];
+    return input.isStream() && input.region.shape != input.stream->elements.shape;
+  });
+}
+
 const brook::TechniqueData& chooseTechnique(Call& call, const Argument& leading) {
   const brook::KernelDescData& descriptor = call.descriptor();
   if (!descriptor.plain) {
@@ -32,7 +42,8 @@ const brook::TechniqueData& chooseTechnique(Call& call, const Argument& leading)
     throw Failure(brook::BR_ERROR_KERNEL, "{}, of size {}, needs address translation; compile the kernel without -r",
                   call.nameOf(argument), argument.region.shapeText());
   }
-  return *descriptor.plain;
+  return descriptor.translated && needsShapeBeforeResize(call, *descriptor.translated) ? *descriptor.translated
+                                                                                       : *descriptor.plain;
 }
 
 class PassLauncher {
@@ -104,6 +115,7 @@ private:
       case brook::CONST_BUFFERSHAPE: return {surface.width, surface.height, 1, 1};
       case brook::CONST_BUFFERPITCH: return {surface.shape[0], 0, 0, 0};
       case brook::CONST_REDUCTIONFACTOR: return factor_;
+      case brook::CONST_SHAPEBEFORERESIZE: return from.isStream() ? from.stream->elements.shape : unitShape;
       case brook::CONST_USER_PARAM: break;
     }
     // The stub knows nothing of execDomain(), so the resolved domain replaces what it pushed.
@@ -136,7 +148,8 @@ private:
 }  // namespace
 
 void launch(Call& call, const Argument& leading, const Domain& domain, const Extent& factor) {
-  if (leading.surface.storage->device().info().engine == std::string_view("source")) return launchSource(call, domain, factor);
+  if (leading.surface.storage->device().info().engine == std::string_view("source"))
+    return launchSource(call, domain, factor);
   PassLauncher launcher(call, leading, domain, factor);
   for (const brook::PassData& pass : chooseTechnique(call, leading).passes) launcher.run(pass);
 }

@@ -89,6 +89,9 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
   for (std::size_t i = 0; i < source.operands.size(); ++i) {
     expr.operands.push_back(argument(*source.operands[i], *callee.parameters[i], callee));
   }
+  for (std::size_t i = 0; i < source.operands.size(); ++i) {
+    if (callee.parameters[i]->position != nullptr) expr.operands.push_back(positionOf(*expr.operands[i], source.range));
+  }
   callee.isCalled = true;
   reachGlobals(callee.globals);
   if (Function* caller = context_->function;
@@ -189,12 +192,22 @@ Expr* Checker::indexof(const syntax::Expr& source) {
     report<Diag::InvalidIndexof>(operand->range);
     return error(source.range);
   }
-  Expr* position = make({.kind = ExprKind::Builtin,
-                         .builtin = Builtin::Instance,
-                         .range = source.range,
-                         .type = Type::of(Scalar::Int, 4)});
+  Expr* position = positionOf(*operand, source.range);
   notePositionUse(position, false, source.range);
   return convertScalar(position, Scalar::Float);
+}
+
+/// That of the thread, unless the stream is an input, which may have been resized.
+Expr* Checker::positionOf(const Expr& stream, Range range) {
+  Expr expr{.kind = ExprKind::Builtin, .builtin = Builtin::Instance, .range = range, .type = Type::of(Scalar::Int, 4)};
+  if (stream.kind == ExprKind::Variable && stream.variable->storage == Storage::Stream) {
+    Variable*& position = stream.variable->position;
+    if (position == nullptr)
+      position = &module_.variables.emplace_back(Variable{"indexof", range, expr.type, Storage::Value});
+    expr.kind = ExprKind::Variable;
+    expr.variable = position;
+  }
+  return make(std::move(expr));
 }
 
 }  // namespace brcc::sema

@@ -187,11 +187,12 @@ void Checker::checkReduction(Function& kernel) {
   const Variable* output = nullptr;
   for (const Variable* parameter : kernel.parameters) {
     const Storage storage = parameter->storage;
-    if (storage == Storage::Value || storage == Storage::ConstantArray) continue;
+    if (storage == Storage::Value || storage == Storage::ConstantArray || storage == Storage::Gather) continue;
     const bool isOutput = storage == Storage::Reduce || storage == Storage::ReduceStream;
     const Variable*& role = isOutput ? output : input;
     if (role != nullptr || (!isOutput && storage != Storage::Stream)) {
-      return reject(parameter->range, "takes one input stream, one 'reduce' output, and otherwise only constants");
+      return reject(parameter->range,
+                    "takes one input stream, one 'reduce' output, and otherwise only constants and gathers");
     }
     role = parameter;
   }

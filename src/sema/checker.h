@@ -160,6 +160,7 @@ private:
   Expr* callBuiltin(const syntax::Expr& source, Builtin builtin);
   std::optional<Type> operandType(const syntax::Expr& source, const BuiltinInfo& row, std::span<Expr* const> arguments);
   Expr* indexof(const syntax::Expr& source);
+  Expr* positionOf(const Expr& stream, Range range);
   void notePositionUse(const Expr* use, bool isOfGroup, Range where);
 
   // check_conversions.cpp

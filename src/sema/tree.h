@@ -42,7 +42,8 @@ struct Variable {
   Storage storage = Storage::Local;
   bool isConst = false;
   bool isRead = false;
-  std::uint32_t writes = 0;  ///< Places in the source that write it, its initialiser included.
+  std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
+  Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
   const Expr* initializer = nullptr;
   const Expr* soleValue = nullptr;  ///< If its one write gives the whole of it this value.
   std::uint32_t sharedBase = 0;     ///< Its first word in each slice, or in all of shared memory.
@@ -162,6 +163,15 @@ struct Function {
   bool isCalled = false;
   const Expr* positionUse = nullptr;  ///< A use of `instance` or `indexof`, perhaps in a callee.
   const Expr* groupUse = nullptr;     ///< Likewise of `instanceInGroup` or `syncGroup`.
+
+  /// What a call has operands for: the parameters, and then their hidden positions.
+  std::vector<const Variable*> operands() const {
+    std::vector<const Variable*> all(parameters.begin(), parameters.end());
+    for (const Variable* parameter : parameters) {
+      if (parameter->position != nullptr) all.push_back(parameter->position);
+    }
+    return all;
+  }
 };
 
 /// What became of a file-scope item that kernels, or the host's streams, need.

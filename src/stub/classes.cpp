@@ -55,12 +55,16 @@ std::string parameterList(const sema::Function& kernel, bool reducesToValue) {
 class OperatorWriter {
 public:
   OperatorWriter(const Kernel& kernel, const Options& options, bool reducesToValue)
-      : layout_(kernel.layout), kernel_(*layout_.kernel), options_(options), reducesToValue_(reducesToValue) {}
+      : layout_(kernel.layout),
+        kernel_(*layout_.kernel),
+        symbol_(kernel.symbol()),
+        options_(options),
+        reducesToValue_(reducesToValue) {}
 
   std::string run() && {
     text_ = fmt::format("\nvoid __{}::operator()({})\n{{\n", kernel_.name, parameterList(kernel_, reducesToValue_));
-    line("static const void* __brook_table[] = {{\"cal\", __{0}_cal, \"cpu\", {1}, NULL, NULL}};", kernel_.name,
-         options_.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY(__{}_cpu)", kernel_.name) : "NULL");
+    line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol_,
+         options_.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", symbol_) : "NULL");
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",
          kernel_.isReduction ? "KERNEL_REDUCE" : "KERNEL_MAP");
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) push(*kernel_.parameters[i], nameOf(kernel_, i));
@@ -165,6 +169,7 @@ private:
 
   const abi::Layout& layout_;
   const sema::Function& kernel_;
+  std::string symbol_;
   const Options& options_;
   bool reducesToValue_;
   std::string text_, epilogue_;
@@ -173,18 +178,24 @@ private:
 
 }  // namespace
 
-std::string classOf(const sema::Function& kernel) {
-  std::string text = fmt::format("\nclass __{}\n{{\npublic:\n", kernel.name);
-  for (const bool reducesToValue : formsOf(kernel))
-    text += fmt::format("  void operator()({});\n", parameterList(kernel, reducesToValue));
-  return text + fmt::format("  EXTENDCLASS();\n}};\nextern __THREAD__ __{0} {0};\n", kernel.name);
+std::string classesOf(std::span<const Kernel> kernels) {
+  std::string text;
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    const sema::Function& kernel = *kernels[i].layout.kernel;
+    if (!kernels[i].isGatherForm) text += fmt::format("\nclass __{}\n{{\npublic:\n", kernel.name);
+    for (const bool reducesToValue : formsOf(kernel))
+      text += fmt::format("  void operator()({});\n", parameterList(kernel, reducesToValue));
+    if (i + 1 < kernels.size() && kernels[i + 1].isGatherForm) continue;
+    text += fmt::format("  EXTENDCLASS();\n}};\nextern __THREAD__ __{0} {0};\n", kernel.name);
+  }
+  return text;
 }
 
 std::string operatorsOf(const Kernel& kernel, const Options& options) {
   std::string text;
   for (const bool reducesToValue : formsOf(*kernel.layout.kernel))
     text += OperatorWriter(kernel, options, reducesToValue).run();
-  return text + fmt::format("__THREAD__ __{0} {0};\n", kernel.layout.kernel->name);
+  return kernel.isGatherForm ? text : text + fmt::format("__THREAD__ __{0} {0};\n", kernel.layout.kernel->name);
 }
 
 }  // namespace brcc::stub

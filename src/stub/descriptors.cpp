@@ -32,6 +32,7 @@ std::string_view nameOf(Usage usage) {
     case Usage::StreamShape: return "CONST_STREAMSHAPE";
     case Usage::BufferShape: return "CONST_BUFFERSHAPE";
     case Usage::ReductionFactor: return "CONST_REDUCTIONFACTOR";
+    case Usage::SizeBeforeResizing: return "BROOK_SIZE_BEFORE_RESIZING";
     case Usage::Pitch: return "CONST_BUFFERPITCH";
     default: return "CONST_USER_PARAM";
   }
@@ -74,16 +75,14 @@ std::string argumentNames(const sema::Function& kernel) {
 std::string descriptorsOf(const Kernel& kernel, const Options& options) {
   const abi::Layout& layout = kernel.layout;
   std::string images;
-  std::string descriptor =
-      fmt::format("\nconst brook::KernelDesc __{}_cal_desc = brook::KernelDesc()", layout.kernel->name);
+  std::string descriptor = fmt::format("\nconst brook::KernelDesc {}_desc = brook::KernelDesc()", kernel.symbol());
   for (const abi::Technique* technique : {&layout.plain, &layout.translated}) {
     const std::vector<std::string>& shaders = technique->isTranslated ? kernel.translated : kernel.plain;
     if (shaders.empty()) continue;
     descriptor +=
         fmt::format("\n    .technique(brook::Technique(){}", technique->isTranslated ? ".addressTranslation()" : "");
     for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
-      const std::string name =
-          fmt::format("__{}_cal_desc_tech{:d}_pass{}", layout.kernel->name, technique->isTranslated, pass);
+      const std::string name = fmt::format("{}_desc_tech{:d}_pass{}", kernel.symbol(), technique->isTranslated, pass);
       images += fmt::format("\nconst char {}[] =", name);
       (options.writesIlAsChars || shaders[pass].size() >= longestString ? appendAsChars : appendAsString)(
           images, shaders[pass]);
@@ -94,8 +93,8 @@ std::string descriptorsOf(const Kernel& kernel, const Options& options) {
     descriptor += ')';
   }
   return std::move(images) + descriptor +
-         fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({1}));\nconst void* const __{0}_cal = &__{0}_cal_desc;\n",
-                     layout.kernel->name, quote(argumentNames(*layout.kernel)));
+         fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({1}));\nconst void* const {0} = &{0}_desc;\n",
+                     kernel.symbol(), quote(argumentNames(*layout.kernel)));
 }
 
 }  // namespace brcc::stub

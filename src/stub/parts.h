@@ -10,10 +10,10 @@ std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& mod
                         Diagnostics& diagnostics);
 
 std::string descriptorsOf(const Kernel& kernel, const Options& options);
-std::string classOf(const sema::Function& kernel);
+std::string classesOf(std::span<const Kernel> kernels);
 std::string operatorsOf(const Kernel& kernel, const Options& options);
 
-/// The kernels as plain C++, for `-p cpu`. It defines `__NAME_cpu` for each, and starts at `firstLine` of its file.
+/// The kernels as plain C++, for `-p cpu`. It defines `SYMBOL_source` for each, and starts at `firstLine` of its file.
 std::string sourceKernels(std::span<const Kernel> kernels, const Options& options, const SourceManager& sources,
                           std::size_t firstLine);
 

@@ -203,10 +203,11 @@ std::string SourceWriter::assignment(const Expr& expr, bool isUsed) {
 
 /// An output is passed by reference where that is the same as copying it in and back.
 std::string SourceWriter::call(const Expr& expr) {
+  const std::vector<const sema::Variable*> parameters = expr.function->operands();
   std::string before, arguments, after;
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     const Expr& argument = *expr.operands[i];
-    const sema::Variable& parameter = *expr.function->parameters[i];
+    const sema::Variable& parameter = *parameters[i];
     const auto sharesVariable = [&](const Expr* other) {
       return other != &argument && other->root() == argument.root();
     };

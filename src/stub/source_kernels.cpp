@@ -32,20 +32,20 @@ class EntryWriter {
 public:
   EntryWriter(const sema::Function& kernel, SourceWriter& writer) : kernel_(kernel), writer_(writer) {}
 
-  std::string run() {
+  std::string run(std::string_view symbol) {
     for (const sema::Variable* parameter : kernel_.parameters) bind(*parameter);
-    std::string call = fmt::format("kernels::{}({});", writer_.functionName(kernel_), arguments_);
+    std::string call = fmt::format("kernels::{}({});", writer_.functionName(kernel_), arguments_ + positions_);
     if (kernel_.isReduction) call = "for (unsigned int n = 1; n < brk::blockSize(); ++n) " + call;
     return fmt::format(R"(
-void __{0}_run(const brk::Argument* arguments)
+void {0}_run(const brk::Argument* arguments)
 {{
 {1}  while (brk::nextThread()) {{
 {2}    {3}
 {4}  }}
 }}
-const brk::Entry __{0}_cpu = {{__{0}_run, {5}}};
+const brk::Entry {0}_source = {{{0}_run, {5}}};
 )",
-                       kernel_.name, setUp_, before_, call, after_, kernel_.groupSize);
+                       symbol, setUp_, before_, call, after_, kernel_.groupSize);
   }
 
 private:
@@ -71,6 +71,7 @@ private:
       for (const sema::Leaf& leaf : leavesOf(element))
         setUp_ += fmt::format("  brk::unpack({}{}, arguments[{}].data, 0);\n", name, pathOf(leaf), push_++);
     } else if (parameter.storage == Storage::Stream) {
+      if (parameter.position != nullptr) positions_ += fmt::format(", brk::positionIn({})", given);
       name = kernel_.isReduction ? fmt::format("brk::element<{}>({}, brk::inBlock(n))", type, given)
                                  : fmt::format("brk::input<{}>({})", type, given);
       if (kernel_.isReduction)
@@ -119,7 +120,7 @@ private:
 
   const sema::Function& kernel_;
   SourceWriter& writer_;
-  std::string setUp_, before_, arguments_, after_;
+  std::string setUp_, before_, arguments_, positions_, after_;
   unsigned push_ = 0;
 };
 
@@ -139,7 +140,7 @@ std::string sourceKernels(std::span<const Kernel> kernels, const Options& option
                           std::size_t firstLine) {
   SourceWriter writer(sources, options.hasLineDirectives);
   std::string entries;
-  for (const Kernel& kernel : kernels) entries += EntryWriter(*kernel.layout.kernel, writer).run();
+  for (const Kernel& kernel : kernels) entries += EntryWriter(*kernel.layout.kernel, writer).run(kernel.symbol());
 
   std::string text(opening);
   for (const std::string_view warning : ignoredWarnings)

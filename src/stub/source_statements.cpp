@@ -53,7 +53,7 @@ std::string SourceWriter::functionName(const sema::Function& function) {
   Body body;
   Body* const outer = std::exchange(body_, &body);
   std::string parameters, templates;
-  for (const sema::Variable* parameter : function.parameters) {
+  for (const sema::Variable* parameter : function.operands()) {
     const std::string name = introduce(*parameter);
     // One sub-kernel serves gathers, constant arrays and local arrays alike.
     if (parameter->type.isArray())

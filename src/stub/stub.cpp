@@ -68,7 +68,7 @@ Files generate(std::span<const Kernel> kernels, const sema::Module& module, cons
                syntax::HostCode& host, const Options& options, const SourceManager& sources, Diagnostics& diagnostics) {
   std::string header = "#include \"brook/KernelInterface.h\"\n#include \"brook/Stream.h\"\n" +
                        exportTypes(kernels, module, host, diagnostics);
-  for (const Kernel& kernel : kernels) header += classOf(*kernel.layout.kernel);
+  header += classesOf(kernels);
   if (options.declaresHostFunctions) header += hostPrototypes(outline, host);
 
   Files files{.header = guarded(options.name, header)};
@@ -76,8 +76,10 @@ Files generate(std::span<const Kernel> kernels, const sema::Module& module, cons
 
 #ifdef BROOK_EXTENSIONS
 #define BROOK_IF_EXTENDED(call) call
+#define BROOK_SIZE_BEFORE_RESIZING CONST_SHAPEBEFORERESIZE
 #else
 #define BROOK_IF_EXTENDED(call)
+#define BROOK_SIZE_BEFORE_RESIZING CONST_STREAMSHAPE
 #endif
 
 namespace {

@@ -86,10 +86,10 @@ private:
         {first, type}, {type, end}, std::any_of(first, type, [](const Token& word) { return word.is("iter"); })};
   }
 
-  static Declarator readDeclarator(const Token* name) {
-    if (!name->isIdentifier() || !name[1].is('<') || name->is("operator")) return {name};
+  static Declarator readDeclarator(const Token* name, const Token* open) {
+    if (!name->isIdentifier() || !open->is('<') || name->is("operator")) return {name};
     std::vector<Tokens> extents;
-    const Token* start = name + 2;
+    const Token* start = open + 1;
     int depth = 0;
     for (const Token* token = start; token - name < longestDeclarator; ++token) {
       depth += token->nesting();
@@ -140,13 +140,18 @@ private:
     found_.edits.push_back({join(first.range, last.range), std::move(text)});
   }
 
+  /// `float s<>`, or `float (*s)<>`. Sizes are ignored, and only after a built-in type are they sure to be no
+  /// template's.
   void parameter(const Token* first) {
     const auto prefix = readPrefix(first);
     if (!prefix) return;
-    const Declarator declarator = readDeclarator(prefix->type.data() + prefix->type.size());
-    if (declarator.close == nullptr || !std::ranges::all_of(declarator.extents, &Tokens::empty)) return;
-    if (!declarator.close[1].is(',') && !declarator.close[1].is(')')) return;
-    replace(*first, *declarator.close, fmt::format("{} {}", streamType(*prefix), declarator.name->text));
+    const Token* name = prefix->type.data() + prefix->type.size();
+    const bool isPointer = name[0].is('(') && name[1].is('*') && name[2].isIdentifier() && name[3].is(')');
+    if (isPointer) name += 2;
+    const Declarator declarator = readDeclarator(name, name + 1 + isPointer);
+    if (declarator.close == nullptr || (!declarator.close[1].is(',') && !declarator.close[1].is(')'))) return;
+    if (!isBuiltinTypeWord(prefix->type[0].text) && !std::ranges::all_of(declarator.extents, &Tokens::empty)) return;
+    replace(*first, *declarator.close, fmt::format("{}{} {}", streamType(*prefix), isPointer ? "*" : "", name->text));
   }
 
   void declaration(const Token* first) {
@@ -156,7 +161,7 @@ private:
     if (!token->isIdentifier() && !token->is('*')) return;
     std::vector<Declarator> declarators;
     for (bool hasMore = true; hasMore; hasMore = token++->is(',')) {
-      token = endOfDeclarator(declarators.emplace_back(readDeclarator(token)));
+      token = endOfDeclarator(declarators.emplace_back(readDeclarator(token, token + 1)));
       if (token == nullptr) return;
     }
 

@@ -50,8 +50,8 @@ brook::BRformat formatOf(const sema::Type& type) {
 brook::Technique describe(const abi::Layout& layout, const abi::Technique& technique,
                           const std::vector<std::string>& shaders) {
   using namespace brook;
-  constexpr std::array usages{CONST_USER_PARAM,  CONST_STREAMSHAPE, CONST_BUFFERSHAPE, CONST_REDUCTIONFACTOR,
-                              CONST_BUFFERPITCH, CONST_USER_PARAM,  CONST_USER_PARAM};
+  constexpr std::array usages{CONST_USER_PARAM,  CONST_STREAMSHAPE,       CONST_BUFFERSHAPE, CONST_REDUCTIONFACTOR,
+                              CONST_BUFFERPITCH, CONST_SHAPEBEFORERESIZE, CONST_USER_PARAM,  CONST_USER_PARAM};
   const auto access = [](const abi::Field& field) {
     return field.parameter->type.isArray() ? ACCESS_RANDOM : ACCESS_STREAM;
   };
@@ -179,8 +179,9 @@ SourceLibrary::SourceLibrary(const driver::Compilation& compilation) {
   for (const driver::OutputFile& file : compilation.files) std::ofstream(folder + '/' + file.path) << file.contents;
   std::ofstream source(folder + "/test.cpp", std::ios::app);
   for (const stub::Kernel& kernel : compilation.kernels) {
-    source << fmt::format("extern \"C\" const void* const entry_{0} = BROOK_SOURCE_ENTRY(__{0}_cpu);\n",
-                          kernel.layout.kernel->name);
+    if (kernel.isGatherForm) continue;
+    source << fmt::format("extern \"C\" const void* const entry_{} = BROOK_SOURCE_ENTRY({}_source);\n",
+                          kernel.layout.kernel->name, kernel.symbol());
   }
   source.close();
 

@@ -90,6 +90,13 @@ T input(const Argument& stream) {
   return thread().isInDomain ? element<T>(stream, instance()) : T();
 }
 
+inline Position positionIn(const Argument& stream) {
+  Position position = instance();
+  for (int i = 0; i < 4; ++i)
+    position[i] = static_cast<int>(static_cast<double>(position[i]) * stream.sizesBeforeResize[i] / stream.sizes[i]);
+  return position;
+}
+
 /// The elements that a thread of a reduction folds, with x outermost.
 inline unsigned blockSize() {
   return thread().factor[0] * thread().factor[1] * thread().factor[2] * thread().factor[3];

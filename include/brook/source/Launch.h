@@ -13,7 +13,8 @@ namespace source {
 struct Argument {
   void* data;
   unsigned int sizes[4];  ///< x first.
-  size_t strides[4];      ///< In elements.
+  unsigned int sizesBeforeResize[4];
+  size_t strides[4];  ///< In elements.
 };
 
 struct Thread {

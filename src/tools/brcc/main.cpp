@@ -30,8 +30,8 @@ int run(const Options& options) {
 
   writeOutputs(*compilation);
   if (options.isVerbose) {
-    for (const auto& kernel : compilation->kernels)
-      show(fmt::format("compiled kernel {}\n", kernel.layout.kernel->name), stderr);
+    for (const auto* kernel : compilation->module.launchable)
+      show(fmt::format("compiled kernel {}\n", kernel->name), stderr);
     for (const OutputFile& file : compilation->files) show(fmt::format("wrote {}\n", file.path), stderr);
   }
   return EXIT_SUCCESS;

@@ -14,6 +14,7 @@ using il::File;
 using il::Opcode;
 using il::Write;
 
+constexpr Value swizzleConstants = {0, floatOne};
 constexpr Value absentLanes = {0, 0, 0, floatOne};
 constexpr const char* uninitialisedRead = "reads shared memory that is uninitialised";
 constexpr const char* sharedOutOfRange = "a shared access is out of range";
@@ -179,9 +180,13 @@ Value Thread::readElement(const il::Register& reg, const Place& place) {
 Value Thread::source(unsigned number) {
   const il::Source& source = step_->instruction.sources[number];
   const Place& place = step_->sources[number];
-  const Value raw = il::isArray(source.reg.file) ? readElement(source.reg, place) : named(source.reg.file, place.slot);
-  const Word choices[] = {raw[0], raw[1], raw[2], raw[3], 0, floatOne};
-  auto pick = [&](unsigned lane) { return choices[static_cast<unsigned>(source.swizzle[lane])]; };
+  Value element;
+  const Value& raw =
+      il::isArray(source.reg.file) ? element = readElement(source.reg, place) : named(source.reg.file, place.slot);
+  auto pick = [&](unsigned lane) {
+    const auto choice = static_cast<unsigned>(source.swizzle[lane]);
+    return (choice < 4 ? raw : swizzleConstants)[choice % 4];
+  };
   const Value value = {pick(0), pick(1), pick(2), pick(3)};
   if (source.negate == 0 && !source.abs && !source.hasArithmetic()) return value;
   return modify(value, source, il::info(step_->instruction.opcode).source);

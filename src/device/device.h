@@ -47,7 +47,7 @@ struct View {
   std::size_t byteOffset = 0;  ///< A multiple of the element's size.
   std::uint32_t width = 0;
   std::uint32_t height = 1;
-  std::uint32_t pitch = 0;  ///< Elements from one row to the next.
+  std::uint32_t pitch = 0;  ///< Elements from one row to the next; 0 repeats the one row of an input.
   Format format;
 };
 
@@ -108,6 +108,8 @@ public:
 
   /// Zero-filled.
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+  /// For what is written before it is read, and soon freed. It may hold what an earlier buffer held.
+  virtual std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) { return allocate(bytes); }
   /// Reads and validates the IL.
   virtual std::unique_ptr<Program> load(std::string_view il) = 0;
 

@@ -5,6 +5,7 @@
 #include "lift/coordinates.h"
 #include "lift/ranges.h"
 #include "lift/siblings.h"
+#include "lift/tables.h"
 #include "opt/passes.h"
 
 namespace brcc::lift {
@@ -28,7 +29,8 @@ public:
         kernel_(kernel),
         e_(kernel),
         f_(kernel.function),
-        arrayLanes_(f_.arrays.size()) {}
+        arrayLanes_(f_.arrays.size()),
+        tables_(findTables(f_)) {}
 
   void run() {
     f_.walk(Function::entry, [&](Value value) { survey(f_[value]); });
@@ -42,8 +44,8 @@ public:
                         e_.parameter({Kind::ConstantCount, number(inst)}));
         case Op::LoadGlobal: return access(Op::Load, global(), inst, e_.parameter({Kind::GlobalSize}));
         case Op::StoreGlobal: return access(Op::Store, global(), inst, e_.parameter({Kind::GlobalSize}));
-        case Op::LoadArray: return access(Op::Load, array(inst), inst, e_.i32(f_.arrays[inst.imm]));
-        case Op::StoreArray: return access(Op::Store, array(inst), inst, e_.i32(f_.arrays[inst.imm]));
+        case Op::LoadArray:
+        case Op::StoreArray: return accessArray(inst);
         case Op::LoadSlice: return slice(Op::Load, inst.args[0], inst.args[1], inst.lane, noValue);
         case Op::StoreSlice:
           return slice(Op::Store, e_.op(Op::ThreadInGroup), e_.i32(inst.imm), inst.lane, inst.args[0]);
@@ -72,8 +74,18 @@ private:
   Memory global() const {
     return {Space::Global, 0, specialisation_[shader_.inputs.size() + shader_.outputs.size()].format()};
   }
-  Memory array(const Inst& inst) const {
-    return {Space::Private, number(inst), words(arrayLanes_[inst.imm]), f_.arrays[inst.imm]};
+
+  Value accessArray(const Inst& inst) {
+    const std::uint32_t size = f_.arrays[inst.imm];
+    const bool loads = inst.op == Op::LoadArray;
+    if (tables_[inst.imm].empty()) {
+      return access(loads ? Op::Load : Op::Store, {Space::Private, number(inst), words(arrayLanes_[inst.imm]), size},
+                    inst, e_.i32(size));
+    }
+    if (!loads) return noValue;
+    return access(Op::Fetch,
+                  {Space::Constants, il::limits::constantBuffers + number(inst), words(4), size, tables_[inst.imm]},
+                  inst, e_.i32(size));
   }
 
   Value emit(Op op, const Memory& memory, unsigned lane, Value index, Value isValid, Value word = noValue) {
@@ -125,6 +137,7 @@ private:
     const Value index = conversion == Op::Const ? e_.op(Op::FToS, sample.args[axis]) : f_[sample.args[axis]].args[0];
     if (hasAllPixels && f_[index].op == Op::Pixel && f_[index].lane == axis) return index;
     if (conversion == Op::UToF) return e_.op(Op::UMin, index, lastAlong(sample, axis));
+    if (const Value real = operandOf(f_, index, Op::FToS)) return e_.op(Op::ToIndex, real, lastAlong(sample, axis));
     const Value natural = e_.op(Op::SMax, index, e_.i32(0));
     return e_.op(Op::SMin, natural, lastAlong(sample, axis));
   }
@@ -157,6 +170,7 @@ private:
   Editor e_;
   Function& f_;
   std::vector<unsigned> arrayLanes_;
+  std::vector<Table> tables_;
   unsigned sliceLanes_ = 0;
   bool slicesHaveSlots_ = true;
 };
@@ -187,6 +201,8 @@ bool Kernel::has(Op op) const {
 }
 
 void tidy(Kernel& kernel) {
+  opt::simplify(kernel.function);
+  applyRanges(kernel);
   opt::optimize(kernel.function);
   dropUnused(kernel.function, kernel.parameters, [](Op op) { return op == Op::Parameter; });
   dropUnused(kernel.function, kernel.memories, isAccess);
@@ -195,10 +211,13 @@ void tidy(Kernel& kernel) {
 Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
   Kernel kernel{static_cast<const Code&>(shader)};
   Lowering(shader, specialisation, kernel).run();
-  opt::simplify(kernel.function);
-  applyRanges(kernel);
   tidy(kernel);
   return kernel;
+}
+
+std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch) {
+  return memory.number < launch.constants.size() && memory.table.empty() ? launch.constants[memory.number]
+                                                                         : memory.table;
 }
 
 const device::View& viewOf(const Memory& memory, const device::Launch& launch) {

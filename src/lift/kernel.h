@@ -14,6 +14,8 @@ struct Memory {
   device::Format format;
   std::uint32_t size = 0;  ///< The elements of a shared or private memory.
 
+  std::vector<device::ConstantSlot> table;  ///< Constants that the shader brings with it, in place of a `cb`.
+
   bool isBound() const { return space < Space::Shared; }
 };
 
@@ -29,6 +31,9 @@ Kernel specialise(const Shader& shader, const Specialisation& specialisation);
 
 /// Optimises the kernel, and drops the parameters and memories that it no longer uses.
 void tidy(Kernel& kernel);
+
+/// The slots of a memory of constants.
+std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch);
 
 /// The view that a launch binds to an input, an output or `g[]`.
 const device::View& viewOf(const Memory& memory, const device::Launch& launch);

@@ -60,6 +60,7 @@ Range rangeAt(const Code& code, Value value, unsigned depth) {
   const auto of = [&](unsigned i) { return rangeAt(code, inst.args[i], depth + 1); };
   switch (inst.op) {
     case Op::Const: return {static_cast<std::int32_t>(inst.imm), static_cast<std::int32_t>(inst.imm)};
+    case Op::ToIndex:
     case Op::Pixel: return {0, maxExtent - 1};
     case Op::ThreadInGroup: return {0, code.groupSize - 1};
     case Op::Group: return {0, Range{}.most / code.groupSize - 1};

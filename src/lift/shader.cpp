@@ -41,7 +41,7 @@ void noteSample(Shader& shader, const Inst& sample) {
     return index.op == Op::Pixel && index.lane == axis;
   };
   input->atOwnColumn |= isOwn(0);
-  input->atOwnRow |= isOwn(1);
+
   input->atOtherRows |= !isOwn(1);
   if (!shader.columnFactor) shader.columnFactor = columnFactorIn(shader, sample.args[0]);
   if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;

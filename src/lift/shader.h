@@ -26,6 +26,7 @@ struct Parameter {
     LaunchY,
     LaunchWidth,
     LaunchHeight,
+    Groups,
     Derived,  ///< Left to the engine that asked for it.
   };
 
@@ -51,7 +52,7 @@ struct Code {
 struct InputUse {
   std::uint32_t number = 0;
   bool atOwnColumn = false;
-  bool atOwnRow = false;
+
   bool atOtherRows = false;
   /// The constant by which the shader splits a linear index into a column and a row.
   std::optional<Parameter> rowLength;

@@ -67,6 +67,7 @@ public:
       case Op::FToS:
       case Op::FToU:
       case Op::Floor: return likely(a_.stride);
+      case Op::ToIndex: return likely(a_.stride);
       case Op::FAdd: return likely(a_.stride + b_.stride);
       case Op::FSub: return likely(a_.stride - b_.stride);
       case Op::FMul:
@@ -116,7 +117,7 @@ private:
 
 class Analysis {
 public:
-  Analysis(const Kernel& kernel, unsigned axis, unsigned minThreads)
+  Analysis(const Kernel& kernel, Axis axis, unsigned minThreads)
       : kernel_(kernel),
         f_(kernel.function),
         axis_(axis),
@@ -249,16 +250,21 @@ private:
     if (op == Op::Continue) changed_ |= merge(staleAtTop_[loop.body], stale_);
   }
 
+  /// Whether all threads of a gang see the same memory.
+  bool isCommon(Space space) const {
+    return space != Space::Private && (space != Space::Shared || axis_ == Axis::Columns);
+  }
+
   Shape shapeOf(const Inst& inst) {
     if (inst.op == Op::Get) {
       if (stale_[inst.imm]) shapes_.keepsOldValues[inst.imm] = true;
       return stale_[inst.imm] ? Shape::varying() : shapes_.variables[inst.imm];
     }
-    if (inst.op == Op::ThreadInGroup || (inst.op == Op::Pixel && inst.lane == axis_)) return {.stride = 1};
+    if (axisOf(inst) == axis_) return {.stride = 1};
     const auto all = [&](auto test) {
       return std::ranges::all_of(inst.operands(), [&](Value arg) { return test(shapes_[arg]); });
     };
-    if (isAccess(inst.op) && kernel_.memories[inst.imm].space == Space::Private) return Shape::varying();
+    if (isAccess(inst.op) && !isCommon(kernel_.memories[inst.imm].space)) return Shape::varying();
     if (all([](const Shape& shape) { return shape.isUniform(); })) return {};
     if (isAccess(inst.op) || !all([](const Shape& shape) { return !shape.isVarying; })) return Shape::varying();
     if (all([](const Shape& shape) { return shape.stride == 0; })) return {.isCertain = false};
@@ -267,7 +273,7 @@ private:
 
   const Kernel& kernel_;
   const Function& f_;
-  unsigned axis_;
+  Axis axis_;
   unsigned minThreads_;
   Shapes shapes_;
   std::vector<bool> isIndex_;
@@ -280,7 +286,7 @@ private:
 
 }  // namespace
 
-Shapes findShapes(const Kernel& kernel, unsigned axis, unsigned minThreads) {
+Shapes findShapes(const Kernel& kernel, Axis axis, unsigned minThreads) {
   return Analysis(kernel, axis, minThreads).run();
 }
 

@@ -23,6 +23,9 @@ struct LoopShape {
   bool continuesApart = false;
 };
 
+/// What differs between the threads of a gang. In a compute shader a row is a group, and a column a thread of it.
+enum class Axis : std::uint8_t { Columns, Rows };
+
 struct Shapes {
   std::vector<Shape> values;
   std::vector<Shape> variables;
@@ -35,9 +38,15 @@ struct Shapes {
   const Shape& operator[](ir::Value value) const { return values[value]; }
 };
 
-/// `axis` is that of a pixel; the gangs of a compute shader lie along a group. Patterns that repeat within `minThreads`
-/// are varying, and so is all that is neither uniform nor part of an index.
-Shapes findShapes(const Kernel& kernel, unsigned axis, unsigned minThreads);
+/// Patterns that repeat within `minThreads` are varying, and so is all that is neither uniform nor part of an index.
+Shapes findShapes(const Kernel& kernel, Axis axis, unsigned minThreads);
+
+/// The axis along which an instruction counts, if it is part of the thread's position.
+inline std::optional<Axis> axisOf(const ir::Inst& inst) {
+  if (inst.op == ir::Op::Pixel) return static_cast<Axis>(inst.lane);
+  if (inst.op == ir::Op::ThreadInGroup) return Axis::Columns;
+  return inst.op == ir::Op::Group ? std::optional(Axis::Rows) : std::nullopt;
+}
 
 /// Which of the two choices of a minimum, maximum or select is expected to be taken, if their strides differ.
 inline unsigned likelyChoice(const Shape& first, const Shape& second) {

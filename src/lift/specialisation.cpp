@@ -48,7 +48,8 @@ Specialisation::Specialisation(const Shader& shader, const device::Launch& launc
     const device::View& view = boundView(launch.inputs, input.number, 'i');
     Binding binding = bindingOf(view.format);
     binding.hasAllColumns = input.atOwnColumn && launch.pixels.x + launch.pixels.width <= view.width;
-    binding.hasAllRows = input.atOwnRow && launch.pixels.y + launch.pixels.height <= view.height;
+    // Rows that are all clamped alike can be shared between the pixels of a column.
+    binding.hasAllRows = !input.atOtherRows && launch.pixels.y + launch.pixels.height <= view.height;
     binding.isLinear = input.rowLength && valueOf(*input.rowLength, launch) == view.width && view.pitch == view.width &&
                        view.width > 1 && std::has_single_bit(view.width);
     add(binding);
@@ -94,6 +95,7 @@ std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) 
     case LaunchY: return launch.pixels.y;
     case LaunchWidth: return launch.pixels.width;
     case LaunchHeight: return launch.pixels.height;
+    case Groups: return launch.groups;
     case Derived: break;
   }
   return 0;

@@ -69,7 +69,7 @@ const brook::KernelDescData& Call::descriptor() const {
 }
 
 Region Call::temporary(const Region& model, unsigned rank, const Extent& shape) {
-  temporaries_.push_back(std::make_unique<Storage>(model.storage->device(), model.storage->type(), rank, shape));
+  temporaries_.push_back(std::make_unique<Storage>(model.storage->device(), model.storage->type(), rank, shape, true));
   return temporaries_.back()->whole();
 }
 

@@ -11,7 +11,7 @@ namespace brcc::runtime {
 namespace {
 
 // A thread folds between these many elements: enough to make launches few, and few enough to keep rounding small.
-constexpr std::uint32_t shortestFold = 32;
+constexpr std::uint32_t shortestFold = 64;
 constexpr std::uint32_t longestFold = 256;
 /// One thread folds this many faster than another launch would.
 constexpr std::uint32_t serialLimit = 128;

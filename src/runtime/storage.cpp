@@ -22,9 +22,9 @@ std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t coun
   return std::min({std::max(usualWidth, needed), count, std::size_t{device.maxWidth}});
 }
 
-std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes) {
+std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes, bool isScratch) {
   try {
-    return device.allocate(bytes);
+    return isScratch ? device.allocateScratch(bytes) : device.allocate(bytes);
   } catch (const device::Error&) {
     const MemoryHandler handler = memoryHandler;
     if (handler == nullptr) throw;
@@ -60,7 +60,7 @@ Surface Region::surface() const {
   return {storage, first(), width, static_cast<std::uint32_t>((count - 1) / width + 1), width, shape, true};
 }
 
-Storage::Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape)
+Storage::Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch)
     : device_(device), type_(std::move(type)), rank_(rank), shape_(shape) {
   const device::DeviceInfo& info = device.info();
   std::size_t count = countOf(shape);
@@ -69,9 +69,10 @@ Storage::Storage(device::Device& device, ElementType type, unsigned rank, const 
     throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "the size {} is beyond the {} engine's limit of {} x {}",
                   toText(shape, rank), info.engine, info.maxWidth, info.maxHeight);
   // The last row of a translated surface is whole, wherever in the storage its region ends.
-  if (needsTranslation(info, rank, shape)) count += translatedWidth(info, count);
+  const bool isPadded = needsTranslation(info, rank, shape);
+  if (isPadded) count += translatedWidth(info, count);
   for (const Field& field : type_.fields)
-    buffers_.emplace_back(allocate(device, count * field.format.bytes()).release());
+    buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch && !isPadded).release());
 }
 
 void Storage::track(device::Ticket ticket) {

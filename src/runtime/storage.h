@@ -45,8 +45,8 @@ struct Region {
 /// A buffer for each field, holding the elements with x fastest and no gaps.
 class Storage {
 public:
-  /// Throws if the device cannot hold it.
-  Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape);
+  /// Throws if the device cannot hold it. Scratch is written before it is read, so it need not start as zeros.
+  Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch = false);
 
   device::Device& device() const { return device_; }
   const ElementType& type() const { return type_; }

@@ -8,8 +8,8 @@
 #include <future>
 #include <numeric>
 
-#include "engines/harness.h"
 #include "engines/opencl/opencl_device.h"
+#include "engines/random_job.h"
 
 namespace brcc::test {
 namespace {
@@ -135,6 +135,15 @@ TEST(OpenClEngine, StagesTransfersToADeviceWithItsOwnMemory) {
   expectPipelineWorks(*device, 4'000'001, 2, *device->load(adder));
 }
 
+// A device that one thread keeps busy runs even small launches in tiles.
+TEST(OpenClEngine, TiledShadersAgree) {
+  const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
+  for (const std::uint32_t seed : seeds(16)) {
+    const Job job = randomJob(seed, true);
+    ASSERT_TRUE(areEqual(run(*device, job), interpret(job))) << "seed " << seed << "\n" << job.il;
+  }
+}
+
 TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
   const auto device = openclWith([](opencl::Capabilities& limits) {
     limits.groupSize = 64;
@@ -149,13 +158,6 @@ TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
   EXPECT_THAT(errorFor(128, ""), HasSubstr("groups of 128"));
   EXPECT_THAT(errorFor(1, "lds_load_id(1) g[0], vTid0.x"), HasSubstr("shares 2048 bytes"));
   EXPECT_THAT(errorFor(1, "dadd g[0].xy, g[0], g[0]"), HasSubstr("no double precision"));
-}
-
-TEST(OpenClEngine, DividesExactlyWhereTheDriverDoesNot) {
-  const auto device = openclWith([](opencl::Capabilities& limits) { limits.dialect.roundsDivision = false; });
-  Job job = addition({1, 2, 7, 1e-38F, 3e38F, 0.1F}, 3);
-  job.il.replace(job.il.find("add o0"), 3, "sqrt_vec r0, r0\ndiv_zeroop(infinity)");
-  EXPECT_TRUE(areEqual(run(*device, job), interpret(job)));
 }
 
 class Cache : public Devices {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <numeric>
 #include <random>
 #include <utility>
 
@@ -15,12 +16,12 @@ using device::Channel;
 // r9 is temporary, and loops count in r10 and up. cb0 holds small integers, then halves, then the row length of i0.
 class Generator {
 public:
-  explicit Generator(std::uint32_t seed) : random_(seed), isCompute_(chance(3)) {}
+  Generator(std::uint32_t seed, bool isTileable) : random_(seed), isTileable_(isTileable), isCompute_(chance(3)) {}
 
   Job generate() {
     chooseStreams();
     start();
-    block(0, false, 4 + below(14));
+    block(0, false, isTileable_ ? 1 + below(5) : 4 + below(14));
     finish();
     emit("endmain\nfunc 1");
     isInFunction_ = true;
@@ -77,6 +78,7 @@ private:
     Stream result{{chance(3) ? static_cast<Channel>(below(5)) : Channel::Word, pick<std::uint8_t>({1, 1, 2, 3, 4, 4})},
                   width,
                   height};
+    if (isTileable_ && !chance(4)) result.format.lanes = 1;
     result.gap = chance(4) ? below(5) : 0;
     result.lead = chance(4) ? below(20) : 0;
     result.bytes.resize(result.size());
@@ -88,11 +90,16 @@ private:
     groupSize_ = pick({1U, 7U, 16U, 48U, 64U, 64U, 128U, 200U});
     job_.groups = 1 + below(3);
     job_.pixels = {chance(3) ? below(9) : 0, below(2), pick({1U, 5U, 33U, 64U, 150U, 256U}), 1 + below(3)};
+    if (isTileable_) {
+      job_.groups = 61 + below(8);
+      job_.pixels.width = pick({40U, 40U, 33U, 16500U});
+      if (job_.pixels.width < 100) job_.pixels.height = 61 + below(8);
+    }
     const std::uint32_t width = job_.pixels.x + job_.pixels.width;
     const std::uint32_t height = job_.pixels.y + job_.pixels.height;
     job_.inputs.push_back(stream(pick({1U, 8U, 64U, 100U}), 1 + below(9)));
     job_.inputs.push_back(stream(chance(3) ? 1 + below(400) : width, chance(3) ? 1 : height));
-    if (!isCompute_) job_.outputs.push_back(stream(width + below(2), height));
+    if (!isCompute_) job_.outputs.push_back(stream(width + chance(4), height));
     elementsPerThread_ = pick({1U, 1U, 2U});
     const std::uint32_t threads = isCompute_ ? job_.groups * groupSize_ : width * height;
     job_.global = stream(threads * elementsPerThread_ - (chance(3) ? below(threads) : 0), 1);
@@ -127,10 +134,13 @@ private:
       emit("ftoi r7.xyz, v0.xyxx\nimad r8.x, r7.y, cb0[3].y, r7.x\nmov r4, v0.xyxx");
     }
     emit("imul r8.x, r8.x, " + literal(elementsPerThread_));
+    emit(chance(2) && !isCompute_ ? "sample_resource(1)_sampler(0) r9, v0.xy00" : "mov r9, r7");
     emit(
-        "mov r0, r7.xyzx\nmov r1, r7.x\nmov r2, cb0[0]\nmov r3, r7.z\nflr r5, r4\nf2d r6.xy, r4.x\nf2d r6.zw, "
+        "mov r0, r7.xyzx\nmov r1, r7.x\nmov r2, cb0[0]\nmov r3, r9.xyxx\nflr r5, r4\nf2d r6.xy, r4.x\nf2d r6.zw, "
         "cb0[2].y");
-    emit("mov x0[0], r0\nmov x0[1], r1\nmov x0[2], r2");
+    isTable_ = isTileable_ || chance(3);
+    for (std::uint32_t i = 0; i < 3; ++i)
+      emit(fmt::format("mov x0[{}], {}", i, isTable_ ? literal(random_()) : intRegister()));
   }
 
   /// NaNs, whose bits may differ, become 0.
@@ -207,7 +217,7 @@ private:
       default: break;
     }
     emit("and", {"r9.x", integer(), literal(7)});
-    if (chance(3)) return emit("mov", {"x0[r9.x]" + mask(), integer()});
+    if (chance(isTable_ ? 20 : 3)) return emit("mov", {"x0[r9.x]" + mask(), integer()});
     emit("mov", {join({intRegister(), mask()}), pick({"x0[r9.x]", "cb0[r9.x]"})});
   }
 
@@ -292,8 +302,10 @@ private:
   }
 
   std::mt19937 random_;
+  bool isTileable_;
   bool isCompute_;
   bool usesSlices_ = false;
+  bool isTable_ = false;
   bool isInFunction_ = false;
   std::uint32_t groupSize_ = 0;
   std::uint32_t elementsPerThread_ = 1;
@@ -304,6 +316,16 @@ private:
 
 }  // namespace
 
-Job randomJob(std::uint32_t seed) { return Generator(seed).generate(); }
+Job randomJob(std::uint32_t seed, bool isTileable) { return Generator(seed, isTileable).generate(); }
+
+std::vector<std::uint32_t> seeds(std::uint32_t count) {
+  const auto variable = [](const char* name, std::uint32_t fallback) -> std::uint32_t {
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::stoul(text) : fallback;
+  };
+  std::vector<std::uint32_t> all(variable("BROOK_SEEDS", count));
+  std::iota(all.begin(), all.end(), variable("BROOK_FIRST_SEED", 0));
+  return all;
+}
 
 }  // namespace brcc::test

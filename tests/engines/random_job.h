@@ -6,6 +6,10 @@
 namespace brcc::test {
 
 /// They favour what the engines treat specially: indices that are nearly consecutive, and threads that part.
-Job randomJob(std::uint32_t seed);
+/// A tileable one is shorter, and runs on enough threads to be cut into tiles.
+Job randomJob(std::uint32_t seed, bool isTileable = false);
+
+/// The first `count` seeds. `BROOK_FIRST_SEED` and `BROOK_SEEDS` choose others, for a long run.
+std::vector<std::uint32_t> seeds(std::uint32_t count);
 
 }  // namespace brcc::test

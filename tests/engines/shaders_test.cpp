@@ -34,16 +34,8 @@ Stream noise(device::Format format, std::uint32_t width, std::uint32_t height) {
   return stream;
 }
 
-std::uint32_t variable(const char* name, std::uint32_t fallback) {
-  const char* text = std::getenv(name);
-  return text != nullptr ? std::stoul(text) : fallback;
-}
-
-// BROOK_FIRST_SEED and BROOK_SEEDS make this a long run.
 TEST_P(Shaders, RandomOnesAgree) {
-  const std::uint32_t first = variable("BROOK_FIRST_SEED", 0);
-  const std::uint32_t count = variable("BROOK_SEEDS", GetParam() == "opencl" ? 12 : 40);
-  for (std::uint32_t seed = first; seed < first + count; ++seed) {
+  for (const std::uint32_t seed : seeds(GetParam() == "opencl" ? 12 : 40)) {
     const Job job = randomJob(seed);
     ASSERT_TRUE(areEqual(run(engine(), job), interpret(job))) << "seed " << seed << "\n" << job.il;
   }
@@ -79,8 +71,8 @@ std::vector<std::pair<Opcode, std::string>> everyInstruction() {
 /// Awkward floats, integers and doubles, in random company.
 Stream awkwardOperands(std::uint32_t count, std::uint32_t seed) {
   const auto special = valuesOf<std::uint32_t>(
-      bytesOf<float>({0.0F, -0.0F, 1, -1, 0.5F, -0.5F, 1.5F, 2.5F, -3, 100, -1e-9F, 1e-40F, 0x1p31F, -0x1p31F, 0x1p32F,
-                      FLT_MAX, INFINITY, -INFINITY, NAN}) +
+      bytesOf<float>({0.0F,   -0.0F,   1,        -1,      0.5F,    -0.5F,    1.5F,      2.5F, -3,      100, -1e-9F,
+                      1e-40F, 0x1p31F, -0x1p31F, 0x1p32F, FLT_MAX, INFINITY, -INFINITY, NAN,  8191.9F, 1e6F}) +
       bytesOf<std::int32_t>({1, 2, 31, 33, -1, -1050, 1030, -2100, INT32_MAX, 0x7FF00000, 0x3FF00000}));
   std::mt19937 random(seed);
   std::vector<std::uint32_t> words;

@@ -92,27 +92,13 @@ protected:
     g_.SetInsertPoint(done);
   }
 
-  /// Emits both alternatives, unless the condition is known, and merges what they give.
   Parts fastOrSlow(Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow) {
-    if (llvm::isa<llvm::ConstantInt>(isFast)) return isFast == g_.getTrue() ? fast() : slow();
-    llvm::BasicBlock* slowPath = g_.newBlock();
-    llvm::BasicBlock* join = g_.newBlock();
-    g_.continueIf(isFast, slowPath, true);
-    std::array<Parts, 2> results;
-    std::array<llvm::BasicBlock*, 2> ends{};
-    for (unsigned side = 0; side < 2; ++side) {
-      values_.inScope([&] { results[side] = side == 0 ? fast() : slow(); });
-      ends[side] = g_.GetInsertBlock();
-      g_.CreateBr(join);
-      g_.SetInsertPoint(side == 0 ? slowPath : join);
-    }
-    Parts merged;
-    for (unsigned i = 0; i < results[0].size(); ++i) {
-      llvm::PHINode* phi = g_.CreatePHI(results[0][i]->getType(), 2);
-      for (unsigned side = 0; side < 2; ++side) phi->addIncoming(results[side][i], ends[side]);
-      merged.push_back(phi);
-    }
-    return merged;
+    const auto scoped = [&](llvm::function_ref<Parts()> emit) {
+      Parts result;
+      values_.inScope([&] { result = emit(); });
+      return result;
+    };
+    return g_.fastOrSlow(isFast, [&] { return scoped(fast); }, [&] { return scoped(slow); });
   }
 
   const AccessContext& context_;
@@ -135,7 +121,8 @@ public:
   void emit() {
     if (context_.shapes[siblings_[0]].isUniform()) return emitUniform();
     const Parts words = fastOrSlow(
-        isContiguous(), [&] { return shape_.stride == 0 ? broadcast() : contiguous(); }, [&] { return gather(); });
+        isContiguous(), [&] { return shape_.stride == 0 ? broadcast() : contiguous(); },
+        [&] { return zeroedIfInvalid(mayBeClose() ? windowOrGather() : gather()); });
     for (unsigned i = 0; i < siblings_.size(); ++i)
       values_.define(siblings_[i], Parts(llvm::ArrayRef(words).slice(std::size_t{i} * g_.parts, g_.parts)));
   }
@@ -176,19 +163,43 @@ private:
   }
 
   Parts contiguous() {
-    const Parts words = deinterleave(firstElement(), shape_.stride * channels_);
+    Value* first = firstElement();
+    if (!region_.isPlanar()) prefetchAfter(first);
+    const Parts words = deinterleave(first, shape_.stride * channels_);
     return region_.isPlanar() ? zeroedIfInvalid(words) : words;
   }
 
+  /// Asks for what this load will want in a few more steps like its last one, be they along a row or down a column.
+  void prefetchAfter(Value* first) {
+    constexpr unsigned bytesAhead = 3072;
+    const unsigned bytes = g_.size() * region_.elementBytes() * shape_.stride;
+    llvm::BasicBlock* done = g_.newBlock();
+    g_.continueIf(context_.exceedsCache, done);
+    // Volatile keeps it out of the registers.
+    llvm::AllocaInst* previous = g_.stackSlot(g_.getPtrTy());
+    Value* step = g_.CreatePtrDiff(g_.getInt8Ty(), first, g_.CreateLoad(g_.getPtrTy(), previous, true));
+    g_.CreateStore(first, previous, true);
+    Value* ahead =
+        g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateMul(step, g_.getInt64(llvm::divideCeil(bytesAhead, bytes))));
+    for (unsigned offset = 0; offset < bytes; offset += vectorAlignment) {
+      g_.CreateIntrinsic(llvm::Intrinsic::prefetch, {g_.getPtrTy()},
+                         {at(ahead, offset), g_.getInt32(0), g_.getInt32(3), g_.getInt32(1)});
+    }
+    g_.flowInto(done);
+  }
+
   Parts deinterleave(Value* start, unsigned stride) {
+    return deinterleave(g_.each([&](unsigned part) { return vectorAt(start, part * stride); }), stride);
+  }
+
+  Parts deinterleave(const Parts& starts, unsigned stride) {
     Parts words;
     for (const ir::Value load : siblings_) {
-      Value* plane = region_.isPlanar() ? at(start, region_.offsetOf(laneOf(load))) : start;
       words.append(g_.each([&](unsigned part) {
+        Value* plane = region_.isPlanar() ? at(starts[part], region_.offsetOf(laneOf(load))) : starts[part];
         Parts vectors;
         for (unsigned i = 0; i < stride; ++i) {
-          vectors.push_back(
-              widen(g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(plane, part * stride + i), alignment())));
+          vectors.push_back(widen(g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(plane, i), alignment())));
         }
         return g_.everyNth(vectors, region_.isPlanar() ? 0 : laneOf(load));
       }));
@@ -205,9 +216,43 @@ private:
     return words;
   }
 
+  bool followsData(ir::Value value, unsigned depth = 0) const {
+    constexpr unsigned maxDepth = 8;
+    const ir::Inst& inst = context_.function[value];
+    if (!context_.shapes[value].isVarying || depth == maxDepth) return false;
+    return lift::isAccess(inst.op) ||
+           std::ranges::any_of(inst.operands(), [&](ir::Value arg) { return followsData(arg, depth + 1); });
+  }
+
+  /// An index made from the position alone, by clamping, mirroring or halving, often keeps neighbours close.
+  bool mayBeClose() const {
+    const bool isPadded = region_.memory.space != Space::Constants && !isPrivate();
+    return !g_.target.permute.empty() && isPadded && std::abs(shape_.stride) <= 1 && !followsData(index_);
+  }
+
+  /// Where the elements of each part lie within one vector's length, loads that vector and permutes it.
+  Parts windowOrGather() {
+    const Parts mask = effectiveMask();
+    const Parts wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
+    const Parts least = g_.each([&](unsigned i) { return g_.CreateIntMinReduce(wanted[i]); });
+    const Parts offsets = g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(least[i])[0]); });
+    const Parts limit = g_.splat(g_.getInt32(g_.target.lanes));
+    const Parts isFar = g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpUGE(offsets[i], limit[i])); });
+    const auto window = [&] {
+      Parts words = deinterleave(g_.each([&](unsigned i) {
+        return element(g_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, least[i], g_.getInt32(0)));
+      }),
+                                 channels_);
+      for (unsigned i = 0; i < words.size(); ++i)
+        words[i] = g_.callPure(g_.target.permute, {words[i], offsets[i % g_.parts]});
+      return words;
+    };
+    return fastOrSlow(g_.CreateNot(g_.any(g_.both(mask, isFar))), window, [&] { return gather(); });
+  }
+
   Parts gather() {
     const bool fewWords = channel_->isIntegerTy(32) && (channels_ <= 2 || siblings_.size() == 1);
-    return zeroedIfInvalid(fewWords ? gatherWords() : gatherElements());
+    return fewWords ? gatherWords() : gatherElements();
   }
 
   Parts gatherWords() {
@@ -298,7 +343,7 @@ private:
         g_.CreateIsNotNull(g_.CreateAnd(g_.CreatePtrToInt(start, g_.getInt64Ty()), vectorAlignment - 1));
     llvm::MDNode* hint = llvm::MDNode::get(g_.getContext(), llvm::ConstantAsMetadata::get(g_.getInt32(1)));
     return fastOrSlow(
-        g_.CreateOr(g_.CreateNot(context_.bypassCache), isUnaligned), [&] { return store(alignment(), nullptr); },
+        g_.CreateOr(g_.CreateNot(context_.exceedsCache), isUnaligned), [&] { return store(alignment(), nullptr); },
         [&] { return store(llvm::Align(vectorBytes), hint); });
   }
 

@@ -31,7 +31,7 @@ struct AccessContext {
   Values& values;
   const ir::Function& function;
   const lift::Shapes& shapes;
-  llvm::Value* bypassCache;
+  llvm::Value* exceedsCache;
   llvm::Value* staging;  ///< Room for an index and four words for each thread.
 };
 

@@ -22,7 +22,7 @@ public:
                   values_,
                   f_,
                   shapes,
-                  surroundings.bypassCache,
+                  surroundings.exceedsCache,
                   gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()))},
         siblings_(lift::groupAccesses(f_)),
         mask_(vectorSlots(ir::Type::Bool)) {
@@ -84,9 +84,9 @@ private:
     const ir::Inst& inst = f_[value];
     switch (inst.op) {
       case Op::Parameter: return values_.define(value, Linear{around_.parameters[inst.imm], g_.getTrue()});
-      case Op::Pixel: return definePosition(value, inst.lane == 0 ? around_.column : around_.row, inst.lane == 0);
-      case Op::ThreadInGroup: return definePosition(value, around_.column, true);
-      case Op::Group: return definePosition(value, around_.row, false);
+      case Op::Pixel:
+      case Op::ThreadInGroup:
+      case Op::Group: return definePosition(value);
       case Op::Get: return get(value);
       case Op::Set: return set(inst.imm, inst.args[0]);
       case Op::If: return shapes_[inst.args[0]].isUniform() ? uniformIf(inst) : divergentIf(inst);
@@ -103,9 +103,10 @@ private:
     }
   }
 
-  void definePosition(ir::Value value, Value* first, bool isAlongGang) {
-    values_.define(value, Linear{first, g_.getTrue()});
-    if (isAlongGang && shapes_[value].isVarying) values_.define(value, g_.sequence(first, 1));
+  void definePosition(ir::Value value) {
+    values_.define(value,
+                   Linear{lift::axisOf(f_[value]) == lift::Axis::Columns ? around_.column : around_.row, g_.getTrue()});
+    if (shapes_[value].isVarying) values_.define(value, g_.sequence(around_.column, 1));
   }
 
   void get(ir::Value value) {

@@ -9,7 +9,7 @@ namespace brcc::cpu {
 struct Surroundings {
   std::vector<llvm::Value*> parameters;
   std::vector<Region> regions;
-  llvm::Value* bypassCache;
+  llvm::Value* exceedsCache;
   llvm::Value* column;   ///< Of the first thread; in a compute shader, its number in the group.
   llvm::Value* row;      ///< In a compute shader, the group.
   llvm::Value* threads;  ///< How many are inside the launch, from 1 to the gang's size.

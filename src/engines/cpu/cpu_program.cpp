@@ -12,6 +12,7 @@
 #include "device/shader.h"
 #include "engines/cache/variants.h"
 #include "engines/cpu/compiler.h"
+#include "engines/cpu/gang_size.h"
 #include "engines/cpu/host_buffer.h"
 #include "engines/cpu/linker.h"
 
@@ -72,7 +73,7 @@ public:
         bytes += lift::viewOf(memory, launch).height * std::uint64_t{lift::viewOf(memory, launch).width} *
                  memory.format.bytes();
     }
-    bypassesCache_ = bytes > machine.cacheBytes;
+    exceedsCache_ = bytes > machine.cacheBytes;
   }
 
   std::uint64_t units() const { return unitsPerRow_ * area_.height; }
@@ -89,13 +90,13 @@ public:
       const std::uint64_t count = std::min(end - begin, unitsPerRow_ - first);
       const std::uint64_t rows = count == unitsPerRow_ ? (end - begin) / count : 1;
       const std::uint64_t gangSize = code_.needs.gangSize;
-      code_.run(parameters_.data(), memories_.data(), scratch, bypassesCache_, area_.x + first * gangSize,
+      code_.run(parameters_.data(), memories_.data(), scratch, exceedsCache_, area_.x + first * gangSize,
                 area_.x + std::min<std::uint64_t>((first + count) * gangSize, area_.width), area_.y + row,
                 area_.y + row + rows);
       begin += count * rows;
     }
     // Stores that bypass the cache are ordered by nothing weaker.
-    if (bypassesCache_) drainStores();
+    if (exceedsCache_) drainStores();
   }
 
 private:
@@ -113,8 +114,8 @@ private:
     }
     // Threads whose index is not valid read the first slot, and drop it.
     static constexpr device::ConstantSlot spare{};
-    const bool isEmpty = memory.number >= launch.constants.size() || launch.constants[memory.number].empty();
-    return const_cast<device::ConstantSlot*>(isEmpty ? &spare : launch.constants[memory.number].data());
+    const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
+    return const_cast<device::ConstantSlot*>(slots.empty() ? &spare : slots.data());
   }
 
   const LinkedCode& code_;
@@ -122,7 +123,7 @@ private:
   std::uint64_t unitsPerRow_;
   llvm::SmallVector<std::uint32_t, 64> parameters_;
   llvm::SmallVector<void*, 16> memories_;
-  bool bypassesCache_ = false;
+  bool exceedsCache_ = false;
 };
 
 class CpuProgram final : public device::Program {
@@ -133,21 +134,24 @@ public:
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     const lift::Specialisation specialisation(shader_, launch);
-    Variant& variant = variants_.get(specialisation.key(), [&] { return build(specialisation); });
+    const unsigned maxThreads =
+        usefulGangSize(machine_.target, shader_.isCompute() ? shader_.groupSize : launch.pixels.width);
+    Variant& variant = variants_.get(specialisation.key() + static_cast<char>(maxThreads),
+                                     [&] { return build(specialisation, maxThreads); });
     const Run run(machine_, variant, launch, shader_.isCompute());
     machine_.workers.run(run.units(), variant.cost, run);
     return 0;
   }
 
 private:
-  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation) const {
+  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, unsigned maxThreads) const {
     const StandardArithmetic arithmetic;
     const lift::Kernel kernel = lift::specialise(shader_, specialisation);
     const std::string key =
-        fmt::format("{} {} {}\n{}", machine_.target.name, hostProcessor(), specialisation.key(), il_);
+        fmt::format("{} {} {} {}\n{}", machine_.target.name, hostProcessor(), maxThreads, specialisation.key(), il_);
     std::optional<std::string> object = machine_.cache.find(key);
     if (!object) {
-      object = compile(kernel, machine_.target, kernel.isCompute() ? kernel.groupSize : maxGangSize);
+      object = compile(kernel, machine_.target, maxThreads);
       machine_.cache.store(key, *object);
     }
     return std::make_unique<Variant>(kernel, link(*object));

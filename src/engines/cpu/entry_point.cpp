@@ -17,7 +17,7 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Value;
 
-enum Argument : std::uint8_t { Parameters, Memories, Scratch, BypassCache, X0, X1, Y0, Y1 };
+enum Argument : std::uint8_t { Parameters, Memories, Scratch, ExceedsCache, X0, X1, Y0, Y1 };
 
 /// Scratch memory holds the group's shared memory, and then a frame for each gang that can be waiting at a barrier.
 /// A frame holds where the gang resumes, its private memory, and the values that it needs after a barrier.
@@ -79,7 +79,7 @@ private:
   }
 
   Surroundings readArguments() {
-    Surroundings around{.bypassCache = g_.CreateIsNotNull(argument(BypassCache))};
+    Surroundings around{.exceedsCache = g_.CreateIsNotNull(argument(ExceedsCache))};
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
       around.parameters.push_back(g_.CreateLoad(g_.getInt32Ty(), at(argument(Parameters), 4 * i)));
     }
@@ -219,7 +219,7 @@ void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Targ
   llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, entrySymbol, module);
   function->setDoesNotThrow();
 
-  const lift::Shapes shapes = lift::findShapes(kernel, 0, target.lanes);
+  const lift::Shapes shapes = lift::findShapes(kernel, lift::Axis::Columns, target.lanes);
   const Needs needs =
       EntryPointEmitter(*function, kernel, shapes, target, chooseParts(kernel, shapes, target, maxThreads)).emit();
   llvm::Constant* table =

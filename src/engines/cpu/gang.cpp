@@ -1,6 +1,7 @@
 #include "engines/cpu/gang.h"
 
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include "engines/cpu/entry.h"
 
@@ -104,6 +105,17 @@ Parts Gang::interleave(llvm::ArrayRef<Value*> vectors) {
   return result;
 }
 
+Value* Gang::callPure(llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
+  llvm::SmallVector<llvm::Type*, 4> types;
+  for (const Value* argument : arguments) types.push_back(argument->getType());
+  llvm::FunctionType* type = llvm::FunctionType::get(types[0], types, false);
+  llvm::CallInst* call = CreateCall(function.getParent()->getOrInsertFunction(name, type), arguments);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  return call;
+}
+
 void Gang::continueIf(Value* condition, llvm::BasicBlock* otherwise, bool isLikely) {
   llvm::BasicBlock* next = newBlock();
   CreateCondBr(condition, next, otherwise, isLikely ? llvm::MDBuilder(Context).createLikelyBranchWeights() : nullptr);
@@ -117,6 +129,28 @@ void Gang::jumpTo(llvm::BasicBlock* block) {
 void Gang::flowInto(llvm::BasicBlock* block) {
   jumpTo(block);
   SetInsertPoint(block);
+}
+
+Parts Gang::fastOrSlow(Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow) {
+  if (llvm::isa<llvm::ConstantInt>(isFast)) return isFast == getTrue() ? fast() : slow();
+  llvm::BasicBlock* slowPath = newBlock();
+  llvm::BasicBlock* join = newBlock();
+  continueIf(isFast, slowPath, true);
+  std::array<Parts, 2> results;
+  std::array<llvm::BasicBlock*, 2> ends{};
+  for (unsigned side = 0; side < 2; ++side) {
+    results[side] = side == 0 ? fast() : slow();
+    ends[side] = GetInsertBlock();
+    CreateBr(join);
+    SetInsertPoint(side == 0 ? slowPath : join);
+  }
+  Parts merged;
+  for (unsigned i = 0; i < results[0].size(); ++i) {
+    llvm::PHINode* phi = CreatePHI(results[0][i]->getType(), 2);
+    for (unsigned side = 0; side < 2; ++side) phi->addIncoming(results[side][i], ends[side]);
+    merged.push_back(phi);
+  }
+  return merged;
 }
 
 llvm::AllocaInst* Gang::stackSlot(llvm::Type* type) {

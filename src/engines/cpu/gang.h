@@ -62,12 +62,17 @@ public:
   /// The inverse: the first lane of each vector, then the second of each, ...
   Parts interleave(llvm::ArrayRef<llvm::Value*> vectors);
 
+  /// Calls a function without effects, whose result has the type of its first argument.
+  llvm::Value* callPure(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments);
+
   llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(Context, "", &function); }
   /// Continues in a new block if `condition` holds, and else at `otherwise`.
   void continueIf(llvm::Value* condition, llvm::BasicBlock* otherwise, bool isLikely = false);
   /// Jumps to `block` unless control has already left, and continues there.
   void flowInto(llvm::BasicBlock* block);
   void jumpTo(llvm::BasicBlock* block);
+  /// Emits both alternatives, unless the condition is known, and merges what they give.
+  Parts fastOrSlow(llvm::Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow);
   llvm::AllocaInst* stackSlot(llvm::Type* type);
 
   llvm::Function& function;

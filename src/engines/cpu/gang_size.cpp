@@ -1,12 +1,73 @@
 #include "engines/cpu/gang_size.h"
 
-#include <cstdlib>
+#include <algorithm>
+
+#include "lift/siblings.h"
 
 namespace brcc::cpu {
+namespace {
 
-unsigned chooseParts(const lift::Kernel&, const lift::Shapes& shapes, const Target& target, unsigned maxThreads) {
-  unsigned parts = std::getenv("PARTS") ? std::atoi(std::getenv("PARTS")) : 2;
-  while (parts > 1 && (parts * target.lanes > shapes.maxThreads || parts / 2 * target.lanes >= maxThreads)) parts /= 2;
+constexpr unsigned maxParts = 4;
+/// Code beyond this many vector instructions is slow to compile, and has enough work in flight without more parts.
+constexpr std::size_t maxCodeSize = 1600;
+/// An access brings shuffles and a slow path with it.
+constexpr std::size_t accessSize = 6;
+
+std::size_t wordsOf(ir::Type type) { return type == ir::Type::F64 ? 2 : type != ir::Type::Void; }
+
+std::size_t codeSizeOf(const ir::Function& function, const lift::Shapes& shapes) {
+  std::size_t size = 0;
+  function.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = function[value];
+    if (lift::isAccess(inst.op)) {
+      size += shapes[inst.args[0]].isUniform() ? 1 : accessSize;
+    } else if (!shapes[value].isUniform()) {
+      size += wordsOf(inst.type);
+    }
+  });
+  return size;
+}
+
+/// The most vector registers that one part carries around any innermost loop.
+std::size_t carriedBy(const ir::Function& function, const lift::Shapes& shapes) {
+  std::size_t most = 0;
+  function.walk(ir::Function::entry, [&](ir::Value loop) {
+    if (function[loop].op != ir::Op::Loop) return;
+    std::vector<bool> isSet(function.variables.size());
+    std::size_t carried = 0;
+    bool isInnermost = true;
+    function.walk(function[loop].imm, [&](ir::Value value) {
+      const ir::Inst& inst = function[value];
+      isInnermost &= inst.op != ir::Op::Loop;
+      if (inst.op != ir::Op::Set || isSet[inst.imm] || !shapes.variables[inst.imm].isVarying) return;
+      isSet[inst.imm] = true;
+      carried += wordsOf(function.variables[inst.imm]);
+    });
+    if (isInnermost) most = std::max(most, carried);
+  });
+  return most;
+}
+
+}  // namespace
+
+unsigned usefulGangSize(const Target& target, std::uint32_t width) {
+  return width <= target.lanes ? target.lanes : width <= 2 * target.lanes ? 2 * target.lanes : maxParts * target.lanes;
+}
+
+unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target,
+                     unsigned maxThreads) {
+  const std::size_t size = codeSizeOf(kernel.function, shapes);
+  const std::size_t carried = carriedBy(kernel.function, shapes);
+  const auto fits = [&](unsigned parts) {
+    return parts * target.lanes <= std::min(shapes.maxThreads, maxThreads) && parts * size <= maxCodeSize &&
+           parts * carried <= target.registers;
+  };
+  unsigned parts = maxParts;
+  while (parts > 1 && !fits(parts)) parts /= 2;
+  if (getenv("PARTS")) {
+    fprintf(stderr, "size %zu carried %zu parts %u\n", size, carried, parts);
+    if (atoi(getenv("PARTS"))) return atoi(getenv("PARTS"));
+  }
   return parts;
 }
 

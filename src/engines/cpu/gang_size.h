@@ -6,7 +6,10 @@
 
 namespace brcc::cpu {
 
-/// 1, 2 or 4, and no more than it takes to hold `maxThreads`.
+/// The largest gang that rows of `width` threads would not leave mostly idle.
+unsigned usefulGangSize(const Target& target, std::uint32_t width);
+
+/// 1, 2 or 4.
 unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned maxThreads);
 
 }  // namespace brcc::cpu

@@ -1,7 +1,8 @@
 #include "engines/cpu/operations.h"
 
-#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+
+#include <numbers>
 
 namespace brcc::cpu {
 namespace {
@@ -70,6 +71,7 @@ private:
       case Op::UToF: return g_.CreateUIToFP(a_, like(g_.getFloatTy()));
       case Op::FToS: return toSigned();
       case Op::FToU: return toUnsigned();
+      case Op::ToIndex: return toIndex();
       case Op::Widen: return g_.CreateFPExt(a_, like(g_.getDoubleTy()));
       case Op::Narrow: return g_.CreateFPTrunc(a_, like(g_.getFloatTy()));
       case Op::Mask: return g_.CreateSExt(a_, like(g_.getInt32Ty()));
@@ -86,6 +88,9 @@ private:
   llvm::Type* like(llvm::Type* element) const { return a_->getType()->getWithNewType(element); }
   Value* number(double value) const { return llvm::ConstantFP::get(a_->getType(), value); }
   Value* word(std::uint32_t value) const { return llvm::ConstantInt::get(like(g_.getInt32Ty()), value); }
+  Value* bits(Value* value) {
+    return g_.CreateBitCast(value, like(g_.getIntNTy(value->getType()->getScalarSizeInBits())));
+  }
   Value* compare(llvm::CmpInst::Predicate predicate) { return g_.toCondition(g_.CreateCmp(predicate, a_, b_)); }
   Value* fused(Value* a, Value* b, Value* c) { return g_.CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c}); }
 
@@ -118,10 +123,8 @@ private:
         (!constant->isZero() || constant->isNegative() == wantsLeast)) {
       return plain;
     }
-    llvm::Type* bits = like(g_.getIntNTy(a_->getType()->getScalarSizeInBits()));
-    Value* first = g_.CreateBitCast(a_, bits);
-    Value* tie =
-        g_.CreateBinOp(wantsLeast ? llvm::Instruction::Or : llvm::Instruction::And, first, g_.CreateBitCast(b_, bits));
+    Value* first = bits(a_);
+    Value* tie = g_.CreateBinOp(wantsLeast ? llvm::Instruction::Or : llvm::Instruction::And, first, bits(b_));
     Value* ordered = g_.CreateSelect(g_.CreateFCmpUNO(b_, b_), a_, plain);
     Value* isTie = g_.CreateFCmpOEQ(a_, b_);
     return g_.CreateSelect(isTie, g_.CreateBitCast(tie, a_->getType()), ordered);
@@ -139,6 +142,12 @@ private:
     Value* raised = g_.CreateSelect(g_.CreateFCmpOGT(a_, number(0)), a_, number(0));
     Value* converted = g_.CreateFPToUI(raised, like(g_.getInt32Ty()));
     return g_.CreateSelect(g_.CreateFCmpOGE(a_, number(0x1p32)), word(~0U), converted);
+  }
+
+  Value* toIndex() {
+    Value* last = g_.CreateSIToFP(b_, a_->getType());
+    Value* raised = g_.CreateSelect(g_.CreateFCmpOGT(a_, number(0)), a_, number(0));
+    return g_.CreateFPToSI(g_.CreateSelect(g_.CreateFCmpOLT(raised, last), raised, last), b_->getType());
   }
 
   // Shuffles rather than shifts, so that they cancel against those that load and store doubles.
@@ -168,27 +177,49 @@ private:
                                      std::uint64_t{0});
     }
     if (op == Op::Rsqrt) return reciprocalRoot();
-    const std::string name = "Sleef_" + std::string(ir::info(op).name) + "f" + std::to_string(g_.target.lanes) +
-                             (op == Op::Exp || op == Op::Pow ? "_u10" : "_u35") + std::string(g_.target.mathSuffix);
-    return callPure(name, b_ != nullptr ? Parts{a_, b_} : Parts{a_});
+    return (op == Op::Sin || op == Op::Cos) && g_.target.hasFma ? sineOrCosine(op) : fromLibrary(op);
   }
 
-  Value* callPure(const std::string& name, const Parts& arguments) {
-    llvm::SmallVector<llvm::Type*, 4> types;
-    for (const Value* argument : arguments) types.push_back(argument->getType());
-    llvm::FunctionCallee callee =
-        g_.function.getParent()->getOrInsertFunction(name, llvm::FunctionType::get(a_->getType(), types, false));
-    llvm::CallInst* call = g_.CreateCall(callee, arguments);
-    call->setDoesNotAccessMemory();
-    call->setDoesNotThrow();
-    call->addFnAttr(llvm::Attribute::WillReturn);
-    return call;
+  Value* fromLibrary(Op op) {
+    const std::string name = "Sleef_" + std::string(ir::info(op).name) + "f" + std::to_string(g_.target.lanes) +
+                             (op == Op::Exp || op == Op::Pow ? "_u10" : "_u35") + std::string(g_.target.mathSuffix);
+    return g_.callPure(name, b_ != nullptr ? Parts{a_, b_} : Parts{a_});
+  }
+
+  /// A call costs more than the sine of a moderate angle does, so only the others go to SLEEF. Within 2.3 ulp.
+  Value* sineOrCosine(Op op) {
+    constexpr double moderate = 8192;
+    constexpr double rounder = 0x1.8p23;
+    constexpr std::array piInParts{0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49};
+    // A minimax fit of (sin r / r - 1) / r^2 in r^2, up to r = pi / 2.
+    constexpr std::array series{0x1.5d9p-19, -0x1.9f6db6p-13, 0x1.110ec8p-7, -0x1.55554cp-3};
+
+    const bool isSine = op == Op::Sin;
+    Value* angle = g_.CreateUnaryIntrinsic(Intrinsic::fabs, a_);
+    Value* rounded = fused(angle, number(std::numbers::inv_pi_v<float>), number(isSine ? rounder : 0.5));
+    if (!isSine) rounded = g_.CreateFAdd(rounded, number(rounder));
+    Value* halfTurns = g_.CreateFSub(rounded, number(rounder));
+    if (!isSine) halfTurns = g_.CreateFSub(halfTurns, number(0.5));
+    Value* rest = angle;
+    for (const double part : piInParts) rest = fused(halfTurns, number(-part), rest);
+    Value* square = g_.CreateFMul(rest, rest);
+    Value* sum = number(series[0]);
+    for (const double term : std::span(series).subspan(1)) sum = fused(sum, square, number(term));
+    Value* sign = g_.CreateShl(bits(rounded), 31);
+    if (isSine) sign = g_.CreateXor(sign, g_.CreateAnd(bits(a_), 1U << 31));
+    Value* result =
+        g_.CreateBitCast(g_.CreateXor(bits(fused(g_.CreateFMul(square, sum), rest, rest)), sign), a_->getType());
+
+    Value* isLarge = g_.toCondition(g_.CreateFCmpUGE(angle, number(moderate)));
+    return g_.fastOrSlow(
+        g_.CreateNot(g_.any({isLarge})), [&] { return Parts{result}; },
+        [&] { return Parts{g_.choose(isLarge, fromLibrary(op), result)}; })[0];
   }
 
   /// A step of Newton's method turns the 14 bits of AVX-512's estimate into 23, but 0 and infinity into NaN.
   Value* reciprocalRoot() {
     if (!g_.target.isAvx512) return g_.CreateFDiv(number(1), g_.CreateUnaryIntrinsic(Intrinsic::sqrt, a_));
-    Value* estimate = callPure("llvm.x86.avx512.rsqrt14.ps.512", {a_, number(0), g_.getInt16(0xFFFF)});
+    Value* estimate = g_.callPure("llvm.x86.avx512.rsqrt14.ps.512", {a_, number(0), g_.getInt16(0xFFFF)});
     Value* error = fused(g_.CreateFNeg(g_.CreateFMul(a_, estimate)), estimate, number(1));
     Value* refined = fused(g_.CreateFMul(estimate, number(0.5)), error, estimate);
     return g_.CreateSelect(g_.CreateFCmpORD(error, error), refined, estimate);

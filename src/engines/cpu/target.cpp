@@ -14,14 +14,14 @@ std::vector<Target> supportedTargets() {
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   if (hasAvx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
       __builtin_cpu_supports("avx512dq")) {
-    targets.push_back({"avx512", "x86-64-v4", "avx512f", 16, 32, true});
+    targets.push_back({"avx512", "x86-64-v4", "avx512f", 16, 32, true, "llvm.x86.avx512.permvar.si.512", true});
   }
-  if (hasAvx2) targets.push_back({"avx2", "x86-64-v3", "avx2", 8, 16});
+  if (hasAvx2) targets.push_back({"avx2", "x86-64-v3", "avx2", 8, 16, true, "llvm.x86.avx2.permd"});
   if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt"))
     targets.push_back({"sse4", "x86-64-v2", "sse4", 4, 16});
   targets.push_back({"sse2", "x86-64", "sse2", 4, 16});
 #elif defined(__aarch64__)
-  targets.push_back({"neon", "generic", "advsimd", 4, 32});
+  targets.push_back({"neon", "generic", "advsimd", 4, 32, true});
 #endif
   return targets;
 }

@@ -12,7 +12,9 @@ struct Target {
   std::string_view mathSuffix;  ///< Of SLEEF's functions.
   unsigned lanes;               ///< The words in a vector register.
   unsigned registers;
-  bool isAvx512 = false;  ///< With registers for masks, and cheap masked stores.
+  bool hasFma = false;
+  std::string_view permute;  ///< LLVM's intrinsic that picks words of a vector by a vector of indices, if any.
+  bool isAvx512 = false;     ///< With registers for masks, and cheap masked stores.
 };
 
 /// Those that this machine can run, widest first.

@@ -35,16 +35,17 @@ public:
   }
 
   Linear apply() {
-    Value* base = emitOperation(g_, inst_.op, first_[0], first_[1], first_[2]);
-    if (!result_.isCertain && (stride(0) != 0 || stride(1) != 0 || stride(2) != 0)) addTests(base);
-    return {base, holds_};
+    base_ = emitOperation(g_, inst_.op, first_[0], first_[1], first_[2]);
+    if (!result_.isCertain && (stride(0) != 0 || stride(1) != 0 || stride(2) != 0)) addTests();
+    return {base_, holds_};
   }
 
 private:
-  void addTests(Value* base) {
+  /// The base counts only if the tests pass, so they may also simplify it.
+  void addTests() {
     switch (inst_.op) {
-      case Op::SShr: return shift(true, base);
-      case Op::UShr: return shift(false, base);
+      case Op::SShr: return shift(true);
+      case Op::UShr: return shift(false);
       case Op::And:
       case Op::Or:
       case Op::Xor: return bitwise();
@@ -66,14 +67,20 @@ private:
       case Op::FLt:
       case Op::FGe:
         requireNoWrap(inst_.op == Op::SLt || inst_.op == Op::SGe);
-        return require(g_.CreateICmpEQ(base, atLast(inst_.op)));
+        return require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
       case Op::UToF: requireNoWrap(false); [[fallthrough]];
       case Op::SToF:
-      case Op::FMul: return requireSmall(base);
+      case Op::FMul: return requireSmall(base_);
       case Op::FAdd:
-      case Op::FSub: requireHalves(); return requireSmall(base);
+      case Op::FSub: requireHalves(); return requireSmall(base_);
+      case Op::ToIndex: {
+        Value* limit = g_.CreateSIToFP(g_.CreateAdd(first_[1], g_.getInt32(1)), g_.getFloatTy());
+        require(g_.CreateFCmpOLT(stride(0) > 0 ? last(0) : first_[0], limit));
+        [[fallthrough]];
+      }
       case Op::FToS:
       case Op::FToU:
+        base_ = g_.CreateFreeze(g_.CreateFPToSI(first_[0], g_.getInt32Ty()));
         return require(
             g_.CreateFCmpOGE(stride(0) > 0 ? first_[0] : last(0), llvm::ConstantFP::get(g_.getFloatTy(), 0)));
       default: return;
@@ -120,9 +127,9 @@ private:
     }
   }
 
-  void shift(bool isSigned, Value* base) {
+  void shift(bool isSigned) {
     requireNoWrap(isSigned);
-    if (result_.stride == 0) require(g_.CreateICmpEQ(base, atLast(inst_.op)));
+    if (result_.stride == 0) require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
   }
 
   /// The uniform operand must treat all the bits that change within the gang alike.
@@ -148,6 +155,7 @@ private:
     requireNoWrap(notLess == Op::SGe);
     if (stride(0) == stride(1)) return;
     const unsigned chosen = lift::likelyChoice(shapes_[inst_.args[0]], shapes_[inst_.args[1]]);
+    base_ = first_[chosen];
     const unsigned larger = wantsLeast ? 1 - chosen : chosen;
     // The two are closest at one end of the gang.
     const bool atEnd = stride(larger) < stride(1 - larger);
@@ -157,8 +165,9 @@ private:
 
   void select() {
     if (stride(1) == stride(2)) return;
-    require(lift::likelyChoice(shapes_[inst_.args[1]], shapes_[inst_.args[2]]) == 0 ? first_[0]
-                                                                                    : g_.CreateNot(first_[0]));
+    const unsigned chosen = lift::likelyChoice(shapes_[inst_.args[1]], shapes_[inst_.args[2]]);
+    base_ = first_[1 + chosen];
+    require(chosen == 0 ? first_[0] : g_.CreateNot(first_[0]));
   }
 
   void equality() {
@@ -176,6 +185,7 @@ private:
   const ir::Inst& inst_;
   lift::Shape result_;
   std::array<Value*, 3> first_{};
+  Value* base_ = nullptr;
   Value* holds_;
 };
 

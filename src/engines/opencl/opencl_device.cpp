@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <optional>
 
 #include "engines/opencl/opencl_program.h"
@@ -33,6 +34,27 @@ std::size_t bytesOf(const Transfer& transfer) { return transfer.rowBytes * trans
 std::array<std::size_t, 3> regionOf(const Transfer& transfer) { return {transfer.rowBytes, transfer.rows, 1}; }
 constexpr std::array<std::size_t, 3> noOrigin{};
 
+constexpr std::size_t maxPooledBytes = 16 << 20;
+
+/// A driver takes longer to allocate a buffer than to reduce a large stream. The queue works in order, so a buffer that
+/// nothing here refers to any more can be used again at once.
+class ScratchPool {
+public:
+  Memory take(Session& session, std::size_t bytes) {
+    constexpr std::size_t keptOfEachSize = 4;
+    const std::size_t size = std::bit_ceil(bytes);
+    const std::scoped_lock lock(mutex_);
+    std::vector<Memory>& kept = bySize_[size];
+    const auto idle = std::ranges::find(kept, 1, &Memory::use_count);
+    if (idle != kept.end()) return *idle;
+    return kept.size() < keptOfEachSize ? kept.emplace_back(session.allocate(size)) : session.allocate(size);
+  }
+
+private:
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<Memory>> bySize_;
+};
+
 class OpenClDevice final : public device::Device {
 public:
   OpenClDevice(Capabilities capabilities, cache::DiskCache cache)
@@ -52,6 +74,11 @@ public:
     check(clEnqueueFillBuffer(commands(), memory.get(), &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
           "allocate a buffer");
     return std::make_unique<DeviceBuffer>(std::move(memory), bytes);
+  }
+
+  std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
+    return bytes <= maxPooledBytes ? std::make_unique<DeviceBuffer>(scratch_.take(session(), bytes), bytes)
+                                   : allocate(bytes);
   }
 
   std::unique_ptr<device::Program> load(std::string_view il) override { return loadProgram(session(), il); }
@@ -136,7 +163,7 @@ private:
 
   /// OpenCL refuses to copy between parts of a buffer that overlap.
   Ticket copyWithin(device::Buffer& buffer, const Transfer& transfer) {
-    const std::unique_ptr<device::Buffer> between = allocate(bytesOf(transfer));
+    const std::unique_ptr<device::Buffer> between = allocateScratch(bytesOf(transfer));
     copy(buffer, *between,
          {transfer.rowBytes, transfer.rows, transfer.sourceOffset, transfer.sourcePitch, 0, transfer.rowBytes});
     return copy(*between, buffer,
@@ -149,6 +176,7 @@ private:
   std::atomic<bool> isOpen_ = false;
   std::optional<Session> session_;
   std::optional<Staging> staging_;
+  ScratchPool scratch_;
 };
 
 template <class Handle, class List>

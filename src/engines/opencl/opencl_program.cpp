@@ -86,11 +86,12 @@ public:
     arguments.words.reserve(translation_.wordCount());
     arguments.buffers.reserve(translation_.buffers.size());
     translation_.prelude.evaluate(translation_.parameters, launch, arguments.words);
-    for (const lift::Memory& memory : translation_.buffers) bind(memory, launch, arguments);
-    const Grid grid = gridOf(launch.pixels, translation_.tiling);
+    const Grid grid = gridOf(areaOf(launch, groupSize_), translation_.tiling);
     arguments.words.insert(arguments.words.end(), {grid.width, grid.height});
+    for (const lift::Memory& memory : translation_.buffers) bind(memory, launch, arguments);
+    arguments.words.resize(translation_.wordCount());
     arguments.grid =
-        groupSize_ != 0 ? Extent{std::size_t{launch.groups} * groupSize_, 1} : Extent{grid.width, grid.height};
+        groupSize_ != 0 ? Extent{std::size_t{grid.height} * groupSize_, 1} : Extent{grid.width, grid.height};
     arguments.group = groupSize_ != 0 ? Extent{groupSize_, 1} : groupFor(grid);
     return arguments;
   }
@@ -123,10 +124,8 @@ private:
   static void bind(const lift::Memory& memory, const device::Launch& launch, Arguments& arguments) {
     if (memory.space == lift::Space::Constants) {
       Words& words = arguments.constants.emplace_back();
-      if (memory.number < launch.constants.size()) {
-        for (const device::ConstantSlot& slot : launch.constants[memory.number])
-          words.insert(words.end(), slot.begin(), slot.end());
-      }
+      for (const device::ConstantSlot& slot : lift::slotsOf(memory, launch))
+        words.insert(words.end(), slot.begin(), slot.end());
       arguments.buffers.emplace_back();
       arguments.words.push_back(0);
       return;
@@ -180,11 +179,10 @@ public:
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     const lift::Specialisation specialisation(shader_, launch);
-    const Tiling tiling =
-        shader_.isCompute() ? Tiling::Single : chooseTiling(launch.pixels, session_.capabilities.info.parallelThreads);
-    Variant& variant = variants_->get(specialisation.key() + static_cast<char>(tiling), [&] {
+    const Placement placement = placementOf(shader_, launch, session_.capabilities.info.parallelThreads);
+    Variant& variant = variants_->get(specialisation.key() + placement.key(), [&] {
       return std::make_unique<Variant>(
-          session_, translate(shader_, specialisation, tiling, session_.capabilities.dialect), shader_.groupSize);
+          session_, translate(shader_, specialisation, placement, session_.capabilities.dialect), shader_.groupSize);
     });
     return session_.queue.submit([owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
       variant.run(arguments);

@@ -41,7 +41,9 @@ Capabilities::Capabilities(cl_device_id device)
       groupSize(ask<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       groupExtents(ask<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
       localBytes(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
-      sharesHostMemory(ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0) {
+      sharesHostMemory(ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0),
+      roundsDivision(
+          (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
   info.engine = "opencl";
   info.name = ask<std::string>(device, CL_DEVICE_NAME);
   info.isGpu = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
@@ -52,10 +54,8 @@ Capabilities::Capabilities(cl_device_id device)
   info.maxBufferBytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
 
-  dialect.roundsDivision =
-      (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  dialect.hasDoubles = info.hasDoubles;
   dialect.ordersZeros = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
+  dialect.synchronisesLoops = driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos;
   dialect.argumentBytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
 }
 
@@ -72,7 +72,7 @@ Memory Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
 
 ProgramObject Session::build(const std::string& source) const {
   cl_device_id device = capabilities.device;
-  const char* options = capabilities.dialect.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+  const char* options = capabilities.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
   const std::string key = fmt::format("{}\n{}\n{}", capabilities.info.name, capabilities.driver, source);
   if (const auto binary = cache.find(key)) {
     if (ProgramObject program = fromBinary(context.get(), device, *binary, options)) return program;

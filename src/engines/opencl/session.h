@@ -19,6 +19,7 @@ struct Capabilities {
   std::array<std::size_t, 3> groupExtents;
   std::size_t localBytes;
   bool sharesHostMemory;
+  bool roundsDivision;  ///< Whether it can round the quotients and roots of floats correctly.
 };
 
 struct Session {

@@ -16,7 +16,7 @@ int translate(Arguments arguments) {
   const std::optional<il::Program> program = readReporting(arguments[0], readFile(arguments[0]));
   if (!program) return 1;
   const lift::Shader shader = lift::lift(*program);
-  fmt::print("{}", opencl::translate(shader, lift::Specialisation(shader, format), opencl::Tiling::Single, {}).source);
+  fmt::print("{}", opencl::translate(shader, lift::Specialisation(shader, format), {}, {}).source);
   return 0;
 }
 

@@ -54,8 +54,9 @@ std::string_view patternOf(Op op) {
     case Op::SToF: return "(float)(int){0}";
     case Op::UToF:
     case Op::Narrow: return "(float){0}";
-    case Op::FToS: return "isnan({0}) ? 0 : convert_int_sat({0})";
-    case Op::FToU: return "isnan({0}) ? 0 : convert_uint_sat({0})";
+    case Op::FToS: return "convert_int_sat({0})";
+    case Op::FToU: return "convert_uint_sat({0})";
+    case Op::ToIndex: return "min(convert_uint_sat({0}), {1})";
     case Op::Widen: return "(double){0}";
     case Op::Mask: return "{0} ? ~0u : 0u";
     case Op::AsInt: return "as_uint({0})";
@@ -67,15 +68,11 @@ std::string_view patternOf(Op op) {
   }
 }
 
-/// Where the device has a better form than the one that is right everywhere, or needs a more careful one.
+/// Where the device has a better form than the one that is right everywhere.
 std::string_view patternOf(const Inst& inst, const Dialect& dialect) {
   if (inst.op == Op::Not && inst.type == Type::Bool) return "!{0}";
   if (dialect.ordersZeros && inst.op == Op::FMin) return "fmin({0}, {1})";
   if (dialect.ordersZeros && inst.op == Op::FMax) return "fmax({0}, {1})";
-  if (!dialect.roundsDivision && dialect.hasDoubles && inst.type == Type::F32) {
-    if (inst.op == Op::FDiv) return "(float)((double){0} / {1})";
-    if (inst.op == Op::Sqrt) return "(float)sqrt((double){0})";
-  }
   return patternOf(inst.op);
 }
 

@@ -9,9 +9,9 @@ namespace brcc::opencl {
 
 /// What a device's OpenCL C can be trusted to do.
 struct Dialect {
-  bool roundsDivision = true;  ///< Divisions and roots of floats are correctly rounded.
-  bool hasDoubles = true;
   bool ordersZeros = false;  ///< `fmin` and `fmax` put -0 below +0, which OpenCL leaves open.
+  /// In a kernel with barriers, PoCL adds more to loops that it takes to be uniform, and is sometimes wrong about that.
+  bool synchronisesLoops = false;
   std::size_t argumentBytes = 1024;
 };
 

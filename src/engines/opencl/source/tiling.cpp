@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lift/editor.h"
+
 #include "lift/shapes.h"
 #include "lift/siblings.h"
 
@@ -10,43 +11,98 @@ namespace brcc::opencl {
 namespace {
 
 using namespace ir;
+using lift::Axis;
+using lift::Space;
 using Kind = lift::Parameter::Kind;
 
 /// A larger kernel has enough work of its own in flight, and four of it would crowd the registers.
 constexpr std::size_t maxInstructions = 250;
+/// Four times this still leaves room for many groups on a compute unit.
+constexpr std::size_t maxSharedBytes = 4096;
 /// The last tile overlaps the one before it; with this many, that wastes little.
 constexpr std::uint32_t minTiles = 16;
+constexpr std::uint32_t rowStep = 256;
+
+std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
+Axis axisOf(Tiling tiling) { return tiling == Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
+std::uint32_t tilesOver(std::uint32_t extent, std::uint32_t step) {
+  return (extent + step * threadsPerTile - 1) / (step * threadsPerTile);
+}
 
 bool gainsFromTiling(const lift::Kernel& kernel, const lift::Shapes& shapes) {
-  std::size_t instructions = 0;
-  kernel.function.walk(Function::entry, [&](Value) { ++instructions; });
-  return instructions <= maxInstructions && std::ranges::all_of(kernel.memories, &lift::Memory::isBound) &&
+  std::size_t instructions = 0, sharedBytes = 0;
+  bool readsGlobal = false;
+  kernel.function.walk(Function::entry, [&](Value value) {
+    const Inst& inst = kernel.function[value];
+    readsGlobal |= inst.op == Op::Load && kernel.memories[inst.imm].space == Space::Global;
+    ++instructions;
+  });
+  // A group that two tiles run would race with itself, and its threads could part at a barrier.
+  if (readsGlobal && kernel.has(Op::Barrier)) return false;
+  for (const lift::Memory& memory : kernel.memories) {
+    if (memory.space == Space::Private) return false;
+    if (memory.space == Space::Shared) sharedBytes += std::size_t{memory.size} * memory.format.bytes();
+  }
+  return instructions <= maxInstructions && sharedBytes <= maxSharedBytes &&
          std::ranges::none_of(shapes.loops, &lift::LoopShape::breaksApart);
 }
 
-/// Copies the kernel once for each pixel of a tile. The copies share the loops and branches that they take alike.
+/// The start of the row, if an access to an input or an output is at the pixel's own column.
+Value rowOfOwnColumn(const lift::Kernel& kernel, const Inst& access) {
+  const Function& f = kernel.function;
+  const Inst& index = f[access.args[0]];
+  if (kernel.memories[access.imm].space > Space::Output || index.op != Op::IAdd) return noValue;
+  for (unsigned i = 0; i < 2; ++i) {
+    if (lift::axisOf(f[index.args[i]]) != Axis::Columns || f[index.args[1 - i]].op != Op::IMul) continue;
+    const auto isPitch = [&](Value factor) {
+      const Kind kind = f[factor].op == Op::Parameter ? kernel.parameters[f[factor].imm].kind : Kind::Derived;
+      return kind == Kind::InputPitch || kind == Kind::OutputPitch;
+    };
+    if (std::ranges::any_of(f[index.args[1 - i]].operands(), isPitch)) return index.args[1 - i];
+  }
+  return noValue;
+}
+
+/// By memory: whether it is accessed as vectors. Empty if packing would scatter accesses that are consecutive now.
+std::vector<bool> findPackedMemories(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  std::vector<bool> isPacked(kernel.memories.size(), true), isConsecutive(isPacked.size());
+  kernel.function.walk(Function::entry, [&](Value value) {
+    const Inst& inst = kernel.function[value];
+    if (!lift::isAccess(inst.op)) return;
+    if (kernel.memories[inst.imm].format.lanes != 1 || rowOfOwnColumn(kernel, inst) == noValue)
+      isPacked[inst.imm] = false;
+    if (shapes[inst.args[0]].stride != 0) isConsecutive[inst.imm] = true;
+  });
+  return isPacked == isConsecutive ? isPacked : std::vector<bool>();
+}
+
+/// Copies the kernel once for each thread of a tile. The copies share the loops and branches that they take alike.
 class Tiler {
 public:
-  Tiler(lift::Kernel& kernel, const lift::Shapes& shapes, Tiling tiling)
-      : old_(std::exchange(kernel.function, {})),
+  Tiler(lift::Kernel& kernel, const lift::Shapes& shapes, Tiling tiling, std::vector<bool> isPacked)
+      : old_(kernel),
         shapes_(shapes),
-        siblings_(lift::groupAccesses(old_)),
+        siblings_(lift::groupAccesses(old_.function)),
+        isPacked_(std::move(isPacked)),
         e_(kernel),
-        copies_(tiling == Tiling::Single ? 1 : pixelsPerTile) {
-    const std::array origin{e_.parameter({Kind::LaunchX}), e_.parameter({Kind::LaunchY})};
+        copies_(tiling == Tiling::Single ? 1 : threadsPerTile) {
+    kernel.function = {};
+    isPacked_.resize(kernel.memories.size());
     for (std::uint32_t i = 0; i < copies_.size(); ++i) {
       Copy& copy = copies_[i];
-      copy.values.resize(old_.insts.size());
-      copy.firstVariable = e_.function.variables.size();
-      for (const Type type : old_.variables) e_.function.addVariable(type);
-      copy.position = {e_.access(Op::Pixel, 0, 0), e_.access(Op::Pixel, 0, 1)};
+      copy.number = i;
+      copy.values.resize(old_.function.insts.size());
+      for (const Type type : old_.function.variables) e_.function.addVariable(type);
       copy.isOwner = e_.boolean(true);
-      if (tiling == Tiling::AlongRow) place(copy, 0, rowStep, i);
-      if (tiling == Tiling::AlongColumn) place(copy, 1, 1, i);
-      for (unsigned axis = 0; axis < 2; ++axis)
-        copy.position[axis] = e_.op(Op::IAdd, copy.position[axis], origin[axis]);
-      if (tiling != Tiling::Single)
-        advance(copy, tiling == Tiling::AlongRow ? 0 : 1, i * (tiling == Tiling::AlongRow ? rowStep : 1));
+      place(copy, Axis::Columns, tiling);
+      place(copy, Axis::Rows, tiling);
+      for (std::size_t number = 0; number < old_.memories.size(); ++number) {
+        lift::Memory memory = old_.memories[number];
+        if (isPacked_[number]) kernel.memories[number].format.lanes = threadsPerTile;
+        memory.number = memory.number * threadsPerTile + i;
+        copy.memories.push_back(memory.isBound() ? number : kernel.memories.size());
+        if (!memory.isBound()) kernel.memories.push_back(memory);
+      }
     }
   }
 
@@ -54,42 +110,60 @@ public:
 
 private:
   struct Copy {
+    std::uint32_t number;
     std::vector<Value> values;
-    Variable firstVariable;
+    std::vector<std::size_t> memories;
     std::array<Value, 2> position;
-    Value isOwner;  ///< False for a pixel that the tile before has too.
+    Value isOwner;  ///< False for a thread that the tile before has too.
   };
 
-  /// The last tile moves back until it fits, so that no pixel is outside the launch.
-  void place(Copy& copy, unsigned axis, std::uint32_t step, std::uint32_t number) {
-    const Value item = copy.position[axis];
-    const Value start = e_.op(Op::IMul, e_.op(Op::And, item, e_.i32(~(step - 1))), e_.i32(pixelsPerTile));
-    const Value extent = e_.parameter({axis == 0 ? Kind::LaunchWidth : Kind::LaunchHeight});
-    const Value moved = e_.op(Op::UMin, start, e_.op(Op::ISub, extent, e_.i32(step * pixelsPerTile)));
-    copy.position[axis] = e_.op(Op::IAdd, moved, e_.op(Op::And, item, e_.i32(step - 1)));
-    copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, copy.position[axis], e_.i32(number * step)), start);
-  }
-
-  void advance(Copy& copy, unsigned axis, std::uint32_t distance) {
-    copy.position[axis] = e_.op(Op::IAdd, copy.position[axis], e_.i32(distance));
+  void place(Copy& copy, Axis axis, Tiling tiling) {
+    const bool isRow = axis == Axis::Rows;
+    const bool isTiled = tiling != Tiling::Single && axis == axisOf(tiling);
+    const Value distance = e_.i32(isTiled ? copy.number * stepOf(tiling) : 0);
+    Value first = !old_.isCompute() ? e_.access(Op::Pixel, 0, isRow) : e_.op(isRow ? Op::Group : Op::ThreadInGroup);
+    if (isTiled) {
+      const Value within = e_.op(Op::And, first, e_.i32(stepOf(tiling) - 1));
+      const Value start = e_.op(Op::IMul, e_.op(Op::ISub, first, within), e_.i32(threadsPerTile));
+      // The last tile moves back until it fits, so that no thread is outside the launch.
+      const Value extent = e_.parameter({old_.isCompute() ? Kind::Groups
+                                         : isRow          ? Kind::LaunchHeight
+                                                          : Kind::LaunchWidth});
+      const Value latest = e_.op(Op::ISub, extent, e_.i32(stepOf(tiling) * threadsPerTile));
+      first = e_.op(Op::IAdd, tiling == Tiling::Packed ? start : e_.op(Op::UMin, start, latest), within);
+      if (tiling != Tiling::Packed) copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, first, distance), start);
+    }
+    if (!old_.isCompute()) first = e_.op(Op::IAdd, first, e_.parameter({isRow ? Kind::LaunchY : Kind::LaunchX}));
+    // This changes nothing, but tells `applyRanges` that the rows of a tile are not negative.
+    if (isTiled && isRow && !old_.isCompute()) first = e_.op(Op::And, first, e_.i32(lift::maxExtent - 1));
+    copy.position[isRow] = e_.op(Op::IAdd, first, distance);
   }
 
   Inst translated(Value value, const Copy& copy) {
-    Inst inst = old_[value];
+    const Function& f = old_.function;
+    Inst inst = f[value];
     for (Value& arg : inst.operands())
-      arg = old_.isConstant(arg) ? e_.function.constant(old_[arg].type, old_[arg].imm) : copy.values[arg];
-    if (inst.op == Op::Get || inst.op == Op::Set) inst.imm += copy.firstVariable;
-    if (inst.op == Op::Store) inst.args[1] = e_.op(Op::And, inst.args[1], copy.isOwner);
+      arg = f.isConstant(arg) ? e_.function.constant(f[arg].type, f[arg].imm) : copy.values[arg];
+    if (inst.op == Op::Get || inst.op == Op::Set) inst.imm += copy.number * f.variables.size();
+    if (!lift::isAccess(inst.op)) return inst;
+    if (inst.op == Op::Store && old_.memories[inst.imm].isBound())
+      inst.args[1] = e_.op(Op::And, inst.args[1], copy.isOwner);
+    if (isPacked_[inst.imm]) {
+      const Value first = e_.op(Op::IAdd, copy.values[rowOfOwnColumn(old_, f[value])], copies_.front().position[0]);
+      inst.args[0] = e_.op(Op::UDiv, first, e_.i32(threadsPerTile));
+      inst.lane = copy.number;
+    }
+    inst.imm = copy.memories[inst.imm];
     return inst;
   }
 
   void copyBlock(BlockId block, std::span<Copy> copies) {
-    for (const Value value : old_.blocks[block]) {
-      const Inst& inst = old_[value];
+    for (const Value value : old_.function.blocks[block]) {
+      const Inst& inst = old_.function[value];
       if (inst.op == Op::If && !shapes_[inst.args[0]].isUniform()) {
-        for (Copy& copy : copies) copyNested(value, {&copy, 1});
-      } else if (inst.blockCount() != 0 || has(inst.op, Terminator)) {
-        copyNested(value, copies);
+        for (Copy& copy : copies) copyControl(value, {&copy, 1});
+      } else if (inst.blockCount() != 0 || has(inst.op, Terminator) || inst.op == Op::Barrier) {
+        copyControl(value, copies);
       } else {
         const lift::Siblings alone{value};
         for (Copy& copy : copies) {
@@ -101,9 +175,9 @@ private:
   }
 
   void copyPlain(Value value, Copy& copy, const Copy& first) {
-    const Inst& inst = old_[value];
-    if (inst.op == Op::Pixel) {
-      copy.values[value] = copy.position[inst.lane];
+    const Inst& inst = old_.function[value];
+    if (const std::optional<Axis> axis = lift::axisOf(inst)) {
+      copy.values[value] = copy.position[axis == Axis::Rows];
     } else if (&copy != &first && inst.type != Type::Void && shapes_[value].isUniform()) {
       copy.values[value] = first.values[value];
     } else {
@@ -111,50 +185,65 @@ private:
     }
   }
 
-  void copyNested(Value value, std::span<Copy> copies) {
+  void copyControl(Value value, std::span<Copy> copies) {
     Inst inst = translated(value, copies.front());
-    inst.imm = e_.function.addBlocks(inst.blockCount());
+    if (inst.blockCount() != 0) inst.imm = e_.function.addBlocks(inst.blockCount());
     e_.append(inst);
     for (unsigned i = 0; i < inst.blockCount(); ++i) {
       const BlockId outer = e_.appendTo(inst.imm + i);
-      copyBlock(old_[value].imm + i, copies);
+      copyBlock(old_.function[value].imm + i, copies);
       e_.appendTo(outer);
     }
   }
 
-  const Function old_;
+  const lift::Kernel old_;
   const lift::Shapes& shapes_;
   const std::vector<lift::Siblings> siblings_;
+  std::vector<bool> isPacked_;
   lift::Editor e_;
   std::vector<Copy> copies_;
 };
 
-std::uint32_t tilesOver(std::uint32_t extent, std::uint32_t step) {
-  return (extent + step * pixelsPerTile - 1) / (step * pixelsPerTile);
-}
-
 }  // namespace
 
-Tiling chooseTiling(const device::Rectangle& pixels, std::uint32_t parallelThreads) {
-  if (std::uint64_t{pixels.width} * pixels.height < std::uint64_t{parallelThreads} * pixelsPerTile)
-    return Tiling::Single;
+Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads) {
+  const Grid area = areaOf(launch, shader.groupSize);
+  const bool isLarge = std::uint64_t{area.width} * area.height >= std::uint64_t{parallelThreads} * threadsPerTile;
+  Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
+  std::uint32_t counts = launch.pixels.x | area.width;
+  const auto note = [&](const device::View& view) {
+    placement.hasOffsets |= view.byteOffset != 0;
+    counts |= view.height != 1 ? view.pitch : 0;
+  };
+  for (const lift::InputUse& input : shader.inputs) note(launch.inputs[input.number]);
+  for (const std::uint32_t output : shader.outputs) note(launch.outputs[output]);
+  if (!isLarge) return placement;
+
+  placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;
+  if (tilesOver(area.width, rowStep) >= minTiles) placement.tiling = Tiling::AlongRow;
+  if (tilesOver(area.height, 1) >= minTiles) placement.tiling = Tiling::AlongColumn;
   if (getenv("TILING")) {
-    auto t = Tiling(atoi(getenv("TILING")));
-    if (t == Tiling::Single || (t == Tiling::AlongRow && pixels.width >= 1024)) return t;
+    placement.mayPack = false;
+    if (!atoi(getenv("TILING"))) placement.tiling = Tiling::Single;
   }
-  if (tilesOver(pixels.height, 1) >= minTiles) return Tiling::AlongColumn;
-  return tilesOver(pixels.width, rowStep) >= minTiles ? Tiling::AlongRow : Tiling::Single;
+  return placement;
 }
 
-Grid gridOf(const device::Rectangle& pixels, Tiling tiling) {
-  return {tiling == Tiling::AlongRow ? tilesOver(pixels.width, rowStep) * rowStep : pixels.width,
-          tiling == Tiling::AlongColumn ? tilesOver(pixels.height, 1) : pixels.height};
+Grid gridOf(Grid area, Tiling tiling) {
+  if (tiling == Tiling::Single) return area;
+  std::uint32_t& extent = axisOf(tiling) == Axis::Rows ? area.height : area.width;
+  extent = tilesOver(extent, stepOf(tiling)) * stepOf(tiling);
+  return area;
 }
 
-Tiling applyTiling(lift::Kernel& kernel, Tiling wanted) {
-  const lift::Shapes shapes = lift::findShapes(kernel, wanted == Tiling::AlongColumn ? 1 : 0, 1);
-  const Tiling tiling = gainsFromTiling(kernel, shapes) ? wanted : Tiling::Single;
-  Tiler(kernel, shapes, tiling).run();
+Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
+  lift::Shapes shapes = lift::findShapes(kernel, Axis::Columns, 1);
+  const std::vector<bool> isPacked =
+      placement.mayPack && gainsFromTiling(kernel, shapes) ? findPackedMemories(kernel, shapes) : std::vector<bool>();
+  Tiling tiling = isPacked.empty() ? placement.tiling : Tiling::Packed;
+  if (axisOf(tiling) == Axis::Rows) shapes = lift::findShapes(kernel, Axis::Rows, 1);
+  if (!gainsFromTiling(kernel, shapes)) tiling = Tiling::Single;
+  Tiler(kernel, shapes, tiling, isPacked).run();
   lift::tidy(kernel);
   return tiling;
 }

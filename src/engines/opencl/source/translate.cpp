@@ -45,8 +45,7 @@ public:
 
   std::string print() {
     line("#pragma OPENCL FP_CONTRACT OFF");
-    if (dialect_.hasDoubles && (translation_.usesDoubles || !dialect_.roundsDivision))
-      line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
+    if (translation_.usesDoubles) line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
     if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
     line("");
     printSignature();
@@ -88,11 +87,13 @@ private:
            std::max(memory.size, 1U) * unitsPerElement(memory));
     }
     std::size_t next = translation_.parameters.size();
-    for (const Memory& memory : translation_.buffers) {
-      line("{} += {}{};", nameOf(memory), word(next++), unitsPerElement(memory) == 1 ? "" : " * 3ul");
-    }
     if (!kernel_.isCompute())
       line("if ((uint)get_global_id(0) >= {} || (uint)get_global_id(1) >= {}) return;", word(next), word(next + 1));
+    next += 2;
+    for (const Memory& memory : translation_.buffers) {
+      if (translation_.hasOffsets)
+        line("{} += {}{};", nameOf(memory), word(next++), unitsPerElement(memory) == 1 ? "" : " * 3ul");
+    }
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
   }
 
@@ -121,13 +122,36 @@ private:
           line("}}");
           break;
         case Op::Loop:
-          line("for (;;) {{");
+          if (waitsForMemory(inst.imm)) line("#pragma unroll 8");
+          line("for (;{};) {{", loopCondition(inst.imm));
           printNested(inst.imm);
           line("}}");
           break;
         default: line("const {} {} = {};", typeName(inst.type), name(value), valueOf(inst));
       }
     }
+  }
+
+  /// Whether a loop is short and reads an input, so that unrolling it puts more loads in flight.
+  bool waitsForMemory(BlockId body) const {
+    constexpr std::size_t shortLoop = 48;
+    std::size_t size = 0, exits = 0;
+    bool fetches = false;
+    f_.walk(body, [&](Value value) {
+      const Op op = f_[value].op;
+      size += op == Op::Loop || op == Op::Barrier ? shortLoop : 1;
+      exits += has(op, Terminator);
+      fetches |= op == Op::Fetch;
+    });
+    return fetches && exits == 1 && size < shortLoop;
+  }
+
+  /// Always true, but in a way that keeps a driver from adding barriers to a loop that has none.
+  std::string loopCondition(BlockId body) const {
+    if (!dialect_.synchronisesLoops || !kernel_.has(Op::Barrier)) return "";
+    bool hasBarrier = false;
+    f_.walk(body, [&](Value value) { hasBarrier |= f_[value].op == Op::Barrier; });
+    return hasBarrier ? "" : fmt::format(" get_local_id(0) < {}", word(translation_.parameters.size()));
   }
 
   bool usesGlobal() const { return std::ranges::count(kernel_.memories, Space::Global, &Memory::space) != 0; }
@@ -206,11 +230,12 @@ private:
 
 }  // namespace
 
-Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Tiling tiling,
+Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
                       const Dialect& dialect) {
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
-  if (!kernel.isCompute()) translation.tiling = applyTiling(kernel, tiling);
+  translation.tiling = applyTiling(kernel, placement);
+  translation.hasOffsets = placement.hasOffsets;
   translation.prelude = Prelude::extractFrom(kernel);
   translation.parameters = kernel.parameters;
   for (const Memory& memory : kernel.memories) {

@@ -9,8 +9,8 @@ namespace brcc::opencl {
 
 inline constexpr const char* kernelName = "brook_kernel";
 
-/// The kernel takes a buffer for each bound memory, and then its words: one for each parameter, the offset in elements
-/// of each bound memory, and the width and height of the grid.
+/// The kernel takes a buffer for each bound memory, and then its words: one for each parameter, the width and height of
+/// the grid, and, if it `hasOffsets`, the offset in elements of each buffer.
 struct Translation {
   std::string source;
   std::vector<lift::Memory> buffers;
@@ -18,15 +18,16 @@ struct Translation {
   Prelude prelude;
   Tiling tiling = Tiling::Single;
   bool hasWordsInBuffer = false;  ///< They are too many for an argument of their own.
+  bool hasOffsets = false;
   bool usesDoubles = false;
   bool hasLoops = false;
   bool gathers = false;  ///< Whether it reads an input outside its own row.
   std::size_t localBytes = 0;
 
-  std::size_t wordCount() const { return parameters.size() + buffers.size() + 2; }
+  std::size_t wordCount() const { return parameters.size() + 2 + (hasOffsets ? buffers.size() : 0); }
 };
 
-Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Tiling tiling,
+Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
                       const Dialect& dialect);
 
 }  // namespace brcc::opencl

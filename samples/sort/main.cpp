@@ -21,7 +21,8 @@ int main() {
   current.write(sorted.data());
 
   std::printf("Sorted %u entries, from %g to %g.\n", count, sorted.front().key, sorted.back().key);
-  std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.key < b.key; });
+  std::sort(entries.begin(), entries.end(),
+            [](const Entry& a, const Entry& b) { return std::pair(a.key, a.id) < std::pair(b.key, b.id); });
   return verdict(current, std::equal(entries.begin(), entries.end(), sorted.begin(),
                                      [](const Entry& a, const Entry& b) { return a.key == b.key && a.id == b.id; }));
 }

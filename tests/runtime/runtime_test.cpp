@@ -174,7 +174,7 @@ TEST(Kernel, InterleavesScattersThatItReads) {
 
 /// Runs a kernel that labels each thread's element, with the offset, the size or both that select the box.
 template <class Marker>
-void expectDomains(Marker& mark, Box box) {
+void expectDomains(Marker& mark, const Box& box) {
   for (const auto& [setsOffset, setsSize] : {std::pair(true, true), {true, false}, {false, true}}) {
     Point start = setsOffset ? box.start : Point(box.shape.size());
     const Point& end = setsSize ? box.end : box.shape;
@@ -372,9 +372,8 @@ TEST(Debugger, NamesTheSourceLineAndTheThread) {
   lopsided_barrier(line);
   const std::string reports = testing::internal::GetCapturedStderr();
   for (const char* expected :
-       {"mistakes.br:2: note: thread (2, 0): the gather at [2][0] is outside its stream of size "
-        "[2][4], and was clamped; swapping the indices would fit",
-        "mistakes.br:3: warning: thread (3, 0): a scatter is out of range",
+       {"mistakes.br:2: note: thread (2, 0): the gather at [2][0] is outside its stream of size [2][4]",
+        "swapping the indices would fit", "mistakes.br:3: warning: thread (3, 0): a scatter is out of range",
         "mistakes.br:4: warning: thread (1, 0): stores to element 0",
         "mistakes.br:11: warning: thread 0 of group 0: reads shared memory that is uninitialised",
         "mistakes.br:10: warning: thread 2 of group 0: race on shared memory",

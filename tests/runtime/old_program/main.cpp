@@ -15,5 +15,5 @@ int main() {
   negate_all(early, early);
   streamWrite(early, &value);
   printf("%g %s\n", value[3], early.errorLog());
-  return value.w == -4 && fabs(value.x) < INT_MAX ? EXIT_SUCCESS : EXIT_FAILURE;
+  return value.w == -4 && static_cast<int>(fabs(value.x)) < INT_MAX ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -137,7 +137,8 @@ private:
     const Value index = conversion == Op::Const ? e_.op(Op::FToS, sample.args[axis]) : f_[sample.args[axis]].args[0];
     if (hasAllPixels && f_[index].op == Op::Pixel && f_[index].lane == axis) return index;
     if (conversion == Op::UToF) return e_.op(Op::UMin, index, lastAlong(sample, axis));
-    if (const Value real = operandOf(f_, index, Op::FToS)) return e_.op(Op::ToIndex, real, lastAlong(sample, axis));
+    if (conversion == Op::SToF && f_[index].op == Op::FToS)
+      return e_.op(Op::ToIndex, f_[index].args[0], lastAlong(sample, axis));
     const Value natural = e_.op(Op::SMax, index, e_.i32(0));
     return e_.op(Op::SMin, natural, lastAlong(sample, axis));
   }
@@ -194,9 +195,9 @@ void dropUnused(Function& function, std::vector<Entry>& table, Predicate usesTab
 
 }  // namespace
 
-bool Kernel::has(Op op) const {
+bool Kernel::has(Op op, BlockId block) const {
   bool found = false;
-  function.walk(Function::entry, [&](Value value) { found |= function[value].op == op; });
+  function.walk(block, [&](Value value) { found |= function[value].op == op; });
   return found;
 }
 

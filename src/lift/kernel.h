@@ -24,7 +24,7 @@ struct Memory {
 struct Kernel : Code {
   std::vector<Memory> memories;  ///< By the `imm` of an access.
 
-  bool has(ir::Op op) const;
+  bool has(ir::Op op, ir::BlockId block = ir::Function::entry) const;
 };
 
 Kernel specialise(const Shader& shader, const Specialisation& specialisation);

@@ -101,7 +101,7 @@ private:
       if (carried != 0) copyRun(source, plan.folded(), next, plan.results(), carried);
       source = next;
     }
-    fold(rectangleOf(source, count, 1), rectangleOf(target, 1, 1), {count, 1, 1, 1});
+    fold(rectangleOf(source, 1, count), rectangleOf(target, 1, 1), {1, count, 1, 1});
   }
 
   void copyRun(const Region& source, std::size_t from, const Region& target, std::size_t to, std::size_t count) {

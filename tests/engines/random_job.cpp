@@ -243,7 +243,14 @@ private:
   void loop(unsigned depth, bool isTogether) {
     const std::string counter = fmt::format("r{}", (isInFunction_ ? 20 : 10) + depth);
     emit("and", {counter + ".y", isTogether ? uniform() : integer(), literal(3)});
-    emit(fmt::format("mov {0}.x, {1}\nwhileloop\nilt r9.w, {0}.y, {0}.x\nbreak_logicalnz r9.w", counter, literal(0)));
+    emit("mov", {counter + ".x", literal(pick({0U, 0U, 1U, ~0U}))});
+    emit("whileloop");
+    emit(fmt::format(fmt::runtime(pick({"ilt r9.w, {0}.y, {0}.x", "ige r9.w, {0}.x, {0}.y"})), counter));
+    emit("break_logicalnz r9.w");
+    if (chance(2)) {
+      emit("imad", {"r9.xy", counter + ".x", literal(pick({1U, 1U, 2U, ~0U})), chance(2) ? "r7" : uniform()});
+      emit("itof r9, r9\nsample_resource(1)_sampler(0) r9, r9.xy00\niadd r2, r2, r9");
+    }
     emit(fmt::format("iadd {0}.x, {0}.x, {1}", counter, literal(1)));
     if (chance(2)) emit(fmt::format("iadd {0}.x, {0}.x, {1}.x", intRegister(), counter));
     if (isTogether) exchange();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engines/opencl/source/loop_versions.h"
 #include "lift/siblings.h"
 
 namespace brcc::opencl {
@@ -51,7 +52,7 @@ public:
     printSignature();
     ++depth_;
     printDeclarations();
-    printBlock(Function::entry);
+    printBlock(f_.blocks[Function::entry]);
     --depth_;
     line("}}");
     return std::move(text_);
@@ -97,14 +98,14 @@ private:
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
   }
 
-  void printNested(BlockId block) {
+  void printNested(std::span<const Value> block) {
     ++depth_;
     printBlock(block);
     --depth_;
   }
 
-  void printBlock(BlockId block) {
-    for (const Value value : f_.blocks[block]) {
+  void printBlock(std::span<const Value> block) {
+    for (const Value value : block) {
       const Inst& inst = f_[value];
       switch (inst.op) {
         case Op::Fetch:
@@ -116,42 +117,59 @@ private:
         case Op::Continue: line("continue;"); break;
         case Op::If:
           line("if ({}) {{", name(inst.args[0]));
-          printNested(inst.imm);
+          printNested(f_.blocks[inst.imm]);
           if (!f_.blocks[inst.imm + 1].empty()) line("}} else {{");
-          printNested(inst.imm + 1);
+          printNested(f_.blocks[inst.imm + 1]);
           line("}}");
           break;
-        case Op::Loop:
-          if (waitsForMemory(inst.imm)) line("#pragma unroll 8");
-          line("for (;{};) {{", loopCondition(inst.imm));
-          printNested(inst.imm);
-          line("}}");
-          break;
+        case Op::Loop: printLoop(inst.imm); break;
         default: line("const {} {} = {};", typeName(inst.type), name(value), valueOf(inst));
       }
     }
   }
 
-  /// Whether a loop is short and reads an input, so that unrolling it puts more loads in flight.
-  bool waitsForMemory(BlockId body) const {
-    constexpr std::size_t shortLoop = 48;
-    std::size_t size = 0, exits = 0;
-    bool fetches = false;
-    f_.walk(body, [&](Value value) {
-      const Op op = f_[value].op;
-      size += op == Op::Loop || op == Op::Barrier ? shortLoop : 1;
-      exits += has(op, Terminator);
-      fetches |= op == Op::Fetch;
+  /// A loop that starts with its exit becomes a `while`, which is the form that drivers unroll on request.
+  void printLoop(BlockId id) {
+    std::span<const Value> body = f_.blocks[id];
+    const auto exit = std::ranges::find_if(body, [&](Value value) {
+      return f_[value].op != Op::Get && (!has(f_[value].op, Pure) || f_[value].op == Op::Fetch);
     });
-    return fetches && exits == 1 && size < shortLoop;
+    std::string condition = "true";
+    if (dialect_.synchronisesLoops && kernel_.has(Op::Barrier) && !kernel_.has(Op::Barrier, id)) {
+      // Also true, but not uniform as far as the driver can tell.
+      condition = fmt::format("get_local_id(0) < {}", word(translation_.parameters.size()));
+    } else if (exit != body.end() && isPlainExit(f_[*exit])) {
+      condition.clear();
+      for (const Value value : std::span(body.begin(), exit)) {
+        line("{} {};", typeName(f_[value].type), name(value));
+        condition += fmt::format("{} = {}, ", name(value), valueOf(f_[value]));
+      }
+      condition += "!" + name(f_[*exit].args[0]);
+      body = {exit + 1, body.end()};
+      if (const unsigned times = unrollingFor(body); times > 1) line("#pragma unroll {}", times);
+    }
+    line("while ({}) {{", condition);
+    printNested(body);
+    line("}}");
   }
 
-  /// Always true, but in a way that keeps a driver from adding barriers to a loop that has none.
-  std::string loopCondition(BlockId body) const {
-    if (!dialect_.synchronisesLoops || !kernel_.has(Op::Barrier)) return "";
-    bool hasBarrier = false;
-    f_.walk(body, [&](Value value) { hasBarrier |= f_[value].op == Op::Barrier; });
-    return hasBarrier ? "" : fmt::format(" get_local_id(0) < {}", word(translation_.parameters.size()));
+  bool isPlainExit(const Inst& inst) const {
+    return inst.op == Op::If && f_.blocks[inst.imm].size() == 1 && f_[f_.blocks[inst.imm][0]].op == Op::Break &&
+           f_.blocks[inst.imm + 1].empty();
+  }
+
+  /// Unrolling a short loop that reads an input puts more loads in flight. One that still clamps is left to the driver.
+  unsigned unrollingFor(std::span<const Value> body) const {
+    constexpr std::size_t unrolledSize = 384, mostTimes = 16;
+    const auto holds = [&](auto test) {
+      return std::ranges::any_of(body, [&](Value value) { return test(f_[value]); });
+    };
+    if (!holds([](const Inst& inst) { return inst.op == Op::Fetch; })) return 1;
+    if (holds([](const Inst& inst) {
+          return inst.blockCount() != 0 || inst.op == Op::Barrier || inst.op == Op::ToIndex || inst.op == Op::SMin;
+        }))
+      return 1;
+    return std::min(std::bit_floor(unrolledSize / body.size()), mostTimes);
   }
 
   bool usesGlobal() const { return std::ranges::count(kernel_.memories, Space::Global, &Memory::space) != 0; }
@@ -235,6 +253,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
   translation.tiling = applyTiling(kernel, placement);
+  addUncheckedLoops(kernel);
+  lift::tidy(kernel);
   translation.hasOffsets = placement.hasOffsets;
   translation.prelude = Prelude::extractFrom(kernel);
   translation.parameters = kernel.parameters;

@@ -1,0 +1,11 @@
+// Takes the clamps and range tests of indices out of counted loops.
+#pragma once
+
+#include "lift/kernel.h"
+
+namespace brcc::opencl {
+
+/// Gives a short innermost loop a copy without them, which runs if its first and last iterations need none.
+void addUncheckedLoops(lift::Kernel& kernel);
+
+}  // namespace brcc::opencl

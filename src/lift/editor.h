@@ -20,6 +20,7 @@ public:
     rewrite(ir::Function::entry, rule);
   }
 
+  ir::BlockId block() const { return block_; }
   /// Directs what is made from now on to the end of `block`, and returns the block used until now.
   ir::BlockId appendTo(ir::BlockId block) { return std::exchange(block_, block); }
 

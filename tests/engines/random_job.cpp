@@ -242,7 +242,7 @@ private:
 
   void loop(unsigned depth, bool isTogether) {
     const std::string counter = fmt::format("r{}", (isInFunction_ ? 20 : 10) + depth);
-    emit("and", {counter + ".y", isTogether ? uniform() : integer(), literal(3)});
+    emit("and", {counter + ".y", isTogether ? uniform() : integer(), literal(depth == 0 && chance(3) ? 31 : 3)});
     emit("mov", {counter + ".x", literal(pick({0U, 0U, 1U, ~0U}))});
     emit("whileloop");
     emit(fmt::format(fmt::runtime(pick({"ilt r9.w, {0}.y, {0}.x", "ige r9.w, {0}.x, {0}.y"})), counter));
@@ -254,7 +254,7 @@ private:
     emit(fmt::format("iadd {0}.x, {0}.x, {1}", counter, literal(1)));
     if (chance(2)) emit(fmt::format("iadd {0}.x, {0}.x, {1}.x", intRegister(), counter));
     if (isTogether) exchange();
-    block(depth + 1, !isTogether, 1 + below(5));
+    block(depth + 1, !isTogether, below(6));
     emit("endloop");
   }
 

@@ -75,7 +75,7 @@ public:
       throw device::Error(
           fmt::format("the kernel has {} streams, too many for {}", translation_.buffers.size(), limits.info.name));
     }
-    program_ = session.build(translation_.source);
+    program_ = session.build(translation_.source, translation_.batchesLoads);
     kernel_.reset(create("build a kernel", clCreateKernel, program_.get(), kernelName));
     maxGroupSize_ = std::bit_floor(
         query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), limits.device, CL_KERNEL_WORK_GROUP_SIZE));

@@ -43,7 +43,9 @@ Capabilities::Capabilities(cl_device_id device)
       localBytes(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
       sharesHostMemory(ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0),
       roundsDivision(
-          (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
+          (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
+      hasNvidiaOptions(ask<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
+                       std::string::npos) {
   info.engine = "opencl";
   info.name = ask<std::string>(device, CL_DEVICE_NAME);
   info.isGpu = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
@@ -70,10 +72,13 @@ Memory Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
   return {create("allocate a buffer", clCreateBuffer, context.get(), flags, bytes, nullptr), clReleaseMemObject};
 }
 
-ProgramObject Session::build(const std::string& source) const {
+ProgramObject Session::build(const std::string& source, bool batchesLoads) const {
   cl_device_id device = capabilities.device;
-  const char* options = capabilities.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-  const std::string key = fmt::format("{}\n{}\n{}", capabilities.info.name, capabilities.driver, source);
+  std::string flags = capabilities.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+  // Without this allowance, NVIDIA's compiler saves registers by waiting for each load before it starts the next.
+  if (batchesLoads && capabilities.hasNvidiaOptions) flags += " -cl-nv-maxrregcount=64";
+  const char* options = flags.c_str();
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", capabilities.info.name, capabilities.driver, flags, source);
   if (const auto binary = cache.find(key)) {
     if (ProgramObject program = fromBinary(context.get(), device, *binary, options)) return program;
   }

@@ -20,6 +20,7 @@ struct Capabilities {
   std::size_t localBytes;
   bool sharesHostMemory;
   bool roundsDivision;  ///< Whether it can round the quotients and roots of floats correctly.
+  bool hasNvidiaOptions;
 };
 
 struct Session {
@@ -28,7 +29,7 @@ struct Session {
   Memory allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
 
   /// From the cache if it is there. Throws `device::Error` with the driver's log if it does not build.
-  ProgramObject build(const std::string& source) const;
+  ProgramObject build(const std::string& source, bool batchesLoads = false) const;
 
   const Capabilities& capabilities;
   const cache::DiskCache& cache;

@@ -1,6 +1,7 @@
 #include "engines/opencl/source/loop_versions.h"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_set>
 
 #include "lift/editor.h"
@@ -15,6 +16,8 @@ constexpr std::size_t maxLoopSize = 300;
 /// Within these, a counter and the indices made from it cannot wrap between the first iteration and the last.
 constexpr std::uint32_t maxCounter = 1 << 22;
 constexpr std::int64_t maxSlope = 128;
+constexpr std::size_t maxUnrolling = 16;
+constexpr std::size_t maxUnrolledSize = 384;
 
 class Versioner {
 public:
@@ -31,11 +34,11 @@ public:
     findChecks();
     if (checks_.empty()) return false;
 
-    const BlockId branches = f_.addBlocks(2);
-    e_.access(Op::If, branches, 0, needsNoChecks());
+    const BlockId branches = beginNested(Op::If, needsNoChecks());
     e_.appendTo(branches + 1);
     e_.access(Op::Loop, body_, 0);
     e_.appendTo(branches);
+    if (runsToItsBound()) unroll();
     copyNested({.op = Op::Loop, .imm = body_});
     return true;
   }
@@ -54,7 +57,8 @@ private:
       bound_ = test.args[test.op == Op::SGe];
       includesBound_ = test.op == Op::SLt;
       if (!isInvariant(bound_) || isInvariant(counter_) || f_[counter_].op != Op::Get || !countsUp()) continue;
-      afterExit_ = std::span(std::ranges::find(body, exit) + 1, body.end());
+      exit_ = exit;
+      afterExit_.assign(std::ranges::find(body, exit) + 1, body.end());
       return true;
     }
     return false;
@@ -147,6 +151,46 @@ private:
     return all;
   }
 
+  /// Whether every iteration adds 1 to the counter, and only the counter ends the loop.
+  bool runsToItsBound() const {
+    const auto count = [&](const auto& values, auto test) {
+      return std::ranges::count_if(values, [&](Value value) { return test(f_[value]); });
+    };
+    const auto setsCounter = [&](const Inst& inst) { return inst.op == Op::Set && inst.imm == f_[counter_].imm; };
+    const auto addsOne = [&](const Inst& inst) {
+      return setsCounter(inst) && lift::bitsOf(f_, f_[inst.args[0]].args[1]) == 1;
+    };
+    return count(inside_, setsCounter) == 1 && count(f_.blocks[body_], addsOne) == 1 &&
+           f_.blocks[f_[exit_].imm + 1].empty() &&
+           count(inside_, [](const Inst& inst) { return inst.op == Op::Break; }) == 1;
+  }
+
+  /// Runs all but the last iteration in batches whose loads are in flight together. A driver would run what a large
+  /// batch leaves over one by one, so those go in batches of half the size, a quarter, and so on.
+  void unroll() {
+    const std::size_t largest = std::bit_floor(std::min(maxUnrolledSize / inside_.size(), maxUnrolling));
+    for (std::size_t batch = largest; batch > 1; batch /= 2) {
+      const BlockId outer = e_.appendTo(batch == largest ? beginNested(Op::Loop, noValue) : e_.block());
+      const Value left = e_.op(Op::ISub, bound_, e_.get(f_[counter_].imm));
+      const BlockId branches = beginNested(Op::If, e_.op(Op::SGe, left, e_.i32(batch - includesBound_)));
+      e_.appendTo(branches);
+      for (std::size_t i = 0; i < batch; ++i) {
+        for (const Value value : Block(f_.blocks[body_])) {
+          if (value != exit_) copy(value);
+        }
+      }
+      e_.appendTo(branches + 1);
+      if (batch == largest) e_.op(Op::Break);
+      e_.appendTo(outer);
+    }
+  }
+
+  BlockId beginNested(Op op, Value condition) {
+    const BlockId first = f_.addBlocks(Inst{op}.blockCount());
+    e_.access(op, first, 0, condition);
+    return first;
+  }
+
   void copyNested(Inst inst) {
     const BlockId source = std::exchange(inst.imm, f_.addBlocks(inst.blockCount()));
     e_.append(inst);
@@ -169,9 +213,9 @@ private:
   Function& f_;
   BlockId body_;
   std::unordered_set<Value> inside_;
-  Value counter_ = noValue, bound_ = noValue;
+  Value exit_ = noValue, counter_ = noValue, bound_ = noValue;
   bool includesBound_ = false;
-  std::span<const Value> afterExit_;
+  Block afterExit_;
   /// For what is linear in the counter, how much it changes with it, without its sign.
   std::unordered_map<Value, std::int64_t> slopes_;
   std::vector<std::pair<Value, unsigned>> checks_;  ///< Each with the number of its operand that is linear.
@@ -180,11 +224,16 @@ private:
 
 }  // namespace
 
-void addUncheckedLoops(lift::Kernel& kernel) {
+bool addUncheckedLoops(lift::Kernel& kernel) {
+  bool added = false;
   lift::Editor editor(kernel);
-  editor.rewrite([&](const Inst& inst) {
-    return inst.op == Op::Loop && Versioner(editor, inst.imm).run() ? std::optional(noValue) : std::nullopt;
+  editor.rewrite([&](const Inst& inst) -> std::optional<Value> {
+    if (inst.op != Op::Loop || !Versioner(editor, inst.imm).run()) return std::nullopt;
+    added = true;
+    return noValue;
   });
+  lift::tidy(kernel);
+  return added;
 }
 
 }  // namespace brcc::opencl

@@ -5,7 +5,8 @@
 
 namespace brcc::opencl {
 
-/// Gives a short innermost loop a copy without them, which runs if its first and last iterations need none.
-void addUncheckedLoops(lift::Kernel& kernel);
+/// Gives a short innermost loop an unrolled copy without them, which runs if its first and last iterations need none.
+/// Says whether there was such a loop.
+bool addUncheckedLoops(lift::Kernel& kernel);
 
 }  // namespace brcc::opencl

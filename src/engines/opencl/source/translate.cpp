@@ -52,7 +52,7 @@ public:
     printSignature();
     ++depth_;
     printDeclarations();
-    printBlock(f_.blocks[Function::entry]);
+    printBlock(Function::entry);
     --depth_;
     line("}}");
     return std::move(text_);
@@ -98,14 +98,14 @@ private:
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
   }
 
-  void printNested(std::span<const Value> block) {
+  void printNested(BlockId block) {
     ++depth_;
     printBlock(block);
     --depth_;
   }
 
-  void printBlock(std::span<const Value> block) {
-    for (const Value value : block) {
+  void printBlock(BlockId block) {
+    for (const Value value : f_.blocks[block]) {
       const Inst& inst = f_[value];
       switch (inst.op) {
         case Op::Fetch:
@@ -117,9 +117,9 @@ private:
         case Op::Continue: line("continue;"); break;
         case Op::If:
           line("if ({}) {{", name(inst.args[0]));
-          printNested(f_.blocks[inst.imm]);
+          printNested(inst.imm);
           if (!f_.blocks[inst.imm + 1].empty()) line("}} else {{");
-          printNested(f_.blocks[inst.imm + 1]);
+          printNested(inst.imm + 1);
           line("}}");
           break;
         case Op::Loop: printLoop(inst.imm); break;
@@ -128,48 +128,13 @@ private:
     }
   }
 
-  /// A loop that starts with its exit becomes a `while`, which is the form that drivers unroll on request.
-  void printLoop(BlockId id) {
-    std::span<const Value> body = f_.blocks[id];
-    const auto exit = std::ranges::find_if(body, [&](Value value) {
-      return f_[value].op != Op::Get && (!has(f_[value].op, Pure) || f_[value].op == Op::Fetch);
-    });
-    std::string condition = "true";
-    if (dialect_.synchronisesLoops && kernel_.has(Op::Barrier) && !kernel_.has(Op::Barrier, id)) {
-      // Also true, but not uniform as far as the driver can tell.
-      condition = fmt::format("get_local_id(0) < {}", word(translation_.parameters.size()));
-    } else if (exit != body.end() && isPlainExit(f_[*exit])) {
-      condition.clear();
-      for (const Value value : std::span(body.begin(), exit)) {
-        line("{} {};", typeName(f_[value].type), name(value));
-        condition += fmt::format("{} = {}, ", name(value), valueOf(f_[value]));
-      }
-      condition += "!" + name(f_[*exit].args[0]);
-      body = {exit + 1, body.end()};
-      if (const unsigned times = unrollingFor(body); times > 1) line("#pragma unroll {}", times);
-    }
-    line("while ({}) {{", condition);
+  void printLoop(BlockId body) {
+    // This condition is always true, but not uniform as far as the driver can tell.
+    const bool needsDisguise =
+        dialect_.synchronisesLoops && kernel_.has(Op::Barrier) && !kernel_.has(Op::Barrier, body);
+    line("while ({}) {{", needsDisguise ? "get_local_id(0) < " + word(translation_.parameters.size()) : "true");
     printNested(body);
     line("}}");
-  }
-
-  bool isPlainExit(const Inst& inst) const {
-    return inst.op == Op::If && f_.blocks[inst.imm].size() == 1 && f_[f_.blocks[inst.imm][0]].op == Op::Break &&
-           f_.blocks[inst.imm + 1].empty();
-  }
-
-  /// Unrolling a short loop that reads an input puts more loads in flight. One that still clamps is left to the driver.
-  unsigned unrollingFor(std::span<const Value> body) const {
-    constexpr std::size_t unrolledSize = 384, mostTimes = 16;
-    const auto holds = [&](auto test) {
-      return std::ranges::any_of(body, [&](Value value) { return test(f_[value]); });
-    };
-    if (!holds([](const Inst& inst) { return inst.op == Op::Fetch; })) return 1;
-    if (holds([](const Inst& inst) {
-          return inst.blockCount() != 0 || inst.op == Op::Barrier || inst.op == Op::ToIndex || inst.op == Op::SMin;
-        }))
-      return 1;
-    return std::min(std::bit_floor(unrolledSize / body.size()), mostTimes);
   }
 
   bool usesGlobal() const { return std::ranges::count(kernel_.memories, Space::Global, &Memory::space) != 0; }
@@ -253,8 +218,9 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
   translation.tiling = applyTiling(kernel, placement);
-  addUncheckedLoops(kernel);
-  lift::tidy(kernel);
+  constexpr std::size_t fewVariables = 24;
+  const bool isLight = kernel.function.variables.size() <= fewVariables;
+  translation.batchesLoads = addUncheckedLoops(kernel) && isLight;
   translation.hasOffsets = placement.hasOffsets;
   translation.prelude = Prelude::extractFrom(kernel);
   translation.parameters = kernel.parameters;

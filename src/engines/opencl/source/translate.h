@@ -21,7 +21,8 @@ struct Translation {
   bool hasOffsets = false;
   bool usesDoubles = false;
   bool hasLoops = false;
-  bool gathers = false;  ///< Whether it reads an input outside its own row.
+  bool batchesLoads = false;  ///< It has a light loop, unrolled so that many loads are in flight.
+  bool gathers = false;       ///< Whether it reads an input outside its own row.
   std::size_t localBytes = 0;
 
   std::size_t wordCount() const { return parameters.size() + 2 + (hasOffsets ? buffers.size() : 0); }

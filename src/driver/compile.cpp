@@ -1,8 +1,6 @@
 #include "driver/compile.h"
 
-#include <utility>
-// This one needs <utility> first.
-#include <llvm/Support/thread.h>
+#include <algorithm>
 
 #include "driver/depfile.h"
 #include "emit/emit.h"
@@ -11,7 +9,6 @@
 #include "lower/lower.h"
 #include "opt/divergence.h"
 #include "opt/passes.h"
-#include "support/limits.h"
 #include "syntax/ast_printer.h"
 
 namespace brcc::driver {
@@ -139,17 +136,11 @@ private:
 std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
                                      const syntax::FileReader& readFile) {
   auto result = std::make_unique<Compilation>(options.warnings);
-  std::exception_ptr failure;
-  llvm::thread(std::optional<unsigned>(limits::stackBytes), [&] {
-    try {
-      Pipeline(options, *result).run(std::move(input), readFile);
-    } catch (const CompileAborted&) {
-      result->files.clear();
-    } catch (...) {
-      failure = std::current_exception();
-    }
-  }).join();
-  if (failure) std::rethrow_exception(failure);
+  try {
+    Pipeline(options, *result).run(std::move(input), readFile);
+  } catch (const CompileAborted&) {
+    result->files.clear();
+  }
   return result;
 }
 

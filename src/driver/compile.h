@@ -27,7 +27,7 @@ struct Compilation {
   std::string listing;            ///< Of `--emit`, `-f` and `-b`.
 };
 
-/// Runs on a stack of its own, which is deep enough for anything within the limits.
+/// Deeply nested input needs the stack that `withDeepStack` gives.
 std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
                                      const syntax::FileReader& readFile = {});
 

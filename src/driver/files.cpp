@@ -1,11 +1,13 @@
 #include "driver/files.h"
 
+#include <fcntl.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <cstdio>
 #include <set>
 
 #include "support/limits.h"
@@ -79,8 +81,11 @@ void writeOutputs(const Compilation& compilation) {
     if (!isDevice) staged.emplace_back(path, &file);
     write(stream, file);
   }
-  for (; !staged.empty(); staged.pop_back())
-    check(fs::rename(staged.back().first, staged.back().second->path), "write", staged.back().second->path);
+  for (const auto& [temporary, file] : staged) {
+    // Renaming over a file makes ext4 write the new one to disk first, which takes longer than the compile did.
+    if (renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, file->path.c_str(), RENAME_EXCHANGE) == 0) continue;
+    check(fs::rename(temporary, file->path), "write", file->path);
+  }
 }
 
 }  // namespace brcc::driver

@@ -20,6 +20,7 @@ public:
       : allocation_(allocation), sources_(sources), program_(program), literals_(program.literals) {}
 
   void run(std::span<const Operation> code) {
+    program_.instructions.reserve(code.size());
     while (!code.empty()) {
       std::size_t count = 1;
       while (count < code.size() && canJoin(code.first(count), code[count])) ++count;

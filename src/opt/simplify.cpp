@@ -1,6 +1,6 @@
 // One walk that rebuilds every block, replacing each pure instruction by the simplest visible value equal to it.
 #include <algorithm>
-#include <bit>
+#include <tuple>
 #include <utility>
 
 #include "opt/fold.h"
@@ -13,41 +13,53 @@ namespace {
 
 using namespace ir;
 
-/// The latest instruction for each computation, in an open-addressed table.
+/// The latest instruction for each computation. Each is chained to its newest operand, which is nearly always close
+/// by, so that a look-up stays in the cache however long the function is. Crowded chains move to a hash table.
 class ValueTable {
 public:
-  explicit ValueTable(const Function& function) : function_(function), slots_(256) {}
+  explicit ValueTable(const Function& function) : function_(function) {}
 
   /// Holds `noValue` if the computation is new; the caller then fills it.
   Value& slotFor(const Inst& inst) {
-    if (used_ * 2 > slots_.size()) grow();
-    Value& slot = probe(inst);
-    used_ += slot == noValue;
-    return slot;
+    Value anchor = noValue;
+    for (const Value arg : inst.operands()) {
+      if (!function_.isConstant(arg)) anchor = std::max(anchor, arg);
+    }
+    // With room for the instruction that the caller may create.
+    if (links_.size() <= function_.insts.size()) links_.resize(function_.insts.size() * 9 / 8 + 1);
+    Value* slot = &links_[anchor].firstUser;
+    for (int length = 0; length < longestChain; ++length, slot = &links_[*slot].nextUser) {
+      if (*slot == noValue || keyOf(function_[*slot]) == keyOf(inst)) return *slot;
+    }
+    return crowded_[keyOf(inst)];
+  }
+
+  /// Puts `value` in a slot that `slotFor` has just given.
+  void fill(Value& slot, Value value) {
+    const Value replaced = std::exchange(slot, value);
+    if (replaced != noValue) links_[value].nextUser = links_[replaced].nextUser;
   }
 
 private:
-  Value& probe(const Inst& inst) {
-    std::uint64_t hash = static_cast<std::uint64_t>(inst.op) << 8 | inst.lane | inst.imm << 16;
-    for (const Value arg : inst.args) hash = (hash ^ arg) * 0x9E3779B97F4A7C15;
-    for (hash >>= 32;; ++hash) {
-      Value& slot = slots_[hash & (slots_.size() - 1)];
-      if (slot == noValue) return slot;
-      const Inst& other = function_[slot];
-      if (other.op == inst.op && other.args == inst.args && other.imm == inst.imm && other.lane == inst.lane)
-        return slot;
+  using Key = std::tuple<Op, std::uint8_t, std::array<Value, 3>, std::uint64_t>;
+  struct Hash {
+    std::size_t operator()(const Key& key) const {
+      const auto& [op, lane, args, imm] = key;
+      std::uint64_t hash = static_cast<std::uint64_t>(op) << 8 | lane | imm << 16;
+      for (const Value arg : args) hash = (hash ^ arg) * 0x9E3779B97F4A7C15;
+      return hash;
     }
-  }
+  };
+  struct Links {
+    Value firstUser = noValue, nextUser = noValue;
+  };
 
-  void grow() {
-    for (const Value value : std::exchange(slots_, std::vector<Value>(slots_.size() * 4))) {
-      if (value != noValue) probe(function_[value]) = value;
-    }
-  }
+  static constexpr int longestChain = 8;
+  static Key keyOf(const Inst& inst) { return {inst.op, inst.lane, inst.args, inst.imm}; }
 
   const Function& function_;
-  std::vector<Value> slots_;
-  std::size_t used_ = 0;
+  std::vector<Links> links_;
+  std::unordered_map<Key, Value, Hash> crowded_;
 };
 
 class Simplifier final : public Rewriter {
@@ -92,7 +104,7 @@ private:
 
     Value& known = table_.slotFor(inst);
     if (scopes_.isVisible(known)) return known;
-    known = self != noValue ? self : function.create(inst);
+    table_.fill(known, self != noValue ? self : function.create(inst));
     function[known] = inst;
     place(known);
     return known;

@@ -7,14 +7,12 @@ namespace {
 
 using Usage = abi::Constant::Usage;
 
-/// Some compilers take no longer string.
-constexpr std::size_t longestString = 60 << 10;
-
 void appendAsString(std::string& text, std::string_view il) {
+  text.reserve(text.size() + il.size() * 3 / 2);
   for (std::size_t end = 0; !il.empty(); il.remove_prefix(end)) {
     end = il.find('\n') + 1;
     text += "\n    ";
-    text += quote(il.substr(0, end));
+    appendQuoted(text, il.substr(0, end));
   }
 }
 
@@ -72,9 +70,9 @@ std::string argumentNames(const sema::Function& kernel) {
 
 }  // namespace
 
-std::string descriptorsOf(const Kernel& kernel, const Options& options) {
+void appendDescriptors(std::string& text, const Kernel& kernel, const Options& options) {
   const abi::Layout& layout = kernel.layout;
-  std::string images;
+
   std::string descriptor = fmt::format("\nconst brook::KernelDesc {}_desc = brook::KernelDesc()", kernel.symbol());
   for (const abi::Technique* technique : {&layout.plain, &layout.translated}) {
     const std::vector<std::string>& shaders = technique->isTranslated ? kernel.translated : kernel.plain;
@@ -83,18 +81,17 @@ std::string descriptorsOf(const Kernel& kernel, const Options& options) {
         fmt::format("\n    .technique(brook::Technique(){}", technique->isTranslated ? ".addressTranslation()" : "");
     for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
       const std::string name = fmt::format("{}_desc_tech{:d}_pass{}", kernel.symbol(), technique->isTranslated, pass);
-      images += fmt::format("\nconst char {}[] =", name);
-      (options.writesIlAsChars || shaders[pass].size() >= longestString ? appendAsChars : appendAsString)(
-          images, shaders[pass]);
-      images += ";\n";
+      text += fmt::format("\nconst char {}[] =", name);
+      (options.writesIlAsChars ? appendAsChars : appendAsString)(text, shaders[pass]);
+      text += ";\n";
       descriptor += fmt::format("\n        .pass(brook::Pass(\"{0}\")\n            .image({0}){1})", name,
                                 bindingsOf(layout, *technique, layout.passes[pass]));
     }
     descriptor += ')';
   }
-  return std::move(images) + descriptor +
-         fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({1}));\nconst void* const {0} = &{0}_desc;\n",
-                     kernel.symbol(), quote(argumentNames(*layout.kernel)));
+  text +=
+      descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({1}));\nconst void* const {0} = &{0}_desc;\n",
+                               kernel.symbol(), quote(argumentNames(*layout.kernel)));
 }
 
 }  // namespace brcc::stub

@@ -99,8 +99,10 @@ Uses chooseExports(std::span<const Kernel> kernels, const sema::Module& module, 
     if (use.item->kind != ItemKind::Type || !use.isValid) continue;
     const bool isNeeded = std::ranges::any_of(use.records, [&](const sema::Record* r) { return passed.contains(r); }) ||
                           (!use.records.empty() && isStreamElement(*use.item, host));
-    // As with brcc 1.4.1, hosts find the file's typedefs in the header. Those that cannot move safely stay.
-    if (!isNeeded && (!use.item->tokens[0].is("typedef") || !host.isOwned(*use.item))) continue;
+    // As with brcc 1.4.1, hosts find the file's typedefs in the header; and here the enums that kernels use. Those that
+    // cannot move safely stay.
+    const bool isOffered = use.item->tokens[0].is("typedef") || (use.isForKernels && use.item->tokens[0].is("enum"));
+    if (!isNeeded && (!isOffered || !host.isOwned(*use.item))) continue;
     Uses closure;
     addWithNeeds(&use, closure);
     const auto canMove = [&](const ItemUse* part) {

@@ -9,7 +9,7 @@ namespace brcc::stub {
 std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& module, syntax::HostCode& host,
                         Diagnostics& diagnostics);
 
-std::string descriptorsOf(const Kernel& kernel, const Options& options);
+void appendDescriptors(std::string& text, const Kernel& kernel, const Options& options);
 std::string classesOf(std::span<const Kernel> kernels);
 std::string operatorsOf(const Kernel& kernel, const Options& options);
 

@@ -30,7 +30,9 @@ std::string hostPrototypes(const syntax::Outline& outline, const syntax::HostCod
   return text.empty() ? text : '\n' + text;
 }
 
-std::string includeOf(const std::string& file) {
+/// A header's name has no escapes, but a line splice breaks a trigraph.
+std::string includeOf(std::string file) {
+  for (std::size_t at = 0; (at = file.find("??", at)) != std::string::npos;) file.insert(++at, "\\\n");
   return file.find('"') == std::string::npos ? fmt::format("#include \"{}\"\n", file)
                                              : fmt::format("#include <{}>\n", file);
 }
@@ -82,10 +84,12 @@ Files generate(std::span<const Kernel> kernels, const sema::Module& module, cons
 #define BROOK_SIZE_BEFORE_RESIZING CONST_STREAMSHAPE
 #endif
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverlength-strings"
 namespace {
 )";
-  for (const Kernel& kernel : kernels) files.descriptors += descriptorsOf(kernel, options);
-  files.descriptors += "\n}\n";
+  for (const Kernel& kernel : kernels) appendDescriptors(files.descriptors, kernel, options);
+  files.descriptors += "\n}\n#pragma GCC diagnostic pop\n";
 
   // The stubs come before the host code, out of reach of its macros and namespaces.
   std::string source = "#include \"brook/brook.h\"\n" + includeOf(options.name + "_gpu.h");

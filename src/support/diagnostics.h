@@ -74,7 +74,6 @@ public:
   [[noreturn]] void exceed(Range range, std::string_view what, std::size_t limit);
 
   std::size_t errorCount() const { return errorCount_; }
-  std::vector<Diagnostic>& all() { return diagnostics_; }
   const std::vector<Diagnostic>& all() const { return diagnostics_; }
 
 private:

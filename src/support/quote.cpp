@@ -2,21 +2,33 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace brcc {
 
-std::string quote(std::string_view text) {
-  std::string result = "\"";
-  for (const unsigned char c : text) {
-    if (c == '"' || c == '\\' || (c == '?' && result.back() == '?')) result += '\\';
-    if (c == '\n') {
-      result += "\\n";
-    } else if (c < ' ' || c >= 0x7F) {
-      result += fmt::format("\\{:03o}", c);
+void appendQuoted(std::string& output, std::string_view text) {
+  const auto isSpecial = [](unsigned char c) { return c < ' ' || c >= 0x7F || c == '"' || c == '\\' || c == '?'; };
+  output += '"';
+  while (!text.empty()) {
+    const std::size_t plain = std::ranges::find_if(text, isSpecial) - text.begin();
+    output += text.substr(0, plain);
+    if (plain == text.size()) break;
+    const auto c = static_cast<unsigned char>(text[plain]);
+    output += '\\';
+    if (c == '\n' || (c >= ' ' && c < 0x7F)) {
+      output += c == '\n' ? 'n' : text[plain];
     } else {
-      result += static_cast<char>(c);
+      output += fmt::format("{:03o}", c);
     }
+    text.remove_prefix(plain + 1);
   }
-  return result + '"';
+  output += '"';
+}
+
+std::string quote(std::string_view text) {
+  std::string result;
+  appendQuoted(result, text);
+  return result;
 }
 
 }  // namespace brcc

@@ -86,9 +86,22 @@ private:
 
 }  // namespace
 
+std::vector<const Diagnostic*> inSourceOrder(const Diagnostics& diagnostics, const SourceManager& sources) {
+  std::vector<const Diagnostic*> sorted;
+  for (const Diagnostic& diagnostic : diagnostics.all()) sorted.push_back(&diagnostic);
+  std::ranges::stable_sort(sorted, {}, [&](const Diagnostic* diagnostic) {
+    // An included file stands where its directive does.
+    std::vector<Location> path;
+    for (Location at = sources.inFile(diagnostic->range).begin; at != 0; at = sources.fileOf(at).includedBy.begin)
+      path.insert(path.begin(), at);
+    return path;
+  });
+  return sorted;
+}
+
 std::string render(const Diagnostics& diagnostics, const SourceManager& sources, bool useColour) {
   Renderer renderer(sources, useColour);
-  for (const Diagnostic& diagnostic : diagnostics.all()) renderer.diagnostic(diagnostic);
+  for (const Diagnostic* diagnostic : inSourceOrder(diagnostics, sources)) renderer.diagnostic(*diagnostic);
   if (diagnostics.errorCount() >= limits::errors) renderer.text += "brcc: stopping after too many errors\n";
   return std::move(renderer.text);
 }

@@ -7,6 +7,9 @@
 
 namespace brcc {
 
+/// Items are checked on first use, so they are not reported in the order of the text.
+std::vector<const Diagnostic*> inSourceOrder(const Diagnostics& diagnostics, const SourceManager& sources);
+
 std::string render(const Diagnostics& diagnostics, const SourceManager& sources, bool useColour);
 
 }  // namespace brcc

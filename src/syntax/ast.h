@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -114,15 +115,6 @@ struct Function {
   const Stmt* body = nullptr;                  ///< Null in a prototype.
 };
 
-/// Something at file scope. Both pointers are null if it could not be parsed.
-struct TopLevel {
-  const Function* function = nullptr;
-  const Declaration* declaration = nullptr;
-  bool hasErrors = false;
-  /// Names near a syntax error, whose declarations may have been skipped.
-  std::vector<std::string_view> damagedNames;
-};
-
 /// Owns nodes.
 class Arena {
 public:
@@ -135,6 +127,16 @@ private:
   std::tuple<std::deque<Expr>, std::deque<Declarator>, std::deque<Declaration>, std::deque<Body>,
              std::deque<Specifiers>, std::deque<Stmt>, std::deque<Function>>
       nodes_;
+};
+
+/// Something at file scope. Both pointers are null if it could not be parsed.
+struct TopLevel {
+  const Function* function = nullptr;
+  const Declaration* declaration = nullptr;
+  bool hasErrors = false;
+  /// Names near a syntax error, whose declarations may have been skipped.
+  std::vector<std::string_view> damagedNames;
+  std::unique_ptr<Arena> arena = std::make_unique<Arena>();
 };
 
 }  // namespace brcc::syntax

@@ -80,13 +80,7 @@ void findNames(Item& item, TypeNames& typeNames) {
 
 }  // namespace
 
-struct Outline::Parser {
-  TypeNames typeNames;
-  Arena arena;
-};
-
-Outline::Outline(const Preprocessed& source, SourceManager& sources)
-    : source_(source), sources_(sources), parser_(std::make_unique<Parser>()) {
+Outline::Outline(const Preprocessed& source, SourceManager& sources) : source_(source), sources_(sources) {
   for (const Token* token = source.tokens.data(); token->kind != TokenKind::End;) {
     if (token[0].is("extern") && token[1].kind == TokenKind::String) {
       token += token[2].is('{') ? 3 : 2;
@@ -95,7 +89,7 @@ Outline::Outline(const Preprocessed& source, SourceManager& sources)
     const bool isKernel = beginsKernel(token);
     const Token* end = endOfItem(token, isKernel);
     Item item{isKernel ? ItemKind::Kernel : ItemKind::Variable, {token, end}};
-    if (!token->is("template") && !token->is("namespace")) findNames(item, parser_->typeNames);
+    if (!token->is("template") && !token->is("namespace")) findNames(item, typeNames_);
     if (isKernel || !item.names.empty()) items_.push_back(std::move(item));
     token = end;
   }
@@ -107,15 +101,13 @@ Outline::Outline(const Preprocessed& source, SourceManager& sources)
   }
 }
 
-Outline::~Outline() = default;
-
 std::span<const Item* const> Outline::declaring(std::string_view name) const {
   const auto found = byName_.find(name);
   return found == byName_.end() ? std::span<const Item* const>() : found->second;
 }
 
 TopLevel Outline::parse(const Item& item, Diagnostics& diagnostics) {
-  return syntax::parse(item.tokens, parser_->typeNames, parser_->arena, sources_, diagnostics);
+  return syntax::parse(item.tokens, typeNames_, sources_, diagnostics);
 }
 
 }  // namespace brcc::syntax

@@ -4,7 +4,6 @@
 // kernel code uses one of its names, so host code that we cannot read does no harm.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <unordered_map>
 
@@ -27,7 +26,6 @@ struct Item {
 class Outline {
 public:
   Outline(const Preprocessed& source, SourceManager& sources);
-  ~Outline();
 
   const Preprocessed& source() const { return source_; }
   std::span<const Item> items() const { return items_; }
@@ -37,13 +35,11 @@ public:
   TopLevel parse(const Item& item, Diagnostics& diagnostics);
 
 private:
-  struct Parser;
-
   const Preprocessed& source_;
   SourceManager& sources_;
   std::vector<Item> items_;
   std::unordered_map<std::string_view, std::vector<const Item*>> byName_;
-  std::unique_ptr<Parser> parser_;
+  TypeNames typeNames_;
 };
 
 }  // namespace brcc::syntax

@@ -71,9 +71,10 @@ bool ParseState::tryRepair(std::size_t at, std::span<const Symbol> expected) {
 
 void ParseState::noteDamage(std::size_t at) {
   const auto isBoundary = [&](std::size_t i) {
-    return terminals_[i].kind == T_SEMICOLON || terminals_[i].kind == T_YYEOF;
+    return terminals_[i].kind == T_SEMICOLON || terminals_[i].kind == T_YYEOF ||
+           (terminals_[i].kind == T_LBRACE && i > 0 && terminals_[i - 1].kind == T_RPAREN);
   };
-  while (at > 0 && !isBoundary(at - 1) && terminals_[at - 1].kind != T_LBRACE) --at;
+  while (at > 0 && !isBoundary(at - 1)) --at;
   for (; !isBoundary(at); ++at) {
     if (terminals_[at].token.isIdentifier()) result.damagedNames.push_back(terminals_[at].token.text);
   }
@@ -102,13 +103,12 @@ void Grammar::report_syntax_error(const context& where) const {
 void Grammar::error(const Range& /*range*/, const std::string& /*message*/) {
 }  // Only for exceptions that we never throw.
 
-TopLevel parse(Tokens tokens, const TypeNames& typeNames, Arena& arena, SourceManager& sources,
-               Diagnostics& diagnostics) {
+TopLevel parse(Tokens tokens, const TypeNames& typeNames, SourceManager& sources, Diagnostics& diagnostics) {
   // Every repair parses the item again, so a large item gets few.
   constexpr std::size_t repairBudget = 1 << 20;
   std::vector<Terminal> terminals = classify(tokens, typeNames, sources);
   for (std::size_t repairs = 0;; ++repairs) {
-    ParseState state(terminals, arena, diagnostics);
+    ParseState state(terminals, diagnostics);
     const bool isParsed = Grammar(state).parse() == 0;
     if (state.repair && repairs < 20 && repairs * terminals.size() < repairBudget) {
       terminals.insert(terminals.begin() + static_cast<std::ptrdiff_t>(state.repair->position), state.repair->terminal);

@@ -18,15 +18,15 @@ public:
     Terminal terminal;
   };
 
-  ParseState(std::span<const Terminal> terminals, Arena& arena, Diagnostics& diagnostics)
-      : terminals_(terminals), arena_(arena), diagnostics_(diagnostics) {}
+  ParseState(std::span<const Terminal> terminals, Diagnostics& diagnostics)
+      : terminals_(terminals), diagnostics_(diagnostics) {}
 
   const Terminal& next() { return terminals_[std::min(position_++, terminals_.size() - 1)]; }
   void reportError(std::span<const Grammar::symbol_kind_type> expected);
 
   template <class Node>
   Node* make(Node node) {
-    return arena_.make(std::move(node));
+    return result.arena->make(std::move(node));
   }
   Expr* expr(ExprKind kind, Range range, const Token* word, std::initializer_list<const Expr*> operands = {}) {
     return make(Expr{kind, range, {word->text, word->range}, operands});
@@ -44,7 +44,7 @@ private:
   void noteDamage(std::size_t at);
 
   std::span<const Terminal> terminals_;
-  Arena& arena_;
+
   Diagnostics& diagnostics_;
   std::size_t position_ = 0;
   std::optional<std::size_t> lastError_;
@@ -65,7 +65,6 @@ inline int yylex(Grammar::value_type* value, Range* range, ParseState& state) {
 }
 
 /// Parses the tokens of one item, and recovers from its syntax errors as far as it can.
-TopLevel parse(Tokens tokens, const TypeNames& typeNames, Arena& arena, SourceManager& sources,
-               Diagnostics& diagnostics);
+TopLevel parse(Tokens tokens, const TypeNames& typeNames, SourceManager& sources, Diagnostics& diagnostics);
 
 }  // namespace brcc::syntax

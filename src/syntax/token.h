@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "support/source.h"
@@ -37,6 +38,7 @@ struct Token {
 };
 
 using Tokens = std::span<const Token>;
+using TypeNames = std::unordered_set<std::string_view>;
 
 /// Ends with an End token, which starts a line. Stops early, with `limit + 1` tokens before it, if there are more.
 std::vector<Token> tokenize(std::string_view text, Location base, std::size_t limit, SourceManager& sources);

@@ -1,15 +1,10 @@
 // Gives the grammar its terminals. C needs context to tell types from names, and Brook's words are not reserved.
 #pragma once
 
-#include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/StringRef.h>
-
 #include "syntax/grammar.h"
 #include "syntax/token.h"
 
 namespace brcc::syntax {
-
-using TypeNames = llvm::DenseSet<llvm::StringRef>;
 
 struct Terminal {
   Grammar::token_kind_type kind;

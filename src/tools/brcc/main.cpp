@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "driver/deep_stack.h"
 #include "driver/files.h"
 #include "support/render.h"
 
@@ -22,7 +23,8 @@ int run(const Options& options) {
     show(options.action == Action::ShowHelp ? helpText : "brcc " BROOK_VERSION "\n", stdout);
     return EXIT_SUCCESS;
   }
-  const auto compilation = compile(options, readInput(options.input), readInclude);
+  std::unique_ptr<Compilation> compilation;
+  withDeepStack([&] { compilation = compile(options, readInput(options.input), readInclude); });
   const bool isTerminal = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
   show(render(compilation->diagnostics, compilation->sources, options.colour.value_or(isTerminal)), stderr);
   show(compilation->listing, options.action == Action::Compile ? stderr : stdout);

@@ -1,0 +1,2 @@
+add_executable(compile_bench compile_bench.cpp)
+target_link_libraries(compile_bench PRIVATE brook_support)

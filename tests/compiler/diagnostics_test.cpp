@@ -1,0 +1,316 @@
+// Every diagnostic has a case here, with the place that it must point at.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "driver/deep_stack.h"
+#include "harness/compiler.h"
+#include "support/render.h"
+
+namespace brcc {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+
+struct Case {
+  std::string_view name;
+  std::string source;  ///< A backquote marks where the one diagnostic starts.
+  std::string_view flags = "";
+};
+
+std::string body(std::string_view statements) {
+  return fmt::format(
+      "typedef struct {{ float mass; }} S;\n"
+      "kernel void k(float a<>, float4 v<>, int n, float g[][], out float o<>) {{\no = a;\n{}\n}}\n",
+      statements);
+}
+
+std::string group(std::string_view statements) {
+  return fmt::format(
+      "Attribute[GroupSize(64)]\nkernel void k(out int o[]) {{\nint me = instanceInGroup().x;\no[me] = 1;\n{}\n}}\n",
+      statements);
+}
+
+std::string attribute(std::string_view list) {
+  return fmt::format("Attribute[{}]\nkernel void k(out int o[]) {{ o[0] = 1; }}", list);
+}
+
+std::string manyArrays() {
+  std::string text = "kernel void `k(";
+  for (int i = 0; i < 15; ++i) text += fmt::format("int t{}[2], ", i);
+  return text + "out int o<>) { o = 1; }";
+}
+
+const std::vector<Case> sourceCases = {
+    {"not-text", "`k\0e\0r\0"s},
+    {"limit-exceeded", body("float big[`100000];")},
+    {"unterminated-comment", "int x; `/* on and on"},
+    {"unknown-directive", "#`defin X 1"},
+    {"malformed-directive", "#define `1 2"},
+    {"malformed-directive", "#define F(a, `a) a"},
+    {"malformed-directive", "#define F(a) `#b"},
+    {"malformed-directive", "#if 1 + `)\n#endif"},
+    {"malformed-directive", "#if 1 / `0\n#endif"},
+    {"malformed-directive", "#`ifdef\n#endif"},
+    {"malformed-directive", "#line `x"},
+    {"extra-tokens", "#if 1\n#endif `X"},
+    {"unmatched-directive", "#`if 1\n"},
+    {"unmatched-directive", "#`endif"},
+    {"unmatched-directive", "#if 1\n#else\n#`else\n#endif"},
+    {"user-error", "#ifndef SIZE\n`#error define SIZE\n#endif"},
+    {"user-warning", "`#warning slow"},
+    {"include-not-found", body("`#include \"steps.h\"")},
+    {"macro-redefined", "#define N 1\n#define `N 2"},
+    {"macro-arguments", "#define F(a, b) a\n`F(1)"},
+    {"unterminated-macro-call", "#define F(a) a\n`F(1"},
+    {"invalid-paste", "#define F(a, b) a##b\n`F(+, x)"},
+    {"syntax", body("o = a + `;")},
+    {"syntax", body("o = a`\no = a;")},
+    {"syntax", body("o = (a + a`;")},
+    {"syntax", body("o = g[1][2`;")},
+    {"syntax", body("o = a `@ a;")},
+    {"syntax", body("if (a `1) { o = a; } else o = a;")},
+    {"syntax", body("for (n = 0; n `4; n++) { o = a; break; }")},
+    {"syntax", body("float x = `/ 2; o = x;")},
+    {"syntax", "kernel void k(out float o<>) { o = 1;`\nkernel void j(out float o<>) { o = 1; }"},
+    {"invalid-literal", body("o = `1.0x;")},
+    {"invalid-literal", body("n = `09;")},
+    {"invalid-literal", body("n = `4294967296;")},
+    {"unsupported", "kernel void k(float a<>, `vout[2] float o<>) { o = a; }"},
+    {"unsupported", body("`half4 h = v;")},
+    {"unsupported", body("`double4 d;")},
+    {"unsupported", body("`unsigned long wide;")},
+    {"unsupported", "int main() { `fixed s<4>; }"},
+    {"unsupported", "int main() { `streamGatherOp(a, b, c, 0); }"},
+    {"not-in-kernels", body("float `*p;")},
+    {"not-in-kernels", body("o = `*a;")},
+    {"not-in-kernels", body("n = `sizeof(int);")},
+    {"not-in-kernels", body("o = `\"text\";")},
+    {"not-in-kernels", body("`goto end; end: ;")},
+    {"not-in-kernels", body("float s`<>;")},
+    {"stream-declaration", "int main() { float `s<>; }"},
+    {"stream-declaration", "int main() { float `s<1, 2, 3, 4, 5>; }"},
+    {"stream-declaration", "int main() { float `s<4> = 0; }"},
+};
+
+const std::vector<Case> declarationCases = {
+    {"unknown-type", body("`flaot x = a; o = x;")},
+    {"missing-type", "kernel `k(out float o<>) { o = 1; }"},
+    {"invalid-type", body("void `x;")},
+    {"invalid-type", "kernel void k(float `a<>[2], out float o<>) { o = 1; }"},
+    {"invalid-type", "kernel void k(bool `b, out float o<>) { o = b; }"},
+    {"misplaced-qualifier", body("`static float x;")},
+    {"misplaced-qualifier", body("`volatile float x;")},
+    {"misplaced-qualifier", body("`out float x;")},
+    {"misplaced-qualifier", "kernel void k(`shared float x, out float o<>) { o = x; }"},
+    {"redefinition", body("float x; int `x;")},
+    {"redefinition", body("float `a;")},
+    {"redefinition", "kernel int f() { return 1; }\nkernel int `f() { return 2; }"},
+    {"conflicting-prototype", "kernel int `f(float x);\nkernel int f(int x) { return x; }"},
+    {"not-constant", body("float t[`n];")},
+    {"not-constant", body("switch (n) { case `n: break; }")},
+    {"array-size", body("float t[`0];")},
+    {"array-size", body("float `t[];")},
+    {"array-size", "kernel void k(float `t[5][], out float o<>) { o = t[0][0]; }"},
+    {"uninitialized-const", body("const float `c;")},
+    {"too-many-initializers", body("float2 p = {1, 2, `3};")},
+    {"reserved-name", "kernel void `delete(out float o<>) { o = 1; }"},
+    {"invalid-attribute", attribute("`Threads(4)")},
+    {"invalid-attribute", attribute("GroupSize(`2048)")},
+    {"invalid-attribute", attribute("GroupSize(8, `8)")},
+    {"invalid-attribute", attribute("`GroupSize()")},
+    {"invalid-attribute", attribute("GroupSize(8), `GroupSize(8)")},
+    {"compute-output", "Attribute[GroupSize(8)] kernel void k(out int `o<>) { o = 1; }"},
+    {"needs-group", body("shared float4 `tile[64];")},
+    {"needs-group", body("`syncGroup();")},
+    {"not-in-reduction", "reduce void r(int a<>, reduce int s<>) { s += `instance().x; }"},
+    {"not-in-reduction", "reduce void r(float a<>, reduce float s<>) { s += `indexof(a).x; }"},
+    {"reduction-signature", "reduce void r(int a<>, int `b<>, reduce int s<>) { s += a; }"},
+    {"reduction-signature", "reduce void r(int a<>, reduce float `s<>) { s += a; }"},
+    {"invalid-shared", group("shared int tile[64] = `{1};")},
+    {"invalid-shared", group("shared float4 `tile[4096];")},
+    {"too-many-resources", manyArrays()},
+    {"needs-evergreen", group("shared int tile[64]; `tile[63 - me] = 1;")},
+    {"not-on-r700", group("shared int tile[64]; `tile[0] = 1;"), "--target=r700"},
+    {"no-output", "kernel void `k(float a<>) {}"},
+    {"scatter-size", "kernel void k(out float `o[8]) { o[0] = 1; }"},
+    {"unwritten-output", "kernel void k(out float o<>, out float `p<>) { o = 1; }"},
+    {"uninitialized-read", body("float x; o = `x;")},
+    {"uninitialized-read", body("float sum; while (n--) `sum += a;")},
+    {"divergent-barrier", group("if (me < 8) `syncGroup();")},
+    {"divergent-barrier", group("for (int i = 0; i < me; ++i) `syncGroup();")},
+    {"divergent-barrier", group("if (me > 8) return; `syncGroup();")},
+};
+
+const std::vector<Case> expressionCases = {
+    {"undeclared", body("o = `b + b;")},
+    {"undeclared", body("o = `sqtr(a);")},
+    {"host-variable", "float scale = 2;\n" + body("o = `scale;")},
+    {"not-a-value", body("o = `g[1];")},
+    {"not-a-value", body("o = `sqrt;")},
+    {"not-callable", body("o = `a(1);")},
+    {"undefined-function", "float f(float);\n" + body("o = `f(a);")},
+    {"recursion", "kernel int f(int x) { return `f(x); }"},
+    {"argument-count", body("o = `min(a);")},
+    {"argument-count", "kernel int f(int x) { return x; }\n" + body("n = `f();")},
+    {"invalid-argument", body("n = mulhi(`a, n);")},
+    {"invalid-argument", "kernel int f(float t[]) { return 1; }\n" + body("n = f(`g);")},
+    {"invalid-operand", body("o = a `% 2;")},
+    {"invalid-operand", body("n = `~a;")},
+    {"invalid-operand", body("switch (`a) {}")},
+    {"invalid-conversion", body("S s = {1}; o = `s;")},
+    {"lossy-conversion", body("n = `a;")},
+    {"lossy-conversion", body("char c = `300;")},
+    {"lossy-conversion", body("double d = a; o = `d;")},
+    {"width-conversion", body("o = `v;")},
+    {"constructor-width", body("v = `float4(a, a, a);")},
+    {"invalid-condition", body("if (`v > 0) o = 1;")},
+    {"no-such-member", body("S s = {1}; o = s.`mas;")},
+    {"no-such-member", body("o = v.xy.`z;")},
+    {"not-an-array", body("o = `a[1];")},
+    {"invalid-index", body("S s = {1}; o = g[`s][0];")},
+    {"index-out-of-range", body("float t[2] = {1, 2}; o = t[`2];")},
+    {"not-assignable", body("`g[0][0] = a;")},
+    {"not-assignable", body("const int c = 1; `c++;")},
+    {"not-assignable", body("`v.xx = v.yz;")},
+    {"not-assignable", "kernel void f(out float x<>) { x = 1; }\n" + body("f(`a + 1);")},
+    {"invalid-indexof", body("v = indexof(`g);")},
+    {"division-by-zero", body("n = n / `0;")},
+    {"misplaced-statement", body("`break;")},
+    {"misplaced-statement", body("switch (n) { default: `continue; }")},
+    {"misplaced-statement", body("switch (n) { case 0: { `case 1: ; } }")},
+    {"duplicate-case", body("switch (n) { case 1: `case 2 - 1: ; }")},
+    {"return-mismatch", body("`return a;")},
+    {"return-mismatch", "kernel int `f() {}"},
+    {"missing-return", "kernel int `f(int x) { if (x) return 1; }"},
+};
+
+std::vector<Case> allCases() {
+  std::vector<Case> all = sourceCases;
+  for (const auto* more : {&declarationCases, &expressionCases}) all.insert(all.end(), more->begin(), more->end());
+  return all;
+}
+
+TEST(Diagnostics, EachCaseGivesItsOneDiagnosticAtItsMark) {
+  for (Case test : allCases()) {
+    const std::size_t mark = test.source.find('`');
+    const auto result = harness::compile(test.source.erase(mark, 1), test.flags);
+    SCOPED_TRACE(test.source + '\n' + harness::messagesOf(*result));
+    const std::vector<Diagnostic>& found = result->diagnostics.all();
+    EXPECT_EQ(found.size(), 1U);
+    if (found.empty()) continue;
+    EXPECT_EQ(info(found[0].id).name, test.name);
+    EXPECT_EQ(result->sources.inFile(found[0].range).begin, mark + 1);
+    EXPECT_EQ(result->files.empty(), found[0].isError);
+  }
+}
+
+TEST(Diagnostics, EachHasACase) {
+  std::set<std::string_view> tested;
+  for (const Case& test : allCases()) tested.insert(test.name);
+  for (const DiagInfo& diagnostic : diagTable) EXPECT_TRUE(tested.contains(diagnostic.name)) << diagnostic.name;
+}
+
+std::string messages(std::string_view source, std::string_view flags = "", const harness::Headers& headers = {}) {
+  return harness::messagesOf(*harness::compile(source, flags, headers));
+}
+
+TEST(Diagnostics, SoundCodeIsQuiet) {
+  EXPECT_EQ(
+      messages(body("char c = 'a', d = c * c + 1; uchar low = n & 0xFF; o = 0.5 * a + c + d + low; v = 1.0; n = 2.0;")),
+      "");
+  EXPECT_EQ(messages(body("float last; for (int i = 0; i < n; ++i) { if (i > 0) o += last; last = a; }")), "");
+  EXPECT_EQ(messages(group("shared int t[128]; int twice; twice = me << 1; t[twice + 1] = 1; for (int s = 1; s < 64; s "
+                           "*= 2) syncGroup();"),
+                     "--target=r700"),
+            "");
+  EXPECT_EQ(messages("#if !defined(__linux__) && !defined(_WIN32)\n#error unknown system\n#endif\n"), "");
+}
+
+TEST(Diagnostics, FlagsChooseWhatBecomesOfWarnings) {
+  const std::string lossy = body("n = a;");
+  EXPECT_FALSE(harness::compile(lossy, "-x")->succeeded());
+  EXPECT_EQ(messages(lossy, "-a -x"), "");
+  EXPECT_EQ(messages(lossy, "-w1"), "");
+  EXPECT_THAT(messages(body("n /= 0;"), "-w 1"), HasSubstr("warning"));
+  EXPECT_EQ(messages(body("n /= 0;"), "-w 0"), "");
+}
+
+TEST(Diagnostics, ShowTheLineTheRangeTheMacroAndTheInclude) {
+  const harness::Headers headers = {
+      {"lib.h", "#define HALF(x) ((x) % 2)\ntypedef float real;\nkernel real f(real r) {\n\treturn HALF(r);\n}\n"}};
+  EXPECT_EQ(messages("\n#include \"lib.h\"\n", "", headers),
+            "In file included from test.br:2:\n"
+            "lib.h:4:9: error: '%' cannot be applied to 'real'; use fmod() [invalid-operand]\n"
+            "    4 | \treturn HALF(r);\n"
+            "      | \t       ^~~~~~~\n"
+            "lib.h:1:22: note: expanded from macro 'HALF'\n"
+            "    1 | #define HALF(x) ((x) % 2)\n"
+            "      |                      ^\n");
+}
+
+TEST(Diagnostics, SuggestNamesAndShowCycles) {
+  EXPECT_THAT(messages(body("float weight = 1; o = wieght;")), HasSubstr("did you mean 'weight'?"));
+  EXPECT_THAT(messages(body("flaot4 x;")), HasSubstr("did you mean 'float4'?"));
+  EXPECT_THAT(messages("kernel int f() { return g(); } kernel int g() { return f(); }"), HasSubstr("f -> g -> f"));
+  EXPECT_THAT(messages("#include \"sizes.h\"\n" + body("o = TILE_WIDTH;")), HasSubstr("'sizes.h' was not found"));
+  EXPECT_THAT(messages("#line 70 \"made.br\"\n" + body("o = zzz;")), HasSubstr("made.br:73:5: error"));
+}
+
+TEST(Diagnostics, ReportSeveralErrorsWithNoCascade) {
+  const auto result =
+      harness::compile(body("float x = a\nfloat y = (x + ;\no = x + y + zzz;\nif (a < ) { o = qqq; }\nv.q = 1;") +
+                       "kernel int j() { return www; }");
+  std::vector<unsigned> lines;
+  for (const Diagnostic* found : inSourceOrder(result->diagnostics, result->sources))
+    lines.push_back(result->sources.position(found->range.begin).line);
+  EXPECT_THAT(lines, testing::ElementsAre(4, 5, 6, 7, 7, 8, 10)) << harness::messagesOf(*result);
+}
+
+TEST(Diagnostics, HaveColourOnRequest) {
+  const auto result = harness::compile(body("o = zzz;"));
+  EXPECT_THAT(render(result->diagnostics, result->sources, true), HasSubstr("\x1B[1;31merror:"));
+}
+
+std::string repeat(std::string_view text, std::size_t count) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
+TEST(Limits, HostileInputGetsALocatedError) {
+  constexpr std::size_t deep = 200'000;
+  std::string macros = "#define M0 1+\n", calls = "kernel int f0(int x) { return x; }\n",
+              structs = "struct S0 { int a; };\n";
+  for (int i = 1; i < 40; ++i) {
+    macros += fmt::format("#define M{0} M{1} M{1}\n", i, i - 1);
+    calls += fmt::format("kernel int f{0}(int x) {{ return f{1}(x) + f{1}(x + 1); }}\n", i, i - 1);
+    structs += fmt::format("struct S{0} {{ S{1} a, b; }};\n", i, i - 1);
+  }
+  const std::vector<std::string> sources = {
+      "#include \"self.h\"",
+      "#include \"twice.h\"",
+      macros + "M39",
+      calls + body("n = f39(n);"),
+      structs + body("S39 s;"),
+      body("o = " + repeat("a + ", deep) + "a;"),
+      body("o = " + repeat("-(", deep) + "a" + repeat(")", deep) + ";"),
+      body(repeat("{", deep) + repeat("}", deep)),
+      body(repeat("if (a) o = 1; else ", 2000) + ";"),
+      body("float t" + repeat("[1]", deep) + ";"),
+      "#define F(x) x\n" + repeat("F(", deep) + repeat(")", deep),
+      "#if " + repeat("(", deep) + "\n#endif",
+      repeat("; ", 4'100'000),
+  };
+  const harness::Headers headers = {{"self.h", "#include \"self.h\""},
+                                    {"twice.h", "#include \"twice.h\"\n#include \"twice.h\""}};
+  driver::withDeepStack([&] {
+    for (const std::string& source : sources)
+      EXPECT_THAT(messages(source, "", headers), HasSubstr("[limit-exceeded]")) << source.substr(0, 200);
+    EXPECT_EQ(messages(body("o = " + repeat("(", deep) + repeat("a + ", 5000) + "a" + repeat(")", deep) + ";")), "");
+  });
+}
+
+}  // namespace
+}  // namespace brcc

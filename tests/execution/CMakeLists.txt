@@ -1,0 +1,15 @@
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+brook_test(execution USES runner_harness ${MPFR_LIBRARY})
+brook_add_kernels(execution_test stubs.br OPTIONS -p cpu)
+brook_test_each_engine(execution execution_test)
+
+# The C library, not our routines, gives `source` its doubles.
+add_test(NAME execution_source COMMAND execution_test --gtest_filter=-DoubleMath.*)
+set_tests_properties(execution_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
+
+if(TARGET brook_cpu_module)
+  foreach(target avx2 sse4)
+    add_test(NAME execution_cpu_${target} COMMAND execution_test)
+    set_tests_properties(execution_cpu_${target} PROPERTIES ENVIRONMENT "BRT_RUNTIME=cpu;BRT_CPU_TARGET=${target};BRT_CACHE_DIR=")
+  endforeach()
+endif()

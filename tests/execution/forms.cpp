@@ -1,0 +1,32 @@
+#include "execution/forms.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+namespace brcc::execution {
+
+void runEachForm(const std::string& source, const std::vector<Data>& arguments,
+                 const std::function<void(const std::vector<Data>&)>& verify, std::string_view flags) {
+  const char* chosen = std::getenv("BRT_RUNTIME");
+  const std::string_view engine = chosen != nullptr ? chosen : "";
+  for (const std::string_view level : {"-O2", "-O0"}) {
+    const auto compilation = harness::compile(source, fmt::format("-w0 -p cpu {} {}", level, flags));
+    ASSERT_TRUE(compilation->succeeded()) << harness::messagesOf(*compilation);
+    ASSERT_EQ(harness::faultsInIl(*compilation), "");
+    const stub::Kernel& kernel = *std::ranges::find(compilation->kernels, "k",
+                                                    [](const stub::Kernel& each) { return each.layout.kernel->name; });
+    const auto library = engine == "source" ? std::optional<harness::SourceLibrary>(*compilation) : std::nullopt;
+    for (const bool isTranslated : {false, true}) {
+      // Compiling is most of the cost on the engines that compile, so they take the two forms that differ most.
+      if (engine != "check" && isTranslated != (level == "-O0")) continue;
+      SCOPED_TRACE(fmt::format("{}{}", level, isTranslated ? ", translated" : ""));
+      std::vector<Data> results = arguments;
+      harness::run(kernel, results, {"", isTranslated, library ? library->entry(kernel.layout.kernel->name) : nullptr});
+      verify(results);
+    }
+    if (library) return;
+  }
+}
+
+}  // namespace brcc::execution

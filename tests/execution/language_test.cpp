@@ -1,0 +1,206 @@
+// Statements, declarations and addressing, against values computed here.
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "execution/forms.h"
+
+namespace brcc::execution {
+namespace {
+
+std::vector<int> iota(std::size_t count, int first = 0) {
+  std::vector<int> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+template <class Function>
+std::vector<int> tabulate(std::size_t count, int first, Function function) {
+  std::vector<int> values = iota(count, first);
+  for (int& value : values) value = static_cast<int>(function(value));
+  return values;
+}
+
+/// Runs `body` with `n` from -4 to 19; it sets `o`.
+void expectValues(std::string_view declarations, std::string_view body, const std::function<int(int)>& expected) {
+  const Data input = Data::of(iota(24, -4));
+  runEachForm(
+      fmt::format("{}\nkernel void k(int n<>, out int o<>) {{ {} }}", declarations, body), {input, input},
+      [&](const std::vector<Data>& results) { EXPECT_EQ(results[1].as<int>(), tabulate(24, -4, expected)) << body; });
+}
+
+/// The same text is a kernel's body and, compiled by the C++ compiler, its oracle.
+#define EXPECT_AS_IN_C(...)                  \
+  expectValues("", #__VA_ARGS__, [](int n) { \
+    int o = 0;                               \
+    [&] { __VA_ARGS__ }();                   \
+    return o;                                \
+  })
+
+// clang-format off
+// NOLINTBEGIN: these are the odd corners of C on purpose.
+#pragma GCC diagnostic ignored "-Wimplicit-fallthrough"
+#pragma GCC diagnostic ignored "-Wsign-compare"
+TEST(Language, ControlFlowIsThatOfC) {
+  EXPECT_AS_IN_C(
+    o = 0;
+    for (int i = 0; i < n; ++i) {
+      if (i == 2) continue;
+      int j = 0;
+      do { if (++j == 3) continue; if (i * j > 20) { o += 1000; return; } o += j; } while (j < i);
+      while (1) { if (j++ > 4) break; o ^= j; }
+    });
+  EXPECT_AS_IN_C(
+    o = 0;
+    for (int i = 0; i < 3; i++) {
+      switch ((n + i) % 6) {
+        int kept;
+        case 0: o += 1;
+        case -1: case 1: kept = 10; o += kept; break;
+        default: o += 100;
+        case 2: if (i) continue; o += 1000; break;
+        case 3: switch (n & 1) { case 0: return; } o -= 7;
+      }
+      o *= 2;
+    });
+  EXPECT_AS_IN_C(
+    int calls = 0, x = n;
+    o = n > 3 && ++calls;
+    o += n < 9 || (calls += 10);
+    o += n & 1 ? x++ : (calls += 100, x--);
+    o = o * 1000 + calls + x;);
+}
+
+TEST(Language, DeclarationsAreThoseOfC) {
+  EXPECT_AS_IN_C(
+    enum { Rows = 2, Columns };
+    typedef struct { short a; struct { unsigned char b[2]; float c; } in; } Pair;
+    int grid[Rows][Columns] = {{1, 2}, {3}}, order[] = {2, 0, 1};
+    Pair pairs[2] = {{1, {{2, 3}, 4}}}, copy = pairs[0];
+    grid[n & 1][order[(n + 6) % 3]] += n;
+    pairs[n & 1].in.b[n > 5] += 255;
+    { int line = n; n = 0; int in = 2, transpose = 3, out = 4, shared = 5; o = line * in + transpose * out + shared + n; }
+    o += grid[0][0] + 10 * grid[1][2] + 100 * pairs[0].in.b[1] + pairs[1].in.b[0] + (int)copy.in.c;);
+  EXPECT_AS_IN_C(
+    char c = (char)(n * 50); unsigned short u = (unsigned short)-n; bool any = n;
+    c += 100; u /= 3;
+    o = c * c + u + any + (n < 4u) + (int)(n * 1e8 / 3.0 - 0.5) + 'a' + 010;);
+}
+// NOLINTEND
+// clang-format on
+
+TEST(Language, CallsSubKernelsAndPlainFunctions) {
+  expectValues(R"(
+    static const int primes[] = {2, 3, 5, 7};
+    const int2 both = int2(primes[1], 2 * 2);
+    kernel int later(int x);
+    static inline int sum(const int values[], int count) { int s = 0; while (count--) s += values[count]; return s; }
+    void twice(int values[2]) { values[0] *= 2; values[1] *= 2; }
+    void kernel swap(out int a, out int b) { int t = a; a = b; b = t; }
+    kernel void spread(int x, out int2 v<>) { if (x < 0) { v = -1; return; } v = int2(x, x + 1); }
+    kernel int length(int x) { return x + 1; }
+    kernel int later(int x) { for (int i = 0;; ++i) if (primes[i & 3] * i > x) return i; })",
+               "int t[2] = {n, 1}; int4 v = 0; twice(t); swap(t[0], t[1]); spread(n, v.wy);"
+               "o = sum(t, 1) + sum(primes, 3) + 10 * v.w + 100 * v.y + length(later(n)) * both.y;",
+               [](int n) {
+                 int i = 0;
+                 while (std::array{2, 3, 5, 7}[i & 3] * i <= n) ++i;
+                 return 2 + 10 + (n < 0 ? -110 : 10 * n + 100 * (n + 1)) + (i + 1) * 4;
+               });
+}
+
+TEST(Language, TakesTheOlderDialect) {
+  expectValues("",
+               "float4 v = n, w = {1, 2}; float3 u = float3(v.xy * 0.5, n.x); v.zx = w.yx; v = v < 3 ? v + w : 10;"
+               "o = dot(v, float4(1, 10, 100, 1000)) + max(u, 1).x * 2 + (indexof o).x + float2(7).y + v[2];",
+               [](int n) {
+                 return 2 + 10 * (n < 3 ? n + 2 : 10) + 200 + 1000 * (n < 3 ? n : 10) + std::max(n, 2) + (n + 4) + 7 +
+                        2;
+               });
+}
+
+TEST(Addressing, GathersClampEachIndex) {
+  const std::string source = R"(kernel void k(int line[], int plane[][], int box[][][], int table[2][2], out int4 o<>) {
+    int4 p = instance() - 1;
+    o = int4(line[p.x * 3] + line[(uint)p.x], plane[indexof(o).xy * 0.75f], box[p.z][p.y][p.x] + box[p.xyz], table[p.y][p.x]);
+  })";
+  const std::vector<Data> arguments = {Data::of(iota(9)), Data::of(iota(6), {3, 2}), Data::of(iota(12), {3, 2, 2}),
+                                       Data::of(iota(4)), Data::of(iota(4 * 100), {5, 4, 5})};
+  runEachForm(source, arguments, [](const std::vector<Data>& results) {
+    std::vector<int> expected;
+    for (int i = 0; i < 100; ++i) {
+      const int x = i % 5 - 1, y = i / 5 % 4 - 1, z = i / 20 - 1;
+      const auto at = [](int index, int size) { return std::clamp(index, 0, size - 1); };
+      expected.insert(expected.end(),
+                      {at(x * 3, 9) + (x < 0 ? 8 : x), at((x + 1) * 3 / 4, 3) + 3 * at((y + 1) * 3 / 4, 2),
+                       2 * (at(x, 3) + 3 * at(y, 2) + 6 * at(z, 2)), at(x, 2) + 2 * at(y, 2)});
+    }
+    EXPECT_EQ(results[4].as<int>(), expected);
+  });
+}
+
+TEST(Addressing, FourDimensionsAreDecodedAndScattered) {
+  const Data all = Data::of(iota(120), {2, 3, 4, 5});
+  const std::string source =
+      R"(kernel void put(int value, int4 p, out int to[][][][]) { to[p.w][p.z][p.y][p.x] = value; }
+    kernel void k(int a<>, out int o[][][][]) { put(a, int4(1, 2, 3, 4) - instance(), o); })";
+  runEachForm(source, {all, all}, [](const std::vector<Data>& results) {
+    EXPECT_EQ(results[1].as<int>(), tabulate(120, 0, [](int i) { return 119 - i; }));
+  });
+}
+
+TEST(Addressing, ScattersOutsideTheStreamAreDropped) {
+  const Data grid = Data::of(std::vector<int>(12), {4, 3});
+  runEachForm(
+      "kernel void k(out int o[][]) { int2 p = instance().xy; o[p.y - 1][p.x + 2] = 1 + p.x; o[0x40000000][0] = 9; }",
+      {grid}, [](const std::vector<Data>& results) {
+        EXPECT_THAT(results[0].as<int>(), testing::ElementsAre(0, 0, 1, 2, 0, 0, 1, 2, 0, 0, 0, 0));
+      });
+}
+
+TEST(SharedMemory, HoldsAnyTypeOnEitherGeneration) {
+  const auto kernel = [](std::string_view index) {
+    return fmt::format(R"(typedef struct {{ double d; char2 c; }} Cell;
+      Attribute[GroupSize(8)] kernel void k(int a<>, out int o[]) {{
+        shared Cell cells[8]; shared uint sums[16];
+        int me = instanceInGroup().x;
+        cells[{0}].d = a + 0.5; cells[{0}].c = -a; sums[2 * me] = a;
+        for (int step = 1; step < 8; step *= 2) {{
+          syncGroup();
+          uint before = me >= step ? sums[2 * (me - step)] : 0;
+          syncGroup();
+          sums[2 * me] += before;
+        }}
+        o[instance().x] = 1000 * sums[2 * me] + (int)(4 * cells[7 - ({0})].d) + cells[7 - ({0})].c.y;
+      }})",
+                       index);
+  };
+  const auto expected = tabulate(21, 0, [](int i) {
+    const int first = i & ~7, mirrored = (i ^ 7) < 21 ? i ^ 7 : 0;
+    return 1000 * ((first + i) * (i - first + 1) / 2) + 3 * mirrored + 2;
+  });
+  const auto verify = [&](const std::vector<Data>& results) { EXPECT_EQ(results[1].as<int>(), expected); };
+  runEachForm(kernel("me"), {Data::of(iota(21)), Data::of(iota(21))}, verify, "--target=r700");
+  runEachForm(kernel("me ^ 5"), {Data::of(iota(21)), Data::of(iota(21))}, verify);
+}
+
+TEST(Reductions, FoldBlocksInEachDimension) {
+  const std::string source = "reduce void k(int a<>, int bias, reduce int r<>) { r += a + bias; }";
+  runEachForm(source, {Data::of(iota(4 * 6 * 2), {4, 6, 2}), Data::of(std::vector{1000}), Data::of(iota(4), {2, 2, 1})},
+              [](const std::vector<Data>& results) {
+                std::vector<int> expected(4, -1000);
+                for (int i = 0; i < 48; ++i) expected[i % 4 / 2 + i / 4 % 6 / 3 * 2] += i + 1000;
+                EXPECT_EQ(results[2].as<int>(), expected);
+              });
+}
+
+TEST(FastMath, StaysClose) {
+  runEachForm(
+      "kernel void k(float a<>, out float o<>) { o = (5 - a * a) / 3 * 2 + (a * 7 - 1) + 2; }",
+      {Data::of(std::vector{1.5F}), Data::of(std::vector{0.0F})},
+      [](const std::vector<Data>& results) { EXPECT_NEAR(results[1].as<float>()[0], 2.75 / 1.5 + 11.5, 1e-5); },
+      "--fast-math");
+}
+
+}  // namespace
+}  // namespace brcc::execution

@@ -14,6 +14,8 @@ using enum brcc::syntax::TokenKind;
 
 NEWLINE   \r\n|\n|\r
 SPLICE    \\[ \t]*{NEWLINE}
+/* Also DOS's end-of-file mark, a byte-order mark, and the no-break space that comes with pasted text. */
+BLANK     [ \t\f\v\x1A]|\xEF\xBB\xBF|\xC2?\xA0
 LETTER    [A-Za-z_$]
 PREFIX    L|u8|u|U
 
@@ -22,7 +24,7 @@ PREFIX    L|u8|u|U
 %%
 
 {NEWLINE}                          yyextra->newline(yyleng);
-[ \t\f\v\x1A]+|{SPLICE}|\xEF\xBB\xBF  yyextra->space(yyleng);
+{BLANK}+|{SPLICE}                  yyextra->space(yyleng);
 "//"({SPLICE}|[^\r\n])*            yyextra->space(yyleng);
 
 "/*"                               yyextra->open(yyleng); BEGIN(BLOCK_COMMENT);

@@ -120,7 +120,7 @@ private:
     for (; !letters.empty(); letters.remove_prefix(1)) {
       const std::string flag{'-', letters[0]};
       switch (letters[0]) {
-        case 'a': options_.language.literalsAreDouble = true; break;
+        case 'a': options_.language.isLenient = true; break;
         case 'b': options_.tracesAst = true; break;
         case 'c': options_.language.hasConstantArrays = false; break;
         case 'e': options_.stubs.declaresHostFunctions = true; break;
@@ -186,7 +186,7 @@ private:
     }
     if (wantsDepfile_ && options_.depfile.empty()) options_.depfile = options_.prefix + ".d";
     options_.warnings.enabled = warningLevel_.value_or(3) > 0;
-    options_.warnings.conversions = warningLevel_.value_or(options_.language.literalsAreDouble ? 1 : 3) > 1;
+    options_.warnings.conversions = warningLevel_.value_or(options_.language.isLenient ? 1 : 3) > 1;
   }
 
   std::span<const std::string_view> arguments_;

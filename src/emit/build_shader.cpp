@@ -94,7 +94,10 @@ private:
     position.resize(factor.size());
     start_ = b_.map(Op::IMul, position, factor);
     end_ = b_.map(Op::IAdd, start_, factor);
-    total_ = b_.declare(addressing_.readElement(input, start_));
+    Values first = addressing_.readElement(input, start_);
+    first.resize(kernel_.parameters[output_]->type.wordCount(),
+                 b_.i32(0));  // If they differ, the runtime refuses the call.
+    total_ = b_.declare(first);
     Values second = start_;
     second.back() = b_.op(Op::IAdd, second.back(), b_.i32(1));
     cursor_ = b_.declare(second);

@@ -22,7 +22,8 @@ Lowerer::Visit::Visit(Lowerer& lowerer, bool opensBlock) : lowerer_(lowerer), op
   if (++lowerer.depth_ > limits::nesting) {
     lowerer.diagnostics_.exceed(lowerer.origin_, "the nesting of expressions, statements and calls", limits::nesting);
   }
-  if ((lowerer.blockDepth_ += opensBlock) > limits::blockNesting) {
+  lowerer.blockDepth_ += opensBlock;
+  if (lowerer.blockDepth_ > limits::blockNesting) {
     lowerer.diagnostics_.exceed(lowerer.origin_, "the nesting of conditions and loops", limits::blockNesting);
   }
 }

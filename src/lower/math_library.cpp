@@ -19,7 +19,7 @@ struct MathLibrary::Compiled {
   Diagnostics diagnostics{{.areErrors = true}};
   syntax::Preprocessed text = syntax::preprocess("math.br", {std::string(source)}, {}, sources, diagnostics);
   syntax::Outline outline{text, sources};
-  sema::Module module = sema::check(outline, {}, {.literalsAreDouble = true}, diagnostics);
+  sema::Module module = sema::check(outline, {}, {.isLenient = true}, diagnostics);
 };
 
 MathLibrary::MathLibrary() = default;

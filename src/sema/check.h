@@ -7,8 +7,8 @@
 namespace brcc::sema {
 
 struct Options {
-  bool literalsAreDouble = false;  ///< `-a`
-  bool hasConstantArrays = true;   ///< Off with `-c`.
+  bool isLenient = false;         ///< `-a`: literals are doubles, and a constructor may lack components.
+  bool hasConstantArrays = true;  ///< Off with `-c`.
   bool allowsEvergreen = true;
 };
 

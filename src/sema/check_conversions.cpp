@@ -1,5 +1,6 @@
 // Making nodes, and bringing them to the types that their uses need.
 #include <algorithm>
+#include <cmath>
 
 #include "sema/checker.h"
 #include "sema/constants.h"
@@ -10,7 +11,11 @@ namespace {
 bool isLossy(const Expr& expr, Scalar to) {
   const Scalar from = expr.type.scalar;
   if (to == Scalar::Bool || to == Scalar::Double) return false;
-  if (to == Scalar::Float && (from != Scalar::Double || expr.isWeak)) return false;
+  if (to == Scalar::Float && expr.isWeak) {
+    const auto narrowed = static_cast<float>(expr.constant.value_or(1));
+    return std::isnormal(expr.constant.value_or(1)) && (narrowed == 0 || std::isinf(narrowed));
+  }
+  if (to == Scalar::Float && from != Scalar::Double) return false;
   if (!isReal(from) && bitsOf(std::min(from, expr.natural)) <= bitsOf(to)) return false;
   if (!expr.constant) return true;
   if (!isReal(from)) {
@@ -40,7 +45,7 @@ Expr* Checker::convertScalar(Expr* expr, Scalar to) {
     if (const auto known = convertConstant(*expr->constant, expr->type.scalar, to)) {
       Expr* converted = constant(*known, to, expr->range);
       // An integer does not make `1 / 3.0` any less a matter of literals.
-      converted->isWeak = to == Scalar::Double && expr->type.isInteger() && !options_.literalsAreDouble;
+      converted->isWeak = to == Scalar::Double && expr->type.isInteger() && !options_.isLenient;
       return converted;
     }
   }

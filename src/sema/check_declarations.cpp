@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sema/c_library.h"
 #include "sema/checker.h"
 #include "support/limits.h"
 #include "syntax/words.h"
@@ -47,6 +48,8 @@ Type Checker::namedType(const syntax::Name& name, Space space) {
     if (other != nullptr && (space == Space::Ordinary || other->meaning.index() == 0)) symbol = other;
   }
   if (symbol != nullptr && symbol->meaning.index() == 0) return {};
+  if (const auto scalar = findLibraryType(name.text); scalar && symbol == nullptr)
+    return {.kind = Type::Kind::Numeric, .scalar = *scalar, .alias = name.text};
   if (symbol == nullptr || !std::holds_alternative<Type>(symbol->meaning)) {
     reportUnknown(name, true);
     return {};

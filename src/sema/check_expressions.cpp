@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "sema/c_library.h"
 #include "sema/checker.h"
 #include "syntax/literal.h"
 
@@ -100,6 +101,11 @@ Expr* Checker::name(const syntax::Expr& source) {
   if (symbol == nullptr) {
     if (name.text == "true" || name.text == "false")
       return constant(name.text == "true" ? 1 : 0, Scalar::Bool, source.range);
+    if (const LibraryConstant* known = findLibraryConstant(name.text)) {
+      Expr* expr = constant(known->value, known->type, source.range);
+      expr->isWeak = name.text.starts_with("M_") && !options_.isLenient;
+      return expr;
+    }
     if (findBuiltin(name.text)) {
       report<Diag::NotAValue>(source.range, name.text, "a function");
     } else {
@@ -129,7 +135,7 @@ Expr* Checker::literal(const syntax::Expr& source) {
   const syntax::Literal literal = syntax::readLiteral(source.word.text);
   if (literal.kind > Kind::Integer) {
     Expr* expr = constant(literal.real, literal.kind == Kind::Float ? Scalar::Float : Scalar::Double, source.range);
-    expr->isWeak = literal.kind == Kind::UnsuffixedDouble && !options_.literalsAreDouble;
+    expr->isWeak = literal.kind == Kind::UnsuffixedDouble && !options_.isLenient;
     return expr;
   }
   const bool isCharacter = source.word.text.ends_with('\'');
@@ -201,8 +207,8 @@ Expr* Checker::index(const syntax::Expr& source) {
                  .operands = {base}});
   }
   if (!base->type.isArray()) {
-    const bool isStream =
-        base->kind == ExprKind::Variable && (array->storage == Storage::Stream || array->storage == Storage::Output);
+    const bool isStream = base->kind == ExprKind::Variable && base->type.width == 1 &&
+                          (array->storage == Storage::Stream || array->storage == Storage::Output);
     report<Diag::NotAnArray>(base->range, spell(base->type),
                              isStream ? fmt::format("; declare it as '{}[]' to reach other elements", array->name)
                              : base->type.width > 1 ? ", except by the constant number of a component"
@@ -238,6 +244,8 @@ Expr* Checker::cast(const syntax::Expr& source) {
 
 Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
   std::vector<Expr*> parts;
+  parts.reserve(source.operands.size());
+
   for (const syntax::Expr* operand : source.operands) parts.push_back(value(*operand));
   if (type.isError() || std::ranges::any_of(parts, [](const Expr* part) { return part->type.isError(); }))
     return error(source.range);
@@ -257,7 +265,7 @@ Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
     context_->use->isBrook |= part->type.width > 1;
     part = convert(part, type.isNumeric() ? Type::of(type.scalar, part->type.width) : type);
   }
-  if (!type.isNumeric() || (width != type.width && width != 0)) {
+  if (!type.isNumeric() || (width != type.width && width != 0 && !(options_.isLenient && width < type.width))) {
     report<Diag::ConstructorWidth>(source.range, spell(type), type.isNumeric() ? type.width : 0, width);
     return error(source.range);
   }

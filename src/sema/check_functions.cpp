@@ -86,7 +86,7 @@ void Checker::signature(const syntax::Function& source, Function& function) {
 Variable* Checker::parameter(const syntax::Declaration& source, const Function& function) {
   const syntax::Specifiers& specifiers = *source.specifiers;
   const syntax::Declarator& declarator = *source.declarators[0];
-  allowQualifiers(specifiers, {"const", "in", "out", "inout", "iter", "reduce"}, "a parameter");
+  allowQualifiers(specifiers, {"const", "in", "out", "inout", "iter", "reduce", "uniform"}, "a parameter");
   if (specifiers.type.empty() && specifiers.keyword.empty())
     report<Diag::MissingType>(declarator.name.range, declarator.name.text);
   Variable& variable = module_.variables.emplace_back(
@@ -199,8 +199,8 @@ void Checker::checkReduction(Function& kernel) {
   if (input == nullptr || output == nullptr) return reject(kernel.range, "needs an input stream and a 'reduce' output");
   if (!kernel.result.isVoid() && !kernel.result.isError()) return reject(kernel.range, "must return void");
   if (input->type != output->type && !input->type.isError() && !output->type.isError()) {
-    reject(output->range, fmt::format("must give what it takes, but this takes '{}' and gives '{}'", spell(input->type),
-                                      spell(output->type)));
+    // brcc 1.4.1 takes it, and the file's other kernels may well be of use.
+    report<Diag::ReductionTypes>(output->range, spell(input->type), spell(output->type));
   }
 }
 
@@ -233,7 +233,7 @@ bool Checker::checkLaunchable(const Function& kernel) {
     if (!kernel.isCalled) report<Diag::NoOutput>(kernel.range, kernel.name);
     return false;
   }
-  if (syntax::isCppKeyword(kernel.name)) report<Diag::ReservedName>(kernel.range, kernel.name);
+  if (syntax::isCppKeyword(kernel.name) || kernel.name == "main") report<Diag::ReservedName>(kernel.range, kernel.name);
 
   std::uint64_t inputCount = 0, outputCount = 0, scatterCount = 0, arrayCount = 0, constantCount = 0;
   bool readsScatter = false;

@@ -206,7 +206,7 @@ void Checker::reportUnknown(const syntax::Name& name, bool isType) {
     Diagnostic& diagnostic = isType ? report<Diag::UnknownType>(name.range, name.text, hint)
                                     : report<Diag::Undeclared>(name.range, name.text, hint);
     for (const syntax::SkippedInclude& include : outline_.source().skippedIncludes) {
-      if (hint.empty() && include.isQuoted && include.identity.empty()) {
+      if (include.isQuoted && include.identity.empty()) {
         diagnostic.note(include.directive,
                         fmt::format("'{}' was not found; if kernels need it, name its folder with -I", include.name));
       }

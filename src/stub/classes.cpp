@@ -20,6 +20,13 @@ std::string cppType(const sema::Type& type) { return type.isStruct() ? "::" + pl
 
 namespace {
 
+/// AMD's name, unless it is a keyword or macro of GCC's.
+std::string classNameOf(const sema::Function& kernel) {
+  static constexpr std::string_view taken[] = {"real",      "imag",     "complex", "thread", "null",
+                                               "attribute", "restrict", "typeof",  "k8"};
+  return fmt::format("__{}{}", kernel.name, std::ranges::find(taken, kernel.name) != std::end(taken) ? "_kernel" : "");
+}
+
 std::string nameOf(const sema::Function& kernel, std::size_t index) {
   const std::string_view name = kernel.parameters[index]->name;
   return name.empty() ? fmt::format("__argument{}", index) : cppName(name);
@@ -62,7 +69,8 @@ public:
         reducesToValue_(reducesToValue) {}
 
   std::string run() && {
-    text_ = fmt::format("\nvoid __{}::operator()({})\n{{\n", kernel_.name, parameterList(kernel_, reducesToValue_));
+    text_ =
+        fmt::format("\nvoid {}::operator()({})\n{{\n", classNameOf(kernel_), parameterList(kernel_, reducesToValue_));
     line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol_,
          options_.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", symbol_) : "NULL");
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",
@@ -182,11 +190,11 @@ std::string classesOf(std::span<const Kernel> kernels) {
   std::string text;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const sema::Function& kernel = *kernels[i].layout.kernel;
-    if (!kernels[i].isGatherForm) text += fmt::format("\nclass __{}\n{{\npublic:\n", kernel.name);
+    if (!kernels[i].isGatherForm) text += fmt::format("\nclass {}\n{{\npublic:\n", classNameOf(kernel));
     for (const bool reducesToValue : formsOf(kernel))
       text += fmt::format("  void operator()({});\n", parameterList(kernel, reducesToValue));
     if (i + 1 < kernels.size() && kernels[i + 1].isGatherForm) continue;
-    text += fmt::format("  EXTENDCLASS();\n}};\nextern __THREAD__ __{0} {0};\n", kernel.name);
+    text += fmt::format("  EXTENDCLASS();\n}};\nextern __THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
   }
   return text;
 }
@@ -195,7 +203,9 @@ std::string operatorsOf(const Kernel& kernel, const Options& options) {
   std::string text;
   for (const bool reducesToValue : formsOf(*kernel.layout.kernel))
     text += OperatorWriter(kernel, options, reducesToValue).run();
-  return kernel.isGatherForm ? text : text + fmt::format("__THREAD__ __{0} {0};\n", kernel.layout.kernel->name);
+  return kernel.isGatherForm ? text
+                             : text + fmt::format("__THREAD__ {} {};\n", classNameOf(*kernel.layout.kernel),
+                                                  kernel.layout.kernel->name);
 }
 
 }  // namespace brcc::stub

@@ -31,16 +31,14 @@ bool isStreamElement(const Item& item, const syntax::HostCode& host) {
 std::string definitionOf(const Item& item) {
   std::string text;
   std::size_t depth = 0;
-  for (const syntax::Token& token : item.tokens) {
-    depth -= token.is('}') && depth > 0;
-    if (text.ends_with('\n')) {
-      text.append(2 * depth, ' ');
-    } else if (!text.empty() && (token.followsSpace || (token.isIdentifier() && std::isalnum(text.back()) != 0))) {
-      text += ' ';
-    }
-    text += token.text;
-    depth += token.is('{');
-    if (token.is(';') || token.is('{')) text += '\n';
+  for (syntax::Tokens rest = item.tokens; !rest.empty();) {
+    const auto last =
+        std::ranges::find_if(rest, [](const syntax::Token& token) { return token.is(';') || token.is('{'); });
+    const syntax::Tokens line = rest.first(std::min<std::size_t>(last - rest.begin() + 1, rest.size()));
+    depth -= std::min<std::size_t>(depth, std::ranges::count(line, "}", &syntax::Token::text));
+    text += std::string(2 * depth, ' ') + spellForCpp(line) + '\n';
+    depth += line.back().is('{');
+    rest = rest.subspan(line.size());
   }
   return text;
 }
@@ -107,7 +105,7 @@ Uses chooseExports(std::span<const Kernel> kernels, const sema::Module& module, 
     addWithNeeds(&use, closure);
     const auto canMove = [&](const ItemUse* part) {
       return host.isOwned(*part->item) && !part->definesVariable &&
-             (part->isForKernels || !host.isConditional(*part->item));
+             (part->isForKernels || std::ranges::none_of(part->item->tokens, &syntax::Token::isConditional));
     };
     if (isNeeded || std::ranges::all_of(closure, canMove)) exports.merge(closure);
   }
@@ -160,7 +158,7 @@ std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& mod
     }
     for (const sema::Record* record : use->records) traits += '\n' + streamTraits(*record);
   }
-  return definitions.empty() ? "" : "#include \"brook/brook.h\"\n" + definitions + traits;
+  return definitions.empty() ? "" : "#include <stdint.h>\n#include \"brook/brook.h\"\n" + definitions + traits;
 }
 
 }  // namespace brcc::stub

@@ -196,7 +196,7 @@ std::string SourceWriter::assignment(const Expr& expr, bool isUsed) {
   body_->current = read(place);
   const std::string old = isUsed && expr.yieldsOld ? temporary(expr.type) : "";
   const std::string saved = old.empty() ? "" : fmt::format("{} = {}, ", old, body_->current);
-  const std::string stored = write(place, list(std::span(expr.operands).last(1)));
+  std::string stored = write(place, list(std::span(expr.operands).last(1)));
   if (place.setUp.empty() && old.empty()) return stored;
   return fmt::format("({}{}{}{}{})", place.setUp, saved, stored, old.empty() ? "" : ", ", old);
 }
@@ -224,7 +224,7 @@ std::string SourceWriter::call(const Expr& expr) {
     arguments += copy;
     after += ", " + write(place, converted(copy, parameter.type.scalar, argument.type));
   }
-  const std::string text = fmt::format("kernels::{}({})", functionName(*expr.function), arguments);
+  std::string text = fmt::format("kernels::{}({})", functionName(*expr.function), arguments);
   if (before.empty()) return text;
   if (expr.type.isVoid()) return fmt::format("({}{}{}, void())", before, text, after);
   return fmt::format("({0}{1} = {2}{3}, {1})", before, temporary(expr.type), text, after);

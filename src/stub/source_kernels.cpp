@@ -35,7 +35,10 @@ public:
   std::string run(std::string_view symbol) {
     for (const sema::Variable* parameter : kernel_.parameters) bind(*parameter);
     std::string call = fmt::format("kernels::{}({});", writer_.functionName(kernel_), arguments_ + positions_);
-    if (kernel_.isReduction) call = "for (unsigned int n = 1; n < brk::blockSize(); ++n) " + call;
+    if (kernel_.isReduction) {
+      before_ = fmt::format("    {0} total = brk::element<{0}>({1}, brk::inBlock(0));\n", output_, input_);
+      call.insert(0, "for (unsigned int n = 1; n < brk::blockSize(); ++n) ");
+    }
     return fmt::format(R"(
 void {0}_run(const brk::Argument* arguments)
 {{
@@ -74,10 +77,11 @@ private:
       if (parameter.position != nullptr) positions_ += fmt::format(", brk::positionIn({})", given);
       name = kernel_.isReduction ? fmt::format("brk::element<{}>({}, brk::inBlock(n))", type, given)
                                  : fmt::format("brk::input<{}>({})", type, given);
-      if (kernel_.isReduction)
-        before_ += fmt::format("    {0} total = brk::element<{0}>({1}, brk::inBlock(0));\n", type, given);
+      input_ = given;
     } else if (isCopiedBack(parameter.storage)) {
       if (kernel_.isReduction) name = "total";
+      output_ = type;
+
       if (!kernel_.isReduction) before_ += fmt::format("    {0} {1} = {0}();\n", type, name);
       after_ += fmt::format("    brk::element<{}>({}, brk::instance()) = {};\n", type, given, name);
     } else if (parameter.storage == Storage::ConstantArray) {
@@ -121,6 +125,7 @@ private:
   const sema::Function& kernel_;
   SourceWriter& writer_;
   std::string setUp_, before_, arguments_, positions_, after_;
+  std::string input_, output_;  ///< A reduction's input argument and output type.
   unsigned push_ = 0;
 };
 

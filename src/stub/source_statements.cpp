@@ -11,9 +11,7 @@ using sema::StmtKind;
 
 std::string SourceWriter::uniqueName(std::string_view wanted) {
   std::string name = cppName(wanted.empty() ? "unnamed" : wanted);
-  const auto isTaken = [&] {
-    return fileScope_.contains(name) || (body_ != nullptr && std::ranges::count(body_->visible, name) != 0);
-  };
+  const auto isTaken = [&] { return fileScope_.contains(name) || (body_ != nullptr && body_->visible.contains(name)); };
   for (std::size_t suffix = names_.size(); isTaken(); ++suffix) name = fmt::format("{}_{}", wanted, suffix);
   return name;
 }
@@ -36,7 +34,7 @@ std::string SourceWriter::declarator(const sema::Type& type, std::string_view na
 }
 
 const std::string& SourceWriter::introduce(const sema::Variable& variable) {
-  return names_[&variable] = body_->visible.emplace_back(uniqueName(variable.name));
+  return names_[&variable] = body_->declared.emplace_back(*body_->visible.insert(uniqueName(variable.name)).first);
 }
 
 const std::string& SourceWriter::variableName(const sema::Variable& variable) {
@@ -90,9 +88,9 @@ void SourceWriter::closeBrace() {
 }
 
 void SourceWriter::children(const Stmt& stmt) {
-  const std::size_t visible = body_->visible.size();
+  const std::size_t outer = body_->declared.size();
   for (const Stmt* child : stmt.children) statement(*child);
-  body_->visible.resize(visible);
+  for (; body_->declared.size() > outer; body_->declared.pop_back()) body_->visible.erase(body_->declared.back());
 }
 
 void SourceWriter::block(const Stmt& parent, std::string_view head, const Stmt& contents) {

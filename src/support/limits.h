@@ -6,7 +6,7 @@
 namespace brcc::limits {
 
 inline constexpr std::size_t sourceBytes = 32 << 20;  ///< A file and all that it includes.
-inline constexpr std::size_t tokens = 4'000'000;      ///< Read from files; and again, handled in macro expansions.
+inline constexpr std::size_t tokens = 3'000'000;      ///< Read from files; and again, handled in macro expansions.
 inline constexpr std::size_t includeDepth = 200;
 inline constexpr std::size_t includes = 20'000;
 inline constexpr std::size_t macroNesting = 256;

@@ -110,16 +110,6 @@ std::string HostCode::moveToHeader(const Item& item) {
   return spell(tokensIn(inclusions_[inclusions_[inclusion].parent], directive));
 }
 
-bool HostCode::isConditional(const Item& item) const {
-  const Location location = sources_.inFile(item.range()).begin;
-  const Inclusion& inclusion = inclusions_[inclusionOf(location)];
-  int depth = 0;
-  for (const Token& token : tokensIn(inclusion, {0, location})) {
-    if (token.startsDirective()) depth += (&token)[1].text.starts_with("if") - (&token)[1].is("endif");
-  }
-  return depth != 0;
-}
-
 /// The directives of removed text still apply to what follows it.
 std::string HostCode::remainsOf(std::size_t inclusion, Range removed) const {
   const SourceFile& file = *inclusions_[inclusion].file;

@@ -28,8 +28,6 @@ public:
   bool isKept(const Item& item) const {
     return isOwned(item) && !removed_.contains(sources_.inFile(item.range()).begin);
   }
-  /// Whether the C++ compiler might skip the item although we did not.
-  bool isConditional(const Item& item) const;
 
   std::string text(bool withLineDirectives) const;
 

@@ -1,7 +1,6 @@
 #include "syntax/host_streams.h"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "syntax/words.h"
@@ -14,7 +13,12 @@ constexpr std::ptrdiff_t longestDeclarator = 512;
 constexpr std::size_t maxRank = 4;
 
 bool isQualifier(const Token& token) {
-  return token.is("static") || token.is("const") || token.is("extern") || token.is("iter") || token.is("out");
+  return token.is("static") || token.is("const") || token.is("extern") || token.is("iter") || token.is("out") ||
+         token.is("reduce");
+}
+
+bool isUnsignedVector(const Token* token) {
+  return token->is("unsigned") && isBuiltinTypeWord(token[1].text) && token[1].text.back() <= '4';
 }
 
 class StreamFinder {
@@ -37,6 +41,7 @@ public:
       } else if (at[-1].is('(') || at[-1].is(',')) {
         parameter(at);
       }
+      if (isUnsignedVector(at)) replace(token, at[1], spellForCpp({at, 2}));
     }
   }
 
@@ -114,7 +119,8 @@ private:
     for (const Token* token = start; token - start < longestDeclarator && token->kind != TokenKind::End; ++token) {
       if (depth == 0 && (token->is(',') || token->is(';'))) return token;
       if (depth == 0 && (token->is('<') || token->is(':') || (token->is('{') && !token[-1].is('=')))) break;
-      if ((depth += token->nesting()) < 0) break;
+      depth += token->nesting();
+      if (depth < 0) break;
     }
     return nullptr;
   }
@@ -130,10 +136,7 @@ private:
     for (const Token& qualifier : prefix.qualifiers) {
       if (!qualifier.is("iter") && !qualifier.is("out")) text += fmt::format("{} ", qualifier.text);
     }
-    // C++ cannot put `unsigned` before a vector type.
-    const bool isUnsignedVector = prefix.type.front().is("unsigned") && std::isdigit(element.text.back()) != 0;
-    return text + fmt::format("::brook::Stream<{} >",
-                              isUnsignedVector ? fmt::format("u{}", element.text) : spell(prefix.type));
+    return text + fmt::format("::brook::Stream<{} >", spellForCpp(prefix.type));
   }
 
   void replace(const Token& first, const Token& last, std::string text) {
@@ -151,6 +154,10 @@ private:
     const Declarator declarator = readDeclarator(name, name + 1 + isPointer);
     if (declarator.close == nullptr || (!declarator.close[1].is(',') && !declarator.close[1].is(')'))) return;
     if (!isBuiltinTypeWord(prefix->type[0].text) && !std::ranges::all_of(declarator.extents, &Tokens::empty)) return;
+    for (const Token& qualifier : prefix->qualifiers) {
+      if ((qualifier.is("out") || qualifier.is("reduce")) && isActive(qualifier))
+        diagnostics_.report<Diag::MissingKernel>(qualifier.range, qualifier.text);
+    }
     replace(*first, *declarator.close, fmt::format("{}{} {}", streamType(*prefix), isPointer ? "*" : "", name->text));
   }
 
@@ -171,7 +178,7 @@ private:
       if (&declarator == declarators.data()) {
         if (isStream) replace(*first, prefix->type.back(), streamType(*prefix));
       } else if (isStream != wasStream) {
-        const std::string type = isStream ? streamType(*prefix) : spell({first, declarators[0].name});
+        const std::string type = isStream ? streamType(*prefix) : spellForCpp({first, declarators[0].name});
         replace(declarator.name[-1], declarator.name[-1], fmt::format("; {} ", type));
       }
       if (isStream) stream(*prefix, declarator);
@@ -198,7 +205,7 @@ private:
     }
     // The declaration puts x last, and the API first.
     std::string extents;
-    for (const Tokens extent : declarator.extents) extents = spell(extent) + (extents.empty() ? "" : ", ") + extents;
+    for (const Tokens extent : declarator.extents) extents.insert(0, spell(extent) + (extents.empty() ? "" : ", "));
     const std::string shape = fmt::format("{}, {}({})", declarator.extents.size(), extentsHelper, extents);
     found_.hasIterators |= isIterated;
     if (isIterated) {
@@ -216,6 +223,18 @@ private:
 };
 
 }  // namespace
+
+std::string spellForCpp(Tokens tokens) {
+  std::string text;
+  for (const Token& token : tokens) {
+    const bool continuesType = &token != tokens.data() && isUnsignedVector(&token - 1);
+    const bool needsSpace =
+        token.followsSpace || (token.isIdentifier() && &token != tokens.data() && (&token - 1)->isIdentifier());
+    if (needsSpace && !continuesType && !text.empty()) text += ' ';
+    text += isUnsignedVector(&token) ? "u" : token.text;
+  }
+  return text;
+}
 
 void findHostStreams(Tokens tokens, const Outline& outline, Diagnostics& diagnostics, HostStreams& found) {
   StreamFinder(outline, diagnostics, found).run(tokens);

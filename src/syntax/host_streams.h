@@ -21,6 +21,9 @@ struct HostStreams {
 /// The function that the edits call to make an array of extents. The stub defines it.
 inline constexpr std::string_view extentsHelper = "__brook_extents";
 
+/// With `unsigned int4`, which C++ cannot say, as `uint4`. A token follows the last.
+std::string spellForCpp(Tokens tokens);
+
 /// `tokens` is a run of host code from one file; an End token lies at or beyond its end.
 void findHostStreams(Tokens tokens, const Outline& outline, Diagnostics& diagnostics, HostStreams& found);
 

@@ -86,6 +86,10 @@ Outline::Outline(const Preprocessed& source, SourceManager& sources) : source_(s
       token += token[2].is('{') ? 3 : 2;
       continue;
     }
+    if (token[0].is("namespace") && token[1].is('{')) {
+      token += 2;
+      continue;
+    }
     const bool isKernel = beginsKernel(token);
     const Token* end = endOfItem(token, isKernel);
     Item item{isKernel ? ItemKind::Kernel : ItemKind::Variable, {token, end}};

@@ -57,7 +57,8 @@ bool ParseState::tryRepair(std::size_t at, std::span<const Symbol> expected) {
     const Token& before = terminals_[at - 1].token;
     const Range range =
         SourceManager::isInMacro(before.range.end) ? before.range : Range{before.range.end, before.range.end};
-    diagnostics_.report<Diag::Syntax>(range, fmt::format("expected '{}' after '{}'", text, before.text));
+    diagnostics_.report<Diag::Syntax>(range, text == "}" ? "expected '}' to end the kernel"
+                                                         : fmt::format("expected '{}' after '{}'", text, before.text));
     repair = {at, {static_cast<Grammar::token_kind_type>(symbol), {text, range, TokenKind::Punctuator}}};
     return true;
   };

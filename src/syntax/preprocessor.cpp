@@ -42,7 +42,9 @@ public:
         files_.back().cursor = token + line.size();
         if (line.size() > 1) directive(line);
       } else if (isActive() && token->kind != TokenKind::OpenComment) {
-        return *token;
+        Token active = *token;
+        active.isConditional = !groups_.empty();
+        return active;
       }
     }
     return {};

@@ -69,7 +69,7 @@ Kind keywordKind(std::string_view word) {
 
 bool isContextualQualifier(std::string_view word) {
   return llvm::StringSwitch<bool>(word)
-      .Cases("kernel", "reduce", "out", "inout", "in", "iter", "shared", "vout", "restrict", true)
+      .Cases("kernel", "reduce", "out", "inout", "in", "iter", "shared", "vout", "restrict", "uniform", true)
       .Default(false);
 }
 
@@ -123,7 +123,8 @@ private:
       case TokenKind::String: return T_STRING;
       default: break;
     }
-    if (token.is('<') && (inParameters() || peek(1).is('>')) && swallow(token, '>')) return T_STREAM;
+    if (token.is('<') && (inParameters() || peek(1).is('>') || previous(2) == T_TYPE) && swallow(token, '>'))
+      return T_STREAM;
     return punctuatorKind(token.text);
   }
 

@@ -50,7 +50,9 @@ TEST(HostCode, HasItsStreamsRewrittenEvenWhereOnlyCppLooks) {
   EXPECT_THAT(
       text,
       HasSubstr("static ::brook::Stream<unsigned int > a(2, __brook_extents((w > 1), h)); static unsigned int  n;"));
-  EXPECT_THAT(file("test.cpp", "unsigned int4 s<2>;"), HasSubstr("::brook::Stream<uint4 > s("));
+  const std::string vectors = "typedef struct { unsigned char2 c; } S; unsigned int4 s<2>; unsigned int4* p;";
+  EXPECT_THAT(file("test.cpp", vectors), HasSubstr("::brook::Stream<uint4 > s(1, __brook_extents(2)); uint4* p;"));
+  EXPECT_THAT(file("test.h", vectors), HasSubstr("typedef struct {\n  uchar2 c;\n} S;"));
   EXPECT_THAT(text, HasSubstr("#define MAKE(x) ::brook::Stream<float > x(1, __brook_extents(8));"));
 }
 
@@ -93,9 +95,10 @@ TEST(Source, GivesTheSameIlHoweverItWasSaved) {
       "#define TWO \\\n  2\n// cafe\nkernel void k(float a<>, out float o<>) {\n  o = a * TWO;\n}\n";
   std::string windows;
   for (const char c : clean) windows += c == '\n' ? "\r\n" : std::string(1, c);
-  std::string latin = clean;
+  std::string latin = clean, pasted = clean;
+  pasted.replace(pasted.find(" void"), 1, "\xC2\xA0");
   latin[latin.find("cafe") + 3] = '\xE9';
-  for (const std::string& saved : {windows, "\xEF\xBB\xBF" + clean, latin, clean.substr(0, clean.size() - 1)}) {
+  for (const std::string& saved : {windows, "\xEF\xBB\xBF" + clean, latin, pasted, clean.substr(0, clean.size() - 1)}) {
     EXPECT_EQ(file("test_k.il", saved, "-k"), file("test_k.il", clean, "-k"));
   }
 }

@@ -109,6 +109,12 @@ TEST(Language, CallsSubKernelsAndPlainFunctions) {
                });
 }
 
+TEST(Language, KnowsTheConstantsAndTypesOfTheCLibrary) {
+  expectValues("namespace { const uint8_t mask = 0x1FF; }",
+               "o = (int)(n * 1000.0f * M_PI) + (INT_MAX & mask) + (FLT_MAX > 1e38f);",
+               [](int n) { return static_cast<int>(static_cast<float>(n) * 1000.0F * 3.14159265F) + 255 + 1; });
+}
+
 TEST(Language, TakesTheOlderDialect) {
   expectValues("",
                "float4 v = n, w = {1, 2}; float3 u = float3(v.xy * 0.5, n.x); v.zx = w.yx; v = v < 3 ? v + w : 10;"

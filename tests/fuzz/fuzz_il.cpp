@@ -1,4 +1,4 @@
-// Any bytes, as IL, give diagnostics or a program whose printed form reads back.
+// Any bytes, as IL, give diagnostics or a program whose printed form reads back to the same.
 #include <cstdio>
 #include <cstdlib>
 
@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   program->comments.clear();
   const std::string text = print(*program);
   const auto again = read(text, diagnostics);
-  if (!again || again->instructions.size() != program->instructions.size()) {
+  if (!again || print(*again) != text) {
     std::fprintf(stderr, "%s\n%s", diagnostics.errorText().c_str(), text.c_str());
     std::abort();
   }

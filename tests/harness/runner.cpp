@@ -87,6 +87,7 @@ public:
       return;
     }
     std::vector<brook::BRformat> formats;
+    formats.reserve(layout.leaves.size());
     for (const sema::Leaf& leaf : layout.leaves) formats.push_back(formatOf(leaf.type));
     const brook::StreamData stream(
         data.shape.size(), data.shape.data(),

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# Installs what is missing (on Debian 12), builds in ./build, and then does what it is asked.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'TEXT'
+usage: ./build.sh [COMMAND]
+  build             build the compiler, the runtime and the tools (the default)
+  demo              compile a kernel, run its IL, and build and run a sample
+  test [ARGS]       build everything and run the tests; ARGS go to ctest
+  lint              check the formatting, and run clang-tidy
+  install [PREFIX]  install, by default in /usr/local
+TEXT
+}
+
+build_packages=(g++ cmake ninja-build ccache flex bison libfmt-dev llvm-19-dev libzstd-dev zlib1g-dev libtbb-dev
+  libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev libmpfr-dev)
+test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file)
+lint_packages=(git clang-format-19 clang-tidy-19)
+
+need() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+configure() {
+  need "${build_packages[@]}"
+  cmake -S . -B build -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DBROOK_WERROR="${BROOK_WERROR:-OFF}" --log-level=WARNING
+}
+
+build() { cmake --build build --parallel "$(nproc)" --target "$@"; }
+
+product=(brcc brook-il brook aticalrt aticalcl)
+
+demo() {
+  build brcc brook-il matmul
+  mkdir -p build/demo
+  set -x
+  cat samples/cal/saxpy.br
+  build/bin/brcc -k -o build/demo/demo samples/cal/saxpy.br
+  cat build/demo/demo_saxpy.il
+  build/bin/brook-il run build/demo/demo_saxpy.il cb0=float:2 i0=float:1,2,3,4 i1=float:10,20,30,40 o0=float@4
+  build/samples/bin/matmul
+}
+
+lint() {
+  need "${lint_packages[@]}"
+  git ls-files -z '*.cpp' '*.c' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
+  # Generated headers must exist, and generated sources are left out.
+  build all
+  run-clang-tidy-19 -quiet -p build -j "$(nproc)" "^$PWD/(src|tests|samples)/" | { grep -v '^\[\|^$\|warnings\? generated' || true; }
+}
+
+case ${1:-build} in
+  build) configure; build "${product[@]}" ;;
+  demo) configure; demo ;;
+  test)
+    need "${test_packages[@]}"
+    configure
+    build all
+    ctest --test-dir build --parallel "$(nproc)" --output-on-failure "${@:2}"
+    ;;
+  lint) configure; lint ;;
+  install)
+    configure
+    build "${product[@]}"
+    cmake --install build --prefix "${2:-/usr/local}"
+    ;;
+  *) usage; exit 1 ;;
+esac

@@ -87,7 +87,7 @@ private:
   }
 
   void chooseStreams() {
-    groupSize_ = pick({1U, 7U, 16U, 48U, 64U, 64U, 128U, 200U});
+    groupSize_ = pick({1U, 7U, 16U, 48U, 64U, 64U, 128U, 200U, 256U, 512U});
     job_.groups = 1 + below(3);
     job_.pixels = {chance(3) ? below(9) : 0, below(2), pick({1U, 5U, 33U, 64U, 150U, 256U}), 1 + below(3)};
     if (isTileable_) {

@@ -10,6 +10,9 @@ using lift::Siblings;
 using lift::Space;
 using llvm::Value;
 
+/// A gang whose elements are further apart than this many channels gathers them one by one.
+constexpr unsigned maxChannelStride = 8;
+
 /// What loads and stores have in common: where the elements are.
 class Access {
 public:
@@ -79,17 +82,21 @@ protected:
 
   /// Calls `body` in a loop with the number of each thread in `mask`, in rising order.
   void forEachThread(const Parts& mask, llvm::function_ref<void(Value*)> body) {
-    Value* all = g_.bitsOf(mask);
-    llvm::BasicBlock* before = g_.GetInsertBlock();
-    llvm::BasicBlock* done = g_.newBlock();
-    g_.continueIf(g_.CreateIsNotNull(all), done);
-    llvm::PHINode* left = g_.CreatePHI(g_.getInt64Ty(), 2);
-    body(g_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, g_.getTrue()));
-    Value* rest = g_.CreateAnd(left, g_.CreateSub(left, g_.getInt64(1)));
-    left->addIncoming(all, before);
-    left->addIncoming(rest, left->getParent());
-    g_.CreateCondBr(g_.CreateIsNotNull(rest), left->getParent(), done);
-    g_.SetInsertPoint(done);
+    const unsigned partsPerWord = std::min(64 / g_.target.lanes, g_.parts);
+    for (unsigned first = 0; first < g_.parts; first += partsPerWord) {
+      Value* all = g_.bitsOf(llvm::ArrayRef(mask).slice(first, partsPerWord));
+      llvm::BasicBlock* before = g_.GetInsertBlock();
+      llvm::BasicBlock* done = g_.newBlock();
+      g_.continueIf(g_.CreateIsNotNull(all), done);
+      llvm::PHINode* left = g_.CreatePHI(g_.getInt64Ty(), 2);
+      body(g_.CreateAdd(g_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, g_.getTrue()),
+                        g_.getInt64(std::uint64_t{first} * g_.target.lanes)));
+      Value* rest = g_.CreateAnd(left, g_.CreateSub(left, g_.getInt64(1)));
+      left->addIncoming(all, before);
+      left->addIncoming(rest, left->getParent());
+      g_.CreateCondBr(g_.CreateIsNotNull(rest), left->getParent(), done);
+      g_.SetInsertPoint(done);
+    }
   }
 
   Parts fastOrSlow(Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow) {
@@ -149,7 +156,10 @@ private:
 
   Value* isContiguous() {
     if (shape_.isVarying || shape_.stride < 0 || shape_.stride * channels_ > maxChannelStride) return g_.getFalse();
-    if (shape_.stride != 0 && region_.memory.space == Space::Constants) return g_.getFalse();
+    const std::size_t padding = region_.memory.space == Space::Constants ? 0
+                                : region_.isPlanar()                     ? planePadding(g_)
+                                                                         : paddingBytes;
+    if (std::size_t{g_.size()} * shape_.stride * region_.elementBytes() > padding) return g_.getFalse();
     Value* holds = values_.linear(index_).holds;
     if (region_.isPlanar() && shape_.stride != 0) return holds;
     Value* allValid = isAllValid();
@@ -166,12 +176,19 @@ private:
     Value* first = firstElement();
     if (!region_.isPlanar()) prefetchAfter(first);
     const Parts words = deinterleave(first, shape_.stride * channels_);
-    return region_.isPlanar() ? zeroedIfInvalid(words) : words;
+    return region_.isPlanar() && !invalidReadsPadding() ? zeroedIfInvalid(words) : words;
+  }
+
+  /// The padding of a shared plane holds zeros, which is what an index that is merely outside the plane must give.
+  bool invalidReadsPadding() const {
+    const ir::Inst& test = context_.function[isValid_];
+    return !isPrivate() && test.op == ir::Op::ULt && test.args[0] == index_ &&
+           context_.function.isConstant(test.args[1]) && context_.function[test.args[1]].imm == region_.memory.size;
   }
 
   /// Asks for what this load will want in a few more steps like its last one, be they along a row or down a column.
   void prefetchAfter(Value* first) {
-    constexpr unsigned bytesAhead = 3072;
+    constexpr unsigned bytesAhead = 6144;
     const unsigned bytes = g_.size() * region_.elementBytes() * shape_.stride;
     llvm::BasicBlock* done = g_.newBlock();
     g_.continueIf(context_.exceedsCache, done);
@@ -179,6 +196,7 @@ private:
     llvm::AllocaInst* previous = g_.stackSlot(g_.getPtrTy());
     Value* step = g_.CreatePtrDiff(g_.getInt8Ty(), first, g_.CreateLoad(g_.getPtrTy(), previous, true));
     g_.CreateStore(first, previous, true);
+    g_.continueIf(g_.CreateICmpSGE(step, g_.getInt64(bytes)), done);
     Value* ahead =
         g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateMul(step, g_.getInt64(llvm::divideCeil(bytesAhead, bytes))));
     for (unsigned offset = 0; offset < bytes; offset += vectorAlignment) {

@@ -7,7 +7,7 @@
 namespace brcc::cpu {
 
 /// Where a `lift::Memory` lies. Streams and constants are packed; shared and private memory have a plane for each lane,
-/// with padding around it, and a private plane has a word for each thread of the gang.
+/// and a private plane has a word for each thread of the gang.
 struct Region {
   lift::Memory memory;
   llvm::Value* base = nullptr;
@@ -19,6 +19,9 @@ struct Region {
     return lane * (isPlanar() ? planeBytes : memory.format.channelBytes());
   }
 };
+
+/// The bytes of zeros before and after a plane of shared memory: as many as a gang reads at a stride of four words.
+inline std::size_t planePadding(const Gang& gang) { return std::size_t{gang.size()} * 16; }
 
 /// The threads that are running.
 struct Active {

@@ -37,14 +37,14 @@ const std::string& hostProcessor() {
   return name;
 }
 
-std::string compile(const lift::Kernel& kernel, const Target& target, unsigned maxThreads) {
+std::string compile(const lift::Kernel& kernel, const Target& target, unsigned parts) {
   const std::string& processor = hostProcessor();
   const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target);
   llvm::LLVMContext context;
   llvm::Module module("kernel", context);
   module.setTargetTriple(machine->getTargetTriple().str());
   module.setDataLayout(machine->createDataLayout());
-  emitEntryPoint(module, kernel, target, maxThreads);
+  emitEntryPoint(module, kernel, target, parts);
 
   llvm::Function& function = *module.getFunction(entrySymbol);
   function.addFnAttr("tune-cpu", processor);
@@ -54,18 +54,12 @@ std::string compile(const lift::Kernel& kernel, const Target& target, unsigned m
     throw device::Error("the cpu engine made invalid code for this kernel: " + fault);
   }
   optimize(function);
-  if (getenv("DUMP")) function.print(llvm::errs());
 
   llvm::SmallVector<char, 0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;
   machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
   passes.run(module);
-  if (getenv("DUMPO")) {
-    FILE* f = fopen(getenv("DUMPO"), "w");
-    fwrite(object.data(), 1, object.size(), f);
-    fclose(f);
-  }
   return {object.begin(), object.end()};
 }
 

@@ -11,7 +11,7 @@ namespace brcc::cpu {
 /// Registers the host with LLVM, once, and returns the model of its processor.
 const std::string& hostProcessor();
 
-/// An object file with the symbols of `entry.h`, tuned for the host. `maxThreads` bounds the size of a gang.
-std::string compile(const lift::Kernel& kernel, const Target& target, unsigned maxThreads);
+/// An object file with the symbols of `entry.h`, tuned for the host. `parts` comes from `usefulParts`.
+std::string compile(const lift::Kernel& kernel, const Target& target, unsigned parts);
 
 }  // namespace brcc::cpu

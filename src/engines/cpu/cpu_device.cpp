@@ -7,7 +7,7 @@
 
 #include "engines/cpu/compiler.h"
 #include "engines/cpu/cpu_program.h"
-#include "engines/cpu/entry.h"
+
 #include "engines/cpu/host_buffer.h"
 
 namespace brcc::cpu {
@@ -31,7 +31,7 @@ public:
     info_.engine = "cpu";
     info_.name = fmt::format("{} ({}, {} thread{})", hostProcessor(), target.name, cores, cores == 1 ? "" : "s");
     info_.maxWidth = info_.maxHeight = lift::maxExtent;
-    info_.parallelThreads = cores * maxGangSize * 16;
+    info_.parallelThreads = cores * 1024;
     info_.maxBufferBytes = info_.memoryBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   }
 

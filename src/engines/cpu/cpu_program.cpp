@@ -134,24 +134,23 @@ public:
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     const lift::Specialisation specialisation(shader_, launch);
-    const unsigned maxThreads =
-        usefulGangSize(machine_.target, shader_.isCompute() ? shader_.groupSize : launch.pixels.width);
-    Variant& variant = variants_.get(specialisation.key() + static_cast<char>(maxThreads),
-                                     [&] { return build(specialisation, maxThreads); });
+    const unsigned parts = usefulParts(machine_.target, shader_.isCompute() ? shader_.groupSize : launch.pixels.width);
+    Variant& variant =
+        variants_.get(specialisation.key() + static_cast<char>(parts), [&] { return build(specialisation, parts); });
     const Run run(machine_, variant, launch, shader_.isCompute());
     machine_.workers.run(run.units(), variant.cost, run);
     return 0;
   }
 
 private:
-  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, unsigned maxThreads) const {
+  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, unsigned parts) const {
     const StandardArithmetic arithmetic;
     const lift::Kernel kernel = lift::specialise(shader_, specialisation);
     const std::string key =
-        fmt::format("{} {} {} {}\n{}", machine_.target.name, hostProcessor(), maxThreads, specialisation.key(), il_);
+        fmt::format("{} {} {} {}\n{}", machine_.target.name, hostProcessor(), parts, specialisation.key(), il_);
     std::optional<std::string> object = machine_.cache.find(key);
     if (!object) {
-      object = compile(kernel, machine_.target, maxThreads);
+      object = compile(kernel, machine_.target, parts);
       machine_.cache.store(key, *object);
     }
     return std::make_unique<Variant>(kernel, link(*object));

@@ -21,10 +21,7 @@ struct Needs {
 inline constexpr const char* needsSymbol = "brook_needs";
 
 inline constexpr std::size_t vectorAlignment = 64;
-inline constexpr unsigned maxGangSize = 64;
-/// A gang whose elements are further apart than this many channels gathers them one by one.
-inline constexpr unsigned maxChannelStride = 8;
 /// A gang reads whole vectors even where only its first thread is active, so this much follows every buffer.
-inline constexpr std::size_t paddingBytes = std::size_t{maxGangSize} * maxChannelStride * 4;
+inline constexpr std::size_t paddingBytes = 4096;
 
 }  // namespace brcc::cpu

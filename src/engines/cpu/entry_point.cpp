@@ -88,12 +88,14 @@ private:
       if (memory.isBound())
         region.base = g_.CreateLoad(g_.getPtrTy(), at(argument(Memories), sizeof(void*) * around.regions.size()));
       if (memory.space == lift::Space::Shared) {
-        region.planeBytes = llvm::alignTo(4ULL * memory.size, vectorAlignment);
-        region.base = at(argument(Scratch), sharedBytes_);
-        sharedBytes_ += region.planeBytes * memory.format.lanes + paddingBytes;
+        region.planeBytes = llvm::alignTo(4ULL * memory.size, vectorAlignment) + planePadding(g_);
+        region.base = at(argument(Scratch), sharedBytes_ + planePadding(g_));
+        sharedBytes_ += planePadding(g_) + region.planeBytes * memory.format.lanes;
       }
       around.regions.push_back(region);
     }
+    if (sharedBytes_ != 0)
+      g_.CreateMemSet(argument(Scratch), g_.getInt8(0), sharedBytes_, llvm::Align(vectorAlignment));
     return around;
   }
 
@@ -205,13 +207,13 @@ private:
   const lift::Shapes& shapes_;
   const std::uint64_t frames_;
   Value* frame_ = nullptr;
-  std::uint64_t sharedBytes_ = paddingBytes;
+  std::uint64_t sharedBytes_ = 0;
   std::uint64_t frameBytes_ = 4;
 };
 
 }  // namespace
 
-void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned maxThreads) {
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned parts) {
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type* pointer = b.getPtrTy();
   llvm::Type* word = b.getInt32Ty();
@@ -221,7 +223,7 @@ void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Targ
 
   const lift::Shapes shapes = lift::findShapes(kernel, lift::Axis::Columns, target.lanes);
   const Needs needs =
-      EntryPointEmitter(*function, kernel, shapes, target, chooseParts(kernel, shapes, target, maxThreads)).emit();
+      EntryPointEmitter(*function, kernel, shapes, target, chooseParts(kernel, shapes, target, parts)).emit();
   llvm::Constant* table =
       llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef({needs.gangSize, needs.scratchBytes}));
   llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(needsSymbol, table->getType()))->setInitializer(table);

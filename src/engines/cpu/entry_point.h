@@ -10,7 +10,7 @@ class Module;
 
 namespace brcc::cpu {
 
-/// Defines the symbols of `entry.h`. `maxThreads` bounds the size of a gang.
-void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned maxThreads);
+/// Defines the symbols of `entry.h`. `parts` comes from `usefulParts`.
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned parts);
 
 }  // namespace brcc::cpu

@@ -56,9 +56,11 @@ Value* Gang::any(const Parts& condition) { return CreateIsNotNull(bitsOfPart(Cre
 
 Value* Gang::all(const Parts& condition) { return CreateIsNull(CreateNot(bitsOfPart(CreateAnd(condition)))); }
 
-Value* Gang::bitsOf(const Parts& condition) {
-  return CreateOr(each(
-      [&](unsigned i) { return CreateShl(CreateZExt(bitsOfPart(condition[i]), getInt64Ty()), i * target.lanes); }));
+Value* Gang::bitsOf(llvm::ArrayRef<Value*> condition) {
+  Value* bits = getInt64(0);
+  for (std::size_t i = 0; i < condition.size(); ++i)
+    bits = CreateOr(CreateShl(CreateZExt(bitsOfPart(condition[i]), getInt64Ty()), i * target.lanes), bits);
+  return bits;
 }
 
 /// Lane i of the result is lane `sourceOf(i)` of the vectors laid end to end.

@@ -54,8 +54,8 @@ public:
 
   llvm::Value* any(const Parts& condition);
   llvm::Value* all(const Parts& condition);
-  /// An i64 with a bit for each thread.
-  llvm::Value* bitsOf(const Parts& condition);
+  /// An i64 with a bit for each lane of these parts.
+  llvm::Value* bitsOf(llvm::ArrayRef<llvm::Value*> condition);
 
   /// Lanes `offset`, `offset + stride`, ... of `stride` vectors laid end to end.
   llvm::Value* everyNth(llvm::ArrayRef<llvm::Value*> vectors, unsigned offset);

@@ -1,13 +1,17 @@
 #include "engines/cpu/gang_size.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "lift/siblings.h"
 
 namespace brcc::cpu {
 namespace {
 
-constexpr unsigned maxParts = 4;
+/// Enough to hide the latency of any instruction.
+constexpr unsigned usualParts = 4;
+/// Changing gangs at a barrier costs more than spilling does.
+constexpr unsigned partsWithBarriers = 16;
 /// Code beyond this many vector instructions is slow to compile, and has enough work in flight without more parts.
 constexpr std::size_t maxCodeSize = 1600;
 /// An access brings shuffles and a slow path with it.
@@ -50,24 +54,21 @@ std::size_t carriedBy(const ir::Function& function, const lift::Shapes& shapes) 
 
 }  // namespace
 
-unsigned usefulGangSize(const Target& target, std::uint32_t width) {
-  return width <= target.lanes ? target.lanes : width <= 2 * target.lanes ? 2 * target.lanes : maxParts * target.lanes;
+unsigned usefulParts(const Target& target, std::uint32_t width) {
+  return std::min(std::bit_ceil((width - 1) / target.lanes + 1), usualParts);
 }
 
-unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target,
-                     unsigned maxThreads) {
+unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful) {
+  const bool hasBarriers = kernel.has(ir::Op::Barrier);
   const std::size_t size = codeSizeOf(kernel.function, shapes);
   const std::size_t carried = carriedBy(kernel.function, shapes);
   const auto fits = [&](unsigned parts) {
-    return parts * target.lanes <= std::min(shapes.maxThreads, maxThreads) && parts * size <= maxCodeSize &&
+    if (parts > useful && (!hasBarriers || kernel.groupSize % (parts * target.lanes) != 0)) return false;
+    return parts * target.lanes <= shapes.maxThreads && parts * size <= maxCodeSize &&
            parts * carried <= target.registers;
   };
-  unsigned parts = maxParts;
+  unsigned parts = partsWithBarriers;
   while (parts > 1 && !fits(parts)) parts /= 2;
-  if (getenv("PARTS")) {
-    fprintf(stderr, "size %zu carried %zu parts %u\n", size, carried, parts);
-    if (atoi(getenv("PARTS"))) return atoi(getenv("PARTS"));
-  }
   return parts;
 }
 

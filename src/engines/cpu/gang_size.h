@@ -6,10 +6,10 @@
 
 namespace brcc::cpu {
 
-/// The largest gang that rows of `width` threads would not leave mostly idle.
-unsigned usefulGangSize(const Target& target, std::uint32_t width);
+/// The most parts that pay in rows, or groups, of `width` threads.
+unsigned usefulParts(const Target& target, std::uint32_t width);
 
-/// 1, 2 or 4.
-unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned maxThreads);
+/// A power of two. Only a kernel with barriers gets more than are `useful`.
+unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful);
 
 }  // namespace brcc::cpu

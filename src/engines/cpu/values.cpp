@@ -11,8 +11,8 @@ namespace {
 using ir::Op;
 using llvm::Value;
 
-/// A float with a stride is a multiple of a half below this, so that no thread's value is rounded.
-constexpr double floatLimit = 1 << 22;
+/// A float with a stride is a whole number of halves, fewer than this, so that no thread's value is rounded.
+constexpr std::uint32_t maxHalves = 1 << 23;
 
 /// Computes the base of a result, and the test that its stride is the one that `lift::findShapes` expects. Most
 /// operations are monotonic between wraps, so it is enough to look at the gang's first and last threads.
@@ -30,6 +30,7 @@ public:
     for (unsigned i = 0; i < inst_.operands().size(); ++i) {
       const Linear operand = values.linear(inst_.args[i]);
       first_[i] = operand.base;
+      operandHalves_[i] = operand.halves;
       require(operand.holds);
     }
   }
@@ -37,7 +38,7 @@ public:
   Linear apply() {
     base_ = emitOperation(g_, inst_.op, first_[0], first_[1], first_[2]);
     if (!result_.isCertain && (stride(0) != 0 || stride(1) != 0 || stride(2) != 0)) addTests();
-    return {base_, holds_};
+    return {base_, holds_, halves_};
   }
 
 private:
@@ -68,21 +69,15 @@ private:
       case Op::FGe:
         requireNoWrap(inst_.op == Op::SLt || inst_.op == Op::SGe);
         return require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
-      case Op::UToF: requireNoWrap(false); [[fallthrough]];
-      case Op::SToF:
-      case Op::FMul: return requireSmall(base_);
-      case Op::FAdd:
-      case Op::FSub: requireHalves(); return requireSmall(base_);
-      case Op::ToIndex: {
-        Value* limit = g_.CreateSIToFP(g_.CreateAdd(first_[1], g_.getInt32(1)), g_.getFloatTy());
-        require(g_.CreateFCmpOLT(stride(0) > 0 ? last(0) : first_[0], limit));
-        [[fallthrough]];
-      }
+      case Op::UToF:
+      case Op::SToF: return toFloat();
+      case Op::FAdd: return setHalves(g_.CreateAdd(halves(0), halves(1)));
+      case Op::FSub: return setHalves(g_.CreateSub(halves(0), halves(1)));
+      case Op::FMul: return scale();
+      case Op::Floor: halves_ = g_.CreateAnd(halves(0), ~1U); return;
       case Op::FToS:
       case Op::FToU:
-        base_ = g_.CreateFreeze(g_.CreateFPToSI(first_[0], g_.getInt32Ty()));
-        return require(
-            g_.CreateFCmpOGE(stride(0) > 0 ? first_[0] : last(0), llvm::ConstantFP::get(g_.getFloatTy(), 0)));
+      case Op::ToIndex: return toInteger();
       default: return;
     }
   }
@@ -115,16 +110,44 @@ private:
     }
   }
 
-  void requireSmall(Value* value) {
-    require(g_.CreateFCmpOLT(emitOperation(g_, Op::FAbs, value), llvm::ConstantFP::get(value->getType(), floatLimit)));
+  /// Whether `-limit <= value < limit`.
+  Value* isSmall(Value* value, std::uint32_t limit) {
+    return g_.CreateICmpULT(g_.CreateAdd(value, g_.getInt32(limit)), g_.getInt32(2 * limit));
   }
 
-  void requireHalves() {
-    for (unsigned i = 0; i < 2; ++i) {
-      if (stride(i) != 0) continue;
-      Value* twice = g_.CreateFAdd(first_[i], first_[i]);
-      require(g_.CreateFCmpOEQ(emitOperation(g_, Op::Floor, twice), twice));
-    }
+  /// Tests on floats are slow beside the vector work, so they are made on integers. A sum that wraps is not small.
+  Value* halves(unsigned i) {
+    if (operandHalves_[i] != nullptr) return operandHalves_[i];
+    Value* twice = g_.CreateFAdd(first_[i], first_[i]);
+    Value* whole = g_.CreateFreeze(g_.CreateFPToSI(twice, g_.getInt32Ty()));
+    if (stride(i) == 0) require(g_.CreateFCmpOEQ(g_.CreateSIToFP(whole, g_.getFloatTy()), twice));
+    return whole;
+  }
+
+  void setHalves(Value* halves) {
+    halves_ = halves;
+    require(isSmall(halves, maxHalves));
+  }
+
+  void toFloat() {
+    requireNoWrap(inst_.op == Op::SToF);
+    require(inst_.op == Op::SToF ? isSmall(first_[0], maxHalves / 2)
+                                 : g_.CreateICmpULT(first_[0], g_.getInt32(maxHalves / 2)));
+    halves_ = g_.CreateShl(first_[0], 1);
+  }
+
+  void scale() {
+    const std::uint32_t factor = result_.stride / stride(0);
+    Value* operand = halves(0);
+    require(isSmall(operand, maxHalves / factor));
+    halves_ = g_.CreateMul(operand, g_.getInt32(factor));
+  }
+
+  void toInteger() {
+    base_ = g_.CreateAShr(halves(0), 1);
+    Value* atEnd = g_.CreateAdd(base_, span(0));
+    require(g_.CreateIsNotNeg(stride(0) > 0 ? base_ : atEnd));
+    if (inst_.op == Op::ToIndex) require(g_.CreateICmpSLE(stride(0) > 0 ? atEnd : base_, first_[1]));
   }
 
   void shift(bool isSigned) {
@@ -184,7 +207,8 @@ private:
   Value* lastThread_;
   const ir::Inst& inst_;
   lift::Shape result_;
-  std::array<Value*, 3> first_{};
+  std::array<Value*, 3> first_{}, operandHalves_{};
+  Value* halves_ = nullptr;
   Value* base_ = nullptr;
   Value* holds_;
 };

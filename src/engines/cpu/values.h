@@ -10,6 +10,7 @@ namespace brcc::cpu {
 struct Linear {
   llvm::Value* base = nullptr;
   llvm::Value* holds = nullptr;
+  llvm::Value* halves = nullptr;  ///< For a float with a stride, twice its base as an integer, where that is at hand.
 };
 
 /// Linear forms are computed where their instruction stands. Their vectors are computed where they are first needed,

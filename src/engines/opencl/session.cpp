@@ -93,12 +93,6 @@ ProgramObject Session::build(const std::string& source, bool batchesLoads) const
   check(status, "build a kernel");
   if (!cache.isEnabled()) return program;
   if (const std::string binary = binaryOf(program.get()); !binary.empty()) cache.store(key, binary);
-  if (getenv("DUMPO")) {
-    FILE* f = fopen(getenv("DUMPO"), "a");
-    fputs(source.c_str(), f);
-    fputs(binaryOf(program.get()).c_str(), f);
-    fclose(f);
-  }
   return program;
 }
 

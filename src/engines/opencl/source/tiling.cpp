@@ -222,10 +222,6 @@ Placement placementOf(const lift::Shader& shader, const device::Launch& launch, 
   placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;
   if (tilesOver(area.width, rowStep) >= minTiles) placement.tiling = Tiling::AlongRow;
   if (tilesOver(area.height, 1) >= minTiles) placement.tiling = Tiling::AlongColumn;
-  if (getenv("TILING")) {
-    placement.mayPack = false;
-    if (!atoi(getenv("TILING"))) placement.tiling = Tiling::Single;
-  }
   return placement;
 }
 

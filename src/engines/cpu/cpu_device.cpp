@@ -31,7 +31,8 @@ public:
     info_.engine = "cpu";
     info_.name = fmt::format("{} ({}, {} thread{})", hostProcessor(), target.name, cores, cores == 1 ? "" : "s");
     info_.maxWidth = info_.maxHeight = lift::maxExtent;
-    info_.parallelThreads = cores * 1024;
+    // The same on every machine, since it decides the order in which a reduction adds.
+    info_.parallelThreads = 8192;
     info_.maxBufferBytes = info_.memoryBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   }
 

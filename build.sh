@@ -16,7 +16,7 @@ TEXT
 
 build_packages=(g++ cmake ninja-build ccache flex bison libfmt-dev llvm-19-dev libzstd-dev zlib1g-dev libtbb-dev
   libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev libmpfr-dev)
-test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file)
+test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file gdb)
 lint_packages=(git clang-format-19 clang-tidy-19)
 
 need() {

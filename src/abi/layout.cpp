@@ -30,6 +30,7 @@ public:
         fields.push_back({first.parameter, leaf, first.argument});
       }
     }
+    if (outputs_.empty() && scatters_.empty()) return layout;
     layout.passes = passes();
     layout.leadingOutput = leading().parameter;
     layout.hasDomainConstants = !scatters_.empty();

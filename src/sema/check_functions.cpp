@@ -230,8 +230,8 @@ bool Checker::checkLaunchable(const Function& kernel) {
   }
   if (!kernel.result.isVoid() || hasStorage(kernel, Storage::Reference)) return false;
   if (!kernel.isReduction && !hasStorage(kernel, Storage::Output) && !hasStorage(kernel, Storage::Scatter)) {
-    if (!kernel.isCalled) report<Diag::NoOutput>(kernel.range, kernel.name);
-    return false;
+    if (kernel.isCalled) return false;
+    report<Diag::NoOutput>(kernel.range, kernel.name);
   }
   if (syntax::isCppKeyword(kernel.name) || kernel.name == "main") report<Diag::ReservedName>(kernel.range, kernel.name);
 

@@ -27,6 +27,10 @@ bool isStreamElement(const Item& item, const syntax::HostCode& host) {
   return std::ranges::find_first_of(item.names, host.streams().elementTypes) != item.names.end();
 }
 
+bool mayDifferForCpp(const syntax::Token& token) {
+  return token.isUnderDirective || SourceManager::isInMacro(token.range.begin);
+}
+
 /// After macro expansion, one field to a line.
 std::string definitionOf(const Item& item) {
   std::string text;
@@ -105,7 +109,7 @@ Uses chooseExports(std::span<const Kernel> kernels, const sema::Module& module, 
     addWithNeeds(&use, closure);
     const auto canMove = [&](const ItemUse* part) {
       return host.isOwned(*part->item) && !part->definesVariable &&
-             (part->isForKernels || std::ranges::none_of(part->item->tokens, &syntax::Token::isConditional));
+             (part->isForKernels || std::ranges::none_of(part->item->tokens, mayDifferForCpp));
     };
     if (isNeeded || std::ranges::all_of(closure, canMove)) exports.merge(closure);
   }

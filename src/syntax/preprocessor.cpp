@@ -43,7 +43,7 @@ public:
         if (line.size() > 1) directive(line);
       } else if (isActive() && token->kind != TokenKind::OpenComment) {
         Token active = *token;
-        active.isConditional = !groups_.empty();
+        active.isUnderDirective = !groups_.empty() || hasSeenPack_;
         return active;
       }
     }
@@ -108,6 +108,7 @@ private:
       if (hasMacroName(line)) macros_.undefine(line[2].text);
       expectEnd(line, 3);
     } else if (name == "pragma") {
+      hasSeenPack_ |= line.size() > 2 && line[2].is("pack");
       if (line.size() > 2 && line[2].is("once")) onceOnly_.insert(result_.inclusions[files_.back().inclusion].identity);
     } else if (name != "ident" && name != "include_next" && name != "import") {
       diagnostics_.report<Diag::UnknownDirective>(line[1].range, name);
@@ -239,6 +240,7 @@ private:
   std::unordered_set<std::string> onceOnly_;
   std::size_t bytes_ = 0, tokenCount_ = 0, includeCount_ = 0;
   bool hasUnreadHeaders_ = false;
+  bool hasSeenPack_ = false;
 };
 
 }  // namespace

@@ -27,8 +27,8 @@ struct Token {
   TokenKind kind = TokenKind::End;
   bool startsLine = false;
   bool followsSpace = false;
-  bool isConditional = false;  ///< It stands in a group of `#if`, which the C++ compiler may decide otherwise.
-  bool isPainted = false;      ///< Names a macro that must not be expanded here, or ever again.
+  bool isUnderDirective = false;  ///< An `#if` or a `#pragma pack` bears on it, so it means what it does only here.
+  bool isPainted = false;         ///< Names a macro that must not be expanded here, or ever again.
 
   bool is(std::string_view spelling) const { return text == spelling; }
   bool is(char c) const { return text.size() == 1 && text[0] == c; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# command_line.sh PREFIX CXX: the brcc command, as a user meets it.
+# command_line.sh PREFIX CXX [LINK_FLAG...]: the brcc command, as a user meets it.
 set -u
 here=$(cd "$(dirname "$0")" && pwd)
 prefix=$1 cxx=$2 brcc=$1/bin/brcc
@@ -78,6 +78,23 @@ for standard in c++98 c++20; do
   "$brcc" -w0 -p cpu -o all "$here/../execution/stubs.br"
   check "stubs are quiet as $standard" "$cxx" -std=$standard -fsyntax-only -Wall -Wextra -pedantic -Werror -I"$prefix/include" all.cpp
 done
+
+fresh
+cat >step.br <<'BROOK'
+kernel void square(float side<>, out float area<>) {
+  float2 sides = side;
+  area = sides.x * sides.y;
+}
+int main() {
+  float value = 7, s<1>;
+  streamRead(s, &value);
+  square(s, s);
+}
+BROOK
+"$brcc" -p cpu step.br
+"$cxx" -g -I"$prefix/include" step.cpp -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lbrook -o step "${@:3}"
+check "gdb stops in a kernel and prints its variables" grep -qF '{x = 7, y = 7}' \
+  <(BRT_RUNTIME=source gdb -nx -batch -ex 'break step.br:3' -ex run -ex 'print sides' ./step 2>&1)
 
 echo "$passed passed, $failed failed"
 [[ $failed == 0 ]]

@@ -38,6 +38,7 @@ TEST(HostCode, PassesThroughByteForByte) {
       "template <class T> struct Box : public Base<T>, Other<int> { friend class Pal<T>; };\n"
       "template class Box<int>;\nextern \"C\" { int kernel(int reduce); }\nfloat kernel2[9], out;\n"
       "const char* text = R\"x(float s<4>; \")x\"; long big = 1'000'000;\n"
+      "#pragma pack(push, 1)\ntypedef struct { short magic; int size; } Bitmap;\n#pragma pack(pop)\n"
       "#if 0\nit's not C\n#endif\nbool less(int a, int b, int c) { bool r = a<b, s = b>c; return a<b>c; }\n";
   EXPECT_THAT(file("test.cpp", std::string(copy) + host), testing::EndsWith("\n" + host));
 }

@@ -35,7 +35,8 @@ Lowerer::Visit::~Visit() {
 
 void Lowerer::run(std::span<Values> arguments) {
   locate(kernel_.range);
-  for (const sema::Variable* global : kernel_.globals) declare(*global);
+  llvm::DenseSet<const sema::Function*> seen;
+  declareGlobals(kernel_, seen);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const sema::Variable& parameter = *kernel_.parameters[i];
     if (parameter.type.isArray()) {
@@ -105,6 +106,23 @@ void Lowerer::declare(const sema::Variable& variable) {
   } else {
     // Costs nothing if it is assigned before use, and keeps it from seeming live around an enclosing loop.
     bind(variable, places_.zeros(variable.type));
+  }
+}
+
+/// File-scope constants are set up once, at the start of the shader.
+void Lowerer::declareGlobals(const sema::Function& function, llvm::DenseSet<const sema::Function*>& seen) {
+  if (!seen.insert(&function).second) return;
+  const Visit visit(*this);
+  declareGlobals(function.globals);
+  for (const sema::Function* callee : function.callees) declareGlobals(*callee, seen);
+}
+
+void Lowerer::declareGlobals(std::span<const sema::Variable* const> globals) {
+  const Visit visit(*this);
+  for (const sema::Variable* global : globals) {
+    if (bindings_.contains(global)) continue;
+    declareGlobals(global->globals);
+    declare(*global);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include "lower/places.h"
 
@@ -51,6 +52,8 @@ private:
   Values inlineBody(const sema::Function& function);
   void bind(const sema::Variable& variable, const Values& values);
   void declare(const sema::Variable& variable);
+  void declareGlobals(const sema::Function& function, llvm::DenseSet<const sema::Function*>& seen);
+  void declareGlobals(std::span<const sema::Variable* const> globals);
   void statement(const sema::Stmt& stmt);
   void loop(const sema::Stmt& stmt);
   void switchStatement(const sema::Stmt& stmt);

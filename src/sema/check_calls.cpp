@@ -93,7 +93,7 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
     if (callee.parameters[i]->position != nullptr) expr.operands.push_back(positionOf(*expr.operands[i], source.range));
   }
   callee.isCalled = true;
-  reachGlobals(callee.globals);
+
   if (Function* caller = context_->function;
       caller != nullptr && (caller->callees.empty() || caller->callees.back() != &callee)) {
     caller->callees.push_back(&callee);

@@ -221,11 +221,7 @@ Variable* Checker::variable(const syntax::Specifiers& specifiers, const Type& ba
   } else {
     context_->unassigned[&variable] = context_->loops.size();
   }
-  if (isGlobal) {
-    std::vector<const Variable*>& needs = globalNeeds_[&variable];
-    if (variable.initializer == nullptr || !variable.initializer->constant)
-      (needs = context_->orderedGlobals).push_back(&variable);
-  }
+  if (isGlobal) variable.globals = std::exchange(context_->globals, {});
   declare(name, {&variable});
   return &variable;
 }

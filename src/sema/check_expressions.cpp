@@ -119,7 +119,7 @@ Expr* Checker::name(const syntax::Expr& source) {
     Variable& variable = **found;
     Expr expr{.kind = ExprKind::Variable, .range = source.range, .type = variable.type, .variable = &variable};
     if (variable.isConst && variable.initializer != nullptr) expr.constant = variable.initializer->constant;
-    if (variable.storage == Storage::Global) reachGlobals(globalNeeds_[&variable]);
+    if (variable.storage == Storage::Global && !expr.constant) context_->globals.push_back(&variable);
     return make(std::move(expr));
   }
   if (symbol->meaning.index() != 0) {

@@ -36,7 +36,7 @@ void Checker::function(const syntax::Function& source) {
   fillBlock(*source.body, body);
   callStack_.pop_back();
   function.body = &body;
-  function.globals = std::move(context_->orderedGlobals);
+  function.globals = std::move(context_->globals);
 
   if (function.groupSize != 0) checkCompute(function);
   if (context_->source->hasErrors || !context_->use->isValid) return;

@@ -151,12 +151,6 @@ void Checker::declare(const syntax::Name& name, Symbol symbol, Space space) {
   entry->second = symbol;
 }
 
-void Checker::reachGlobals(std::span<const Variable* const> globals) {
-  for (const Variable* global : globals) {
-    if (context_->globals.insert(global).second) context_->orderedGlobals.push_back(global);
-  }
-}
-
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates) {
   std::string_view best;
   unsigned bestDistance = (name.size() + 1) / 3 + 1;

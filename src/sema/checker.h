@@ -1,7 +1,6 @@
 // The state that the check_*.cpp files share. Not for use outside this folder.
 #pragma once
 
-#include <set>
 #include <unordered_map>
 #include <variant>
 
@@ -54,8 +53,7 @@ private:
     std::vector<Breakable> breakables;
     std::vector<std::size_t> loops;  ///< For each open loop, the branches around it.
     std::size_t branches = 0;
-    std::set<const Variable*> globals;
-    std::vector<const Variable*> orderedGlobals;
+    std::vector<const Variable*> globals;
     std::vector<SharedWrite> sharedWrites;
     std::unordered_map<const Variable*, std::size_t> unassigned;  ///< With the loops around each declaration.
   };
@@ -92,7 +90,6 @@ private:
   void checkDeclaringItems(const syntax::Name& name);
   void declare(const syntax::Name& name, Symbol symbol, Space space = Space::Ordinary);
   void reportUnknown(const syntax::Name& name, bool isType);
-  void reachGlobals(std::span<const Variable* const> globals);
 
   // check_declarations.cpp
   Type baseType(const syntax::Specifiers& specifiers);
@@ -180,7 +177,7 @@ private:
   Context* context_ = nullptr;
   std::array<Table, 2> fileScope_;
   std::unordered_map<const syntax::Item*, ItemUse*> checked_;
-  std::unordered_map<const Variable*, std::vector<const Variable*>> globalNeeds_;
+
   std::vector<Function*> callStack_;
   std::size_t depth_ = 0;
 };

@@ -45,8 +45,9 @@ struct Variable {
   std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
   Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
   const Expr* initializer = nullptr;
-  const Expr* soleValue = nullptr;  ///< If its one write gives the whole of it this value.
-  std::uint32_t sharedBase = 0;     ///< Its first word in each slice, or in all of shared memory.
+  std::vector<const Variable*> globals;  ///< That a Global's initialiser names; see `Function::globals`.
+  const Expr* soleValue = nullptr;       ///< If its one write gives the whole of it this value.
+  std::uint32_t sharedBase = 0;          ///< Its first word in each slice, or in all of shared memory.
 };
 
 enum class Operator : std::uint8_t {
@@ -153,7 +154,7 @@ struct Function {
   Type result;
   std::vector<Variable*> parameters;
   const Stmt* body = nullptr;
-  std::vector<const Variable*> globals;  ///< All that it reaches, each after those that its initialiser uses.
+  std::vector<const Variable*> globals;  ///< That it names, apart from scalars whose value is known.
   std::vector<const Function*> callees;
   SharedMemory shared;
   std::uint32_t groupSize = 0;  ///< Not 0 in a compute kernel.

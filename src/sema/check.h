@@ -7,7 +7,7 @@
 namespace brcc::sema {
 
 struct Options {
-  bool isLenient = false;         ///< `-a`: literals are doubles, and a constructor may lack components.
+  bool isLenient = false;         ///< `-a`: unsuffixed literals are doubles.
   bool hasConstantArrays = true;  ///< Off with `-c`.
   bool allowsEvergreen = true;
 };

@@ -140,9 +140,9 @@ Expr* Checker::literal(const syntax::Expr& source) {
   }
   const bool isCharacter = source.word.text.ends_with('\'');
   if (literal.kind == Kind::Invalid || (!isCharacter && literal.integer > std::numeric_limits<std::uint32_t>::max())) {
-    report<Diag::InvalidLiteral>(
-        source.range, source.word.text.substr(0, 40),
-        literal.kind == Kind::Invalid ? "it is no number or character of C" : "integers have 32 bits");
+    report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40),
+                                 literal.kind == Kind::Invalid ? "it is no number or character of C"
+                                                               : "integers have 32 bits; for a real number, add '.0'");
     return error(source.range);
   }
   const auto number = static_cast<std::int64_t>(literal.integer);
@@ -251,6 +251,8 @@ Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
     return error(source.range);
   if (parts.size() == 1 && type.isVoid())
     return make({.kind = ExprKind::Construct, .range = source.range, .type = type, .operands = parts});
+  if (parts.size() == 1 && type.isStruct() && parts[0]->constant == 0)
+    return make({.kind = ExprKind::Construct, .range = source.range, .type = type});
   if (parts.size() == 1) {
     // A copy, since the result is neither a place nor a mere literal any more.
     Expr* converted = convert(parts[0], type, true);
@@ -265,9 +267,13 @@ Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
     context_->use->isBrook |= part->type.width > 1;
     part = convert(part, type.isNumeric() ? Type::of(type.scalar, part->type.width) : type);
   }
-  if (!type.isNumeric() || (width != type.width && width != 0 && !(options_.isLenient && width < type.width))) {
+  if (!type.isNumeric() || parts.size() > type.width) {
     report<Diag::ConstructorWidth>(source.range, spell(type), type.isNumeric() ? type.width : 0, width);
     return error(source.range);
+  }
+  if (width != type.width && width != 0) {
+    report<Diag::UnevenConstructor>(source.range, spell(type), type.width, width,
+                                    width > type.width ? "dropped" : "zero");
   }
   return make({.kind = ExprKind::Construct, .range = source.range, .type = type, .operands = std::move(parts)});
 }

@@ -40,17 +40,19 @@ void Checker::function(const syntax::Function& source) {
 
   if (function.groupSize != 0) checkCompute(function);
   if (context_->source->hasErrors || !context_->use->isValid) return;
+  const auto isOutput = [&](const Variable* parameter) {
+    return isCopiedBack(parameter->storage) || (parameter->storage == Storage::Scatter && function.isKernel);
+  };
   if (!function.result.isVoid() && !function.result.isError() && body.fallsThrough) {
-    if (function.returns == 0) {
+    // With outputs, it may be called for those alone.
+    if (function.returns == 0 && std::ranges::none_of(function.parameters, isOutput)) {
       report<Diag::ReturnMismatch>(function.range, function.name, "must return a value");
     } else {
       report<Diag::MissingReturn>(function.range, function.name);
     }
   }
   for (const Variable* parameter : function.parameters) {
-    const bool isOutput =
-        isCopiedBack(parameter->storage) || (parameter->storage == Storage::Scatter && function.isKernel);
-    if (isOutput && parameter->writes == 0 && !parameter->type.isError())
+    if (isOutput(parameter) && parameter->writes == 0 && !parameter->type.isError())
       report<Diag::UnwrittenOutput>(parameter->range, parameter->name);
   }
 }

@@ -89,7 +89,7 @@ enum class ExprKind : std::uint8_t {
   Variable,
   Convert,  ///< To another scalar type at the same width, or to the same type as a mere value.
   Swizzle,
-  Construct,  ///< From the components, fields or elements of the operands, in order; the rest is zero.
+  Construct,  ///< From the components, fields or elements of the operands, in order, cut or filled with zeros.
   Member,
   Index,  ///< A vector index takes as many dimensions as it has components, x the innermost.
   Unary,

@@ -134,8 +134,10 @@ std::string SourceWriter::swizzle(const Expr& expr) {
 
 std::string SourceWriter::construct(const Expr& expr) {
   if (expr.type.isVoid()) return effect(*expr.operands[0]);
-  if (!expr.type.isNumeric()) return fmt::format("{{{}}}", list(expr.operands));
-  if (expr.operands.empty() || expr.operands.size() == expr.type.width) {
+  if (expr.type.isArray() || (expr.type.isStruct() && !expr.operands.empty()))
+    return fmt::format("{{{}}}", list(expr.operands));
+  const bool areScalars = std::ranges::all_of(expr.operands, [](const Expr* part) { return part->type.isScalar(); });
+  if (expr.operands.empty() || (areScalars && expr.operands.size() == expr.type.width)) {
     return fmt::format("{}({})", typeName(expr.type), list(expr.operands));
   }
   std::string text = fmt::format("brk::Join<{}>()", typeName(expr.type));

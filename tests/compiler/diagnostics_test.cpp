@@ -166,7 +166,9 @@ const std::vector<Case> expressionCases = {
     {"lossy-conversion", body("char c = `300;")},
     {"lossy-conversion", body("double d = a; o = `d;")},
     {"width-conversion", body("o = `v;")},
-    {"constructor-width", body("v = `float4(a, a, a);")},
+    {"constructor-width", body("v = `float4(a, a, a, a, a);")},
+    {"uneven-constructor", body("v = `float4(a, a, a);")},
+    {"uneven-constructor", body("v = `float4(v, a);")},
     {"invalid-condition", body("if (`v > 0) o = 1;")},
     {"no-such-member", body("S s = {1}; o = s.`mas;")},
     {"no-such-member", body("o = v.xy.`z;")},
@@ -186,6 +188,7 @@ const std::vector<Case> expressionCases = {
     {"return-mismatch", body("`return a;")},
     {"return-mismatch", "kernel int `f() {}"},
     {"missing-return", "kernel int `f(int x) { if (x) return 1; }"},
+    {"missing-return", "kernel int `f(out int x<>) { x = 1; }"},
 };
 
 std::vector<Case> allCases() {

@@ -125,6 +125,18 @@ TEST(Language, TakesTheOlderDialect) {
                });
 }
 
+TEST(Language, ConstructorsAreCutOrFilledWithZeros) {
+  expectValues(
+      "kernel int digits(int4 v) { return dot(v, int4(1000, 100, 10, 1)); }",
+      "int2 p = int2(1, 2); o = digits(int4(n, 3)); o += digits(int4(p, p.yx, n++, p)); o += int2(p, 7).y * n;",
+      [](int n) { return 1000 * n + 300 + 1221 + 2 * (n + 1); });
+}
+
+TEST(Language, TakesWhatAmdsCompilerLetsThrough) {
+  expectValues("typedef struct { int a; int2 b[2]; } S; kernel int twice(int x, out int y<>) { y = 2 * x; }",
+               "S s = {n, {n, n, n, n}}; twice(s.a, o); s = (S)0; o += s.a + s.b[1].y;", [](int n) { return 2 * n; });
+}
+
 TEST(Addressing, GathersClampEachIndex) {
   const std::string source = R"(kernel void k(int line[], int plane[][], int box[][][], int table[2][2], out int4 o<>) {
     int4 p = instance() - 1;

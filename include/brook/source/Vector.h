@@ -190,19 +190,19 @@ Part assign(Whole& whole, const char* letters, Part part) {
   return part;
 }
 
-/// `Join<float4>()(a)(b).value` has the components of a and b, and then zeros.
+/// `Join<float4>()(a)(b).value` has the components of a and b, cut or filled with zeros.
 template <class Result>
 struct Join {
   Result value;
   int filled;
   Join() : filled(0) {}
   Join& operator()(typename Result::Component component) {
-    value[filled++] = component;
+    if (filled < Result::width) value[filled++] = component;
     return *this;
   }
   template <class T, int N>
   Join& operator()(const Vector<T, N>& part) {
-    for (int i = 0; i < N; ++i) value[filled++] = part[i];
+    for (int i = 0; i < N; ++i) (*this)(part[i]);
     return *this;
   }
 };

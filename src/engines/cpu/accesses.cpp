@@ -1,5 +1,7 @@
 #include "engines/cpu/accesses.h"
 
+#include <utility>
+
 #include "engines/cpu/entry.h"
 
 namespace brcc::cpu {
@@ -356,7 +358,8 @@ private:
     };
     const unsigned vectorBytes = g_.target.lanes * region_.memory.format.channelBytes();
     // A line that bypasses the cache must be written whole.
-    if (vectorBytes < 16 || vectorBytes * vectors.size() % vectorAlignment != 0) return store(alignment(), nullptr);
+    const bool fillsLines = vectorBytes >= 16 && vectorBytes * vectors.size() % vectorAlignment == 0;
+    if (!fillsLines || !context_.mayBypassCache) return store(alignment(), nullptr);
     Value* isUnaligned =
         g_.CreateIsNotNull(g_.CreateAnd(g_.CreatePtrToInt(start, g_.getInt64Ty()), vectorAlignment - 1));
     llvm::MDNode* hint = llvm::MDNode::get(g_.getContext(), llvm::ConstantAsMetadata::get(g_.getInt32(1)));
@@ -410,6 +413,17 @@ private:
 };
 
 }  // namespace
+
+bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  bool gathers = false;
+  kernel.function.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = kernel.function[value];
+    if (!lift::isAccess(inst.op) || inst.op == ir::Op::Store) return;
+    const lift::Shape& index = shapes[inst.args[0]];
+    gathers |= index.isVarying || std::cmp_greater(std::abs(index.stride), maxChannelStride);
+  });
+  return !gathers;
+}
 
 void emitLoads(const AccessContext& context, const Region& region, const Siblings& loads, const Active& active) {
   Load(context, region, loads, active).emit();

@@ -35,8 +35,12 @@ struct AccessContext {
   const ir::Function& function;
   const lift::Shapes& shapes;
   llvm::Value* exceedsCache;
+  bool mayBypassCache;
   llvm::Value* staging;  ///< Room for an index and four words for each thread.
 };
+
+/// A kernel that gathers is not bound by its stores, and on Skylake each gather waits for those that bypass the cache.
+bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shapes);
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);
 void emitStores(const AccessContext& context, const Region& region, const lift::Siblings& stores, const Active& active);

@@ -23,6 +23,7 @@ public:
                   f_,
                   shapes,
                   surroundings.exceedsCache,
+                  gainsByBypassingCache(kernel, shapes),
                   gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()))},
         siblings_(lift::groupAccesses(f_)),
         mask_(vectorSlots(ir::Type::Bool)) {

@@ -1,4 +1,4 @@
-add_executable(brcc main.cpp)
+add_executable(brcc main.cpp heap.cpp)
 target_link_libraries(brcc PRIVATE brook_driver)
 if(NOT BROOK_SANITIZE)
   # Loading shared libraries would take longer than compiling a typical file.

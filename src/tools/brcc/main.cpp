@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -7,6 +6,7 @@
 #include "driver/deep_stack.h"
 #include "driver/files.h"
 #include "support/render.h"
+#include "tools/brcc/heap.h"
 
 namespace {
 
@@ -42,10 +42,7 @@ int run(const Options& options) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  // Most runs take a millisecond or two, of which growing the heap in small steps would be much.
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_TOP_PAD, 16 << 20);
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  brcc::tuneHeap();
   try {
     return run(parseCommandLine(std::vector<std::string_view>(argv + 1, argv + argc)));
   } catch (const std::bad_alloc&) {

@@ -133,12 +133,21 @@ std::string longKernel(int statements) {
 void measureScaling(const std::string& compiler, const fs::path& work) {
   const std::array lengths{2'000, 20'000};
   std::array<Cost, 2> costs;
-  for (std::size_t i = 0; i < lengths.size(); ++i) {
-    std::ofstream(work / "long.br") << longKernel(lengths[i]);
-    for (int round = 0; round < repetitions; ++round)
-      costs[i].keepFaster(spawn({compiler, (work / "long.br").string()}));
-    fmt::print("{} statements: {:.3f} s, {:.0f} MB\n", lengths[i], costs[i].seconds, costs[i].megabytes);
+  const auto fileOf = [&](int length) { return (work / fmt::format("long{}.br", length)).string(); };
+  for (const int length : lengths) std::ofstream(fileOf(length)) << longKernel(length);
+  // The two take turns of the same number of statements, so that a busy machine slows both alike.
+  for (int turn = 0; turn < 2 * repetitions; ++turn) {
+    const int length = lengths[turn % 2];
+    const int runs = lengths.back() / length;
+    Cost mean{.seconds = 0};
+    for (int run = 0; run < runs; ++run) {
+      const Cost cost = spawn({compiler, fileOf(length)});
+      mean = {mean.seconds + cost.seconds / runs, cost.megabytes};
+    }
+    costs[turn % 2].keepFaster(mean);
   }
+  for (std::size_t i = 0; i < lengths.size(); ++i)
+    fmt::print("{} statements: {:.3f} s, {:.0f} MB\n", lengths[i], costs[i].seconds, costs[i].megabytes);
   fmt::print("ten times the statements: {:.1f} times the time, {:.1f} times the memory\n",
              costs[1].seconds / costs[0].seconds, costs[1].megabytes / costs[0].megabytes);
 }

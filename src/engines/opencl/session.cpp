@@ -56,7 +56,7 @@ Capabilities::Capabilities(cl_device_id device)
   info.maxBufferBytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
 
-  dialect.ordersZeros = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
+  dialect.ordersZeros = dialect.convertsNanToZero = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
   dialect.synchronisesLoops = driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos;
   dialect.argumentBytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
 }

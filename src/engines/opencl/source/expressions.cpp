@@ -54,9 +54,9 @@ std::string_view patternOf(Op op) {
     case Op::SToF: return "(float)(int){0}";
     case Op::UToF:
     case Op::Narrow: return "(float){0}";
-    case Op::FToS: return "convert_int_sat({0})";
-    case Op::FToU: return "convert_uint_sat({0})";
-    case Op::ToIndex: return "min(convert_uint_sat({0}), {1})";
+    case Op::FToS: return "isnan({0}) ? 0 : convert_int_sat({0})";
+    case Op::FToU: return "isnan({0}) ? 0u : convert_uint_sat({0})";
+    case Op::ToIndex: return "isnan({0}) ? 0u : min(convert_uint_sat({0}), {1})";
     case Op::Widen: return "(double){0}";
     case Op::Mask: return "{0} ? ~0u : 0u";
     case Op::AsInt: return "as_uint({0})";
@@ -73,6 +73,9 @@ std::string_view patternOf(const Inst& inst, const Dialect& dialect) {
   if (inst.op == Op::Not && inst.type == Type::Bool) return "!{0}";
   if (dialect.ordersZeros && inst.op == Op::FMin) return "fmin({0}, {1})";
   if (dialect.ordersZeros && inst.op == Op::FMax) return "fmax({0}, {1})";
+  if (dialect.convertsNanToZero && inst.op == Op::FToS) return "convert_int_sat({0})";
+  if (dialect.convertsNanToZero && inst.op == Op::FToU) return "convert_uint_sat({0})";
+  if (dialect.convertsNanToZero && inst.op == Op::ToIndex) return "min(convert_uint_sat({0}), {1})";
   return patternOf(inst.op);
 }
 

@@ -9,7 +9,8 @@ namespace brcc::opencl {
 
 /// What a device's OpenCL C can be trusted to do.
 struct Dialect {
-  bool ordersZeros = false;  ///< `fmin` and `fmax` put -0 below +0, which OpenCL leaves open.
+  bool ordersZeros = false;        ///< `fmin` and `fmax` put -0 below +0, which OpenCL leaves open.
+  bool convertsNanToZero = false;  ///< In `convert_int_sat` and its like; Intel's driver and Oclgrind do not.
   /// In a kernel with barriers, PoCL adds more to loops that it takes to be uniform, and is sometimes wrong about that.
   bool synchronisesLoops = false;
   std::size_t argumentBytes = 1024;

@@ -3,6 +3,8 @@
 #define BROOK_STREAM_H
 
 // Programs written for Brook+ 1.4 count on getting these from here.
+#include <assert.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 

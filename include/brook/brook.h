@@ -3,7 +3,6 @@
 #define BROOK_BROOK_H
 
 // Programs written for Brook+ 1.4 count on getting these from here.
-#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <pthread.h>

@@ -78,6 +78,8 @@ for standard in c++98 c++20; do
   "$brcc" -w0 -p cpu -o all "$here/../execution/stubs.br"
   check "stubs are quiet as $standard" "$cxx" -std=$standard -fsyntax-only -Wall -Wextra -pedantic -Werror -I"$prefix/include" all.cpp
 done
+printf '#include "all.h"\nint main() { assert(strlen("a")); puts(dlerror()); exit(0); }\n' >host.cpp
+check "a stub's header brings the C headers that AMD's does" "$cxx" -std=c++98 -fsyntax-only -I"$prefix/include" host.cpp
 
 fresh
 cat >step.br <<'BROOK'

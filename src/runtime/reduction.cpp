@@ -22,8 +22,8 @@ struct ColumnPlan {
   std::uint32_t width, fold, blocks;
 
   ColumnPlan(std::uint32_t count, const device::DeviceInfo& device) {
-    // Narrow columns keep a block within a CPU's cache.
-    const std::uint32_t preferredWidth = device.isGpu ? 256 : 64;
+    // A CPU reads memory in order if it runs a whole row's threads at once, and with AVX2 it runs 32.
+    const std::uint32_t preferredWidth = device.isGpu ? 256 : 32;
     const std::uint32_t wantedFold = std::clamp(count / device.parallelThreads, shortestFold, longestFold);
     width = std::max(std::min(preferredWidth, std::bit_floor(std::max(count / wantedFold, 1U))),
                      (count - 1) / device.maxHeight + 1);

@@ -16,6 +16,7 @@ struct Memory {
 
   std::vector<device::ConstantSlot> table;  ///< Constants that the shader brings with it, in place of a `cb`.
 
+  bool isStream() const { return space < Space::Constants; }
   bool isBound() const { return space < Space::Shared; }
 };
 

@@ -69,7 +69,7 @@ public:
     std::uint64_t bytes = 0;
     for (const lift::Memory& memory : variant.memories) {
       memories_.push_back(addressOf(memory, launch));
-      if (memory.space < lift::Space::Constants)
+      if (memory.isStream())
         bytes += lift::viewOf(memory, launch).height * std::uint64_t{lift::viewOf(memory, launch).width} *
                  memory.format.bytes();
     }
@@ -108,7 +108,7 @@ private:
 
   static void* addressOf(const lift::Memory& memory, const device::Launch& launch) {
     if (!memory.isBound()) return nullptr;
-    if (memory.space != lift::Space::Constants) {
+    if (memory.isStream()) {
       const device::View& view = lift::viewOf(memory, launch);
       return view.buffer->hostData() + view.byteOffset;
     }

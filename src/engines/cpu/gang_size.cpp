@@ -19,14 +19,18 @@ constexpr std::size_t accessSize = 6;
 
 std::size_t wordsOf(ir::Type type) { return type == ir::Type::F64 ? 2 : type != ir::Type::Void; }
 
-std::size_t codeSizeOf(const ir::Function& function, const lift::Shapes& shapes) {
-  std::size_t size = 0;
+struct CodeSize {
+  std::size_t accesses = 0, arithmetic = 0;
+};
+
+CodeSize codeSizeOf(const ir::Function& function, const lift::Shapes& shapes) {
+  CodeSize size;
   function.walk(ir::Function::entry, [&](ir::Value value) {
     const ir::Inst& inst = function[value];
     if (lift::isAccess(inst.op)) {
-      size += shapes[inst.args[0]].isUniform() ? 1 : accessSize;
+      size.accesses += shapes[inst.args[0]].isUniform() ? 1 : accessSize;
     } else if (!shapes[value].isUniform()) {
-      size += wordsOf(inst.type);
+      size.arithmetic += wordsOf(inst.type);
     }
   });
   return size;
@@ -52,6 +56,16 @@ std::size_t carriedBy(const ir::Function& function, const lift::Shapes& shapes) 
   return most;
 }
 
+/// A kernel that does little but move wide elements has several vectors in flight in one part, and spills with more.
+unsigned partsToHideLatency(const lift::Kernel& kernel, CodeSize size) {
+  if (kernel.has(ir::Op::Loop) || size.arithmetic > size.accesses) return usualParts;
+  unsigned widest = 1;
+  for (const lift::Memory& memory : kernel.memories) {
+    if (memory.isStream()) widest = std::max(widest, memory.format.bytes() / 4);
+  }
+  return usualParts / widest;
+}
+
 }  // namespace
 
 unsigned usefulParts(const Target& target, std::uint32_t width) {
@@ -60,11 +74,12 @@ unsigned usefulParts(const Target& target, std::uint32_t width) {
 
 unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful) {
   const bool hasBarriers = kernel.has(ir::Op::Barrier);
-  const std::size_t size = codeSizeOf(kernel.function, shapes);
+  const CodeSize size = codeSizeOf(kernel.function, shapes);
+  useful = std::min(useful, partsToHideLatency(kernel, size));
   const std::size_t carried = carriedBy(kernel.function, shapes);
   const auto fits = [&](unsigned parts) {
     if (parts > useful && (!hasBarriers || kernel.groupSize % (parts * target.lanes) != 0)) return false;
-    return parts * target.lanes <= shapes.maxThreads && parts * size <= maxCodeSize &&
+    return parts * target.lanes <= shapes.maxThreads && parts * (size.accesses + size.arithmetic) <= maxCodeSize &&
            parts * carried <= target.registers;
   };
   unsigned parts = partsWithBarriers;

@@ -341,7 +341,7 @@ TEST(Devices, HoldTheirOwnStreams) {
   expectError(here, BR_ERROR_INVALID_PARAMATER, "are on different devices");
 }
 
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // Sanitizers cannot run within such a limit.
+#ifndef BROOK_SANITIZED  // Sanitizers cannot run within such a limit.
 void limitMemory(bool isLimited) {
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);

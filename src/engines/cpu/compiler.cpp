@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -26,10 +27,17 @@ std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target) {
       backEnd->createTargetMachine(triple, target.processor, "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
+/// LLVM would end the user's program. Unwinding through it leaks what it was working on, and no more.
+void throwError(void* /*data*/, const char* reason, bool /*wantsDiagnostics*/) {
+  const std::string text = reason;
+  throw device::Error("LLVM failed on this kernel: " + text.substr(0, text.find('\n')));
+}
+
 }  // namespace
 
 const std::string& hostProcessor() {
   static const std::string name = [] {
+    llvm::install_fatal_error_handler(throwError);
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     return llvm::sys::getHostCPUName().str();

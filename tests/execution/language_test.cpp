@@ -1,6 +1,7 @@
 // Statements, declarations and addressing, against values computed here.
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <numeric>
 
 #include "execution/forms.h"
@@ -200,6 +201,18 @@ TEST(SharedMemory, HoldsAnyTypeOnEitherGeneration) {
   const auto verify = [&](const std::vector<Data>& results) { EXPECT_EQ(results[1].as<int>(), expected); };
   runEachForm(kernel("me"), {Data::of(iota(21)), Data::of(iota(21))}, verify, "--target=r700");
   runEachForm(kernel("me ^ 5"), {Data::of(iota(21)), Data::of(iota(21))}, verify);
+}
+
+// LLVM 19 cannot select a widening multiply of which it knows that only four lanes of sixteen are used.
+TEST(Groups, DivideInTheirFirstThreadsAlone) {
+  const std::string source = R"(Attribute[GroupSize(16)] kernel void k(int a<>, out uint o[]) {
+    uint third = asuint((float)a) / 3u;
+    o[instance().x] = instanceInGroup().x < 4 ? third : 0u;
+  })";
+  const auto expected =
+      tabulate(32, 0, [](int i) { return i % 16 < 4 ? std::bit_cast<int>(static_cast<float>(i)) / 3 : 0; });
+  runEachForm(source, {Data::of(iota(32)), Data::of(iota(32))},
+              [&](const std::vector<Data>& results) { EXPECT_EQ(results[1].as<int>(), expected); });
 }
 
 TEST(Reductions, FoldBlocksInEachDimension) {

@@ -15,4 +15,8 @@ brook_library(cpu USES brook_lift brook_cache TBB::tbb ${llvm_libraries}
 target_include_directories(brook_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 
 brook_engine(cpu module/module.cpp USES brook_cpu)
-target_link_options(brook_cpu_module PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed,-z,defs)
+target_link_options(brook_cpu_module PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed)
+# Clang links a sanitizer's routines into programs only.
+if(NOT BROOK_SANITIZE)
+  target_link_options(brook_cpu_module PRIVATE LINKER:-z,defs)
+endif()

@@ -95,9 +95,27 @@ private:
   Value* fused(Value* a, Value* b, Value* c) { return g_.CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c}); }
 
   Value* highProduct(bool isSigned) {
+    if (isVector()) return highProductInPairs(isSigned);
     llvm::Type* wide = like(g_.getInt64Ty());
     Value* first = g_.CreateIntCast(a_, wide, isSigned);
     return g_.CreateTrunc(g_.CreateLShr(g_.CreateMul(first, g_.CreateIntCast(b_, wide, isSigned)), 32), a_->getType());
+  }
+
+  /// Multiplies the even lanes and the odd ones in place. LLVM 19 can fail to select a vector that is widened whole.
+  Value* highProductInPairs(bool isSigned) {
+    llvm::Type* pairs = llvm::FixedVectorType::get(g_.getInt64Ty(), g_.target.lanes / 2);
+    const auto products = [&](unsigned bitsAbove) {
+      const auto extended = [&](Value* words) {
+        Value* raised = g_.CreateShl(g_.CreateBitCast(words, pairs), bitsAbove);
+        return isSigned ? g_.CreateAShr(raised, 32) : g_.CreateLShr(raised, 32);
+      };
+      Value* first = extended(a_);
+      return g_.CreateBitCast(g_.CreateMul(first, extended(b_)), a_->getType());
+    };
+    llvm::SmallVector<int, 16> highWords;
+    for (unsigned i = 0; i < g_.target.lanes; ++i) highWords.push_back(i % 2 * g_.target.lanes + (i | 1));
+    Value* even = products(32);
+    return g_.CreateShuffleVector(even, products(0), highWords);
   }
 
   Value* divide(bool wantsRemainder) {

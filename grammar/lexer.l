@@ -4,7 +4,7 @@
 %option extra-type="brcc::syntax::TokenSink*"
 
 %top{
-#include "syntax/token_sink.h"
+#include "compiler/syntax/token_sink.h"
 }
 
 %{

@@ -13,13 +13,13 @@
 %expect 0
 
 %code requires {
-#include "syntax/ast.h"
-#include "syntax/token.h"
+#include "compiler/syntax/ast.h"
+#include "compiler/syntax/token.h"
 namespace brcc::syntax { class ParseState; }
 }
 
 %code {
-#include "syntax/parse_state.h"
+#include "compiler/syntax/parse_state.h"
 
 #define YYLLOC_DEFAULT(result, rhs, count)                               \
   (result) = (count) != 0 ? join(YYRHSLOC(rhs, 1), YYRHSLOC(rhs, count)) \

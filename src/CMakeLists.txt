@@ -1,4 +1,5 @@
-foreach(folder support syntax sema ir opt lower il abi emit stub driver
-               device lift engines/cache engines/check engines/cpu engines/opencl runtime cal tools/brcc tools/brook-il)
-  add_subdirectory(${folder})
-endforeach()
+# The compiler and the runtime both use `core`, and never each other.
+add_subdirectory(core)
+add_subdirectory(compiler)
+add_subdirectory(runtime)
+add_subdirectory(tools)

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "engines/check/check_device.h"
+#include "runtime/engines/check/check_device.h"
 
 namespace brcc::check {
 namespace {

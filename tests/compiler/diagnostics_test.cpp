@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "driver/deep_stack.h"
+#include "compiler/driver/deep_stack.h"
+#include "core/support/render.h"
 #include "harness/compiler.h"
-#include "support/render.h"
 
 namespace brcc {
 namespace {

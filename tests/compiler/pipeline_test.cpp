@@ -1,12 +1,12 @@
 // What the compiler writes, where running it would not show a fault: host text, bindings, and the shape of the IL.
 #include <gmock/gmock.h>
 
+#include "compiler/emit/emit.h"
+#include "compiler/lower/lower.h"
+#include "core/ir/verifier.h"
+#include "core/opt/passes.h"
 #include "differential/generator.h"
-#include "emit/emit.h"
 #include "harness/compiler.h"
-#include "ir/verifier.h"
-#include "lower/lower.h"
-#include "opt/passes.h"
 
 namespace brcc {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sema/type.h"
+#include "compiler/sema/type.h"
 
 namespace brcc::differential {
 

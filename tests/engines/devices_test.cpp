@@ -8,8 +8,8 @@
 #include <future>
 #include <numeric>
 
-#include "engines/opencl/opencl_device.h"
 #include "engines/random_job.h"
+#include "runtime/engines/opencl/opencl_device.h"
 
 namespace brcc::test {
 namespace {

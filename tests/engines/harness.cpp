@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <map>
 
-#include "device/module.h"
-#include "engines/check/check_device.h"
-#include "engines/cpu/target.h"
+#include "runtime/device/module.h"
+#include "runtime/engines/check/check_device.h"
+#include "runtime/engines/cpu/target.h"
 
 namespace brcc::test {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "device/device.h"
+#include "runtime/device/device.h"
 
 namespace brcc::test {
 

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <random>
 
+#include "core/il/opcode.h"
 #include "engines/random_job.h"
-#include "il/opcode.h"
 
 namespace brcc::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "il/printer.h"
-#include "il/reader.h"
+#include "core/il/printer.h"
+#include "core/il/reader.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace brcc::il;

@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "il/reader.h"
-#include "support/render.h"
+#include "core/il/reader.h"
+#include "core/support/render.h"
 
 namespace brcc::harness {
 

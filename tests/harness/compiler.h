@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "driver/compile.h"
+#include "compiler/driver/compile.h"
 
 namespace brcc::harness {
 

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "il/printer.h"
-#include "il/reader.h"
+#include "core/il/printer.h"
+#include "core/il/reader.h"
 
 namespace brcc::il {
 namespace {

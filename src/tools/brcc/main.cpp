@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "driver/deep_stack.h"
-#include "driver/files.h"
-#include "support/render.h"
+#include "compiler/driver/deep_stack.h"
+#include "compiler/driver/files.h"
+#include "core/support/render.h"
 #include "tools/brcc/heap.h"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "il/reader.h"
+#include "core/il/reader.h"
 #include "tools/brook-il/commands.h"
 
 namespace brcc::tool {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "il/program.h"
+#include "core/il/program.h"
 
 namespace brcc::tool {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "device/device.h"
+#include "runtime/device/device.h"
 
 namespace brcc::tool {
 

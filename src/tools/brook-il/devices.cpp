@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "device/engines.h"
+#include "runtime/device/engines.h"
 #include "tools/brook-il/commands.h"
 
 namespace brcc::tool {

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <vector>
 
-#include "device/element.h"
-#include "device/engines.h"
+#include "runtime/device/element.h"
+#include "runtime/device/engines.h"
 #include "tools/brook-il/commands.h"
 #include "tools/brook-il/data.h"
 

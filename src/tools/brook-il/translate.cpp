@@ -1,4 +1,4 @@
-#include "engines/opencl/source/translate.h"
+#include "runtime/engines/opencl/source/translate.h"
 
 #include <fmt/core.h>
 

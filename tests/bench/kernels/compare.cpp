@@ -8,7 +8,7 @@
 
 #include "bench/kernels/timing.h"
 #include "bench/kernels/workloads.h"
-#include "device/engines.h"
+#include "runtime/device/engines.h"
 
 namespace bench {
 namespace {

@@ -11,9 +11,9 @@
 #include <fstream>
 
 #include "bench/kernels/timing.h"
-#include "device/engines.h"
-#include "engines/opencl/opencl_device.h"
 #include "kernels.h"
+#include "runtime/device/engines.h"
+#include "runtime/engines/opencl/opencl_device.h"
 
 namespace bench {
 namespace {

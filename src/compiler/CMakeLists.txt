@@ -1,0 +1,7 @@
+add_subdirectory(syntax)
+add_subdirectory(sema)
+add_subdirectory(lower)
+add_subdirectory(abi)
+add_subdirectory(emit)
+add_subdirectory(stub)
+add_subdirectory(driver)

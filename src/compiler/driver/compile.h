@@ -1,0 +1,34 @@
+// The pipeline: text in, files out. It touches no disk but through the reader that it is given.
+#pragma once
+
+#include "compiler/driver/options.h"
+
+namespace brcc::driver {
+
+struct OutputFile {
+  std::string path;
+  std::string contents;
+};
+
+/// Everything that one run makes. The parts refer to each other, so it stays where it is.
+struct Compilation {
+  explicit Compilation(const WarningOptions& warnings) : diagnostics(warnings) {}
+
+  bool succeeded() const { return diagnostics.errorCount() == 0; }
+
+  SourceManager sources;
+  Diagnostics diagnostics;
+  syntax::Preprocessed source;
+  std::optional<syntax::Outline> outline;
+  sema::Module module;
+  sema::Module gatherModule;  ///< The same kernels with gathers for constant arrays, if any has one.
+  std::vector<stub::Kernel> kernels;
+  std::vector<OutputFile> files;  ///< Empty after an error.
+  std::string listing;            ///< Of `--emit`, `-f` and `-b`.
+};
+
+/// Deeply nested input needs the stack that `withDeepStack` gives.
+std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
+                                     const syntax::FileReader& readFile = {});
+
+}  // namespace brcc::driver

@@ -1,0 +1,24 @@
+#include "compiler/driver/deep_stack.h"
+
+#include <exception>
+#include <utility>
+// This one needs <utility> first.
+#include <llvm/Support/thread.h>
+
+#include "core/support/limits.h"
+
+namespace brcc::driver {
+
+void withDeepStack(const std::function<void()>& work) {
+  std::exception_ptr failure;
+  llvm::thread(std::optional<unsigned>(limits::stackBytes), [&] {
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }).join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace brcc::driver

@@ -1,0 +1,202 @@
+#include "compiler/driver/options.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace brcc::driver {
+
+const std::string_view helpText = R"(usage: brcc [options] file.br
+
+Compiles Brook+ kernels to AMD IL, and writes PREFIX.h, PREFIX.cpp and PREFIX_gpu.h.
+
+Output
+  -o PREFIX         where to write; by default the input's path without its suffix
+  -k                also write each shader to PREFIX_<kernel>[_pass<N>][_addr].il
+  -r                leave out address translation (long 1D, 3D and 4D streams)
+  -p cpu            also write the kernels as C++, for BRT_RUNTIME=source; -p cal is the default
+  -e                declare the file's host functions extern "C" in PREFIX.h
+  -s                embed the IL as a list of chars instead of a string
+  -l, -n l          write #line directives (the default), or do not
+  -MD               write a depfile, PREFIX.d
+  -MF FILE          name the depfile
+  -MT TARGET        name its target; by default PREFIX.cpp
+  --emit=STAGE      print tokens, ast or ir, and write nothing; -E is --emit=tokens
+
+Preprocessor
+  -D NAME[=VALUE]   define a macro, for the kernels and the host code
+  -I DIR, -i DIR    look for included files there
+  -pp               accepted; kernels are always preprocessed
+
+Language
+  -a                as AMD's lenient mode: 1.0 is always a double, and conversions give no warning
+  -c                make sized arrays gathers instead of constant arrays
+  -w LEVEL          0: no warnings; 1: none about conversions; 2 or 3: all (the default)
+  -x                make warnings errors
+  --target=GPU      r700: reject kernels that need more; evergreen (the default): warn about them
+
+Optimisation
+  -O0               do not optimise; -O1, -O2 and -O3 all mean the default
+  --fast-math       fuse multiplies with adds, and regroup constants
+
+Other
+  -v                report progress
+  -f, -b            print the tokens, or the syntax tree, on the way
+  --color=WHEN      auto, always or never
+  -h, --help        show this text
+  --version         show the version
+)";
+
+namespace {
+
+class CommandLine {
+public:
+  explicit CommandLine(std::span<const std::string_view> arguments) : arguments_(arguments) {}
+
+  Options parse() && {
+    bool hasFlags = true;
+    while (!arguments_.empty()) {
+      const llvm::StringRef argument = next();
+      if (hasFlags && argument == "--") {
+        hasFlags = false;
+      } else if (hasFlags && argument.starts_with("-") && argument != "-") {
+        if (!longFlag(argument)) cluster(argument.drop_front());
+      } else if (options_.input.empty()) {
+        options_.input = argument;
+      } else {
+        throw Failure(
+            fmt::format("one file at a time, but both '{}' and '{}' are given", options_.input, argument.str()));
+      }
+    }
+    if (options_.action < Action::ShowHelp) finish();
+    return std::move(options_);
+  }
+
+private:
+  std::string_view next() { return std::exchange(arguments_, arguments_.subspan(1))[0]; }
+
+  std::string valueOf(std::string_view flag, std::string_view joined) {
+    const std::string_view value = joined.empty() && !arguments_.empty() ? next() : joined;
+    if (value.empty()) throw Failure(fmt::format("'{}' needs a value", flag));
+    return std::string(value);
+  }
+
+  /// The position of `value` among the choices.
+  static std::size_t choose(std::string_view flag, std::string_view value,
+                            std::initializer_list<std::string_view> choices) {
+    const auto* found = std::ranges::find(choices, value);
+    if (found == choices.end())
+      throw Failure(fmt::format("'{}' takes one of {}, not '{}'", flag, llvm::join(choices, ", "), value));
+    return found - choices.begin();
+  }
+
+  bool longFlag(llvm::StringRef flag) {
+    if (flag == "--help" || flag == "--version") {
+      options_.action = flag == "--help" ? Action::ShowHelp : Action::ShowVersion;
+    } else if (flag == "--fast-math") {
+      options_.fastMath = true;
+    } else if (flag.consume_front("--emit=")) {
+      options_.action = std::array{Action::ShowTokens, Action::ShowAst,
+                                   Action::ShowIr}[choose("--emit", flag, {"tokens", "ast", "ir"})];
+    } else if (flag.consume_front("--target=")) {
+      options_.language.allowsEvergreen = choose("--target", flag, {"r700", "evergreen"}) == 1;
+    } else if (flag.consume_front("--color=")) {
+      options_.colour = std::array<std::optional<bool>, 3>{std::nullopt, true,
+                                                           false}[choose("--color", flag, {"auto", "always", "never"})];
+    } else if (flag == "-MD") {
+      wantsDepfile_ = true;
+    } else if (flag.consume_front("-MF")) {
+      options_.depfile = valueOf("-MF", flag);
+    } else if (flag.consume_front("-MT")) {
+      options_.depfileTarget = valueOf("-MT", flag);
+    } else if (flag.starts_with("--")) {
+      throw Failure(fmt::format("unknown option '{}'; see --help", flag.str()));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void cluster(std::string_view letters) {
+    for (; !letters.empty(); letters.remove_prefix(1)) {
+      const std::string flag{'-', letters[0]};
+      switch (letters[0]) {
+        case 'a': options_.language.isLenient = true; break;
+        case 'b': options_.tracesAst = true; break;
+        case 'c': options_.language.hasConstantArrays = false; break;
+        case 'e': options_.stubs.declaresHostFunctions = true; break;
+        case 'f': options_.tracesTokens = true; break;
+        case 'h': options_.action = Action::ShowHelp; break;
+        case 'k': options_.keepsIl = true; break;
+        case 'l': options_.stubs.hasLineDirectives = true; break;
+        case 'r': options_.translates = false; break;
+        case 's': options_.stubs.writesIlAsChars = true; break;
+        case 'v': options_.isVerbose = true; break;
+        case 'x': options_.warnings.areErrors = true; break;
+        case 'E': options_.action = Action::ShowTokens; break;
+        case 'O':
+          options_.optimizes = letters.size() == 1 || choose(flag, letters.substr(1), {"0", "1", "2", "3"}) != 0;
+          return;
+        default:
+          if (std::string_view("DIinopw").find(letters[0]) == std::string_view::npos) {
+            throw Failure(fmt::format("unknown option '{}'; see --help", flag));
+          }
+          return withValue(flag, valueOf(flag, letters.substr(1)));
+      }
+    }
+  }
+
+  void withValue(const std::string& flag, const std::string& value) {
+    switch (flag[1]) {
+      case 'D': return define(value);
+      case 'n': options_.stubs.hasLineDirectives = choose(flag, value, {"l"}) != 0; return;
+      case 'o':
+        if (!options_.prefix.empty()) throw Failure("'-o' is given twice");
+        options_.prefix = value;
+        return;
+      case 'p':
+        if (value != "p") options_.stubs.hasSourceKernels |= choose(flag, value, {"cal", "cpu"}) == 1;
+        return;
+      case 'w': warningLevel_ = choose(flag, value, {"0", "1", "2", "3"}); return;
+      default: options_.includeFolders.push_back(value);
+    }
+  }
+
+  void define(llvm::StringRef definition) {
+    const auto [name, value] = definition.split('=');
+    const llvm::StringRef identifier = name.take_until([](char c) { return c == '('; });
+    const bool isName = !identifier.empty() && !llvm::isDigit(identifier[0]) &&
+                        llvm::all_of(identifier, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+    if (!isName || definition.find_first_of("\r\n") != llvm::StringRef::npos || definition.rtrim().ends_with("\\") ||
+        definition.contains("/*")) {
+      throw Failure("'-D' takes NAME or NAME=VALUE, on one line and without a comment");
+    }
+    options_.stubs.macros.push_back({name.str(), definition.contains('=') ? value.str() : "1"});
+  }
+
+  void finish() {
+    namespace path = llvm::sys::path;
+    if (options_.input.empty()) throw Failure("no input file; see --help");
+    const llvm::StringRef suffix = path::extension(options_.input);
+    if (options_.prefix.empty()) options_.prefix = llvm::StringRef(options_.input).drop_back(suffix.size());
+    options_.stubs.name = options_.prefix.substr(options_.prefix.rfind('/') + 1);
+    options_.stubs.isHeaderOnly = suffix == ".brh";
+    const llvm::StringRef name = options_.stubs.name;
+    if (name.empty() || name.find_first_of("\r\n") != llvm::StringRef::npos) {
+      throw Failure("the output prefix needs a file name that an #include can hold, as in '-o folder/name'");
+    }
+    if (wantsDepfile_ && options_.depfile.empty()) options_.depfile = options_.prefix + ".d";
+    options_.warnings.enabled = warningLevel_.value_or(3) > 0;
+    options_.warnings.conversions = warningLevel_.value_or(options_.language.isLenient ? 1 : 3) > 1;
+  }
+
+  std::span<const std::string_view> arguments_;
+  Options options_;
+  std::optional<std::size_t> warningLevel_;
+  bool wantsDepfile_ = false;
+};
+
+}  // namespace
+
+Options parseCommandLine(std::span<const std::string_view> arguments) { return CommandLine(arguments).parse(); }
+
+}  // namespace brcc::driver

@@ -1,0 +1,198 @@
+// Joins neighbouring lanes into IL instructions, and moves operands where an instruction needs them elsewhere.
+#include <algorithm>
+#include <utility>
+
+#include "compiler/emit/literal_pool.h"
+#include "compiler/emit/machine.h"
+
+namespace brcc::emit {
+namespace {
+
+using il::File;
+using il::Opcode;
+using il::Register;
+
+constexpr std::uint32_t resultScratch = scratchRegisters - 1;
+
+class Assembler {
+public:
+  Assembler(const Allocation& allocation, const SourceManager& sources, il::Program& program)
+      : allocation_(allocation), sources_(sources), program_(program), literals_(program.literals) {}
+
+  void run(std::span<const Operation> code) {
+    program_.instructions.reserve(code.size());
+    while (!code.empty()) {
+      std::size_t count = 1;
+      while (count < code.size() && canJoin(code.first(count), code[count])) ++count;
+      locate(code[0].origin);
+      instruction(code.first(count));
+      code = code.subspan(count);
+    }
+  }
+
+private:
+  /// What each lane of a source reads; null for a lane that does not matter.
+  using Lanes = std::array<const Operand*, 4>;
+
+  Register registerOf(const Operand& operand) const {
+    if (operand.isLiteral()) return Register::of(File::Literal);
+    if (operand.isTemp()) return Register::of(File::Temp, allocation_.lanes[operand.number].reg);
+    const Register element = Register::element(operand.file, operand.number, operand.offset);
+    if (operand.index == 0) return element;
+    const Lane index = allocation_.lanes[operand.index];
+    return element.indexedBy(Register::of(File::Temp, index.reg), static_cast<il::Lane>(index.lane));
+  }
+  unsigned laneOf(const Operand& operand) const {
+    return operand.isTemp() ? allocation_.lanes[operand.number].lane : operand.lane;
+  }
+  Register scratch(std::uint32_t number) const { return Register::of(File::Temp, allocation_.registerCount + number); }
+
+  bool isSamePlace(const Operand& a, const Operand& b) const {
+    return registerOf(a) == registerOf(b) && (a.isLiteral() ? a.number == b.number : laneOf(a) == laneOf(b));
+  }
+
+  bool canJoin(std::span<const Operation> group, const Operation& next) const {
+    const Operation& first = group[0];
+    if (next.opcode != first.opcode || (next.form != Form::Lanewise && next.form != Form::Fetch)) return false;
+    if (next.number != first.number || next.isGatherIndex != first.isGatherIndex) return false;
+    if (next.form == Form::Lanewise && registerOf(next.destination) != registerOf(first.destination)) return false;
+    // The check engine reads the lanes of a gather's index as x, y, z, w.
+    if (next.isGatherIndex && (next.pack != first.pack || laneOf(next.destination) < laneOf(group.back().destination)))
+      return false;
+
+    // R7xx shifts every lane by one count.
+    const bool isShift = next.opcode == Opcode::IShl || next.opcode == Opcode::IShr || next.opcode == Opcode::UShr;
+    for (unsigned i = 0; i < next.sourceCount; ++i) {
+      const Operand& source = next.sources[i];
+      if (registerOf(source) != registerOf(first.sources[i]) || source.abs != first.sources[i].abs) return false;
+      if ((next.form == Form::Fetch || (isShift && i == 1)) && !isSamePlace(source, first.sources[i])) return false;
+    }
+    return std::ranges::none_of(group, [&](const Operation& earlier) { return mustFollow(next, earlier); });
+  }
+
+  /// One instruction reads all of its sources first, and writes a lane once.
+  bool mustFollow(const Operation& next, const Operation& earlier) const {
+    if (isSamePlace(next.destination, earlier.destination) || (next.form == Form::Fetch && next.lane == earlier.lane))
+      return true;
+    return std::ranges::any_of(std::span(next.sources).first(next.sourceCount), [&](const Operand& source) {
+      return isSamePlace(source, earlier.destination) ||
+             (source.index != 0 && isSamePlace(Operand::temp(source.index), earlier.destination));
+    });
+  }
+
+  void locate(Location origin) {
+    if (origin == 0 || origin == origin_) return;
+    origin_ = origin;
+    const Position position = sources_.position(origin);
+    auto file = std::ranges::find(program_.sourceFiles, position.file);
+    if (file == program_.sourceFiles.end()) file = program_.sourceFiles.emplace(file, position.file);
+    file_ = file - program_.sourceFiles.begin();
+    line_ = position.line;
+  }
+
+  void append(il::Instruction instruction) {
+    instruction.sourceFile = file_;
+    instruction.sourceLine = line_;
+    program_.instructions.push_back(instruction);
+  }
+
+  void move(Register target, unsigned lane, const il::Source& source) {
+    append({.opcode = Opcode::Mov, .destination = {target, il::maskOf(1U << lane)}, .sources = {source}});
+  }
+
+  /// All the lanes are in one register, or all are literals.
+  il::Source source(Lanes lanes) {
+    const Operand* any = *std::ranges::find_if(lanes, [](const Operand* lane) { return lane != nullptr; });
+    std::ranges::replace(lanes, nullptr, any);
+    il::Source source{.reg = registerOf(*any)};
+    if (any->isLiteral())
+      source = literals_.find({lanes[0]->number, lanes[1]->number, lanes[2]->number, lanes[3]->number});
+    source.abs = any->abs;
+    for (unsigned i = 0; i < lanes.size(); ++i) {
+      if (!any->isLiteral()) source.swizzle[i] = static_cast<il::Lane>(laneOf(*lanes[i]));
+      source.negate |= static_cast<unsigned>(lanes[i]->negate) << i;
+    }
+    return source;
+  }
+
+  /// Two words in lanes x and y, and zero in the others.
+  il::Source pair(Operand x, Operand y, std::uint32_t scratchNumber) {
+    const bool negatesY = std::exchange(y.negate, false);
+    const auto isZero = [](const Operand& operand) { return operand.isLiteral() && operand.number == 0; };
+    il::Source result{.reg = scratch(scratchNumber)};
+    if (registerOf(x) == registerOf(y)) {
+      result = source({&x, &y});
+    } else if (isZero(x) || isZero(y)) {
+      result = source({isZero(x) ? &y : &x});
+      result.swizzle[isZero(x) ? 0 : 1] = il::Lane::Zero;
+    } else {
+      move(result.reg, 0, source({&x}));
+      move(result.reg, 1, source({&y}));
+    }
+    result.swizzle[2] = result.swizzle[3] = il::Lane::Zero;
+    result.negate = negatesY ? 2 : 0;
+    return result;
+  }
+
+  /// Appends an instruction that can only write each of `targets` to the lane of that number.
+  void appendWithFixedLanes(il::Instruction instruction, const Lanes& targets) {
+    const Operand* any = *std::ranges::find_if(targets, [](const Operand* target) { return target != nullptr; });
+    unsigned mask = 0;
+    bool isInPlace = true;
+    for (unsigned i = 0; i < targets.size(); ++i) {
+      if (targets[i] == nullptr) continue;
+      mask |= 1U << i;
+      isInPlace &= laneOf(*targets[i]) == i && registerOf(*targets[i]) == registerOf(*any);
+    }
+    instruction.destination = {isInPlace ? registerOf(*any) : scratch(resultScratch), il::maskOf(mask)};
+    append(instruction);
+    for (unsigned i = 0; i < targets.size() && !isInPlace; ++i) {
+      if (targets[i] == nullptr) continue;
+      move(registerOf(*targets[i]), laneOf(*targets[i]),
+           {scratch(resultScratch), il::replicate(static_cast<il::Lane>(i))});
+    }
+  }
+
+  void instruction(std::span<const Operation> group) {
+    const Operation& first = group[0];
+    il::Instruction instruction{.opcode = first.opcode, .number = first.number, .isGatherIndex = first.isGatherIndex};
+    const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles;
+    for (unsigned i = 0; i < first.sourceCount; i += takesPairs ? 2 : 1) {
+      if (takesPairs) {
+        instruction.sources[i / 2] = pair(first.sources[i], first.sources[i + 1], i / 2);
+        continue;
+      }
+      Lanes lanes{};
+      for (const Operation& operation : group) lanes[laneOf(operation.destination)] = &operation.sources[i];
+      instruction.sources[i] = source(lanes);
+    }
+
+    Lanes targets{};
+    unsigned mask = 0;
+    for (const Operation& operation : group) {
+      targets[operation.lane] = &operation.destination;
+      mask |= 1U << laneOf(operation.destination);
+    }
+    const Operand high = Operand::temp(first.highDestination);
+    if (first.highDestination != 0) targets[1] = &high;
+    if (first.form == Form::Fetch || first.highDestination != 0) return appendWithFixedLanes(instruction, targets);
+    instruction.destination = {registerOf(first.destination), il::maskOf(mask)};
+    append(instruction);
+  }
+
+  const Allocation& allocation_;
+  const SourceManager& sources_;
+  il::Program& program_;
+  LiteralPool literals_;
+  Location origin_ = 0;
+  std::uint32_t file_ = 0, line_ = 0;
+};
+
+}  // namespace
+
+void assemble(const Machine& machine, const Allocation& allocation, const SourceManager& sources,
+              il::Program& program) {
+  Assembler(allocation, sources, program).run(machine.code);
+}
+
+}  // namespace brcc::emit

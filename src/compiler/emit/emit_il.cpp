@@ -1,0 +1,74 @@
+#include "compiler/emit/emit.h"
+#include "compiler/emit/machine.h"
+
+namespace brcc::emit {
+namespace {
+
+/// Everything that the descriptor lists is declared, used or not, since CAL runtimes look each name up.
+void declareBindings(const Shader& shader, il::Program& program) {
+  const abi::Layout& layout = shader.layout;
+  for (std::uint32_t i = 0; i < layout.constantArrays.size(); ++i) {
+    program.constantBuffers.push_back(
+        {i, static_cast<std::uint32_t>(layout.constantArrays[i].parameter->type.leafCount())});
+  }
+  if (const auto slots = static_cast<std::uint32_t>(shader.technique.constants.size())) {
+    program.constantBuffers.push_back({layout.constantBuffer(), slots});
+  }
+  for (std::uint32_t i = 0; i < layout.inputs.size(); ++i) program.resources.push_back({i});
+  for (std::uint32_t i = 0; i < shader.pass().outputs.size(); ++i) program.outputs.push_back({i});
+}
+
+void declareMemory(const sema::Function& kernel, const ir::Function& function, il::Program& program) {
+  if (kernel.shared.isSliced) {
+    program.ldsDwordsPerThread = kernel.shared.words;
+  } else {
+    program.sharedArrays.push_back({0, 4 * kernel.shared.words});
+  }
+  std::vector<bool> isUsed(function.arrays.size());
+  function.walk(ir::Function::entry, [&](ir::Value value) {
+    if (function[value].op == ir::Op::LoadArray || function[value].op == ir::Op::StoreArray)
+      isUsed[function[value].imm] = true;
+  });
+  for (std::uint32_t i = 0; i < isUsed.size(); ++i) {
+    if (isUsed[i]) program.indexedTemps.push_back({i, function.arrays[i]});
+  }
+}
+
+void checkLimits(const il::Program& program, const Allocation& allocation, Range kernel, Diagnostics& diagnostics) {
+  const auto limit = [&](std::size_t amount, std::string_view what, std::size_t most) {
+    if (amount > most) diagnostics.exceed(kernel, what, most);
+  };
+  std::size_t slots = 0;
+  for (const il::Array& array : program.indexedTemps) slots += array.size;
+  limit(slots, "the size of this kernel's local arrays after inlining", il::limits::indexedTemps);
+  limit(allocation.registerCount, "the number of registers in this kernel",
+        il::limits::registerNumbers - scratchRegisters);
+  std::size_t depth = 0;
+  for (const il::Instruction& instruction : program.instructions) {
+    using enum il::Opcode;
+    depth += instruction.opcode == IfLogicalNz || instruction.opcode == IfLogicalZ || instruction.opcode == WhileLoop;
+    depth -= instruction.opcode == EndIf || instruction.opcode == EndLoop;
+    limit(depth, "the nesting of conditions and loops", il::limits::nesting);
+  }
+}
+
+}  // namespace
+
+il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,
+                   Diagnostics& diagnostics) {
+  il::Program program;
+  program.stage = shader.kernel().groupSize != 0 ? il::Stage::Compute : il::Stage::Pixel;
+  program.threadsPerGroup = shader.kernel().groupSize;
+  program.comments = abi::describe(shader.layout, shader.technique, shader.passIndex);
+  declareBindings(shader, program);
+  declareMemory(shader.kernel(), function, program);
+
+  Machine machine = selectInstructions(function, optimizes);
+  if (optimizes) coalesce(machine);
+  const Allocation allocation = allocateRegisters(machine);
+  assemble(machine, allocation, sources, program);
+  checkLimits(program, allocation, shader.kernel().range, diagnostics);
+  return program;
+}
+
+}  // namespace brcc::emit

@@ -1,0 +1,150 @@
+#include "compiler/lower/arithmetic.h"
+
+#include "compiler/lower/lower.h"
+
+namespace brcc::lower {
+
+using ir::Op;
+using sema::Operator;
+using sema::Scalar;
+
+namespace {
+
+/// The low word of a double in [2^52, 2^53) is an integer, which is how R7xx converts without going through float.
+constexpr double integerBias = 0x1p52;
+constexpr std::uint32_t integerBiasHigh = 0x43300000;
+constexpr std::uint32_t signBit = 0x80000000;
+
+Values integerToDouble(VectorBuilder& b, const Values& values, bool isUnsigned) {
+  const Values low = isUnsigned ? values : b.map(Op::Xor, values, {b.i32(signBit)});
+  return b.map(Op::FSub, b.map(Op::MakeDouble, low, {b.i32(integerBiasHigh)}),
+               {b.f64(integerBias + (isUnsigned ? 0 : 0x1p31))});
+}
+
+Values negateIf(VectorBuilder& b, const Values& conditions, const Values& values) {
+  return b.map(Op::Select, conditions, b.map(Op::ISub, {b.i32(0)}, values), values);
+}
+
+Values doubleToInteger(VectorBuilder& b, const Values& values) {
+  const Values magnitude = b.map(Op::FAbs, values);
+  const Values biased = b.map(Op::FAdd, magnitude, {b.f64(integerBias)});
+  const Values roundedUp = b.map(Op::FLt, magnitude, b.map(Op::FSub, biased, {b.f64(integerBias)}));
+  const Values truncated = b.map(Op::IAdd, b.map(Op::LowWord, biased), b.map(Op::Mask, roundedUp));
+  return negateIf(b, b.map(Op::SLt, b.map(Op::HighWord, values), {b.i32(0)}), truncated);
+}
+
+Values wrap(VectorBuilder& b, const Values& values, Scalar to) {
+  const unsigned spare = 32 - bitsOf(to);
+  if (spare == 0) return values;
+  if (!isSigned(to)) return b.map(Op::And, values, {b.i32(~0U >> spare)});
+  return b.map(Op::SShr, b.map(Op::Shl, values, {b.i32(spare)}), {b.i32(spare)});
+}
+
+/// IL divides only unsigned numbers.
+Values divideSigned(VectorBuilder& b, Op op, const Values& dividend, const Values& divisor) {
+  const auto magnitude = [&](const Values& v) { return b.map(Op::SMax, v, b.map(Op::ISub, {b.i32(0)}, v)); };
+  const Values top = magnitude(dividend);
+  const Values result = b.map(op, top, magnitude(divisor));
+  const bool isPositive = std::ranges::all_of(
+      divisor, [&](ir::Value v) { return b.function().isConstant(v) && b.function()[v].imm < signBit; });
+  const Values sign = op == Op::URem || isPositive ? dividend : b.map(Op::Xor, dividend, divisor);
+  return negateIf(b, b.map(Op::SLt, sign, {b.i32(0)}), result);
+}
+
+}  // namespace
+
+ir::Type typeOf(Scalar scalar) {
+  switch (scalar) {
+    case Scalar::Bool: return ir::Type::Bool;
+    case Scalar::Float: return ir::Type::F32;
+    case Scalar::Double: return ir::Type::F64;
+    default: return ir::Type::I32;
+  }
+}
+
+Values convert(VectorBuilder& b, const Values& values, Scalar from, Scalar to) {
+  if (from == to) return values;
+  if (to == Scalar::Bool) return b.map(isReal(from) ? Op::FNe : Op::INe, values, {b.number(values[0], 0)});
+  if (from == Scalar::Bool) {
+    const ir::Value zero = b.function().constant(typeOf(to), 0);
+    return b.map(Op::Select, values, {b.number(zero, 1)}, {zero});
+  }
+  if (isReal(to)) {
+    if (isReal(from)) return b.map(to == Scalar::Double ? Op::Widen : Op::Narrow, values);
+    if (to == Scalar::Double) return integerToDouble(b, values, from == Scalar::UInt);
+    return b.map(from == Scalar::UInt ? Op::UToF : Op::SToF, values);
+  }
+  if (from == Scalar::Double) return wrap(b, doubleToInteger(b, values), to);
+  if (from == Scalar::Float) return wrap(b, b.map(to == Scalar::UInt ? Op::FToU : Op::FToS, values), to);
+  const bool keepsValue = bitsOf(from) < bitsOf(to) && (isSigned(to) || !isSigned(from));
+  return keepsValue ? values : wrap(b, values, to);
+}
+
+Values apply(VectorBuilder& b, Operator op, Scalar scalar, const Values& x, const Values& y) {
+  const auto pick = [&](Op real, Op signedOp, Op unsignedOp) {
+    return isReal(scalar) ? real : isSigned(scalar) ? signedOp : unsignedOp;
+  };
+  switch (op) {
+    case Operator::Add: return b.map(pick(Op::FAdd, Op::IAdd, Op::IAdd), x, y);
+    case Operator::Subtract: return b.map(pick(Op::FSub, Op::ISub, Op::ISub), x, y);
+    case Operator::Multiply: return b.map(pick(Op::FMul, Op::IMul, Op::IMul), x, y);
+    case Operator::Divide:
+      return isSigned(scalar) ? divideSigned(b, Op::UDiv, x, y) : b.map(isReal(scalar) ? Op::FDiv : Op::UDiv, x, y);
+    case Operator::Remainder: return isSigned(scalar) ? divideSigned(b, Op::URem, x, y) : b.map(Op::URem, x, y);
+    case Operator::And:
+    case Operator::BitAnd: return b.map(Op::And, x, y);
+    case Operator::Or:
+    case Operator::BitOr: return b.map(Op::Or, x, y);
+    case Operator::BitXor: return b.map(Op::Xor, x, y);
+    case Operator::ShiftLeft: return b.map(Op::Shl, x, y);
+    case Operator::ShiftRight: return b.map(isSigned(scalar) ? Op::SShr : Op::UShr, x, y);
+    case Operator::Less: return b.map(pick(Op::FLt, Op::SLt, Op::ULt), x, y);
+    case Operator::Greater: return b.map(pick(Op::FLt, Op::SLt, Op::ULt), y, x);
+    case Operator::LessEqual: return b.map(pick(Op::FGe, Op::SGe, Op::UGe), y, x);
+    case Operator::GreaterEqual: return b.map(pick(Op::FGe, Op::SGe, Op::UGe), x, y);
+    case Operator::Equal: return b.map(pick(Op::FEq, Op::IEq, Op::IEq), x, y);
+    case Operator::NotEqual: return b.map(pick(Op::FNe, Op::INe, Op::INe), x, y);
+    case Operator::Negate: return isReal(scalar) ? b.map(Op::FNeg, x) : b.map(Op::ISub, {b.i32(0)}, x);
+    case Operator::Complement:
+    case Operator::Not: return b.map(Op::Not, x);
+    case Operator::Comma: break;
+  }
+  return y;
+}
+
+Values toWords(VectorBuilder& b, const Values& values) {
+  switch (b.typeOf(values[0])) {
+    case ir::Type::Bool: return convert(b, values, Scalar::Bool, Scalar::Int);
+    case ir::Type::F32: return b.map(Op::AsInt, values);
+    case ir::Type::F64:
+      return b.lanes(2 * values.size(),
+                     [&](unsigned i) { return b.op(i % 2 == 0 ? Op::LowWord : Op::HighWord, values[i / 2]); });
+    default: return values;
+  }
+}
+
+Values fromWords(VectorBuilder& b, const Values& words, Scalar scalar) {
+  switch (scalar) {
+    case Scalar::Bool: return convert(b, words, Scalar::Int, Scalar::Bool);
+    case Scalar::Float: return b.map(Op::AsFloat, words);
+    case Scalar::Double:
+      return b.lanes(words.size() / 2,
+                     [&](unsigned i) { return b.op(Op::MakeDouble, words[2 * i], words[2 * i + 1]); });
+    default: return words;
+  }
+}
+
+ir::Value asInteger(VectorBuilder& b, Index index) {
+  return index.type == Scalar::Float ? b.op(Op::FToS, index.value) : index.value;
+}
+
+Values clampIndices(VectorBuilder& b, std::span<const Index> indices, const Values& sizes) {
+  const Values integers = b.lanes(indices.size(), [&](unsigned i) {
+    return indices[i].type == Scalar::UInt ? b.op(Op::UMin, indices[i].value, b.i32(~signBit))
+                                           : asInteger(b, indices[i]);
+  });
+  const Values lasts = b.lanes(indices.size(), [&](unsigned i) { return b.op(Op::ISub, sizes[i], b.i32(1)); });
+  return b.map(Op::SMax, b.map(Op::LimitIndex, integers, lasts), {b.i32(0)});
+}
+
+}  // namespace brcc::lower

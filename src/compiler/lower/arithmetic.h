@@ -1,0 +1,22 @@
+// Conversions and operators, on the components of scalars and vectors.
+//
+// A narrow integer is an i32 that holds its value.
+#pragma once
+
+#include "compiler/lower/vector_builder.h"
+#include "compiler/sema/tree.h"
+
+namespace brcc::lower {
+
+ir::Type typeOf(sema::Scalar scalar);
+
+Values convert(VectorBuilder& builder, const Values& values, sema::Scalar from, sema::Scalar to);
+
+/// `scalar` is the operands' type. A unary operator has no `b`.
+Values apply(VectorBuilder& builder, sema::Operator op, sema::Scalar scalar, const Values& a, const Values& b = {});
+
+/// As memory holds them.
+Values toWords(VectorBuilder& builder, const Values& values);
+Values fromWords(VectorBuilder& builder, const Values& words, sema::Scalar scalar);
+
+}  // namespace brcc::lower

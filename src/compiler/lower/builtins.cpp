@@ -1,0 +1,158 @@
+#include "compiler/lower/builtins.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <numbers>
+
+#include "compiler/lower/arithmetic.h"
+
+namespace brcc::lower {
+namespace {
+
+using ir::Op;
+using sema::Builtin;
+using sema::Operator;
+using sema::Scalar;
+
+class Intrinsics {
+public:
+  Intrinsics(VectorBuilder& builder, const sema::Expr& call, std::span<const Values> arguments,
+             const RoutineCaller& callRoutine)
+      : b_(builder),
+        call_(call),
+        scalar_(call.operands[0]->type.scalar),
+        arguments_(arguments),
+        callRoutine_(callRoutine) {}
+
+  Values run() {
+    const Values& x = arguments_.front();
+    const Values& y = arguments_[arguments_.size() > 1 ? 1 : 0];
+    const Values& z = arguments_.back();
+    switch (call_.builtin) {
+      case Builtin::Abs: return abs(x);
+      case Builtin::Min: return min(x, y);
+      case Builtin::Max: return max(x, y);
+      case Builtin::Clamp: return min(max(x, y), z);
+      case Builtin::Saturate: return min(max(x, splat(0)), splat(1));
+      case Builtin::Sign: return sign(x);
+      case Builtin::Dot: return dot(x, y);
+      case Builtin::MulHi: return b_.map(isSigned(scalar_) ? Op::SMulHigh : Op::UMulHigh, x, y);
+      case Builtin::Any: return {b_.reduce(Op::Or, convert(b_, x, scalar_, Scalar::Bool))};
+      case Builtin::All: return {b_.reduce(Op::And, convert(b_, x, scalar_, Scalar::Bool))};
+      case Builtin::Floor: return floor(x);
+      case Builtin::Round: return floor(b_.map(Op::FAdd, x, splat(0.5)));
+      case Builtin::Frac: return min(b_.map(Op::FSub, x, floor(x)), splat(isDouble() ? 1 - 0x1p-53 : 1 - 0x1p-24));
+      case Builtin::Lerp: return b_.map(Op::FAdd, x, b_.map(Op::FMul, z, b_.map(Op::FSub, y, x)));
+      case Builtin::Step: return convert(b_, b_.map(Op::FGe, y, x), Scalar::Bool, scalar_);
+      case Builtin::IsNan: return b_.map(Op::FNe, x, x);
+      case Builtin::IsInf: return b_.map(Op::FEq, abs(x), splat(std::numeric_limits<double>::infinity()));
+      case Builtin::IsFinite: return b_.map(Op::FLt, abs(x), splat(std::numeric_limits<double>::infinity()));
+      case Builtin::Sqrt: return sqrt(x);
+      case Builtin::Cross: return cross(x, y);
+      case Builtin::Length: return length(x);
+      case Builtin::Distance: return length(b_.map(Op::FSub, x, y));
+      case Builtin::Normalize: return b_.map(Op::FDiv, x, length(x));
+      case Builtin::AsFloat:
+      case Builtin::AsInt:
+      case Builtin::AsUInt:
+      case Builtin::AsDouble: return fromWords(b_, toWords(b_, x), call_.type.scalar);
+      default: return isDouble() ? routine(call_.builtin, arguments_) : onFloats(x, y);
+    }
+  }
+
+private:
+  bool isDouble() const { return scalar_ == Scalar::Double; }
+  Values splat(double value) { return Values(arguments_[0].size(), b_.number(arguments_[0][0], value)); }
+  Values scaled(const Values& x, double factor) { return b_.map(Op::FMul, x, splat(factor)); }
+
+  Values routine(Builtin builtin, std::span<const Values> arguments) {
+    return callRoutine_(fmt::format("{}_{}", info(builtin).name, nameOf(scalar_)), arguments);
+  }
+
+  Values onFloats(const Values& x, const Values& y) {
+    switch (call_.builtin) {
+      case Builtin::Ceil: return b_.map(Op::Ceil, x);
+      case Builtin::Trunc: return b_.map(Op::Trunc, x);
+      case Builtin::Fmod: return b_.map(Op::FSub, x, b_.map(Op::FMul, y, b_.map(Op::Trunc, b_.map(Op::FDiv, x, y))));
+      case Builtin::Rsqrt: return b_.map(Op::Rsqrt, x);
+      case Builtin::Exp: return b_.map(Op::Exp2, scaled(x, std::numbers::log2e));
+      case Builtin::Exp2: return b_.map(Op::Exp2, x);
+      case Builtin::Log: return scaled(b_.map(Op::Log2, x), std::numbers::ln2);
+      case Builtin::Log2: return b_.map(Op::Log2, x);
+      case Builtin::Log10: return scaled(b_.map(Op::Log2, x), std::numbers::ln2 / std::numbers::ln10);
+      case Builtin::Pow: return pow(x, y);
+      case Builtin::Sin: return b_.map(Op::Sin, x);
+      case Builtin::Cos: return b_.map(Op::Cos, x);
+      case Builtin::Tan: {
+        const Values sine = b_.map(Op::Sin, x);
+        return b_.map(Op::FDiv, sine, b_.map(Op::Cos, x));
+      }
+      case Builtin::Asin: return b_.map(Op::Asin, x);
+      case Builtin::Acos: return b_.map(Op::Acos, x);
+      default: return routine(call_.builtin, arguments_);
+    }
+  }
+
+  Values abs(const Values& x) {
+    if (isReal(scalar_)) return b_.map(Op::FAbs, x);
+    return isSigned(scalar_) ? b_.map(Op::SMax, x, b_.map(Op::ISub, splat(0), x)) : x;
+  }
+  Values min(const Values& x, const Values& y) {
+    if (isDouble()) return routine(Builtin::Min, std::array{x, y});
+    return b_.map(isReal(scalar_) ? Op::FMin : isSigned(scalar_) ? Op::SMin : Op::UMin, x, y);
+  }
+  Values max(const Values& x, const Values& y) {
+    if (isDouble()) return routine(Builtin::Max, std::array{x, y});
+    return b_.map(isReal(scalar_) ? Op::FMax : isSigned(scalar_) ? Op::SMax : Op::UMax, x, y);
+  }
+  Values floor(const Values& x) { return isDouble() ? routine(Builtin::Floor, std::array{x}) : b_.map(Op::Floor, x); }
+  Values sqrt(const Values& x) { return isDouble() ? routine(Builtin::Sqrt, std::array{x}) : b_.map(Op::Sqrt, x); }
+  Values length(const Values& x) { return sqrt(dot(x, x)); }
+
+  Values dot(const Values& x, const Values& y) {
+    return {b_.reduce(isReal(scalar_) ? Op::FAdd : Op::IAdd, apply(b_, Operator::Multiply, scalar_, x, y))};
+  }
+
+  Values sign(const Values& x) {
+    const Values otherwise = b_.map(Op::Select, apply(b_, Operator::Less, scalar_, x, splat(0)), splat(-1), splat(0));
+    return b_.map(Op::Select, apply(b_, Operator::Greater, scalar_, x, splat(0)), splat(1), otherwise);
+  }
+
+  Values cross(const Values& x, const Values& y) {
+    const Values first = b_.map(Op::FMul, {x[1], x[2], x[0]}, {y[2], y[0], y[1]});
+    return b_.map(Op::FSub, first, b_.map(Op::FMul, {x[2], x[0], x[1]}, {y[1], y[2], y[0]}));
+  }
+
+  /// As in C, a negative base is fine with a whole exponent, and anything to the power 0 is 1.
+  Values pow(const Values& x, const Values& y) {
+    const auto isTwo = [&](ir::Value value) { return value == b_.f32(2); };
+    if (std::ranges::all_of(y, isTwo)) return b_.map(Op::FMul, x, x);
+    const Values magnitude = b_.map(Op::FAbs, x);
+    const Values isZeroth = b_.map(Op::FEq, y, splat(0));
+    const Values isOne = b_.map(Op::Or, isZeroth, b_.map(Op::FEq, magnitude, splat(1)));
+    const Values power =
+        b_.map(Op::Select, isOne, splat(1), b_.map(Op::Exp2, b_.map(Op::FMul, y, b_.map(Op::Log2, magnitude))));
+
+    const Values half = scaled(y, 0.5);
+    const Values parity = b_.map(Op::Select, b_.map(Op::FEq, b_.map(Op::Floor, half), half), splat(1), splat(-1));
+    const Values isWhole = b_.map(Op::FEq, b_.map(Op::Floor, y), y);
+    const Values sign = b_.map(Op::Select, isWhole, parity, splat(std::numeric_limits<double>::quiet_NaN()));
+    return b_.map(Op::FMul, power, b_.map(Op::Select, b_.map(Op::FLt, x, splat(0)), sign, splat(1)));
+  }
+
+  VectorBuilder& b_;
+  const sema::Expr& call_;
+  Scalar scalar_;
+  std::span<const Values> arguments_;
+  const RoutineCaller& callRoutine_;
+};
+
+}  // namespace
+
+Values lowerBuiltin(VectorBuilder& builder, const sema::Expr& call, std::span<const Values> arguments,
+                    const RoutineCaller& callRoutine) {
+  return Intrinsics(builder, call, arguments, callRoutine).run();
+}
+
+}  // namespace brcc::lower

@@ -1,0 +1,62 @@
+// From the typed tree to IR. Every call is inlined.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "compiler/lower/vector_builder.h"
+#include "compiler/sema/tree.h"
+#include "core/support/diagnostics.h"
+
+namespace brcc::lower {
+
+/// An int, uint or float.
+struct Index {
+  ir::Value value;
+  sema::Scalar type;
+};
+
+/// Some words of one scalar or vector in an element of a gather or scatter.
+struct StreamAccess {
+  const sema::Variable* parameter;
+  std::span<const Index> indices;  ///< x first.
+  unsigned leaf;
+  std::span<const unsigned> words;
+};
+
+/// How a shader reaches the arrays among its kernel's parameters. That depends on its form, so the emitter supplies it.
+class Environment {
+public:
+  virtual ~Environment() = default;
+  virtual Values position() = 0;
+  /// Of the element that an input stream gives this thread.
+  virtual Values positionIn(const sema::Variable& stream) = 0;
+  virtual Values load(const StreamAccess& access) = 0;
+  virtual void store(const StreamAccess& access, const Values& words) = 0;
+  virtual unsigned constantBufferOf(const sema::Variable& array) = 0;
+};
+
+/// The math routines that are written in Brook+. They are compiled when a kernel first needs one.
+class MathLibrary {
+public:
+  MathLibrary();
+  ~MathLibrary();
+  const sema::Function& routine(std::string_view name);
+
+private:
+  struct Compiled;
+  std::unique_ptr<Compiled> compiled_;
+};
+
+/// Builds one run of the kernel. `arguments` has the words of each parameter that is not an array, leaf after leaf, and
+/// gets those of the outputs back. An empty entry stands for zeros.
+void lowerKernel(const sema::Function& kernel, std::span<Values> arguments, VectorBuilder& builder,
+                 Environment& environment, MathLibrary& library, Diagnostics& diagnostics);
+
+/// The index as an int, which is negative or huge if the index is.
+ir::Value asInteger(VectorBuilder& builder, Index index);
+
+/// Each index limited to [0, size).
+Values clampIndices(VectorBuilder& builder, std::span<const Index> indices, const Values& sizes);
+
+}  // namespace brcc::lower

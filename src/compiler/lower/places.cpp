@@ -1,0 +1,200 @@
+#include "compiler/lower/places.h"
+
+#include <utility>
+
+#include "compiler/lower/arithmetic.h"
+
+namespace brcc::lower {
+
+using Home = Place::Home;
+using ir::Op;
+
+namespace {
+
+bool countsWords(const Place& place) { return place.home == Home::Variables || place.home == Home::Shared; }
+
+/// The dimensions whose indices do not go into the offset.
+unsigned outerRank(const Place& place) {
+  return place.home == Home::Stream || place.home == Home::Slices ? place.variable->type.rank() : 0;
+}
+
+/// The words of a leaf that an access touches, in the order of its components.
+llvm::SmallVector<unsigned, 8> wordsOf(const Place& place, const sema::Type& leaf) {
+  const unsigned size = leaf.wordCount() / leaf.width;
+  llvm::SmallVector<unsigned, 8> words;
+  for (unsigned i = 0; i < leaf.wordCount(); ++i) {
+    words.push_back((place.lanes.empty() ? i / size : place.lanes[i / size]) * size + i % size);
+  }
+  return words;
+}
+
+}  // namespace
+
+Place Places::allocate(const sema::Type& type) {
+  ir::Function& function = b_.function();
+  if (type.containsArray()) {
+    function.arrays.push_back(type.leafCount());
+    return {.home = Home::Array, .id = static_cast<std::uint32_t>(function.arrays.size() - 1), .type = type};
+  }
+  Place place{.id = static_cast<std::uint32_t>(function.variables.size()), .type = type};
+  forEachLeaf(type, true, 0, [&](const sema::Type& leaf, std::uint32_t) {
+    function.variables.insert(function.variables.end(), leaf.wordCount(), typeOf(leaf.scalar));
+  });
+  return place;
+}
+
+Place Places::external(const sema::Variable& variable) {
+  Place place{.home = Home::Stream, .variable = &variable, .type = variable.type};
+  if (variable.storage == sema::Storage::Shared) place.home = kernel_.shared.isSliced ? Home::Slices : Home::Shared;
+  if (variable.storage == sema::Storage::ConstantArray) {
+    place.home = Home::Constants;
+    place.id = environment_.constantBufferOf(variable);
+  }
+  return place;
+}
+
+void Places::selectField(Place& place, unsigned field) {
+  const sema::Field& selected = place.type.record->fields[field];
+  place.offset += countsWords(place) ? selected.firstWord : selected.firstLeaf;
+  place.type = selected.type;
+}
+
+void Places::selectElement(Place& place, std::span<const Index> indices) {
+  for (std::size_t i = indices.size(); i-- > 0; place.type = *place.type.element) {
+    if (place.indices.size() < outerRank(place)) {
+      place.indices.insert(place.indices.begin(), indices[i]);
+    } else if (place.home == Home::Constants) {
+      addOffset(place, clampIndices(b_, indices.subspan(i, 1), {b_.i32(place.type.length)})[0]);
+    } else {
+      addOffset(place, asInteger(b_, indices[i]));
+    }
+  }
+}
+
+void Places::addOffset(Place& place, ir::Value index) {
+  const sema::Type& element = *place.type.element;
+  const std::uint32_t stride = countsWords(place) ? element.wordCount() : element.leafCount();
+  if (b_.function().isConstant(index) && b_.function()[index].imm < place.type.length) {
+    place.offset += stride * b_.function()[index].imm;
+    return;
+  }
+  const ir::Value scaled = stride == 1 ? index : b_.op(Op::IMul, index, b_.i32(stride));
+  place.extraOffset = place.extraOffset == ir::noValue ? scaled : b_.op(Op::IAdd, place.extraOffset, scaled);
+  if (outerRank(place) == 0) return;
+  if (place.extraOffsets.empty()) place.extraOffsets = {0};
+  for (const std::uint32_t outer : std::exchange(place.extraOffsets, {})) {
+    for (std::uint32_t i = 0; i < place.type.length; ++i) place.extraOffsets.push_back(outer + i * stride);
+  }
+}
+
+void Places::selectLanes(Place& place, std::span<const std::uint8_t> lanes) {
+  llvm::SmallVector<unsigned, 4> selected;
+  for (const unsigned lane : lanes) selected.push_back(place.lanes.empty() ? lane : place.lanes[lane]);
+  place.lanes = selected;
+  place.type.width = lanes.size();
+}
+
+Values Places::zeros(const sema::Type& type) {
+  Values values;
+  forEachLeaf(type, false, 0, [&](const sema::Type& leaf, std::uint32_t) {
+    values.append(leaf.width, b_.function().constant(typeOf(leaf.scalar), 0));
+  });
+  return values;
+}
+
+Values Places::load(const Place& place) {
+  if (place.extraOffsets.empty()) return loadAt(place, place.offset);
+  const std::vector<ir::Variable> result = b_.declare(zeros(place.type));
+  for (const std::uint32_t extra : place.extraOffsets) {
+    b_.beginIf(b_.op(Op::IEq, place.extraOffset, b_.i32(extra)));
+    b_.setAll(result, loadAt(place, place.offset + extra));
+    b_.endIf();
+  }
+  return b_.getAll(result);
+}
+
+void Places::store(const Place& place, const Values& values) {
+  if (place.extraOffsets.empty()) return storeAt(place, place.offset, values);
+  for (const std::uint32_t extra : place.extraOffsets) {
+    b_.beginIf(b_.op(Op::IEq, place.extraOffset, b_.i32(extra)));
+    storeAt(place, place.offset + extra, values);
+    b_.endIf();
+  }
+}
+
+Values Places::loadAt(const Place& place, std::uint32_t start) {
+  Values values;
+  forEachLeaf(place.type, countsWords(place), start, [&](const sema::Type& leaf, std::uint32_t offset) {
+    const Words words = wordsOf(place, leaf);
+    const std::size_t size = words.size() / leaf.width;
+    values.append(place.home == Home::Variables
+                      ? b_.lanes(leaf.width, [&](unsigned i) { return b_.get(place.id + offset + words[i * size]); })
+                      : fromWords(b_, loadWords(place, offset, words), leaf.scalar));
+  });
+  return values;
+}
+
+void Places::storeAt(const Place& place, std::uint32_t start, const Values& values) {
+  const ir::Value* next = values.begin();
+  forEachLeaf(place.type, countsWords(place), start, [&](const sema::Type& leaf, std::uint32_t offset) {
+    const Words words = wordsOf(place, leaf);
+    const std::size_t size = words.size() / leaf.width;
+    if (place.home == Home::Variables) {
+      b_.lanes(leaf.width,
+               [&](unsigned i) { return b_.access(Op::Set, place.id + offset + words[i * size], 0, next[i]); });
+    } else {
+      storeWords(place, offset, words, toWords(b_, Values(next, next + leaf.width)));
+    }
+    next += leaf.width;
+  });
+}
+
+ir::Value Places::slotOf(const Place& place, std::uint32_t offset) {
+  if (place.extraOffset == ir::noValue) return b_.i32(offset);
+  return offset == 0 ? place.extraOffset : b_.op(Op::IAdd, place.extraOffset, b_.i32(offset));
+}
+
+Values Places::sharedAddresses(const Place& place, std::uint32_t offset, const Words& words) {
+  const ir::Value base = b_.op(Op::IMul, slotOf(place, 0), b_.i32(4));
+  return b_.lanes(words.size(), [&](unsigned i) {
+    return b_.op(Op::IAdd, base, b_.i32(4 * (place.variable->sharedBase + offset + words[i])));
+  });
+}
+
+Values Places::loadWords(const Place& place, std::uint32_t offset, const Words& words) {
+  const auto each = [&](Op op, ir::Value a, ir::Value b = ir::noValue) {
+    return b_.lanes(words.size(), [&](unsigned i) { return b_.access(op, place.id, words[i], a, b); });
+  };
+  switch (place.home) {
+    case Home::Array: return each(Op::LoadArray, slotOf(place, offset));
+    case Home::Constants: return each(Op::LoadConstant, slotOf(place, offset));
+    case Home::Shared: return b_.map(Op::LoadShared, sharedAddresses(place, offset, words));
+    case Home::Slices: {
+      const sema::Type& array = place.variable->type;
+      const ir::Value index = asInteger(b_, place.indices[0]);
+      const ir::Value perThread = b_.i32((array.length + kernel_.groupSize - 1) / kernel_.groupSize);
+      const ir::Value element =
+          b_.op(Op::IMul, b_.op(Op::URem, index, perThread), b_.i32(4 * array.element->leafCount()));
+      const ir::Value start = b_.op(Op::IAdd, element, b_.i32(place.variable->sharedBase + 4 * offset));
+      return each(Op::LoadSlice, b_.op(Op::UDiv, index, perThread), start);
+    }
+    default: return environment_.load({place.variable, place.indices, offset, words});
+  }
+}
+
+void Places::storeWords(const Place& place, std::uint32_t offset, const Words& words, const Values& values) {
+  if (place.home == Home::Array) {
+    const ir::Value slot = slotOf(place, offset);
+    b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreArray, place.id, words[i], slot, values[i]); });
+  } else if (place.home == Home::Slices) {
+    const std::uint32_t start =
+        place.variable->sharedBase + 4 * (place.sliceElement * place.variable->type.element->leafCount() + offset);
+    b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreSlice, start, words[i], values[i]); });
+  } else if (place.home == Home::Shared) {
+    b_.map(Op::StoreShared, sharedAddresses(place, offset, words), values);
+  } else {
+    environment_.store({place.variable, place.indices, offset, words}, values);
+  }
+}
+
+}  // namespace brcc::lower

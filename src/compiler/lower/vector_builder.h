@@ -1,0 +1,72 @@
+// Builds one scalar instruction for each lane of a vector operation, and marks them as one pack.
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+
+#include "core/ir/builder.h"
+
+namespace brcc::lower {
+
+/// The components of a value in order, or its 32-bit words.
+using Values = llvm::SmallVector<ir::Value, 4>;
+
+class VectorBuilder : public ir::Builder {
+public:
+  using Builder::Builder;
+
+  /// Calls `make(lane)` for each lane. The instructions that it builds form a pack.
+  template <class Make>
+  Values lanes(std::size_t count, Make make) {
+    setPack(count > 1 ? function().newPack() : 0);
+    Values results;
+    for (unsigned lane = 0; lane < count; ++lane) results.push_back(make(lane));
+    setPack(0);
+    return results;
+  }
+
+  /// An operand of one value serves every lane.
+  Values map(ir::Op operation, const Values& a, const Values& b = {}, const Values& c = {}) {
+    const auto at = [](const Values& values, unsigned lane) {
+      return values.empty() ? ir::noValue : values[values.size() == 1 ? 0 : lane];
+    };
+    return lanes(std::max({a.size(), b.size(), c.size()}),
+                 [&](unsigned lane) { return op(operation, at(a, lane), at(b, lane), at(c, lane)); });
+  }
+
+  ir::Value reduce(ir::Op operation, const Values& values) {
+    ir::Value result = values[0];
+    for (std::size_t i = 1; i < values.size(); ++i) result = op(operation, result, values[i]);
+    return result;
+  }
+
+  /// The constant of `like`'s type.
+  ir::Value number(ir::Value like, double value) {
+    const ir::Type type = typeOf(like);
+    if (type == ir::Type::F64) return f64(value);
+    return type == ir::Type::F32
+               ? f32(static_cast<float>(value))
+               : function().constant(type, static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
+  }
+
+  /// New variables that hold `values`.
+  std::vector<ir::Variable> declare(const Values& values) {
+    std::vector<ir::Variable> variables;
+    for (const ir::Value value : values) variables.push_back(function().addVariable(typeOf(value)));
+    setAll(variables, values);
+    return variables;
+  }
+  void setAll(const std::vector<ir::Variable>& variables, const Values& values) {
+    lanes(values.size(), [&](unsigned i) { return access(ir::Op::Set, variables[i], 0, values[i]); });
+  }
+  Values getAll(const std::vector<ir::Variable>& variables) {
+    return lanes(variables.size(), [&](unsigned i) { return get(variables[i]); });
+  }
+
+  void breakIf(ir::Value condition, Label loop) {
+    beginIf(condition);
+    leave(loop);
+    endIf();
+  }
+};
+
+}  // namespace brcc::lower

@@ -1,0 +1,18 @@
+// The constants and types of <math.h>, <float.h>, <limits.h> and <stdint.h>. We never read those headers, so kernels
+// get these where the program has no such name of its own.
+#pragma once
+
+#include "compiler/sema/type.h"
+
+namespace brcc::sema {
+
+struct LibraryConstant {
+  std::string_view name;
+  Scalar type;
+  double value;
+};
+
+const LibraryConstant* findLibraryConstant(std::string_view name);
+std::optional<Scalar> findLibraryType(std::string_view name);
+
+}  // namespace brcc::sema

@@ -1,0 +1,20 @@
+// The type checker.
+#pragma once
+
+#include "compiler/sema/tree.h"
+#include "compiler/syntax/outline.h"
+
+namespace brcc::sema {
+
+struct Options {
+  bool isLenient = false;         ///< `-a`: unsuffixed literals are doubles.
+  bool hasConstantArrays = true;  ///< Off with `-c`.
+  bool allowsEvergreen = true;
+};
+
+/// Checks every kernel and all that they use. `hostTypes` are checked too, but quietly: they may not be Brook+ at all.
+/// The module is sound only if no error was reported.
+Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostTypes, const Options& options,
+             Diagnostics& diagnostics);
+
+}  // namespace brcc::sema

@@ -1,0 +1,281 @@
+// Names, literals, and the parts of variables.
+#include <algorithm>
+#include <limits>
+
+#include "compiler/sema/c_library.h"
+#include "compiler/sema/checker.h"
+#include "compiler/syntax/literal.h"
+
+namespace brcc::sema {
+
+using Source = syntax::ExprKind;
+
+Expr* Checker::expression(const syntax::Expr& source) {
+  const Nesting nesting(*this, source.range);
+  switch (source.kind) {
+    case Source::Name: return name(source);
+    case Source::Literal: return literal(source);
+    case Source::Prefix: return source.word.text.size() == 1 ? prefix(source) : assignment(source);
+    case Source::Postfix:
+    case Source::Assign: return assignment(source);
+    case Source::Binary: return binaryExpression(source);
+    case Source::Conditional: return conditional(source);
+    case Source::Call: return call(source);
+    case Source::Construct: return construct(source, namedType(source.word, Space::Ordinary));
+    case Source::Cast: return cast(source);
+    case Source::Member: return member(source);
+    case Source::Index: return index(source);
+    case Source::Indexof: return indexof(source);
+    case Source::List:
+    case Source::Forbidden: break;
+  }
+  report<Diag::NotInKernels>(source.range, source.word.text);
+  return error(source.range);
+}
+
+Expr* Checker::value(const syntax::Expr& source) {
+  Expr* expr = expression(source);
+  if (expr->type.isArray()) {
+    const Variable* array = expr->root();
+    report<Diag::NotAValue>(source.range, array != nullptr ? array->name : "this", "an array that needs another index");
+    return error(source.range);
+  }
+  markRead(*expr);
+  return expr;
+}
+
+void Checker::markRead(const Expr& place) {
+  Variable* variable = place.root();
+  if (variable == nullptr) return;
+  variable->isRead = true;
+  const auto unassigned = context_->unassigned.find(variable);
+  if (unassigned == context_->unassigned.end()) return;
+  // Under a condition in a loop, an assignment further down may have run in an earlier round.
+  const std::size_t outerLoops = unassigned->second;
+  const bool mayBeLater = context_->loops.size() > outerLoops && context_->branches > context_->loops[outerLoops];
+  if (!mayBeLater && !context_->source->hasErrors && context_->use->isValid) {
+    report<Diag::UninitializedRead>(place.range, variable->name).note(variable->range, "it is declared here");
+  }
+  context_->unassigned.erase(unassigned);
+}
+
+void Checker::markWritten(Expr& place, const Expr* value) {
+  Variable* variable = place.root();
+  if (variable != nullptr) {
+    ++variable->writes;
+    variable->soleValue = place.kind == ExprKind::Variable ? value : nullptr;
+    context_->unassigned.erase(variable);
+  }
+  if (place.type.isError()) return;
+  if (variable == nullptr || place.kind == ExprKind::Constant) {
+    report<Diag::NotAssignable>(place.range, "this, which is not a variable");
+    return;
+  }
+  if (variable->isConst || variable->storage == Storage::Gather || variable->storage == Storage::ConstantArray) {
+    const auto what = variable->isConst
+                          ? fmt::format("'{}', which is const", variable->name)
+                          : fmt::format("'{}', which is an input; declare it 'out' to scatter", variable->name);
+    report<Diag::NotAssignable>(place.range, what).note(variable->range, "it is declared here");
+    return;
+  }
+
+  Expr* element = nullptr;
+  bool hasFixedPlace = !place.type.isArray();
+  for (Expr* part = &place; part->kind != ExprKind::Variable; part = part->operands[0]) {
+    const auto lanes = std::span(part->lanes).first(part->kind == ExprKind::Swizzle ? part->type.width : 0);
+    if (std::ranges::any_of(lanes, [&](std::uint8_t lane) { return std::ranges::count(lanes, lane) > 1; })) {
+      report<Diag::NotAssignable>(part->range, "a swizzle that repeats a component");
+    }
+    element = part;
+  }
+  if (variable->storage == Storage::Shared) {
+    context_->sharedWrites.push_back(
+        {variable, hasFixedPlace && element != nullptr && element->kind == ExprKind::Index ? element : nullptr,
+         place.range});
+  }
+}
+
+Expr* Checker::name(const syntax::Expr& source) {
+  const syntax::Name& name = source.word;
+  const Symbol* symbol = find(name);
+  if (symbol == nullptr) {
+    if (name.text == "true" || name.text == "false")
+      return constant(name.text == "true" ? 1 : 0, Scalar::Bool, source.range);
+    if (const LibraryConstant* known = findLibraryConstant(name.text)) {
+      Expr* expr = constant(known->value, known->type, source.range);
+      expr->isWeak = name.text.starts_with("M_") && !options_.isLenient;
+      return expr;
+    }
+    if (findBuiltin(name.text)) {
+      report<Diag::NotAValue>(source.range, name.text, "a function");
+    } else {
+      reportUnknown(name, false);
+    }
+    return error(source.range);
+  }
+  if (const auto* enumerator = std::get_if<std::int32_t>(&symbol->meaning))
+    return constant(*enumerator, Scalar::Int, source.range);
+  if (Variable* const* found = std::get_if<Variable*>(&symbol->meaning)) {
+    Variable& variable = **found;
+    Expr expr{.kind = ExprKind::Variable, .range = source.range, .type = variable.type, .variable = &variable};
+    if (variable.isConst && variable.initializer != nullptr) expr.constant = variable.initializer->constant;
+    if (variable.storage == Storage::Global && !expr.constant) context_->globals.push_back(&variable);
+    return make(std::move(expr));
+  }
+  if (symbol->meaning.index() != 0) {
+    report<Diag::NotAValue>(source.range, name.text,
+                            std::holds_alternative<Type>(symbol->meaning) ? "a type" : "a function")
+        .note(symbol->range, "it is declared here");
+  }
+  return error(source.range);
+}
+
+Expr* Checker::literal(const syntax::Expr& source) {
+  using Kind = syntax::Literal::Kind;
+  const syntax::Literal literal = syntax::readLiteral(source.word.text);
+  if (literal.kind > Kind::Integer) {
+    Expr* expr = constant(literal.real, literal.kind == Kind::Float ? Scalar::Float : Scalar::Double, source.range);
+    expr->isWeak = literal.kind == Kind::UnsuffixedDouble && !options_.isLenient;
+    return expr;
+  }
+  const bool isCharacter = source.word.text.ends_with('\'');
+  if (literal.kind == Kind::Invalid || (!isCharacter && literal.integer > std::numeric_limits<std::uint32_t>::max())) {
+    report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40),
+                                 literal.kind == Kind::Invalid ? "it is no number or character of C"
+                                                               : "integers have 32 bits; for a real number, add '.0'");
+    return error(source.range);
+  }
+  const auto number = static_cast<std::int64_t>(literal.integer);
+  const bool isUnsigned = literal.isUnsigned || number > std::numeric_limits<std::int32_t>::max();
+  return constant(static_cast<double>(number), isUnsigned ? Scalar::UInt : Scalar::Int, source.range);
+}
+
+Expr* Checker::member(const syntax::Expr& source) {
+  Expr* base = expression(*source.operands[0]);
+  const std::string_view wanted = source.word.text;
+  if (base->type.isError()) return base;
+  if (base->type.isNumeric()) return swizzle(base, source);
+
+  std::vector<std::string_view> names;
+  for (const Field& field : base->type.isStruct() ? std::span(base->type.record->fields) : std::span<const Field>()) {
+    if (field.name == wanted) {
+      return make({.kind = ExprKind::Member,
+                   .index = static_cast<std::uint32_t>(names.size()),
+                   .range = source.range,
+                   .type = field.type,
+                   .operands = {base}});
+    }
+    names.push_back(field.name);
+  }
+  report<Diag::NoSuchMember>(source.word.range, spell(base->type), wanted, suggest(wanted, names));
+  return error(source.range);
+}
+
+Expr* Checker::swizzle(Expr* base, const syntax::Expr& source) {
+  const std::string_view letters = source.word.text;
+  const std::string_view alphabet =
+      std::string_view(letters.find_first_of("xyzw") == 0 ? "xyzw" : "rgba").substr(0, base->type.width);
+  if (letters.size() > 4 || letters.find_first_not_of(alphabet) != std::string_view::npos) {
+    report<Diag::NoSuchMember>(source.word.range, spell(base->type), letters,
+                               fmt::format("; a swizzle is one to four of the letters '{}'",
+                                           std::string_view("xyzw").substr(0, base->type.width)));
+    return error(source.range);
+  }
+  Expr expr{.kind = ExprKind::Swizzle,
+            .natural = base->natural,
+            .isWeak = base->isWeak,
+            .range = source.range,
+            .type = Type::of(base->type.scalar, letters.size()),
+            .operands = {base}};
+  for (std::size_t i = 0; i < letters.size(); ++i) expr.lanes[i] = alphabet.find(letters[i]);
+  context_->use->isBrook |= letters.size() > 1 || base->type.isScalar() || alphabet[0] != 'x';
+  return make(std::move(expr));
+}
+
+Expr* Checker::index(const syntax::Expr& source) {
+  Expr* base = expression(*source.operands[0]);
+  Expr* index = value(*source.operands[1]);
+  if (base->type.isError()) return base;
+  const Variable* array = base->root();
+  if (index->type.isError()) return make({.kind = ExprKind::Index, .range = source.range, .operands = {base, index}});
+  if (base->type.isNumeric() && base->type.width > 1 && index->type.isInteger() && index->constant >= 0 &&
+      index->constant < base->type.width) {
+    return make({.kind = ExprKind::Swizzle,
+                 .lanes = {static_cast<std::uint8_t>(*index->constant)},
+                 .range = source.range,
+                 .type = Type::of(base->type.scalar),
+                 .operands = {base}});
+  }
+  if (!base->type.isArray()) {
+    const bool isStream = base->kind == ExprKind::Variable && base->type.width == 1 &&
+                          (array->storage == Storage::Stream || array->storage == Storage::Output);
+    report<Diag::NotAnArray>(base->range, spell(base->type),
+                             isStream ? fmt::format("; declare it as '{}[]' to reach other elements", array->name)
+                             : base->type.width > 1 ? ", except by the constant number of a component"
+                                                    : "");
+    return error(source.range);
+  }
+
+  const unsigned rank = base->type.rank();
+  if (!index->type.isNumeric() || (index->type.width > 1 && index->type.width < rank)) {
+    report<Diag::InvalidIndex>(index->range, spell(index->type), fmt::format("'{}'", spell(base->type)));
+    return error(source.range);
+  }
+  // A wider vector is welcome, so that `values[indexof(result)]` works at any rank.
+  const Type& type = index->type.width > 1 ? base->type.innermost() : *base->type.element;
+  if (index->type.width > rank) index = resize(index, rank);
+  const Scalar scalar = index->type.scalar;
+  index = convertScalar(index, scalar == Scalar::Double ? Scalar::Int : promoted(scalar));
+  const bool isSized = base->type.length != 0 && array != nullptr && array->storage != Storage::Gather &&
+                       array->storage != Storage::Scatter;
+  if (isSized && index->constant && (*index->constant <= -1 || *index->constant >= base->type.length)) {
+    report<Diag::IndexOutOfRange>(index->range, *index->constant, base->type.length);
+  }
+  return make({.kind = ExprKind::Index, .range = source.range, .type = type, .operands = {base, index}});
+}
+
+Expr* Checker::cast(const syntax::Expr& source) {
+  allowQualifiers(*source.type, {"const"}, "a cast");
+  const Type type = baseType(*source.type);
+  if (source.type->type.empty() && source.type->keyword.empty())
+    report<Diag::MissingType>(source.type->range, "the cast");
+  return construct(source, type);
+}
+
+Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
+  std::vector<Expr*> parts;
+  parts.reserve(source.operands.size());
+
+  for (const syntax::Expr* operand : source.operands) parts.push_back(value(*operand));
+  if (type.isError() || std::ranges::any_of(parts, [](const Expr* part) { return part->type.isError(); }))
+    return error(source.range);
+  if (parts.size() == 1 && type.isVoid())
+    return make({.kind = ExprKind::Construct, .range = source.range, .type = type, .operands = parts});
+  if (parts.size() == 1 && type.isStruct() && parts[0]->constant == 0)
+    return make({.kind = ExprKind::Construct, .range = source.range, .type = type});
+  if (parts.size() == 1) {
+    // A copy, since the result is neither a place nor a mere literal any more.
+    Expr* converted = convert(parts[0], type, true);
+    if (converted->type.isError()) return converted;
+    if (converted->constant) return constant(*converted->constant, type.scalar, source.range);
+    return make({.kind = ExprKind::Convert, .range = source.range, .type = type, .operands = {converted}});
+  }
+
+  unsigned width = 0;
+  for (Expr*& part : parts) {
+    width += part->type.width;
+    context_->use->isBrook |= part->type.width > 1;
+    part = convert(part, type.isNumeric() ? Type::of(type.scalar, part->type.width) : type);
+  }
+  if (!type.isNumeric() || parts.size() > type.width) {
+    report<Diag::ConstructorWidth>(source.range, spell(type), type.isNumeric() ? type.width : 0, width);
+    return error(source.range);
+  }
+  if (width != type.width && width != 0) {
+    report<Diag::UnevenConstructor>(source.range, spell(type), type.width, width,
+                                    width > type.width ? "dropped" : "zero");
+  }
+  return make({.kind = ExprKind::Construct, .range = source.range, .type = type, .operands = std::move(parts)});
+}
+
+}  // namespace brcc::sema

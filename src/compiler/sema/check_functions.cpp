@@ -1,0 +1,279 @@
+// Functions, their parameters, and the rules for the kernels that a host launches.
+#include <algorithm>
+
+#include "compiler/sema/checker.h"
+#include "compiler/syntax/words.h"
+
+namespace brcc::sema {
+namespace {
+
+constexpr std::uint64_t constantSlots = 4096;
+constexpr std::uint64_t constantArrays = 14;
+constexpr std::uint64_t inputs = 128;
+constexpr std::uint64_t outputs = 128;
+constexpr std::uint64_t outputsPerPass = 8;
+constexpr std::int64_t maxGroupSize = 1024;
+constexpr std::uint32_t sharedWords = 8192;
+constexpr unsigned maxRank = 4;
+
+bool hasStorage(const Function& function, Storage storage) {
+  return std::ranges::find(function.parameters, storage, &Variable::storage) != function.parameters.end();
+}
+
+bool isFullySized(const Type& type) { return !type.isArray() || (type.length != 0 && isFullySized(*type.element)); }
+
+}  // namespace
+
+void Checker::function(const syntax::Function& source) {
+  Function& function = module_.functions.emplace_back();
+  context_->function = &function;
+  declare(source.declarator->name, {&function});
+  const Scope scope(*context_);
+  signature(source, function);
+
+  callStack_.push_back(&function);
+  Stmt& body = module_.statements.emplace_back(Stmt{.range = source.body->range});
+  fillBlock(*source.body, body);
+  callStack_.pop_back();
+  function.body = &body;
+  function.globals = std::move(context_->globals);
+
+  if (function.groupSize != 0) checkCompute(function);
+  if (context_->source->hasErrors || !context_->use->isValid) return;
+  const auto isOutput = [&](const Variable* parameter) {
+    return isCopiedBack(parameter->storage) || (parameter->storage == Storage::Scatter && function.isKernel);
+  };
+  if (!function.result.isVoid() && !function.result.isError() && body.fallsThrough) {
+    // With outputs, it may be called for those alone.
+    if (function.returns == 0 && std::ranges::none_of(function.parameters, isOutput)) {
+      report<Diag::ReturnMismatch>(function.range, function.name, "must return a value");
+    } else {
+      report<Diag::MissingReturn>(function.range, function.name);
+    }
+  }
+  for (const Variable* parameter : function.parameters) {
+    if (isOutput(parameter) && parameter->writes == 0 && !parameter->type.isError())
+      report<Diag::UnwrittenOutput>(parameter->range, parameter->name);
+  }
+}
+
+void Checker::signature(const syntax::Function& source, Function& function) {
+  const syntax::Specifiers& specifiers = *source.specifiers;
+  function.name = source.declarator->name.text;
+  function.range = source.declarator->name.range;
+  function.isReduction = specifiers.find("reduce") != nullptr;
+  function.isKernel = function.isReduction || specifiers.find("kernel") != nullptr;
+  allowQualifiers(
+      specifiers,
+      {"kernel", "reduce", "static", "extern", "const", "inline", "__inline", "__inline__", "__forceinline"},
+      "a function");
+  if (specifiers.type.empty() && specifiers.keyword.empty()) report<Diag::MissingType>(function.range, function.name);
+  function.result = declaredType(baseType(specifiers), *source.declarator, false);
+  if (function.result.isArray()) {
+    report<Diag::InvalidType>(function.range, "a result", spell(function.result));
+    function.result = {};
+  }
+
+  const auto& parameters = source.parameters;
+  const bool isVoidList = parameters.size() == 1 && parameters[0]->specifiers->type.text == "void" &&
+                          parameters[0]->declarators[0]->name.empty();
+  for (const syntax::Declaration* declared : parameters) {
+    if (!isVoidList) function.parameters.push_back(parameter(*declared, function));
+  }
+  for (const syntax::Expr* entry : source.attributes) attribute(*entry, function);
+  function.isReduction |= hasStorage(function, Storage::Reduce) || hasStorage(function, Storage::ReduceStream);
+  if (function.isReduction) checkReduction(function);
+}
+
+Variable* Checker::parameter(const syntax::Declaration& source, const Function& function) {
+  const syntax::Specifiers& specifiers = *source.specifiers;
+  const syntax::Declarator& declarator = *source.declarators[0];
+  allowQualifiers(specifiers, {"const", "in", "out", "inout", "iter", "reduce", "uniform"}, "a parameter");
+  if (specifiers.type.empty() && specifiers.keyword.empty())
+    report<Diag::MissingType>(declarator.name.range, declarator.name.text);
+  Variable& variable = module_.variables.emplace_back(
+      Variable{declarator.name.text, declarator.name.range, declaredType(baseType(specifiers), declarator, true)});
+  variable.isConst = specifiers.find("const") != nullptr;
+
+  const bool isStream = !declarator.stream.empty();
+  const bool isOut =
+      specifiers.find("out") != nullptr || specifiers.find("inout") != nullptr || specifiers.find("vout") != nullptr;
+  context_->use->isBrook |= isStream || isOut;
+  if (variable.type.innermost().isVoid() ||
+      (variable.type.isArray() && (isStream || specifiers.find("reduce") != nullptr))) {
+    report<Diag::InvalidType>(variable.range, isStream ? "the elements of a stream" : "a parameter",
+                              spell(variable.type));
+    variable.type = {};
+  }
+  if (specifiers.find("reduce") != nullptr) {
+    variable.storage = isStream ? Storage::ReduceStream : Storage::Reduce;
+  } else if (variable.type.isArray()) {
+    variable.storage = isOut || (!function.isKernel && !variable.isConst)
+                           ? Storage::Scatter
+                           : arrayStorage(source, variable.type, function);
+  } else if (isOut) {
+    variable.storage = isStream ? Storage::Output : Storage::Reference;
+    if (isStream && specifiers.find("out") != nullptr && function.result.isVoid()) context_->unassigned[&variable] = 0;
+  } else {
+    variable.storage = isStream ? Storage::Stream : Storage::Value;
+  }
+  declare(declarator.name, {&variable});
+  return &variable;
+}
+
+Storage Checker::arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function) {
+  if (!options_.hasConstantArrays || !function.isKernel) return Storage::Gather;
+  if (isFullySized(type)) return type.leafCount() <= constantSlots ? Storage::ConstantArray : Storage::Gather;
+  const syntax::Declarator& declarator = *source.declarators[0];
+  if (std::ranges::any_of(declarator.sizes, [](const syntax::Expr* size) { return size != nullptr; })) {
+    report<Diag::ArraySize>(declarator.name.range, declarator.name.text,
+                            "needs all of its sizes, to be a constant array, or none, to be a gather");
+  }
+  return Storage::Gather;
+}
+
+void Checker::attribute(const syntax::Expr& source, Function& function) {
+  const auto reject = [&](Range range, std::string_view why) { report<Diag::InvalidAttribute>(range, why); };
+  const bool isRepeated = function.groupSize != 0;
+  function.groupSize = 1;
+  if (source.kind != syntax::ExprKind::Call || source.word.text != "GroupSize") {
+    return reject(source.range, "the only attribute is 'GroupSize(threads)'");
+  }
+  if (isRepeated) return reject(source.range, "a kernel has only one GroupSize");
+  if (source.operands.empty() || source.operands.size() > 3)
+    return reject(source.range, "GroupSize takes one to three sizes");
+  if (!function.result.isVoid() && !function.result.isError())
+    return reject(source.range, "a kernel with a GroupSize must return void");
+  for (const syntax::Expr* operand : source.operands) {
+    const std::int64_t size = integerConstant(*operand, "a group's size").value_or(1);
+    if (operand != source.operands[0]) {
+      if (size != 1) reject(operand->range, "groups have one dimension, so the other sizes must be 1");
+    } else if (size < 1 || size > maxGroupSize) {
+      reject(operand->range, "a group has 1 to 1024 threads");
+    } else {
+      function.groupSize = static_cast<std::uint32_t>(size);
+    }
+  }
+}
+
+void Checker::checkPrototype(const syntax::Item& item) {
+  const syntax::TopLevel source = outline_.parse(item, *diagnostics_);
+  if (source.function == nullptr) return;
+  ItemUse use;
+  Function prototype;
+  Context context{.use = &use, .source = &source, .function = &prototype, .scope = 1};
+  context_ = &context;
+  signature(*source.function, prototype);
+  const auto found = fileScope_[0].find(prototype.name);
+  if (Function* const* defined =
+          found != fileScope_[0].end() ? std::get_if<Function*>(&found->second.meaning) : nullptr) {
+    const auto isSame = [](const Variable* a, const Variable* b) {
+      return a->type == b->type && isCopiedBack(a->storage) == isCopiedBack(b->storage);
+    };
+    if (prototype.result != (*defined)->result ||
+        !std::ranges::equal(prototype.parameters, (*defined)->parameters, isSame)) {
+      report<Diag::ConflictingPrototype>(prototype.range, prototype.name)
+          .note((*defined)->range, "the definition is here");
+    }
+  }
+  context_ = nullptr;
+}
+
+void Checker::checkReduction(Function& kernel) {
+  const auto reject = [&](Range range, std::string_view why) { report<Diag::ReductionSignature>(range, why); };
+  // The specification's own examples leave the `<>` off the input.
+  const auto value = std::ranges::find(kernel.parameters, Storage::Value, &Variable::storage);
+  if (!hasStorage(kernel, Storage::Stream) && value != kernel.parameters.end()) (*value)->storage = Storage::Stream;
+
+  const Variable* input = nullptr;
+  const Variable* output = nullptr;
+  for (const Variable* parameter : kernel.parameters) {
+    const Storage storage = parameter->storage;
+    if (storage == Storage::Value || storage == Storage::ConstantArray || storage == Storage::Gather) continue;
+    const bool isOutput = storage == Storage::Reduce || storage == Storage::ReduceStream;
+    const Variable*& role = isOutput ? output : input;
+    if (role != nullptr || (!isOutput && storage != Storage::Stream)) {
+      return reject(parameter->range,
+                    "takes one input stream, one 'reduce' output, and otherwise only constants and gathers");
+    }
+    role = parameter;
+  }
+  if (input == nullptr || output == nullptr) return reject(kernel.range, "needs an input stream and a 'reduce' output");
+  if (!kernel.result.isVoid() && !kernel.result.isError()) return reject(kernel.range, "must return void");
+  if (input->type != output->type && !input->type.isError() && !output->type.isError()) {
+    // brcc 1.4.1 takes it, and the file's other kernels may well be of use.
+    report<Diag::ReductionTypes>(output->range, spell(input->type), spell(output->type));
+  }
+}
+
+void Checker::checkCompute(Function& kernel) {
+  for (const Variable* parameter : kernel.parameters) {
+    if (isCopiedBack(parameter->storage)) report<Diag::ComputeOutput>(parameter->range, parameter->name);
+  }
+  if (kernel.shared.variables.empty()) return;
+  const auto obstacle = layOutSharedMemory(kernel, context_->sharedWrites);
+  if (kernel.shared.words > sharedWords) {
+    const Variable& last = *kernel.shared.variables.back();
+    report<Diag::InvalidShared>(last.range, last.name,
+                                fmt::format("brings the total to {} bytes, and a group has {}",
+                                            4 * std::uint64_t{kernel.shared.words}, 4 * sharedWords));
+  } else if (obstacle && options_.allowsEvergreen) {
+    report<Diag::NeedsEvergreen>(obstacle->range, obstacle->message);
+  } else if (obstacle) {
+    report<Diag::NotOnR700>(obstacle->range, obstacle->message);
+  }
+}
+
+bool Checker::checkLaunchable(const Function& kernel) {
+  if (kernel.groupSize == 0 && kernel.groupUse != nullptr && kernel.result.isVoid()) {
+    if (!kernel.isCalled)
+      report<Diag::NeedsGroup>(kernel.groupUse->range, fmt::format("{}()", info(kernel.groupUse->builtin).name));
+    return false;
+  }
+  if (!kernel.result.isVoid() || hasStorage(kernel, Storage::Reference)) return false;
+  if (!kernel.isReduction && !hasStorage(kernel, Storage::Output) && !hasStorage(kernel, Storage::Scatter)) {
+    if (kernel.isCalled) return false;
+    report<Diag::NoOutput>(kernel.range, kernel.name);
+  }
+  if (syntax::isCppKeyword(kernel.name) || kernel.name == "main") report<Diag::ReservedName>(kernel.range, kernel.name);
+
+  std::uint64_t inputCount = 0, outputCount = 0, scatterCount = 0, arrayCount = 0, constantCount = 0;
+  bool readsScatter = false;
+  for (const Variable* parameter : kernel.parameters) {
+    const Type& element = parameter->type.innermost();
+    const auto leaves = leavesOf(element);
+    const bool hasBool = std::ranges::any_of(leaves, [](const Leaf& leaf) { return leaf.type.scalar == Scalar::Bool; });
+    const bool isUnreachable = hasBool || (element.isStruct() && element.record->name.empty()) ||
+                               (parameter->type.rank() > maxRank && parameter->storage != Storage::ConstantArray);
+    if (isUnreachable) {
+      if (!kernel.isCalled)
+        report<Diag::InvalidType>(parameter->range, "a parameter that the host passes", spell(parameter->type));
+      return false;
+    }
+    if (parameter->storage == Storage::Scatter && parameter->type.length != 0 && !kernel.isCalled) {
+      report<Diag::ScatterSize>(parameter->range, parameter->name);
+    }
+    switch (parameter->storage) {
+      case Storage::Stream:
+      case Storage::Gather: inputCount += leaves.size(); break;
+      case Storage::Value: constantCount += leaves.size(); break;
+      case Storage::ConstantArray: ++arrayCount; break;
+      case Storage::Scatter:
+        scatterCount += leaves.size();
+        readsScatter |= parameter->isRead;
+        break;
+      default: outputCount += leaves.size();
+    }
+  }
+  const auto limit = [&](std::uint64_t count, std::string_view what, std::uint64_t most) {
+    if (count > most) report<Diag::TooManyResources>(kernel.range, kernel.name, count, what, most);
+  };
+  limit(inputCount, "inputs", inputs);
+  limit(outputCount + scatterCount, "outputs", outputs);
+  if (readsScatter) limit(outputCount, "stream outputs beside a scatter that it reads", outputsPerPass);
+  limit(arrayCount, "constant arrays", constantArrays);
+  limit(constantCount, "constants", constantSlots / 2);
+  return true;
+}
+
+}  // namespace brcc::sema

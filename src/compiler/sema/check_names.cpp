@@ -1,0 +1,213 @@
+// Scopes, and checking file-scope items when their names are first used.
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/sema/checker.h"
+#include "compiler/syntax/words.h"
+#include "core/support/limits.h"
+
+namespace brcc::sema {
+
+using syntax::Item;
+using syntax::ItemKind;
+
+namespace {
+
+bool hasWord(const Item& item, std::string_view word) {
+  return std::ranges::any_of(item.tokens, [&](const syntax::Token& token) { return token.is(word); });
+}
+
+bool isCallable(const Item& item) { return item.kind == ItemKind::Kernel || item.kind == ItemKind::Function; }
+
+}  // namespace
+
+Module check(syntax::Outline& outline, std::span<const Item* const> hostTypes, const Options& options,
+             Diagnostics& diagnostics) {
+  return Checker(outline, options, diagnostics).run(hostTypes);
+}
+
+Module Checker::run(std::span<const Item* const> hostTypes) && {
+  for (const Item& item : outline_.items()) {
+    if (item.kind == ItemKind::Kernel && (item.hasBody || item.names.empty())) checkItem(item);
+  }
+  for (const Item& item : outline_.items()) {
+    if (item.kind != ItemKind::Kernel || item.names.empty()) continue;
+    const auto symbol = fileScope_[0].find(item.names[0]);
+    Function* const* kernel = symbol != fileScope_[0].end() ? std::get_if<Function*>(&symbol->second.meaning) : nullptr;
+    if (!item.hasBody) {
+      checkPrototype(item);
+    } else if (kernel != nullptr && symbol->second.owner->item == &item && symbol->second.owner->isValid &&
+               checkLaunchable(**kernel)) {
+      module_.launchable.push_back(*kernel);
+    }
+  }
+  for (ItemUse& use : module_.items) use.isForKernels = true;
+
+  for (const Item* item : hostTypes) {
+    Diagnostics ignored;
+    diagnostics_ = &ignored;
+    try {
+      checkItem(*item);
+    } catch (const CompileAborted&) {
+      checked_[item]->isValid = false;
+      context_ = nullptr;
+    }
+  }
+  return std::move(module_);
+}
+
+Checker::Nesting::Nesting(Checker& checker, Range range) : depth_(checker.depth_) {
+  if (depth_ >= limits::nesting) {
+    checker.diagnostics_->exceed(range, "the nesting of expressions, statements and calls", limits::nesting);
+  }
+  ++depth_;
+}
+
+Checker::Scope::~Scope() {
+  for (; context_.hidden.size() > mark_; context_.hidden.pop_back()) {
+    const auto& [space, name, outer] = context_.hidden.back();
+    Table& table = context_.locals[static_cast<std::size_t>(space)];
+    if (outer) {
+      table[name] = *outer;
+    } else {
+      table.erase(name);
+    }
+  }
+  --context_.scope;
+}
+
+ItemUse& Checker::checkItem(const Item& item) {
+  ItemUse*& known = checked_[&item];
+  if (known != nullptr) return *known;
+  ItemUse& use =
+      *(known = &module_.items.emplace_back(ItemUse{.item = &item, .isBrook = item.kind == ItemKind::Kernel}));
+
+  const Nesting nesting(*this, item.range());
+  const std::size_t errors = diagnostics_->errorCount();
+  const syntax::TopLevel source = outline_.parse(item, *diagnostics_);
+  Context context{.use = &use, .source = &source};
+  Context* const outer = std::exchange(context_, &context);
+  if (std::vector<const Stmt*> unused; source.declaration != nullptr) declaration(*source.declaration, unused);
+  if (source.function != nullptr && source.function->body != nullptr) function(*source.function);
+  context_ = outer;
+
+  use.isValid &= errors == diagnostics_->errorCount();
+  if (!use.isValid) {
+    for (const std::string_view name : item.names) fileScope_[0].try_emplace(name, Symbol{.owner = &use});
+  }
+  return use;
+}
+
+void Checker::checkDeclaringItems(const syntax::Name& name) {
+  const auto items = outline_.declaring(name.text);
+  const bool hasKernel =
+      std::ranges::any_of(items, [](const Item* i) { return i->kind == ItemKind::Kernel && i->hasBody; });
+  for (const Item* item : items) {
+    const bool isDefinition =
+        isCallable(*item) ? item->hasBody
+                          : item->kind == ItemKind::Type ||
+                                (hasWord(*item, "const") && !(hasWord(*item, "extern") && !hasWord(*item, "=")));
+    if (isDefinition && (!hasKernel || item->kind == ItemKind::Kernel)) checkItem(*item);
+  }
+}
+
+const Symbol* Checker::findAtFileScope(const syntax::Name& name, Space space) {
+  const Table& table = fileScope_[static_cast<std::size_t>(space)];
+  if (!table.contains(name.text)) checkDeclaringItems(name);
+  const auto found = table.find(name.text);
+  if (found == table.end()) return nullptr;
+  ItemUse& user = *context_->use;
+  const ItemUse* owner = found->second.owner;
+  if (owner != &user && (user.needs.empty() || user.needs.back() != owner)) user.needs.push_back(owner);
+  user.isBrook |= owner->isBrook;
+  user.isValid &= owner->isValid;
+  return &found->second;
+}
+
+const Symbol* Checker::find(const syntax::Name& name, Space space) {
+  const Table& locals = context_->locals[static_cast<std::size_t>(space)];
+  const auto local = locals.find(name.text);
+  return local != locals.end() ? &local->second : findAtFileScope(name, space);
+}
+
+void Checker::declare(const syntax::Name& name, Symbol symbol, Space space) {
+  if (name.empty()) return;
+  const bool isLocal = context_->scope != 0;
+  symbol.range = name.range;
+  symbol.scope = context_->scope;
+  symbol.owner = context_->use;
+  Table& table = (isLocal ? context_->locals : fileScope_)[static_cast<std::size_t>(space)];
+  const auto [entry, isNew] = table.try_emplace(name.text, symbol);
+  if (!isNew && entry->second.scope == symbol.scope) {
+    const bool repeatsTypedef = std::holds_alternative<Type>(symbol.meaning) && symbol.meaning == entry->second.meaning;
+    if (!repeatsTypedef && entry->second.range.begin != 0) {
+      report<Diag::Redefinition>(name.range, name.text).note(entry->second.range, "the other definition is here");
+    }
+    return;
+  }
+  if (isLocal) context_->hidden.emplace_back(space, name.text, isNew ? std::nullopt : std::optional(entry->second));
+  entry->second = symbol;
+}
+
+std::string suggest(std::string_view name, std::span<const std::string_view> candidates) {
+  std::string_view best;
+  unsigned bestDistance = (name.size() + 1) / 3 + 1;
+  if (name.size() > 100) return {};
+  for (const std::string_view candidate : candidates) {
+    const unsigned distance = std::ranges::is_permutation(name, candidate)
+                                  ? 1
+                                  : llvm::StringRef(name).edit_distance_insensitive(candidate, true, bestDistance);
+    if (candidate != name &&
+        (distance < bestDistance || (distance == bestDistance && !best.empty() && candidate < best))) {
+      best = candidate;
+      bestDistance = distance;
+    }
+  }
+  return best.empty() ? "" : fmt::format("; did you mean '{}'?", best);
+}
+
+void Checker::reportUnknown(const syntax::Name& name, bool isType) {
+  const auto& damaged = context_->source->damagedNames;
+  if (std::ranges::find(damaged, name.text) != damaged.end()) return;
+  const auto items = outline_.declaring(name.text);
+  if (!isType && !items.empty() && isCallable(*items[0]) && !items[0]->hasBody) {
+    report<Diag::UndefinedFunction>(name.range, name.text).note(items[0]->range(), "it is declared here");
+  } else if (!isType && !items.empty() && items[0]->kind == ItemKind::Variable && !checked_.contains(items[0])) {
+    report<Diag::HostVariable>(name.range, name.text).note(items[0]->range(), "it is declared here");
+  } else if (syntax::isReducedPrecisionType(name.text)) {
+    report<Diag::Unsupported>(name.range, fmt::format("the type '{}'", name.text),
+                              "use float, or uchar and scale the values yourself");
+  } else if (name.text == "push") {
+    report<Diag::Unsupported>(name.range, "'push' to a 'vout' stream",
+                              "write to a scatter, at an index from a prefix sum");
+  } else {
+    std::vector<std::string_view> candidates = {"float",  "float2",  "float3", "float4", "int",   "int2",
+                                                "int3",   "int4",    "uint",   "uint2",  "uint3", "uint4",
+                                                "double", "double2", "short",  "char"};
+    for (const auto& [local, symbol] : context_->locals[0]) {
+      if (std::holds_alternative<Type>(symbol.meaning) == isType) candidates.push_back(local);
+    }
+    for (const Item& item : outline_.items()) {
+      if (!isType || item.kind == ItemKind::Type)
+        candidates.insert(candidates.end(), item.names.begin(), item.names.end());
+    }
+    for (const BuiltinInfo& builtin : builtinTable) {
+      if (!isType) candidates.push_back(builtin.name);
+    }
+    const std::string hint = suggest(name.text, candidates);
+    Diagnostic& diagnostic = isType ? report<Diag::UnknownType>(name.range, name.text, hint)
+                                    : report<Diag::Undeclared>(name.range, name.text, hint);
+    for (const syntax::SkippedInclude& include : outline_.source().skippedIncludes) {
+      if (include.isQuoted && include.identity.empty()) {
+        diagnostic.note(include.directive,
+                        fmt::format("'{}' was not found; if kernels need it, name its folder with -I", include.name));
+      }
+    }
+  }
+  // Once is enough for each name in a function.
+  if (context_->scope != 0) context_->locals[0].try_emplace(name.text);
+}
+
+}  // namespace brcc::sema

@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "compiler/sema/checker.h"
+
+namespace brcc::sema {
+namespace {
+
+Operator binaryOperator(std::string_view spelling) {
+  return static_cast<Operator>(std::ranges::find(operatorSpellings, spelling) - operatorSpellings.begin());
+}
+
+bool needsIntegers(Operator op) { return op >= Operator::Remainder && op <= Operator::ShiftRight; }
+
+}  // namespace
+
+Expr* Checker::prefix(const syntax::Expr& source) {
+  Expr* operand = value(*source.operands[0]);
+  const char symbol = source.word.text[0];
+  if (operand->type.isError()) return operand;
+  if (!operand->type.isNumeric() || (symbol == '~' && !operand->type.isInteger())) {
+    report<Diag::InvalidOperand>(source.word.range, source.word.text, spell(operand->type), "");
+    return error(source.range);
+  }
+  // The one int that C writes as the negation of something too large for an int.
+  if (symbol == '-' && source.operands[0]->word.text == "2147483648")
+    return constant(-0x1p31, Scalar::Int, source.range);
+
+  operand = convertScalar(operand, symbol == '!' ? Scalar::Bool : promoted(operand->type.scalar));
+  const Operator op = symbol == '!' ? Operator::Not : symbol == '~' ? Operator::Complement : Operator::Negate;
+  Expr* result = arithmetic({.kind = symbol == '+' ? ExprKind::Convert : ExprKind::Unary,
+                             .op = op,
+                             .range = source.range,
+                             .type = operand->type,
+                             .operands = {operand}});
+  return symbol == '!' ? convertScalar(result, Scalar::Int) : result;
+}
+
+Expr* Checker::binaryExpression(const syntax::Expr& source) {
+  const Operator op = binaryOperator(source.word.text);
+  const bool isConditional = op == Operator::And || op == Operator::Or;
+  Expr* left = value(*source.operands[0]);
+  context_->branches += isConditional;
+  Expr* right = value(*source.operands[1]);
+  context_->branches -= isConditional;
+  if (op != Operator::Comma) return binary(op, source.word, left, right, source.range);
+  return make(
+      {.kind = ExprKind::Binary, .op = op, .range = source.range, .type = right->type, .operands = {left, right}});
+}
+
+Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* right, Range range) {
+  if (left->type.isError() || right->type.isError()) return error(range);
+  for (const Expr* operand : {left, right}) {
+    if (operand->type.isNumeric() && (!needsIntegers(op) || operand->type.isInteger())) continue;
+    report<Diag::InvalidOperand>(word.range, word.text, spell(operand->type),
+                                 op == Operator::Remainder && operand->type.isNumeric() ? "; use fmod()" : "");
+    return error(range);
+  }
+  Type type = commonType(std::array{left, right});
+  if (isShift(op)) type.scalar = promoted(left->type.scalar);
+  if (op == Operator::And || op == Operator::Or) type.scalar = Scalar::Bool;
+  if ((op == Operator::Divide || op == Operator::Remainder) && type.isInteger() && right->constant == 0) {
+    report<Diag::DivisionByZero>(right->range);
+  }
+
+  Expr* result = arithmetic({.kind = ExprKind::Binary,
+                             .op = op,
+                             .range = range,
+                             .type = isComparison(op) ? Type::of(Scalar::Bool, type.width) : type,
+                             .operands = {convert(left, type), convert(right, type)}});
+  if (op == Operator::BitAnd && (right->constant == 0xFF || right->constant == 0xFFFF)) {
+    result->natural = std::min(result->natural, right->constant == 0xFF ? Scalar::UChar : Scalar::UShort);
+  }
+  return result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
+}
+
+Expr* Checker::conditional(const syntax::Expr& source) {
+  Expr* test = value(*source.operands[0]);
+  ++context_->branches;
+  const std::array sides{value(*source.operands[1]), value(*source.operands[2])};
+  --context_->branches;
+  if (test->type.isError() || sides[0]->type.isError() || sides[1]->type.isError()) return error(source.range);
+  const bool areNumeric = sides[0]->type.isNumeric() && sides[1]->type.isNumeric();
+  if (!test->type.isNumeric() || (!areNumeric && !test->type.isScalar())) {
+    report<Diag::InvalidCondition>(test->range, spell(test->type), "");
+    return error(source.range);
+  }
+
+  Type type = areNumeric ? commonType(sides) : sides[0]->type;
+  if (test->type.width > 1) type.width = std::max(type.width, test->type.width);
+  test = convert(test, Type::of(Scalar::Bool, test->type.width > 1 ? type.width : 1));
+  Expr expr{.kind = ExprKind::Conditional,
+            .range = source.range,
+            .type = type,
+            .operands = {test, convert(sides[0], type), convert(sides[1], type)}};
+  context_->use->isBrook |= test->type.width > 1;
+  return areNumeric ? arithmetic(std::move(expr)) : make(std::move(expr));
+}
+
+Expr* Checker::assignment(const syntax::Expr& source) {
+  const bool isStep = source.kind != syntax::ExprKind::Assign;
+  const std::string_view spelling = source.word.text.substr(0, source.word.text.size() - 1);
+  Expr* target = expression(*source.operands[0]);
+  if (target->type.isArray()) {
+    report<Diag::NotAssignable>(target->range, "a whole array");
+    target = error(target->range);
+  }
+  if (!spelling.empty()) markRead(*target);
+
+  Expr* result = isStep ? constant(1, Scalar::Int, source.word.range) : value(*source.operands[1]);
+  if (!spelling.empty()) {
+    Expr* current = make({.kind = ExprKind::Current, .range = target->range, .type = target->type});
+    result = binary(binaryOperator(spelling), source.word, current, result, source.range);
+  }
+  result = convert(result, target->type);
+  markWritten(*target, result);
+  return make({.kind = ExprKind::Assign,
+               .yieldsOld = source.kind == syntax::ExprKind::Postfix,
+               .range = source.range,
+               .type = target->type,
+               .operands = {target, result}});
+}
+
+}  // namespace brcc::sema

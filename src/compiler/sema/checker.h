@@ -1,0 +1,188 @@
+// The state that the check_*.cpp files share. Not for use outside this folder.
+#pragma once
+
+#include <unordered_map>
+#include <variant>
+
+#include "compiler/sema/check.h"
+
+namespace brcc::sema {
+
+/// What a name means. A monostate is something whose declaration was faulty.
+struct Symbol {
+  std::variant<std::monostate, Variable*, Function*, Type, std::int32_t> meaning;
+  Range range;
+  ItemUse* owner = nullptr;  ///< At file scope.
+  std::size_t scope = 0;     ///< In a function.
+};
+
+/// A write to shared memory: the Index of a whole element, or null if the place is not that simple.
+struct SharedWrite {
+  const Variable* variable;
+  Expr* element;
+  Range range;
+};
+
+/// Places the shared variables of a compute kernel. Says why, and where, if that needs Evergreen.
+std::optional<Diagnostic::Note> layOutSharedMemory(Function& kernel, std::span<const SharedWrite> writes);
+
+class Checker {
+public:
+  Checker(syntax::Outline& outline, const Options& options, Diagnostics& diagnostics)
+      : outline_(outline), options_(options), diagnostics_(&diagnostics) {}
+
+  Module run(std::span<const syntax::Item* const> hostTypes) &&;
+
+private:
+  enum class Space : std::uint8_t { Ordinary, Tag };
+  using Table = std::unordered_map<std::string_view, Symbol>;
+
+  struct Breakable {
+    Stmt* stmt;
+    bool hasBreak = false;
+  };
+
+  /// The file-scope item being checked. Items are checked on first use, so these nest.
+  struct Context {
+    ItemUse* use = nullptr;
+    const syntax::TopLevel* source = nullptr;
+    Function* function = nullptr;
+    std::array<Table, 2> locals;
+    std::vector<std::tuple<Space, std::string_view, std::optional<Symbol>>> hidden;
+    std::size_t scope = 0;
+    std::vector<Breakable> breakables;
+    std::vector<std::size_t> loops;  ///< For each open loop, the branches around it.
+    std::size_t branches = 0;
+    std::vector<const Variable*> globals;
+    std::vector<SharedWrite> sharedWrites;
+    std::unordered_map<const Variable*, std::size_t> unassigned;  ///< With the loops around each declaration.
+  };
+
+  /// Counts a level of recursion against the limit.
+  class Nesting {
+  public:
+    Nesting(Checker& checker, Range range);
+    ~Nesting() { --depth_; }
+
+  private:
+    std::size_t& depth_;
+  };
+
+  class Scope {
+  public:
+    explicit Scope(Context& context) : context_(context), mark_(context.hidden.size()) { ++context.scope; }
+    ~Scope();
+
+  private:
+    Context& context_;
+    std::size_t mark_;
+  };
+
+  template <Diag id, class... Args>
+  Diagnostic& report(Range range, const Args&... args) {
+    return diagnostics_->report<id>(range, args...);
+  }
+
+  // check_names.cpp
+  ItemUse& checkItem(const syntax::Item& item);
+  const Symbol* find(const syntax::Name& name, Space space = Space::Ordinary);
+  const Symbol* findAtFileScope(const syntax::Name& name, Space space);
+  void checkDeclaringItems(const syntax::Name& name);
+  void declare(const syntax::Name& name, Symbol symbol, Space space = Space::Ordinary);
+  void reportUnknown(const syntax::Name& name, bool isType);
+
+  // check_declarations.cpp
+  Type baseType(const syntax::Specifiers& specifiers);
+  Type namedType(const syntax::Name& name, Space space);
+  Type defineStruct(const syntax::Specifiers& specifiers);
+  Type defineEnum(const syntax::Specifiers& specifiers);
+  Type declaredType(Type base, const syntax::Declarator& declarator, bool isParameter);
+  bool checkObjectType(const Type& type, const syntax::Declarator& declarator, std::string_view what);
+  void allowQualifiers(const syntax::Specifiers& specifiers, std::initializer_list<std::string_view> allowed,
+                       std::string_view what);
+  std::optional<std::int64_t> integerConstant(const syntax::Expr& source, std::string_view what);
+  void declaration(const syntax::Declaration& source, std::vector<const Stmt*>& statements);
+  Variable* variable(const syntax::Specifiers& specifiers, const Type& base, const syntax::Declarator& declarator);
+  void checkShared(Variable& variable, const syntax::Declarator& declarator);
+  Expr* initializer(const syntax::Expr& source, Type& type);
+  struct ListCursor;
+  Expr* fillFrom(ListCursor& list, Type& type);
+
+  // check_functions.cpp
+  void function(const syntax::Function& source);
+  void signature(const syntax::Function& source, Function& function);
+  Variable* parameter(const syntax::Declaration& source, const Function& function);
+  Storage arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function);
+  void attribute(const syntax::Expr& source, Function& function);
+  void checkPrototype(const syntax::Item& item);
+  void checkReduction(Function& kernel);
+  void checkCompute(Function& kernel);
+  bool checkLaunchable(const Function& kernel);
+
+  // check_statements.cpp
+  const Stmt* statement(const syntax::Stmt& source);
+  void fillBlock(const syntax::Stmt& source, Stmt& block);
+  const Stmt* branch(const syntax::Stmt& source);
+  const Stmt* loop(const syntax::Stmt& source, Stmt& stmt);
+  void switchStatement(const syntax::Stmt& source, Stmt& stmt);
+  void jump(const syntax::Stmt& source, Stmt& stmt);
+  void returnStatement(const syntax::Stmt& source, Stmt& stmt);
+  Expr* condition(const syntax::Expr& source);
+
+  // check_expressions.cpp
+  Expr* expression(const syntax::Expr& source);
+  /// An expression that is read.
+  Expr* value(const syntax::Expr& source);
+  Expr* name(const syntax::Expr& source);
+  Expr* literal(const syntax::Expr& source);
+  Expr* member(const syntax::Expr& source);
+  Expr* swizzle(Expr* base, const syntax::Expr& source);
+  Expr* index(const syntax::Expr& source);
+  Expr* cast(const syntax::Expr& source);
+  Expr* construct(const syntax::Expr& source, const Type& type);
+  void markRead(const Expr& place);
+  void markWritten(Expr& place, const Expr* value = nullptr);
+
+  // check_operators.cpp
+  Expr* prefix(const syntax::Expr& source);
+  Expr* binary(Operator op, const syntax::Name& word, Expr* left, Expr* right, Range range);
+  Expr* binaryExpression(const syntax::Expr& source);
+  Expr* conditional(const syntax::Expr& source);
+  Expr* assignment(const syntax::Expr& source);
+
+  // check_calls.cpp
+  Expr* call(const syntax::Expr& source);
+  Expr* callFunction(const syntax::Expr& source, Function& callee);
+  Expr* argument(const syntax::Expr& source, const Variable& parameter, const Function& callee);
+  Expr* callBuiltin(const syntax::Expr& source, Builtin builtin);
+  std::optional<Type> operandType(const syntax::Expr& source, const BuiltinInfo& row, std::span<Expr* const> arguments);
+  Expr* indexof(const syntax::Expr& source);
+  Expr* positionOf(const Expr& stream, Range range);
+  void notePositionUse(const Expr* use, bool isOfGroup, Range where);
+
+  // check_conversions.cpp
+  Expr* make(Expr expr);
+  Expr* error(Range range) { return make({.range = range}); }
+  Expr* constant(double value, Scalar scalar, Range range);
+  Expr* convert(Expr* expr, const Type& to, bool isExplicit = false);
+  Expr* convertScalar(Expr* expr, Scalar to);
+  Expr* resize(Expr* expr, unsigned width);
+  Type commonType(std::span<Expr* const> operands) const;
+  Expr* arithmetic(Expr expr);
+
+  syntax::Outline& outline_;
+  const Options& options_;
+  Diagnostics* diagnostics_;
+  Module module_;
+  Context* context_ = nullptr;
+  std::array<Table, 2> fileScope_;
+  std::unordered_map<const syntax::Item*, ItemUse*> checked_;
+
+  std::vector<Function*> callStack_;
+  std::size_t depth_ = 0;
+};
+
+/// The message's ending that offers the closest of `candidates`; empty if none is close.
+std::string suggest(std::string_view name, std::span<const std::string_view> candidates);
+
+}  // namespace brcc::sema

@@ -1,0 +1,201 @@
+// Checked kernel code: every name is resolved, every node has a type, and every conversion is a node.
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "compiler/sema/builtins.h"
+#include "compiler/sema/type.h"
+
+namespace brcc::syntax {
+struct Item;
+}
+
+namespace brcc::sema {
+
+struct Expr;
+struct Function;
+
+enum class Storage : std::uint8_t {
+  Local,
+  Global,  ///< A constant at file scope.
+  Shared,
+  // Parameters.
+  Value,          ///< `T x`
+  Stream,         ///< `T x<>`
+  Output,         ///< `out T x<>`
+  Reference,      ///< `out T x`, which only a sub-kernel can have.
+  Reduce,         ///< `reduce T x`
+  ReduceStream,   ///< `reduce T x<>`
+  Gather,         ///< `T x[]`
+  ConstantArray,  ///< `T x[4]`
+  Scatter,        ///< `out T x[]`, and the arrays of a plain C function.
+};
+
+/// Such a parameter is copied from its argument before a call, and back afterwards.
+constexpr bool isCopiedBack(Storage storage) { return storage >= Storage::Output && storage <= Storage::ReduceStream; }
+
+struct Variable {
+  std::string_view name;
+  Range range;
+  Type type;
+  Storage storage = Storage::Local;
+  bool isConst = false;
+  bool isRead = false;
+  std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
+  Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
+  const Expr* initializer = nullptr;
+  std::vector<const Variable*> globals;  ///< That a Global's initialiser names; see `Function::globals`.
+  const Expr* soleValue = nullptr;       ///< If its one write gives the whole of it this value.
+  std::uint32_t sharedBase = 0;          ///< Its first word in each slice, or in all of shared memory.
+};
+
+enum class Operator : std::uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  BitAnd,
+  BitOr,
+  BitXor,
+  ShiftLeft,
+  ShiftRight,
+  Less,
+  Greater,
+  LessEqual,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+  And,
+  Or,
+  Comma,
+  Negate,
+  Complement,
+  Not,
+};
+
+inline constexpr std::array<std::string_view, 22> operatorSpellings = {
+    "+", "-",  "*",  "/",  "%",  "&",  "|",  "^", "<<", ">>", "<",
+    ">", "<=", ">=", "==", "!=", "&&", "||", ",", "-",  "~",  "!"};
+
+constexpr std::string_view spell(Operator op) { return operatorSpellings[static_cast<std::size_t>(op)]; }
+constexpr bool isComparison(Operator op) { return op >= Operator::Less && op <= Operator::NotEqual; }
+constexpr bool isShift(Operator op) { return op == Operator::ShiftLeft || op == Operator::ShiftRight; }
+
+enum class ExprKind : std::uint8_t {
+  Error,
+  Constant,
+  Variable,
+  Convert,  ///< To another scalar type at the same width, or to the same type as a mere value.
+  Swizzle,
+  Construct,  ///< From the components, fields or elements of the operands, in order, cut or filled with zeros.
+  Member,
+  Index,  ///< A vector index takes as many dimensions as it has components, x the innermost.
+  Unary,
+  Binary,       ///< Both operands have one type. `&&` and `||` take bools, and skip the second if they are scalar.
+  Conditional,  ///< With a vector condition, both sides are evaluated.
+  Assign,
+  Current,  ///< In the value of a compound assignment: what the target holds.
+  Call,
+  Builtin,
+};
+
+struct Expr {
+  ExprKind kind = ExprKind::Error;
+  Operator op = Operator::Add;
+  Builtin builtin = Builtin::Abs;
+  Scalar natural = Scalar::Int;  ///< The narrowest type that an integer was promoted from.
+  bool isWeak = false;           ///< A double made of unsuffixed literals, which is a float beside a float.
+  bool yieldsOld = false;        ///< A postfix `++` or `--`.
+  std::array<std::uint8_t, 4> lanes{};
+  /// A Member's field; or, on a write to sliced shared memory, the element's place among those of its thread.
+  std::uint32_t index = 0;
+  Range range;
+  Type type;
+  std::optional<double> constant;  ///< Of a scalar that is known and has no effects. Integers are exact.
+  Variable* variable = nullptr;
+  const Function* function = nullptr;
+  std::vector<Expr*> operands;
+
+  /// The variable that this is a part of, if any.
+  Variable* root() const {
+    const Expr* part = this;
+    while (part->kind == ExprKind::Swizzle || part->kind == ExprKind::Member || part->kind == ExprKind::Index) {
+      part = part->operands[0];
+    }
+    return part->variable;
+  }
+};
+
+enum class StmtKind : std::uint8_t { Block, Declare, Evaluate, If, Loop, Switch, Case, Break, Continue, Return };
+
+struct Stmt {
+  StmtKind kind = StmtKind::Block;
+  bool testsAfter = false;   ///< A `do` loop.
+  bool hasContinue = false;  ///< Of a loop.
+  bool fallsThrough = true;  ///< Control can reach the end; or, of a Case, arrive from the statement above.
+  Range range;
+  const Expr* expr = nullptr;  ///< The condition, value or label; `default` and an endless loop have none.
+  const Expr* step = nullptr;
+  const Variable* variable = nullptr;
+  std::vector<const Stmt*> children;  ///< A switch has its statements here, with Cases among them.
+};
+
+struct SharedMemory {
+  std::vector<Variable*> variables;
+  bool isSliced = true;     ///< Each thread writes only its own slice, as R7xx requires.
+  std::uint32_t words = 0;  ///< In a slice, or else in all.
+};
+
+struct Function {
+  std::string_view name;
+  Range range;
+  Type result;
+  std::vector<Variable*> parameters;
+  const Stmt* body = nullptr;
+  std::vector<const Variable*> globals;  ///< That it names, apart from scalars whose value is known.
+  std::vector<const Function*> callees;
+  SharedMemory shared;
+  std::uint32_t groupSize = 0;  ///< Not 0 in a compute kernel.
+  std::uint32_t returns = 0;
+  bool isKernel = false;
+  bool isReduction = false;
+  bool isCalled = false;
+  const Expr* positionUse = nullptr;  ///< A use of `instance` or `indexof`, perhaps in a callee.
+  const Expr* groupUse = nullptr;     ///< Likewise of `instanceInGroup` or `syncGroup`.
+
+  /// What a call has operands for: the parameters, and then their hidden positions.
+  std::vector<const Variable*> operands() const {
+    std::vector<const Variable*> all(parameters.begin(), parameters.end());
+    for (const Variable* parameter : parameters) {
+      if (parameter->position != nullptr) all.push_back(parameter->position);
+    }
+    return all;
+  }
+};
+
+/// What became of a file-scope item that kernels, or the host's streams, need.
+struct ItemUse {
+  const syntax::Item* item = nullptr;
+  std::vector<const ItemUse*> needs;
+  std::vector<const Record*> records;  ///< That it defines.
+  bool isValid = true;
+  bool isForKernels = false;
+  bool isBrook = false;          ///< It uses something that C++ lacks, such as vector arithmetic.
+  bool definesVariable = false;  ///< Of the host, beside a type.
+};
+
+/// Moving it keeps every node in place.
+struct Module {
+  std::vector<const Function*> launchable;  ///< The kernels that the host can call, in source order.
+  std::deque<ItemUse> items;
+  std::deque<Function> functions;
+  std::deque<Variable> variables;
+  std::deque<Stmt> statements;
+  std::deque<Expr> expressions;
+  std::deque<Record> records;
+  std::deque<Type> elementTypes;
+};
+
+}  // namespace brcc::sema

@@ -1,0 +1,105 @@
+// The types of kernel code.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/support/source.h"
+
+namespace brcc::sema {
+
+/// In order of conversion rank.
+enum class Scalar : std::uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Float, Double };
+
+constexpr bool isReal(Scalar scalar) { return scalar >= Scalar::Float; }
+constexpr bool isSigned(Scalar scalar) {
+  return scalar == Scalar::Char || scalar == Scalar::Short || scalar == Scalar::Int;
+}
+constexpr unsigned bitsOf(Scalar scalar) {
+  return scalar == Scalar::Bool     ? 1
+         : scalar <= Scalar::UChar  ? 8
+         : scalar <= Scalar::UShort ? 16
+         : scalar == Scalar::Double ? 64
+                                    : 32;
+}
+/// C's integer promotion.
+constexpr Scalar promoted(Scalar scalar) { return scalar < Scalar::Int ? Scalar::Int : scalar; }
+std::string_view nameOf(Scalar scalar);
+
+struct Record;
+
+struct Type {
+  /// An Error stands for something already reported, and goes with any other type.
+  enum class Kind : std::uint8_t { Error, Void, Numeric, Struct, Array };
+
+  Kind kind = Kind::Error;
+  Scalar scalar = Scalar::Int;
+  std::uint8_t width = 1;
+  std::uint32_t length = 0;  ///< Of an array; 0 if only the stream knows.
+  const Type* element = nullptr;
+  const Record* record = nullptr;
+  std::string_view alias;  ///< How the user wrote it, if that is not its plain name.
+
+  static constexpr Type of(Scalar scalar, unsigned width = 1) {
+    return {Kind::Numeric, scalar, static_cast<std::uint8_t>(width)};
+  }
+  static constexpr Type none() { return {Kind::Void}; }
+
+  bool isError() const { return kind == Kind::Error; }
+  bool isVoid() const { return kind == Kind::Void; }
+  bool isNumeric() const { return kind == Kind::Numeric; }
+  bool isInteger() const { return isNumeric() && !isReal(scalar); }
+  bool isScalar() const { return isNumeric() && width == 1; }
+  bool isStruct() const { return kind == Kind::Struct; }
+  bool isArray() const { return kind == Kind::Array; }
+
+  /// The number of array dimensions, and what is left without them.
+  unsigned rank() const { return isArray() ? 1 + element->rank() : 0; }
+  const Type& innermost() const { return isArray() ? element->innermost() : *this; }
+  /// The scalars and vectors in a value.
+  std::uint64_t leafCount() const;
+  bool containsArray() const;
+  /// Its components take a 32-bit word each, and two if they are doubles.
+  std::uint32_t wordCount() const;
+
+  bool operator==(const Type& other) const;
+};
+
+struct Field {
+  std::string_view name;
+  Range range;
+  Type type;
+  std::uint32_t firstLeaf = 0;
+  std::uint32_t firstWord = 0;
+};
+
+struct Record {
+  std::string_view name;  ///< The tag, or else the first typedef.
+  bool isTagged = false;
+  std::vector<Field> fields;
+  std::uint32_t leafCount = 0;
+  std::uint32_t wordCount = 0;
+  std::uint32_t depth = 1;
+  bool containsArray = false;
+};
+
+/// A scalar or vector in an aggregate, with the way to it, such as `.position[2]`.
+struct Leaf {
+  Type type;
+  std::string path;
+};
+
+std::vector<Leaf> leavesOf(const Type& type);
+
+/// For words such as `unsigned short4`. Nothing for `long`, `double4` and nonsense.
+std::optional<Type> builtinType(std::string_view words);
+
+/// The plain name, which C++ accepts too if it is not an array.
+std::string plainName(const Type& type);
+/// As the user wrote it.
+std::string spell(const Type& type);
+
+}  // namespace brcc::sema

@@ -1,0 +1,168 @@
+// Decides where each file-scope item goes: to the header, to the host code, or nowhere.
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "compiler/stub/parts.h"
+
+namespace brcc::stub {
+namespace {
+
+using sema::ItemUse;
+using syntax::Item;
+using syntax::ItemKind;
+
+/// Items lie in one array, so this is source order.
+struct BySource {
+  bool operator()(const ItemUse* a, const ItemUse* b) const { return a->item < b->item; }
+};
+using Uses = std::set<const ItemUse*, BySource>;
+
+void addWithNeeds(const ItemUse* use, Uses& uses) {
+  if (!uses.insert(use).second) return;
+  for (const ItemUse* need : use->needs) addWithNeeds(need, uses);
+}
+
+bool isStreamElement(const Item& item, const syntax::HostCode& host) {
+  return std::ranges::find_first_of(item.names, host.streams().elementTypes) != item.names.end();
+}
+
+bool mayDifferForCpp(const syntax::Token& token) {
+  return token.isUnderDirective || SourceManager::isInMacro(token.range.begin);
+}
+
+/// After macro expansion, one field to a line.
+std::string definitionOf(const Item& item) {
+  std::string text;
+  std::size_t depth = 0;
+  for (syntax::Tokens rest = item.tokens; !rest.empty();) {
+    const auto last =
+        std::ranges::find_if(rest, [](const syntax::Token& token) { return token.is(';') || token.is('{'); });
+    const syntax::Tokens line = rest.first(std::min<std::size_t>(last - rest.begin() + 1, rest.size()));
+    depth -= std::min<std::size_t>(depth, std::ranges::count(line, "}", &syntax::Token::text));
+    text += std::string(2 * depth, ' ') + spellForCpp(line) + '\n';
+    depth += line.back().is('{');
+    rest = rest.subspan(line.size());
+  }
+  return text;
+}
+
+std::string streamTraits(const sema::Record& record) {
+  const sema::Type type{.kind = sema::Type::Kind::Struct, .record = &record};
+  const std::vector<sema::Leaf> leaves = leavesOf(type);
+  constexpr std::size_t mostFields = 128;
+  const auto isBool = [](const sema::Leaf& leaf) { return leaf.type.scalar == sema::Scalar::Bool; };
+  if (record.name.empty() || leaves.size() > mostFields || std::ranges::any_of(leaves, isBool)) return {};
+
+  std::string formats, offsets;
+  for (std::size_t i = 0; i < leaves.size(); ++i) {
+    std::string scalar(nameOf(leaves[i].type.scalar));
+    std::ranges::transform(scalar, scalar.begin(), ::toupper);
+    formats += fmt::format("  formats[{}] = BR_FORMAT_{}_{};\n", i, scalar, leaves[i].type.width);
+    offsets += fmt::format("\n      static_cast<unsigned int>(reinterpret_cast<const char*>(&element{}) - start),",
+                           leaves[i].path);
+  }
+  // Two headers may have the struct from one file, and be used together.
+  return fmt::format(R"(#ifndef BROOK_STREAM_TYPE_{0}
+#define BROOK_STREAM_TYPE_{0}
+namespace brook {{
+template <>
+inline BRformat* getStreamType(::{0}*, unsigned int& count)
+{{
+  count = {1};
+  BRformat* formats = new BRformat[count];
+{2}  return formats;
+}}
+#ifdef BROOK_EXTENSIONS
+template <>
+inline const unsigned int* getFieldOffsets(::{0}*)
+{{
+  static ::{0} element;
+  const char* const start = reinterpret_cast<const char*>(&element);
+  static const unsigned int offsets[] = {{{3}
+  }};
+  return offsets;
+}}
+#endif
+}}
+#endif
+)",
+                     record.name, leaves.size(), formats, offsets);
+}
+
+Uses chooseExports(std::span<const Kernel> kernels, const sema::Module& module, const syntax::HostCode& host) {
+  std::set<const sema::Record*> passed;
+  for (const Kernel& kernel : kernels) {
+    for (const sema::Variable* parameter : kernel.layout.kernel->parameters)
+      passed.insert(parameter->type.innermost().record);
+  }
+  Uses exports;
+  for (const ItemUse& use : module.items) {
+    if (use.item->kind != ItemKind::Type || !use.isValid) continue;
+    const bool isNeeded = std::ranges::any_of(use.records, [&](const sema::Record* r) { return passed.contains(r); }) ||
+                          (!use.records.empty() && isStreamElement(*use.item, host));
+    // As with brcc 1.4.1, hosts find the file's typedefs in the header; and here the enums that kernels use. Those that
+    // cannot move safely stay.
+    const bool isOffered = use.item->tokens[0].is("typedef") || (use.isForKernels && use.item->tokens[0].is("enum"));
+    if (!isNeeded && (!isOffered || !host.isOwned(*use.item))) continue;
+    Uses closure;
+    addWithNeeds(&use, closure);
+    const auto canMove = [&](const ItemUse* part) {
+      return host.isOwned(*part->item) && !part->definesVariable &&
+             (part->isForKernels || std::ranges::none_of(part->item->tokens, mayDifferForCpp));
+    };
+    if (isNeeded || std::ranges::all_of(closure, canMove)) exports.merge(closure);
+  }
+  return exports;
+}
+
+}  // namespace
+
+std::vector<const Item*> hostTypes(const syntax::Outline& outline, const syntax::HostCode& host) {
+  std::vector<const Item*> items;
+  for (const Item& item : outline.items()) {
+    if (item.kind == ItemKind::Type &&
+        ((item.tokens[0].is("typedef") && host.isOwned(item)) || isStreamElement(item, host))) {
+      items.push_back(&item);
+    }
+  }
+  return items;
+}
+
+std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& module, syntax::HostCode& host,
+                        Diagnostics& diagnostics) {
+  // A helper stays for other files to call, unless it is private to this one or C++ could not compile it.
+  Uses helpers;
+  for (const ItemUse& use : module.items) {
+    const bool isHelper =
+        use.isForKernels && (use.item->kind == ItemKind::Function || use.item->kind == ItemKind::Variable);
+    if (isHelper && (use.isBrook || use.item->tokens[0].is("static"))) helpers.insert(&use);
+  }
+  std::vector<const Item*> items;
+  std::vector<bool> areBrook;
+  for (const ItemUse* helper : helpers) {
+    items.push_back(helper->item);
+    areBrook.push_back(helper->isBrook);
+  }
+  host.removeIfUnused(items, areBrook);
+
+  std::string definitions, traits;
+  std::set<std::string> includes;
+  for (const ItemUse* use : chooseExports(kernels, module, host)) {
+    const std::string include = host.moveToHeader(*use->item);
+    if (include.empty()) {
+      if (use->definesVariable) {
+        diagnostics.report<Diag::Unsupported>(use->item->range(),
+                                              "a variable in the definition of a struct that the host passes",
+                                              "declare it on its own");
+      }
+      definitions += '\n' + definitionOf(*use->item);
+    } else if (includes.insert(include).second) {
+      definitions += fmt::format("\n{}\n", include);
+    }
+    for (const sema::Record* record : use->records) traits += '\n' + streamTraits(*record);
+  }
+  return definitions.empty() ? "" : "#include <stdint.h>\n#include \"brook/brook.h\"\n" + definitions + traits;
+}
+
+}  // namespace brcc::stub

@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "compiler/stub/source_writer.h"
+
+namespace brcc::stub {
+
+using sema::Builtin;
+using sema::Expr;
+using sema::ExprKind;
+using sema::Operator;
+using sema::Scalar;
+
+namespace {
+
+std::string literal(double value, Scalar scalar) {
+  if (scalar == Scalar::Bool) return value != 0 ? "true" : "false";
+  if (!std::isfinite(value)) {
+    return fmt::format("{}({})", nameOf(scalar), std::isnan(value) ? "NAN" : value > 0 ? "HUGE_VAL" : "-HUGE_VAL");
+  }
+  if (isReal(scalar)) {
+    std::string text =
+        scalar == Scalar::Float ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+    if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    return scalar == Scalar::Float ? text + 'f' : text;
+  }
+  const auto integer = static_cast<std::int64_t>(value);
+  if (scalar == Scalar::Int) return value == -0x1p31 ? "INT_MIN" : std::to_string(integer);
+  return scalar == Scalar::UInt ? fmt::format("{}u", integer) : fmt::format("{}({})", nameOf(scalar), integer);
+}
+
+/// The function that stands for an operator which C++ leaves undefined for some scalar operands.
+std::string_view safeFunction(Operator op, Scalar scalar) {
+  if (isReal(scalar)) return {};
+  switch (op) {
+    case Operator::Add: return scalar == Scalar::Int ? "add" : "";
+    case Operator::Subtract: return scalar == Scalar::Int ? "sub" : "";
+    case Operator::Multiply: return scalar == Scalar::Int ? "mul" : "";
+    case Operator::Negate: return scalar == Scalar::Int ? "neg" : "";
+    case Operator::Divide: return "div";
+    case Operator::Remainder: return "rem";
+    case Operator::ShiftLeft: return "shl";
+    case Operator::ShiftRight: return "shr";
+    default: return {};
+  }
+}
+
+bool hasEffects(const Expr& expr) {
+  return expr.kind == ExprKind::Assign || expr.kind == ExprKind::Call ||
+         (expr.kind == ExprKind::Builtin && expr.builtin == Builtin::SyncGroup) ||
+         std::ranges::any_of(expr.operands, [](const Expr* operand) { return hasEffects(*operand); });
+}
+
+bool readsCurrent(const Expr& expr) {
+  return expr.kind == ExprKind::Current ||
+         (expr.kind != ExprKind::Assign && !expr.operands.empty() && readsCurrent(*expr.operands[0]));
+}
+
+/// The expression below any swizzles, and the letters that they pick from it.
+std::pair<const Expr*, std::string> withoutSwizzles(const Expr& expr) {
+  if (expr.kind != ExprKind::Swizzle) return {&expr, std::string("xyzw", expr.type.isNumeric() ? expr.type.width : 0)};
+  const auto [base, inner] = withoutSwizzles(*expr.operands[0]);
+  std::string letters;
+  for (unsigned i = 0; i < expr.type.width; ++i) letters += inner[expr.lanes[i]];
+  return {base, letters};
+}
+
+}  // namespace
+
+std::string SourceWriter::expression(const Expr& expr) {
+  switch (expr.kind) {
+    case ExprKind::Constant: return literal(*expr.constant, expr.type.scalar);
+    case ExprKind::Variable: return variableName(*expr.variable);
+    case ExprKind::Convert: return converted(operand(*expr.operands[0]), expr.operands[0]->type.scalar, expr.type);
+    case ExprKind::Swizzle: return swizzle(expr);
+    case ExprKind::Construct: return construct(expr);
+    case ExprKind::Member:
+      return fmt::format("{}.{}", operand(*expr.operands[0]),
+                         cppName(expr.operands[0]->type.record->fields[expr.index].name));
+    case ExprKind::Index: return index(expr);
+    case ExprKind::Unary:
+    case ExprKind::Binary: return operation(expr);
+    case ExprKind::Conditional:
+      if (expr.operands[0]->type.width > 1) return fmt::format("brk::select({})", list(expr.operands));
+      return fmt::format("{} ? {} : {}", operand(*expr.operands[0]), operand(*expr.operands[1]),
+                         operand(*expr.operands[2]));
+    case ExprKind::Assign: return assignment(expr, true);
+    case ExprKind::Current: return body_->current;
+    case ExprKind::Call: return call(expr);
+    case ExprKind::Builtin: return builtin(expr);
+    case ExprKind::Error: break;
+  }
+  return {};
+}
+
+std::string SourceWriter::operand(const Expr& expr) {
+  const std::string text = expression(expr);
+  const bool isOperator = expr.kind == ExprKind::Unary || expr.kind == ExprKind::Binary;
+  const bool isInfix =
+      isOperator ? !expr.type.isScalar() || safeFunction(expr.op, expr.type.scalar).empty()
+                 : expr.kind == ExprKind::Conditional || expr.kind == ExprKind::Assign || text.starts_with('-');
+  return isInfix ? "(" + text + ")" : text;
+}
+
+std::string SourceWriter::list(std::span<Expr* const> exprs) {
+  std::string text;
+  for (const Expr* expr : exprs) {
+    if (!text.empty()) text += ", ";
+    text += expr->kind == ExprKind::Binary && expr->op == Operator::Comma ? operand(*expr) : expression(*expr);
+  }
+  return text;
+}
+
+std::string SourceWriter::effect(const Expr& expr) {
+  if (expr.kind == ExprKind::Assign) return assignment(expr, false);
+  return expr.type.isVoid() ? expression(expr) : "(void)" + operand(expr);
+}
+
+std::string SourceWriter::converted(std::string value, Scalar from, const sema::Type& to) {
+  if (!to.isNumeric() || from == to.scalar) return value;
+  const bool isPlainCast = to.isScalar() && !(isReal(from) && to.isInteger() && to.scalar != Scalar::Bool);
+  return fmt::format(fmt::runtime(isPlainCast ? "static_cast<{}>({})" : "brk::to<{}>({})"), nameOf(to.scalar), value);
+}
+
+std::string SourceWriter::swizzle(const Expr& expr) {
+  const auto [base, letters] = withoutSwizzles(expr);
+  const std::string whole = operand(*base);
+  if (base->type.isScalar())
+    return expr.type.isScalar() ? whole : fmt::format("brk::splat<{}>({})", typeName(expr.type), whole);
+  return read({.whole = whole, .letters = letters, .type = &expr.type});
+}
+
+std::string SourceWriter::construct(const Expr& expr) {
+  if (expr.type.isVoid()) return effect(*expr.operands[0]);
+  if (expr.type.isArray() || (expr.type.isStruct() && !expr.operands.empty()))
+    return fmt::format("{{{}}}", list(expr.operands));
+  const bool areScalars = std::ranges::all_of(expr.operands, [](const Expr* part) { return part->type.isScalar(); });
+  if (expr.operands.empty() || (areScalars && expr.operands.size() == expr.type.width)) {
+    return fmt::format("{}({})", typeName(expr.type), list(expr.operands));
+  }
+  std::string text = fmt::format("brk::Join<{}>()", typeName(expr.type));
+  for (const Expr* part : expr.operands) text += fmt::format("({})", operand(*part));
+  return text + ".value";
+}
+
+std::string SourceWriter::index(const Expr& expr) {
+  const Expr& index = *expr.operands[1];
+  const std::string array = operand(*expr.operands[0]);
+  if (index.type.width > 1) return fmt::format("brk::at<{}>({}, {})", typeName(expr.type), array, operand(index));
+  return index.type.scalar == Scalar::Int ? fmt::format("{}[{}]", array, list(std::span(expr.operands).last(1)))
+                                          : fmt::format("{}[brk::index({})]", array, operand(index));
+}
+
+std::string SourceWriter::operation(const Expr& expr) {
+  if (expr.op == Operator::Comma) {
+    const std::string first = effect(*expr.operands[0]);
+    return fmt::format("{}, {}", first, expression(*expr.operands[1]));
+  }
+  const std::string_view function = expr.type.isScalar() ? safeFunction(expr.op, expr.type.scalar) : "";
+  if (!function.empty()) return fmt::format("brk::{}({})", function, list(expr.operands));
+  const std::string first = operand(*expr.operands[0]);
+  if (expr.kind == ExprKind::Unary) return fmt::format("{}{}", spell(expr.op), first);
+  return fmt::format("{} {} {}", first, spell(expr.op), operand(*expr.operands[1]));
+}
+
+std::string SourceWriter::temporary(const sema::Type& type, bool isPointer) {
+  std::string name = fmt::format("__t{}", ++body_->temporaryCount);
+  body_->temporaries += fmt::format(" {}{} {};", typeName(type), isPointer ? "*" : "", name);
+  return name;
+}
+
+SourceWriter::Target SourceWriter::target(const Expr& place, bool isRepeated) {
+  auto [base, letters] = withoutSwizzles(place);
+  if (base == &place || base->type.isScalar()) letters.clear();
+  Target target{.whole = operand(*base), .letters = letters, .type = &place.type};
+  if (isRepeated) {
+    const std::string pointer = temporary(base->type, true);
+    target.setUp = fmt::format("{} = &{}, ", pointer, std::exchange(target.whole, fmt::format("(*{})", pointer)));
+  }
+  return target;
+}
+
+std::string SourceWriter::read(const Target& target) {
+  if (target.letters.size() > 1)
+    return fmt::format("brk::swizzle<{}>({}, \"{}\")", typeName(*target.type), target.whole, target.letters);
+  return target.letters.empty() ? target.whole : target.whole + '.' + target.letters;
+}
+
+std::string SourceWriter::write(const Target& target, std::string_view value) {
+  if (target.letters.size() > 1) return fmt::format("brk::assign({}, \"{}\", {})", target.whole, target.letters, value);
+  return fmt::format("{}{}{} = {}", target.whole, target.letters.empty() ? "" : ".", target.letters, value);
+}
+
+std::string SourceWriter::assignment(const Expr& expr, bool isUsed) {
+  const Target place = target(*expr.operands[0], hasEffects(*expr.operands[0]) && readsCurrent(*expr.operands[1]));
+  body_->current = read(place);
+  const std::string old = isUsed && expr.yieldsOld ? temporary(expr.type) : "";
+  const std::string saved = old.empty() ? "" : fmt::format("{} = {}, ", old, body_->current);
+  std::string stored = write(place, list(std::span(expr.operands).last(1)));
+  if (place.setUp.empty() && old.empty()) return stored;
+  return fmt::format("({}{}{}{}{})", place.setUp, saved, stored, old.empty() ? "" : ", ", old);
+}
+
+/// An output is passed by reference where that is the same as copying it in and back.
+std::string SourceWriter::call(const Expr& expr) {
+  const std::vector<const sema::Variable*> parameters = expr.function->operands();
+  std::string before, arguments, after;
+  for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+    const Expr& argument = *expr.operands[i];
+    const sema::Variable& parameter = *parameters[i];
+    const auto sharesVariable = [&](const Expr* other) {
+      return other != &argument && other->root() == argument.root();
+    };
+    if (i != 0) arguments += ", ";
+    if (!isCopiedBack(parameter.storage) || (argument.kind == ExprKind::Variable && argument.type == parameter.type &&
+                                             std::ranges::none_of(expr.operands, sharesVariable))) {
+      arguments += list(std::span(expr.operands).subspan(i, 1));
+      continue;
+    }
+    const Target place = target(argument, true);
+    const std::string copy = temporary(parameter.type);
+    before +=
+        fmt::format("{}{} = {}, ", place.setUp, copy, converted(read(place), argument.type.scalar, parameter.type));
+    arguments += copy;
+    after += ", " + write(place, converted(copy, parameter.type.scalar, argument.type));
+  }
+  std::string text = fmt::format("kernels::{}({})", functionName(*expr.function), arguments);
+  if (before.empty()) return text;
+  if (expr.type.isVoid()) return fmt::format("({}{}{}, void())", before, text, after);
+  return fmt::format("({0}{1} = {2}{3}, {1})", before, temporary(expr.type), text, after);
+}
+
+std::string SourceWriter::builtin(const Expr& expr) {
+  std::string name(info(expr.builtin).name);
+  if (info(expr.builtin).operands == sema::BuiltinInfo::Operands::Bits)
+    name = fmt::format("bits<{}>", typeName(expr.type));
+  // In C these are macros.
+  if (info(expr.builtin).result == sema::BuiltinInfo::Result::Truths) name[2] = static_cast<char>(name[2] - 'a' + 'A');
+  return fmt::format("brk::{}({})", name, list(expr.operands));
+}
+
+}  // namespace brcc::stub

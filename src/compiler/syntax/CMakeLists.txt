@@ -1,0 +1,13 @@
+find_package(FLEX 2.6 REQUIRED)
+find_package(BISON 3.8 REQUIRED)
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+
+flex_target(lexer ${PROJECT_SOURCE_DIR}/grammar/lexer.l ${CMAKE_CURRENT_BINARY_DIR}/lexer.cpp)
+bison_target(parser ${PROJECT_SOURCE_DIR}/grammar/parser.y ${CMAKE_CURRENT_BINARY_DIR}/grammar.cpp
+  DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Wno-precedence -Werror")
+set_source_files_properties(${FLEX_lexer_OUTPUTS} ${BISON_parser_OUTPUT_SOURCE} PROPERTIES COMPILE_OPTIONS -w)
+
+# By path, since the target LLVMSupport also brings compression libraries that we have no use for.
+brook_library(syntax USES brook_support ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+target_sources(brook_syntax PRIVATE ${FLEX_lexer_OUTPUTS} ${BISON_parser_OUTPUTS})
+target_include_directories(brook_syntax SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/src PUBLIC ${LLVM_INCLUDE_DIRS})

@@ -1,0 +1,181 @@
+#include "compiler/syntax/host_code.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "core/support/quote.h"
+
+namespace brcc::syntax {
+namespace {
+
+Tokens tokensIn(const Inclusion& inclusion, Range range) {
+  const auto begin = [](const Token& token) { return token.range.begin; };
+  return {std::ranges::lower_bound(inclusion.tokens, range.begin, {}, begin),
+          std::ranges::lower_bound(inclusion.tokens, range.end, {}, begin)};
+}
+
+std::string lineBreaksOf(std::string_view text, std::string_view lineBreak = "\n") {
+  std::string breaks;
+  for (const char c : text) {
+    if (c == '\n') breaks += lineBreak;
+  }
+  return breaks;
+}
+
+}  // namespace
+
+HostCode::HostCode(const Outline& outline, const SourceManager& sources, Diagnostics& diagnostics)
+    : outline_(outline), inclusions_(outline.source().inclusions), sources_(sources), isInlined_(inclusions_.size()) {
+  isInlined_[0] = true;
+  for (const Item& item : outline.items()) {
+    if (item.kind == ItemKind::Kernel) remove(item, true);
+  }
+  for (const SkippedInclude& include : outline.source().skippedIncludes) {
+    const auto kernel = removed_.upper_bound(include.directive.begin);
+    if (include.identity.empty() && kernel != removed_.begin() && include.directive.begin < std::prev(kernel)->second) {
+      diagnostics.report<Diag::IncludeNotFound>(include.directive, include.name);
+    }
+  }
+  for (std::size_t i = 0; i < inclusions_.size(); ++i) {
+    const std::size_t edits = streams_.edits.size();
+    Range rest = inclusions_[i].file->whole();
+    for (auto kernel = removed_.lower_bound(rest.begin); kernel != removed_.end() && kernel->first < rest.end;
+         ++kernel) {
+      findHostStreams(tokensIn(inclusions_[i], {rest.begin, std::max(rest.begin, kernel->first)}), outline, diagnostics,
+                      streams_);
+      rest.begin = std::min(kernel->second, rest.end);
+    }
+    findHostStreams(tokensIn(inclusions_[i], rest), outline, diagnostics, streams_);
+    if (streams_.edits.size() != edits) markInlined(i);
+  }
+}
+
+std::size_t HostCode::inclusionOf(Location location) const {
+  const auto base = [](const Inclusion& inclusion) { return inclusion.file->base; };
+  return std::ranges::lower_bound(inclusions_, sources_.fileOf(location).base, {}, base) - inclusions_.begin();
+}
+
+void HostCode::markInlined(std::size_t inclusion) {
+  if (isInlined_[inclusion]) return;
+  isInlined_[inclusion] = true;
+  markInlined(inclusions_[inclusion].parent);
+  // What it found beside itself could no longer be found from the stub.
+  for (std::size_t i = inclusion + 1; i < inclusions_.size() && inclusions_[i].parent >= inclusion; ++i) {
+    if (inclusions_[i].parent == inclusion && inclusions_[i].isBesideParent) markInlined(i);
+  }
+}
+
+void HostCode::remove(const Item& item, bool isBrook) {
+  Range range = sources_.inFile(item.range());
+  const std::size_t inclusion = inclusionOf(range.begin);
+  const Range file = inclusions_[inclusion].file->whole();
+  if (range.end < range.begin || range.end > file.end) range.end = file.end;
+  if (isBrook) markInlined(inclusion);
+  removed_[range.begin] = std::max(removed_[range.begin], range.end);
+}
+
+void HostCode::removeIfUnused(std::span<const Item* const> items, const std::vector<bool>& areBrook) {
+  if (items.empty()) return;
+  const std::map<Location, Location> kernels = removed_;
+  for (const Item* item : items) remove(*item, false);
+  std::unordered_set<std::string_view> used;
+  for (const Inclusion& inclusion : inclusions_) {
+    for (const Token& token : inclusion.tokens) {
+      if (!token.isIdentifier() || outline_.declaring(token.text).empty()) continue;
+      const auto after = removed_.upper_bound(token.range.begin);
+      if (after == removed_.begin() || token.range.begin >= std::prev(after)->second) used.insert(token.text);
+    }
+  }
+  removed_ = kernels;
+
+  // What stays keeps what it uses, and that comes earlier in the source.
+  for (std::size_t i = items.size(); i-- > 0;) {
+    if (std::ranges::any_of(items[i]->names, [&](std::string_view name) { return used.contains(name); })) {
+      for (const Token& token : items[i]->tokens) used.insert(token.text);
+    } else {
+      remove(*items[i], areBrook[i]);
+    }
+  }
+}
+
+std::string HostCode::moveToHeader(const Item& item) {
+  std::size_t inclusion = inclusionOf(item.range().begin);
+  if (isInlined_[inclusion]) {
+    remove(item, false);
+    return {};
+  }
+  while (!isInlined_[inclusions_[inclusion].parent]) inclusion = inclusions_[inclusion].parent;
+  const Range directive = inclusions_[inclusion].file->includedBy;
+  removed_[directive.begin] = directive.end;
+  return spell(tokensIn(inclusions_[inclusions_[inclusion].parent], directive));
+}
+
+/// The directives of removed text still apply to what follows it.
+std::string HostCode::remainsOf(std::size_t inclusion, Range removed) const {
+  const SourceFile& file = *inclusions_[inclusion].file;
+  std::string text;
+  for (const Token& token : tokensIn(inclusions_[inclusion], removed)) {
+    if (!token.startsDirective() || (&token)[1].is("include") || (&token)[1].is("pragma")) continue;
+    const Range directive = join(token.range, restOfLine(&token).back().range);
+    text += lineBreaksOf(file.slice({removed.begin, directive.begin})) += file.slice(directive);
+    removed.begin = std::min(directive.end, removed.end);
+  }
+  return text + lineBreaksOf(file.slice(removed));
+}
+
+void HostCode::write(std::size_t inclusion, bool withLineDirectives, std::string& output) const {
+  const SourceFile& file = *inclusions_[inclusion].file;
+  const Range whole = file.whole();
+  const auto lineDirective = [&](Location location) {
+    const Position position = sources_.position(location);
+    return withLineDirectives && position.line != 0 ? fmt::format("#line {} {}\n", position.line, quote(position.file))
+                                                    : "";
+  };
+  const auto isHere = [&](Range range) { return range.begin >= whole.begin && range.begin < whole.end; };
+
+  std::vector<Edit> edits;
+  for (auto range = removed_.lower_bound(whole.begin); range != removed_.end() && range->first < whole.end; ++range) {
+    edits.push_back({{range->first, range->second}, remainsOf(inclusion, {range->first, range->second})});
+  }
+  for (const Edit& edit : streams_.edits) {
+    if (isHere(edit.range))
+      edits.push_back({edit.range, edit.replacement + lineBreaksOf(file.slice(edit.range), " \\\n")});
+  }
+  for (std::size_t i = inclusion + 1; i < inclusions_.size() && inclusions_[i].parent >= inclusion; ++i) {
+    if (inclusions_[i].parent != inclusion || !isInlined_[i]) continue;
+    Edit& edit = edits.emplace_back(Edit{inclusions_[i].file->includedBy, "\n"});
+    write(i, withLineDirectives, edit.replacement);
+    edit.replacement += lineDirective(edit.range.end);
+  }
+  for (const SkippedInclude& include : outline_.source().skippedIncludes) {
+    if (!isHere(include.directive) || include.identity.empty()) continue;
+    const auto first = std::ranges::find(inclusions_, include.identity, &Inclusion::identity);
+    if (isInlined_[first - inclusions_.begin()]) edits.push_back({include.directive});
+  }
+  for (const Token& token : inclusions_[inclusion].tokens) {
+    if (token.startsDirective() && (&token)[1].is("pragma") && (&token)[2].is("once") && inclusion != 0) {
+      edits.push_back({join(token.range, (&token)[2].range)});
+    }
+  }
+  std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.range.begin; });
+
+  output += lineDirective(whole.begin);
+  Location done = whole.begin + (file.text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  for (const Edit& edit : edits) {
+    if (edit.range.begin < done) continue;
+    output += file.slice({done, edit.range.begin});
+    output += edit.replacement;
+    done = edit.range.end;
+  }
+  output += file.slice({done, whole.end});
+  if (output.ends_with('\x1A')) output.pop_back();
+  if (!output.ends_with('\n')) output += '\n';
+}
+
+std::string HostCode::text(bool withLineDirectives) const {
+  std::string output;
+  write(0, withLineDirectives, output);
+  return output;
+}
+
+}  // namespace brcc::syntax

@@ -1,0 +1,49 @@
+// The text that goes on to the C++ compiler: the source, less what is only for kernels, with its streams rewritten.
+//
+// Lines keep their numbers. A header that holds Brook+ cannot be included by C++, so its text takes the directive's
+// place.
+#pragma once
+
+#include <map>
+
+#include "compiler/syntax/host_streams.h"
+
+namespace brcc::syntax {
+
+class HostCode {
+public:
+  HostCode(const Outline& outline, const SourceManager& sources, Diagnostics& diagnostics);
+
+  const HostStreams& streams() const { return streams_; }
+
+  /// Leaves out those of the items that host code never names. `areBrook` says that C++ could not compile them.
+  void removeIfUnused(std::span<const Item* const> items, const std::vector<bool>& areBrook);
+
+  /// Makes a type's item the business of the generated header. If the item is in an ordinary header, the result is the
+  /// `#include` that the generated header must have; otherwise it is empty, and that header must define the type.
+  std::string moveToHeader(const Item& item);
+
+  /// Whether the item is in the text that we write, and not in a header that C++ reads for itself.
+  bool isOwned(const Item& item) const { return isInlined_[inclusionOf(item.range().begin)]; }
+  bool isKept(const Item& item) const {
+    return isOwned(item) && !removed_.contains(sources_.inFile(item.range()).begin);
+  }
+
+  std::string text(bool withLineDirectives) const;
+
+private:
+  std::size_t inclusionOf(Location location) const;
+  void remove(const Item& item, bool isBrook);
+  void markInlined(std::size_t inclusion);
+  void write(std::size_t inclusion, bool withLineDirectives, std::string& output) const;
+  std::string remainsOf(std::size_t inclusion, Range removed) const;
+
+  const Outline& outline_;
+  const std::deque<Inclusion>& inclusions_;
+  const SourceManager& sources_;
+  HostStreams streams_;
+  std::vector<bool> isInlined_;
+  std::map<Location, Location> removed_;  ///< From begin to end.
+};
+
+}  // namespace brcc::syntax

@@ -1,0 +1,243 @@
+#include "compiler/syntax/host_streams.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "compiler/syntax/words.h"
+
+namespace brcc::syntax {
+namespace {
+
+/// No stream declaration is longer; looking no further keeps the search linear.
+constexpr std::ptrdiff_t longestDeclarator = 512;
+constexpr std::size_t maxRank = 4;
+
+bool isQualifier(const Token& token) {
+  return token.is("static") || token.is("const") || token.is("extern") || token.is("iter") || token.is("out") ||
+         token.is("reduce");
+}
+
+bool isUnsignedVector(const Token* token) {
+  return token->is("unsigned") && isBuiltinTypeWord(token[1].text) && token[1].text.back() <= '4';
+}
+
+class StreamFinder {
+public:
+  StreamFinder(const Outline& outline, Diagnostics& diagnostics, HostStreams& found)
+      : outline_(outline), diagnostics_(diagnostics), found_(found) {}
+
+  void run(Tokens tokens) {
+    const Token* macroBody = nullptr;
+    bool inDirective = false;
+    for (const Token& token : tokens) {
+      const Token* at = &token;
+      const bool followsDirective = token.startsLine && std::exchange(inDirective, token.startsDirective());
+      if (token.startsDirective() && at[1].is("define") && at[2].isIdentifier()) macroBody = bodyOf(at + 2);
+      if (!token.isIdentifier()) continue;
+      if ((token.is("streamGatherOp") || token.is("streamScatterOp")) && at[1].is('(')) rejectOperator(token);
+      if (at == tokens.data() || at == macroBody || followsDirective || at[-1].is(';') || at[-1].is('{') ||
+          at[-1].is('}') || at[-1].is(':') || (token.startsLine && at[-1].is(')'))) {
+        declaration(at);
+      } else if (at[-1].is('(') || at[-1].is(',')) {
+        parameter(at);
+      }
+      if (isUnsignedVector(at)) replace(token, at[1], spellForCpp({at, 2}));
+    }
+  }
+
+private:
+  struct Prefix {
+    Tokens qualifiers, type;
+    bool isIterator = false;
+  };
+  struct Declarator {
+    const Token* name;
+    std::vector<Tokens> extents;  ///< Empty unless it is a stream.
+    const Token* close = nullptr;
+  };
+
+  static const Token* bodyOf(const Token* name) {
+    const Token* token = name + 1;
+    if (!token->is('(') || token->followsSpace) return token;
+    while (!token->startsLine && !token->is(')')) ++token;
+    return token + 1;
+  }
+
+  /// Errors are for code that is known to be compiled.
+  bool isActive(const Token& token) const {
+    if (activeLocations_.empty()) {
+      for (const Token& active : outline_.source().tokens) activeLocations_.push_back(active.range.begin);
+      std::ranges::sort(activeLocations_);
+    }
+    return std::ranges::binary_search(activeLocations_, token.range.begin);
+  }
+
+  void rejectOperator(const Token& name) {
+    if (!isActive(name) || !outline_.declaring(name.text).empty()) return;
+    diagnostics_.report<Diag::Unsupported>(
+        name.range, name.text,
+        name.is("streamGatherOp") ? "write a kernel with a gather parameter, such as 'float values[]'"
+                                  : "write a kernel with a scatter parameter, such as 'out float values[]'");
+  }
+
+  static std::optional<Prefix> readPrefix(const Token* first) {
+    const Token* type = first;
+    while (isQualifier(*type)) ++type;
+    const Token* end = type + type->is("struct");
+    if (!end->isIdentifier() || (isCppKeyword(end->text) && !isBuiltinTypeWord(end->text))) return std::nullopt;
+    while (isBuiltinTypeWord(end->text) && isBuiltinTypeWord(end[1].text)) ++end;
+    ++end;
+    return Prefix{
+        {first, type}, {type, end}, std::any_of(first, type, [](const Token& word) { return word.is("iter"); })};
+  }
+
+  static Declarator readDeclarator(const Token* name, const Token* open) {
+    if (!name->isIdentifier() || !open->is('<') || name->is("operator")) return {name};
+    std::vector<Tokens> extents;
+    const Token* start = open + 1;
+    int depth = 0;
+    for (const Token* token = start; token - name < longestDeclarator; ++token) {
+      depth += token->nesting();
+      if (depth < 0 || token->is(';') || token->kind == TokenKind::End || (depth == 0 && token->is('<'))) break;
+      if (depth != 0 || (!token->is(',') && !token->is('>'))) continue;
+      extents.emplace_back(start, token);
+      start = token + 1;
+      if (token->is('>')) return {name, std::move(extents), token};
+    }
+    return {name};
+  }
+
+  /// The `,` or `;` that ends a declarator; null if this is no simple declaration.
+  static const Token* endOfDeclarator(const Declarator& declarator) {
+    if (declarator.close != nullptr) {
+      const Token* after = declarator.close + 1;
+      if (after->is(',') || after->is(';') || after->startsDirective()) return after;
+      if (!after->is('=')) return nullptr;
+    }
+    int depth = 0;
+    const Token* start = declarator.close != nullptr ? declarator.close + 1 : declarator.name;
+    for (const Token* token = start; token - start < longestDeclarator && token->kind != TokenKind::End; ++token) {
+      if (depth == 0 && (token->is(',') || token->is(';'))) return token;
+      if (depth == 0 && (token->is('<') || token->is(':') || (token->is('{') && !token[-1].is('=')))) break;
+      depth += token->nesting();
+      if (depth < 0) break;
+    }
+    return nullptr;
+  }
+
+  std::string streamType(const Prefix& prefix) {
+    const Token& element = prefix.type.back();
+    found_.elementTypes.push_back(element.text);
+    if (isReducedPrecisionType(element.text) && outline_.declaring(element.text).empty() && isActive(element)) {
+      diagnostics_.report<Diag::Unsupported>(element.range, fmt::format("the type '{}'", element.text),
+                                             "use float, or uchar and scale the values yourself");
+    }
+    std::string text;
+    for (const Token& qualifier : prefix.qualifiers) {
+      if (!qualifier.is("iter") && !qualifier.is("out")) text += fmt::format("{} ", qualifier.text);
+    }
+    return text + fmt::format("::brook::Stream<{} >", spellForCpp(prefix.type));
+  }
+
+  void replace(const Token& first, const Token& last, std::string text) {
+    found_.edits.push_back({join(first.range, last.range), std::move(text)});
+  }
+
+  /// `float s<>`, or `float (*s)<>`. Sizes are ignored, and only after a built-in type are they sure to be no
+  /// template's.
+  void parameter(const Token* first) {
+    const auto prefix = readPrefix(first);
+    if (!prefix) return;
+    const Token* name = prefix->type.data() + prefix->type.size();
+    const bool isPointer = name[0].is('(') && name[1].is('*') && name[2].isIdentifier() && name[3].is(')');
+    if (isPointer) name += 2;
+    const Declarator declarator = readDeclarator(name, name + 1 + isPointer);
+    if (declarator.close == nullptr || (!declarator.close[1].is(',') && !declarator.close[1].is(')'))) return;
+    if (!isBuiltinTypeWord(prefix->type[0].text) && !std::ranges::all_of(declarator.extents, &Tokens::empty)) return;
+    for (const Token& qualifier : prefix->qualifiers) {
+      if ((qualifier.is("out") || qualifier.is("reduce")) && isActive(qualifier))
+        diagnostics_.report<Diag::MissingKernel>(qualifier.range, qualifier.text);
+    }
+    replace(*first, *declarator.close, fmt::format("{}{} {}", streamType(*prefix), isPointer ? "*" : "", name->text));
+  }
+
+  void declaration(const Token* first) {
+    const auto prefix = readPrefix(first);
+    if (!prefix) return;
+    const Token* token = prefix->type.data() + prefix->type.size();
+    if (!token->isIdentifier() && !token->is('*')) return;
+    std::vector<Declarator> declarators;
+    for (bool hasMore = true; hasMore; hasMore = token++->is(',')) {
+      token = endOfDeclarator(declarators.emplace_back(readDeclarator(token, token + 1)));
+      if (token == nullptr) return;
+    }
+
+    bool wasStream = false;
+    for (const Declarator& declarator : declarators) {
+      const bool isStream = declarator.close != nullptr;
+      if (&declarator == declarators.data()) {
+        if (isStream) replace(*first, prefix->type.back(), streamType(*prefix));
+      } else if (isStream != wasStream) {
+        const std::string type = isStream ? streamType(*prefix) : spellForCpp({first, declarators[0].name});
+        replace(declarator.name[-1], declarator.name[-1], fmt::format("; {} ", type));
+      }
+      if (isStream) stream(*prefix, declarator);
+      wasStream = isStream;
+    }
+  }
+
+  void stream(const Prefix& prefix, const Declarator& declarator) {
+    const Token* after = declarator.close + 1;
+    const bool isIterated = after[0].is('=') && after[1].is("iter") && after[2].is('(');
+    if (std::ranges::any_of(prefix.qualifiers, [](const Token& word) { return word.is("extern"); })) {
+      return replace(declarator.name[1], *declarator.close, "");
+    }
+    const char* fault = std::ranges::any_of(declarator.extents, &Tokens::empty) ? "needs a size in each dimension"
+                        : declarator.extents.size() > maxRank                   ? "has more than 4 dimensions"
+                        : prefix.isIterator && !isIterated ? "needs an initialiser of the form '= iter(first, end)'"
+                        : after->is('=') && !isIterated    ? "cannot have an initialiser; fill it with streamRead"
+                                                           : nullptr;
+    if (fault != nullptr) {
+      if (isActive(*declarator.name)) {
+        diagnostics_.report<Diag::StreamDeclaration>(declarator.name->range, declarator.name->text, fault);
+      }
+      return;
+    }
+    // The declaration puts x last, and the API first.
+    std::string extents;
+    for (const Tokens extent : declarator.extents) extents.insert(0, spell(extent) + (extents.empty() ? "" : ", "));
+    const std::string shape = fmt::format("{}, {}({})", declarator.extents.size(), extentsHelper, extents);
+    found_.hasIterators |= isIterated;
+    if (isIterated) {
+      replace(declarator.name[1], after[2],
+              fmt::format(" = ::brook::makeIterator<{} >({}, ", spell(prefix.type), shape));
+    } else {
+      replace(declarator.name[1], *declarator.close, fmt::format("({})", shape));
+    }
+  }
+
+  const Outline& outline_;
+  Diagnostics& diagnostics_;
+  HostStreams& found_;
+  mutable std::vector<Location> activeLocations_;
+};
+
+}  // namespace
+
+std::string spellForCpp(Tokens tokens) {
+  std::string text;
+  for (const Token& token : tokens) {
+    const bool continuesType = &token != tokens.data() && isUnsignedVector(&token - 1);
+    const bool needsSpace =
+        token.followsSpace || (token.isIdentifier() && &token != tokens.data() && (&token - 1)->isIdentifier());
+    if (needsSpace && !continuesType && !text.empty()) text += ' ';
+    text += isUnsignedVector(&token) ? "u" : token.text;
+  }
+  return text;
+}
+
+void findHostStreams(Tokens tokens, const Outline& outline, Diagnostics& diagnostics, HostStreams& found) {
+  StreamFinder(outline, diagnostics, found).run(tokens);
+}
+
+}  // namespace brcc::syntax

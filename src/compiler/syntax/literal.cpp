@@ -1,0 +1,65 @@
+#include "compiler/syntax/literal.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <cstdlib>
+
+namespace brcc::syntax {
+namespace {
+
+using Kind = Literal::Kind;
+
+Literal readReal(const std::string& text) {
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  const llvm::StringRef suffix = end;
+  if (suffix.empty()) return {.kind = Kind::UnsuffixedDouble, .real = value};
+  if (suffix.equals_insensitive("f")) return {.kind = Kind::Float, .real = std::strtof(text.c_str(), nullptr)};
+  if (suffix.equals_insensitive("l")) return {.kind = Kind::Double, .real = value};
+  return {};
+}
+
+}  // namespace
+
+Literal readLiteral(std::string_view text) {
+  if (text.ends_with('\'')) {
+    const std::string bytes = unescape(text);
+    if (bytes.size() != 1) return {};
+    return {.kind = Kind::Integer, .integer = static_cast<std::uint64_t>(static_cast<signed char>(bytes[0]))};
+  }
+  llvm::StringRef rest = text;
+  const bool isHex = rest.starts_with_insensitive("0x");
+  if (rest.find_first_of(isHex ? ".pP" : ".eEfF") != llvm::StringRef::npos) return readReal(std::string(text));
+
+  Literal literal{.kind = Kind::Integer};
+  if (rest.consumeInteger(0, literal.integer)) return {};
+  literal.isUnsigned = rest.consume_front_insensitive("u") || rest.consume_back_insensitive("u");
+  return rest.empty() || rest.equals_insensitive("l") || rest.equals_insensitive("ll") ? literal : Literal{};
+}
+
+std::string unescape(std::string_view literal) {
+  llvm::StringRef rest = literal;
+  rest = rest.drop_front(rest.find_first_of("'\"") + 1).drop_back();
+  std::string bytes;
+  while (!rest.empty()) {
+    if (!rest.consume_front("\\") || rest.empty()) {
+      bytes += rest.take_front();
+      rest = rest.substr(1);
+      continue;
+    }
+    const bool isHex = rest.consume_front("x");
+    const llvm::StringRef digits = isHex ? rest.take_while(llvm::isHexDigit)
+                                         : rest.take_front(3).take_while([](char c) { return c >= '0' && c < '8'; });
+    if (unsigned code = 0; !digits.getAsInteger(isHex ? 16 : 8, code)) {
+      bytes += static_cast<char>(code);
+      rest = rest.substr(digits.size());
+    } else if (!rest.empty()) {
+      const std::size_t control = llvm::StringRef("abfnrtv").find(rest[0]);
+      bytes += control != llvm::StringRef::npos ? "\a\b\f\n\r\t\v"[control] : rest[0];
+      rest = rest.substr(1);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace brcc::syntax

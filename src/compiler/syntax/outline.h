@@ -1,0 +1,45 @@
+// Finds the kernels among host code of any dialect, without parsing it.
+//
+// The tokens are cut into file-scope items by their brackets alone. An item that is not a kernel is parsed only when
+// kernel code uses one of its names, so host code that we cannot read does no harm.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "compiler/syntax/ast.h"
+#include "compiler/syntax/preprocessor.h"
+
+namespace brcc::syntax {
+
+enum class ItemKind : std::uint8_t { Kernel, Function, Type, Variable };
+
+struct Item {
+  ItemKind kind;
+  Tokens tokens;
+  std::vector<std::string_view> names;  ///< What it seems to declare, tags and enumerators included.
+  bool hasBody = false;                 ///< Of a kernel or function.
+
+  Range range() const { return join(tokens.front().range, tokens.back().range); }
+};
+
+class Outline {
+public:
+  Outline(const Preprocessed& source, SourceManager& sources);
+
+  const Preprocessed& source() const { return source_; }
+  std::span<const Item> items() const { return items_; }
+  /// In source order.
+  std::span<const Item* const> declaring(std::string_view name) const;
+
+  TopLevel parse(const Item& item, Diagnostics& diagnostics);
+
+private:
+  const Preprocessed& source_;
+  SourceManager& sources_;
+  std::vector<Item> items_;
+  std::unordered_map<std::string_view, std::vector<const Item*>> byName_;
+  TypeNames typeNames_;
+};
+
+}  // namespace brcc::syntax

@@ -1,0 +1,204 @@
+#include "compiler/syntax/token_feed.h"
+
+#include <llvm/ADT/StringSwitch.h>
+
+#include <algorithm>
+
+#include "compiler/syntax/words.h"
+
+namespace brcc::syntax {
+namespace {
+
+using Kind = Grammar::token_kind_type;
+using enum Grammar::token::token_kind_type;
+
+Kind punctuatorKind(std::string_view text) {
+  return llvm::StringSwitch<Kind>(text)
+      .Case(";", T_SEMICOLON)
+      .Case(",", T_COMMA)
+      .Case("(", T_LPAREN)
+      .Case(")", T_RPAREN)
+      .Case("=", T_EQUALS)
+      .Case(".", T_DOT)
+      .Cases("+", "-", T_SIGN)
+      .Case("*", T_STAR)
+      .Case("[", T_LBRACKET)
+      .Case("]", T_RBRACKET)
+      .Case("{", T_LBRACE)
+      .Case("}", T_RBRACE)
+      .Case(":", T_COLON)
+      .Case("?", T_QUESTION)
+      .Case("->", T_ARROW)
+      .Cases("+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", T_COMPOUND_ASSIGN)
+      .Case("||", T_OR)
+      .Case("&&", T_AND)
+      .Case("|", T_PIPE)
+      .Case("^", T_CARET)
+      .Case("&", T_AMPERSAND)
+      .Cases("==", "!=", T_EQUALITY)
+      .Cases("<", ">", "<=", ">=", T_RELATION)
+      .Cases("<<", ">>", T_SHIFT)
+      .Cases("/", "%", T_DIVIDE)
+      .Cases("!", "~", T_NEGATION)
+      .Cases("++", "--", T_STEP)
+      .Default(T_INVALID);
+}
+
+Kind keywordKind(std::string_view word) {
+  return llvm::StringSwitch<Kind>(word)
+      .Cases("const", "static", "extern", "inline", "typedef", "register", "auto", "volatile", T_QUALIFIER)
+      .Cases("__inline", "__inline__", "__forceinline", T_QUALIFIER)
+      .Case("struct", T_STRUCT)
+      .Case("enum", T_ENUM)
+      .Case("if", T_IF)
+      .Case("else", T_ELSE)
+      .Case("while", T_WHILE)
+      .Case("do", T_DO)
+      .Case("for", T_FOR)
+      .Case("switch", T_SWITCH)
+      .Case("case", T_CASE)
+      .Case("default", T_DEFAULT)
+      .Case("break", T_BREAK)
+      .Case("continue", T_CONTINUE)
+      .Case("return", T_RETURN)
+      .Case("goto", T_GOTO)
+      .Case("sizeof", T_SIZEOF)
+      .Case("indexof", T_INDEXOF)
+      .Default(T_IDENTIFIER);
+}
+
+bool isContextualQualifier(std::string_view word) {
+  return llvm::StringSwitch<bool>(word)
+      .Cases("kernel", "reduce", "out", "inout", "in", "iter", "shared", "vout", "restrict", "uniform", true)
+      .Default(false);
+}
+
+class Classifier {
+public:
+  Classifier(Tokens tokens, const TypeNames& typeNames, SourceManager& sources)
+      : tokens_(tokens), typeNames_(typeNames), sources_(sources) {}
+
+  std::vector<Terminal> run() && {
+    terminals_.reserve(tokens_.size() + 1);
+    for (; position_ < tokens_.size(); ++position_) {
+      Token token = tokens_[position_];
+      const Kind kind = kindOf(token);
+      braces_ += (kind == T_LBRACE) - (kind == T_RBRACE);
+      parentheses_ += (kind == T_LPAREN) - (kind == T_RPAREN);
+      if (token.is("typedef")) typedefDepth_ = braces_;
+      if (kind == T_SEMICOLON && braces_ == typedefDepth_) typedefDepth_ = -1;
+      if (kind == T_IDENTIFIER && (braces_ == typedefDepth_ || previous() == T_STRUCT)) localTypes_.insert(token.text);
+      terminals_.push_back({kind, token});
+    }
+    terminals_.push_back({T_YYEOF, {.range = tokens_.back().range}});
+    return std::move(terminals_);
+  }
+
+private:
+  const Token& peek(std::size_t ahead) const {
+    return position_ + ahead < tokens_.size() ? tokens_[position_ + ahead] : end_;
+  }
+  Kind previous(std::size_t back = 1) const {
+    return terminals_.size() < back ? T_SEMICOLON : terminals_[terminals_.size() - back].kind;
+  }
+  bool inParameters() const { return braces_ == 0 && parentheses_ == 1; }
+
+  /// Extends `token` over what follows, up to the first `closer`, if that comes before the parameter list ends.
+  bool swallow(Token& token, char closer) {
+    constexpr std::size_t longest = 64;
+    for (std::size_t ahead = 1; ahead < longest && !peek(ahead).is('{') && !peek(ahead).is('<'); ++ahead) {
+      if (!peek(ahead).is(closer)) continue;
+      token.range.end = peek(ahead).range.end;
+      position_ += ahead;
+      return true;
+    }
+    return false;
+  }
+
+  Kind kindOf(Token& token) {
+    switch (token.kind) {
+      case TokenKind::Identifier: return wordKind(token);
+      case TokenKind::Number:
+      case TokenKind::Character: return T_LITERAL;
+      case TokenKind::String: return T_STRING;
+      default: break;
+    }
+    if (token.is('<') && (inParameters() || peek(1).is('>') || previous(2) == T_TYPE) && swallow(token, '>'))
+      return T_STREAM;
+    return punctuatorKind(token.text);
+  }
+
+  Kind wordKind(Token& token) {
+    if (previous() == T_DOT || previous() == T_STRUCT || previous() == T_ENUM) return T_IDENTIFIER;
+    if (const Kind keyword = keywordKind(token.text); keyword != T_IDENTIFIER) return keyword;
+    if (isBuiltinTypeWord(token.text)) return builtinType(token);
+    if (token.is("Attribute") && braces_ == 0 && parentheses_ == 0 && peek(1).is('[')) return T_ATTRIBUTE;
+    if (token.is("vout") && inParameters() && previous() != T_TYPE && peek(1).is('[') && swallow(token, ']'))
+      return T_QUALIFIER;
+
+    const bool precedesWord = peek(1).isIdentifier();
+    if (precedesWord && isContextualQualifier(token.text) &&
+        (previous() == T_TYPE ? !peek(1).startsLine || braces_ == 0 : canBeginType())) {
+      return T_QUALIFIER;
+    }
+    // Two names in a row can only be a declaration, even if the first is misspelt.
+    if (precedesWord && canBeginType()) return T_TYPE;
+    if (!typeNames_.contains(token.text) && !localTypes_.contains(token.text)) return T_IDENTIFIER;
+    if (canBeginType() && (inParameters() || peek(1).is('*'))) return T_TYPE;
+    return isCast() ? T_TYPE : T_IDENTIFIER;
+  }
+
+  bool canBeginType() const {
+    std::size_t back = 1;
+    while (previous(back) == T_QUALIFIER && back < 8) ++back;
+    switch (previous(back)) {
+      case T_SEMICOLON:
+      case T_LBRACE:
+      case T_RBRACE:
+      case T_COLON: return true;
+      case T_LPAREN: return inParameters() || previous(back + 1) == T_FOR || back > 1;
+      case T_COMMA: return inParameters();
+      case T_RBRACKET: return braces_ == 0;
+      default: return false;
+    }
+  }
+
+  bool isCast() const {
+    const Kind before = previous(2);
+    const bool isArgument = before == T_IDENTIFIER || before == T_CONSTRUCTOR || before == T_IF || before == T_WHILE;
+    const Token& after = peek(2);
+    const bool operandFollows = after.kind != TokenKind::Punctuator || after.is('(') || after.is('-') ||
+                                after.is('+') || after.is('~') || after.is('!') || after.is("++") || after.is("--");
+    return previous() == T_LPAREN && !isArgument && peek(1).is(')') && operandFollows;
+  }
+
+  Kind builtinType(Token& token) {
+    const auto isModifier = [](const Token& word) {
+      return word.is("unsigned") || word.is("signed") || word.is("short") || word.is("long");
+    };
+    for (int words = 1; words < 4 && isModifier(peek(0)) && isBuiltinTypeWord(peek(1).text); ++words, ++position_) {
+      token.text = sources_.save(std::string(token.text) + ' ' += peek(1).text);
+      token.range.end = peek(1).range.end;
+    }
+    return peek(1).is('(') ? T_CONSTRUCTOR : T_TYPE;
+  }
+
+  Tokens tokens_;
+  const TypeNames& typeNames_;
+  SourceManager& sources_;
+  TypeNames localTypes_;
+  std::vector<Terminal> terminals_;
+  const Token end_;
+  std::size_t position_ = 0;
+  int braces_ = 0;
+  int parentheses_ = 0;
+  int typedefDepth_ = -1;
+};
+
+}  // namespace
+
+std::vector<Terminal> classify(Tokens tokens, const TypeNames& typeNames, SourceManager& sources) {
+  return Classifier(tokens, typeNames, sources).run();
+}
+
+}  // namespace brcc::syntax

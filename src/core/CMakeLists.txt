@@ -1,0 +1,4 @@
+add_subdirectory(support)
+add_subdirectory(ir)
+add_subdirectory(opt)
+add_subdirectory(il)

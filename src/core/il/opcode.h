@@ -1,0 +1,71 @@
+// The table of IL opcodes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace brcc::il {
+
+enum class Opcode : std::uint8_t {
+#define OPCODE(name, ...) name,
+#include "core/il/opcodes.def"
+};
+
+/// How an instruction takes its operands, which decides what their modifiers mean and which are legal.
+enum class Data : std::uint8_t {
+  None,
+  Bits,    ///< No modifiers.
+  Int,     ///< `_neg` is two's complement; no other modifier.
+  Float,   ///< `_neg` flips the sign bit and `_abs` clears it.
+  Double,  ///< `_neg` flips the top bit of the lanes it names; `_abs` clears that of lane y.
+};
+
+/// What an instruction has besides operands, and the members of `Instruction` that hold it.
+enum class Control : std::uint8_t {
+  None,
+  Relation,   ///< `_relop(lt)`: `relation`.
+  Threshold,  ///< `_relop(lt)_cmpval(0.5)`: `relation`, and the float's bits in `number`.
+  ZeroOp,     ///< `_zeroop(infinity)`: `zeroOp`.
+  Number,     ///< A function's label or a case's value after the operands: `number`.
+  Resource,   ///< `_resource(n)`: `number`.
+  Sampler,    ///< `_resource(n)_sampler(m)`: `number` and `sampler`.
+  LdsOffset,  ///< `_lOffset(n)`: `number`.
+  LdsId,      ///< `_id(n)`: `number`.
+  Fence,      ///< `_threads_lds_memory_sr`: `FenceFlag`s in `number`.
+};
+
+struct OpcodeInfo {
+  std::string_view spelling;
+  Data destination;
+  Data source;
+  std::uint8_t sources;
+  Control control;
+
+  constexpr bool hasDestination() const { return destination != Data::None; }
+};
+
+inline constexpr OpcodeInfo opcodeTable[] = {
+#define OPCODE(name, spelling, destination, source, sources, control) \
+  {spelling, Data::destination, Data::source, sources, Control::control},
+#include "core/il/opcodes.def"
+};
+
+constexpr const OpcodeInfo& info(Opcode opcode) { return opcodeTable[static_cast<std::size_t>(opcode)]; }
+
+constexpr bool isIf(Opcode opcode) {
+  return opcode == Opcode::IfLogicalNz || opcode == Opcode::IfLogicalZ || opcode == Opcode::Ifc;
+}
+constexpr bool isBreak(Opcode opcode) { return opcode >= Opcode::Break && opcode <= Opcode::Breakc; }
+constexpr bool isContinue(Opcode opcode) { return opcode >= Opcode::Continue && opcode <= Opcode::Continuec; }
+constexpr bool isCall(Opcode opcode) { return opcode >= Opcode::Call && opcode <= Opcode::CallLogicalZ; }
+constexpr bool isReturn(Opcode opcode) { return opcode >= Opcode::Ret && opcode <= Opcode::RetLogicalZ; }
+constexpr bool isDiscard(Opcode opcode) { return opcode >= Opcode::DiscardLogicalNz && opcode <= Opcode::Kill; }
+constexpr bool opensBlock(Opcode opcode) {
+  return isIf(opcode) || opcode == Opcode::WhileLoop || opcode == Opcode::Switch;
+}
+constexpr bool closesBlock(Opcode opcode) {
+  return opcode == Opcode::EndIf || opcode == Opcode::EndLoop || opcode == Opcode::EndSwitch;
+}
+
+}  // namespace brcc::il

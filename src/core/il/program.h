@@ -1,0 +1,190 @@
+// An AMD IL shader as plain data.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/il/opcode.h"
+
+namespace brcc::il {
+
+enum class File : std::uint8_t {
+  None,
+  Temp,            ///< `rN`
+  Literal,         ///< `lN`
+  Constant,        ///< `cbN[...]`
+  Global,          ///< `g[...]`
+  IndexedTemp,     ///< `xN[...]`; outside the array a read gives 0 and a write is dropped.
+  Output,          ///< `oN`
+  Position,        ///< `v0`: the floats (x + 0.5, y + 0.5, 0, 1).
+  WinCoord,        ///< `vWinCoord0`: as `v0`.
+  ObjectIndex,     ///< `vObjIndex0`: the pixel's number in the launched rectangle, row by row, in all lanes.
+  ThreadInGroup,   ///< `vTid0`, in all lanes.
+  GroupId,         ///< `vTGroupid0`, in all lanes.
+  AbsoluteThread,  ///< `vaTid0`, in all lanes.
+  Memory,          ///< `mem0`, which only carries the mask of `lds_write_vec`.
+};
+
+constexpr bool isArray(File file) {
+  return file == File::Constant || file == File::Global || file == File::IndexedTemp;
+}
+
+/// One lane of a swizzle. `One` is 1.0f, also for integers.
+enum class Lane : std::uint8_t { X, Y, Z, W, Zero, One };
+using Swizzle = std::array<Lane, 4>;
+inline constexpr Swizzle identitySwizzle = {Lane::X, Lane::Y, Lane::Z, Lane::W};
+constexpr Swizzle replicate(Lane lane) { return {lane, lane, lane, lane}; }
+
+/// What happens to one lane of a destination. `One` is 1.0f.
+enum class Write : std::uint8_t { Keep, Result, Zero, One };
+using Mask = std::array<Write, 4>;
+
+/// The mask that writes lane i if bit i of `lanes` is set.
+constexpr Mask maskOf(unsigned lanes) {
+  auto lane = [lanes](unsigned i) { return (lanes >> i & 1) != 0 ? Write::Result : Write::Keep; };
+  return {lane(0), lane(1), lane(2), lane(3)};
+}
+
+/// A register, or an element of an array of them: `file number [indexFile indexNumber . indexLane + offset]`.
+struct Register {
+  File file = File::None;
+  File indexFile = File::None;  ///< None if the element is just `offset`. Never an array.
+  Lane indexLane = Lane::X;
+  std::uint32_t number = 0;
+  std::uint32_t indexNumber = 0;
+  std::uint32_t offset = 0;  ///< Added to the index, wrapping; the sum is unsigned.
+
+  static constexpr Register of(File file, std::uint32_t number = 0) { return {.file = file, .number = number}; }
+  static constexpr Register element(File file, std::uint32_t number, std::uint32_t offset) {
+    return {.file = file, .number = number, .offset = offset};
+  }
+  constexpr Register indexedBy(Register index, Lane lane) const {
+    return {file, index.file, lane, number, index.number, offset};
+  }
+  constexpr bool isIndexed() const { return indexFile != File::None; }
+  constexpr Register index() const { return of(indexFile, indexNumber); }
+  bool operator==(const Register&) const = default;
+};
+
+/// The modifiers apply in the order of the members.
+struct Source {
+  Register reg;
+  Swizzle swizzle = identitySwizzle;
+  bool invert : 1 = false;  ///< 1 - x
+  bool bias : 1 = false;    ///< x - 0.5
+  bool times2 : 1 = false;
+  bool sign : 1 = false;    ///< As `sgn`.
+  Lane divideBy = Lane::X;  ///< `_divcomp`: the lanes before this one are divided by it, so X does nothing.
+  bool abs = false;
+  std::uint8_t negate = 0;  ///< Bit i negates lane i of the swizzled value.
+
+  /// Whether it has a modifier that does float arithmetic.
+  constexpr bool hasArithmetic() const { return invert || bias || times2 || sign || divideBy != Lane::X; }
+  bool operator==(const Source&) const = default;
+};
+
+struct Destination {
+  Register reg;
+  Mask mask = maskOf(0xF);
+  std::int8_t scale = 0;  ///< The result is multiplied by 2 to this power, from -3 (`_d8`) to 3 (`_x8`).
+  bool saturate = false;  ///< Then clamped to [+0, 1]; NaN gives 0.
+
+  bool operator==(const Destination&) const = default;
+};
+
+/// Only `Ne` holds for NaN.
+enum class Relation : std::uint8_t { Eq, Ne, Lt, Le, Gt, Ge };
+
+/// The result when the divisor of `div`, or the source of `rcp`, `rsq`, `log` or `ln`, is 0.
+enum class ZeroOp : std::uint8_t {
+  Infinity,    ///< What IEEE gives.
+  InfElseMax,  ///< Likewise.
+  FltMax,      ///< FLT_MAX; negative for `log` and `ln`, and for `div` if a < 0. The default in IL text.
+  Zero,        ///< +0.
+};
+
+enum FenceFlag : std::uint8_t { FenceThreads = 1, FenceLds = 2, FenceMemory = 4, FenceSharedRegisters = 8 };
+
+struct Instruction {
+  Opcode opcode = Opcode::Nop;
+  Destination destination;
+  std::array<Source, 3> sources;
+  std::uint32_t number = 0;  ///< See `Control`.
+  Relation relation = Relation::Eq;
+  ZeroOp zeroOp = ZeroOp::Infinity;
+  std::uint8_t sampler = 0;
+  bool isGatherIndex = false;    ///< The `; gather index` mark of docs/bindings.md.
+  std::uint32_t sourceFile = 0;  ///< An index into `Program::sourceFiles`, if `sourceLine` is not 0.
+  std::uint32_t sourceLine = 0;  ///< 0 if unknown.
+  std::uint32_t line = 0;        ///< In the IL text; 0 if it was not read from text.
+};
+
+struct Literal {
+  std::uint32_t number = 0;
+  std::array<std::uint32_t, 4> value{};
+  std::uint32_t line = 0;
+};
+
+/// `cbN[size]` and `xN[size]` in registers, or `dcl_lds_id(N) size` in bytes.
+struct Array {
+  std::uint32_t number = 0;
+  std::uint32_t size = 0;
+  std::uint32_t line = 0;
+};
+
+struct Resource {
+  std::uint32_t number = 0;
+  bool is1d = false;          ///< The y coordinate is taken as 0.
+  bool isNormalized = false;  ///< `sample` first multiplies its coordinates by the resource's size.
+  std::uint32_t line = 0;
+};
+
+struct Output {
+  std::uint32_t number = 0;
+  std::uint32_t line = 0;
+};
+
+enum class Stage : std::uint8_t { Pixel, Compute };
+
+/// Declarations are in no particular order, and their numbers may have gaps.
+struct Program {
+  Stage stage = Stage::Pixel;
+  std::vector<std::string> comments;  ///< The lines that open the file, without their "; ".
+  std::vector<std::string> sourceFiles;
+
+  std::vector<Literal> literals;
+  std::vector<Array> constantBuffers;  ///< The size binds constant offsets only; an index reaches all that is bound.
+  std::vector<Array> indexedTemps;
+  std::vector<Array> sharedArrays;
+  std::vector<Resource> resources;
+  std::vector<Output> outputs;
+  std::uint32_t threadsPerGroup = 0;  ///< 0 in a pixel shader.
+  std::uint32_t ldsDwordsPerThread = 0;
+
+  /// The main code, then each function from its `Func` on. Running off the end of either returns. The printer supplies
+  /// `endmain`, `end` and the declarations of `v0`, `vWinCoord0` and `vObjIndex0`.
+  std::vector<Instruction> instructions;
+};
+
+bool usesGlobalBuffer(const Program& program);
+
+/// What a valid program stays within.
+namespace limits {
+inline constexpr std::uint32_t registerNumbers = 1 << 16;  ///< For `r` and `x`.
+inline constexpr std::uint32_t literalNumbers = 1 << 20;
+inline constexpr std::uint32_t indexedTemps = 1 << 16;  ///< In all arrays together.
+inline constexpr std::uint32_t constantBuffers = 15;
+inline constexpr std::uint32_t constantSlots = 4096;
+inline constexpr std::uint32_t resources = 256;
+inline constexpr std::uint32_t samplers = 16;
+inline constexpr std::uint32_t outputs = 8;
+inline constexpr std::uint32_t threadsPerGroup = 1024;
+inline constexpr std::uint32_t ldsDwordsPerThread = 64;
+inline constexpr std::uint32_t sharedBytes = 32 << 10;  ///< In all `sharedArrays` together.
+inline constexpr std::uint32_t callDepth = 32;          ///< There is no recursion.
+inline constexpr std::uint32_t nesting = 1024;          ///< Of blocks in one function.
+}  // namespace limits
+
+}  // namespace brcc::il

@@ -1,0 +1,15 @@
+// From IL text to a program.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/il/diagnostic.h"
+#include "core/il/program.h"
+
+namespace brcc::il {
+
+/// Reads and validates any text. A program is returned exactly if no error was added to `diagnostics`.
+std::optional<Program> read(std::string_view text, Diagnostics& diagnostics);
+
+}  // namespace brcc::il

@@ -1,0 +1,135 @@
+#include "core/il/scanner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+
+namespace brcc::il {
+namespace {
+
+char toLower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+bool isLetter(char c) { return toLower(c) >= 'a' && toLower(c) <= 'z'; }
+bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
+std::string_view prefixWhere(std::string_view text, auto holds) {
+  return {text.begin(), std::ranges::find_if_not(text, holds)};
+}
+
+}  // namespace
+
+bool equalsIgnoringCase(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, toLower, toLower);
+}
+
+char Scanner::peek() const { return position_ < text_.size() ? toLower(text_[position_]) : '\0'; }
+
+void Scanner::skipSpace() {
+  while (peek() == ' ' || (peek() >= '\t' && peek() <= '\r')) ++position_;
+}
+
+bool Scanner::atEnd() {
+  skipSpace();
+  return position_ == text_.size();
+}
+
+bool Scanner::accept(std::string_view word) {
+  if (!startsWith(word)) return false;
+  skip(word.size());
+  return true;
+}
+
+std::optional<unsigned> Scanner::acceptOneOf(std::span<const std::string_view> words) {
+  for (unsigned i = 0; i < words.size(); ++i)
+    if (!words[i].empty() && accept(words[i])) return i;
+  return std::nullopt;
+}
+
+bool Scanner::acceptPunctuation(char c) {
+  skipSpace();
+  return accept({&c, 1});
+}
+
+void Scanner::expectPunctuation(char c) {
+  if (!acceptPunctuation(c)) failExpecting(fmt::format("'{}'", c));
+}
+
+std::string_view Scanner::peekWord() const {
+  return prefixWhere(rest(), [](char c) { return isLetter(c) || isDigit(c) || c == '_'; });
+}
+
+std::string_view Scanner::takeLetters() {
+  const std::string_view letters = prefixWhere(rest(), isLetter);
+  skip(letters.size());
+  return letters;
+}
+
+unsigned Scanner::takeChoice(std::span<const std::string_view> words, std::string_view what) {
+  skipSpace();
+  const std::optional<unsigned> choice = acceptOneOf(words);
+  if (!choice) failExpecting(what);
+  expectPunctuation(')');
+  return *choice;
+}
+
+std::uint32_t Scanner::takeUnsigned() {
+  skipSpace();
+  const int base = accept("0x") ? 16 : 10;
+  const std::string_view digits = rest();
+  std::uint32_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error == std::errc::result_out_of_range) fail("this number does not fit in 32 bits");
+  if (error != std::errc()) failExpecting("a number");
+  skip(end - digits.data());
+  return value;
+}
+
+std::uint32_t Scanner::takeArgument() {
+  const std::uint32_t value = takeUnsigned();
+  expectPunctuation(')');
+  return value;
+}
+
+std::uint32_t Scanner::takeLiteral() {
+  skipSpace();
+  Scanner magnitude = *this;
+  const bool isNegative = magnitude.accept("-");
+  if (!isNegative) magnitude.accept("+");
+  const std::size_t digits = prefixWhere(magnitude.rest(), isDigit).size();
+  Scanner after = magnitude;
+  after.skip(digits);
+  if (digits == 0 || after.peek() == '.' || after.peek() == 'e' || after.peek() == 'f')
+    return std::bit_cast<std::uint32_t>(takeFloat());
+  const std::uint32_t value = magnitude.takeUnsigned();
+  if (isNegative && value > 1U << 31) fail("this number does not fit in 32 bits");
+  *this = magnitude;
+  return isNegative ? 0 - value : value;
+}
+
+float Scanner::takeFloat() {
+  acceptPunctuation('+');
+  const std::string_view digits = rest();
+  float value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error == std::errc::result_out_of_range) fail("this number is outside the range of a float");
+  if (error != std::errc()) failExpecting("a number");
+  skip(end - digits.data());
+  accept("f");
+  return value;
+}
+
+void Scanner::fail(std::string message) const {
+  throw SyntaxError{static_cast<std::uint32_t>(position_ + 1), std::move(message)};
+}
+
+void Scanner::failExpecting(std::string_view what) const {
+  constexpr std::size_t longestQuote = 40;
+  if (rest().empty()) fail(fmt::format("expected {}, found the end of the line", what));
+  const auto byte = static_cast<unsigned char>(peek());
+  if (byte < ' ' || byte > '~') fail(fmt::format("expected {}, found the byte 0x{:02X}", what, byte));
+  const std::size_t length = std::clamp<std::size_t>(peekWord().size(), 1, longestQuote);
+  fail(fmt::format("expected {}, found '{}'", what, rest().substr(0, length)));
+}
+
+}  // namespace brcc::il

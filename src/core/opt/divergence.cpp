@@ -1,0 +1,69 @@
+#include "core/opt/divergence.h"
+
+#include <algorithm>
+
+namespace brcc::opt {
+namespace {
+
+using namespace ir;
+
+class Divergence {
+public:
+  explicit Divergence(const Function& function)
+      : function_(function),
+        varies_(function.insts.size()),
+        variables_(function.variables.size()),
+        arrays_(function.arrays.size()) {}
+
+  std::vector<Value> run() && {
+    // Each round carries facts once more around the loops. Stopping early can only lose a warning.
+    constexpr int maxRounds = 16;
+    for (int round = 0; round < maxRounds && changed_; ++round) {
+      changed_ = false;
+      barriers_.clear();
+      visit(Function::entry, false, noValue, false);
+    }
+    return std::move(barriers_);
+  }
+
+private:
+  void raise(std::vector<bool>& facts, std::size_t index, bool holds) {
+    if (holds && !facts[index]) changed_ = facts[index] = true;
+  }
+
+  /// A loop "varies" if its threads can leave it, or a round of it, apart.
+  void visit(BlockId id, bool isDivergent, Value loop, bool isDivergentInLoop) {
+    for (const Value value : function_.blocks[id]) {
+      const Inst& inst = function_[value];
+      const bool hasVaryingOperand = std::ranges::any_of(inst.operands(), [&](Value arg) { return varies_[arg]; });
+      switch (inst.op) {
+        case Op::If:
+          visit(inst.imm, isDivergent || hasVaryingOperand, loop, isDivergentInLoop || hasVaryingOperand);
+          visit(inst.imm + 1, isDivergent || hasVaryingOperand, loop, isDivergentInLoop || hasVaryingOperand);
+          break;
+        case Op::Loop: visit(inst.imm, isDivergent || varies_[value], value, false); break;
+        case Op::Break:
+        case Op::Continue: raise(varies_, loop, isDivergentInLoop); break;
+        case Op::Set: raise(variables_, inst.imm, isDivergent || hasVaryingOperand); break;
+        case Op::StoreArray: raise(arrays_, inst.imm, isDivergent || hasVaryingOperand); break;
+        case Op::Get: raise(varies_, value, variables_[inst.imm]); break;
+        case Op::LoadArray: raise(varies_, value, arrays_[inst.imm] || hasVaryingOperand); break;
+        case Op::Barrier:
+          if (isDivergent) barriers_.push_back(value);
+          break;
+        default: raise(varies_, value, hasVaryingOperand || inst.op == Op::Thread || inst.op == Op::ThreadInGroup);
+      }
+    }
+  }
+
+  const Function& function_;
+  std::vector<bool> varies_, variables_, arrays_;
+  std::vector<Value> barriers_;
+  bool changed_ = true;
+};
+
+}  // namespace
+
+std::vector<ir::Value> findDivergentBarriers(const ir::Function& function) { return Divergence(function).run(); }
+
+}  // namespace brcc::opt

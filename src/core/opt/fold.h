@@ -1,0 +1,13 @@
+// The value of an operation on constants.
+#pragma once
+
+#include <optional>
+
+#include "core/ir/ir.h"
+
+namespace brcc::opt {
+
+/// `type` is that of the first operand. Nothing for an operation whose bits depend on the engine or the thread.
+std::optional<std::uint64_t> fold(ir::Op op, ir::Type type, std::uint64_t a, std::uint64_t b);
+
+}  // namespace brcc::opt

@@ -1,0 +1,31 @@
+// The optimiser. Each pass keeps every bit of every result, and says whether it changed anything.
+#pragma once
+
+#include "core/ir/ir.h"
+
+namespace brcc::opt {
+
+/// Builds SSA: forwards Sets to Gets, drops the Sets that no Get sees, and gives each web its own variable.
+bool promoteVariables(ir::Function& function);
+
+/// Turns local arrays that are only indexed by constants into variables.
+bool splitArrays(ir::Function& function);
+
+/// Folds constants and branches, applies algebraic identities, divides by constants and numbers values.
+bool simplify(ir::Function& function);
+
+/// Replaces an `if` that only chooses between cheap values by selects.
+bool flattenBranches(ir::Function& function);
+
+/// Moves loop-invariant instructions out of loops.
+bool hoistInvariants(ir::Function& function);
+
+bool removeDeadCode(ir::Function& function);
+
+/// For `--fast-math`, and the one pass that changes results: fuses multiplies with adds, and regroups constants.
+bool relaxFloatingPoint(ir::Function& function);
+
+/// The exact passes, in their order.
+void optimize(ir::Function& function);
+
+}  // namespace brcc::opt

@@ -1,0 +1,34 @@
+#include "core/support/quote.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace brcc {
+
+void appendQuoted(std::string& output, std::string_view text) {
+  const auto isSpecial = [](unsigned char c) { return c < ' ' || c >= 0x7F || c == '"' || c == '\\' || c == '?'; };
+  output += '"';
+  while (!text.empty()) {
+    const std::size_t plain = std::ranges::find_if(text, isSpecial) - text.begin();
+    output += text.substr(0, plain);
+    if (plain == text.size()) break;
+    const auto c = static_cast<unsigned char>(text[plain]);
+    output += '\\';
+    if (c == '\n' || (c >= ' ' && c < 0x7F)) {
+      output += c == '\n' ? 'n' : text[plain];
+    } else {
+      output += fmt::format("{:03o}", c);
+    }
+    text.remove_prefix(plain + 1);
+  }
+  output += '"';
+}
+
+std::string quote(std::string_view text) {
+  std::string result;
+  appendQuoted(result, text);
+  return result;
+}
+
+}  // namespace brcc

@@ -1,6 +1,0 @@
-#include "device/module.h"
-#include "engines/check/check_device.h"
-
-void brookOpenDevices(bool gpusOnly, brcc::device::DeviceList& devices) {
-  if (!gpusOnly) devices.push_back(brcc::check::makeDevice());
-}

@@ -1,0 +1,128 @@
+#include "runtime/brook/descriptor.h"
+
+#include <iterator>
+#include <sstream>
+
+#include "runtime/device/shader.h"
+
+namespace brcc::runtime {
+
+device::Program* Shader::find(const device::Device& device) const {
+  for (const Loaded* entry = newest_.load(std::memory_order_acquire); entry != nullptr; entry = entry->next.get())
+    if (entry->device == &device) return entry->program.get();
+  return nullptr;
+}
+
+device::Program& Shader::programOn(device::Device& device) {
+  if (device::Program* program = find(device)) return *program;
+  const std::lock_guard lock(loading_);
+  if (device::Program* program = find(device)) return *program;
+  Owned<device::Program> program(device.load(il_).release());
+  loaded_ = std::make_unique<Loaded>(&device, std::move(program), std::move(loaded_));
+  newest_.store(loaded_.get(), std::memory_order_release);
+  return *loaded_->program;
+}
+
+std::uint32_t Shader::threadsPerGroup() {
+  if (threadsPerGroup_ == 0) threadsPerGroup_ = device::readShader(il_).threadsPerGroup;
+  if (threadsPerGroup_ == 0) throw device::Error("a pass is marked as a compute shader, but is not one");
+  return threadsPerGroup_;
+}
+
+}  // namespace brcc::runtime
+
+namespace brook {
+
+std::string KernelDescData::kernelName() const {
+  const std::optional<TechniqueData>& any = plain ? plain : translated;
+  std::string_view name = any ? std::string_view(any->passes.front().name) : "";
+  // Passes are named __<kernel>_cal_desc_tech<T>_pass<N>.
+  if (name.starts_with("__")) name.remove_prefix(2);
+  return std::string(name.substr(0, name.rfind("_cal_desc_")));
+}
+
+Pass::Pass(const char* name) : data_(new PassData{name != nullptr ? name : ""}) { image(nullptr); }
+Pass::Pass(const Pass& other) : data_(new PassData(*other.data_)) {}
+Pass::~Pass() { delete data_; }
+
+Pass& Pass::operator=(const Pass& other) {
+  if (this != &other) *data_ = *other.data_;
+  return *this;
+}
+
+Pass& Pass::image(const char* il) {
+  data_->shader = std::make_shared<brcc::runtime::Shader>(il != nullptr ? il : "");
+  return *this;
+}
+
+Pass& Pass::constant(int argument, ConstUsage usage) {
+  data_->constants.push_back({argument, usage});
+  return *this;
+}
+
+Pass& Pass::constArray(int argument, int) {
+  data_->constantArrays.push_back(argument);
+  return *this;
+}
+
+Pass& Pass::input(int argument, int field, AccessType) {
+  data_->inputs.push_back({argument, static_cast<unsigned>(field)});
+  return *this;
+}
+
+Pass& Pass::output(int argument, int field, AccessType access) {
+  (access == ACCESS_STREAM ? data_->outputs : data_->scatters).push_back({argument, static_cast<unsigned>(field)});
+  return *this;
+}
+
+Pass& Pass::computeShader() {
+  data_->isCompute = true;
+  return *this;
+}
+
+Pass& Pass::exactDomain() {
+  data_->hasExactDomain = true;
+  return *this;
+}
+
+Technique::Technique() : data_(new TechniqueData) {}
+Technique::Technique(const Technique& other) : data_(new TechniqueData(*other.data_)) {}
+Technique::~Technique() { delete data_; }
+
+Technique& Technique::operator=(const Technique& other) {
+  if (this != &other) *data_ = *other.data_;
+  return *this;
+}
+
+Technique& Technique::pass(const Pass& next) {
+  data_->passes.push_back(*next.getData());
+  return *this;
+}
+
+Technique& Technique::addressTranslation() {
+  data_->isTranslated = true;
+  return *this;
+}
+
+KernelDesc::KernelDesc() : data_(new KernelDescData) {}
+KernelDesc::KernelDesc(const KernelDesc& other) : data_(new KernelDescData(*other.data_)) {}
+KernelDesc::~KernelDesc() { delete data_; }
+
+KernelDesc& KernelDesc::operator=(const KernelDesc& other) {
+  if (this != &other) *data_ = *other.data_;
+  return *this;
+}
+
+KernelDesc& KernelDesc::technique(const Technique& next) {
+  const TechniqueData& data = *next.getData();
+  if (!data.passes.empty()) (data.isTranslated ? data_->translated : data_->plain) = data;
+  return *this;
+}
+
+KernelDesc& KernelDesc::argumentNames(const char* names) {
+  std::istringstream words(names != nullptr ? names : "");
+  data_->argumentNames.assign(std::istream_iterator<std::string>(words), {});
+  return *this;
+}
+
+}  // namespace brook

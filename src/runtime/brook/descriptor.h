@@ -1,0 +1,78 @@
+// What the builders of brook/KernelDesc.h build.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brook/KernelDesc.h"
+#include "runtime/brook/owned.h"
+#include "runtime/device/device.h"
+
+namespace brcc::runtime {
+
+/// The text of a shader, and its program on each device that has run it. Finding a program takes no lock.
+class Shader {
+public:
+  explicit Shader(std::string il) : il_(std::move(il)) {}
+
+  device::Program& programOn(device::Device& device);
+  std::uint32_t threadsPerGroup();
+
+private:
+  struct Loaded {
+    device::Device* device;
+    Owned<device::Program> program;
+    std::unique_ptr<Loaded> next;
+  };
+
+  device::Program* find(const device::Device& device) const;
+
+  std::string il_;
+  std::mutex loading_;
+  std::unique_ptr<Loaded> loaded_;
+  std::atomic<const Loaded*> newest_ = nullptr;
+  std::atomic<std::uint32_t> threadsPerGroup_ = 0;
+};
+
+struct FieldBinding {
+  int argument;
+  unsigned field;
+};
+
+struct ConstantBinding {
+  int argument;
+  brook::ConstUsage usage;
+};
+
+}  // namespace brcc::runtime
+
+namespace brook {
+
+struct PassData {
+  std::string name;
+  std::shared_ptr<brcc::runtime::Shader> shader;
+  std::vector<brcc::runtime::FieldBinding> inputs, outputs, scatters;
+  std::vector<brcc::runtime::ConstantBinding> constants;
+  std::vector<int> constantArrays;
+  bool isCompute = false;
+  bool hasExactDomain = false;
+};
+
+struct TechniqueData {
+  std::vector<PassData> passes;
+  bool isTranslated = false;
+};
+
+struct KernelDescData {
+  std::optional<TechniqueData> plain, translated;
+  std::vector<std::string> argumentNames;
+
+  /// As in the `.br` file.
+  std::string kernelName() const;
+};
+
+}  // namespace brook

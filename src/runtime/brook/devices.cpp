@@ -1,0 +1,99 @@
+#include "runtime/brook/devices.h"
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "runtime/brook/owned.h"
+#include "runtime/device/engines.h"
+
+namespace brcc::runtime {
+namespace {
+
+device::Devices devicesOrNone(std::string_view engine) {
+  try {
+    return device::devicesOf(engine);
+  } catch (const device::Error&) {
+    return {};
+  }
+}
+
+class Catalogue {
+public:
+  static Catalogue& instance() {
+    static auto* catalogue = new Catalogue;
+    return *catalogue;
+  }
+
+  BaseDevice& entry(device::Device& device, bool isCpu) {
+    const std::lock_guard lock(mutex_);
+    const auto [found, isNew] = entries_.try_emplace({&device, isCpu}, device, isCpu ? "cpu" : "cal");
+    if (isNew) watchForExit();
+    return found->second;
+  }
+
+  std::vector<brook::Device>& list(const std::string& type) {
+    const std::lock_guard lock(mutex_);
+    const auto [found, isNew] = lists_.try_emplace(type);
+    if (isNew) fill(found->second, type);
+    return found->second;
+  }
+
+private:
+  void fill(std::vector<brook::Device>& list, std::string_view type) {
+    const std::string_view engine = type == "cal" || type == "all" ? device::selectedEngine() : type;
+    for (device::Device* device : devicesOrNone(engine)) list.push_back(entry(*device, type == "cpu").handle);
+    if (type != "all") return;
+    if (engine == "cal")
+      for (device::Device* device : devicesOrNone("opencl"))
+        if (!device->info().isGpu) list.push_back(entry(*device, false).handle);
+    fill(list, "cpu");
+  }
+
+  std::recursive_mutex mutex_;
+  std::map<std::pair<device::Device*, bool>, BaseDevice> entries_;
+  std::map<std::string, std::vector<brook::Device>> lists_;
+};
+
+thread_local BaseDevice* chosen = nullptr;
+
+}  // namespace
+
+BaseDevice& currentDevice() {
+  if (chosen == nullptr)
+    chosen = &Catalogue::instance().entry(device::selectedDevice(), device::selectedEngine() == "cpu");
+  return *chosen;
+}
+
+}  // namespace brcc::runtime
+
+namespace brook {
+
+using namespace brcc::runtime;
+
+const char* Device::getType() const { return device_ != nullptr ? device_->type : ""; }
+
+const char* Device::getBindings() const { return ""; }
+
+Device* getDevices(const char* type, unsigned int* count) {
+  std::vector<Device>& list = Catalogue::instance().list(type != nullptr ? type : "");
+  if (count != nullptr) *count = list.size();
+  return list.empty() ? nullptr : list.data();
+}
+
+Device* useDevices(Device* devices, unsigned int count, unsigned int* oldCount) {
+  Device* old = nullptr;
+  if (oldCount != nullptr) {
+    try {
+      old = &currentDevice().handle;
+      *oldCount = 1;
+    } catch (const brcc::device::Error&) {
+      *oldCount = 0;
+    }
+  }
+  chosen = devices != nullptr && count != 0 ? static_cast<BaseDevice*>(*devices) : nullptr;
+  return old;
+}
+
+}  // namespace brook

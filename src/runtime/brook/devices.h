@@ -1,0 +1,22 @@
+// The devices as the host API hands them out.
+#pragma once
+
+#include "brook/Device.h"
+#include "runtime/device/device.h"
+
+/// Lives until the process ends.
+class BaseDevice {
+public:
+  BaseDevice(brcc::device::Device& device, const char* type) : device(device), type(type), handle(this) {}
+
+  brcc::device::Device& device;
+  const char* type;
+  brook::Device handle;
+};
+
+namespace brcc::runtime {
+
+/// Where the calling thread creates streams. Throws if the environment selects a device that is not there.
+BaseDevice& currentDevice();
+
+}  // namespace brcc::runtime

@@ -1,0 +1,23 @@
+// The execution domain: which threads a call runs.
+#pragma once
+
+#include <memory_resource>
+#include <vector>
+
+#include "runtime/brook/call.h"
+
+namespace brcc::runtime {
+
+struct Domain {
+  Extent offset{};
+  Extent size = unitShape;
+};
+
+/// Fills in what the user left out from the leading output. Throws if the domain does not suit that output.
+Domain resolveDomain(Call& call, const Argument& leading, const brook::ArgumentInfo* info);
+
+/// The rectangles of `surface` that hold exactly the domain's elements.
+std::pmr::vector<device::Rectangle> pixelsOf(const Domain& domain, const Surface& surface,
+                                             std::pmr::memory_resource* memory);
+
+}  // namespace brcc::runtime

@@ -1,0 +1,33 @@
+// What a stream's elements are made of.
+#pragma once
+
+#include <vector>
+
+#include "brook/StreamData.h"
+#include "runtime/device/device.h"
+
+namespace brcc::runtime {
+
+struct Field {
+  brook::BRformat type;
+  device::Format format;
+  std::size_t hostOffset;
+
+  bool operator==(const Field&) const = default;
+};
+
+struct ElementType {
+  /// Throws if the fields do not fit in the host's type.
+  explicit ElementType(const brook::StreamData::ElementType& described);
+
+  /// Whether the host holds the elements exactly as a buffer does.
+  bool isPacked() const { return fields.size() == 1 && fields[0].format.bytes() == hostSize; }
+  bool operator==(const ElementType&) const = default;
+
+  std::vector<Field> fields;
+  std::size_t hostSize;
+};
+
+device::Format formatOf(brook::BRformat type);
+
+}  // namespace brcc::runtime

@@ -1,0 +1,33 @@
+#include "runtime/brook/settings.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+namespace brcc::runtime::settings {
+namespace {
+
+std::string variable(const char* name, const char* fallback = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+bool isOn(const char* name) { return variable(name, "0") != "0"; }
+
+}  // namespace
+
+bool permitsAliasing() { return isOn("BRT_PERMIT_READ_WRITE_ALIASING"); }
+
+bool permitsResizing() { return !isOn("BRT_DISABLE_STREAM_RESIZE"); }
+
+std::size_t errorLogSize() {
+  return std::max(1L, std::strtol(variable("BRT_ERROR_LOG_SIZE", "5").c_str(), nullptr, 10));
+}
+
+std::string logFile() {
+  if (!isOn("BRT_LOG_LEVEL")) return variable("BRT_LOG_FILE");
+  const std::filesystem::path folder = variable("BRT_LOG_PATH", ".");
+  return variable("BRT_LOG_FILE", (folder / (variable("BRT_LOG_PREFIX", "brook") + ".log")).c_str());
+}
+
+}  // namespace brcc::runtime::settings

@@ -1,0 +1,75 @@
+// Where a stream's elements are, and how a shader sees them.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "runtime/brook/element_type.h"
+#include "runtime/brook/extent.h"
+#include "runtime/brook/owned.h"
+#include "runtime/device/device.h"
+
+namespace brcc::runtime {
+
+class Storage;
+
+/// Elements of a storage laid out as the rectangle of an IL resource.
+struct Surface {
+  Storage* storage = nullptr;
+  std::size_t first = 0;  ///< The element at (0, 0).
+  std::uint32_t width = 0, height = 0, pitch = 0;
+  Extent shape{};  ///< What the kernel takes the stream's size to be.
+  /// Whether element i is at (i % width, i / width) instead of at its own x and y.
+  bool isTranslated = false;
+
+  device::View view(unsigned field) const;
+};
+
+/// A box of elements in a storage: a stream or a sub-stream.
+struct Region {
+  Storage* storage = nullptr;
+  Extent offset{};
+  Extent shape{};
+
+  unsigned rank() const;
+  std::size_t first() const;
+  bool isUnbroken() const;
+  bool overlaps(const Region& other) const;
+  /// Whether `surface` may be called.
+  bool hasSurface() const { return rank() <= 2 || isUnbroken(); }
+  Surface surface() const;
+  std::string shapeText() const { return toText(shape, rank()); }
+  bool operator==(const Region&) const = default;
+};
+
+/// A buffer for each field, holding the elements with x fastest and no gaps.
+class Storage {
+public:
+  /// Throws if the device cannot hold it. Scratch is written before it is read, so it need not start as zeros.
+  Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch = false);
+
+  device::Device& device() const { return device_; }
+  const ElementType& type() const { return type_; }
+  unsigned rank() const { return rank_; }
+  const Extent& shape() const { return shape_; }
+  device::Buffer& buffer(unsigned field) const { return *buffers_[field]; }
+  Region whole() { return {this, {}, shape_}; }
+
+  /// Records work that uses the storage.
+  void track(device::Ticket ticket);
+  device::Ticket lastTicket() const { return lastTicket_; }
+  /// Set once a copy to or from the program's memory has been left running.
+  std::atomic<bool> hadAsyncCopy = false;
+
+private:
+  device::Device& device_;
+  ElementType type_;
+  unsigned rank_;
+  Extent shape_;
+  std::vector<Owned<device::Buffer>> buffers_;
+  std::atomic<device::Ticket> lastTicket_ = 0;
+};
+
+inline unsigned Region::rank() const { return storage->rank(); }
+
+}  // namespace brcc::runtime

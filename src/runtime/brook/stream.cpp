@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include "brook/StreamData.h"
+#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/transfer.h"
+
+using namespace brcc::runtime;
+
+StreamImpl::~StreamImpl() {
+  try {
+    if (storage && storage->hadAsyncCopy && !isExiting()) waitFor(*storage);
+  } catch (const std::exception& cause) {
+    std::fprintf(stderr, "brook: unchecked error: %s\n", cause.what());
+  }
+}
+
+const Region& StreamImpl::region() const {
+  if (!exists()) throw std::runtime_error("the stream's declaration failed");
+  return elements;
+}
+
+void StreamImpl::fail(brook::BRerror code, const std::shared_ptr<Report>& report) {
+  errors.add(code, report);
+  if (parent) parent->impl()->fail(code, report);
+}
+
+void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) const {
+  if (errors.hasError())
+    for (const auto& report : errors.pending()) target.fail(code, report);
+  if (parent) parent->impl()->passErrorsTo(target, code);
+}
+
+namespace brook {
+namespace {
+
+/// Runs `action`, and turns whatever it throws into the stream's error.
+bool attempt(StreamImpl& stream, BRerror code, std::string_view operation, auto action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& cause) {
+    const auto report = std::make_shared<Report>(code, operation, cause);
+    stream.fail(report->code(), report);
+    return false;
+  }
+}
+
+Extent shapeOf(unsigned rank, const unsigned* dimensions) {
+  if (rank < 1 || rank > maxRank) throw Failure(BR_ERROR_DECLARATION, "the rank is {}, not 1 to {}", rank, maxRank);
+  if (dimensions == nullptr) throw Failure(BR_ERROR_DECLARATION, "the dimensions are a null pointer");
+  Extent shape = unitShape;
+  std::copy_n(dimensions, rank, shape.begin());
+  if (std::ranges::count(shape, 0) != 0)
+    throw Failure(BR_ERROR_DECLARATION, "the size {} has no elements", toText(shape, rank));
+  if (!isCountable(shape))
+    throw Failure(BR_ERROR_DECLARATION, "the size {} has more than {} elements", toText(shape, rank), maxElements);
+  return shape;
+}
+
+Region subRegion(const Region& whole, const unsigned* start, const unsigned* end, unsigned given) {
+  const unsigned rank = whole.rank();
+  if (start == nullptr || end == nullptr) throw Failure(BR_ERROR_DOMAIN, "a corner is a null pointer");
+  if (given != 0 && given < rank)
+    throw Failure(BR_ERROR_DOMAIN, "a stream of rank {} needs as many coordinates, not {}", rank, given);
+  Extent from{}, to = unitShape;
+  std::memcpy(from.data(), start, rank * sizeof *start);
+  std::memcpy(to.data(), end, rank * sizeof *end);
+  Region part{whole.storage, sum(whole.offset, from)};
+  for (unsigned i = 0; i < maxRank; ++i) {
+    if (from[i] > to[i] || to[i] > whole.shape[i])
+      throw Failure(BR_ERROR_DOMAIN, "from {} to {} is not inside the stream, whose size is {}", toText(from, rank),
+                    toText(to, rank), whole.shapeText());
+    part.shape[i] = to[i] - from[i];
+  }
+  return part;
+}
+
+/// A stream that shares the elements of `parent` which `select` returns.
+StreamData derive(const StreamData& parent, std::string_view operation, auto select) {
+  StreamData child(new StreamImpl);
+  StreamImpl& stream = *child.impl();
+  stream.device = parent.impl()->device;
+  parent.impl()->passErrorsTo(stream, BR_ERROR_DOMAIN);
+  stream.parent = parent;
+  attempt(stream, BR_ERROR_DOMAIN, operation, [&] { stream.elements = select(parent.impl()->region()); });
+  return child;
+}
+
+void finishUnlessAsync(const Region& region, const char* flags) {
+  if (flags == nullptr || std::strstr(flags, "async") == nullptr) return waitFor(*region.storage);
+  region.storage->hadAsyncCopy = true;
+}
+
+}  // namespace
+
+StreamData::StreamData(unsigned rank, const unsigned* dimensions, const ElementType& element, const char* binding)
+    : StreamData(new StreamImpl) {
+  attempt(*stream_, BR_ERROR_DECLARATION, "stream declaration", [&] {
+    const Extent shape = shapeOf(rank, dimensions);
+    if (binding != nullptr && *binding != '\0')
+      throw Failure(BR_ERROR_NOT_SUPPORTED, "streams cannot be shared with '{}'", binding);
+    stream_->device = &currentDevice();
+    stream_->storage =
+        std::make_unique<Storage>(stream_->device->device, brcc::runtime::ElementType(element), rank, shape);
+    stream_->elements = stream_->storage->whole();
+  });
+}
+
+StreamData::StreamData(StreamImpl* stream) : stream_(stream != nullptr ? stream : new StreamImpl) { stream_->retain(); }
+
+StreamData::StreamData(const StreamData& other) : StreamData(other.stream_) {}
+
+StreamData& StreamData::operator=(const StreamData& other) {
+  StreamData copy(other);
+  std::swap(stream_, copy.stream_);
+  return *this;
+}
+
+StreamData::~StreamData() { stream_->release(); }
+
+void StreamData::read(const void* source, const char* flags) const {
+  attempt(*stream_, BR_ERROR_READ, "read", [&] {
+    if (source == nullptr) throw Failure(BR_ERROR_READ, "the source is a null pointer");
+    upload(source, stream_->region());
+    finishUnlessAsync(stream_->region(), flags);
+  });
+}
+
+void StreamData::write(void* target, const char* flags) const {
+  attempt(*stream_, BR_ERROR_WRITE, "write", [&] {
+    if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
+    download(stream_->region(), target);
+    finishUnlessAsync(stream_->region(), flags);
+  });
+}
+
+void StreamData::assign(const StreamData& source) const {
+  source.stream_->passErrorsTo(*stream_, BR_ERROR_ASSIGN);
+  attempt(*stream_, BR_ERROR_ASSIGN, "assign", [&] {
+    if (!source.stream_->exists()) throw Failure(BR_ERROR_ASSIGN, "the source's declaration failed");
+    const Region &from = source.stream_->region(), &to = stream_->region();
+    if (from.shape != to.shape)
+      throw Failure(BR_ERROR_ASSIGN, "the source has size {}, but the target {}", from.shapeText(), to.shapeText());
+    copy(from, to);
+  });
+}
+
+StreamData StreamData::domain(const unsigned* start, const unsigned* end, unsigned given) const {
+  return derive(*this, "domain", [&](const Region& whole) { return subRegion(whole, start, end, given); });
+}
+
+StreamData StreamData::execDomain(int threads) const {
+  StreamData child = derive(*this, "execDomain", [&](const Region& whole) {
+    if (whole.rank() != 1) throw Failure(BR_ERROR_DOMAIN, "the stream's rank is {}, not 1", whole.rank());
+    if (threads < 1) throw Failure(BR_ERROR_DOMAIN, "the number of threads is {}", threads);
+    return whole;
+  });
+  child.stream_->threads = threads;
+  return child;
+}
+
+void StreamData::setProperty(const char* name, void*) const {
+  attempt(*stream_, BR_ERROR_NOT_SUPPORTED, "setProperty",
+          [&] { throw Failure(BR_ERROR_NOT_SUPPORTED, "there is no property '{}'", name != nullptr ? name : ""); });
+}
+
+Device* StreamData::getDevices(unsigned* count) const {
+  if (count != nullptr) *count = stream_->device != nullptr ? 1 : 0;
+  return stream_->device != nullptr ? &stream_->device->handle : nullptr;
+}
+
+bool StreamData::isSync() const {
+  bool isFinished = true;
+  if (const Storage* storage = stream_->elements.storage)
+    attempt(*stream_, BR_ERROR_KERNEL, "isSync",
+            [&] { isFinished = storage->device().isFinished(storage->lastTicket()); });
+  return isFinished;
+}
+
+bool StreamData::finish() const {
+  return stream_->exists() &&
+         attempt(*stream_, BR_ERROR_KERNEL, "finish", [&] { waitFor(*stream_->elements.storage); });
+}
+
+BRerror StreamData::error() const { return stream_->errors.takeCode(); }
+
+const char* StreamData::errorLog() const { return stream_->errors.takeText(); }
+
+}  // namespace brook

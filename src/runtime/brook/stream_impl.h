@@ -1,0 +1,41 @@
+// What a brook::Stream is a handle to.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "runtime/brook/devices.h"
+#include "runtime/brook/error_log.h"
+#include "runtime/brook/storage.h"
+
+class StreamImpl {
+public:
+  /// Waits for asynchronous copies, since the program has no other way left to know when its memory is free.
+  ~StreamImpl();
+
+  void retain() { references_.fetch_add(1, std::memory_order_relaxed); }
+  void release() {
+    if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+  }
+
+  /// Throws if the stream's declaration failed.
+  const brcc::runtime::Region& region() const;
+  bool exists() const { return elements.storage != nullptr; }
+
+  /// An error in a sub-stream is one in its parents too, since it is their data.
+  void fail(brook::BRerror code, const std::shared_ptr<brcc::runtime::Report>& report);
+  bool hasError() const { return errors.hasError() || (parent && parent->impl()->hasError()); }
+  /// Passes on the errors of this stream, which `target` is computed from.
+  void passErrorsTo(StreamImpl& target, brook::BRerror code) const;
+
+  BaseDevice* device = nullptr;
+  std::unique_ptr<brcc::runtime::Storage> storage;  ///< Null in a sub-stream.
+  std::optional<brook::StreamData> parent;
+  brcc::runtime::Region elements;
+  std::uint32_t threads = 0;  ///< From `execDomain`; 0 if not set.
+  brcc::runtime::ErrorLog errors;
+
+private:
+  std::atomic<unsigned> references_ = 0;
+};

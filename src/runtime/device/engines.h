@@ -1,0 +1,23 @@
+// Finds the devices that a program may use. They live until the process ends.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "runtime/device/device.h"
+
+namespace brcc::device {
+
+using Devices = std::span<Device* const>;
+
+/// The devices of an engine that `BRT_RUNTIME` can name, best first. "cal" gives the GPUs, or else the CPU.
+/// Throws `Error` if there are none.
+Devices devicesOf(std::string_view engine);
+
+/// What `BRT_RUNTIME` names, or "cal".
+std::string_view selectedEngine();
+
+/// The device of an engine that `BRT_ADAPTER` numbers, or its first. Throws `Error` if there is none.
+Device& selectedDevice(std::string_view engine = selectedEngine());
+
+}  // namespace brcc::device

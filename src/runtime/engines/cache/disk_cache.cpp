@@ -1,0 +1,107 @@
+#include "runtime/engines/cache/disk_cache.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <vector>
+
+namespace brcc::cache {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view extension = ".kernel";
+/// One store in this many looks at the whole folder.
+constexpr std::size_t trimInterval = 32;
+
+fs::path userFolder() {
+  if (const char* chosen = std::getenv("BRT_CACHE_DIR")) return chosen;
+  if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches != nullptr && *caches == '/')
+    return fs::path(caches) / "brook";
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return fs::path(home) / ".cache/brook";
+  return {};
+}
+
+/// Tells two builds of one version apart.
+std::string moduleStamp() {
+  Dl_info module{};
+  if (dladdr(reinterpret_cast<void*>(&moduleStamp), &module) == 0) return {};
+  std::error_code ignored;
+  return fmt::format("{} {}", fs::file_size(module.dli_fname, ignored),
+                     fs::last_write_time(module.dli_fname, ignored).time_since_epoch().count());
+}
+
+}  // namespace
+
+DiskCache::DiskCache(fs::path folder, std::string producer, std::uintmax_t maxBytes)
+    : folder_(std::move(folder)), producer_(std::move(producer)), maxBytes_(maxBytes) {}
+
+DiskCache DiskCache::forEngine(std::string_view engine) {
+  return {userFolder(), fmt::format("{} {} {}", engine, BROOK_VERSION, moduleStamp())};
+}
+
+std::size_t DiskCache::hashOf(std::string_view key) const {
+  return std::hash<std::string_view>()(key) ^ std::hash<std::string>()(producer_);
+}
+
+fs::path DiskCache::pathOf(std::string_view key) const {
+  return folder_ / fmt::format("{:016x}{}", hashOf(key), extension);
+}
+
+/// It holds the whole key, so that equal hashes do no harm, and its length does not depend on the value.
+std::string DiskCache::headerOf(std::string_view key, std::string_view value) const {
+  return fmt::format("{}\n{:016x} {:016x} {}\n{}", producer_, std::hash<std::string_view>()(value), value.size(),
+                     key.size(), key);
+}
+
+std::optional<std::string> DiskCache::find(std::string_view key) const {
+  if (!isEnabled()) return std::nullopt;
+  std::ostringstream stream;
+  stream << std::ifstream(pathOf(key), std::ios::binary).rdbuf();
+  const std::string_view entry = stream.view();
+  const std::string_view value = entry.substr(std::min(headerOf(key, {}).size(), entry.size()));
+  if (!entry.starts_with(headerOf(key, value))) return std::nullopt;
+  return std::string(value);
+}
+
+void DiskCache::store(std::string_view key, std::string_view value) const {
+  if (!isEnabled()) return;
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  std::string draft = folder_ / fmt::format("XXXXXX{}", extension);
+  const int file = mkstemps(draft.data(), extension.size());
+  if (file < 0) return;
+  const std::string entry = headerOf(key, value).append(value);
+  const bool isWhole = write(file, entry.data(), entry.size()) == std::ssize(entry);
+  close(file);
+  if (isWhole) fs::rename(draft, pathOf(key), error);
+  if (!isWhole || error) fs::remove(draft, error);
+  if (hashOf(key) % trimInterval == 0) trim();
+}
+
+void DiskCache::trim() const {
+  struct Entry {
+    fs::file_time_type written;
+    std::uintmax_t bytes;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator file(folder_, error); file != fs::directory_iterator(); file.increment(error)) {
+    Entry entry{file->last_write_time(error), file->file_size(error), file->path()};
+    if (!error && entry.path.extension() == extension) entries.push_back(std::move(entry));
+  }
+  std::ranges::sort(entries, std::greater(), &Entry::written);
+  std::uintmax_t total = 0;
+  for (const Entry& entry : entries) {
+    total += entry.bytes;
+    if (total > maxBytes_) fs::remove(entry.path, error);
+  }
+}
+
+}  // namespace brcc::cache

@@ -1,0 +1,275 @@
+#include "runtime/engines/check/arithmetic.h"
+
+#include <cfloat>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numbers>
+
+namespace brcc::check {
+namespace {
+
+using il::Opcode;
+
+Word toWord(bool condition) { return condition ? ~Word{0} : 0; }
+Word toWord(float number) { return bitsOf(number); }
+Word toWord(std::int32_t number) { return number; }
+Word toWord(Word word) { return word; }
+
+/// Applies a function of `T`s to each lane.
+template <class T>
+Value each(auto function, const auto&... values) {
+  Value result;
+  for (unsigned lane = 0; lane < 4; ++lane) result[lane] = toWord(function(std::bit_cast<T>(values[lane])...));
+  return result;
+}
+
+Value fromW(auto function, const auto&... values) { return splat(bitsOf(function(asFloat(values[3])...))); }
+
+float legacyProduct(float a, float b) { return a == 0 || b == 0 ? 0.0F : a * b; }
+float ieeeProduct(float a, float b) { return a * b; }
+float signOf(float a) { return a < 0 ? -1.0F : a == 0 ? 0.0F : 1.0F; }
+float reciprocalRoot(float a) { return static_cast<float>(1 / std::sqrt(double{a})); }
+
+float minimum(float a, float b) { return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a; }
+float maximum(float a, float b) { return std::isnan(a) || b > a || (a == b && std::signbit(a)) ? b : a; }
+
+template <class T>
+T fraction(T a) {
+  const T rest = a - std::floor(a);
+  return rest == 1 ? std::nextafter(T{1}, T{0}) : rest;
+}
+
+float reduceAngle(float a) {
+  constexpr float pi = std::numbers::pi_v<float>;
+  return fraction(a / (2 * pi) + 0.5F) * (2 * pi) - pi;
+}
+
+template <class T>
+T truncateSaturating(float a) {
+  using Limits = std::numeric_limits<T>;
+  if (std::isnan(a)) return 0;
+  if (a <= static_cast<float>(Limits::min())) return Limits::min();
+  return a >= static_cast<float>(Limits::max()) ? Limits::max() : static_cast<T>(a);
+}
+
+/// `ieee`, unless `operand` is 0 and the instruction asks for something else; `largest` has the sign for that case.
+float unlessZero(il::ZeroOp zeroOp, float operand, float ieee, float largest) {
+  if (operand != 0) return ieee;
+  return zeroOp == il::ZeroOp::Zero ? 0.0F : zeroOp == il::ZeroOp::FltMax ? largest : ieee;
+}
+
+float dot(const Value& a, const Value& b, unsigned lanes, float (*product)(float, float)) {
+  float sum = product(asFloat(a[0]), asFloat(b[0]));
+  for (unsigned lane = 1; lane < lanes; ++lane) sum += product(asFloat(a[lane]), asFloat(b[lane]));
+  return sum;
+}
+
+Value length(const Value& a) { return splat(bitsOf(std::sqrt(dot(a, a, 4, ieeeProduct)))); }
+
+Value cross(const Value& a, const Value& b) {
+  auto term = [&](unsigned i, unsigned j) {
+    return bitsOf(asFloat(a[i]) * asFloat(b[j]) - asFloat(a[j]) * asFloat(b[i]));
+  };
+  return {term(1, 2), term(2, 0), term(0, 1), 0};
+}
+
+double asDouble(const Value& value) { return std::bit_cast<double>(std::array{value[0], value[1]}); }
+Value fromDouble(double number) { return std::bit_cast<Value>(std::array{number, number}); }
+
+Value splitDouble(double number) {
+  int exponent = -1;
+  Value result = fromDouble(std::isfinite(number) ? std::frexp(number, &exponent) : number - number);
+  result[0] = 0;
+  result[1] = exponent;
+  return result;
+}
+
+Value computeInteger(Opcode opcode, const Value& a, const Value& b, const Value& c) {
+  using Int = std::int32_t;
+  switch (opcode) {
+    case Opcode::IAdd: return each<Word>(std::plus(), a, b);
+    case Opcode::INegate: return each<Word>(std::negate(), a);
+    case Opcode::IMul:
+    case Opcode::UMul: return each<Word>(std::multiplies(), a, b);
+    case Opcode::IMulHigh: return each<Int>([](Int x, Int y) { return Word(std::int64_t{x} * y >> 32); }, a, b);
+    case Opcode::UMulHigh: return each<Word>([](Word x, Word y) { return Word(std::uint64_t{x} * y >> 32); }, a, b);
+    case Opcode::IMad:
+    case Opcode::UMad: return each<Word>([](Word x, Word y, Word z) { return x * y + z; }, a, b, c);
+    case Opcode::UDiv: return each<Word>([](Word x, Word y) { return y == 0 ? ~Word{0} : x / y; }, a, b);
+    case Opcode::UMod: return each<Word>([](Word x, Word y) { return y == 0 ? ~Word{0} : x % y; }, a, b);
+    case Opcode::IMin: return each<Int>([](Int x, Int y) { return x < y ? x : y; }, a, b);
+    case Opcode::IMax: return each<Int>([](Int x, Int y) { return x > y ? x : y; }, a, b);
+    case Opcode::UMin: return each<Word>([](Word x, Word y) { return x < y ? x : y; }, a, b);
+    case Opcode::UMax: return each<Word>([](Word x, Word y) { return x > y ? x : y; }, a, b);
+    case Opcode::IEq: return each<Word>(std::equal_to(), a, b);
+    case Opcode::INe: return each<Word>(std::not_equal_to(), a, b);
+    case Opcode::ILt: return each<Int>(std::less(), a, b);
+    case Opcode::IGe: return each<Int>(std::greater_equal(), a, b);
+    case Opcode::ULt: return each<Word>(std::less(), a, b);
+    case Opcode::UGe: return each<Word>(std::greater_equal(), a, b);
+    case Opcode::IShl: return each<Word>([](Word x, Word y) { return x << (y & 31); }, a, b);
+    case Opcode::IShr: return each<Int>([](Int x, Int y) { return x >> (y & 31); }, a, b);
+    case Opcode::UShr: return each<Word>([](Word x, Word y) { return x >> (y & 31); }, a, b);
+    case Opcode::And: return each<Word>(std::bit_and(), a, b);
+    case Opcode::IOr: return each<Word>(std::bit_or(), a, b);
+    case Opcode::IXor: return each<Word>(std::bit_xor(), a, b);
+    case Opcode::INot: return each<Word>(std::bit_not(), a);
+    case Opcode::IToF: return each<Int>([](Int x) { return static_cast<float>(x); }, a);
+    case Opcode::UToF: return each<Word>([](Word x) { return static_cast<float>(x); }, a);
+    default: __builtin_unreachable();
+  }
+}
+
+Value computeDouble(Opcode opcode, const Value& a, const Value& b, const Value& c) {
+  const double x = asDouble(a), y = asDouble(b);
+  switch (opcode) {
+    case Opcode::DToF: return splat(bitsOf(static_cast<float>(x)));
+    case Opcode::DAdd: return fromDouble(x + y);
+    case Opcode::DMul: return fromDouble(x * y);
+    case Opcode::DDiv: return fromDouble(x / y);
+    case Opcode::DMad: return fromDouble(std::fma(x, y, asDouble(c)));
+    case Opcode::DEq: return splat(toWord(x == y));
+    case Opcode::DNe: return splat(toWord(x != y));
+    case Opcode::DLt: return splat(toWord(x < y));
+    case Opcode::DGe: return splat(toWord(x >= y));
+    case Opcode::DFrac: return fromDouble(fraction(x));
+    case Opcode::DLdexp: return fromDouble(std::ldexp(x, asInt(b[0])));
+    case Opcode::DFrexp: return splitDouble(x);
+    default: __builtin_unreachable();
+  }
+}
+
+Value computeAcrossLanes(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
+  auto special = [&](auto function, float largest) {
+    return fromW([&](float x) { return unlessZero(instruction.zeroOp, x, function(x), largest); }, a);
+  };
+  switch (instruction.opcode) {
+    case Opcode::Rcp: return special([](float x) { return 1 / x; }, FLT_MAX);
+    case Opcode::Rsq: return special(reciprocalRoot, FLT_MAX);
+    case Opcode::Log: return special(log2f, -FLT_MAX);
+    case Opcode::Ln: return special(logf, -FLT_MAX);
+    case Opcode::Sqrt: return fromW(sqrtf, a);
+    case Opcode::Exp: return fromW(exp2f, a);
+    case Opcode::Exn: return fromW(expf, a);
+    case Opcode::Pow: return fromW(powf, a, b);
+    case Opcode::Sin: return fromW(sinf, a);
+    case Opcode::Cos: return fromW(cosf, a);
+    case Opcode::Tan: return fromW(tanf, a);
+    case Opcode::Asin: return fromW(asinf, a);
+    case Opcode::Acos: return fromW(acosf, a);
+    case Opcode::Atan: return fromW(atanf, a);
+    case Opcode::SinCos: return {fromW(cosf, a)[0], fromW(sinf, a)[0], 0, 0};
+    case Opcode::Dp2: return splat(bitsOf(dot(a, b, 2, legacyProduct)));
+    case Opcode::Dp3: return splat(bitsOf(dot(a, b, 3, legacyProduct)));
+    case Opcode::Dp4: return splat(bitsOf(dot(a, b, 4, legacyProduct)));
+    case Opcode::Dp2Ieee: return splat(bitsOf(dot(a, b, 2, ieeeProduct)));
+    case Opcode::Dp3Ieee: return splat(bitsOf(dot(a, b, 3, ieeeProduct)));
+    case Opcode::Dp4Ieee: return splat(bitsOf(dot(a, b, 4, ieeeProduct)));
+    case Opcode::Dp2Add: return splat(bitsOf(dot(a, b, 2, legacyProduct) + asFloat(c[2])));
+    case Opcode::Len: return length(a);
+    case Opcode::Dist: return length(each<float>(std::minus(), a, b));
+    case Opcode::Crs: return cross(a, b);
+    case Opcode::FToD: return fromDouble(asFloat(a[0]));
+    default: __builtin_unreachable();
+  }
+}
+
+Value computeFloat(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
+  auto divide = [&](float x, float y) { return unlessZero(instruction.zeroOp, y, x / y, x < 0 ? -FLT_MAX : FLT_MAX); };
+  auto legacyMad = [](float x, float y, float z) { return x == 0 || y == 0 ? 0.0F + z : std::fma(x, y, z); };
+  auto passes = [&](Word x) { return holds(instruction.relation, asFloat(x), asFloat(instruction.number)); };
+  switch (instruction.opcode) {
+    case Opcode::Mov: return a;
+    case Opcode::Cmov: return b;
+    case Opcode::CmovLogical: return each<Word>([](Word x, Word y, Word z) { return x != 0 ? y : z; }, a, b, c);
+    case Opcode::Cmp: return each<Word>([&](Word x, Word y, Word z) { return passes(x) ? y : z; }, a, b, c);
+    case Opcode::FToI: return each<float>(truncateSaturating<std::int32_t>, a);
+    case Opcode::FToU: return each<float>(truncateSaturating<Word>, a);
+    case Opcode::Add: return each<float>(std::plus(), a, b);
+    case Opcode::Sub: return each<float>(std::minus(), a, b);
+    case Opcode::Mul: return each<float>(legacyProduct, a, b);
+    case Opcode::MulIeee: return each<float>(std::multiplies(), a, b);
+    case Opcode::Mad: return each<float>(legacyMad, a, b, c);
+    case Opcode::MadIeee: return each<float>(fmaf, a, b, c);
+    case Opcode::Div: return each<float>(divide, a, b);
+    case Opcode::Mod: return each<float>([](float x, float y) { return y == 0 ? x : x - y * std::trunc(x / y); }, a, b);
+    case Opcode::Eq: return each<float>(std::equal_to(), a, b);
+    case Opcode::Ne: return each<float>(std::not_equal_to(), a, b);
+    case Opcode::Lt: return each<float>(std::less(), a, b);
+    case Opcode::Ge: return each<float>(std::greater_equal(), a, b);
+    case Opcode::Set:
+      return each<float>([&](float x, float y) { return holds(instruction.relation, x, y) ? 1.0F : 0.0F; }, a, b);
+    case Opcode::Min:
+    case Opcode::MinIeee: return each<float>(minimum, a, b);
+    case Opcode::Max:
+    case Opcode::MaxIeee: return each<float>(maximum, a, b);
+    case Opcode::Clamp: return each<float>(minimum, each<float>(maximum, a, b), c);
+    case Opcode::Lrp: return each<float>([](float x, float y, float z) { return x * y + (1 - x) * z; }, a, b, c);
+    case Opcode::Abs: return each<Word>([](Word x) { return x & ~signBit; }, a);
+    case Opcode::Sgn: return each<float>(signOf, a);
+    case Opcode::Rnd: return each<float>([](float x) { return std::floor(x + 0.5F); }, a);
+    case Opcode::RoundNegInf: return each<float>(floorf, a);
+    case Opcode::RoundPlusInf: return each<float>(ceilf, a);
+    case Opcode::RoundZ: return each<float>(truncf, a);
+    case Opcode::RoundNearest: return each<float>(nearbyintf, a);
+    case Opcode::Frc: return each<float>(fraction<float>, a);
+    case Opcode::PiReduce: return each<float>(reduceAngle, a);
+    case Opcode::SqrtVec: return each<float>(sqrtf, a);
+    case Opcode::RsqVec: return each<float>(reciprocalRoot, a);
+    case Opcode::ExpVec: return each<float>(exp2f, a);
+    case Opcode::LogVec: return each<float>(log2f, a);
+    case Opcode::SinVec: return each<float>(sinf, a);
+    case Opcode::CosVec: return each<float>(cosf, a);
+    default: return computeAcrossLanes(instruction, a, b, c);
+  }
+}
+
+Value applyArithmetic(Value value, const il::Source& source) {
+  if (source.invert) value = each<float>([](float x) { return 1 - x; }, value);
+  if (source.bias) value = each<float>([](float x) { return x - 0.5F; }, value);
+  if (source.times2) value = each<float>([](float x) { return 2 * x; }, value);
+  if (source.sign) value = each<float>(signOf, value);
+  const auto divisor = static_cast<unsigned>(source.divideBy);
+  for (unsigned lane = 0; lane < divisor; ++lane) value[lane] = bitsOf(asFloat(value[lane]) / asFloat(value[divisor]));
+  return value;
+}
+
+}  // namespace
+
+Value compute(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
+  switch (il::info(instruction.opcode).source) {
+    case il::Data::Float: return computeFloat(instruction, a, b, c);
+    case il::Data::Double: return computeDouble(instruction.opcode, a, b, c);
+    default: return computeInteger(instruction.opcode, a, b, c);
+  }
+}
+
+bool holds(il::Relation relation, float a, float b) {
+  switch (relation) {
+    case il::Relation::Eq: return a == b;
+    case il::Relation::Ne: return a != b;
+    case il::Relation::Lt: return a < b;
+    case il::Relation::Le: return a <= b;
+    case il::Relation::Gt: return a > b;
+    case il::Relation::Ge: return a >= b;
+  }
+  __builtin_unreachable();
+}
+
+Value modify(Value value, const il::Source& source, il::Data data) {
+  if (source.hasArithmetic()) value = applyArithmetic(value, source);
+  for (unsigned lane = 0; lane < 4; ++lane) {
+    if (source.abs && (data == il::Data::Float || lane == 1)) value[lane] &= ~signBit;
+    if ((source.negate >> lane & 1) != 0) value[lane] = data == il::Data::Int ? 0 - value[lane] : value[lane] ^ signBit;
+  }
+  return value;
+}
+
+Value modify(Value value, const il::Destination& destination) {
+  if (destination.scale != 0) value = each<float>([&](float x) { return std::ldexp(x, destination.scale); }, value);
+  if (destination.saturate) value = each<float>([](float x) { return x > 1 ? 1.0F : x > 0 ? x : 0.0F; }, value);
+  return value;
+}
+
+}  // namespace brcc::check

@@ -1,0 +1,20 @@
+// What IL instructions and modifiers compute, written from the IL guide. The optimiser shares none of it.
+#pragma once
+
+#include "core/il/program.h"
+#include "runtime/engines/check/value.h"
+
+namespace brcc::check {
+
+/// The result of an instruction that depends on its sources alone.
+Value compute(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c);
+
+bool holds(il::Relation relation, float a, float b);
+
+/// Applies the modifiers of `source` to its swizzled value.
+Value modify(Value value, const il::Source& source, il::Data data);
+
+/// Applies the scale and saturation of `destination`.
+Value modify(Value value, const il::Destination& destination);
+
+}  // namespace brcc::check

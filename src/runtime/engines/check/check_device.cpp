@@ -1,0 +1,130 @@
+#include "runtime/engines/check/check_device.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "runtime/device/element.h"
+#include "runtime/device/host_device.h"
+#include "runtime/device/shader.h"
+#include "runtime/engines/check/thread.h"
+
+namespace brcc::check {
+namespace {
+
+using State = Thread::State;
+
+const device::View& bound(std::span<const device::View> views, char prefix, std::uint32_t number) {
+  if (number >= views.size() || views[number].buffer == nullptr || views[number].width == 0 ||
+      views[number].height == 0)
+    throw device::Error(fmt::format("nothing is bound to {}{}", prefix, number));
+  return views[number];
+}
+
+void checkBindings(const il::Program& program, const device::Launch& launch) {
+  for (const il::Resource& resource : program.resources) bound(launch.inputs, 'i', resource.number);
+  const device::Rectangle& pixels = launch.pixels;
+  for (const il::Output& output : program.outputs) {
+    const device::View& view = bound(launch.outputs, 'o', output.number);
+    if (std::uint64_t{pixels.x} + pixels.width > view.width || std::uint64_t{pixels.y} + pixels.height > view.height)
+      throw device::Error(fmt::format("the domain reaches beyond o{}", output.number));
+  }
+}
+
+void runPixels(Environment& environment) {
+  const device::Launch& launch = environment.launch;
+  const device::Rectangle& pixels = launch.pixels;
+  Thread thread(environment);
+  for (std::uint32_t y = 0; y < pixels.height; ++y) {
+    for (std::uint32_t x = 0; x < pixels.width; ++x) {
+      thread.start(y * pixels.width + x);
+      thread.run();
+      if (thread.state() == State::Discarded) continue;
+      for (const il::Output& output : environment.shader.program.outputs) {
+        const device::View& view = launch.outputs[output.number];
+        device::storeElement(elementAt(view, pixels.x + x, pixels.y + y), view.format, thread.output(output.number));
+      }
+    }
+  }
+}
+
+/// Lets the threads take turns from barrier to barrier, until all have finished.
+void runTogether(Environment& environment, std::vector<Thread>& threads) {
+  for (Thread& thread : threads) thread.run();
+  while (true) {
+    const auto waiting = std::ranges::find(threads, State::AtBarrier, &Thread::state);
+    if (waiting == threads.end()) return;
+    const il::Instruction& barrier = waiting->lastInstruction();
+    const auto absent =
+        std::ranges::find_if(threads, [&](const Thread& thread) { return &thread.lastInstruction() != &barrier; });
+    if (absent != threads.end())
+      environment.reporter.report(Finding::PartialBarrier, barrier, waiting->number(), [&] {
+        return fmt::format("waits at a barrier that {} does not reach",
+                           environment.reporter.nameThread(absent->number()));
+      });
+    ++environment.phase;
+    for (Thread& thread : threads)
+      if (thread.state() == State::AtBarrier) thread.run();
+  }
+}
+
+void runGroups(Environment& environment) {
+  const std::uint32_t groupSize = environment.shader.program.threadsPerGroup;
+  std::vector<Thread> threads(environment.shader.hasBarrier ? groupSize : 1, Thread(environment));
+  for (std::uint32_t group = 0; group < environment.launch.groups; ++group) {
+    environment.shared.clear();
+    environment.phase = 1;
+    for (std::uint32_t started = 0; started < groupSize;) {
+      for (Thread& thread : threads) thread.start(group * groupSize + started++);
+      runTogether(environment, threads);
+    }
+  }
+}
+
+class CheckDevice final : public device::HostDevice {
+public:
+  CheckDevice()
+      : HostDevice({.engine = "check", .name = "IL interpreter", .hasPackedScatter = false, .parallelThreads = 64}) {}
+
+  std::unique_ptr<device::Program> load(std::string_view il) override;
+  std::optional<std::uint64_t> instructionsExecuted() const override { return instructionsExecuted_; }
+
+  void run(const Shader& shader, const std::string& shaderKey, const device::Launch& launch) {
+    checkBindings(shader.program, launch);
+    Reporter reporter(history_, shaderKey, shader.program, launch.pixels);
+    Environment environment{shader, launch, reporter,
+                            GlobalMemory(launch.global, shader.program.threadsPerGroup, reporter),
+                            SharedMemory(shader.sharedDwords, reporter)};
+    shader.program.stage == il::Stage::Pixel ? runPixels(environment) : runGroups(environment);
+    instructionsExecuted_ += environment.instructionsExecuted;
+  }
+
+private:
+  History history_;
+  std::atomic<std::uint64_t> instructionsExecuted_ = 0;
+};
+
+class CheckProgram final : public device::Program {
+public:
+  CheckProgram(CheckDevice& device, std::string_view il)
+      : device_(device), shader_(device::readShader(il)), key_(std::to_string(std::hash<std::string_view>()(il))) {}
+
+  device::Ticket launch(const device::Launch& launch) override {
+    device_.run(shader_, key_, launch);
+    return 0;
+  }
+
+private:
+  CheckDevice& device_;
+  Shader shader_;
+  std::string key_;
+};
+
+std::unique_ptr<device::Program> CheckDevice::load(std::string_view il) {
+  return std::make_unique<CheckProgram>(*this, il);
+}
+
+}  // namespace
+
+std::unique_ptr<device::Device> makeDevice() { return std::make_unique<CheckDevice>(); }
+
+}  // namespace brcc::check

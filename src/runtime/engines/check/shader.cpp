@@ -1,0 +1,117 @@
+#include "runtime/engines/check/shader.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace brcc::check {
+namespace {
+
+using il::File;
+using il::Opcode;
+
+class Placer {
+public:
+  explicit Placer(Shader& shader) : shader_(shader) {
+    for (const il::Literal& literal : shader.program.literals) {
+      literals_[literal.number] = shader.literals.size();
+      shader.literals.push_back(literal.value);
+    }
+    for (const il::Array& array : shader.program.indexedTemps) {
+      arrays_[array.number] = {.slot = shader.registerCount, .size = array.size};
+      shader.registerCount += array.size;
+    }
+  }
+
+  Place place(const il::Register& reg) {
+    Place result = reg.file == File::IndexedTemp ? arrays_[reg.number] : Place{.slot = slot(reg)};
+    result.indexSlot = slot(reg.index());
+    return result;
+  }
+
+private:
+  std::uint32_t slot(const il::Register& reg) {
+    switch (reg.file) {
+      case File::Literal: return literals_[reg.number];
+      case File::Output: return FirstOutputSlot + reg.number;
+      case File::ObjectIndex:
+      case File::AbsoluteThread: return ThreadSlot;
+      case File::ThreadInGroup: return ThreadInGroupSlot;
+      case File::GroupId: return GroupSlot;
+      case File::Temp: {
+        const auto [entry, isNew] = temps_.try_emplace(reg.number, shader_.registerCount);
+        if (isNew) ++shader_.registerCount;
+        return entry->second;
+      }
+      default: return PositionSlot;
+    }
+  }
+
+  Shader& shader_;
+  std::unordered_map<std::uint32_t, std::uint32_t> temps_, literals_;
+  std::unordered_map<std::uint32_t, Place> arrays_;
+};
+
+struct Block {
+  std::uint32_t start;
+  std::vector<std::uint32_t> exits;  ///< The steps that jump to just after the block.
+};
+
+void linkBlocks(Shader& shader) {
+  std::vector<Step>& steps = shader.steps;
+  std::vector<Block> blocks;
+  auto innermost = [&](auto isWanted) -> Block& {
+    return *std::find_if(blocks.rbegin(), blocks.rend(),
+                         [&](const Block& block) { return isWanted(steps[block.start].instruction.opcode); });
+  };
+  for (std::uint32_t i = 0; i < steps.size(); ++i) {
+    const Opcode opcode = steps[i].instruction.opcode;
+    if (il::opensBlock(opcode)) {
+      blocks.push_back({i, {i}});
+    } else if (opcode == Opcode::Else || opcode == Opcode::Default) {
+      steps[blocks.back().start].target = i + 1;
+      blocks.back().exits.front() = i;
+    } else if (opcode == Opcode::Case) {
+      shader.cases[{blocks.back().start, steps[i].instruction.number}] = i + 1;
+    } else if (il::isBreak(opcode)) {
+      innermost([](Opcode start) { return !il::isIf(start); }).exits.push_back(i);
+    } else if (il::isContinue(opcode) || opcode == Opcode::EndLoop) {
+      steps[i].target = innermost([](Opcode start) { return start == Opcode::WhileLoop; }).start + 1;
+    }
+    if (!il::closesBlock(opcode)) continue;
+    for (const std::uint32_t exit : blocks.back().exits) steps[exit].target = i + 1;
+    blocks.pop_back();
+  }
+}
+
+void linkCalls(std::vector<Step>& steps) {
+  std::unordered_map<std::uint32_t, std::uint32_t> entries;
+  for (std::uint32_t i = 0; i < steps.size(); ++i)
+    if (steps[i].instruction.opcode == Opcode::Func) entries[steps[i].instruction.number] = i + 1;
+  for (Step& step : steps)
+    if (il::isCall(step.instruction.opcode)) step.target = entries[step.instruction.number];
+}
+
+}  // namespace
+
+Shader::Shader(il::Program valid) : program(std::move(valid)) {
+  Placer placer(*this);
+  for (const il::Instruction& instruction : std::exchange(program.instructions, {})) {
+    Step& step = steps.emplace_back(Step{instruction, placer.place(instruction.destination.reg)});
+    for (unsigned i = 0; i < step.sources.size(); ++i) step.sources[i] = placer.place(instruction.sources[i].reg);
+    hasBarrier |= instruction.opcode == Opcode::Fence && (instruction.number & il::FenceThreads) != 0;
+  }
+  linkBlocks(*this);
+  linkCalls(steps);
+  // Running into a function returns, so this ends whatever comes last.
+  steps.push_back({.instruction = {.opcode = Opcode::Func}});
+
+  sharedDwords = program.threadsPerGroup * program.ldsDwordsPerThread;
+  for (const il::Array& array : program.sharedArrays) {
+    sharedArrays[array.number] = {.slot = sharedDwords, .size = array.size / 4};
+    sharedDwords += array.size / 4;
+  }
+  for (const il::Resource& resource : program.resources) resources[resource.number] = resource;
+}
+
+}  // namespace brcc::check

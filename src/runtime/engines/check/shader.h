@@ -1,0 +1,53 @@
+// A program made ready to interpret: each register has a slot, and each jump knows its target.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/il/program.h"
+#include "runtime/engines/check/value.h"
+
+namespace brcc::check {
+
+/// The first slots of a thread's registers.
+enum FixedSlot : std::uint32_t {
+  PositionSlot,
+  ThreadSlot,  ///< `vaTid0` or `vObjIndex0`
+  ThreadInGroupSlot,
+  GroupSlot,
+  FirstOutputSlot,
+  FirstFreeSlot = FirstOutputSlot + il::limits::outputs,
+};
+
+/// Where an `il::Register` is: in `Shader::literals` if it is a literal, else in the thread's registers.
+struct Place {
+  std::uint32_t slot = 0;
+  std::uint32_t indexSlot = 0;
+  std::uint32_t size = 0;  ///< Of an indexed temporary array.
+};
+
+struct Step {
+  il::Instruction instruction;
+  Place destination;
+  std::array<Place, 3> sources;
+  /// The step that follows a jump. For a switch, that is when no case matches.
+  std::uint32_t target = 0;
+};
+
+struct Shader {
+  explicit Shader(il::Program valid);
+
+  il::Program program;  ///< Its instructions have moved to `steps`.
+  std::vector<Step> steps;
+  std::vector<Value> literals;
+  std::uint32_t registerCount = FirstFreeSlot;
+  /// From a switch's step and a case's value to the case's first step.
+  std::map<std::pair<std::uint32_t, Word>, std::uint32_t> cases;
+  /// Shared memory holds the threads' slices, then the arrays. A place is in dwords.
+  std::map<std::uint32_t, Place> sharedArrays;
+  std::uint32_t sharedDwords = 0;
+  std::array<il::Resource, il::limits::resources> resources;
+  bool hasBarrier = false;
+};
+
+}  // namespace brcc::check

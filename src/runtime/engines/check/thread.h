@@ -1,0 +1,74 @@
+// One thread of a shader, interpreted an instruction at a time.
+#pragma once
+
+#include <vector>
+
+#include "runtime/device/device.h"
+#include "runtime/engines/check/memory.h"
+#include "runtime/engines/check/shader.h"
+
+namespace brcc::check {
+
+/// What the threads of a launch have in common.
+struct Environment {
+  const Shader& shader;
+  const device::Launch& launch;
+  Reporter& reporter;
+  GlobalMemory global;
+  SharedMemory shared;
+  std::uint32_t phase = 1;
+  std::uint64_t instructionsExecuted = 0;
+};
+
+class Thread {
+public:
+  enum class State : std::uint8_t { Running, AtBarrier, Finished, Discarded };
+
+  explicit Thread(Environment& environment);
+
+  /// Makes this the thread that `vaTid0` or `vObjIndex0` gives that number, with nothing done yet.
+  void start(std::uint32_t number);
+  /// Runs to the next barrier or the end.
+  void run();
+
+  State state() const { return state_; }
+  std::uint32_t number() const { return number_; }
+  const il::Instruction& lastInstruction() const { return step_->instruction; }
+  const Value& output(std::uint32_t number) const { return registers_[FirstOutputSlot + number]; }
+
+private:
+  void execute();
+  void executeControl();
+  void executeMemory();
+  bool conditionHolds();
+  void leaveFunction();
+
+  Access access() const { return {step_->instruction, number_, environment_.phase}; }
+  const Value& named(il::File file, std::uint32_t slot) const;
+  std::uint32_t indexOf(const il::Register& reg, const Place& place) const;
+  Value* indexedTemp(const il::Register& reg, const Place& place);
+  Value readElement(const il::Register& reg, const Place& place);
+  Value source(unsigned number);
+  /// Of the lanes that the mask takes from the result, only `produced` are written.
+  void write(Value result, unsigned produced = 0xF);
+  unsigned resultLanes() const;
+
+  Value sample(const Value& coordinates);
+  Value load(const Value& coordinates) const;
+  Value readSlice(const Value& address);
+  void writeSlice(const Value& value);
+  std::optional<std::uint32_t> sharedAddress(Word byte);
+  void checkGatherIndex(const Value& index, const Value& last);
+  void report(Finding finding, const char* message);
+
+  Environment& environment_;
+  const Shader& shader_;
+  std::vector<Value> registers_;
+  std::vector<std::uint32_t> returns_;
+  const Step* step_ = nullptr;
+  std::uint32_t next_ = 0;
+  std::uint32_t number_ = 0;
+  State state_ = State::Finished;
+};
+
+}  // namespace brcc::check

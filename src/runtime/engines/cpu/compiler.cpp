@@ -1,0 +1,74 @@
+#include "runtime/engines/cpu/compiler.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+
+#include "runtime/engines/cpu/entry.h"
+#include "runtime/engines/cpu/entry_point.h"
+#include "runtime/engines/cpu/pipeline.h"
+
+namespace brcc::cpu {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target) {
+  const std::string triple = llvm::sys::getProcessTriple();
+  std::string error;
+  const llvm::Target* backEnd = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (backEnd == nullptr) throw device::Error(error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(
+      backEnd->createTargetMachine(triple, target.processor, "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+}
+
+/// LLVM would end the user's program. Unwinding through it leaks what it was working on, and no more.
+void throwError(void* /*data*/, const char* reason, bool /*wantsDiagnostics*/) {
+  const std::string text = reason;
+  throw device::Error("LLVM failed on this kernel: " + text.substr(0, text.find('\n')));
+}
+
+}  // namespace
+
+const std::string& hostProcessor() {
+  static const std::string name = [] {
+    llvm::install_fatal_error_handler(throwError);
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    return llvm::sys::getHostCPUName().str();
+  }();
+  return name;
+}
+
+std::string compile(const lift::Kernel& kernel, const Target& target, unsigned parts) {
+  const std::string& processor = hostProcessor();
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target);
+  llvm::LLVMContext context;
+  llvm::Module module("kernel", context);
+  module.setTargetTriple(machine->getTargetTriple().str());
+  module.setDataLayout(machine->createDataLayout());
+  emitEntryPoint(module, kernel, target, parts);
+
+  llvm::Function& function = *module.getFunction(entrySymbol);
+  function.addFnAttr("tune-cpu", processor);
+  function.addFnAttr("prefer-vector-width", std::to_string(32 * target.lanes));
+  std::string fault;
+  if (llvm::raw_string_ostream stream(fault); llvm::verifyFunction(function, &stream)) {
+    throw device::Error("the cpu engine made invalid code for this kernel: " + fault);
+  }
+  optimize(function);
+
+  llvm::SmallVector<char, 0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
+  passes.run(module);
+  return {object.begin(), object.end()};
+}
+
+}  // namespace brcc::cpu

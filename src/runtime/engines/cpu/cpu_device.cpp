@@ -1,0 +1,83 @@
+#include "runtime/engines/cpu/cpu_device.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "runtime/engines/cpu/compiler.h"
+#include "runtime/engines/cpu/cpu_program.h"
+
+#include "runtime/engines/cpu/host_buffer.h"
+
+namespace brcc::cpu {
+namespace {
+
+/// A thread copies at least this much at a time.
+constexpr std::size_t copyGrain = 2 << 20;
+
+std::size_t lastLevelCacheBytes() {
+  constexpr long typical = 8 << 20;
+  constexpr long mostForOneProcess = 32 << 20;
+  const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  return bytes > 0 ? std::min(bytes, mostForOneProcess) : typical;
+}
+
+class CpuDevice final : public device::Device {
+public:
+  CpuDevice(const Target& target, unsigned threads, cache::DiskCache cache)
+      : machine_{target, Workers(threads), std::move(cache), lastLevelCacheBytes()} {
+    const unsigned cores = machine_.workers.threads();
+    info_.engine = "cpu";
+    info_.name = fmt::format("{} ({}, {} thread{})", hostProcessor(), target.name, cores, cores == 1 ? "" : "s");
+    info_.maxWidth = info_.maxHeight = lift::maxExtent;
+    // The same on every machine, since it decides the order in which a reduction adds.
+    info_.parallelThreads = 8192;
+    info_.maxBufferBytes = info_.memoryBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  }
+
+  const device::DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
+  std::unique_ptr<device::Program> load(std::string_view il) override { return loadProgram(machine_, il); }
+
+  device::Ticket upload(const void* source, device::Buffer& target, const device::Transfer& transfer) override {
+    return move(static_cast<const std::byte*>(source), target.hostData(), transfer);
+  }
+  device::Ticket download(device::Buffer& source, void* target, const device::Transfer& transfer) override {
+    return move(source.hostData(), static_cast<std::byte*>(target), transfer);
+  }
+  device::Ticket copy(device::Buffer& source, device::Buffer& target, const device::Transfer& transfer) override {
+    return move(source.hostData(), target.hostData(), transfer);
+  }
+
+  bool isFinished(device::Ticket /*ticket*/) override { return true; }
+  void wait(device::Ticket /*ticket*/) override {}
+
+private:
+  device::Ticket move(const std::byte* source, std::byte* target, const device::Transfer& transfer) {
+    const std::size_t bytes = transfer.rowBytes * transfer.rows;
+    machine_.workers.share(0, bytes, source == target ? bytes : copyGrain, [&](std::uint64_t begin, std::uint64_t end) {
+      while (begin != end) {
+        const std::size_t row = begin / transfer.rowBytes;
+        const std::size_t column = begin % transfer.rowBytes;
+        const std::size_t count = std::min(end - begin, transfer.rowBytes - column);
+        std::memmove(target + transfer.targetOffset + row * transfer.targetPitch + column,
+                     source + transfer.sourceOffset + row * transfer.sourcePitch + column, count);
+        begin += count;
+      }
+    });
+    return 0;
+  }
+
+  Machine machine_;
+  device::DeviceInfo info_;
+};
+
+}  // namespace
+
+std::unique_ptr<device::Device> openDevice(const Target& target, unsigned threads, cache::DiskCache cache) {
+  return std::make_unique<CpuDevice>(target, threads, std::move(cache));
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,87 @@
+// LLVM IR for a gang: threads that run in lockstep, one in each lane of a few vector registers.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include "core/ir/ir.h"
+#include "runtime/engines/cpu/target.h"
+
+namespace brcc::cpu {
+
+/// One value for each thread, as vectors of the target's width. Several parts hide the latency of a chain of
+/// instructions, and share the gang's scalar work.
+using Parts = llvm::SmallVector<llvm::Value*, 4>;
+
+/// A condition is a vector of i1 where the target has mask registers, and of all-ones or zero words elsewhere.
+class Gang : public llvm::IRBuilder<> {
+public:
+  Gang(llvm::Function& function, const Target& target, unsigned parts);
+
+  unsigned size() const { return parts * target.lanes; }
+
+  llvm::Type* scalarType(ir::Type type);
+  llvm::Type* vectorType(ir::Type type);
+  llvm::Type* vectorOf(llvm::Type* element) const { return llvm::FixedVectorType::get(element, target.lanes); }
+
+  /// From a condition to i1 lanes, and back. Both let scalars through.
+  llvm::Value* toFlags(llvm::Value* condition);
+  llvm::Value* toCondition(llvm::Value* flags);
+  llvm::Value* choose(llvm::Value* condition, llvm::Value* a, llvm::Value* b) {
+    return CreateSelect(toFlags(condition), a, b);
+  }
+
+  template <class Make>
+  Parts each(Make make) {
+    Parts result;
+    for (unsigned part = 0; part < parts; ++part) result.push_back(make(part));
+    return result;
+  }
+  Parts splat(llvm::Value* scalar);
+  /// `base + stride * i` for the i-th thread.
+  Parts sequence(llvm::Value* base, std::int32_t stride);
+  Parts both(const Parts& a, const Parts& b) {
+    return each([&](unsigned i) { return CreateAnd(a[i], b[i]); });
+  }
+  Parts either(const Parts& a, const Parts& b) {
+    return each([&](unsigned i) { return CreateOr(a[i], b[i]); });
+  }
+  Parts negated(const Parts& a) {
+    return each([&](unsigned i) { return CreateNot(a[i]); });
+  }
+  Parts choose(const Parts& condition, const Parts& a, const Parts& b) {
+    return each([&](unsigned i) { return choose(condition[i], a[i], b[i]); });
+  }
+
+  llvm::Value* any(const Parts& condition);
+  llvm::Value* all(const Parts& condition);
+  /// An i64 with a bit for each lane of these parts.
+  llvm::Value* bitsOf(llvm::ArrayRef<llvm::Value*> condition);
+
+  /// Lanes `offset`, `offset + stride`, ... of `stride` vectors laid end to end.
+  llvm::Value* everyNth(llvm::ArrayRef<llvm::Value*> vectors, unsigned offset);
+  /// The inverse: the first lane of each vector, then the second of each, ...
+  Parts interleave(llvm::ArrayRef<llvm::Value*> vectors);
+
+  /// Calls a function without effects, whose result has the type of its first argument.
+  llvm::Value* callPure(llvm::StringRef name, llvm::ArrayRef<llvm::Value*> arguments);
+
+  llvm::BasicBlock* newBlock() { return llvm::BasicBlock::Create(Context, "", &function); }
+  /// Continues in a new block if `condition` holds, and else at `otherwise`.
+  void continueIf(llvm::Value* condition, llvm::BasicBlock* otherwise, bool isLikely = false);
+  /// Jumps to `block` unless control has already left, and continues there.
+  void flowInto(llvm::BasicBlock* block);
+  void jumpTo(llvm::BasicBlock* block);
+  /// Emits both alternatives, unless the condition is known, and merges what they give.
+  Parts fastOrSlow(llvm::Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow);
+  llvm::AllocaInst* stackSlot(llvm::Type* type);
+
+  llvm::Function& function;
+  const Target& target;
+  const unsigned parts;
+
+private:
+  llvm::Value* bitsOfPart(llvm::Value* condition);
+  llvm::Value* pick(llvm::ArrayRef<llvm::Value*> vectors, llvm::function_ref<unsigned(unsigned)> sourceOf);
+};
+
+}  // namespace brcc::cpu

@@ -1,0 +1,55 @@
+#include "runtime/engines/cpu/host_buffer.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <limits>
+
+#include "runtime/engines/cpu/entry.h"
+
+namespace brcc::cpu {
+namespace {
+
+constexpr std::size_t hugePage = 2 << 20;
+
+std::byte* alignedUp(void* pointer, std::size_t alignment) {
+  return static_cast<std::byte*>(pointer) + -reinterpret_cast<std::uintptr_t>(pointer) % alignment;
+}
+
+/// Streams that are walked together would otherwise compete for the same sets of the cache.
+std::size_t nextStagger() {
+  static std::atomic<std::size_t> count = 0;
+  return count++ % 16 * 17 * vectorAlignment;
+}
+
+}  // namespace
+
+HostBuffer::HostBuffer(std::size_t bytes) : size_(bytes) {
+  if (bytes < hugePage) {
+    allocation_ = std::calloc(bytes + paddingBytes + vectorAlignment, 1);
+    if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment);
+  } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
+    const std::size_t stagger = nextStagger();
+    mappedBytes_ = hugePage + stagger + bytes + paddingBytes;
+    allocation_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (allocation_ != MAP_FAILED) {
+      // Only pages that the stream fills are huge, so the slack around it is never resident.
+      std::byte* start = alignedUp(allocation_, hugePage);
+      madvise(start, (stagger + bytes) / hugePage * hugePage, MADV_HUGEPAGE);
+      data_ = start + stagger;
+    }
+  }
+  if (data_ == nullptr) throw device::Error(fmt::format("out of memory for {} bytes", bytes));
+}
+
+HostBuffer::~HostBuffer() {
+  if (mappedBytes_ != 0) {
+    munmap(allocation_, mappedBytes_);
+  } else {
+    std::free(allocation_);
+  }
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,27 @@
+// Memory for streams and for scratch.
+#pragma once
+
+#include "runtime/device/device.h"
+
+namespace brcc::cpu {
+
+/// Zero-filled, aligned for vectors, and followed by `paddingBytes`.
+class HostBuffer final : public device::Buffer {
+public:
+  /// Throws `device::Error` if the memory is not to be had.
+  explicit HostBuffer(std::size_t bytes);
+  ~HostBuffer() override;
+  HostBuffer(const HostBuffer&) = delete;
+  HostBuffer& operator=(const HostBuffer&) = delete;
+
+  std::size_t size() const override { return size_; }
+  std::byte* hostData() override { return data_; }
+
+private:
+  std::size_t size_;
+  std::size_t mappedBytes_ = 0;  ///< 0 if it comes from the heap.
+  void* allocation_ = nullptr;
+  std::byte* data_ = nullptr;
+};
+
+}  // namespace brcc::cpu

@@ -1,0 +1,55 @@
+#include "runtime/engines/cpu/pipeline.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Pass.h>
+#include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils.h>
+
+namespace brcc::cpu {
+namespace {
+
+// This pass manager finds analyses by itself; the newer one needs PassBuilder for that, which links every pass.
+void run(llvm::Function& function, std::initializer_list<llvm::Pass*> passes) {
+  llvm::legacy::FunctionPassManager manager(function.getParent());
+  for (llvm::Pass* pass : passes) manager.add(pass);
+  manager.doInitialization();
+  manager.run(function);
+  manager.doFinalization();
+}
+
+/// Also removes cycles of phis, which the unread forms of variables leave in loops.
+void removeDeadCode(llvm::Function& function) {
+  llvm::SmallVector<llvm::Instruction*> work;
+  llvm::SmallPtrSet<llvm::Instruction*, 32> live;
+  for (llvm::Instruction& inst : llvm::instructions(function)) {
+    if ((inst.isTerminator() || inst.mayHaveSideEffects()) && live.insert(&inst).second) work.push_back(&inst);
+  }
+  while (!work.empty()) {
+    for (llvm::Value* operand : work.pop_back_val()->operands()) {
+      auto* inst = llvm::dyn_cast<llvm::Instruction>(operand);
+      if (inst != nullptr && live.insert(inst).second) work.push_back(inst);
+    }
+  }
+  for (llvm::Instruction& inst : llvm::instructions(function)) {
+    if (!live.contains(&inst)) work.push_back(&inst);
+  }
+  for (llvm::Instruction* dead : work) dead->dropAllReferences();
+  for (llvm::Instruction* dead : work) dead->eraseFromParent();
+}
+
+}  // namespace
+
+void simplifyBeforeSplitting(llvm::Function& function) {
+  run(function, {llvm::createEarlyCSEPass()});
+  removeDeadCode(function);
+}
+
+void optimize(llvm::Function& function) {
+  run(function, {llvm::createPromoteMemoryToRegisterPass(), llvm::createEarlyCSEPass()});
+  removeDeadCode(function);
+  run(function, {llvm::createCFGSimplificationPass(), llvm::createLICMPass(), llvm::createEarlyCSEPass()});
+}
+
+}  // namespace brcc::cpu

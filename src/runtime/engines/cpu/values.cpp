@@ -1,0 +1,271 @@
+#include "runtime/engines/cpu/values.h"
+
+#include <bit>
+
+#include "runtime/engines/cpu/operations.h"
+#include "runtime/lift/ranges.h"
+
+namespace brcc::cpu {
+namespace {
+
+using ir::Op;
+using llvm::Value;
+
+/// A float with a stride is a whole number of halves, fewer than this, so that no thread's value is rounded.
+constexpr std::uint32_t maxHalves = 1 << 23;
+
+/// Computes the base of a result, and the test that its stride is the one that `lift::findShapes` expects. Most
+/// operations are monotonic between wraps, so it is enough to look at the gang's first and last threads.
+class LinearRules {
+public:
+  LinearRules(Gang& gang, Values& values, const lift::Kernel& kernel, const lift::Shapes& shapes, Value* lastThread,
+              ir::Value value)
+      : g_(gang),
+        kernel_(kernel),
+        shapes_(shapes),
+        lastThread_(lastThread),
+        inst_(kernel.function[value]),
+        result_(shapes[value]),
+        holds_(gang.getTrue()) {
+    for (unsigned i = 0; i < inst_.operands().size(); ++i) {
+      const Linear operand = values.linear(inst_.args[i]);
+      first_[i] = operand.base;
+      operandHalves_[i] = operand.halves;
+      require(operand.holds);
+    }
+  }
+
+  Linear apply() {
+    base_ = emitOperation(g_, inst_.op, first_[0], first_[1], first_[2]);
+    if (!result_.isCertain && (stride(0) != 0 || stride(1) != 0 || stride(2) != 0)) addTests();
+    return {base_, holds_, halves_};
+  }
+
+private:
+  /// The base counts only if the tests pass, so they may also simplify it.
+  void addTests() {
+    switch (inst_.op) {
+      case Op::SShr: return shift(true);
+      case Op::UShr: return shift(false);
+      case Op::And:
+      case Op::Or:
+      case Op::Xor: return bitwise();
+      case Op::UDiv:
+      case Op::URem: return divide();
+      case Op::SMin: return extreme(Op::SGe, true);
+      case Op::SMax: return extreme(Op::SGe, false);
+      case Op::UMin: return extreme(Op::UGe, true);
+      case Op::UMax: return extreme(Op::UGe, false);
+      case Op::FMin: return extreme(Op::FGe, true);
+      case Op::FMax: return extreme(Op::FGe, false);
+      case Op::Select: return select();
+      case Op::IEq:
+      case Op::INe: return equality();
+      case Op::SLt:
+      case Op::SGe:
+      case Op::ULt:
+      case Op::UGe:
+      case Op::FLt:
+      case Op::FGe:
+        requireNoWrap(inst_.op == Op::SLt || inst_.op == Op::SGe);
+        return require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
+      case Op::UToF:
+      case Op::SToF: return toFloat();
+      case Op::FAdd: return setHalves(g_.CreateAdd(halves(0), halves(1)));
+      case Op::FSub: return setHalves(g_.CreateSub(halves(0), halves(1)));
+      case Op::FMul: return scale();
+      case Op::Floor: halves_ = g_.CreateAnd(halves(0), ~1U); return;
+      case Op::FToS:
+      case Op::FToU:
+      case Op::ToIndex: return toInteger();
+      default: return;
+    }
+  }
+
+  std::int32_t stride(unsigned i) const { return shapes_[inst_.args[i]].stride; }
+  bool isFloat(unsigned i) const { return first_[i]->getType()->isFloatTy(); }
+  void require(Value* test) {
+    holds_ = holds_ == g_.getTrue() ? test : test == g_.getTrue() ? holds_ : g_.CreateAnd(holds_, test);
+  }
+
+  Value* span(unsigned i) { return g_.CreateMul(lastThread_, g_.getInt32(stride(i))); }
+  Value* last(unsigned i) {
+    if (stride(i) == 0) return first_[i];
+    return isFloat(i) ? g_.CreateFAdd(first_[i], g_.CreateSIToFP(span(i), g_.getFloatTy()))
+                      : g_.CreateAdd(first_[i], span(i));
+  }
+  Value* atLast(Op op) {
+    Value* a = last(0);
+    return emitOperation(g_, op, a, last(1));
+  }
+
+  void requireNoWrap(bool isSigned) {
+    for (unsigned i = 0; i < inst_.operands().size(); ++i) {
+      if (stride(i) == 0 || isFloat(i)) continue;
+      if (lift::rangeOf(kernel_, inst_.args[i]).isWithin(isSigned ? -(1 << 30) : 0, isSigned ? 1 << 30 : ~0U >> 1))
+        continue;
+      Value* end = last(i);
+      require(emitOperation(g_, isSigned ? Op::SGe : Op::UGe, stride(i) > 0 ? end : first_[i],
+                            stride(i) > 0 ? first_[i] : end));
+    }
+  }
+
+  /// Whether `-limit <= value < limit`.
+  Value* isSmall(Value* value, std::uint32_t limit) {
+    return g_.CreateICmpULT(g_.CreateAdd(value, g_.getInt32(limit)), g_.getInt32(2 * limit));
+  }
+
+  /// Tests on floats are slow beside the vector work, so they are made on integers. A sum that wraps is not small.
+  Value* halves(unsigned i) {
+    if (operandHalves_[i] != nullptr) return operandHalves_[i];
+    Value* twice = g_.CreateFAdd(first_[i], first_[i]);
+    Value* whole = g_.CreateFreeze(g_.CreateFPToSI(twice, g_.getInt32Ty()));
+    if (stride(i) == 0) require(g_.CreateFCmpOEQ(g_.CreateSIToFP(whole, g_.getFloatTy()), twice));
+    return whole;
+  }
+
+  void setHalves(Value* halves) {
+    halves_ = halves;
+    require(isSmall(halves, maxHalves));
+  }
+
+  void toFloat() {
+    requireNoWrap(inst_.op == Op::SToF);
+    require(inst_.op == Op::SToF ? isSmall(first_[0], maxHalves / 2)
+                                 : g_.CreateICmpULT(first_[0], g_.getInt32(maxHalves / 2)));
+    halves_ = g_.CreateShl(first_[0], 1);
+  }
+
+  void scale() {
+    const std::uint32_t factor = result_.stride / stride(0);
+    Value* operand = halves(0);
+    require(isSmall(operand, maxHalves / factor));
+    halves_ = g_.CreateMul(operand, g_.getInt32(factor));
+  }
+
+  void toInteger() {
+    base_ = g_.CreateAShr(halves(0), 1);
+    Value* atEnd = g_.CreateAdd(base_, span(0));
+    require(g_.CreateIsNotNeg(stride(0) > 0 ? base_ : atEnd));
+    if (inst_.op == Op::ToIndex) require(g_.CreateICmpSLE(stride(0) > 0 ? atEnd : base_, first_[1]));
+  }
+
+  void shift(bool isSigned) {
+    requireNoWrap(isSigned);
+    if (result_.stride == 0) require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
+  }
+
+  /// The uniform operand must treat all the bits that change within the gang alike.
+  void bitwise() {
+    const unsigned moving = stride(0) != 0 ? 0 : 1;
+    Value* different = g_.CreateXor(first_[moving], last(moving));
+    Value* fixedAbove = g_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, g_.CreateOr(different, 1), g_.getTrue());
+    const unsigned fixedBelow = std::countr_zero(static_cast<std::uint32_t>(stride(moving)));
+    Value* changing = g_.CreateAnd(g_.CreateLShr(g_.getInt32(~0U), fixedAbove), ~0U << fixedBelow);
+    Value* mask = first_[1 - moving];
+    require(g_.CreateIsNull(
+        g_.CreateAnd(changing, inst_.op == Op::And && result_.stride != 0 ? g_.CreateNot(mask) : mask)));
+  }
+
+  void divide() {
+    requireNoWrap(false);
+    Value* remainder = emitOperation(g_, Op::URem, first_[0], first_[1]);
+    Value* atEnd = g_.CreateAdd(g_.CreateZExt(remainder, g_.getInt64Ty()), g_.CreateSExt(span(0), g_.getInt64Ty()));
+    require(g_.CreateICmpULT(atEnd, g_.CreateZExt(first_[1], g_.getInt64Ty())));
+  }
+
+  void extreme(Op notLess, bool wantsLeast) {
+    requireNoWrap(notLess == Op::SGe);
+    if (stride(0) == stride(1)) return;
+    const unsigned chosen = lift::likelyChoice(shapes_[inst_.args[0]], shapes_[inst_.args[1]]);
+    base_ = first_[chosen];
+    const unsigned larger = wantsLeast ? 1 - chosen : chosen;
+    // The two are closest at one end of the gang.
+    const bool atEnd = stride(larger) < stride(1 - larger);
+    Value* upper = atEnd ? last(larger) : first_[larger];
+    require(emitOperation(g_, notLess, upper, atEnd ? last(1 - larger) : first_[1 - larger]));
+  }
+
+  void select() {
+    if (stride(1) == stride(2)) return;
+    const unsigned chosen = lift::likelyChoice(shapes_[inst_.args[1]], shapes_[inst_.args[2]]);
+    base_ = first_[1 + chosen];
+    require(chosen == 0 ? first_[0] : g_.CreateNot(first_[0]));
+  }
+
+  void equality() {
+    requireNoWrap(true);
+    Value* startsEqual = g_.CreateICmpEQ(first_[0], first_[1]);
+    Value* startsBelow = g_.CreateICmpSLT(first_[0], first_[1]);
+    require(g_.CreateNot(g_.CreateOr(startsEqual, atLast(Op::IEq))));
+    require(g_.CreateICmpEQ(startsBelow, atLast(Op::SLt)));
+  }
+
+  Gang& g_;
+  const lift::Kernel& kernel_;
+  const lift::Shapes& shapes_;
+  Value* lastThread_;
+  const ir::Inst& inst_;
+  lift::Shape result_;
+  std::array<Value*, 3> first_{}, operandHalves_{};
+  Value* halves_ = nullptr;
+  Value* base_ = nullptr;
+  Value* holds_;
+};
+
+}  // namespace
+
+Values::Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, Value* lastThread)
+    : g_(gang),
+      kernel_(kernel),
+      shapes_(shapes),
+      lastThread_(lastThread),
+      linear_(shapes.values.size()),
+      vectors_(shapes.values.size()) {}
+
+void Values::define(ir::Value value, Parts parts) {
+  vectors_[value] = std::move(parts);
+  defined_.push_back(value);
+}
+
+void Values::compute(ir::Value value) {
+  if (shapes_[value].isVarying) return define(value, vectorOperation(kernel_.function[value]));
+  define(value, LinearRules(g_, *this, kernel_, shapes_, lastThread_, value).apply());
+}
+
+Linear Values::linear(ir::Value value) {
+  const ir::Inst& inst = kernel_.function[value];
+  if (inst.op != Op::Const) return linear_[value];
+  llvm::Type* type = g_.scalarType(inst.type);
+  return {g_.CreateBitCast(g_.getIntN(type->getScalarSizeInBits(), inst.imm), type), g_.getTrue()};
+}
+
+Parts Values::vectorOperation(const ir::Inst& inst) {
+  std::array<Parts, 3> operands;
+  for (unsigned i = 0; i < 3; ++i) operands[i] = i < inst.operands().size() ? vectors(inst.args[i]) : Parts(g_.parts);
+  return g_.each(
+      [&](unsigned i) { return emitOperation(g_, inst.op, operands[0][i], operands[1][i], operands[2][i]); });
+}
+
+bool Values::isPending(ir::Value value) const { return vectors_[value].empty() && !shapes_[value].isCertain; }
+
+Parts Values::vectors(ir::Value value) {
+  // A chain of linear values can be too long for recursion.
+  for (llvm::SmallVector<ir::Value> work{value}; !work.empty();) {
+    const ir::Inst& inst = kernel_.function[work.back()];
+    const auto operands = isPending(work.back()) ? inst.operands() : std::span<const ir::Value>();
+    if (const auto next = std::ranges::find_if(operands, [&](ir::Value arg) { return isPending(arg); });
+        next != operands.end()) {
+      work.push_back(*next);
+    } else if (const ir::Value ready = work.pop_back_val(); isPending(ready)) {
+      define(ready, vectorOperation(inst));
+    }
+  }
+  if (vectors_[value].empty()) {
+    const std::int32_t stride = shapes_[value].stride;
+    define(value, stride == 0 ? g_.splat(linear(value).base) : g_.sequence(linear(value).base, stride));
+  }
+  return vectors_[value];
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,72 @@
+#include "runtime/engines/cpu/workers.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+namespace brcc::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Waking other threads pays only for work that takes longer than this, in nanoseconds.
+constexpr float worthSharing = 20'000;
+/// The work that a thread takes at a time: long enough to stream through memory, short enough to even out.
+constexpr float longestShare = 200'000;
+constexpr std::uint64_t sharesPerThread = 16;
+
+float nanosecondsSince(Clock::time_point start) {
+  return std::chrono::duration<float, std::nano>(Clock::now() - start).count();
+}
+
+unsigned usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : tbb::this_task_arena::max_concurrency();
+}
+
+}  // namespace
+
+struct Workers::Arena : tbb::task_arena {
+  using task_arena::task_arena;
+};
+
+Workers::Workers(unsigned threads)
+    : threads_(threads != 0 ? std::min(threads, usableCores()) : usableCores()),
+      arena_(std::make_unique<Arena>(threads_)) {}
+
+Workers::~Workers() = default;
+
+void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task) {
+  if (threads_ == 1 || end - begin <= grain) return task(begin, end);
+  arena_->execute([&] {
+    using Range = tbb::blocked_range<std::uint64_t>;
+    tbb::parallel_for(
+        Range(begin, end, grain), [&](const Range& range) { task(range.begin(), range.end()); },
+        tbb::simple_partitioner());
+  });
+}
+
+void Workers::run(std::uint64_t units, Cost& cost, Task task) {
+  if (units == 1 || threads_ == 1) return task(0, units);
+  const Clock::time_point start = Clock::now();
+  float perUnit = cost.load(std::memory_order_relaxed);
+  std::uint64_t done = 0;
+  // A sample first, since the same kernel can take far longer with other arguments.
+  for (std::uint64_t next = (units + 7) / 8; done != units && perUnit * (units - done) < worthSharing; next = units) {
+    task(std::exchange(done, next), next);
+    perUnit = nanosecondsSince(start) / done;
+  }
+  if (done != units) {
+    const std::uint64_t even = (units - done) / (threads_ * sharesPerThread);
+    const auto brief = static_cast<std::uint64_t>(perUnit == unknownCost ? even / 16.0F : longestShare / perUnit);
+    share(done, units, std::max<std::uint64_t>(std::min(even, brief), 1), task);
+    perUnit = nanosecondsSince(start) / units;
+  }
+  cost.store(perUnit, std::memory_order_relaxed);
+}
+
+}  // namespace brcc::cpu

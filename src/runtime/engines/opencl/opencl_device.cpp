@@ -1,0 +1,218 @@
+#include "runtime/engines/opencl/opencl_device.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <optional>
+
+#include "runtime/engines/opencl/opencl_program.h"
+#include "runtime/engines/opencl/staging.h"
+
+namespace brcc::opencl {
+namespace {
+
+using device::Ticket;
+using device::Transfer;
+
+/// A driver may copy ordinary memory before it returns, which from here on takes longer than waking a thread.
+constexpr std::size_t backgroundBytes = 1 << 20;
+
+/// One side of a transfer, as the rectangular copies take it.
+struct Side {
+  Side(std::size_t offset, std::size_t pitch) : origin{offset % pitch, offset / pitch, 0}, pitch(pitch) {}
+
+  std::array<std::size_t, 3> origin;
+  std::size_t pitch;
+};
+
+bool isDense(const Transfer& transfer) {
+  return transfer.rows == 1 || (transfer.sourcePitch == transfer.rowBytes && transfer.targetPitch == transfer.rowBytes);
+}
+std::size_t bytesOf(const Transfer& transfer) { return transfer.rowBytes * transfer.rows; }
+std::array<std::size_t, 3> regionOf(const Transfer& transfer) { return {transfer.rowBytes, transfer.rows, 1}; }
+constexpr std::array<std::size_t, 3> noOrigin{};
+
+constexpr std::size_t maxPooledBytes = 16 << 20;
+
+/// A driver takes longer to allocate a buffer than to reduce a large stream. The queue works in order, so a buffer that
+/// nothing here refers to any more can be used again at once.
+class ScratchPool {
+public:
+  Memory take(Session& session, std::size_t bytes) {
+    constexpr std::size_t keptOfEachSize = 4;
+    const std::size_t size = std::bit_ceil(bytes);
+    const std::scoped_lock lock(mutex_);
+    std::vector<Memory>& kept = bySize_[size];
+    const auto idle = std::ranges::find(kept, 1, &Memory::use_count);
+    if (idle != kept.end()) return *idle;
+    return kept.size() < keptOfEachSize ? kept.emplace_back(session.allocate(size)) : session.allocate(size);
+  }
+
+private:
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<Memory>> bySize_;
+};
+
+class OpenClDevice final : public device::Device {
+public:
+  OpenClDevice(Capabilities capabilities, cache::DiskCache cache)
+      : capabilities_(std::move(capabilities)), cache_(std::move(cache)) {}
+
+  const device::DeviceInfo& info() const override { return capabilities_.info; }
+
+  std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
+    if (bytes > info().maxBufferBytes) {
+      throw device::Error(fmt::format("{} bytes are more than the {} that {} allocates at once", bytes,
+                                      info().maxBufferBytes, info().name));
+    }
+    constexpr cl_uint4 zeros{};
+    const std::size_t filled = std::max((bytes + sizeof zeros - 1) / sizeof zeros, std::size_t{1}) * sizeof zeros;
+    Memory memory = session().allocate(filled);
+    // Nothing that is waiting in the queue uses this buffer, so the fill may overtake it.
+    check(clEnqueueFillBuffer(commands(), memory.get(), &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
+          "allocate a buffer");
+    return std::make_unique<DeviceBuffer>(std::move(memory), bytes);
+  }
+
+  std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
+    return bytes <= maxPooledBytes ? std::make_unique<DeviceBuffer>(scratch_.take(session(), bytes), bytes)
+                                   : allocate(bytes);
+  }
+
+  std::unique_ptr<device::Program> load(std::string_view il) override { return loadProgram(session(), il); }
+
+  Ticket upload(const void* source, device::Buffer& target, const Transfer& transfer) override {
+    const std::byte* from = static_cast<const std::byte*>(source) + transfer.sourceOffset;
+    return submit(transfer, [=, this, to = DeviceBuffer::memoryOf(target)] {
+      constexpr std::string_view action = "copy to the device";
+      if (isStaged(transfer)) {
+        staging_->upload(from, to.get(), transfer.targetOffset, bytesOf(transfer));
+        return Event();
+      }
+      if (isDense(transfer))
+        return enqueue(action, clEnqueueWriteBuffer, commands(), to.get(), CL_FALSE, transfer.targetOffset,
+                       bytesOf(transfer), from);
+      const Side side(transfer.targetOffset, transfer.targetPitch);
+      return enqueue(action, clEnqueueWriteBufferRect, commands(), to.get(), CL_FALSE, side.origin.data(),
+                     noOrigin.data(), regionOf(transfer).data(), side.pitch, 0, transfer.sourcePitch, 0, from);
+    });
+  }
+
+  Ticket download(device::Buffer& source, void* target, const Transfer& transfer) override {
+    std::byte* to = static_cast<std::byte*>(target) + transfer.targetOffset;
+    return submit(transfer, [=, this, from = DeviceBuffer::memoryOf(source)] {
+      constexpr std::string_view action = "copy from the device";
+      if (isStaged(transfer)) {
+        staging_->download(from.get(), transfer.sourceOffset, to, bytesOf(transfer));
+        return Event();
+      }
+      if (isDense(transfer))
+        return enqueue(action, clEnqueueReadBuffer, commands(), from.get(), CL_FALSE, transfer.sourceOffset,
+                       bytesOf(transfer), to);
+      const Side side(transfer.sourceOffset, transfer.sourcePitch);
+      return enqueue(action, clEnqueueReadBufferRect, commands(), from.get(), CL_FALSE, side.origin.data(),
+                     noOrigin.data(), regionOf(transfer).data(), side.pitch, 0, transfer.targetPitch, 0, to);
+    });
+  }
+
+  Ticket copy(device::Buffer& source, device::Buffer& target, const Transfer& transfer) override {
+    if (bytesOf(transfer) == 0) return 0;
+    if (&source == &target) return copyWithin(source, transfer);
+    return session().queue.submit(
+        [=, this, from = DeviceBuffer::memoryOf(source), to = DeviceBuffer::memoryOf(target)] {
+          constexpr std::string_view action = "copy on the device";
+          if (isDense(transfer)) {
+            return enqueue(action, clEnqueueCopyBuffer, commands(), from.get(), to.get(), transfer.sourceOffset,
+                           transfer.targetOffset, bytesOf(transfer));
+          }
+          const Side read(transfer.sourceOffset, transfer.sourcePitch);
+          const Side written(transfer.targetOffset, transfer.targetPitch);
+          return enqueue(action, clEnqueueCopyBufferRect, commands(), from.get(), to.get(), read.origin.data(),
+                         written.origin.data(), regionOf(transfer).data(), read.pitch, 0, written.pitch, 0);
+        });
+  }
+
+  bool isFinished(Ticket ticket) override { return ticket == 0 || session().queue.isFinished(ticket); }
+  void wait(Ticket ticket) override {
+    if (ticket != 0) session().queue.wait(ticket);
+  }
+
+private:
+  Session& session() {
+    if (!isOpen_.load(std::memory_order_acquire)) {
+      const std::scoped_lock lock(opening_);
+      if (!session_) staging_.emplace(session_.emplace(capabilities_, cache_));
+      isOpen_.store(true, std::memory_order_release);
+    }
+    return *session_;
+  }
+  cl_command_queue commands() { return session().queue.handle(); }
+
+  bool isStaged(const Transfer& transfer) const {
+    return !capabilities_.sharesHostMemory && isDense(transfer) && bytesOf(transfer) >= 2 * Staging::pieceBytes;
+  }
+
+  Ticket submit(const Transfer& transfer, Queue::Work work) {
+    if (bytesOf(transfer) == 0) return 0;
+    Queue& queue = session().queue;
+    return bytesOf(transfer) >= backgroundBytes ? queue.submitInBackground(std::move(work))
+                                                : queue.submit(std::move(work));
+  }
+
+  /// OpenCL refuses to copy between parts of a buffer that overlap.
+  Ticket copyWithin(device::Buffer& buffer, const Transfer& transfer) {
+    const std::unique_ptr<device::Buffer> between = allocateScratch(bytesOf(transfer));
+    copy(buffer, *between,
+         {transfer.rowBytes, transfer.rows, transfer.sourceOffset, transfer.sourcePitch, 0, transfer.rowBytes});
+    return copy(*between, buffer,
+                {transfer.rowBytes, transfer.rows, 0, transfer.rowBytes, transfer.targetOffset, transfer.targetPitch});
+  }
+
+  Capabilities capabilities_;
+  cache::DiskCache cache_;
+  std::mutex opening_;
+  std::atomic<bool> isOpen_ = false;
+  std::optional<Session> session_;
+  std::optional<Staging> staging_;
+  ScratchPool scratch_;
+};
+
+template <class Handle, class List>
+std::vector<Handle> listed(List list) {
+  cl_uint count = 0;
+  if (list(0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<Handle> handles(count);
+  return list(count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<Handle>();
+}
+
+bool isUsable(cl_device_id device) {
+  const auto has = [&](cl_device_info what) { return query<cl_bool>(clGetDeviceInfo, device, what) != 0; };
+  return has(CL_DEVICE_AVAILABLE) && has(CL_DEVICE_COMPILER_AVAILABLE) && has(CL_DEVICE_ENDIAN_LITTLE) &&
+         query<std::string>(clGetDeviceInfo, device, CL_DEVICE_VERSION) >= "OpenCL 1.2";
+}
+
+}  // namespace
+
+std::vector<Capabilities> findDevices(bool gpusOnly) {
+  std::vector<Capabilities> found;
+  for (cl_platform_id platform : listed<cl_platform_id>(clGetPlatformIDs)) {
+    const auto list = [&](cl_uint room, cl_device_id* devices, cl_uint* count) {
+      return clGetDeviceIDs(platform, gpusOnly ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, room, devices, count);
+    };
+    for (cl_device_id device : listed<cl_device_id>(list)) {
+      if (isUsable(device)) found.emplace_back(device);
+    }
+  }
+  // A card with memory of its own is faster than the GPU inside a processor.
+  std::ranges::stable_sort(
+      found, {}, [](const Capabilities& device) { return std::pair(!device.info.isGpu, device.sharesHostMemory); });
+  return found;
+}
+
+std::unique_ptr<device::Device> openDevice(Capabilities capabilities, cache::DiskCache cache) {
+  return std::make_unique<OpenClDevice>(std::move(capabilities), std::move(cache));
+}
+
+}  // namespace brcc::opencl

@@ -1,0 +1,206 @@
+#include "runtime/engines/opencl/opencl_program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/device/shader.h"
+#include "runtime/engines/cache/variants.h"
+#include "runtime/engines/opencl/source/translate.h"
+
+namespace brcc::opencl {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+using Extent = std::array<std::size_t, 2>;
+
+constexpr std::size_t usualGroupSize = 256;
+constexpr std::size_t smallGroupSize = 64;
+/// Groups of this width read whole cache lines, and are tall enough to share rows.
+constexpr std::size_t gatherGroupWidth = 32;
+/// Some GPUs count the rows of groups in 16 bits.
+constexpr std::size_t maxGroupRows = 65535;
+
+std::size_t roundUp(std::size_t value, std::size_t step) { return (value + step - 1) / step * step; }
+
+/// A small buffer that a launch fills, and that the next keeps if it wants the same words.
+class WordBuffer {
+public:
+  cl_mem holding(Session& session, const Words& words) {
+    if (memory_ && words == *contents_) return memory_.get();
+    if (!memory_ || words.size() > capacity_) {
+      capacity_ = std::max<std::size_t>(words.size(), 4);
+      memory_ = session.allocate(4 * capacity_, CL_MEM_READ_ONLY);
+    }
+    contents_ = std::make_shared<const Words>(words);
+    if (words.empty()) return memory_.get();
+    const Event written = enqueue("send constants", clEnqueueWriteBuffer, session.queue.handle(), memory_.get(),
+                                  CL_FALSE, 0, 4 * words.size(), contents_->data());
+    const auto release = [](cl_event, cl_int, void* contents) { delete static_cast<Contents*>(contents); };
+    check(clSetEventCallback(written.get(), CL_COMPLETE, release, new Contents(contents_)), "send constants");
+    return memory_.get();
+  }
+
+private:
+  using Contents = std::shared_ptr<const Words>;
+
+  Memory memory_;
+  std::size_t capacity_ = 0;
+  Contents contents_;
+};
+
+/// All that a launch needs, copied so that it can wait in the queue.
+struct Arguments {
+  std::vector<Memory> buffers;  ///< Null for constants.
+  std::vector<Words> constants;
+  Words words;
+  Extent grid{}, group{};
+};
+
+class Variant {
+public:
+  Variant(Session& session, Translation translation, std::uint32_t groupSize)
+      : session_(session),
+        translation_(std::move(translation)),
+        groupSize_(groupSize),
+        wordBuffers_(translation_.buffers.size() + 1) {
+    const Capabilities& limits = session.capabilities;
+    if (translation_.usesDoubles && !limits.info.hasDoubles)
+      throw device::Error(limits.info.name + " has no double precision");
+    if (translation_.localBytes > limits.localBytes) {
+      throw device::Error(fmt::format("the kernel shares {} bytes, but {} has only {}", translation_.localBytes,
+                                      limits.info.name, limits.localBytes));
+    }
+    if (sizeof(cl_ulong) * wordBuffers_.size() > limits.dialect.argumentBytes) {
+      throw device::Error(
+          fmt::format("the kernel has {} streams, too many for {}", translation_.buffers.size(), limits.info.name));
+    }
+    program_ = session.build(translation_.source, translation_.batchesLoads);
+    kernel_.reset(create("build a kernel", clCreateKernel, program_.get(), kernelName));
+    maxGroupSize_ = std::bit_floor(
+        query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), limits.device, CL_KERNEL_WORK_GROUP_SIZE));
+  }
+
+  Arguments argumentsOf(const device::Launch& launch) const {
+    Arguments arguments;
+    arguments.words.reserve(translation_.wordCount());
+    arguments.buffers.reserve(translation_.buffers.size());
+    translation_.prelude.evaluate(translation_.parameters, launch, arguments.words);
+    const Grid grid = gridOf(areaOf(launch, groupSize_), translation_.tiling);
+    arguments.words.insert(arguments.words.end(), {grid.width, grid.height});
+    for (const lift::Memory& memory : translation_.buffers) bind(memory, launch, arguments);
+    arguments.words.resize(translation_.wordCount());
+    arguments.grid =
+        groupSize_ != 0 ? Extent{std::size_t{grid.height} * groupSize_, 1} : Extent{grid.width, grid.height};
+    arguments.group = groupSize_ != 0 ? Extent{groupSize_, 1} : groupFor(grid);
+    return arguments;
+  }
+
+  /// The queue runs one of these at a time, which is what the kernel's arguments need.
+  void run(const Arguments& arguments) {
+    auto constants = arguments.constants.begin();
+    cl_uint number = 0;
+    for (const Memory& buffer : arguments.buffers) {
+      setBuffer(number, buffer ? buffer.get() : wordBuffers_[number].holding(session_, *constants++));
+      ++number;
+    }
+    if (translation_.hasWordsInBuffer) {
+      setBuffer(number, wordBuffers_[number].holding(session_, arguments.words));
+    } else {
+      check(clSetKernelArg(kernel_.get(), number, 4 * arguments.words.size(), arguments.words.data()),
+            "pass constants");
+    }
+    const auto [width, height] = arguments.group;
+    for (Extent offset{}; offset[1] < arguments.grid[1]; offset[1] += maxGroupRows * height) {
+      const Extent size{roundUp(arguments.grid[0], width),
+                        std::min(roundUp(arguments.grid[1] - offset[1], height), maxGroupRows * height)};
+      check(clEnqueueNDRangeKernel(session_.queue.handle(), kernel_.get(), 2, offset.data(), size.data(),
+                                   arguments.group.data(), 0, nullptr, nullptr),
+            "launch the kernel");
+    }
+  }
+
+private:
+  static void bind(const lift::Memory& memory, const device::Launch& launch, Arguments& arguments) {
+    if (memory.space == lift::Space::Constants) {
+      Words& words = arguments.constants.emplace_back();
+      for (const device::ConstantSlot& slot : lift::slotsOf(memory, launch))
+        words.insert(words.end(), slot.begin(), slot.end());
+      arguments.buffers.emplace_back();
+      arguments.words.push_back(0);
+      return;
+    }
+    const device::View& view = lift::viewOf(memory, launch);
+    const std::size_t offset = view.byteOffset / memory.format.bytes();
+    if (offset > ~0U) throw device::Error("a stream starts too far into its buffer");
+    arguments.buffers.push_back(DeviceBuffer::memoryOf(*view.buffer));
+    arguments.words.push_back(offset);
+  }
+
+  void setBuffer(cl_uint number, cl_mem buffer) {
+    check(clSetKernelArg(kernel_.get(), number, sizeof(cl_mem), static_cast<const void*>(&buffer)), "pass a stream");
+  }
+
+  Extent groupFor(const Grid& grid) const {
+    const Capabilities& limits = session_.capabilities;
+    // A driver for a CPU compiles the kernel again for each shape.
+    if (!limits.info.isGpu) return {std::min({smallGroupSize, maxGroupSize_, limits.groupExtents[0]}), 1};
+    // A few long threads spread over more compute units in small groups.
+    const bool isSparse =
+        translation_.hasLoops && std::uint64_t{grid.width} * grid.height < limits.info.parallelThreads;
+    const std::size_t size =
+        std::min({isSparse ? smallGroupSize : usualGroupSize, maxGroupSize_, limits.groupExtents[0]});
+    const std::size_t rows = std::min<std::size_t>(std::bit_floor(grid.height), limits.groupExtents[1]);
+    const std::size_t wanted = translation_.gathers ? std::max(gatherGroupWidth, size / rows) : size;
+    const std::size_t width = std::min<std::size_t>({wanted, size, std::bit_ceil(grid.width)});
+    return {width, std::min(size / width, rows)};
+  }
+
+  Session& session_;
+  Translation translation_;
+  std::uint32_t groupSize_;
+  std::size_t maxGroupSize_ = 0;
+  ProgramObject program_;
+  KernelObject kernel_;
+  std::vector<WordBuffer> wordBuffers_;  ///< By argument.
+};
+
+class OpenClProgram final : public device::Program {
+public:
+  OpenClProgram(Session& session, std::string_view il)
+      : session_(session), shader_(lift::lift(device::readShader(il))) {
+    const Capabilities& limits = session.capabilities;
+    if (const std::size_t most = std::min(limits.groupSize, limits.groupExtents[0]); shader_.groupSize > most) {
+      throw device::Error(fmt::format("the kernel has groups of {}, but {} runs at most {}", shader_.groupSize,
+                                      limits.info.name, most));
+    }
+  }
+
+  device::Ticket launch(const device::Launch& launch) override {
+    if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
+    const lift::Specialisation specialisation(shader_, launch);
+    const Placement placement = placementOf(shader_, launch, session_.capabilities.info.parallelThreads);
+    Variant& variant = variants_->get(specialisation.key() + placement.key(), [&] {
+      return std::make_unique<Variant>(
+          session_, translate(shader_, specialisation, placement, session_.capabilities.dialect), shader_.groupSize);
+    });
+    return session_.queue.submit([owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
+      variant.run(arguments);
+      return Event();
+    });
+  }
+
+private:
+  Session& session_;
+  lift::Shader shader_;
+  /// Shared with launches that are still waiting.
+  std::shared_ptr<cache::Variants<Variant>> variants_ = std::make_shared<cache::Variants<Variant>>();
+};
+
+}  // namespace
+
+std::unique_ptr<device::Program> loadProgram(Session& session, std::string_view il) {
+  return std::make_unique<OpenClProgram>(session, il);
+}
+
+}  // namespace brcc::opencl

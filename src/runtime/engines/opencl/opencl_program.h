@@ -1,0 +1,11 @@
+// A shader on an OpenCL device: built at its first launch with each set of formats.
+#pragma once
+
+#include "runtime/engines/opencl/session.h"
+
+namespace brcc::opencl {
+
+/// Throws `device::Error` if the IL is not valid, or its groups are too large for the device.
+std::unique_ptr<device::Program> loadProgram(Session& session, std::string_view il);
+
+}  // namespace brcc::opencl

@@ -1,0 +1,99 @@
+#include "runtime/engines/opencl/session.h"
+
+#include <fmt/core.h>
+
+#include "runtime/lift/shader.h"
+
+namespace brcc::opencl {
+namespace {
+
+constexpr cl_uint nvidia = 0x10DE;
+/// About how many threads a compute unit needs in flight; OpenCL has no query for it.
+constexpr std::uint32_t threadsPerGpuUnit = 2048;
+constexpr std::uint32_t threadsPerCpuUnit = 1024;
+
+template <class T>
+T ask(cl_device_id device, cl_device_info what) {
+  return query<T>(clGetDeviceInfo, device, what);
+}
+
+ProgramObject fromBinary(cl_context context, cl_device_id device, const std::string& binary, const char* options) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t size = binary.size();
+  ProgramObject program(clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr));
+  if (program && clBuildProgram(program.get(), 1, &device, options, nullptr, nullptr) != CL_SUCCESS) program.reset();
+  return program;
+}
+
+std::string binaryOf(cl_program program) {
+  std::string binary(query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char* bytes = binary.data();
+  if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr) != CL_SUCCESS)
+    binary.clear();
+  return binary;
+}
+
+}  // namespace
+
+Capabilities::Capabilities(cl_device_id device)
+    : device(device),
+      driver(ask<std::string>(device, CL_DEVICE_VERSION) + " " + ask<std::string>(device, CL_DRIVER_VERSION)),
+      groupSize(ask<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      groupExtents(ask<std::array<std::size_t, 3>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
+      localBytes(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
+      sharesHostMemory(ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0),
+      roundsDivision(
+          (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
+      hasNvidiaOptions(ask<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
+                       std::string::npos) {
+  info.engine = "opencl";
+  info.name = ask<std::string>(device, CL_DEVICE_NAME);
+  info.isGpu = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+  info.hasDoubles = ask<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  info.maxWidth = info.maxHeight = lift::maxExtent;
+  info.parallelThreads =
+      ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS) * (info.isGpu ? threadsPerGpuUnit : threadsPerCpuUnit);
+  info.maxBufferBytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+
+  dialect.ordersZeros = dialect.convertsNanToZero = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
+  dialect.synchronisesLoops = driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos;
+  dialect.argumentBytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+}
+
+Session::Session(const Capabilities& capabilities, const cache::DiskCache& cache)
+    : capabilities(capabilities),
+      cache(cache),
+      context(create("open " + capabilities.info.name, clCreateContext, nullptr, 1, &capabilities.device, nullptr,
+                     nullptr)),
+      queue(context.get(), capabilities.device) {}
+
+Memory Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
+  return {create("allocate a buffer", clCreateBuffer, context.get(), flags, bytes, nullptr), clReleaseMemObject};
+}
+
+ProgramObject Session::build(const std::string& source, bool batchesLoads) const {
+  cl_device_id device = capabilities.device;
+  std::string flags = capabilities.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+  // Without this allowance, NVIDIA's compiler saves registers by waiting for each load before it starts the next.
+  if (batchesLoads && capabilities.hasNvidiaOptions) flags += " -cl-nv-maxrregcount=64";
+  const char* options = flags.c_str();
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", capabilities.info.name, capabilities.driver, flags, source);
+  if (const auto binary = cache.find(key)) {
+    if (ProgramObject program = fromBinary(context.get(), device, *binary, options)) return program;
+  }
+  const char* text = source.c_str();
+  ProgramObject program(create("build a kernel", clCreateProgramWithSource, context.get(), 1, &text, nullptr));
+  const cl_int status = clBuildProgram(program.get(), 1, &device, options, nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    throw device::Error(
+        fmt::format("{} cannot build the kernel: {}", capabilities.info.name,
+                    query<std::string>(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG)));
+  }
+  check(status, "build a kernel");
+  if (!cache.isEnabled()) return program;
+  if (const std::string binary = binaryOf(program.get()); !binary.empty()) cache.store(key, binary);
+  return program;
+}
+
+}  // namespace brcc::opencl

@@ -1,0 +1,115 @@
+#include "runtime/engines/opencl/source/expressions.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+namespace brcc::opencl {
+namespace {
+
+using namespace ir;
+
+/// {0}, {1} and {2} are the operands.
+std::string_view patternOf(Op op) {
+  switch (op) {
+    case Op::IAdd:
+    case Op::FAdd: return "{0} + {1}";
+    case Op::ISub:
+    case Op::FSub: return "{0} - {1}";
+    case Op::IMul:
+    case Op::FMul: return "{0} * {1}";
+    case Op::SMulHigh: return "mul_hi((int){0}, (int){1})";
+    case Op::UMulHigh: return "mul_hi({0}, {1})";
+    case Op::UDiv: return "{1} == 0 ? ~0u : {0} / max({1}, 1u)";
+    case Op::URem: return "{1} == 0 ? ~0u : {0} % max({1}, 1u)";
+    case Op::SMin: return "min((int){0}, (int){1})";
+    case Op::SMax: return "max((int){0}, (int){1})";
+    case Op::UMin: return "min({0}, {1})";
+    case Op::UMax: return "max({0}, {1})";
+    case Op::Shl: return "{0} << {1}";
+    case Op::SShr: return "(int){0} >> {1}";
+    case Op::UShr: return "{0} >> {1}";
+    case Op::And: return "{0} & {1}";
+    case Op::Or: return "{0} | {1}";
+    case Op::Xor: return "{0} ^ {1}";
+    case Op::Not: return "~{0}";
+    case Op::IEq:
+    case Op::FEq: return "{0} == {1}";
+    case Op::INe:
+    case Op::FNe: return "{0} != {1}";
+    case Op::SLt: return "(int){0} < (int){1}";
+    case Op::SGe: return "(int){0} >= (int){1}";
+    case Op::ULt:
+    case Op::FLt: return "{0} < {1}";
+    case Op::UGe:
+    case Op::FGe: return "{0} >= {1}";
+    case Op::Select: return "{0} ? {1} : {2}";
+    case Op::FDiv: return "{0} / {1}";
+    case Op::FMad: return "fma({0}, {1}, {2})";
+    case Op::FNeg: return "-({0})";
+    case Op::FMin: return "{0} == {1} ? (signbit({0}) ? {0} : {1}) : {0} < {1} || isnan({1}) ? {0} : {1}";
+    case Op::FMax: return "{0} == {1} ? (signbit({0}) ? {1} : {0}) : {0} > {1} || isnan({1}) ? {0} : {1}";
+    case Op::RoundEven: return "rint({0})";
+    case Op::SToF: return "(float)(int){0}";
+    case Op::UToF:
+    case Op::Narrow: return "(float){0}";
+    case Op::FToS: return "isnan({0}) ? 0 : convert_int_sat({0})";
+    case Op::FToU: return "isnan({0}) ? 0u : convert_uint_sat({0})";
+    case Op::ToIndex: return "isnan({0}) ? 0u : min(convert_uint_sat({0}), {1})";
+    case Op::Widen: return "(double){0}";
+    case Op::Mask: return "{0} ? ~0u : 0u";
+    case Op::AsInt: return "as_uint({0})";
+    case Op::MakeDouble: return "as_double(upsample({1}, {0}))";
+    case Op::LowWord: return "(uint)as_ulong({0})";
+    case Op::HighWord: return "(uint)(as_ulong({0}) >> 32)";
+    case Op::Pow: return "pow({0}, {1})";
+    default: return {};  // OpenCL has a function of the IR's name.
+  }
+}
+
+/// Where the device has a better form than the one that is right everywhere.
+std::string_view patternOf(const Inst& inst, const Dialect& dialect) {
+  if (inst.op == Op::Not && inst.type == Type::Bool) return "!{0}";
+  if (dialect.ordersZeros && inst.op == Op::FMin) return "fmin({0}, {1})";
+  if (dialect.ordersZeros && inst.op == Op::FMax) return "fmax({0}, {1})";
+  if (dialect.convertsNanToZero && inst.op == Op::FToS) return "convert_int_sat({0})";
+  if (dialect.convertsNanToZero && inst.op == Op::FToU) return "convert_uint_sat({0})";
+  if (dialect.convertsNanToZero && inst.op == Op::ToIndex) return "min(convert_uint_sat({0}), {1})";
+  return patternOf(inst.op);
+}
+
+template <class Float>
+bool hasLiteral(Float value) {
+  return std::isnormal(value) || value == 0;
+}
+
+}  // namespace
+
+std::string_view typeName(Type type) {
+  constexpr std::array<std::string_view, 5> names{"void", "bool", "uint", "float", "double"};
+  return names[static_cast<std::size_t>(type)];
+}
+
+std::string nameOf(const Function& function, Value value) {
+  const Inst& inst = function[value];
+  if (inst.op != Op::Const) return fmt::format("v{}", value);
+  const auto single = std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm));
+  const auto wide = std::bit_cast<double>(inst.imm);
+  switch (inst.type) {
+    case Type::Bool: return inst.imm != 0 ? "true" : "false";
+    case Type::F32:
+      return hasLiteral(single) ? fmt::format("{:#}f", single) : fmt::format("as_float({:#x}u)", inst.imm);
+    case Type::F64: return hasLiteral(wide) ? fmt::format("{:#}", wide) : fmt::format("as_double({:#x}ul)", inst.imm);
+    default: return inst.imm <= 0xFFFF ? fmt::format("{}u", inst.imm) : fmt::format("{:#x}u", inst.imm);
+  }
+}
+
+std::string expressionOf(const Function& function, const Inst& inst, const Dialect& dialect) {
+  const auto operand = [&](unsigned i) { return nameOf(function, inst.args[i]); };
+  const std::string_view pattern = patternOf(inst, dialect);
+  if (pattern.empty()) return fmt::format("{}({})", info(inst.op).name, operand(0));
+  return fmt::format(fmt::runtime(pattern), operand(0), operand(1), operand(2));
+}
+
+}  // namespace brcc::opencl

@@ -1,0 +1,28 @@
+// The IR's arithmetic as OpenCL C.
+#pragma once
+
+#include <string>
+
+#include "core/ir/ir.h"
+
+namespace brcc::opencl {
+
+/// What a device's OpenCL C can be trusted to do.
+struct Dialect {
+  bool ordersZeros = false;        ///< `fmin` and `fmax` put -0 below +0, which OpenCL leaves open.
+  bool convertsNanToZero = false;  ///< In `convert_int_sat` and its like; Intel's driver and Oclgrind do not.
+  /// In a kernel with barriers, PoCL adds more to loops that it takes to be uniform, and is sometimes wrong about that.
+  bool synchronisesLoops = false;
+  std::size_t argumentBytes = 1024;
+};
+
+/// Integers are `uint`, so that they wrap.
+std::string_view typeName(ir::Type type);
+
+/// A literal for a constant, and the name of anything else.
+std::string nameOf(const ir::Function& function, ir::Value value);
+
+/// For an instruction that only computes.
+std::string expressionOf(const ir::Function& function, const ir::Inst& inst, const Dialect& dialect);
+
+}  // namespace brcc::opencl

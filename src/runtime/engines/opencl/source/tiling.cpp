@@ -1,0 +1,247 @@
+#include "runtime/engines/opencl/source/tiling.h"
+
+#include <algorithm>
+
+#include "runtime/lift/editor.h"
+
+#include "runtime/lift/shapes.h"
+#include "runtime/lift/siblings.h"
+
+namespace brcc::opencl {
+namespace {
+
+using namespace ir;
+using lift::Axis;
+using lift::Space;
+using Kind = lift::Parameter::Kind;
+
+/// A larger kernel has enough work of its own in flight, and four of it would crowd the registers.
+constexpr std::size_t maxInstructions = 250;
+/// Four times this still leaves room for many groups on a compute unit.
+constexpr std::size_t maxSharedBytes = 4096;
+/// The last tile overlaps the one before it; with this many, that wastes little.
+constexpr std::uint32_t minTiles = 16;
+constexpr std::uint32_t rowStep = 256;
+
+std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
+Axis axisOf(Tiling tiling) { return tiling == Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
+std::uint32_t tilesOver(std::uint32_t extent, std::uint32_t step) {
+  return (extent + step * threadsPerTile - 1) / (step * threadsPerTile);
+}
+
+bool gainsFromTiling(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  std::size_t instructions = 0, sharedBytes = 0;
+  bool readsGlobal = false;
+  kernel.function.walk(Function::entry, [&](Value value) {
+    const Inst& inst = kernel.function[value];
+    readsGlobal |= inst.op == Op::Load && kernel.memories[inst.imm].space == Space::Global;
+    ++instructions;
+  });
+  // A group that two tiles run would race with itself, and its threads could part at a barrier.
+  if (readsGlobal && kernel.has(Op::Barrier)) return false;
+  for (const lift::Memory& memory : kernel.memories) {
+    if (memory.space == Space::Private) return false;
+    if (memory.space == Space::Shared) sharedBytes += std::size_t{memory.size} * memory.format.bytes();
+  }
+  return instructions <= maxInstructions && sharedBytes <= maxSharedBytes &&
+         std::ranges::none_of(shapes.loops, &lift::LoopShape::breaksApart);
+}
+
+/// The start of the row, if an access to an input or an output is at the pixel's own column.
+Value rowOfOwnColumn(const lift::Kernel& kernel, const Inst& access) {
+  const Function& f = kernel.function;
+  const Inst& index = f[access.args[0]];
+  if (kernel.memories[access.imm].space > Space::Output || index.op != Op::IAdd) return noValue;
+  for (unsigned i = 0; i < 2; ++i) {
+    if (lift::axisOf(f[index.args[i]]) != Axis::Columns || f[index.args[1 - i]].op != Op::IMul) continue;
+    const auto isPitch = [&](Value factor) {
+      const Kind kind = f[factor].op == Op::Parameter ? kernel.parameters[f[factor].imm].kind : Kind::Derived;
+      return kind == Kind::InputPitch || kind == Kind::OutputPitch;
+    };
+    if (std::ranges::any_of(f[index.args[1 - i]].operands(), isPitch)) return index.args[1 - i];
+  }
+  return noValue;
+}
+
+/// By memory: whether it is accessed as vectors. Empty if packing would scatter accesses that are consecutive now.
+std::vector<bool> findPackedMemories(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  std::vector<bool> isPacked(kernel.memories.size(), true), isConsecutive(isPacked.size());
+  kernel.function.walk(Function::entry, [&](Value value) {
+    const Inst& inst = kernel.function[value];
+    if (!lift::isAccess(inst.op)) return;
+    if (kernel.memories[inst.imm].format.lanes != 1 || rowOfOwnColumn(kernel, inst) == noValue)
+      isPacked[inst.imm] = false;
+    if (shapes[inst.args[0]].stride != 0) isConsecutive[inst.imm] = true;
+  });
+  return isPacked == isConsecutive ? isPacked : std::vector<bool>();
+}
+
+/// Copies the kernel once for each thread of a tile. The copies share the loops and branches that they take alike.
+class Tiler {
+public:
+  Tiler(lift::Kernel& kernel, const lift::Shapes& shapes, Tiling tiling, std::vector<bool> isPacked)
+      : old_(kernel),
+        shapes_(shapes),
+        siblings_(lift::groupAccesses(old_.function)),
+        isPacked_(std::move(isPacked)),
+        e_(kernel),
+        copies_(tiling == Tiling::Single ? 1 : threadsPerTile) {
+    kernel.function = {};
+    isPacked_.resize(kernel.memories.size());
+    for (std::uint32_t i = 0; i < copies_.size(); ++i) {
+      Copy& copy = copies_[i];
+      copy.number = i;
+      copy.values.resize(old_.function.insts.size());
+      for (const Type type : old_.function.variables) e_.function.addVariable(type);
+      copy.isOwner = e_.boolean(true);
+      place(copy, Axis::Columns, tiling);
+      place(copy, Axis::Rows, tiling);
+      for (std::size_t number = 0; number < old_.memories.size(); ++number) {
+        lift::Memory memory = old_.memories[number];
+        if (isPacked_[number]) kernel.memories[number].format.lanes = threadsPerTile;
+        memory.number = memory.number * threadsPerTile + i;
+        copy.memories.push_back(memory.isBound() ? number : kernel.memories.size());
+        if (!memory.isBound()) kernel.memories.push_back(memory);
+      }
+    }
+  }
+
+  void run() { copyBlock(Function::entry, copies_); }
+
+private:
+  struct Copy {
+    std::uint32_t number;
+    std::vector<Value> values;
+    std::vector<std::size_t> memories;
+    std::array<Value, 2> position;
+    Value isOwner;  ///< False for a thread that the tile before has too.
+  };
+
+  void place(Copy& copy, Axis axis, Tiling tiling) {
+    const bool isRow = axis == Axis::Rows;
+    const bool isTiled = tiling != Tiling::Single && axis == axisOf(tiling);
+    const Value distance = e_.i32(isTiled ? copy.number * stepOf(tiling) : 0);
+    Value first = !old_.isCompute() ? e_.access(Op::Pixel, 0, isRow) : e_.op(isRow ? Op::Group : Op::ThreadInGroup);
+    if (isTiled) {
+      const Value within = e_.op(Op::And, first, e_.i32(stepOf(tiling) - 1));
+      const Value start = e_.op(Op::IMul, e_.op(Op::ISub, first, within), e_.i32(threadsPerTile));
+      // The last tile moves back until it fits, so that no thread is outside the launch.
+      const Value extent = e_.parameter({old_.isCompute() ? Kind::Groups
+                                         : isRow          ? Kind::LaunchHeight
+                                                          : Kind::LaunchWidth});
+      const Value latest = e_.op(Op::ISub, extent, e_.i32(stepOf(tiling) * threadsPerTile));
+      first = e_.op(Op::IAdd, tiling == Tiling::Packed ? start : e_.op(Op::UMin, start, latest), within);
+      if (tiling != Tiling::Packed) copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, first, distance), start);
+    }
+    if (!old_.isCompute()) first = e_.op(Op::IAdd, first, e_.parameter({isRow ? Kind::LaunchY : Kind::LaunchX}));
+    // This changes nothing, but tells `applyRanges` that the rows of a tile are not negative.
+    if (isTiled && isRow && !old_.isCompute()) first = e_.op(Op::And, first, e_.i32(lift::maxExtent - 1));
+    copy.position[isRow] = e_.op(Op::IAdd, first, distance);
+  }
+
+  Inst translated(Value value, const Copy& copy) {
+    const Function& f = old_.function;
+    Inst inst = f[value];
+    for (Value& arg : inst.operands())
+      arg = f.isConstant(arg) ? e_.function.constant(f[arg].type, f[arg].imm) : copy.values[arg];
+    if (inst.op == Op::Get || inst.op == Op::Set) inst.imm += copy.number * f.variables.size();
+    if (!lift::isAccess(inst.op)) return inst;
+    if (inst.op == Op::Store && old_.memories[inst.imm].isBound())
+      inst.args[1] = e_.op(Op::And, inst.args[1], copy.isOwner);
+    if (isPacked_[inst.imm]) {
+      const Value first = e_.op(Op::IAdd, copy.values[rowOfOwnColumn(old_, f[value])], copies_.front().position[0]);
+      inst.args[0] = e_.op(Op::UDiv, first, e_.i32(threadsPerTile));
+      inst.lane = copy.number;
+    }
+    inst.imm = copy.memories[inst.imm];
+    return inst;
+  }
+
+  void copyBlock(BlockId block, std::span<Copy> copies) {
+    for (const Value value : old_.function.blocks[block]) {
+      const Inst& inst = old_.function[value];
+      if (inst.op == Op::If && !shapes_[inst.args[0]].isUniform()) {
+        for (Copy& copy : copies) copyControl(value, {&copy, 1});
+      } else if (inst.blockCount() != 0 || has(inst.op, Terminator) || inst.op == Op::Barrier) {
+        copyControl(value, copies);
+      } else {
+        const lift::Siblings alone{value};
+        for (Copy& copy : copies) {
+          for (const Value member : lift::isAccess(inst.op) ? siblings_[value] : alone)
+            copyPlain(member, copy, copies.front());
+        }
+      }
+    }
+  }
+
+  void copyPlain(Value value, Copy& copy, const Copy& first) {
+    const Inst& inst = old_.function[value];
+    if (const std::optional<Axis> axis = lift::axisOf(inst)) {
+      copy.values[value] = copy.position[axis == Axis::Rows];
+    } else if (&copy != &first && inst.type != Type::Void && shapes_[value].isUniform()) {
+      copy.values[value] = first.values[value];
+    } else {
+      copy.values[value] = e_.append(translated(value, copy));
+    }
+  }
+
+  void copyControl(Value value, std::span<Copy> copies) {
+    Inst inst = translated(value, copies.front());
+    if (inst.blockCount() != 0) inst.imm = e_.function.addBlocks(inst.blockCount());
+    e_.append(inst);
+    for (unsigned i = 0; i < inst.blockCount(); ++i) {
+      const BlockId outer = e_.appendTo(inst.imm + i);
+      copyBlock(old_.function[value].imm + i, copies);
+      e_.appendTo(outer);
+    }
+  }
+
+  const lift::Kernel old_;
+  const lift::Shapes& shapes_;
+  const std::vector<lift::Siblings> siblings_;
+  std::vector<bool> isPacked_;
+  lift::Editor e_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace
+
+Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads) {
+  const Grid area = areaOf(launch, shader.groupSize);
+  const bool isLarge = std::uint64_t{area.width} * area.height >= std::uint64_t{parallelThreads} * threadsPerTile;
+  Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
+  std::uint32_t counts = launch.pixels.x | area.width;
+  const auto note = [&](const device::View& view) {
+    placement.hasOffsets |= view.byteOffset != 0;
+    counts |= view.height != 1 ? view.pitch : 0;
+  };
+  for (const lift::InputUse& input : shader.inputs) note(launch.inputs[input.number]);
+  for (const std::uint32_t output : shader.outputs) note(launch.outputs[output]);
+  if (!isLarge) return placement;
+
+  placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;
+  if (tilesOver(area.width, rowStep) >= minTiles) placement.tiling = Tiling::AlongRow;
+  if (tilesOver(area.height, 1) >= minTiles) placement.tiling = Tiling::AlongColumn;
+  return placement;
+}
+
+Grid gridOf(Grid area, Tiling tiling) {
+  if (tiling == Tiling::Single) return area;
+  std::uint32_t& extent = axisOf(tiling) == Axis::Rows ? area.height : area.width;
+  extent = tilesOver(extent, stepOf(tiling)) * stepOf(tiling);
+  return area;
+}
+
+Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
+  lift::Shapes shapes = lift::findShapes(kernel, Axis::Columns, 1);
+  const std::vector<bool> isPacked =
+      placement.mayPack && gainsFromTiling(kernel, shapes) ? findPackedMemories(kernel, shapes) : std::vector<bool>();
+  Tiling tiling = isPacked.empty() ? placement.tiling : Tiling::Packed;
+  if (axisOf(tiling) == Axis::Rows) shapes = lift::findShapes(kernel, Axis::Rows, 1);
+  if (!gainsFromTiling(kernel, shapes)) tiling = Tiling::Single;
+  Tiler(kernel, shapes, tiling, isPacked).run();
+  lift::tidy(kernel);
+  return tiling;
+}
+
+}  // namespace brcc::opencl

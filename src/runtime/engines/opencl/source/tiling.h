@@ -1,0 +1,46 @@
+// Which threads of a launch each work-item runs.
+#pragma once
+
+#include "runtime/lift/kernel.h"
+
+namespace brcc::opencl {
+
+/// A work-item that runs several threads has more loads in flight, and does once what its threads have in common.
+enum class Tiling : std::uint8_t {
+  Single,
+  Packed,       ///< Neighbours in a row, whose scalar elements move as one vector.
+  AlongRow,     ///< Far apart in a row, so that neighbouring work-items still touch neighbouring elements.
+  AlongColumn,  ///< Neighbours in a column. In a compute shader: the same thread of consecutive groups.
+};
+
+inline constexpr std::uint32_t threadsPerTile = 4;
+
+/// The facts about a launch that this engine compiles for, beyond its `lift::Specialisation`.
+struct Placement {
+  Tiling tiling = Tiling::Single;  ///< The best for a kernel that cannot be packed.
+  bool mayPack = false;            ///< The launch is large, and every row of it starts and ends on a whole vector.
+  bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
+
+  char key() const { return static_cast<char>(static_cast<int>(tiling) << 2 | mayPack << 1 | hasOffsets); }
+};
+
+/// `parallelThreads` keep the device busy.
+Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads);
+
+struct Grid {
+  std::uint32_t width, height;
+};
+
+/// The threads of a launch; a group is a row.
+inline Grid areaOf(const device::Launch& launch, std::uint32_t groupSize) {
+  return groupSize != 0 ? Grid{groupSize, launch.groups} : Grid{launch.pixels.width, launch.pixels.height};
+}
+
+/// The work-items that cover `area`.
+Grid gridOf(Grid area, Tiling tiling);
+
+/// Rewrites a kernel so that `pixel` and `group` mean the work-item's place in its grid. Returns the tiling that it
+/// used, which is `Single` for a kernel that is large, or whose threads loop apart.
+Tiling applyTiling(lift::Kernel& kernel, Placement placement);
+
+}  // namespace brcc::opencl

@@ -1,0 +1,240 @@
+#include "runtime/engines/opencl/source/translate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/engines/opencl/source/loop_versions.h"
+#include "runtime/lift/siblings.h"
+
+namespace brcc::opencl {
+namespace {
+
+using namespace ir;
+using lift::Memory;
+using lift::Space;
+
+constexpr std::string_view laneNames = "xyzw";
+
+std::string nameOf(const Memory& memory) {
+  constexpr std::array<std::string_view, 6> prefixes{"i", "o", "g", "cb", "lds", "x"};
+  return fmt::format("{}{}", prefixes[static_cast<std::size_t>(memory.space)], memory.number);
+}
+
+/// OpenCL pads a vector of three, so such elements are three scalars.
+bool isVector(const Memory& memory) { return memory.format.lanes % 2 == 0; }
+unsigned unitsPerElement(const Memory& memory) { return isVector(memory) ? 1 : memory.format.lanes; }
+
+std::string_view channelType(const Memory& memory) {
+  constexpr std::array<std::string_view, 5> names{"uint", "char", "uchar", "short", "ushort"};
+  return names[static_cast<std::size_t>(memory.format.channel)];
+}
+
+std::string unitType(const Memory& memory) {
+  return isVector(memory) ? fmt::format("{}{}", channelType(memory), memory.format.lanes)
+                          : std::string(channelType(memory));
+}
+
+class Printer {
+public:
+  Printer(const lift::Kernel& kernel, const Dialect& dialect, const Translation& translation)
+      : kernel_(kernel),
+        f_(kernel.function),
+        dialect_(dialect),
+        translation_(translation),
+        siblings_(lift::groupAccesses(f_)) {}
+
+  std::string print() {
+    line("#pragma OPENCL FP_CONTRACT OFF");
+    if (translation_.usesDoubles) line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
+    if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
+    line("");
+    printSignature();
+    ++depth_;
+    printDeclarations();
+    printBlock(Function::entry);
+    --depth_;
+    line("}}");
+    return std::move(text_);
+  }
+
+private:
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_.append(2 * depth_, ' ').append(fmt::format(format, std::forward<Arguments>(arguments)...)).push_back('\n');
+  }
+
+  std::string name(Value value) const { return opencl::nameOf(f_, value); }
+  std::string word(std::size_t number) const {
+    return fmt::format("words{}[{}]", translation_.hasWordsInBuffer ? "" : ".w", number);
+  }
+
+  void printSignature() {
+    if (kernel_.isCompute()) line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel_.groupSize);
+    line("kernel void {}(", kernelName);
+    for (const Memory& memory : translation_.buffers) {
+      const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
+      // Barriers order the accesses of a group to g[], which `restrict` would let the compiler move.
+      line("    global {}{}* {}{},", isReadOnly ? "const " : "", unitType(memory),
+           memory.space != Space::Global ? "restrict " : "", nameOf(memory));
+    }
+    line("    {} words) {{", translation_.hasWordsInBuffer ? "global const uint* restrict" : "const Words");
+  }
+
+  void printDeclarations() {
+    for (const Memory& memory : kernel_.memories) {
+      if (memory.isBound()) continue;
+      line("{}{} {}[{}];", memory.space == Space::Shared ? "local " : "", unitType(memory), nameOf(memory),
+           std::max(memory.size, 1U) * unitsPerElement(memory));
+    }
+    std::size_t next = translation_.parameters.size();
+    if (!kernel_.isCompute())
+      line("if ((uint)get_global_id(0) >= {} || (uint)get_global_id(1) >= {}) return;", word(next), word(next + 1));
+    next += 2;
+    for (const Memory& memory : translation_.buffers) {
+      if (translation_.hasOffsets)
+        line("{} += {}{};", nameOf(memory), word(next++), unitsPerElement(memory) == 1 ? "" : " * 3ul");
+    }
+    for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
+  }
+
+  void printNested(BlockId block) {
+    ++depth_;
+    printBlock(block);
+    --depth_;
+  }
+
+  void printBlock(BlockId block) {
+    for (const Value value : f_.blocks[block]) {
+      const Inst& inst = f_[value];
+      switch (inst.op) {
+        case Op::Fetch:
+        case Op::Load: printLoads(siblings_[value]); break;
+        case Op::Store: printStores(siblings_[value]); break;
+        case Op::Set: line("r{} = {};", inst.imm, name(inst.args[0])); break;
+        case Op::Barrier: line("barrier(CLK_LOCAL_MEM_FENCE{});", usesGlobal() ? " | CLK_GLOBAL_MEM_FENCE" : ""); break;
+        case Op::Break: line("break;"); break;
+        case Op::Continue: line("continue;"); break;
+        case Op::If:
+          line("if ({}) {{", name(inst.args[0]));
+          printNested(inst.imm);
+          if (!f_.blocks[inst.imm + 1].empty()) line("}} else {{");
+          printNested(inst.imm + 1);
+          line("}}");
+          break;
+        case Op::Loop: printLoop(inst.imm); break;
+        default: line("const {} {} = {};", typeName(inst.type), name(value), valueOf(inst));
+      }
+    }
+  }
+
+  void printLoop(BlockId body) {
+    // This condition is always true, but not uniform as far as the driver can tell.
+    const bool needsDisguise =
+        dialect_.synchronisesLoops && kernel_.has(Op::Barrier) && !kernel_.has(Op::Barrier, body);
+    line("while ({}) {{", needsDisguise ? "get_local_id(0) < " + word(translation_.parameters.size()) : "true");
+    printNested(body);
+    line("}}");
+  }
+
+  bool usesGlobal() const { return std::ranges::count(kernel_.memories, Space::Global, &Memory::space) != 0; }
+
+  std::string valueOf(const Inst& inst) const {
+    switch (inst.op) {
+      case Op::Parameter: return word(inst.imm);
+      case Op::Pixel: return fmt::format("get_global_id({})", inst.lane);
+      case Op::ThreadInGroup: return "get_local_id(0)";
+      case Op::Group: return "get_group_id(0)";
+      case Op::Get: return fmt::format("r{}", inst.imm);
+      default: return expressionOf(f_, inst, dialect_);
+    }
+  }
+
+  bool isAlwaysValid(const Inst& access) const { return f_.isConstant(access.args[1]) && f_[access.args[1]].imm != 0; }
+
+  std::string elementOf(const Inst& access) const {
+    return fmt::format("{}[{}]", nameOf(kernel_.memories[access.imm]), name(access.args[0]));
+  }
+
+  std::string channelOf(const Inst& access) const {
+    const Memory& memory = kernel_.memories[access.imm];
+    if (isVector(memory)) return fmt::format("{}.{}", elementOf(access), laneNames[access.lane]);
+    if (memory.format.lanes == 1) return elementOf(access);
+    return fmt::format("{}[{} * 3ul + {}]", nameOf(memory), name(access.args[0]), access.lane);
+  }
+
+  void printLoads(const lift::Siblings& loads) {
+    if (loads.empty()) return;
+    const Inst& first = f_[loads[0]];
+    const Memory& memory = kernel_.memories[first.imm];
+    const auto guarded = [&](const std::string& read, std::string_view type) {
+      return isAlwaysValid(first) ? read : fmt::format("{} ? {} : ({})0", name(first.args[1]), read, type);
+    };
+    if (isVector(memory))
+      line("const {} e{} = {};", unitType(memory), loads[0], guarded(elementOf(first), unitType(memory)));
+    for (const Value load : loads) {
+      line("const uint {} = {};", name(load),
+           isVector(memory) ? fmt::format("e{}.{}", loads[0], laneNames[f_[load].lane])
+                            : guarded(channelOf(f_[load]), channelType(memory)));
+    }
+  }
+
+  void printStores(const lift::Siblings& stores) {
+    if (stores.empty()) return;
+    const Inst& first = f_[stores[0]];
+    const Memory& memory = kernel_.memories[first.imm];
+    const std::string guard = isAlwaysValid(first) ? "" : fmt::format("if ({}) ", name(first.args[1]));
+    std::vector<std::string> lanes(memory.format.lanes);
+    for (const Value store : stores)
+      lanes[f_[store].lane] = fmt::format("({}){}", channelType(memory), name(f_[store].args[2]));
+    if (isVector(memory) && std::ranges::none_of(lanes, &std::string::empty)) {
+      return line("{}{} = ({})({});", guard, elementOf(first), unitType(memory), fmt::join(lanes, ", "));
+    }
+    // A store to a lane of a vector may write the others back, and another thread may own them.
+    constexpr std::array<std::string_view, 6> spaces{"", "global", "global", "", "local", "private"};
+    for (const Value store : stores) {
+      const Inst& inst = f_[store];
+      const std::string target = !isVector(memory)
+                                     ? channelOf(inst)
+                                     : fmt::format("(({} {}*)&{})[{}]", spaces[static_cast<std::size_t>(memory.space)],
+                                                   channelType(memory), elementOf(inst), inst.lane);
+      line("{}{} = {};", guard, target, name(inst.args[2]));
+    }
+  }
+
+  const lift::Kernel& kernel_;
+  const Function& f_;
+  const Dialect& dialect_;
+  const Translation& translation_;
+  std::vector<lift::Siblings> siblings_;
+  std::string text_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace
+
+Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
+                      const Dialect& dialect) {
+  lift::Kernel kernel = lift::specialise(shader, specialisation);
+  Translation translation;
+  translation.tiling = applyTiling(kernel, placement);
+  constexpr std::size_t fewVariables = 24;
+  const bool isLight = kernel.function.variables.size() <= fewVariables;
+  translation.batchesLoads = addUncheckedLoops(kernel) && isLight;
+  translation.hasOffsets = placement.hasOffsets;
+  translation.prelude = Prelude::extractFrom(kernel);
+  translation.parameters = kernel.parameters;
+  for (const Memory& memory : kernel.memories) {
+    if (memory.isBound()) translation.buffers.push_back(memory);
+    if (memory.space == Space::Shared) translation.localBytes += std::size_t{memory.size} * memory.format.bytes();
+  }
+  kernel.function.walk(Function::entry,
+                       [&](Value value) { translation.usesDoubles |= kernel.function[value].type == Type::F64; });
+  translation.hasLoops = kernel.has(Op::Loop);
+  translation.gathers = std::ranges::any_of(shader.inputs, &lift::InputUse::atOtherRows);
+  translation.hasWordsInBuffer = 4 * translation.wordCount() + 8 * translation.buffers.size() > dialect.argumentBytes;
+  translation.source = Printer(kernel, dialect, translation).print();
+  return translation;
+}
+
+}  // namespace brcc::opencl

@@ -1,0 +1,34 @@
+// From a shader to OpenCL C 1.2.
+#pragma once
+
+#include "runtime/engines/opencl/source/expressions.h"
+#include "runtime/engines/opencl/source/prelude.h"
+#include "runtime/engines/opencl/source/tiling.h"
+
+namespace brcc::opencl {
+
+inline constexpr const char* kernelName = "brook_kernel";
+
+/// The kernel takes a buffer for each bound memory, and then its words: one for each parameter, the width and height of
+/// the grid, and, if it `hasOffsets`, the offset in elements of each buffer.
+struct Translation {
+  std::string source;
+  std::vector<lift::Memory> buffers;
+  std::vector<lift::Parameter> parameters;
+  Prelude prelude;
+  Tiling tiling = Tiling::Single;
+  bool hasWordsInBuffer = false;  ///< They are too many for an argument of their own.
+  bool hasOffsets = false;
+  bool usesDoubles = false;
+  bool hasLoops = false;
+  bool batchesLoads = false;  ///< It has a light loop, unrolled so that many loads are in flight.
+  bool gathers = false;       ///< Whether it reads an input outside its own row.
+  std::size_t localBytes = 0;
+
+  std::size_t wordCount() const { return parameters.size() + 2 + (hasOffsets ? buffers.size() : 0); }
+};
+
+Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
+                      const Dialect& dialect);
+
+}  // namespace brcc::opencl

@@ -1,0 +1,54 @@
+#include "runtime/engines/opencl/staging.h"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <vector>
+
+namespace brcc::opencl {
+namespace {
+
+std::size_t laneCount() { return std::clamp(std::thread::hardware_concurrency(), 2U, 8U); }
+
+}  // namespace
+
+Staging::~Staging() {
+  if (pinned_ != nullptr) clEnqueueUnmapMemObject(session_.queue.handle(), memory_.get(), pinned_, 0, nullptr, nullptr);
+}
+
+void Staging::inPieces(std::size_t bytes, const Move& move) {
+  static const std::size_t lanes = laneCount();
+  if (pinned_ == nullptr) {
+    memory_ = session_.allocate(lanes * pieceBytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+    pinned_ = static_cast<std::byte*>(create("pin host memory", clEnqueueMapBuffer, session_.queue.handle(),
+                                             memory_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, lanes * pieceBytes,
+                                             0, nullptr, nullptr));
+  }
+  std::vector<std::future<void>> running;
+  for (std::size_t lane = 0; lane < lanes && lane * pieceBytes < bytes; ++lane) {
+    running.push_back(std::async(std::launch::async, [&, lane] {
+      for (std::size_t start = lane * pieceBytes; start < bytes; start += lanes * pieceBytes) {
+        move(pinned_ + lane * pieceBytes, start, std::min(pieceBytes, bytes - start));
+      }
+    }));
+  }
+  for (std::future<void>& lane : running) lane.get();
+}
+
+void Staging::upload(const std::byte* source, cl_mem target, std::size_t offset, std::size_t bytes) {
+  inPieces(bytes, [&](std::byte* pinned, std::size_t start, std::size_t count) {
+    std::memcpy(pinned, source + start, count);
+    waitFor(enqueue("copy to the device", clEnqueueWriteBuffer, session_.queue.handle(), target, CL_FALSE,
+                    offset + start, count, pinned));
+  });
+}
+
+void Staging::download(cl_mem source, std::size_t offset, std::byte* target, std::size_t bytes) {
+  inPieces(bytes, [&](std::byte* pinned, std::size_t start, std::size_t count) {
+    waitFor(enqueue("copy from the device", clEnqueueReadBuffer, session_.queue.handle(), source, CL_FALSE,
+                    offset + start, count, pinned));
+    std::memcpy(target + start, pinned, count);
+  });
+}
+
+}  // namespace brcc::opencl

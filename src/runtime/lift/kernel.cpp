@@ -1,0 +1,229 @@
+#include "runtime/lift/kernel.h"
+
+#include <algorithm>
+
+#include "core/opt/passes.h"
+#include "runtime/lift/coordinates.h"
+#include "runtime/lift/ranges.h"
+#include "runtime/lift/siblings.h"
+#include "runtime/lift/tables.h"
+
+namespace brcc::lift {
+namespace {
+
+using namespace ir;
+using Kind = Parameter::Kind;
+
+constexpr std::uint32_t oneAsWord = 0x3F800000;
+constexpr std::uint32_t sliceMemory = 0;
+constexpr std::uint32_t arrayMemory = 1;
+
+device::Format words(unsigned lanes) { return {device::Channel::Word, static_cast<std::uint8_t>(lanes)}; }
+
+/// Turns each kind of access into an index and a test of it.
+class Lowering {
+public:
+  Lowering(const Shader& shader, const Specialisation& specialisation, Kernel& kernel)
+      : shader_(shader),
+        specialisation_(specialisation),
+        kernel_(kernel),
+        e_(kernel),
+        f_(kernel.function),
+        arrayLanes_(f_.arrays.size()),
+        tables_(findTables(f_)) {}
+
+  void run() {
+    f_.walk(Function::entry, [&](Value value) { survey(f_[value]); });
+    e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
+      switch (inst.op) {
+        case Op::Parameter: return isKnownUnit(inst) ? std::optional(e_.i32(1)) : std::nullopt;
+        case Op::Sample: return sample(inst);
+        case Op::StoreOutput: return storeOutput(inst);
+        case Op::LoadConstant:
+          return access(Op::Fetch, {Space::Constants, number(inst)}, inst,
+                        e_.parameter({Kind::ConstantCount, number(inst)}));
+        case Op::LoadGlobal: return access(Op::Load, global(), inst, e_.parameter({Kind::GlobalSize}));
+        case Op::StoreGlobal: return access(Op::Store, global(), inst, e_.parameter({Kind::GlobalSize}));
+        case Op::LoadArray:
+        case Op::StoreArray: return accessArray(inst);
+        case Op::LoadSlice: return slice(Op::Load, inst.args[0], inst.args[1], inst.lane, noValue);
+        case Op::StoreSlice:
+          return slice(Op::Store, e_.op(Op::ThreadInGroup), e_.i32(inst.imm), inst.lane, inst.args[0]);
+        case Op::LoadShared: return shared(Op::Load, inst);
+        case Op::StoreShared: return shared(Op::Store, inst);
+        default: return std::nullopt;
+      }
+    });
+  }
+
+private:
+  static std::uint32_t number(const Inst& inst) { return inst.imm; }
+
+  bool isKnownUnit(const Inst& parameter) const {
+    return specialisation_.hasUnitFactor() && kernel_.parameters[parameter.imm] == shader_.columnFactor;
+  }
+
+  /// Finds the lanes of slots that are ever written; the others need no storage.
+  void survey(const Inst& inst) {
+    if (inst.op == Op::StoreArray) arrayLanes_[inst.imm] = std::max(arrayLanes_[inst.imm], inst.lane + 1U);
+    if (inst.op == Op::StoreSlice) sliceLanes_ = std::max(sliceLanes_, inst.lane + 1U);
+    if (inst.op == Op::StoreSlice) slicesHaveSlots_ &= inst.imm % 4 == 0 && shader_.sliceWords % 4 == 0;
+    if (inst.op == Op::LoadSlice) slicesHaveSlots_ &= trailingZerosOf(f_, inst.args[1]) >= 2;
+  }
+
+  Memory global() const {
+    return {Space::Global, 0, specialisation_[shader_.inputs.size() + shader_.outputs.size()].format()};
+  }
+
+  Value accessArray(const Inst& inst) {
+    const std::uint32_t size = f_.arrays[inst.imm];
+    const bool loads = inst.op == Op::LoadArray;
+    if (tables_[inst.imm].empty()) {
+      return access(loads ? Op::Load : Op::Store, {Space::Private, number(inst), words(arrayLanes_[inst.imm]), size},
+                    inst, e_.i32(size));
+    }
+    if (!loads) return noValue;
+    return access(Op::Fetch,
+                  {Space::Constants, il::limits::constantBuffers + number(inst), words(4), size, tables_[inst.imm]},
+                  inst, e_.i32(size));
+  }
+
+  Value emit(Op op, const Memory& memory, unsigned lane, Value index, Value isValid, Value word = noValue) {
+    if (lane >= memory.format.lanes) return e_.i32(memory.space == Space::Input && lane == 3 ? oneAsWord : 0);
+    auto known = std::ranges::find_if(kernel_.memories, [&](const Memory& other) {
+      return other.space == memory.space && other.number == memory.number;
+    });
+    if (known == kernel_.memories.end()) known = kernel_.memories.insert(known, memory);
+    return e_.access(op, known - kernel_.memories.begin(), lane, index, isValid, word);
+  }
+
+  /// `inst` has an index, and then the word if it stores.
+  Value access(Op op, const Memory& memory, const Inst& inst, Value size) {
+    return emit(op, memory, inst.lane, inst.args[0], e_.op(Op::ULt, inst.args[0], size), inst.args[1]);
+  }
+
+  Value shared(Op op, Inst inst) {
+    inst.args[0] = e_.op(Op::SShr, inst.args[0], e_.i32(2));
+    return access(op, {Space::Shared, arrayMemory, words(1), shader_.sharedWords}, inst, e_.i32(shader_.sharedWords));
+  }
+
+  /// Slices are interleaved, so that neighbouring threads touch neighbouring elements.
+  Value slice(Op op, Value thread, Value offset, unsigned lane, Value word) {
+    const std::uint32_t rows = slicesHaveSlots_ ? shader_.sliceWords / 4 : shader_.sliceWords;
+    const Value row = slicesHaveSlots_ ? e_.op(Op::UShr, offset, e_.i32(2)) : e_.op(Op::IAdd, offset, e_.i32(lane));
+    const Value threads = e_.i32(shader_.groupSize);
+    const Value hasThread = e_.op(Op::ULt, thread, threads);
+    const Value isValid = e_.op(Op::And, hasThread, e_.op(Op::ULt, row, e_.i32(rows)));
+    const Value index = e_.op(Op::IAdd, e_.op(Op::IMul, row, threads), thread);
+    const Memory memory{Space::Shared, sliceMemory, words(slicesHaveSlots_ ? sliceLanes_ : 1),
+                        rows * shader_.groupSize};
+    return emit(op, memory, slicesHaveSlots_ ? lane : 0, index, isValid, word);
+  }
+
+  Value storeOutput(const Inst& inst) {
+    const std::size_t position = std::ranges::find(shader_.outputs, inst.imm) - shader_.outputs.begin();
+    const Memory memory{Space::Output, number(inst), specialisation_[shader_.inputs.size() + position].format()};
+    const Value row = e_.op(Op::IMul, e_.access(Op::Pixel, 0, 1), e_.parameter({Kind::OutputPitch, number(inst)}));
+    const Value index = e_.op(Op::IAdd, row, e_.access(Op::Pixel, 0, 0));
+    return emit(Op::Store, memory, inst.lane, index, e_.boolean(true), inst.args[0]);
+  }
+
+  Value lastAlong(const Inst& sample, unsigned axis) {
+    return e_.op(Op::ISub, e_.parameter({axis == 0 ? Kind::InputWidth : Kind::InputHeight, number(sample)}), e_.i32(1));
+  }
+
+  Value clamped(const Inst& sample, unsigned axis, bool hasAllPixels) {
+    const Op conversion = f_[sample.args[axis]].op;
+    const Value index = conversion == Op::Const ? e_.op(Op::FToS, sample.args[axis]) : f_[sample.args[axis]].args[0];
+    if (hasAllPixels && f_[index].op == Op::Pixel && f_[index].lane == axis) return index;
+    if (conversion == Op::UToF) return e_.op(Op::UMin, index, lastAlong(sample, axis));
+    if (conversion == Op::SToF && f_[index].op == Op::FToS)
+      return e_.op(Op::ToIndex, f_[index].args[0], lastAlong(sample, axis));
+    const Value natural = e_.op(Op::SMax, index, e_.i32(0));
+    return e_.op(Op::SMin, natural, lastAlong(sample, axis));
+  }
+
+  /// Past the end, the row is clamped and the column stays.
+  Value clamped(const Inst& sample, const LinearIndex& linear) {
+    const Value index = linear.isSigned ? e_.op(Op::SMax, linear.index, e_.i32(0)) : linear.index;
+    const Value lastRow = e_.op(Op::IMul, lastAlong(sample, 1), e_.parameter({Kind::InputWidth, number(sample)}));
+    return e_.op(Op::UMin, index, e_.op(Op::IAdd, lastRow, e_.op(Op::And, index, lastAlong(sample, 0))));
+  }
+
+  Value sample(const Inst& inst) {
+    const auto input = std::ranges::find(shader_.inputs, inst.imm, &InputUse::number);
+    const Binding binding = specialisation_[input - shader_.inputs.begin()];
+    const std::optional<LinearIndex> linear = linearIndexOf(kernel_, inst);
+    Value index = noValue;
+    if (binding.isLinear && linear && linear->rowLength == input->rowLength) {
+      index = clamped(inst, *linear);
+    } else {
+      const Value row = clamped(inst, 1, binding.hasAllRows);
+      const Value start = e_.op(Op::IMul, row, e_.parameter({Kind::InputPitch, number(inst)}));
+      index = e_.op(Op::IAdd, start, clamped(inst, 0, binding.hasAllColumns));
+    }
+    return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, inst.lane, index, e_.boolean(true));
+  }
+
+  const Shader& shader_;
+  const Specialisation& specialisation_;
+  Kernel& kernel_;
+  Editor e_;
+  Function& f_;
+  std::vector<unsigned> arrayLanes_;
+  std::vector<Table> tables_;
+  unsigned sliceLanes_ = 0;
+  bool slicesHaveSlots_ = true;
+};
+
+/// Keeps the entries of `table` that instructions chosen by `usesTable` name, and renumbers those.
+template <class Entry, class Predicate>
+void dropUnused(Function& function, std::vector<Entry>& table, Predicate usesTable) {
+  const std::vector<Entry> old = std::exchange(table, {});
+  std::vector<std::optional<std::size_t>> numbers(old.size());
+  function.walk(Function::entry, [&](Value value) {
+    Inst& inst = function[value];
+    if (!usesTable(inst.op)) return;
+    std::optional<std::size_t>& number = numbers[inst.imm];
+    if (!number) {
+      number = table.size();
+      table.push_back(old[inst.imm]);
+    }
+    inst.imm = *number;
+  });
+}
+
+}  // namespace
+
+bool Kernel::has(Op op, BlockId block) const {
+  bool found = false;
+  function.walk(block, [&](Value value) { found |= function[value].op == op; });
+  return found;
+}
+
+void tidy(Kernel& kernel) {
+  opt::simplify(kernel.function);
+  applyRanges(kernel);
+  opt::optimize(kernel.function);
+  dropUnused(kernel.function, kernel.parameters, [](Op op) { return op == Op::Parameter; });
+  dropUnused(kernel.function, kernel.memories, isAccess);
+}
+
+Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
+  Kernel kernel{static_cast<const Code&>(shader)};
+  Lowering(shader, specialisation, kernel).run();
+  tidy(kernel);
+  return kernel;
+}
+
+std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch) {
+  return memory.number < launch.constants.size() && memory.table.empty() ? launch.constants[memory.number]
+                                                                         : memory.table;
+}
+
+const device::View& viewOf(const Memory& memory, const device::Launch& launch) {
+  if (memory.space == Space::Global) return launch.global;
+  return (memory.space == Space::Input ? launch.inputs : launch.outputs)[memory.number];
+}
+
+}  // namespace brcc::lift

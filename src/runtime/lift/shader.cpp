@@ -1,0 +1,80 @@
+#include "runtime/lift/shader.h"
+
+#include <algorithm>
+
+#include "core/opt/passes.h"
+#include "runtime/lift/coordinates.h"
+#include "runtime/lift/lifter.h"
+#include "runtime/lift/ranges.h"
+#include "runtime/lift/retype.h"
+
+namespace brcc::lift {
+namespace {
+
+using namespace ir;
+
+/// Each round of retyping follows a value through one more variable.
+constexpr int maxRetypeRounds = 4;
+
+/// Looks through the sums and conversions of a coordinate.
+std::optional<Parameter> columnFactorIn(const Shader& shader, Value value, unsigned depth = 0) {
+  constexpr unsigned maxDepth = 6;
+  const Function& function = shader.function;
+  const Inst& inst = function[value];
+  if (depth == maxDepth || !has(inst.op, Pure) || inst.op == Op::Sample) return std::nullopt;
+  for (unsigned i = 0; i < inst.operands().size(); ++i) {
+    const Inst& operand = function[inst.args[i]];
+    if (inst.op == Op::IMul && operand.op == Op::Pixel && operand.lane == 0 &&
+        function[inst.args[1 - i]].op == Op::Parameter) {
+      return shader.parameters[function[inst.args[1 - i]].imm];
+    }
+    if (const auto factor = columnFactorIn(shader, inst.args[i], depth + 1)) return factor;
+  }
+  return std::nullopt;
+}
+
+void noteSample(Shader& shader, const Inst& sample) {
+  auto input = std::ranges::find(shader.inputs, sample.imm, &InputUse::number);
+  if (input == shader.inputs.end()) input = shader.inputs.insert(input, {static_cast<std::uint32_t>(sample.imm)});
+  const auto isOwn = [&](unsigned axis) {
+    const Inst& index = shader.function[shader.function[sample.args[axis]].args[0]];
+    return index.op == Op::Pixel && index.lane == axis;
+  };
+  input->atOwnColumn |= isOwn(0);
+
+  input->atOtherRows |= !isOwn(1);
+  if (!shader.columnFactor) shader.columnFactor = columnFactorIn(shader, sample.args[0]);
+  if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;
+}
+
+void findBindings(Shader& shader) {
+  shader.function.walk(Function::entry, [&](Value value) {
+    const Inst& inst = shader.function[value];
+    if (inst.op == Op::Sample) noteSample(shader, inst);
+    if (inst.op == Op::StoreOutput && std::ranges::count(shader.outputs, inst.imm) == 0)
+      shader.outputs.push_back(inst.imm);
+    shader.usesGlobal |= inst.op == Op::LoadGlobal || inst.op == Op::StoreGlobal;
+  });
+}
+
+}  // namespace
+
+std::uint32_t Code::numberOf(const Parameter& parameter) {
+  const std::size_t number = std::ranges::find(parameters, parameter) - parameters.begin();
+  if (number == parameters.size()) parameters.push_back(parameter);
+  return number;
+}
+
+Shader lift(const il::Program& program) {
+  Shader shader = translateInstructions(program);
+  opt::optimize(shader.function);
+  for (int round = 0; round < maxRetypeRounds && retype(shader); ++round) opt::optimize(shader.function);
+  foldCoordinates(shader);
+  opt::simplify(shader.function);
+  applyRanges(shader);
+  opt::optimize(shader.function);
+  findBindings(shader);
+  return shader;
+}
+
+}  // namespace brcc::lift

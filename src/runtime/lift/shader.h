@@ -1,0 +1,74 @@
+// A shader as optimised IR, before anything is known about its streams.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/il/program.h"
+#include "core/ir/ir.h"
+
+namespace brcc::lift {
+
+/// The largest side of a stream or a launch. Coordinates that stray as far again are still exact in a float.
+inline constexpr std::uint32_t maxExtent = 1 << 22;
+
+/// One word that the host works out for each launch.
+struct Parameter {
+  enum class Kind : std::uint8_t {
+    ConstantWord,   ///< Word `index` of `cb<number>`.
+    ConstantCount,  ///< The slots bound to `cb<number>`.
+    InputWidth,
+    InputHeight,
+    InputPitch,
+    OutputPitch,
+    GlobalSize,
+    LaunchX,
+    LaunchY,
+    LaunchWidth,
+    LaunchHeight,
+    Groups,
+    Derived,  ///< Left to the engine that asked for it.
+  };
+
+  Kind kind;
+  std::uint32_t number = 0;
+  std::uint32_t index = 0;
+
+  bool operator==(const Parameter&) const = default;
+};
+
+/// A function, and what it needs to know of its launch.
+struct Code {
+  ir::Function function;
+  std::vector<Parameter> parameters;  ///< By the `imm` of `Op::Parameter`.
+  std::uint32_t groupSize = 0;        ///< 0 in a pixel shader.
+
+  bool isCompute() const { return groupSize != 0; }
+  /// The number of `parameter`, which is added if it is new.
+  std::uint32_t numberOf(const Parameter& parameter);
+};
+
+/// How a shader samples a resource, which decides the facts about it that are worth a variant.
+struct InputUse {
+  std::uint32_t number = 0;
+  bool atOwnColumn = false;
+
+  bool atOtherRows = false;
+  /// The constant by which the shader splits a linear index into a column and a row.
+  std::optional<Parameter> rowLength;
+};
+
+struct Shader : Code {
+  std::vector<InputUse> inputs;
+  std::vector<std::uint32_t> outputs;
+  bool usesGlobal = false;
+  /// The constant by which a sampled column multiplies the pixel's, as in a reduction. It is often 1.
+  std::optional<Parameter> columnFactor;
+  std::uint32_t sliceWords = 0;   ///< R7xx shared memory, for each thread.
+  std::uint32_t sharedWords = 0;  ///< Evergreen shared memory, for the group.
+};
+
+/// Throws `device::Error` if the program is too large once its calls are inlined.
+Shader lift(const il::Program& program);
+
+}  // namespace brcc::lift

@@ -1,0 +1,104 @@
+#include "runtime/lift/specialisation.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+namespace brcc::lift {
+namespace {
+
+constexpr std::uint64_t maxElements = std::numeric_limits<std::int32_t>::max();
+
+Binding bindingOf(device::Format format) {
+  Binding binding;
+  binding.channel = format.channel;
+  binding.lastLane = format.lanes - 1;
+  return binding;
+}
+
+const device::View& boundView(std::span<const device::View> views, std::uint32_t number, char prefix) {
+  if (number >= views.size() || views[number].buffer == nullptr || views[number].width == 0 ||
+      views[number].height == 0) {
+    throw device::Error(fmt::format("nothing is bound to {}{}", prefix, number));
+  }
+  const device::View& view = views[number];
+  if (view.width > maxExtent || view.height > maxExtent ||
+      std::uint64_t{view.pitch} * (view.height - 1) + view.width > maxElements) {
+    throw device::Error(fmt::format("{}{} is too large: {} x {} elements", prefix, number, view.width, view.height));
+  }
+  return view;
+}
+
+void checkSize(const Shader& shader, const device::Launch& launch) {
+  const device::Rectangle& pixels = launch.pixels;
+  if (shader.isCompute()
+          ? std::uint64_t{launch.groups} * shader.groupSize > maxElements
+          : std::uint64_t{pixels.x} + pixels.width > maxExtent || std::uint64_t{pixels.y} + pixels.height > maxExtent) {
+    throw device::Error("the execution domain is too large");
+  }
+  if (shader.usesGlobal && launch.global.buffer == nullptr) throw device::Error("nothing is bound to g[]");
+  if (shader.usesGlobal && launch.global.width > maxElements) throw device::Error("g[] is too large");
+}
+
+}  // namespace
+
+Specialisation::Specialisation(const Shader& shader, const device::Launch& launch) {
+  checkSize(shader, launch);
+  for (const InputUse& input : shader.inputs) {
+    const device::View& view = boundView(launch.inputs, input.number, 'i');
+    Binding binding = bindingOf(view.format);
+    binding.hasAllColumns = input.atOwnColumn && launch.pixels.x + launch.pixels.width <= view.width;
+    // Rows that are all clamped alike can be shared between the pixels of a column.
+    binding.hasAllRows = !input.atOtherRows && launch.pixels.y + launch.pixels.height <= view.height;
+    binding.isLinear = input.rowLength && valueOf(*input.rowLength, launch) == view.width && view.pitch == view.width &&
+                       view.width > 1 && std::has_single_bit(view.width);
+    add(binding);
+  }
+  for (const std::uint32_t number : shader.outputs) {
+    const device::View& view = boundView(launch.outputs, number, 'o');
+    if (launch.pixels.x + launch.pixels.width > view.width || launch.pixels.y + launch.pixels.height > view.height) {
+      throw device::Error(fmt::format("the domain reaches beyond o{}", number));
+    }
+    add(bindingOf(view.format));
+  }
+  if (shader.usesGlobal) add(bindingOf(launch.global.format));
+  bytes_.push_back(static_cast<char>(shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1));
+}
+
+Specialisation::Specialisation(const Shader& shader, device::Format format) {
+  Binding binding = bindingOf(format);
+  binding.hasAllColumns = binding.hasAllRows = binding.isLinear = true;
+  for (std::size_t i = 0; i < shader.inputs.size() + shader.outputs.size() + shader.usesGlobal; ++i) add(binding);
+  bytes_.push_back(0);
+}
+
+std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) {
+  const auto constants = [&] {
+    return parameter.number < launch.constants.size() ? launch.constants[parameter.number]
+                                                      : std::span<const device::ConstantSlot>();
+  };
+  // A shader may ask for the size of a resource and never read it.
+  const auto input = [&] {
+    return parameter.number < launch.inputs.size() ? launch.inputs[parameter.number] : device::View();
+  };
+  switch (parameter.kind) {
+    using enum Parameter::Kind;
+    case ConstantWord:
+      return parameter.index / 4 < constants().size() ? constants()[parameter.index / 4][parameter.index % 4] : 0;
+    case ConstantCount: return constants().size();
+    case InputWidth: return input().width;
+    case InputHeight: return input().height;
+    case InputPitch: return input().pitch;
+    case OutputPitch: return launch.outputs[parameter.number].pitch;
+    case GlobalSize: return launch.global.width;
+    case LaunchX: return launch.pixels.x;
+    case LaunchY: return launch.pixels.y;
+    case LaunchWidth: return launch.pixels.width;
+    case LaunchHeight: return launch.pixels.height;
+    case Groups: return launch.groups;
+    case Derived: break;
+  }
+  return 0;
+}
+
+}  // namespace brcc::lift

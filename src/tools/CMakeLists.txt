@@ -1,0 +1,2 @@
+add_subdirectory(brcc)
+add_subdirectory(brook-il)

@@ -55,21 +55,12 @@ bool Builder::isClosed() const {
   return !block.empty() && has(function_[block.back()].op, Terminator);
 }
 
-Value Builder::append(const Inst& inst) {
+Value Builder::add(const Inst& inst) {
   const Value value = function_.create(inst);
   function_[value].origin = origin_;
   function_[value].pack = pack_;
   if (!isClosed()) function_.blocks[open_.back()].push_back(value);
   return value;
-}
-
-Value Builder::access(Op op, std::uint64_t imm, unsigned lane, Value a, Value b, Value c) {
-  const std::array args{a, b, c};
-  return append({op, resultType(function_, op, args), static_cast<std::uint8_t>(lane), args, imm});
-}
-
-Value Builder::get(Variable variable) {
-  return append({.op = Op::Get, .type = function_.variables[variable], .imm = variable});
 }
 
 void Builder::beginIf(Value condition) {

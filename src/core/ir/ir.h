@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -108,6 +109,14 @@ struct Function {
   /// Equal constants are one value.
   Value constant(Type type, std::uint64_t bits);
   bool isConstant(Value value) const { return insts[value].op == Op::Const; }
+  /// The bits of `value`, if it is a constant.
+  std::optional<std::uint64_t> bitsOf(Value value) const {
+    return value != noValue && isConstant(value) ? std::optional(insts[value].imm) : std::nullopt;
+  }
+  /// An operand of `value`, if `op` computes it; else `noValue`. Both queries take `noValue`, so they can be nested.
+  Value operandOf(Value value, Op op, unsigned index = 0) const {
+    return value != noValue && insts[value].op == op ? insts[value].args[index] : noValue;
+  }
 
   BlockId addBlocks(unsigned count);
   Variable addVariable(Type type);

@@ -2,7 +2,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/opt/rewriter.h"
+#include "core/opt/rules.h"
 
 namespace brcc::opt {
 namespace {
@@ -25,8 +25,14 @@ std::optional<Op> negationOf(Op comparison) {
 
 class Identities {
 public:
-  Identities(Rewriter& rewriter, const Inst& inst)
-      : r_(rewriter), op_(inst.op), type_(inst.type), a_(inst.args[0]), b_(inst.args[1]), c_(inst.args[2]) {}
+  Identities(Factory& factory, const Inst& inst)
+      : make_(factory),
+        f_(factory.function()),
+        op_(inst.op),
+        type_(inst.type),
+        a_(inst.args[0]),
+        b_(inst.args[1]),
+        c_(inst.args[2]) {}
 
   Value apply() {
     switch (op_) {
@@ -49,164 +55,162 @@ public:
       case Op::IEq:
       case Op::INe: return equality();
       case Op::SLt:
-      case Op::ULt: return a_ == b_ ? boolean(false) : noValue;
+      case Op::ULt: return a_ == b_ ? make_.boolean(false) : noValue;
       case Op::SGe:
-      case Op::UGe: return a_ == b_ ? boolean(true) : noValue;
+      case Op::UGe: return a_ == b_ ? make_.boolean(true) : noValue;
       case Op::Select: return select();
       case Op::FAdd:
       case Op::FSub: return addFloats();
       case Op::FMul:
       case Op::FDiv: return scaleFloat();
-      case Op::FNeg: return r_.operandOf(a_, Op::FNeg);
+      case Op::FNeg: return f_.operandOf(a_, Op::FNeg);
       case Op::FAbs: return magnitude();
-      case Op::Narrow: return r_.operandOf(a_, Op::Widen);
-      case Op::AsFloat: return r_.operandOf(a_, Op::AsInt);
-      case Op::AsInt: return r_.operandOf(a_, Op::AsFloat);
-      case Op::LowWord: return r_.operandOf(a_, Op::MakeDouble, 0);
-      case Op::HighWord: return r_.operandOf(a_, Op::MakeDouble, 1);
+      case Op::Narrow: return f_.operandOf(a_, Op::Widen);
+      case Op::AsFloat: return f_.operandOf(a_, Op::AsInt);
+      case Op::AsInt: return f_.operandOf(a_, Op::AsFloat);
+      case Op::LowWord: return f_.operandOf(a_, Op::MakeDouble, 0);
+      case Op::HighWord: return f_.operandOf(a_, Op::MakeDouble, 1);
       case Op::MakeDouble: return rejoinedDouble();
       default: return noValue;
     }
   }
 
 private:
-  Value boolean(bool value) { return r_.function.constant(Type::Bool, value); }
-
   std::optional<double> floatOf(Value value) const {
-    const auto bits = r_.bits(value);
+    const auto bits = f_.bitsOf(value);
     if (!bits) return std::nullopt;
     return type_ == Type::F64 ? std::bit_cast<double>(*bits) : std::bit_cast<float>(static_cast<std::uint32_t>(*bits));
   }
 
   /// (x op k1) op k2 is x op (k1 op k2).
   Value regroup() {
-    const Value inner = r_.operandOf(a_, op_, 1);
-    if (!r_.bits(b_) || !r_.bits(inner)) return noValue;
-    const Value x = r_.operandOf(a_, op_);
-    return r_.make(op_, x, r_.make(op_, inner, b_));
+    const Value inner = f_.operandOf(a_, op_, 1);
+    if (!f_.bitsOf(b_) || !f_.bitsOf(inner)) return noValue;
+    const Value x = f_.operandOf(a_, op_);
+    return make_.op(op_, x, make_.op(op_, inner, b_));
   }
 
   Value add() {
-    if (r_.bits(b_) == 0) return a_;
-    if (r_.bits(r_.operandOf(b_, Op::ISub)) == 0) return r_.make(Op::ISub, a_, r_.operandOf(b_, Op::ISub, 1));
-    if (r_.bits(r_.operandOf(a_, Op::ISub)) == 0) return r_.make(Op::ISub, b_, r_.operandOf(a_, Op::ISub, 1));
-    if (r_.operandOf(a_, Op::ISub, 1) == b_) return r_.operandOf(a_, Op::ISub);
+    if (f_.bitsOf(b_) == 0) return a_;
+    if (f_.bitsOf(f_.operandOf(b_, Op::ISub)) == 0) return make_.op(Op::ISub, a_, f_.operandOf(b_, Op::ISub, 1));
+    if (f_.bitsOf(f_.operandOf(a_, Op::ISub)) == 0) return make_.op(Op::ISub, b_, f_.operandOf(a_, Op::ISub, 1));
+    if (f_.operandOf(a_, Op::ISub, 1) == b_) return f_.operandOf(a_, Op::ISub);
     return regroup();
   }
 
   Value subtract() {
-    if (a_ == b_) return r_.i32(0);
-    if (const auto k = r_.bits(b_)) return r_.make(Op::IAdd, a_, r_.i32(0 - *k));
-    if (r_.bits(r_.operandOf(b_, Op::ISub)) == 0) return r_.make(Op::IAdd, a_, r_.operandOf(b_, Op::ISub, 1));
-    if (r_.operandOf(a_, Op::IAdd, 0) == b_) return r_.operandOf(a_, Op::IAdd, 1);
-    if (r_.operandOf(a_, Op::IAdd, 1) == b_) return r_.operandOf(a_, Op::IAdd, 0);
+    if (a_ == b_) return make_.i32(0);
+    if (const auto k = f_.bitsOf(b_)) return make_.op(Op::IAdd, a_, make_.i32(0 - *k));
+    if (f_.bitsOf(f_.operandOf(b_, Op::ISub)) == 0) return make_.op(Op::IAdd, a_, f_.operandOf(b_, Op::ISub, 1));
+    if (f_.operandOf(a_, Op::IAdd, 0) == b_) return f_.operandOf(a_, Op::IAdd, 1);
+    if (f_.operandOf(a_, Op::IAdd, 1) == b_) return f_.operandOf(a_, Op::IAdd, 0);
     return noValue;
   }
 
   Value multiply() {
-    const auto k = r_.bits(b_);
+    const auto k = f_.bitsOf(b_);
     if (!k) return noValue;
     if (*k == 0) return b_;
     if (*k == 1) return a_;
-    if (*k == ~0U) return r_.make(Op::ISub, r_.i32(0), a_);
+    if (*k == ~0U) return make_.op(Op::ISub, make_.i32(0), a_);
     return regroup();
   }
 
   Value divide() {
-    const auto k = r_.bits(b_);
+    const auto k = f_.bitsOf(b_);
     if (!k || *k == 0) return noValue;
-    if (op_ == Op::UDiv) return divideByConstant(r_, a_, *k);
-    if (std::has_single_bit(*k)) return r_.make(Op::And, a_, r_.i32(*k - 1));
-    return r_.make(Op::ISub, a_, r_.make(Op::IMul, divideByConstant(r_, a_, *k), b_));
+    if (op_ == Op::UDiv) return divideByConstant(make_, a_, *k);
+    if (std::has_single_bit(*k)) return make_.op(Op::And, a_, make_.i32(*k - 1));
+    return make_.op(Op::ISub, a_, make_.op(Op::IMul, divideByConstant(make_, a_, *k), b_));
   }
 
   Value shift() {
-    const auto count = r_.bits(b_);
-    if (r_.bits(a_) == 0 || (count && *count % 32 == 0)) return a_;
-    if (r_.bits(r_.operandOf(b_, Op::And, 1)) == 31) return r_.make(op_, a_, r_.operandOf(b_, Op::And));
-    const auto innerCount = r_.bits(r_.operandOf(a_, op_, 1));
+    const auto count = f_.bitsOf(b_);
+    if (f_.bitsOf(a_) == 0 || (count && *count % 32 == 0)) return a_;
+    if (f_.bitsOf(f_.operandOf(b_, Op::And, 1)) == 31) return make_.op(op_, a_, f_.operandOf(b_, Op::And));
+    const auto innerCount = f_.bitsOf(f_.operandOf(a_, op_, 1));
     if (!count || !innerCount || *count % 32 + *innerCount % 32 > 31) return noValue;
-    return r_.make(op_, r_.operandOf(a_, op_), r_.i32(*count % 32 + *innerCount % 32));
+    return make_.op(op_, f_.operandOf(a_, op_), make_.i32(*count % 32 + *innerCount % 32));
   }
 
   Value bitwise() {
     const std::uint64_t ones = type_ == Type::Bool ? 1 : ~0U;
-    if (a_ == b_) return op_ == Op::Xor ? r_.function.constant(type_, 0) : a_;
-    if (r_.bits(b_) == 0) return op_ == Op::And ? b_ : a_;
-    if (r_.bits(b_) == ones) return op_ == Op::And ? a_ : op_ == Op::Or ? b_ : r_.make(Op::Not, a_);
+    if (a_ == b_) return op_ == Op::Xor ? f_.constant(type_, 0) : a_;
+    if (f_.bitsOf(b_) == 0) return op_ == Op::And ? b_ : a_;
+    if (f_.bitsOf(b_) == ones) return op_ == Op::And ? a_ : op_ == Op::Or ? b_ : make_.op(Op::Not, a_);
 
-    const Value left = r_.operandOf(a_, Op::Mask);
-    const Value right = r_.operandOf(b_, Op::Mask);
-    if (left != noValue && right != noValue) return r_.make(Op::Mask, r_.make(op_, left, right));
-    if (op_ == Op::And && left != noValue) return r_.make(Op::Select, left, b_, r_.i32(0));
-    if (op_ == Op::And && right != noValue) return r_.make(Op::Select, right, a_, r_.i32(0));
+    const Value left = f_.operandOf(a_, Op::Mask);
+    const Value right = f_.operandOf(b_, Op::Mask);
+    if (left != noValue && right != noValue) return make_.op(Op::Mask, make_.op(op_, left, right));
+    if (op_ == Op::And && left != noValue) return make_.op(Op::Select, left, b_, make_.i32(0));
+    if (op_ == Op::And && right != noValue) return make_.op(Op::Select, right, a_, make_.i32(0));
     return regroup();
   }
 
   Value complement() {
-    const Inst inner = r_.function[a_];
+    const Inst inner = f_[a_];
     if (inner.op == Op::Not) return inner.args[0];
-    if (inner.op == Op::Mask) return r_.make(Op::Mask, r_.make(Op::Not, inner.args[0]));
-    if (const auto negation = negationOf(inner.op)) return r_.make(*negation, inner.args[0], inner.args[1]);
+    if (inner.op == Op::Mask) return make_.op(Op::Mask, make_.op(Op::Not, inner.args[0]));
+    if (const auto negation = negationOf(inner.op)) return make_.op(*negation, inner.args[0], inner.args[1]);
     return noValue;
   }
 
   /// Sees through a condition that was turned into a number.
   Value equality() {
-    if (a_ == b_) return boolean(op_ == Op::IEq);
-    const Inst inner = r_.function[a_];
-    if (!r_.bits(b_)) return noValue;
-    const bool isChoice = inner.op == Op::Select && r_.bits(inner.args[1]) && r_.bits(inner.args[2]);
+    if (a_ == b_) return make_.boolean(op_ == Op::IEq);
+    const Inst inner = f_[a_];
+    if (!f_.bitsOf(b_)) return noValue;
+    const bool isChoice = inner.op == Op::Select && f_.bitsOf(inner.args[1]) && f_.bitsOf(inner.args[2]);
     if (!isChoice && inner.op != Op::Mask) return noValue;
-    const Value ifTrue = r_.make(op_, isChoice ? inner.args[1] : r_.i32(~0U), b_);
-    const Value ifFalse = r_.make(op_, isChoice ? inner.args[2] : r_.i32(0), b_);
-    return r_.make(Op::Select, inner.args[0], ifTrue, ifFalse);
+    const Value ifTrue = make_.op(op_, isChoice ? inner.args[1] : make_.i32(~0U), b_);
+    const Value ifFalse = make_.op(op_, isChoice ? inner.args[2] : make_.i32(0), b_);
+    return make_.op(Op::Select, inner.args[0], ifTrue, ifFalse);
   }
 
   Value select() {
-    if (const auto condition = r_.bits(a_)) return *condition != 0 ? b_ : c_;
+    if (const auto condition = f_.bitsOf(a_)) return *condition != 0 ? b_ : c_;
     if (b_ == c_) return b_;
-    if (const Value positive = r_.operandOf(a_, Op::Not)) return r_.make(Op::Select, positive, c_, b_);
-    if (r_.operandOf(b_, Op::Select) == a_) return r_.make(Op::Select, a_, r_.operandOf(b_, Op::Select, 1), c_);
-    if (r_.operandOf(c_, Op::Select) == a_) return r_.make(Op::Select, a_, b_, r_.operandOf(c_, Op::Select, 2));
+    if (const Value positive = f_.operandOf(a_, Op::Not)) return make_.op(Op::Select, positive, c_, b_);
+    if (f_.operandOf(b_, Op::Select) == a_) return make_.op(Op::Select, a_, f_.operandOf(b_, Op::Select, 1), c_);
+    if (f_.operandOf(c_, Op::Select) == a_) return make_.op(Op::Select, a_, b_, f_.operandOf(c_, Op::Select, 2));
     if (type_ != Type::Bool) return noValue;
-    if (r_.bits(b_) == 1) return r_.make(Op::Or, a_, c_);
-    if (r_.bits(c_) == 0) return r_.make(Op::And, a_, b_);
-    if (r_.bits(b_) == 0 && r_.bits(c_) == 1) return r_.make(Op::Not, a_);
+    if (f_.bitsOf(b_) == 1) return make_.op(Op::Or, a_, c_);
+    if (f_.bitsOf(c_) == 0) return make_.op(Op::And, a_, b_);
+    if (f_.bitsOf(b_) == 0 && f_.bitsOf(c_) == 1) return make_.op(Op::Not, a_);
     return noValue;
   }
 
   Value addFloats() {
     const auto k = floatOf(b_);
     if (k == 0.0 && std::signbit(*k) == (op_ == Op::FAdd)) return a_;
-    const Value positive = r_.operandOf(b_, Op::FNeg);
-    return positive != noValue ? r_.make(op_ == Op::FAdd ? Op::FSub : Op::FAdd, a_, positive) : noValue;
+    const Value positive = f_.operandOf(b_, Op::FNeg);
+    return positive != noValue ? make_.op(op_ == Op::FAdd ? Op::FSub : Op::FAdd, a_, positive) : noValue;
   }
 
   Value scaleFloat() {
     const auto k = floatOf(b_);
     if (k == 1.0) return a_;
-    if (k == -1.0) return r_.make(Op::FNeg, a_);
+    if (k == -1.0) return make_.op(Op::FNeg, a_);
     // Only a power of two has an exact reciprocal.
     int exponent = 0;
     if (op_ != Op::FDiv || !k || std::abs(std::frexp(*k, &exponent)) != 0.5 || std::abs(exponent) > 120) return noValue;
-    const Value one = type_ == Type::F64 ? r_.function.constant(type_, std::bit_cast<std::uint64_t>(1.0))
-                                         : r_.function.constant(type_, std::bit_cast<std::uint32_t>(1.0F));
-    return r_.make(Op::FMul, a_, r_.make(Op::FDiv, one, b_));
+    const Value one = type_ == Type::F64 ? make_.f64(1) : make_.f32(1);
+    return make_.op(Op::FMul, a_, make_.op(Op::FDiv, one, b_));
   }
 
   Value magnitude() {
-    if (r_.function[a_].op == Op::FAbs) return a_;
-    const Value positive = r_.operandOf(a_, Op::FNeg);
-    return positive != noValue ? r_.make(Op::FAbs, positive) : noValue;
+    if (f_[a_].op == Op::FAbs) return a_;
+    const Value positive = f_.operandOf(a_, Op::FNeg);
+    return positive != noValue ? make_.op(Op::FAbs, positive) : noValue;
   }
 
   Value rejoinedDouble() {
-    const Value whole = r_.operandOf(a_, Op::LowWord);
-    return whole == r_.operandOf(b_, Op::HighWord) ? whole : noValue;
+    const Value whole = f_.operandOf(a_, Op::LowWord);
+    return whole == f_.operandOf(b_, Op::HighWord) ? whole : noValue;
   }
 
-  Rewriter& r_;
+  Factory& make_;
+  Function& f_;
   Op op_;
   Type type_;
   Value a_, b_, c_;
@@ -214,6 +218,6 @@ private:
 
 }  // namespace
 
-ir::Value applyIdentities(Rewriter& rewriter, const ir::Inst& inst) { return Identities(rewriter, inst).apply(); }
+ir::Value applyIdentities(ir::Factory& factory, const ir::Inst& inst) { return Identities(factory, inst).apply(); }
 
 }  // namespace brcc::opt

@@ -5,7 +5,7 @@
 
 #include "core/opt/fold.h"
 #include "core/opt/passes.h"
-#include "core/opt/rewriter.h"
+#include "core/opt/rules.h"
 #include "core/opt/scopes.h"
 
 namespace brcc::opt {
@@ -62,22 +62,22 @@ private:
   std::unordered_map<Key, Value, Hash> crowded_;
 };
 
-class Simplifier final : public Rewriter {
+class Simplifier final : public Factory {
 public:
-  explicit Simplifier(Function& function) : Rewriter(function), scopes_(function), table_(function) {}
+  explicit Simplifier(Function& function) : Factory(function), scopes_(function), table_(function) {}
 
   bool run() {
     rebuild(Function::entry);
     return changed_;
   }
 
-  Value make(Op op, Value a, Value b, Value c) override {
-    Inst inst{.op = op, .args = {a, b, c}, .origin = rewriting_.origin};
-    inst.type = resultType(function, op, inst.args);
+  Value add(const Inst& made) override {
+    Inst inst = made;
+    inst.origin = rewriting_.origin;
     // The n-th instructions made for the lanes of one vector operation form a vector operation too.
     if (rewriting_.pack != 0) {
       std::uint32_t& pack = derivedPacks_[std::uint64_t{rewriting_.pack} << 32 | madeCount_++];
-      inst.pack = pack != 0 ? pack : pack = function.newPack();
+      inst.pack = pack != 0 ? pack : pack = function_.newPack();
     }
     return simplest(inst, noValue);
   }
@@ -85,27 +85,27 @@ public:
 private:
   void place(Value value) {
     scopes_.define(value, target_);
-    function.blocks[target_].push_back(value);
+    function_.blocks[target_].push_back(value);
   }
 
   /// `self` is the instruction to use if nothing better is found, or `noValue` to create one.
   Value simplest(Inst inst, Value self) {
     if (has(inst.op, Commutative)) {
-      const auto rank = [&](Value value) { return std::pair(function.isConstant(value), value); };
+      const auto rank = [&](Value value) { return std::pair(function_.isConstant(value), value); };
       if (rank(inst.args[1]) < rank(inst.args[0])) std::swap(inst.args[0], inst.args[1]);
     }
-    if (std::ranges::all_of(inst.operands(), [&](Value arg) { return function.isConstant(arg); })) {
-      const Inst& first = function[inst.args[0]];
-      if (const auto bits = fold(inst.op, first.type, first.imm, function[inst.args[1]].imm)) {
-        return function.constant(inst.type, *bits);
+    if (std::ranges::all_of(inst.operands(), [&](Value arg) { return function_.isConstant(arg); })) {
+      const Inst& first = function_[inst.args[0]];
+      if (const auto bits = fold(inst.op, first.type, first.imm, function_[inst.args[1]].imm)) {
+        return function_.constant(inst.type, *bits);
       }
     }
     if (const Value simpler = applyIdentities(*this, inst)) return simpler;
 
     Value& known = table_.slotFor(inst);
     if (scopes_.isVisible(known)) return known;
-    table_.fill(known, self != noValue ? self : function.create(inst));
-    function[known] = inst;
+    table_.fill(known, self != noValue ? self : function_.create(inst));
+    function_[known] = inst;
     place(known);
     return known;
   }
@@ -120,25 +120,25 @@ private:
 
   /// Simplifies the instructions of `source` into the block being rebuilt.
   void moveInstructions(BlockId source) {
-    const Block values = std::exchange(function.blocks[source], {});
-    if (source == target_) function.blocks[target_].reserve(values.size());
+    const Block values = std::exchange(function_.blocks[source], {});
+    if (source == target_) function_.blocks[target_].reserve(values.size());
     for (const Value value : values) {
-      scopes_.updateOperands(function[value]);
-      const Inst inst = function[value];
+      scopes_.updateOperands(function_[value]);
+      const Inst inst = function_[value];
       if (has(inst.op, Pure)) {
         rewriting_ = inst;
         madeCount_ = 0;
         const Value replacement = simplest(inst, value);
         if (replacement != value) scopes_.replace(value, replacement);
         changed_ |= replacement != value;
-      } else if (inst.op == Op::If && function.isConstant(inst.args[0])) {
+      } else if (inst.op == Op::If && function_.isConstant(inst.args[0])) {
         changed_ = true;
-        moveInstructions(function[inst.args[0]].imm != 0 ? inst.imm : inst.imm + 1);
+        moveInstructions(function_[inst.args[0]].imm != 0 ? inst.imm : inst.imm + 1);
       } else {
         for (unsigned i = 0; i < inst.blockCount(); ++i) rebuild(inst.imm + i);
         place(value);
       }
-      if (has(inst.op, Writes) && function.alwaysJumps(target_)) return;
+      if (has(inst.op, Writes) && function_.alwaysJumps(target_)) return;
     }
   }
 

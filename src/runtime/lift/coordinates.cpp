@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/ir/editor.h"
 #include "runtime/lift/ranges.h"
 
 namespace brcc::lift {
@@ -25,7 +26,7 @@ struct Exact {
 
 class Folder {
 public:
-  explicit Folder(Code& code) : e_(code), f_(code.function) {}
+  explicit Folder(Code& code) : code_(code), e_(code.function), f_(code.function) {}
 
   void run() {
     e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
@@ -73,7 +74,7 @@ private:
     const Inst inst = f_[value];
     if (inst.op == Op::Const) return ofConstant(std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm)));
     if (inst.op == Op::SToF || inst.op == Op::UToF) {
-      const Range range = rangeOf(e_.code, inst.args[0]);
+      const Range range = rangeOf(code_, inst.args[0]);
       return inst.op == Op::SToF || range.isNatural() ? ifSmall({inst.args[0], false, range}) : std::nullopt;
     }
     const bool isBinary = inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul;
@@ -95,15 +96,15 @@ private:
   /// truncation differs from the floor only before the first texel.
   Value coordinate(Value value) {
     if (const std::optional<Exact> known = exact(value)) return e_.op(Op::SToF, known->whole);
-    const Value corner = bitsOf(f_, operandOf(f_, value, Op::FAdd, 1)) == oneHalf ? f_[value].args[0] : value;
+    const Value corner = f_.bitsOf(f_.operandOf(value, Op::FAdd, 1)) == oneHalf ? f_[value].args[0] : value;
     if (f_[corner].op == Op::SToF || f_[corner].op == Op::UToF) return corner;
     return e_.op(Op::SToF, e_.op(Op::FToS, f_[value].op == Op::Floor ? f_[value].args[0] : value));
   }
 
   /// Signed division asks whether two signs differ through `(a ^ b) & signBit`, which hides that it is a comparison.
   std::optional<Value> signsCompared(const Inst& test) {
-    const Value both = operandOf(f_, test.args[0], Op::And);
-    if (bitsOf(f_, test.args[1]) != 0 || bitsOf(f_, operandOf(f_, test.args[0], Op::And, 1)) != signBit ||
+    const Value both = f_.operandOf(test.args[0], Op::And);
+    if (f_.bitsOf(test.args[1]) != 0 || f_.bitsOf(f_.operandOf(test.args[0], Op::And, 1)) != signBit ||
         f_[both].op != Op::Xor) {
       return std::nullopt;
     }
@@ -113,12 +114,13 @@ private:
   }
 
   std::optional<Value> constantWord(const Inst& load) {
-    const std::optional<std::uint64_t> slot = bitsOf(f_, load.args[0]);
+    const std::optional<std::uint64_t> slot = f_.bitsOf(load.args[0]);
     if (!slot || *slot >= il::limits::constantSlots) return std::nullopt;
-    return e_.parameter({Parameter::Kind::ConstantWord, static_cast<std::uint32_t>(load.imm),
-                         static_cast<std::uint32_t>(*slot * 4 + load.lane)});
+    return code_.read(e_, {Parameter::Kind::ConstantWord, static_cast<std::uint32_t>(load.imm),
+                           static_cast<std::uint32_t>(*slot * 4 + load.lane)});
   }
 
+  Code& code_;
   Editor e_;
   Function& f_;
 };
@@ -130,7 +132,7 @@ Value besides(const Function& f, Value value, Op op, Value known) {
 }
 
 bool isNegation(const Function& f, Value value, Value of) {
-  return bitsOf(f, operandOf(f, value, Op::ISub)) == 0 && f[value].args[1] == of;
+  return f.bitsOf(f.operandOf(value, Op::ISub)) == 0 && f[value].args[1] == of;
 }
 
 bool isMagnitude(const Function& f, Value value, Value of) {
@@ -138,14 +140,14 @@ bool isMagnitude(const Function& f, Value value, Value of) {
 }
 
 bool isSignTest(const Function& f, Value value, Value of) {
-  return operandOf(f, value, Op::SLt) == of && bitsOf(f, f[value].args[1]) == 0;
+  return f.operandOf(value, Op::SLt) == of && f.bitsOf(f[value].args[1]) == 0;
 }
 
 /// Whether `row` is `index / length`, signed, given that `length` is positive. Taking the index as its own magnitude
 /// is right only where it is not negative, which `isNatural` vouches for.
 bool isSignedQuotient(const Function& f, Value row, Value index, Value length, bool isNatural) {
-  const Value quotient = operandOf(f, row, Op::Select, 2);
-  const Value dividend = operandOf(f, quotient, Op::UDiv);
+  const Value quotient = f.operandOf(row, Op::Select, 2);
+  const Value dividend = f.operandOf(quotient, Op::UDiv);
   if (dividend == noValue || (dividend == index && !isNatural) || !isNegation(f, f[row].args[1], quotient))
     return false;
   if (!isMagnitude(f, dividend, index) || !isMagnitude(f, f[quotient].args[1], length)) return false;
@@ -168,12 +170,12 @@ std::optional<LinearIndex> linearIndexOf(const Code& code, const Inst& sample) {
   const Value row = f[sample.args[1]].args[0];
 
   const bool isRemainder = f[column].op == Op::URem;
-  const Value length = isRemainder ? f[column].args[1] : besides(f, operandOf(f, column, Op::ISub, 1), Op::IMul, row);
+  const Value length = isRemainder ? f[column].args[1] : besides(f, f.operandOf(column, Op::ISub, 1), Op::IMul, row);
   if (length == noValue || f[length].op != Op::Parameter) return std::nullopt;
   const Value index = f[column].args[0];
   const Parameter& rowLength = code.parameters[f[length].imm];
   // With a row length of 1 an unsigned quotient can exceed the signed integers, but that length is never linear.
-  if (operandOf(f, row, Op::UDiv) == index && f[row].args[1] == length) return LinearIndex{index, false, rowLength};
+  if (f.operandOf(row, Op::UDiv) == index && f[row].args[1] == length) return LinearIndex{index, false, rowLength};
   if (isRemainder || conversion != Op::SToF) return std::nullopt;
   if (!isSignedQuotient(f, row, index, length, rangeOf(code, index).isNatural())) return std::nullopt;
   return LinearIndex{index, true, rowLength};

@@ -1,7 +1,7 @@
 // IL addresses streams by floats. These functions find the integers behind them.
 #pragma once
 
-#include "runtime/lift/editor.h"
+#include "runtime/lift/shader.h"
 
 namespace brcc::lift {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/ir/editor.h"
 #include "core/opt/passes.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/ranges.h"
@@ -27,7 +28,7 @@ public:
       : shader_(shader),
         specialisation_(specialisation),
         kernel_(kernel),
-        e_(kernel),
+        e_(kernel.function),
         f_(kernel.function),
         arrayLanes_(f_.arrays.size()),
         tables_(findTables(f_)) {}
@@ -41,9 +42,9 @@ public:
         case Op::StoreOutput: return storeOutput(inst);
         case Op::LoadConstant:
           return access(Op::Fetch, {Space::Constants, number(inst)}, inst,
-                        e_.parameter({Kind::ConstantCount, number(inst)}));
-        case Op::LoadGlobal: return access(Op::Load, global(), inst, e_.parameter({Kind::GlobalSize}));
-        case Op::StoreGlobal: return access(Op::Store, global(), inst, e_.parameter({Kind::GlobalSize}));
+                        parameter({Kind::ConstantCount, number(inst)}));
+        case Op::LoadGlobal: return access(Op::Load, global(), inst, parameter({Kind::GlobalSize}));
+        case Op::StoreGlobal: return access(Op::Store, global(), inst, parameter({Kind::GlobalSize}));
         case Op::LoadArray:
         case Op::StoreArray: return accessArray(inst);
         case Op::LoadSlice: return slice(Op::Load, inst.args[0], inst.args[1], inst.lane, noValue);
@@ -58,6 +59,7 @@ public:
 
 private:
   static std::uint32_t number(const Inst& inst) { return inst.imm; }
+  Value parameter(const Parameter& parameter) { return kernel_.read(e_, parameter); }
 
   bool isKnownUnit(const Inst& parameter) const {
     return specialisation_.hasUnitFactor() && kernel_.parameters[parameter.imm] == shader_.columnFactor;
@@ -123,13 +125,13 @@ private:
   Value storeOutput(const Inst& inst) {
     const std::size_t position = std::ranges::find(shader_.outputs, inst.imm) - shader_.outputs.begin();
     const Memory memory{Space::Output, number(inst), specialisation_[shader_.inputs.size() + position].format()};
-    const Value row = e_.op(Op::IMul, e_.access(Op::Pixel, 0, 1), e_.parameter({Kind::OutputPitch, number(inst)}));
+    const Value row = e_.op(Op::IMul, e_.access(Op::Pixel, 0, 1), parameter({Kind::OutputPitch, number(inst)}));
     const Value index = e_.op(Op::IAdd, row, e_.access(Op::Pixel, 0, 0));
     return emit(Op::Store, memory, inst.lane, index, e_.boolean(true), inst.args[0]);
   }
 
   Value lastAlong(const Inst& sample, unsigned axis) {
-    return e_.op(Op::ISub, e_.parameter({axis == 0 ? Kind::InputWidth : Kind::InputHeight, number(sample)}), e_.i32(1));
+    return e_.op(Op::ISub, parameter({axis == 0 ? Kind::InputWidth : Kind::InputHeight, number(sample)}), e_.i32(1));
   }
 
   Value clamped(const Inst& sample, unsigned axis, bool hasAllPixels) {
@@ -146,7 +148,7 @@ private:
   /// Past the end, the row is clamped and the column stays.
   Value clamped(const Inst& sample, const LinearIndex& linear) {
     const Value index = linear.isSigned ? e_.op(Op::SMax, linear.index, e_.i32(0)) : linear.index;
-    const Value lastRow = e_.op(Op::IMul, lastAlong(sample, 1), e_.parameter({Kind::InputWidth, number(sample)}));
+    const Value lastRow = e_.op(Op::IMul, lastAlong(sample, 1), parameter({Kind::InputWidth, number(sample)}));
     return e_.op(Op::UMin, index, e_.op(Op::IAdd, lastRow, e_.op(Op::And, index, lastAlong(sample, 0))));
   }
 
@@ -159,7 +161,7 @@ private:
       index = clamped(inst, *linear);
     } else {
       const Value row = clamped(inst, 1, binding.hasAllRows);
-      const Value start = e_.op(Op::IMul, row, e_.parameter({Kind::InputPitch, number(inst)}));
+      const Value start = e_.op(Op::IMul, row, parameter({Kind::InputPitch, number(inst)}));
       index = e_.op(Op::IAdd, start, clamped(inst, 0, binding.hasAllColumns));
     }
     return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, inst.lane, index, e_.boolean(true));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "runtime/lift/editor.h"
+#include "core/ir/editor.h"
 
 namespace brcc::lift {
 namespace {
@@ -90,17 +90,17 @@ unsigned zerosAt(const Function& function, Value value, unsigned depth) {
     case Op::Select: return std::min(of(1), of(2));
     case Op::And: return std::max(of(0), of(1));
     case Op::IMul: return of(0) + of(1);
-    case Op::Shl: return of(0) + bitsOf(function, inst.args[1]).value_or(0) % 32;
+    case Op::Shl: return of(0) + function.bitsOf(inst.args[1]).value_or(0) % 32;
     default: return 0;
   }
 }
 
-std::optional<Value> decide(Editor& e, const Inst& inst) {
+std::optional<Value> decide(const Code& code, Editor& e, const Inst& inst) {
   const bool isUnsigned = inst.op == Op::UMin || inst.op == Op::UMax || inst.op == Op::ULt || inst.op == Op::UGe;
   const bool isSigned = inst.op == Op::SMin || inst.op == Op::SMax || inst.op == Op::SLt || inst.op == Op::SGe;
   if (!isUnsigned && !isSigned && !(inst.op == Op::And && inst.type == Type::I32)) return std::nullopt;
-  const Range a = rangeOf(e.code, inst.args[0]);
-  const Range b = rangeOf(e.code, inst.args[1]);
+  const Range a = rangeOf(code, inst.args[0]);
+  const Range b = rangeOf(code, inst.args[1]);
   if (!isSigned && !(a.isNatural() && b.isNatural())) return std::nullopt;
   switch (inst.op) {
     case Op::And:
@@ -125,8 +125,8 @@ Range rangeOf(const Code& code, Value value) { return rangeAt(code, value, 0); }
 unsigned trailingZerosOf(const Function& function, Value value) { return zerosAt(function, value, 0); }
 
 void applyRanges(Code& code) {
-  Editor editor(code);
-  editor.rewrite([&](const Inst& inst) { return decide(editor, inst); });
+  Editor editor(code.function);
+  editor.rewrite([&](const Inst& inst) { return decide(code, editor, inst); });
 }
 
 }  // namespace brcc::lift

@@ -28,9 +28,7 @@ Registers::Registers(const il::Program& program, Shader& shader, ir::Builder& bu
   }
 }
 
-Value Registers::parameter(const Parameter& parameter) {
-  return b_.access(Op::Parameter, shader_.numberOf(parameter), 0);
-}
+Value Registers::parameter(const Parameter& parameter) { return shader_.read(b_, parameter); }
 
 ir::Variable Registers::variableOf(const il::Register& reg, unsigned lane) {
   const auto [entry, isNew] = (reg.file == il::File::Output ? outputs_ : temps_).try_emplace(reg.number * 4 + lane);

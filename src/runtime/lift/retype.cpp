@@ -1,6 +1,6 @@
 #include "runtime/lift/retype.h"
 
-#include "runtime/lift/editor.h"
+#include "core/ir/editor.h"
 
 namespace brcc::lift {
 namespace {
@@ -16,7 +16,7 @@ struct Home {
 
 class Retyper {
 public:
-  explicit Retyper(Code& code) : e_(code), f_(code.function), homes_(f_.variables.size()) {}
+  explicit Retyper(Code& code) : e_(code.function), f_(code.function), homes_(f_.variables.size()) {}
 
   bool run() {
     f_.walk(Function::entry, [&](Value value) { findDoubles(f_[value]); });
@@ -57,8 +57,8 @@ private:
     f_.walk(Function::entry, [&](Value value) {
       const Inst& inst = f_[value];
       if (inst.op != Op::Set) return;
-      if (const Value whole = operandOf(f_, inst.args[0], Op::LowWord)) lowOf[whole] = inst.imm;
-      const auto low = lowOf.find(operandOf(f_, inst.args[0], Op::HighWord));
+      if (const Value whole = f_.operandOf(inst.args[0], Op::LowWord)) lowOf[whole] = inst.imm;
+      const auto low = lowOf.find(f_.operandOf(inst.args[0], Op::HighWord));
       if (low != lowOf.end()) pair(low->second, inst.imm);
     });
   }
@@ -71,7 +71,7 @@ private:
   }
 
   bool isCondition(Value value) const {
-    return is(value, Op::Mask) || bitsOf(f_, value) == 0 || bitsOf(f_, value) == ~0U;
+    return is(value, Op::Mask) || f_.bitsOf(value) == 0 || f_.bitsOf(value) == ~0U;
   }
 
   void findConditions() {
@@ -128,10 +128,10 @@ private:
   /// Sees a select, a negation or a magnitude that was done word by word.
   std::optional<Value> rejoin(Value low, Value high, unsigned depth = 0) {
     const Inst top = f_[high];
-    if (const Value whole = operandOf(f_, low, Op::LowWord);
-        whole != noValue && info(top.op).arity == 2 && operandOf(f_, top.args[0], Op::HighWord) == whole) {
-      if (top.op == Op::Xor && bitsOf(f_, top.args[1]) == 1U << 31) return e_.op(Op::FNeg, whole);
-      if (top.op == Op::And && bitsOf(f_, top.args[1]) == ~0U >> 1) return e_.op(Op::FAbs, whole);
+    if (const Value whole = f_.operandOf(low, Op::LowWord);
+        whole != noValue && info(top.op).arity == 2 && f_.operandOf(top.args[0], Op::HighWord) == whole) {
+      if (top.op == Op::Xor && f_.bitsOf(top.args[1]) == 1U << 31) return e_.op(Op::FNeg, whole);
+      if (top.op == Op::And && f_.bitsOf(top.args[1]) == ~0U >> 1) return e_.op(Op::FAbs, whole);
     }
     const Inst bottom = f_[low];
     if (top.op != Op::Select || bottom.op != Op::Select || top.args[0] != bottom.args[0] || depth == 4)

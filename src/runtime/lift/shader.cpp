@@ -59,10 +59,10 @@ void findBindings(Shader& shader) {
 
 }  // namespace
 
-std::uint32_t Code::numberOf(const Parameter& parameter) {
+Value Code::read(Factory& factory, const Parameter& parameter) {
   const std::size_t number = std::ranges::find(parameters, parameter) - parameters.begin();
   if (number == parameters.size()) parameters.push_back(parameter);
-  return number;
+  return factory.access(Op::Parameter, number, 0);
 }
 
 Shader lift(const il::Program& program) {

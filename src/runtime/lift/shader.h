@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/il/program.h"
-#include "core/ir/ir.h"
+#include "core/ir/factory.h"
 
 namespace brcc::lift {
 
@@ -44,8 +44,8 @@ struct Code {
   std::uint32_t groupSize = 0;        ///< 0 in a pixel shader.
 
   bool isCompute() const { return groupSize != 0; }
-  /// The number of `parameter`, which is added if it is new.
-  std::uint32_t numberOf(const Parameter& parameter);
+  /// Makes the instruction that reads `parameter`, which is added to the table if it is new.
+  ir::Value read(ir::Factory& factory, const Parameter& parameter);
 };
 
 /// How a shader samples a resource, which decides the facts about it that are worth a variant.

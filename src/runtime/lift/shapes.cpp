@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
-#include "runtime/lift/editor.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::lift {
@@ -28,7 +28,7 @@ public:
 
   Shape apply() {
     const bool isCertain = a_.isCertain && b_.isCertain;
-    const auto constant = bitsOf(f_, inst_.args[1]);
+    const auto constant = f_.bitsOf(inst_.args[1]);
     switch (inst_.op) {
       case Op::IAdd: return strided(a_.stride + b_.stride, isCertain);
       case Op::ISub: return strided(a_.stride - b_.stride, isCertain);

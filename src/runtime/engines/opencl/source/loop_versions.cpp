@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_set>
 
-#include "runtime/lift/editor.h"
+#include "core/ir/editor.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
@@ -21,7 +21,7 @@ constexpr std::size_t maxUnrolledSize = 384;
 
 class Versioner {
 public:
-  Versioner(lift::Editor& editor, BlockId body) : e_(editor), f_(editor.function), body_(body) {
+  Versioner(Editor& editor, BlockId body) : e_(editor), f_(editor.function()), body_(body) {
     f_.walk(body, [&](Value value) { inside_.insert(value); });
   }
 
@@ -68,7 +68,7 @@ private:
     return std::ranges::all_of(inside_, [&](Value value) {
       const Inst& set = f_[value];
       if (set.op != Op::Set || set.imm != f_[counter_].imm) return true;
-      const auto step = lift::bitsOf(f_, lift::operandOf(f_, set.args[0], Op::IAdd, 1));
+      const auto step = f_.bitsOf(f_.operandOf(set.args[0], Op::IAdd, 1));
       return step && *step < maxCounter && f_[set.args[0]].args[0] == counter_;
     });
   }
@@ -101,7 +101,7 @@ private:
     const unsigned moving = slopes_.contains(inst.args[0]) ? 0 : 1;
     if (!slopes_.contains(inst.args[moving]) || !isInvariant(inst.args[1 - moving])) return;
     std::int64_t slope = slopes_[inst.args[moving]];
-    const auto constant = lift::bitsOf(f_, inst.args[1 - moving]);
+    const auto constant = f_.bitsOf(inst.args[1 - moving]);
     switch (inst.op) {
       case Op::IAdd:
       case Op::ISub: break;
@@ -158,7 +158,7 @@ private:
     };
     const auto setsCounter = [&](const Inst& inst) { return inst.op == Op::Set && inst.imm == f_[counter_].imm; };
     const auto addsOne = [&](const Inst& inst) {
-      return setsCounter(inst) && lift::bitsOf(f_, f_[inst.args[0]].args[1]) == 1;
+      return setsCounter(inst) && f_.bitsOf(f_[inst.args[0]].args[1]) == 1;
     };
     return count(inside_, setsCounter) == 1 && count(f_.blocks[body_], addsOne) == 1 &&
            f_.blocks[f_[exit_].imm + 1].empty() &&
@@ -193,7 +193,7 @@ private:
 
   void copyNested(Inst inst) {
     const BlockId source = std::exchange(inst.imm, f_.addBlocks(inst.blockCount()));
-    e_.append(inst);
+    e_.add(inst);
     for (unsigned i = 0; i < inst.blockCount(); ++i) {
       const BlockId outer = e_.appendTo(inst.imm + i);
       for (const Value value : Block(f_.blocks[source + i])) copy(value);
@@ -206,10 +206,10 @@ private:
     for (Value& arg : inst.operands()) arg = isInvariant(arg) ? arg : copies_.at(arg);
     if (inst.blockCount() != 0) return copyNested(inst);
     const auto check = findCheck(value);
-    copies_[value] = !check ? e_.append(inst) : inst.op == Op::ULt ? e_.boolean(true) : inst.args[*check];
+    copies_[value] = !check ? e_.add(inst) : inst.op == Op::ULt ? e_.boolean(true) : inst.args[*check];
   }
 
-  lift::Editor& e_;
+  Editor& e_;
   Function& f_;
   BlockId body_;
   std::unordered_set<Value> inside_;
@@ -226,7 +226,7 @@ private:
 
 bool addUncheckedLoops(lift::Kernel& kernel) {
   bool added = false;
-  lift::Editor editor(kernel);
+  Editor editor(kernel.function);
   editor.rewrite([&](const Inst& inst) -> std::optional<Value> {
     if (inst.op != Op::Loop || !Versioner(editor, inst.imm).run()) return std::nullopt;
     added = true;

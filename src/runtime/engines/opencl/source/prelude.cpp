@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/ir/editor.h"
 #include "core/opt/fold.h"
-#include "runtime/lift/editor.h"
 
 namespace brcc::opencl {
 namespace {
@@ -31,10 +31,11 @@ std::uint32_t aspectOf(std::uint32_t value, Aspect aspect) {
 
 class Prelude::Extractor {
 public:
-  Extractor(lift::Kernel& kernel, Prelude& prelude) : e_(kernel), f_(kernel.function), prelude_(prelude) {}
+  Extractor(lift::Kernel& kernel, Prelude& prelude)
+      : kernel_(kernel), e_(kernel.function), f_(kernel.function), prelude_(prelude) {}
 
   void run() {
-    prelude_.inputs_ = e_.code.parameters;
+    prelude_.inputs_ = kernel_.parameters;
     e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
       if (isInvariant(inst)) return hoist(inst);
       const bool divides = inst.op == Op::UDiv || inst.op == Op::URem;
@@ -63,7 +64,7 @@ private:
     return known != steps_.end() ? known->second : steps_[value] = addStep(f_[value]);
   }
 
-  Value derived(Value step, Aspect aspect) { return e_.parameter({lift::Parameter::Kind::Derived, step, aspect}); }
+  Value derived(Value step, Aspect aspect) { return kernel_.read(e_, {lift::Parameter::Kind::Derived, step, aspect}); }
 
   Value hoist(Inst inst) {
     for (Value& arg : inst.operands()) arg = stepOf(arg);
@@ -85,7 +86,8 @@ private:
     return e_.op(Op::Or, result, derived(step, IsZero));
   }
 
-  lift::Editor e_;
+  lift::Kernel& kernel_;
+  Editor e_;
   Function& f_;
   Prelude& prelude_;
   std::unordered_map<Value, Value> steps_;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/lift/editor.h"
-
+#include "core/ir/editor.h"
 #include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
 
@@ -80,11 +79,12 @@ std::vector<bool> findPackedMemories(const lift::Kernel& kernel, const lift::Sha
 class Tiler {
 public:
   Tiler(lift::Kernel& kernel, const lift::Shapes& shapes, Tiling tiling, std::vector<bool> isPacked)
-      : old_(kernel),
+      : kernel_(kernel),
+        old_(kernel),
         shapes_(shapes),
         siblings_(lift::groupAccesses(old_.function)),
         isPacked_(std::move(isPacked)),
-        e_(kernel),
+        e_(kernel.function),
         copies_(tiling == Tiling::Single ? 1 : threadsPerTile) {
     kernel.function = {};
     isPacked_.resize(kernel.memories.size());
@@ -92,7 +92,7 @@ public:
       Copy& copy = copies_[i];
       copy.number = i;
       copy.values.resize(old_.function.insts.size());
-      for (const Type type : old_.function.variables) e_.function.addVariable(type);
+      for (const Type type : old_.function.variables) e_.function().addVariable(type);
       copy.isOwner = e_.boolean(true);
       place(copy, Axis::Columns, tiling);
       place(copy, Axis::Rows, tiling);
@@ -126,14 +126,14 @@ private:
       const Value within = e_.op(Op::And, first, e_.i32(stepOf(tiling) - 1));
       const Value start = e_.op(Op::IMul, e_.op(Op::ISub, first, within), e_.i32(threadsPerTile));
       // The last tile moves back until it fits, so that no thread is outside the launch.
-      const Value extent = e_.parameter({old_.isCompute() ? Kind::Groups
-                                         : isRow          ? Kind::LaunchHeight
-                                                          : Kind::LaunchWidth});
+      const Value extent = kernel_.read(e_, {old_.isCompute() ? Kind::Groups
+                                             : isRow          ? Kind::LaunchHeight
+                                                              : Kind::LaunchWidth});
       const Value latest = e_.op(Op::ISub, extent, e_.i32(stepOf(tiling) * threadsPerTile));
       first = e_.op(Op::IAdd, tiling == Tiling::Packed ? start : e_.op(Op::UMin, start, latest), within);
       if (tiling != Tiling::Packed) copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, first, distance), start);
     }
-    if (!old_.isCompute()) first = e_.op(Op::IAdd, first, e_.parameter({isRow ? Kind::LaunchY : Kind::LaunchX}));
+    if (!old_.isCompute()) first = e_.op(Op::IAdd, first, kernel_.read(e_, {isRow ? Kind::LaunchY : Kind::LaunchX}));
     // This changes nothing, but tells `applyRanges` that the rows of a tile are not negative.
     if (isTiled && isRow && !old_.isCompute()) first = e_.op(Op::And, first, e_.i32(lift::maxExtent - 1));
     copy.position[isRow] = e_.op(Op::IAdd, first, distance);
@@ -143,7 +143,7 @@ private:
     const Function& f = old_.function;
     Inst inst = f[value];
     for (Value& arg : inst.operands())
-      arg = f.isConstant(arg) ? e_.function.constant(f[arg].type, f[arg].imm) : copy.values[arg];
+      arg = f.isConstant(arg) ? e_.function().constant(f[arg].type, f[arg].imm) : copy.values[arg];
     if (inst.op == Op::Get || inst.op == Op::Set) inst.imm += copy.number * f.variables.size();
     if (!lift::isAccess(inst.op)) return inst;
     if (inst.op == Op::Store && old_.memories[inst.imm].isBound())
@@ -181,14 +181,14 @@ private:
     } else if (&copy != &first && inst.type != Type::Void && shapes_[value].isUniform()) {
       copy.values[value] = first.values[value];
     } else {
-      copy.values[value] = e_.append(translated(value, copy));
+      copy.values[value] = e_.add(translated(value, copy));
     }
   }
 
   void copyControl(Value value, std::span<Copy> copies) {
     Inst inst = translated(value, copies.front());
-    if (inst.blockCount() != 0) inst.imm = e_.function.addBlocks(inst.blockCount());
-    e_.append(inst);
+    if (inst.blockCount() != 0) inst.imm = e_.function().addBlocks(inst.blockCount());
+    e_.add(inst);
     for (unsigned i = 0; i < inst.blockCount(); ++i) {
       const BlockId outer = e_.appendTo(inst.imm + i);
       copyBlock(old_.function[value].imm + i, copies);
@@ -196,11 +196,12 @@ private:
     }
   }
 
+  lift::Kernel& kernel_;
   const lift::Kernel old_;
   const lift::Shapes& shapes_;
   const std::vector<lift::Siblings> siblings_;
   std::vector<bool> isPacked_;
-  lift::Editor e_;
+  Editor e_;
   std::vector<Copy> copies_;
 };
 

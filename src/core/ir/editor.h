@@ -1,0 +1,51 @@
+// Rebuilds a function in program order, letting a rule replace each instruction by others.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "core/ir/factory.h"
+
+namespace brcc::ir {
+
+class Editor final : public Factory {
+public:
+  using Factory::Factory;
+
+  /// `rule(inst)` sees operands already replaced. It returns nothing to keep the instruction, else the value that
+  /// takes its place (`noValue` if it has no result). What the rule makes goes before the instruction.
+  template <class Rule>
+  void rewrite(Rule&& rule) {
+    replacements_.assign(function_.insts.size(), noValue);
+    rewrite(Function::entry, rule);
+  }
+
+  BlockId block() const { return block_; }
+  /// Directs what is made from now on to the end of `block`, and returns the block used until now.
+  BlockId appendTo(BlockId block) { return std::exchange(block_, block); }
+
+  Value add(const Inst& inst) override { return function_.blocks[block_].emplace_back(function_.create(inst)); }
+
+private:
+  template <class Rule>
+  void rewrite(BlockId id, Rule& rule) {
+    for (const Value value : std::exchange(function_.blocks[id], {})) {
+      for (Value& arg : function_[value].operands()) {
+        if (replacements_[arg] != noValue) arg = replacements_[arg];
+      }
+      const Inst inst = function_[value];
+      for (unsigned i = 0; i < inst.blockCount(); ++i) rewrite(inst.imm + i, rule);
+      block_ = id;
+      if (const std::optional<Value> replacement = rule(inst)) {
+        replacements_[value] = *replacement;
+      } else {
+        function_.blocks[id].push_back(value);
+      }
+    }
+  }
+
+  BlockId block_ = Function::entry;
+  std::vector<Value> replacements_;
+};
+
+}  // namespace brcc::ir

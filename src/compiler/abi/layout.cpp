@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "core/il/limits.h"
+
 namespace brcc::abi {
 namespace {
 
 using sema::Storage;
 using Usage = Constant::Usage;
 
-constexpr std::size_t outputsPerPass = 8;
+constexpr std::size_t outputsPerPass = il::limits::outputs;
 
 class Planner {
 public:

@@ -3,17 +3,15 @@
 
 #include "compiler/sema/checker.h"
 #include "compiler/syntax/words.h"
+#include "core/il/limits.h"
 
 namespace brcc::sema {
 namespace {
 
-constexpr std::uint64_t constantSlots = 4096;
-constexpr std::uint64_t constantArrays = 14;
-constexpr std::uint64_t inputs = 128;
+/// One constant buffer is kept for the scalars.
+constexpr std::uint64_t constantArrays = il::limits::constantBuffers - 1;
+/// In all passes together, as AMD's compiler has it.
 constexpr std::uint64_t outputs = 128;
-constexpr std::uint64_t outputsPerPass = 8;
-constexpr std::int64_t maxGroupSize = 1024;
-constexpr std::uint32_t sharedWords = 8192;
 constexpr unsigned maxRank = 4;
 
 bool hasStorage(const Function& function, Storage storage) {
@@ -123,7 +121,8 @@ Variable* Checker::parameter(const syntax::Declaration& source, const Function& 
 
 Storage Checker::arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function) {
   if (!options_.hasConstantArrays || !function.isKernel) return Storage::Gather;
-  if (isFullySized(type)) return type.leafCount() <= constantSlots ? Storage::ConstantArray : Storage::Gather;
+  if (isFullySized(type))
+    return type.leafCount() <= il::limits::constantSlots ? Storage::ConstantArray : Storage::Gather;
   const syntax::Declarator& declarator = *source.declarators[0];
   if (std::ranges::any_of(declarator.sizes, [](const syntax::Expr* size) { return size != nullptr; })) {
     report<Diag::ArraySize>(declarator.name.range, declarator.name.text,
@@ -148,7 +147,7 @@ void Checker::attribute(const syntax::Expr& source, Function& function) {
     const std::int64_t size = integerConstant(*operand, "a group's size").value_or(1);
     if (operand != source.operands[0]) {
       if (size != 1) reject(operand->range, "groups have one dimension, so the other sizes must be 1");
-    } else if (size < 1 || size > maxGroupSize) {
+    } else if (size < 1 || size > il::limits::threadsPerGroup) {
       reject(operand->range, "a group has 1 to 1024 threads");
     } else {
       function.groupSize = static_cast<std::uint32_t>(size);
@@ -212,11 +211,11 @@ void Checker::checkCompute(Function& kernel) {
   }
   if (kernel.shared.variables.empty()) return;
   const auto obstacle = layOutSharedMemory(kernel, context_->sharedWrites);
-  if (kernel.shared.words > sharedWords) {
+  if (kernel.shared.words > il::limits::sharedBytes / 4) {
     const Variable& last = *kernel.shared.variables.back();
     report<Diag::InvalidShared>(last.range, last.name,
                                 fmt::format("brings the total to {} bytes, and a group has {}",
-                                            4 * std::uint64_t{kernel.shared.words}, 4 * sharedWords));
+                                            4 * std::uint64_t{kernel.shared.words}, il::limits::sharedBytes));
   } else if (obstacle && options_.allowsEvergreen) {
     report<Diag::NeedsEvergreen>(obstacle->range, obstacle->message);
   } else if (obstacle) {
@@ -268,11 +267,11 @@ bool Checker::checkLaunchable(const Function& kernel) {
   const auto limit = [&](std::uint64_t count, std::string_view what, std::uint64_t most) {
     if (count > most) report<Diag::TooManyResources>(kernel.range, kernel.name, count, what, most);
   };
-  limit(inputCount, "inputs", inputs);
+  limit(inputCount, "inputs", il::radeon::inputs);
   limit(outputCount + scatterCount, "outputs", outputs);
-  if (readsScatter) limit(outputCount, "stream outputs beside a scatter that it reads", outputsPerPass);
+  if (readsScatter) limit(outputCount, "stream outputs beside a scatter that it reads", il::limits::outputs);
   limit(arrayCount, "constant arrays", constantArrays);
-  limit(constantCount, "constants", constantSlots / 2);
+  limit(constantCount, "constants", il::limits::constantSlots / 2);
   return true;
 }
 

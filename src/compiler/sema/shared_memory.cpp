@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "compiler/sema/checker.h"
+#include "core/il/limits.h"
 
 namespace brcc::sema {
 namespace {
-
-constexpr std::uint32_t sliceWords = 64;
-constexpr std::uint32_t r700Words = 4096;
 
 /// Arithmetic wraps, as the kernel's does.
 struct Affine {
@@ -63,7 +61,7 @@ std::optional<Diagnostic::Note> layOutSlices(Function& kernel, std::span<const S
     if (variable->type.rank() != 1) return {{variable->range, "on R7xx it must be an array of one dimension"}};
     variable->sharedBase = words;
     words += 4 * elementsPerThread(*variable, kernel) * variable->type.element->leafCount();
-    if (words > sliceWords || words * kernel.groupSize > r700Words) {
+    if (words > il::limits::ldsDwordsPerThread || words * kernel.groupSize > il::radeon::r700SharedBytes / 4) {
       return {{variable->range, "R7xx has 16 elements for each thread and 1024 for a group"}};
     }
   }

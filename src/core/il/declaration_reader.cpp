@@ -76,7 +76,8 @@ std::uint32_t readGroupSize(Scanner& scanner) {
   std::uint64_t threads = 1;
   for (int dimension = 0; dimension < 3 && (dimension == 0 || scanner.acceptPunctuation(',')); ++dimension) {
     threads *= scanner.takeUnsigned();
-    if (threads == 0 || threads > limits::threadsPerGroup) scanner.fail("a group must have from 1 to 1024 threads");
+    if (threads == 0 || threads > limits::threadsPerGroup)
+      scanner.fail(fmt::format("a group must have from 1 to {} threads", limits::threadsPerGroup));
   }
   return threads;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/il/limits.h"
 #include "core/il/opcode.h"
 
 namespace brcc::il {
@@ -169,22 +170,5 @@ struct Program {
 };
 
 bool usesGlobalBuffer(const Program& program);
-
-/// What a valid program stays within.
-namespace limits {
-inline constexpr std::uint32_t registerNumbers = 1 << 16;  ///< For `r` and `x`.
-inline constexpr std::uint32_t literalNumbers = 1 << 20;
-inline constexpr std::uint32_t indexedTemps = 1 << 16;  ///< In all arrays together.
-inline constexpr std::uint32_t constantBuffers = 15;
-inline constexpr std::uint32_t constantSlots = 4096;
-inline constexpr std::uint32_t resources = 256;
-inline constexpr std::uint32_t samplers = 16;
-inline constexpr std::uint32_t outputs = 8;
-inline constexpr std::uint32_t threadsPerGroup = 1024;
-inline constexpr std::uint32_t ldsDwordsPerThread = 64;
-inline constexpr std::uint32_t sharedBytes = 32 << 10;  ///< In all `sharedArrays` together.
-inline constexpr std::uint32_t callDepth = 32;          ///< There is no recursion.
-inline constexpr std::uint32_t nesting = 1024;          ///< Of blocks in one function.
-}  // namespace limits
 
 }  // namespace brcc::il

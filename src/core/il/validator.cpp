@@ -15,8 +15,6 @@
 namespace brcc::il {
 namespace {
 
-constexpr std::uint32_t radeonTemporaries = 4096;
-
 std::string nameOf(const Register& reg) {
   if (reg.file == File::Global) return "g[]";
   return fmt::format("{}{}", spelling::files[static_cast<unsigned>(reg.file)], reg.number);
@@ -223,9 +221,9 @@ private:
   void checkTemporary(const Register& reg) {
     if (reg.number >= limits::registerNumbers) {
       error("r{} is beyond the last, r{}", reg.number, limits::registerNumbers - 1);
-    } else if (temps_.insert(reg.number).second && temps_.size() + indexedSize_ > radeonTemporaries &&
+    } else if (temps_.insert(reg.number).second && temps_.size() + indexedSize_ > radeon::temporaries &&
                !std::exchange(warnedOfTemporaries_, true)) {
-      warn(fmt::format("a Radeon has only {} temporaries", radeonTemporaries));
+      warn(fmt::format("a Radeon has only {} temporaries", radeon::temporaries));
     }
   }
 

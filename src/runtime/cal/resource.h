@@ -4,12 +4,13 @@
 #include <memory>
 #include <vector>
 
+#include "core/il/limits.h"
 #include "runtime/cal/format.h"
 
 namespace brcc::cal {
 
 /// A Radeon's limits, which programs plan their layouts by.
-inline constexpr CALuint largestSide = 8192;
+inline constexpr CALuint largestSide = il::radeon::resourceSide;
 inline constexpr CALuint pitchAlignment = 64;
 inline constexpr CALuint wavefrontSize = 64;
 

@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/il/limits.h"
+
 namespace brcc::device {
 
 /// Anything that a device cannot do. The message names the cause.
@@ -85,8 +87,8 @@ struct DeviceInfo {
   bool isGpu = false;
   bool hasDoubles = true;
   bool hasPackedScatter = true;  ///< Whether `g[]` may have elements narrower than 16 bytes.
-  std::uint32_t maxWidth = 8192;
-  std::uint32_t maxHeight = 8192;
+  std::uint32_t maxWidth = il::radeon::resourceSide;
+  std::uint32_t maxHeight = il::radeon::resourceSide;
   std::uint32_t parallelThreads = 1;  ///< About how many shader threads keep the device busy.
   std::uint64_t maxBufferBytes = 0;
   std::uint64_t memoryBytes = 0;

@@ -52,7 +52,7 @@ public:
 
   /// Whether all work on the stream has finished.
   bool isSync() const { return data_.isSync(); }
-  /// Waits for all work on the stream, and says whether the wait succeeded.
+  /// Waits for all work on the stream, and says whether it succeeded.
   bool finish() const { return data_.finish(); }
 
   /// The first error since the last call, of this stream or of one that it was computed from.

@@ -34,7 +34,8 @@ std::vector<std::string> run(device::Device& device, const Job& job) {
 
   std::vector<std::string> results;
   for (const auto& buffer : std::span(buffers).subspan(inputs.size())) {
-    device.wait(device.download(*buffer, results.emplace_back(buffer->size(), '\0').data(), {buffer->size()}));
+    device.finish(device.download(*buffer, results.emplace_back(buffer->size(), '\0').data(), {buffer->size()}),
+                  *buffer);
   }
   return results;
 }

@@ -1,79 +1,15 @@
-#include <gmock/gmock.h>
 #include <sys/resource.h>
 
-#include <array>
-#include <numeric>
-#include <random>
 #include <thread>
 
-#include "brook/Device.h"
-#include "brook/brook.h"
 #include "kernels.h"
 #include "mistakes.h"
+#include "runtime/streams.h"
 #include "untranslated.h"
 
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using Ints = std::vector<int>;
-/// A size or a position, x first.
-using Point = std::vector<unsigned>;
-
-unsigned countOf(const Point& shape) { return std::accumulate(shape.begin(), shape.end(), 1U, std::multiplies()); }
-
-std::array<unsigned, 4> positionOf(unsigned index, const Point& shape) {
-  std::array<unsigned, 4> position{};
-  for (unsigned i = 0; i < shape.size(); index /= shape[i++]) position[i] = index % shape[i];
-  return position;
-}
-
-bool isInside(const std::array<unsigned, 4>& position, const Point& start, const Point& end) {
-  for (unsigned i = 0; i < start.size(); ++i)
-    if (position[i] < start[i] || position[i] >= end[i]) return false;
-  return true;
-}
-
-Ints randomInts(unsigned count) {
-  std::mt19937 random(count);
-  Ints values(count);
-  for (int& value : values) value = static_cast<int>(random() % 2001) - 1000;
-  return values;
-}
-
-template <class T = int>
-Stream<T> streamOf(const Point& shape, const std::vector<T>& values = {}) {
-  Stream<T> stream(shape.size(), shape.data());
-  if (!values.empty()) stream.read(values.data());
-  return stream;
-}
-
-template <class T>
-std::vector<T> contents(const Stream<T>& stream, unsigned count) {
-  std::vector<T> values(count);
-  stream.write(values.data());
-  EXPECT_EQ(stream.error(), BR_NO_ERROR) << stream.errorLog();
-  return values;
-}
-
-template <class T>
-void expectError(const Stream<T>& stream, BRerror code, const char* text) {
-  EXPECT_EQ(stream.error(), code);
-  EXPECT_THAT(stream.errorLog(), HasSubstr(text));
-}
-
-struct Variable {
-  Variable(const char* name, const char* value) : name(name) { setenv(name, value, 1); }
-  ~Variable() { unsetenv(name); }
-  const char* name;
-};
-
-struct Engine {
-  explicit Engine(const char* name) { old = useDevices(getDevices(name, &count), 1, &count); }
-  ~Engine() { useDevices(old, count); }
-  unsigned count = 0;
-  Device* old;
-};
+using namespace brcc::test;
 
 struct Box {
   Point shape, start, end;
@@ -267,14 +203,13 @@ TEST(Reduction, OfAPrimeLengthIsATree) {
 }
 
 TEST(Errors, BadDeclarations) {
-  expectError(streamOf({4, 0}), BR_ERROR_DECLARATION, "the size {4, 0} has no elements");
   expectError(streamOf({65536, 65536, 65536, 65536}), BR_ERROR_DECLARATION, "has more than 2147483647 elements");
   expectError(streamOf({1, 1, 1, 1, 1}), BR_ERROR_DECLARATION, "the rank is 5");
   expectError(Stream<int>(1, nullptr), BR_ERROR_DECLARATION, "null pointer");
   expectError(streamOf({1U << 30, 1}), BR_ERROR_NOT_SUPPORTED, "beyond the");
 }
 
-TEST(Errors, ChangeNoElements) {
+TEST(Errors, InArgumentsChangeNoElements) {
   const Stream<int> input = streamOf({4}, Ints{1, 2, 3, 4}), output = streamOf({4}, Ints{5, 6, 7, 8});
   output.read(nullptr);
   expectError(output, BR_ERROR_READ, "null pointer");
@@ -284,10 +219,10 @@ TEST(Errors, ChangeNoElements) {
   expectError(output, BR_ERROR_ASSIGN, "the source has size {5}, but the target {4}");
   add(input, input, output.domain(2, 6));
   expectError(output, BR_ERROR_DOMAIN, "from {2} to {6} is not inside the stream");
-  add(input, streamOf({0}), output);
+  add(input, streamOf({1, 1, 1, 1, 1}), output);
   expectError(output, BR_ERROR_KERNEL, "kernel 'add': argument 2 ('b') is a stream whose declaration failed");
   add(input, input.domain(1, 1), output);
-  expectError(output, BR_ERROR_INVALID_PARAMATER, "argument 2 ('b') is an empty sub-stream");
+  expectError(output, BR_ERROR_INVALID_PARAMATER, "argument 2 ('b') has size {0}");
   add(input, streamOf({2, 2}), output);
   expectError(output, BR_ERROR_INVALID_PARAMATER, "has size {2, 2}");
   both(input, output, output.domain(0, 2));

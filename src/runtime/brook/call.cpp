@@ -1,6 +1,7 @@
 #include "runtime/brook/call.h"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "runtime/brook/map.h"
 #include "runtime/brook/reduction.h"
@@ -43,17 +44,24 @@ Argument* Call::find(Role role) {
   return found != arguments_.end() ? &*found : nullptr;
 }
 
-void Call::requireElements() const {
-  for (const Argument& argument : arguments_)
-    if (argument.isStream() && countOf(argument.region.shape) == 0)
-      throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is an empty sub-stream", nameOf(argument));
-}
-
 std::string Call::nameOf(const Argument& argument) const {
   const std::size_t index = &argument - arguments_.data();
   const std::vector<std::string>& names = descriptor().argumentNames;
   if (index >= names.size()) return fmt::format("argument {}", index + 1);
   return fmt::format("argument {} ('{}')", index + 1, names[index]);
+}
+
+std::shared_ptr<Report> Call::reportOf(const std::exception& cause) const {
+  return std::make_shared<Report>(brook::BR_ERROR_KERNEL, fmt::format("kernel '{}'", descriptor().kernelName()), cause);
+}
+
+void Call::report(const Argument& argument, const Failure& failure) const {
+  argument.stream->fail(failure.code(), reportOf(failure));
+}
+
+void Call::note(std::string_view kind, std::string_view message) const {
+  if (!descriptor().notesGiven->add(kind)) return;
+  std::fputs(fmt::format("kernel '{}': note: {}\n", descriptor().kernelName(), message).c_str(), stderr);
 }
 
 const void* Call::entry(std::string_view backEnd) const {
@@ -68,15 +76,27 @@ const brook::KernelDescData& Call::descriptor() const {
   return none;
 }
 
+bool Call::readsOldContents(const Argument& output) const {
+  const std::span<const brook::PassData> passes = descriptor().passes();
+  return output.role == Role::Output && !passes.empty() &&
+         std::ranges::count(passes.front().inputs, &output - arguments_.data(), &FieldBinding::argument) != 0;
+}
+
 Region Call::temporary(const Region& model, unsigned rank, const Extent& shape) {
   temporaries_.push_back(std::make_unique<Storage>(model.storage->device(), model.storage->type(), rank, shape, true));
   return temporaries_.back()->whole();
 }
 
-void Call::substituteCopy(Argument& argument) {
-  const Region substitute = temporary(argument.region, argument.region.rank(), argument.region.shape);
-  copy(argument.region, substitute);
-  argument.region = substitute;
+void Call::substituteZero(Argument& argument) {
+  const Storage& model = *argument.region.storage;
+  temporaries_.push_back(std::make_unique<Storage>(model.device(), model.type(), model.rank(), unitShape));
+  argument.region = temporaries_.back()->whole();
+}
+
+Region Call::copyOf(const Region& region) {
+  const Region copied = temporary(region, region.rank(), region.shape);
+  copy(region, copied);
+  return copied;
 }
 
 void Call::checkArguments() {
@@ -90,21 +110,26 @@ void Call::checkArguments() {
   }
 }
 
+void Call::passOnErrors() {
+  for (const Argument& source : arguments_) {
+    // Nothing says whether a kernel reads its scatter, so it may.
+    const bool mayBeRead = source.isRead() || source.role == Role::Scatter || readsOldContents(source);
+    if (!mayBeRead || source.stream == nullptr) continue;
+    for (const Argument& target : arguments_)
+      if (target.isWritten() && target.stream != nullptr && &target != &source)
+        source.stream->passErrorsTo(*target.stream, brook::BR_ERROR_KERNEL);
+  }
+}
+
 void Call::run(const brook::ArgumentInfo* info) {
-  auto forEachOutput = [&](auto visit) {
-    for (const Argument& argument : arguments_)
-      if (argument.isWritten() && argument.stream != nullptr) visit(*argument.stream);
-  };
-  for (const Argument& argument : arguments_)
-    if (argument.isRead() && argument.stream != nullptr && argument.stream->hasError())
-      forEachOutput([&](StreamImpl& output) { argument.stream->passErrorsTo(output, brook::BR_ERROR_KERNEL); });
+  passOnErrors();
   try {
     checkArguments();
     type_ == brook::KERNEL_REDUCE ? runReduction(*this) : runMap(*this, info);
   } catch (const std::exception& cause) {
-    const auto report =
-        std::make_shared<Report>(brook::BR_ERROR_KERNEL, fmt::format("kernel '{}'", descriptor().kernelName()), cause);
-    forEachOutput([&](StreamImpl& output) { output.fail(report->code(), report); });
+    const std::shared_ptr<Report> report = reportOf(cause);
+    for (const Argument& argument : arguments_)
+      if (argument.isWritten() && argument.stream != nullptr) argument.stream->fail(report->code(), report);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory_resource>
+#include <optional>
 #include <vector>
 
 #include "brook/Constant.h"
@@ -11,7 +12,7 @@
 
 namespace brcc::runtime {
 
-enum class Role : std::uint8_t { Constant, ConstantArray, Input, Gather, Output, Scatter, Reduce };
+enum class Role : std::uint8_t { Constant, ConstantArray, Input, Gather, Output, Scatter, Reduce, ReduceToValue };
 
 struct Argument {
   Role role;
@@ -19,12 +20,16 @@ struct Argument {
   /// What the shaders use: the stream's own elements, or a stand-in for them.
   Region region;
   Surface surface;  ///< A constant array has only its shape.
+  /// For an output that the kernel also reads, where it reads that.
+  std::optional<Surface> oldContents;
+  bool isResized = false;
   device::ConstantSlot value{};
   ConstImpl array{};
 
   bool isStream() const { return role >= Role::Input; }
   bool isRead() const { return role == Role::Input || role == Role::Gather; }
   bool isWritten() const { return role >= Role::Output; }
+  const Extent& shapeBeforeResizing() const { return isResized ? stream->elements.shape : surface.shape; }
 };
 
 class Call {
@@ -42,25 +47,34 @@ public:
   std::span<Argument> arguments() { return arguments_; }
   /// The first argument with that role, or null.
   Argument* find(Role role);
-  /// Throws if an argument is an empty sub-stream.
-  void requireElements() const;
   /// For messages: "argument 2 ('b')".
   std::string nameOf(const Argument& argument) const;
+  /// Sets an error, or a warning, in one stream. The call goes on.
+  void report(const Argument& argument, const Failure& failure) const;
+  /// Tells of what is legal but probably not meant, once for each kernel and `kind`. For the check engine.
+  void note(std::string_view kind, std::string_view message) const;
 
   const brook::KernelDescData& descriptor() const;
+  /// Whether the argument is an `inout` stream.
+  bool readsOldContents(const Argument& output) const;
   /// What the stub's table has for a back end, or null.
   const void* entry(std::string_view backEnd) const;
 
   /// Storage for elements like those of `model`, which lasts as long as the call.
   Region temporary(const Region& model, unsigned rank, const Extent& shape);
+  /// Makes a zero stand in for an empty stream: a gather reads that, and a scatter's stores are lost in it.
+  void substituteZero(Argument& argument);
+  Region copyOf(const Region& region);
   /// Makes a copy stand in for the argument's elements.
-  void substituteCopy(Argument& argument);
+  void substituteCopy(Argument& argument) { argument.region = copyOf(argument.region); }
 
   /// For what lasts no longer than the call. A small call takes nothing from the heap.
   std::pmr::memory_resource* memory() { return &memory_; }
 
 private:
   void checkArguments();
+  void passOnErrors();
+  std::shared_ptr<Report> reportOf(const std::exception& cause) const;
 
   const void* const* table_;
   brook::KernelType type_;

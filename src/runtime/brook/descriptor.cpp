@@ -33,9 +33,13 @@ std::uint32_t Shader::threadsPerGroup() {
 
 namespace brook {
 
+std::span<const PassData> KernelDescData::passes() const {
+  if (plain) return plain->passes;
+  return translated ? translated->passes : std::span<const PassData>();
+}
+
 std::string KernelDescData::kernelName() const {
-  const std::optional<TechniqueData>& any = plain ? plain : translated;
-  std::string_view name = any ? std::string_view(any->passes.front().name) : "";
+  std::string_view name = passes().empty() ? "" : std::string_view(passes().front().name);
   // Passes are named __<kernel>_cal_desc_tech<T>_pass<N>.
   if (name.starts_with("__")) name.remove_prefix(2);
   return std::string(name.substr(0, name.rfind("_cal_desc_")));
@@ -106,7 +110,8 @@ Technique& Technique::addressTranslation() {
 
 KernelDesc::KernelDesc() : data_(new KernelDescData) {}
 KernelDesc::KernelDesc(const KernelDesc& other) : data_(new KernelDescData(*other.data_)) {}
-KernelDesc::~KernelDesc() { delete data_; }
+// At an exit, another thread may still be calling the kernel.
+KernelDesc::~KernelDesc() { brcc::runtime::DeleteUnlessExiting<KernelDescData>()(data_); }
 
 KernelDesc& KernelDesc::operator=(const KernelDesc& other) {
   if (this != &other) *data_ = *other.data_;

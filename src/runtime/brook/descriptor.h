@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,20 @@ private:
   std::unique_ptr<Loaded> loaded_;
   std::atomic<const Loaded*> newest_ = nullptr;
   std::atomic<std::uint32_t> threadsPerGroup_ = 0;
+};
+
+/// The kinds of note that the user has had about one kernel.
+class NotesGiven {
+public:
+  /// Says whether it is new.
+  bool add(std::string_view kind) {
+    const std::lock_guard lock(mutex_);
+    return kinds_.emplace(kind).second;
+  }
+
+private:
+  std::mutex mutex_;
+  std::set<std::string> kinds_;
 };
 
 struct FieldBinding {
@@ -70,9 +85,12 @@ struct TechniqueData {
 struct KernelDescData {
   std::optional<TechniqueData> plain, translated;
   std::vector<std::string> argumentNames;
+  std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
 
   /// As in the `.br` file.
   std::string kernelName() const;
+  /// Every technique binds the same streams to its passes. Empty if there is no IL.
+  std::span<const PassData> passes() const;
 };
 
 }  // namespace brook

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "runtime/brook/owned.h"
 #include "runtime/device/engines.h"
 
 namespace brcc::runtime {
@@ -28,9 +27,7 @@ public:
 
   BaseDevice& entry(device::Device& device, bool isCpu) {
     const std::lock_guard lock(mutex_);
-    const auto [found, isNew] = entries_.try_emplace({&device, isCpu}, device, isCpu ? "cpu" : "cal");
-    if (isNew) watchForExit();
-    return found->second;
+    return entries_.try_emplace({&device, isCpu}, device, isCpu ? "cpu" : "cal").first->second;
   }
 
   std::vector<brook::Device>& list(const std::string& type) {
@@ -45,7 +42,7 @@ private:
     const std::string_view engine = type == "cal" || type == "all" ? device::selectedEngine() : type;
     for (device::Device* device : devicesOrNone(engine)) list.push_back(entry(*device, type == "cpu").handle);
     if (type != "all") return;
-    if (engine == "cal")
+    if (engine == device::bestEngine)
       for (device::Device* device : devicesOrNone("opencl"))
         if (!device->info().isGpu) list.push_back(entry(*device, false).handle);
     fill(list, "cpu");

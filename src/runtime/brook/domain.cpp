@@ -12,15 +12,15 @@ bool reachesBeyond(const Domain& domain, const Extent& shape, unsigned dimension
 }
 
 /// A scatter's domain may reach beyond its stream, where a pixel can still say which thread it is.
-bool isNumberable(const Domain& domain, const Argument& scatter) {
-  const Surface& surface = scatter.surface;
-  const unsigned outermost = scatter.region.rank() - 1;
+bool isNumberable(const Domain& domain, const Region& scatter) {
+  const bool isTranslated = scatter.isTranslated();
+  const unsigned outermost = scatter.rank() - 1;
   Extent end{};
   for (unsigned i = 0; i < maxRank; ++i) {
     const std::uint64_t last = std::uint64_t{domain.offset[i]} + domain.size[i];
     if (last > maxElements) return false;
-    if (surface.isTranslated && i != outermost && reachesBeyond(domain, surface.shape, i)) return false;
-    end[i] = surface.isTranslated && i != outermost ? surface.shape[i] : last;
+    if (isTranslated && i != outermost && reachesBeyond(domain, scatter.shape, i)) return false;
+    end[i] = isTranslated && i != outermost ? scatter.shape[i] : last;
   }
   return isCountable(end);
 }
@@ -58,7 +58,7 @@ Domain resolveDomain(Call& call, const Argument& leading, const brook::ArgumentI
     if (domain.size[i] == 0 && domain.offset[i] < shape[i]) domain.size[i] = shape[i] - domain.offset[i];
     isValid &= domain.size[i] != 0 && (isScatter || !reachesBeyond(domain, shape, i));
   }
-  if (!isValid || (isScatter && !isNumberable(domain, leading)))
+  if (!isValid || (isScatter && !isNumberable(domain, leading.region)))
     throw Failure(brook::BR_ERROR_DOMAIN, "the domain at {} of size {} is outside {}, whose size is {}",
                   toText(domain.offset, rank), toText(domain.size, rank), call.nameOf(leading),
                   leading.region.shapeText());

@@ -22,6 +22,8 @@ device::Format formatOf(brook::BRformat type) {
   return from(brook::BR_FORMAT_FLOAT_1, Channel::Word);
 }
 
+std::size_t Field::scalarBytes() const { return isDouble(type) ? sizeof(double) : format.channelBytes(); }
+
 ElementType::ElementType(const brook::StreamData::ElementType& described) : hostSize(described.size) {
   std::size_t end = 0;
   for (unsigned i = 0; i < described.fieldCount; ++i) {

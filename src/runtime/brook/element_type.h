@@ -13,6 +13,8 @@ struct Field {
   device::Format format;
   std::size_t hostOffset;
 
+  /// Those of one component, which for a double is two lanes.
+  std::size_t scalarBytes() const;
   bool operator==(const Field&) const = default;
 };
 

@@ -26,12 +26,17 @@ Report::Report(brook::BRerror code, std::string_view operation, const std::excep
 }
 
 Report::~Report() {
-  if (!isSeen_) std::fprintf(stderr, "brook: unchecked error: %s", message_.c_str());
+  if (!isSeen_ && code_ != brook::BR_ERROR_WARNING)
+    std::fprintf(stderr, "brook: unchecked error: %s", message_.c_str());
 }
 
 void ErrorLog::add(brook::BRerror code, const std::shared_ptr<Report>& report) {
   const std::lock_guard lock(mutex_);
   if (!hasError()) code_ = code;
+  if (code == brook::BR_ERROR_WARNING) {
+    if (untold_.empty()) untold_.push_back(report);
+    return;
+  }
   remember(untold_, report);
   if (!remember(pending_, report)) report->markSeen();
 }

@@ -28,7 +28,7 @@ private:
 };
 
 /// One failure, shared by every stream that it reaches. If the program never asks any of them for its error, the
-/// message goes to stderr in the end, so that no failure is silent.
+/// message goes to stderr in the end, so that no failure is silent. A warning is not a failure, and stays silent.
 class Report {
 public:
   /// `code` applies unless `cause` is a `Failure`.
@@ -37,6 +37,11 @@ public:
 
   brook::BRerror code() const { return code_; }
   const std::string& message() const { return message_; }
+  /// The message without its newline, for a report that takes the place of this one.
+  std::string_view take() {
+    markSeen();
+    return std::string_view(message_).substr(0, message_.size() - 1);
+  }
   void markSeen() { isSeen_ = true; }
 
 private:
@@ -47,11 +52,12 @@ private:
 
 using Reports = std::vector<std::shared_ptr<Report>>;
 
-/// A stream's errors. The code and the text are cleared apart, each by the call that returns it.
+/// A stream's errors. The code and the text are cleared apart, each by the call that returns it. A warning neither
+/// hides an error nor counts as one.
 class ErrorLog {
 public:
   void add(brook::BRerror code, const std::shared_ptr<Report>& report);
-  bool hasError() const { return code_ != brook::BR_NO_ERROR; }
+  bool hasError() const { return code_ != brook::BR_NO_ERROR && code_ != brook::BR_ERROR_WARNING; }
   /// What has been added since the code was last taken.
   Reports pending() const;
 

@@ -23,6 +23,7 @@ constexpr std::size_t countOf(const Extent& shape) { return std::size_t{shape[0]
 /// Whether `countOf` neither overflows nor exceeds `maxElements`.
 constexpr bool isCountable(const Extent& shape) {
   const std::uint64_t plane = std::uint64_t{shape[0]} * shape[1], planes = std::uint64_t{shape[2]} * shape[3];
+  if (plane == 0 || planes == 0) return true;
   return plane <= maxElements && planes <= maxElements && plane * planes <= maxElements;
 }
 

@@ -41,12 +41,12 @@ GlobalBuffer::GlobalBuffer(device::Device& device, std::span<const ScatterField>
     for (std::size_t i = 0; i < countOf(fields[k].region.shape); ++i)
       slots_[i * fields.size() + k] = device::loadElement(&elements[i * format.bytes()], format);
   }
-  device.wait(device.upload(slots_.data(), *staging_, {.rowBytes = count * slotBytes}));
+  device.finish(device.upload(slots_.data(), *staging_, {.rowBytes = count * slotBytes}), *staging_);
 }
 
 void GlobalBuffer::writeBack() {
   if (!staging_) return;
-  device_.wait(device_.download(*staging_, slots_.data(), {.rowBytes = slots_.size() * slotBytes}));
+  device_.finish(device_.download(*staging_, slots_.data(), {.rowBytes = slots_.size() * slotBytes}), *staging_);
   for (std::size_t k = 0; k < fields_.size(); ++k) {
     const device::Format format = formatOf(fields_[k]);
     const std::size_t count = countOf(fields_[k].region.shape);

@@ -19,7 +19,7 @@ void Kernel::PushGatherStream(StreamImpl* stream) { call_->pushStream(Role::Gath
 void Kernel::PushOutput(StreamImpl* stream) { call_->pushStream(Role::Output, stream); }
 void Kernel::PushScatterStream(StreamImpl* stream) { call_->pushStream(Role::Scatter, stream); }
 void Kernel::PushReduceStream(StreamImpl* stream) { call_->pushStream(Role::Reduce, stream); }
-void Kernel::PushReduce(StreamImpl* stream) { call_->pushStream(Role::Reduce, stream); }
+void Kernel::PushReduce(StreamImpl* stream) { call_->pushStream(Role::ReduceToValue, stream); }
 void Kernel::PushConstant(ConstImpl* constant) { call_->pushConstant(constant); }
 
 void Kernel::PushConstantBuffer(ConstImpl* constant, unsigned int rank, const unsigned int* dimensions) {

@@ -18,8 +18,7 @@ bool needsShapeBeforeResize(Call& call, const brook::TechniqueData& technique) {
     if (binding.usage != brook::CONST_SHAPEBEFORERESIZE || binding.argument < 0 ||
         binding.argument >= std::ssize(call.arguments()))
       return false;
-    const Argument& input = call.arguments()[binding.argument];
-    return input.isStream() && input.region.shape != input.stream->elements.shape;
+    return call.arguments()[binding.argument].isResized;
   });
 }
 
@@ -53,29 +52,32 @@ public:
 
   void run(const brook::PassData& pass) {
     device::Program& program = pass.shader->programOn(device_);
-    const std::pmr::vector<device::View> inputs = views(pass.inputs), outputs = views(pass.outputs);
+    const std::pmr::vector<device::View> inputs = views(pass.inputs, true), outputs = views(pass.outputs, false);
     const auto constants = constantBuffers(pass);
     std::pmr::vector<ScatterField> scatters(call_.memory());
     for (const FieldBinding& binding : pass.scatters) scatters.push_back({stream(binding).region, binding.field});
     GlobalBuffer global(device_, scatters);
 
     device::Launch launch{inputs, outputs, global.view(), constants};
-    device::Ticket ticket = 0;
     if (pass.isCompute) {
       launch.groups = (countOf(domain_.size) - 1) / pass.shader->threadsPerGroup() + 1;
-      ticket = program.launch(launch);
+      track(program.launch(launch));
     } else {
       for (const device::Rectangle& pixels : pixelsOf(domain_, leading_.surface, call_.memory())) {
         launch.pixels = pixels;
-        ticket = program.launch(launch);
+        track(program.launch(launch));
       }
     }
-    for (const Argument& argument : call_.arguments())
-      if (ticket != 0 && argument.isStream()) argument.surface.storage->track(ticket);
     global.writeBack();
   }
 
 private:
+  void track(device::Ticket ticket) const {
+    if (ticket == 0) return;
+    for (const Argument& argument : call_.arguments())
+      if (argument.isStream()) argument.surface.storage->track(ticket);
+  }
+
   const Argument& argument(int index) const {
     if (index < 0 || index >= std::ssize(call_.arguments())) failMismatch();
     return call_.arguments()[index];
@@ -87,10 +89,13 @@ private:
     return found;
   }
 
-  std::pmr::vector<device::View> views(const std::vector<FieldBinding>& bindings) const {
+  std::pmr::vector<device::View> views(const std::vector<FieldBinding>& bindings, bool areRead) const {
     std::pmr::vector<device::View> result(call_.memory());
     result.reserve(bindings.size());
-    for (const FieldBinding& binding : bindings) result.push_back(stream(binding).surface.view(binding.field));
+    for (const FieldBinding& binding : bindings) {
+      const Argument& bound = stream(binding);
+      result.push_back((areRead && bound.oldContents ? *bound.oldContents : bound.surface).view(binding.field));
+    }
     return result;
   }
 
@@ -115,7 +120,7 @@ private:
       case brook::CONST_BUFFERSHAPE: return {surface.width, surface.height, 1, 1};
       case brook::CONST_BUFFERPITCH: return {surface.shape[0], 0, 0, 0};
       case brook::CONST_REDUCTIONFACTOR: return factor_;
-      case brook::CONST_SHAPEBEFORERESIZE: return from.isStream() ? from.stream->elements.shape : unitShape;
+      case brook::CONST_SHAPEBEFORERESIZE: return from.shapeBeforeResizing();
       case brook::CONST_USER_PARAM: break;
     }
     // The stub knows nothing of execDomain(), so the resolved domain replaces what it pushed.

@@ -7,7 +7,7 @@ namespace brcc::runtime {
 
 void runMap(Call& call, const brook::ArgumentInfo* info);
 
-/// Gives a stream argument its surface, on a copy of its elements if they cannot be bound where they are.
+/// Gives a stream argument its surface, on a stand-in for its elements if they cannot be bound where they are.
 /// Throws if it is not on the same device as `leading`.
 void placeArgument(Call& call, Argument& argument, const Argument& leading);
 

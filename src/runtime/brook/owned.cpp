@@ -1,7 +1,6 @@
 #include "runtime/brook/owned.h"
 
 #include <atomic>
-#include <cstdlib>
 
 namespace brcc::runtime {
 namespace {
@@ -11,16 +10,9 @@ struct Kept {
   Kept* next;
 };
 
-std::atomic<bool> exiting = false;
 std::atomic<Kept*> kept = nullptr;
 
 }  // namespace
-
-void watchForExit() {
-  std::atexit([] { exiting = true; });
-}
-
-bool isExiting() { return exiting; }
 
 void keepForever(const void* object) {
   auto* entry = new Kept{object, nullptr};

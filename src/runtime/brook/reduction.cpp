@@ -85,11 +85,7 @@ private:
   }
 
   void foldAll(Region source, const Region& target) {
-    if (!source.isUnbroken()) {
-      const Region packed = call_.temporary(source, source.rank(), source.shape);
-      copy(source, packed);
-      source = packed;
-    }
+    if (!source.isUnbroken()) source = call_.copyOf(source);
     std::uint32_t count = countOf(source.shape);
     while (count > serialLimit) {
       const ColumnPlan plan(count, device_.info());
@@ -108,9 +104,9 @@ private:
     const std::vector<Field>& fields = source.storage->type().fields;
     for (unsigned field = 0; field < fields.size(); ++field) {
       const std::size_t bytes = fields[field].format.bytes();
-      device_.copy(
+      source.storage->track(device_.copy(
           source.storage->buffer(field), target.storage->buffer(field),
-          {.rowBytes = count * bytes, .sourceOffset = (source.first() + from) * bytes, .targetOffset = to * bytes});
+          {.rowBytes = count * bytes, .sourceOffset = (source.first() + from) * bytes, .targetOffset = to * bytes}));
     }
   }
 
@@ -126,33 +122,63 @@ private:
   device::Device& device_;
 };
 
+/// The specification folds `<H, W>` to `<H>` row by row. AMD's runtime lines up x with x, and programs ran on that.
+std::optional<std::string> adviceOnRows(const Region& input, const Region& output) {
+  if (output.rank() >= input.rank() || countOf(output.shape) == 1) return std::nullopt;
+  const unsigned dropped = input.rank() - output.rank();
+  Extent rows = unitShape;
+  for (unsigned i = 0; i < output.rank(); ++i) {
+    if (output.shape[i] != input.shape[i + dropped]) return std::nullopt;
+    rows[i + dropped] = output.shape[i];
+  }
+  return fmt::format(
+      "a result of lower rank lines up with x, as on AMD's runtime; to fold each row, as the "
+      "specification says, give it the size {}",
+      toText(rows, input.rank()));
+}
+
 Extent factorOf(Call& call, const Argument& input, const Argument& output) {
+  const Region &from = input.region, &to = output.region;
   Extent factor{};
   for (unsigned i = 0; i < maxRank; ++i) {
-    if (input.region.shape[i] % output.region.shape[i] != 0)
-      throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} has size {}, which is not a multiple of that of {}, {}",
-                    call.nameOf(input), input.region.shapeText(), call.nameOf(output), output.region.shapeText());
-    factor[i] = input.region.shape[i] / output.region.shape[i];
+    factor[i] = from.shape[i] / to.shape[i];
+    if (from.shape[i] % to.shape[i] == 0) continue;
+    const std::optional<std::string> advice = adviceOnRows(from, to);
+    throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} has size {}, which is not a multiple of that of {}, {}{}",
+                  call.nameOf(input), from.shapeText(), call.nameOf(output), to.shapeText(),
+                  advice ? "; " + *advice : "");
   }
+  if (!from.storage->device().info().reportsMistakes) return factor;
+  if (const std::optional<std::string> advice = adviceOnRows(from, to))
+    call.note("rows", fmt::format("{} is reduced to {}: {}", from.shapeText(), to.shapeText(), *advice));
   return factor;
+}
+
+bool isReadByCall(Call& call, const Region& region) {
+  return std::ranges::any_of(call.arguments(), [&](const Argument& argument) {
+    return argument.isRead() && argument.region.overlaps(region);
+  });
 }
 
 }  // namespace
 
 void runReduction(Call& call) {
   Argument *input = call.find(Role::Input), *output = call.find(Role::Reduce);
+  if (output == nullptr) output = call.find(Role::ReduceToValue);
   if (input == nullptr || output == nullptr)
     throw Failure(brook::BR_ERROR_KERNEL, "a reduction needs an input stream and a reduce argument");
   if (input->region.storage->type() != output->region.storage->type())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} have different types", call.nameOf(*input),
                   call.nameOf(*output));
-  call.requireElements();
+  // The stub goes on to copy its stream to the user's variable, which a fold of nothing must leave alone.
+  if (input->region.isEmpty() && output->role == Role::ReduceToValue) output->stream->elements.shape[0] = 0;
+  if (input->region.isEmpty() || output->region.isEmpty()) return;
   const Extent factor = factorOf(call, *input, *output);
 
   // The stub of a reduction to a scalar makes its result on the thread's device, which may not be the input's.
   const Region result = output->region;
   if (&result.storage->device() != &input->region.storage->device() || !result.hasSurface() ||
-      result.overlaps(input->region))
+      isReadByCall(call, result))
     output->region = call.temporary(input->region, result.rank(), result.shape);
   for (Argument& argument : call.arguments())
     if (argument.isStream()) placeArgument(call, argument, *input);

@@ -57,7 +57,7 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
     std::size_t span = 1;
     for (unsigned i = 0; i < maxRank; ++i) {
       given.sizes[i] = surface.shape[i];
-      given.sizesBeforeResize[i] = argument.stream->elements.shape[i];
+      given.sizesBeforeResize[i] = argument.shapeBeforeResizing()[i];
       given.strides[i] = i == 0                            ? 1
                          : i == 1 && !surface.isTranslated ? surface.pitch
                                                            : given.strides[i - 1] * given.sizes[i - 1];

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "brook/SystemRT.h"
-#include "runtime/brook/error_log.h"
 
 namespace brcc::runtime {
 namespace {
@@ -45,18 +44,19 @@ std::size_t Region::first() const { return linearIndex(offset, storage->shape())
 bool Region::isUnbroken() const { return unbrokenRank(shape, storage->shape()) == maxRank; }
 
 bool Region::overlaps(const Region& other) const {
-  if (storage != other.storage) return false;
+  if (storage != other.storage || isEmpty() || other.isEmpty()) return false;
   for (unsigned i = 0; i < maxRank; ++i)
     if (offset[i] >= other.offset[i] + other.shape[i] || other.offset[i] >= offset[i] + shape[i]) return false;
   return true;
 }
 
+bool Region::isTranslated() const { return needsTranslation(storage->device().info(), rank(), shape); }
+
 Surface Region::surface() const {
-  const device::DeviceInfo& device = storage->device().info();
-  if (!needsTranslation(device, rank(), shape))
+  if (!isTranslated())
     return {storage, first(), shape[0], shape[1], shape[1] == 1 ? shape[0] : storage->shape()[0], shape, false};
   const std::size_t count = countOf(shape);
-  const std::uint32_t width = translatedWidth(device, count);
+  const std::uint32_t width = translatedWidth(storage->device().info(), count);
   return {storage, first(), width, static_cast<std::uint32_t>((count - 1) / width + 1), width, shape, true};
 }
 
@@ -69,15 +69,36 @@ Storage::Storage(device::Device& device, ElementType type, unsigned rank, const 
     throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "the size {} is beyond the {} engine's limit of {} x {}",
                   toText(shape, rank), info.engine, info.maxWidth, info.maxHeight);
   // The last row of a translated surface is whole, wherever in the storage its region ends.
-  const bool isPadded = needsTranslation(info, rank, shape);
+  const bool isPadded = count != 0 && needsTranslation(info, rank, shape);
   if (isPadded) count += translatedWidth(info, count);
+  buffers_.reserve(type_.fields.size());
   for (const Field& field : type_.fields)
     buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch && !isPadded).release());
 }
 
-void Storage::track(device::Ticket ticket) {
-  device::Ticket last = lastTicket_.load(std::memory_order_relaxed);
-  while (last < ticket && !lastTicket_.compare_exchange_weak(last, ticket)) continue;
+void Storage::wait() const {
+  if (const device::Ticket ticket = lastTicket_; ticket != 0) device_.wait(ticket);
+}
+
+bool Storage::collectDamage() {
+  std::exception_ptr cause;
+  for (const Owned<device::Buffer>& buffer : buffers_)
+    if (!cause) cause = buffer->damage();
+  if (!cause) return false;
+  try {
+    std::rethrow_exception(cause);
+  } catch (const std::exception& failure) {
+    const std::lock_guard lock(damageMutex_);
+    damage_ = std::make_shared<Report>(brook::BR_ERROR_KERNEL, "queued work", failure);
+    ++damageCount_;
+  }
+  for (const Owned<device::Buffer>& buffer : buffers_) buffer->forgetDamage();
+  return true;
+}
+
+std::shared_ptr<Report> Storage::damage() const {
+  const std::lock_guard lock(damageMutex_);
+  return damage_;
 }
 
 }  // namespace brcc::runtime

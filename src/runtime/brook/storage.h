@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/brook/element_type.h"
+#include "runtime/brook/error_log.h"
 #include "runtime/brook/extent.h"
 #include "runtime/brook/owned.h"
 #include "runtime/device/device.h"
@@ -33,12 +34,15 @@ struct Region {
 
   unsigned rank() const;
   std::size_t first() const;
+  bool isEmpty() const { return countOf(shape) == 0; }
   bool isUnbroken() const;
   bool overlaps(const Region& other) const;
   /// Whether `surface` may be called.
   bool hasSurface() const { return rank() <= 2 || isUnbroken(); }
+  bool isTranslated() const;
   Surface surface() const;
   std::string shapeText() const { return toText(shape, rank()); }
+  Region part(const Extent& from, const Extent& size) const { return {storage, sum(offset, from), size}; }
   bool operator==(const Region&) const = default;
 };
 
@@ -56,8 +60,15 @@ public:
   Region whole() { return {this, {}, shape_}; }
 
   /// Records work that uses the storage.
-  void track(device::Ticket ticket);
+  void track(device::Ticket ticket) { device::raiseTo(lastTicket_, ticket); }
   device::Ticket lastTicket() const { return lastTicket_; }
+  /// Returns when all of that work is over, whether or not it succeeded.
+  void wait() const;
+  /// Moves what the device knows of failed work into `damage`, and says whether there was any.
+  bool collectDamage();
+  /// How often damage has been collected, and its latest cause.
+  unsigned damageCount() const { return damageCount_; }
+  std::shared_ptr<Report> damage() const;
   /// Set once a copy to or from the program's memory has been left running.
   std::atomic<bool> hadAsyncCopy = false;
 
@@ -68,6 +79,9 @@ private:
   Extent shape_;
   std::vector<Owned<device::Buffer>> buffers_;
   std::atomic<device::Ticket> lastTicket_ = 0;
+  mutable std::mutex damageMutex_;
+  std::shared_ptr<Report> damage_;
+  std::atomic<unsigned> damageCount_ = 0;
 };
 
 inline unsigned Region::rank() const { return storage->rank(); }

@@ -9,8 +9,10 @@
 using namespace brcc::runtime;
 
 StreamImpl::~StreamImpl() {
+  if (!storage || !storage->hadAsyncCopy || brcc::device::isExiting()) return;
   try {
-    if (storage && storage->hadAsyncCopy && !isExiting()) waitFor(*storage);
+    storage->wait();
+    storage->collectDamage();
   } catch (const std::exception& cause) {
     std::fprintf(stderr, "brook: unchecked error: %s\n", cause.what());
   }
@@ -26,7 +28,21 @@ void StreamImpl::fail(brook::BRerror code, const std::shared_ptr<Report>& report
   if (parent) parent->impl()->fail(code, report);
 }
 
-void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) const {
+void StreamImpl::noteDamage() {
+  if (!exists()) return;
+  const unsigned count = elements.storage->damageCount();
+  if (count == damageNoted) return;
+  errors.add(brook::BR_ERROR_KERNEL, elements.storage->damage());
+  damageNoted = count;
+}
+
+void StreamImpl::collectDamage() {
+  if (exists()) elements.storage->collectDamage();
+  noteDamage();
+}
+
+void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) {
+  noteDamage();
   if (errors.hasError())
     for (const auto& report : errors.pending()) target.fail(code, report);
   if (parent) parent->impl()->passErrorsTo(target, code);
@@ -52,8 +68,6 @@ Extent shapeOf(unsigned rank, const unsigned* dimensions) {
   if (dimensions == nullptr) throw Failure(BR_ERROR_DECLARATION, "the dimensions are a null pointer");
   Extent shape = unitShape;
   std::copy_n(dimensions, rank, shape.begin());
-  if (std::ranges::count(shape, 0) != 0)
-    throw Failure(BR_ERROR_DECLARATION, "the size {} has no elements", toText(shape, rank));
   if (!isCountable(shape))
     throw Failure(BR_ERROR_DECLARATION, "the size {} has more than {} elements", toText(shape, rank), maxElements);
   return shape;
@@ -84,13 +98,25 @@ StreamData derive(const StreamData& parent, std::string_view operation, auto sel
   stream.device = parent.impl()->device;
   parent.impl()->passErrorsTo(stream, BR_ERROR_DOMAIN);
   stream.parent = parent;
+  stream.damageNoted = parent.impl()->damageNoted.load();
   attempt(stream, BR_ERROR_DOMAIN, operation, [&] { stream.elements = select(parent.impl()->region()); });
   return child;
 }
 
-void finishUnlessAsync(const Region& region, const char* flags) {
-  if (flags == nullptr || std::strstr(flags, "async") == nullptr) return waitFor(*region.storage);
-  region.storage->hadAsyncCopy = true;
+/// Says whether the work left the stream undamaged.
+bool finishWork(StreamImpl& stream) {
+  const unsigned damageBefore = stream.damageNoted;
+  stream.elements.storage->wait();
+  stream.collectDamage();
+  return stream.damageNoted == damageBefore;
+}
+
+void finishUnlessAsync(StreamImpl& stream, const char* flags) {
+  if (flags != nullptr && std::strstr(flags, "async") != nullptr) {
+    stream.elements.storage->hadAsyncCopy = true;
+  } else {
+    finishWork(stream);
+  }
 }
 
 }  // namespace
@@ -122,17 +148,19 @@ StreamData::~StreamData() { stream_->release(); }
 
 void StreamData::read(const void* source, const char* flags) const {
   attempt(*stream_, BR_ERROR_READ, "read", [&] {
+    if (stream_->region().isEmpty()) return;
     if (source == nullptr) throw Failure(BR_ERROR_READ, "the source is a null pointer");
     upload(source, stream_->region());
-    finishUnlessAsync(stream_->region(), flags);
+    finishUnlessAsync(*stream_, flags);
   });
 }
 
 void StreamData::write(void* target, const char* flags) const {
   attempt(*stream_, BR_ERROR_WRITE, "write", [&] {
+    if (stream_->region().isEmpty()) return;
     if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
     download(stream_->region(), target);
-    finishUnlessAsync(stream_->region(), flags);
+    finishUnlessAsync(*stream_, flags);
   });
 }
 
@@ -154,8 +182,8 @@ StreamData StreamData::domain(const unsigned* start, const unsigned* end, unsign
 StreamData StreamData::execDomain(int threads) const {
   StreamData child = derive(*this, "execDomain", [&](const Region& whole) {
     if (whole.rank() != 1) throw Failure(BR_ERROR_DOMAIN, "the stream's rank is {}, not 1", whole.rank());
-    if (threads < 1) throw Failure(BR_ERROR_DOMAIN, "the number of threads is {}", threads);
-    return whole;
+    if (threads < 0) throw Failure(BR_ERROR_DOMAIN, "the number of threads is {}", threads);
+    return threads != 0 ? whole : whole.part({}, {0, 1, 1, 1});
   });
   child.stream_->threads = threads;
   return child;
@@ -172,20 +200,20 @@ Device* StreamData::getDevices(unsigned* count) const {
 }
 
 bool StreamData::isSync() const {
-  bool isFinished = true;
-  if (const Storage* storage = stream_->elements.storage)
-    attempt(*stream_, BR_ERROR_KERNEL, "isSync",
-            [&] { isFinished = storage->device().isFinished(storage->lastTicket()); });
-  return isFinished;
+  const Storage* storage = stream_->elements.storage;
+  return storage == nullptr || storage->device().isFinished(storage->lastTicket());
 }
 
-bool StreamData::finish() const {
-  return stream_->exists() &&
-         attempt(*stream_, BR_ERROR_KERNEL, "finish", [&] { waitFor(*stream_->elements.storage); });
+bool StreamData::finish() const { return stream_->exists() && finishWork(*stream_); }
+
+BRerror StreamData::error() const {
+  stream_->collectDamage();
+  return stream_->errors.takeCode();
 }
 
-BRerror StreamData::error() const { return stream_->errors.takeCode(); }
-
-const char* StreamData::errorLog() const { return stream_->errors.takeText(); }
+const char* StreamData::errorLog() const {
+  stream_->collectDamage();
+  return stream_->errors.takeText();
+}
 
 }  // namespace brook

@@ -25,9 +25,12 @@ public:
 
   /// An error in a sub-stream is one in its parents too, since it is their data.
   void fail(brook::BRerror code, const std::shared_ptr<brcc::runtime::Report>& report);
-  bool hasError() const { return errors.hasError() || (parent && parent->impl()->hasError()); }
+  /// Makes an error of any damage that has been collected in the storage since this stream last looked.
+  void noteDamage();
+  /// Asks the device for damage first.
+  void collectDamage();
   /// Passes on the errors of this stream, which `target` is computed from.
-  void passErrorsTo(StreamImpl& target, brook::BRerror code) const;
+  void passErrorsTo(StreamImpl& target, brook::BRerror code);
 
   BaseDevice* device = nullptr;
   std::unique_ptr<brcc::runtime::Storage> storage;  ///< Null in a sub-stream.
@@ -35,6 +38,7 @@ public:
   brcc::runtime::Region elements;
   std::uint32_t threads = 0;  ///< From `execDomain`; 0 if not set.
   brcc::runtime::ErrorLog errors;
+  std::atomic<unsigned> damageNoted = 0;  ///< The storage's `damageCount`.
 
 private:
   std::atomic<unsigned> references_ = 0;

@@ -38,18 +38,33 @@ void forEachTransfer(const Side& source, const Side& target, const Extent& size,
   });
 }
 
+/// `start` queues one transfer between the storage and the host.
+void transferWithHost(Storage& storage, const Side& source, const Side& target, const Extent& size, std::size_t bytes,
+                      auto start) {
+  try {
+    forEachTransfer(source, target, size, bytes, [&](const device::Transfer& part) { storage.track(start(part)); });
+  } catch (...) {
+    storage.wait();
+    throw;
+  }
+}
+
 void startUpload(const void* source, const Region& target, unsigned field) {
   Storage& storage = *target.storage;
-  forEachTransfer(hostSideOf(target), sideOf(target), target.shape, fieldBytes(target, field), [&](const auto& part) {
-    storage.track(storage.device().upload(source, storage.buffer(field), part));
-  });
+  transferWithHost(storage, hostSideOf(target), sideOf(target), target.shape, fieldBytes(target, field),
+                   [&](const auto& part) { return storage.device().upload(source, storage.buffer(field), part); });
 }
 
 void startDownload(const Region& source, void* target, unsigned field) {
   Storage& storage = *source.storage;
-  forEachTransfer(sideOf(source), hostSideOf(source), source.shape, fieldBytes(source, field), [&](const auto& part) {
-    storage.track(storage.device().download(storage.buffer(field), target, part));
-  });
+  transferWithHost(storage, sideOf(source), hostSideOf(source), source.shape, fieldBytes(source, field),
+                   [&](const auto& part) { return storage.device().download(storage.buffer(field), target, part); });
+}
+
+/// The device cannot follow damage through the host, so it stops here.
+void finishIntact(Storage& storage) {
+  storage.wait();
+  if (storage.collectDamage()) throw Failure(brook::BR_ERROR_KERNEL, "{}", storage.damage()->take());
 }
 
 /// Copies `count` elements of `bytes` each; `sourceOffset` gives the byte offset of the i-th.
@@ -70,19 +85,15 @@ auto every(std::size_t stride) {
 
 }  // namespace
 
-void waitFor(const Storage& storage) {
-  if (const device::Ticket ticket = storage.lastTicket(); ticket != 0) storage.device().wait(ticket);
-}
-
 void uploadField(const Bytes& source, const Region& target, unsigned field) {
   startUpload(source.data(), target, field);
-  waitFor(*target.storage);
+  finishIntact(*target.storage);
 }
 
 Bytes downloadField(const Region& source, unsigned field) {
   Bytes bytes(countOf(source.shape) * fieldBytes(source, field));
   startDownload(source, bytes.data(), field);
-  waitFor(*source.storage);
+  finishIntact(*source.storage);
   return bytes;
 }
 

@@ -10,11 +10,12 @@ namespace brcc::runtime {
 
 using Bytes = std::vector<std::byte>;
 
-/// The host's side is an array of the stream's C++ type. These may return before the copy is complete.
+/// The host's side is an array of the stream's C++ type. These may return before the copy is complete, but
+/// never throw while the device still uses the host's memory.
 void upload(const void* source, const Region& target);
 void download(const Region& source, void* target);
 
-/// The host's side holds one field of each element, without gaps. These wait.
+/// The host's side holds one field of each element, without gaps. These wait, and throw if the storage is damaged.
 void uploadField(const Bytes& source, const Region& target, unsigned field);
 Bytes downloadField(const Region& source, unsigned field);
 
@@ -23,7 +24,5 @@ void copy(const Region& source, const Region& target);
 
 /// Repeats or skips elements in each dimension to fill the target's shape.
 void resample(const Region& source, const Region& target);
-
-void waitFor(const Storage& storage);
 
 }  // namespace brcc::runtime

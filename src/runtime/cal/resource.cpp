@@ -43,7 +43,7 @@ std::byte* Resource::hostContents() {
   if (ownHost_.empty()) {
     devices_[0]->wait(lastTicket_);
   } else if (!isHostCurrent_) {
-    devices_[0]->wait(devices_[0]->download(*buffer_, host_, {.rowBytes = layout_.bytes()}));
+    devices_[0]->finish(devices_[0]->download(*buffer_, host_, {.rowBytes = layout_.bytes()}), *buffer_);
   }
   isHostCurrent_ = true;
   return host_;
@@ -51,7 +51,7 @@ std::byte* Resource::hostContents() {
 
 void Resource::publish() {
   if (buffer_ && !ownHost_.empty())
-    devices_[0]->wait(devices_[0]->upload(host_, *buffer_, {.rowBytes = layout_.bytes()}));
+    devices_[0]->finish(devices_[0]->upload(host_, *buffer_, {.rowBytes = layout_.bytes()}), *buffer_);
 }
 
 Use::Use(Resource& resource, device::Device& device, Kind kind) : resource_(resource), device_(device) {
@@ -73,7 +73,7 @@ Use::Use(Resource& resource, device::Device& device, Kind kind) : resource_(reso
   }
   staging_ = device.allocate(contents.size());
   view_.buffer = staging_.get();
-  device.wait(device.upload(contents.data(), *staging_, {.rowBytes = contents.size()}));
+  device.finish(device.upload(contents.data(), *staging_, {.rowBytes = contents.size()}), *staging_);
 }
 
 void Use::finish(device::Ticket ticket, bool writes) {
@@ -81,9 +81,10 @@ void Use::finish(device::Ticket ticket, bool writes) {
   if (!writes) return;
   const Layout& layout = resource_.layout();
   if (floats_.empty()) {
-    device_.wait(device_.download(*staging_, resource_.hostContents(), {.rowBytes = layout.bytes()}));
+    device_.finish(device_.download(*staging_, resource_.hostContents(), {.rowBytes = layout.bytes()}), *staging_);
   } else {
-    device_.wait(device_.download(*staging_, floats_.data(), {.rowBytes = std::span(floats_).size_bytes()}));
+    device_.finish(device_.download(*staging_, floats_.data(), {.rowBytes = std::span(floats_).size_bytes()}),
+                   *staging_);
     fromFloats(floats_, layout.format.stored, resource_.hostContents());
   }
   resource_.publish();

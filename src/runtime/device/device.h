@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,6 +21,12 @@ namespace brcc::device {
 class __attribute__((visibility("default"))) Error : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
+};
+
+/// A valid shader that is beyond this device, but perhaps not another. No buffer has been changed.
+class __attribute__((visibility("default"))) Unsupported : public Error {
+public:
+  using Error::Error;
 };
 
 /// Narrow channels are extended on a read and truncated on a write. A word is raw bits; a double is two words.
@@ -41,6 +49,12 @@ public:
   virtual std::size_t size() const = 0;
   /// The bytes themselves, if the host can address them; else null.
   virtual std::byte* hostData() = 0;
+
+  /// Work can fail after it has been queued. That damages the buffer that it wrote or downloaded, and each buffer that
+  /// is later computed from that one. This gives the cause, or null. Only once the work is finished is null final.
+  virtual std::exception_ptr damage() { return nullptr; }
+  /// For a caller who has passed the damage on, so that it spreads no further.
+  virtual void forgetDamage() {}
 };
 
 /// A rectangle of elements in a buffer. Whoever makes a view keeps it inside its buffer.
@@ -75,6 +89,12 @@ struct Launch {
 /// Names a queued operation. A device works in order, so a finished ticket implies all earlier ones; 0 is finished.
 using Ticket = std::uint64_t;
 
+/// Keeps the latest of the tickets that several threads report.
+inline void raiseTo(std::atomic<Ticket>& latest, Ticket ticket) {
+  Ticket known = latest.load(std::memory_order_relaxed);
+  while (known < ticket && !latest.compare_exchange_weak(known, ticket)) continue;
+}
+
 class Program {
 public:
   virtual ~Program() = default;
@@ -87,6 +107,7 @@ struct DeviceInfo {
   bool isGpu = false;
   bool hasDoubles = true;
   bool hasPackedScatter = true;  ///< Whether `g[]` may have elements narrower than 16 bytes.
+  bool reportsMistakes = false;  ///< Whether users run on it to hear of what is legal but probably not meant.
   std::uint32_t maxWidth = il::radeon::resourceSide;
   std::uint32_t maxHeight = il::radeon::resourceSide;
   std::uint32_t parallelThreads = 1;  ///< About how many shader threads keep the device busy.
@@ -120,8 +141,18 @@ public:
   virtual Ticket download(Buffer& source, void* target, const Transfer& transfer) = 0;
   virtual Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) = 0;
 
+  /// Work that failed is finished too, and neither of these throws; see `Buffer::damage`.
   virtual bool isFinished(Ticket ticket) = 0;
   virtual void wait(Ticket ticket) = 0;
+
+  /// Waits, and throws the cause if `buffer` is damaged, which it then no longer counts as.
+  void finish(Ticket ticket, Buffer& buffer) {
+    wait(ticket);
+    const std::exception_ptr damage = buffer.damage();
+    if (!damage) return;
+    buffer.forgetDamage();
+    std::rethrow_exception(damage);
+  }
 
   /// The IL instructions that all threads have executed so far, if the engine counts them.
   virtual std::optional<std::uint64_t> instructionsExecuted() const { return std::nullopt; }

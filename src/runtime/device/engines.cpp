@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <link.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <climits>
 #include <cstdlib>
@@ -11,6 +13,8 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/device/exit.h"
+#include "runtime/device/fallback.h"
 #include "runtime/device/host_device.h"
 #include "runtime/device/module.h"
 
@@ -33,15 +37,34 @@ std::filesystem::path moduleFolder() {
     return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "brook";
   char origin[PATH_MAX];
   dlinfo(object, RTLD_DI_ORIGIN, origin);
-  return std::filesystem::path(origin) / "brook";
+  // The library may have been found through a link, as in the roots that stand in for old SDKs.
+  const std::filesystem::path name = std::filesystem::path(static_cast<link_map*>(object)->l_name).filename();
+  return std::filesystem::canonical(origin / name).parent_path() / "brook";
 }
 
-void openModule(std::string_view engine, bool gpusOnly, DeviceList& devices) {
+DeviceList openModule(std::string_view engine, bool gpusOnly) {
   const std::filesystem::path path = moduleFolder() / fmt::format("{}.so", engine);
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_NODELETE);
   void* entry = module != nullptr ? dlsym(module, "brookOpenDevices") : nullptr;
   if (entry == nullptr) throw Error(fmt::format("the {} engine cannot be loaded: {}", engine, dlerror()));
+  DeviceList devices;
   reinterpret_cast<decltype(&brookOpenDevices)>(entry)(gpusOnly, devices);
+  watchForExit();
+  return devices;
+}
+
+/// What the back ends of Brook+ and of Stanford's Brook were called. Each ran on the best GPU there was.
+constexpr std::array oldBackEnds{"cal", "ctm", "gpu", "dx9", "dx10", "ogl", "gles", "arb", "nv30gl"};
+constexpr std::array engines{"cpu", "opencl", "check", "source"};
+
+/// The name as `Registry` knows it; an unknown one stays as it is.
+std::string_view canonicalName(std::string_view name) {
+  const auto isNamed = [name](std::string_view known) {
+    return std::ranges::equal(name, known, {}, [](unsigned char letter) { return std::tolower(letter); });
+  };
+  if (std::ranges::any_of(oldBackEnds, isNamed)) return bestEngine;
+  const auto engine = std::ranges::find_if(engines, isNamed);
+  return engine != engines.end() ? *engine : name;
 }
 
 class Registry {
@@ -51,45 +74,56 @@ public:
     return *registry;
   }
 
-  /// "gpu" stands for the GPUs of "opencl", and may have no devices.
   Devices devices(std::string_view engine) {
+    const EngineCall call;
     const std::lock_guard lock(mutex_);
     const auto [entry, isNew] = engines_.try_emplace(std::string(engine));
     Engine& found = entry->second;
     try {
-      if (isNew) open(engine, found);
+      if (isNew) found.devices = open(engine);
     } catch (const std::exception& error) {
       found.failure = error.what();
     }
-    if (found.devices.empty() && engine != "gpu") throw Error(found.failure);
+    if (found.devices.empty()) throw Error(found.failure);
     return found.devices;
   }
 
 private:
   struct Engine {
-    DeviceList owned;
     std::vector<Device*> devices;
     std::string failure = "the engine has no devices";
   };
 
-  void open(std::string_view name, Engine& engine) {
-    if (name == "cal") {
-      const Devices best = devices(devices("gpu").empty() ? "cpu" : "gpu");
-      engine.devices.assign(best.begin(), best.end());
-    } else if (name == "gpu") {
-      openModule("opencl", true, engine.owned);
-    } else if (name == "cpu" || name == "opencl" || name == "check") {
-      openModule(name, false, engine.owned);
-    } else if (name == "source") {
-      engine.owned.push_back(std::make_unique<SourceDevice>());
-    } else {
-      throw Error(fmt::format("there is no engine '{}'; choose cal, cpu, opencl, check or source", name));
+  std::vector<Device*> open(std::string_view engine) {
+    if (engine == bestEngine) return openBest();
+    if (engine == "source") return {owned_.emplace_back(std::make_unique<SourceDevice>()).get()};
+    if (std::ranges::count(engines, engine) != 0) return adopt<GuardedDevice>(openModule(engine, false));
+    throw Error(fmt::format("there is no engine '{}'; choose cal, cpu, opencl, check or source", engine));
+  }
+
+  std::vector<Device*> openBest() {
+    DeviceList gpus;
+    try {
+      gpus = openModule("opencl", true);
+    } catch (const Error&) {
+      gpus.clear();  // A machine without a working OpenCL has no GPU for us.
     }
-    for (const auto& device : engine.owned) engine.devices.push_back(device.get());
+    if (!gpus.empty()) return adopt<DeviceWithFallback>(std::move(gpus));
+    const Devices processors = devices("cpu");
+    return {processors.begin(), processors.end()};
+  }
+
+  template <class Wrapper>
+  std::vector<Device*> adopt(DeviceList opened) {
+    std::vector<Device*> adopted;
+    for (std::unique_ptr<Device>& device : opened)
+      adopted.push_back(owned_.emplace_back(std::make_unique<Wrapper>(std::move(device))).get());
+    return adopted;
   }
 
   std::recursive_mutex mutex_;
   std::map<std::string, Engine> engines_;
+  DeviceList owned_;
 };
 
 std::string_view variable(const char* name, std::string_view fallback) {
@@ -99,9 +133,9 @@ std::string_view variable(const char* name, std::string_view fallback) {
 
 }  // namespace
 
-Devices devicesOf(std::string_view engine) { return Registry::instance().devices(engine); }
+Devices devicesOf(std::string_view engine) { return Registry::instance().devices(canonicalName(engine)); }
 
-std::string_view selectedEngine() { return variable("BRT_RUNTIME", "cal"); }
+std::string_view selectedEngine() { return canonicalName(variable("BRT_RUNTIME", bestEngine)); }
 
 Device& selectedDevice(std::string_view engine) {
   const std::string_view text = variable("BRT_ADAPTER", "0");

@@ -10,11 +10,13 @@ namespace brcc::device {
 
 using Devices = std::span<Device* const>;
 
-/// The devices of an engine that `BRT_RUNTIME` can name, best first. "cal" gives the GPUs, or else the CPU.
-/// Throws `Error` if there are none.
+/// Stands for the GPUs, which hand to the CPU what they cannot run, or else for the CPU.
+inline constexpr std::string_view bestEngine = "cal";
+
+/// The devices of an engine that `BRT_RUNTIME` can name, best first. Throws `Error` if there are none.
 Devices devicesOf(std::string_view engine);
 
-/// What `BRT_RUNTIME` names, or "cal".
+/// What `BRT_RUNTIME` names, in lower case. Any old GPU back end, or none, gives `bestEngine`.
 std::string_view selectedEngine();
 
 /// The device of an engine that `BRT_ADAPTER` numbers, or its first. Throws `Error` if there is none.

@@ -63,7 +63,7 @@ Range rangeAt(const Code& code, Value value, unsigned depth) {
     case Op::ToIndex:
     case Op::Pixel: return {0, maxExtent - 1};
     case Op::ThreadInGroup: return {0, code.groupSize - 1};
-    case Op::Group: return {0, Range{}.most / code.groupSize - 1};
+    case Op::Group: return {0, Range{}.most / code.groupSize};
     case Op::Parameter: return rangeOfParameter(code.parameters[inst.imm].kind);
     case Op::Mask: return {-1, 0};
     default: break;

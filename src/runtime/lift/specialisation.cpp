@@ -7,7 +7,8 @@
 namespace brcc::lift {
 namespace {
 
-constexpr std::uint64_t maxElements = std::numeric_limits<std::int32_t>::max();
+/// Of an element or a thread.
+constexpr std::uint64_t maxIndex = std::numeric_limits<std::int32_t>::max();
 
 Binding bindingOf(device::Format format) {
   Binding binding;
@@ -23,7 +24,7 @@ const device::View& boundView(std::span<const device::View> views, std::uint32_t
   }
   const device::View& view = views[number];
   if (view.width > maxExtent || view.height > maxExtent ||
-      std::uint64_t{view.pitch} * (view.height - 1) + view.width > maxElements) {
+      std::uint64_t{view.pitch} * (view.height - 1) + view.width - 1 > maxIndex) {
     throw device::Error(fmt::format("{}{} is too large: {} x {} elements", prefix, number, view.width, view.height));
   }
   return view;
@@ -32,12 +33,12 @@ const device::View& boundView(std::span<const device::View> views, std::uint32_t
 void checkSize(const Shader& shader, const device::Launch& launch) {
   const device::Rectangle& pixels = launch.pixels;
   if (shader.isCompute()
-          ? std::uint64_t{launch.groups} * shader.groupSize > maxElements
+          ? launch.groups > maxIndex / shader.groupSize + 1
           : std::uint64_t{pixels.x} + pixels.width > maxExtent || std::uint64_t{pixels.y} + pixels.height > maxExtent) {
     throw device::Error("the execution domain is too large");
   }
   if (shader.usesGlobal && launch.global.buffer == nullptr) throw device::Error("nothing is bound to g[]");
-  if (shader.usesGlobal && launch.global.width > maxElements) throw device::Error("g[] is too large");
+  if (shader.usesGlobal && launch.global.width > maxIndex) throw device::Error("g[] is too large");
 }
 
 }  // namespace

@@ -144,7 +144,8 @@ struct Bound {
 
 void showResult(Binding& binding, device::Device& device) {
   std::string& bytes = binding.data.bytes();
-  if (binding.buffer) device.wait(device.download(*binding.buffer, bytes.data(), {.rowBytes = bytes.size()}));
+  if (binding.buffer)
+    device.finish(device.download(*binding.buffer, bytes.data(), {.rowBytes = bytes.size()}), *binding.buffer);
   if (!binding.savePath.empty()) {
     binding.data.save(binding.savePath);
   } else if (binding.role == Role::Output || binding.role == Role::Global) {

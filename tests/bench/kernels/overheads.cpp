@@ -62,12 +62,12 @@ void bareOpenCl(const std::string& deviceName, std::vector<float>& host) {
   const KernelObject kernel(create("make a kernel", clCreateKernel, program.get(), "k"));
   const std::size_t bytes = host.size() * sizeof(float), size = smallCount;
   const Memory memory = session.allocate(bytes);
-  cl_mem buffer = memory.get();
+  cl_mem buffer = memory->handle();
   cl_command_queue queue = session.queue.handle();
   const double upload = bestOf(
-      4, [&] { waitFor(enqueue("write", clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data())); });
-  const double download =
-      bestOf(4, [&] { waitFor(enqueue("read", clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data())); });
+      4, [&] { waitFor(enqueue("write", clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data()).get()); });
+  const double download = bestOf(
+      4, [&] { waitFor(enqueue("read", clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data()).get()); });
   for (cl_uint i = 0; i < 3; ++i) clSetKernelArg(kernel.get(), i, sizeof(cl_mem), static_cast<void*>(&buffer));
   clSetKernelArg(kernel.get(), 3, sizeof(float), host.data());
   const double seconds = bestOf(20, [&] {

@@ -83,7 +83,11 @@ void runGroups(Environment& environment) {
 class CheckDevice final : public device::HostDevice {
 public:
   CheckDevice()
-      : HostDevice({.engine = "check", .name = "IL interpreter", .hasPackedScatter = false, .parallelThreads = 64}) {}
+      : HostDevice({.engine = "check",
+                    .name = "IL interpreter",
+                    .hasPackedScatter = false,
+                    .reportsMistakes = true,
+                    .parallelThreads = 64}) {}
 
   std::unique_ptr<device::Program> load(std::string_view il) override;
   std::optional<std::uint64_t> instructionsExecuted() const override { return instructionsExecuted_; }

@@ -8,6 +8,8 @@
 #include <chrono>
 #include <utility>
 
+#include "runtime/device/fork.h"
+
 namespace brcc::cpu {
 namespace {
 
@@ -40,8 +42,10 @@ Workers::Workers(unsigned threads)
 
 Workers::~Workers() = default;
 
+bool Workers::isAlone() const { return threads_ == 1 || device::ForkWatch::isInChild(); }
+
 void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task) {
-  if (threads_ == 1 || end - begin <= grain) return task(begin, end);
+  if (isAlone() || end - begin <= grain) return task(begin, end);
   arena_->execute([&] {
     using Range = tbb::blocked_range<std::uint64_t>;
     tbb::parallel_for(
@@ -51,7 +55,7 @@ void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain,
 }
 
 void Workers::run(std::uint64_t units, Cost& cost, Task task) {
-  if (units == 1 || threads_ == 1) return task(0, units);
+  if (units == 1 || isAlone()) return task(0, units);
   const Clock::time_point start = Clock::now();
   float perUnit = cost.load(std::memory_order_relaxed);
   std::uint64_t done = 0;

@@ -31,6 +31,8 @@ public:
 private:
   struct Arena;
 
+  bool isAlone() const;
+
   unsigned threads_;
   std::unique_ptr<Arena> arena_;
 };

@@ -24,13 +24,19 @@ std::string_view causeOf(cl_int status) {
 }  // namespace
 
 void check(cl_int status, std::string_view action) {
-  if (status != CL_SUCCESS)
-    throw device::Error(fmt::format("cannot {}: {} (OpenCL error {})", action, causeOf(status), status));
+  if (status == CL_SUCCESS) return;
+  const std::string message = fmt::format("cannot {}: {} (OpenCL error {})", action, causeOf(status), status);
+  if (status == CL_INVALID_WORK_GROUP_SIZE) throw device::Unsupported(message);
+  throw device::Error(message);
 }
 
-void waitFor(const Event& event) {
-  cl_event handle = event.get();
-  check(clWaitForEvents(1, &handle), "finish the queued work");
+void requireDriver() {
+  if (device::ForkWatch::isInChild()) {
+    throw device::Error(
+        "OpenCL does not work in a process that was forked after its first use; fork earlier, or set BRT_RUNTIME=cpu");
+  }
 }
+
+void waitFor(cl_event event) { check(clWaitForEvents(1, &event), "finish the queued work"); }
 
 }  // namespace brcc::opencl

@@ -46,7 +46,10 @@ public:
     const std::scoped_lock lock(mutex_);
     std::vector<Memory>& kept = bySize_[size];
     const auto idle = std::ranges::find(kept, 1, &Memory::use_count);
-    if (idle != kept.end()) return *idle;
+    if (idle != kept.end()) {
+      session.queue.forgetDamageTo(**idle);
+      return *idle;
+    }
     return kept.size() < keptOfEachSize ? kept.emplace_back(session.allocate(size)) : session.allocate(size);
   }
 
@@ -71,76 +74,82 @@ public:
     const std::size_t filled = std::max((bytes + sizeof zeros - 1) / sizeof zeros, std::size_t{1}) * sizeof zeros;
     Memory memory = session().allocate(filled);
     // Nothing that is waiting in the queue uses this buffer, so the fill may overtake it.
-    check(clEnqueueFillBuffer(commands(), memory.get(), &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
+    check(clEnqueueFillBuffer(commands(), memory->handle(), &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
           "allocate a buffer");
-    return std::make_unique<DeviceBuffer>(std::move(memory), bytes);
+    return std::make_unique<DeviceBuffer>(session().queue, std::move(memory), bytes);
   }
 
   std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
-    return bytes <= maxPooledBytes ? std::make_unique<DeviceBuffer>(scratch_.take(session(), bytes), bytes)
-                                   : allocate(bytes);
+    return bytes <= maxPooledBytes
+               ? std::make_unique<DeviceBuffer>(session().queue, scratch_.take(session(), bytes), bytes)
+               : allocate(bytes);
   }
 
   std::unique_ptr<device::Program> load(std::string_view il) override { return loadProgram(session(), il); }
 
   Ticket upload(const void* source, device::Buffer& target, const Transfer& transfer) override {
     const std::byte* from = static_cast<const std::byte*>(source) + transfer.sourceOffset;
-    return submit(transfer, [=, this, to = DeviceBuffer::memoryOf(target)] {
+    const Memory& memory = DeviceBuffer::memoryOf(target);
+    return submit(transfer, {memory, Use::Write}, [=, this, to = memory->handle()] {
       constexpr std::string_view action = "copy to the device";
       if (isStaged(transfer)) {
-        staging_->upload(from, to.get(), transfer.targetOffset, bytesOf(transfer));
+        staging_->upload(from, to, transfer.targetOffset, bytesOf(transfer));
         return Event();
       }
       if (isDense(transfer))
-        return enqueue(action, clEnqueueWriteBuffer, commands(), to.get(), CL_FALSE, transfer.targetOffset,
-                       bytesOf(transfer), from);
+        return enqueue(action, clEnqueueWriteBuffer, commands(), to, CL_FALSE, transfer.targetOffset, bytesOf(transfer),
+                       from);
       const Side side(transfer.targetOffset, transfer.targetPitch);
-      return enqueue(action, clEnqueueWriteBufferRect, commands(), to.get(), CL_FALSE, side.origin.data(),
-                     noOrigin.data(), regionOf(transfer).data(), side.pitch, 0, transfer.sourcePitch, 0, from);
+      return enqueue(action, clEnqueueWriteBufferRect, commands(), to, CL_FALSE, side.origin.data(), noOrigin.data(),
+                     regionOf(transfer).data(), side.pitch, 0, transfer.sourcePitch, 0, from);
     });
   }
 
   Ticket download(device::Buffer& source, void* target, const Transfer& transfer) override {
     std::byte* to = static_cast<std::byte*>(target) + transfer.targetOffset;
-    return submit(transfer, [=, this, from = DeviceBuffer::memoryOf(source)] {
+    const Memory& memory = DeviceBuffer::memoryOf(source);
+    // The host's memory cannot be marked as damaged, so the buffer stands for it.
+    return submit(transfer, {memory, Use::Write}, [=, this, from = memory->handle()] {
       constexpr std::string_view action = "copy from the device";
       if (isStaged(transfer)) {
-        staging_->download(from.get(), transfer.sourceOffset, to, bytesOf(transfer));
+        staging_->download(from, transfer.sourceOffset, to, bytesOf(transfer));
         return Event();
       }
       if (isDense(transfer))
-        return enqueue(action, clEnqueueReadBuffer, commands(), from.get(), CL_FALSE, transfer.sourceOffset,
+        return enqueue(action, clEnqueueReadBuffer, commands(), from, CL_FALSE, transfer.sourceOffset,
                        bytesOf(transfer), to);
       const Side side(transfer.sourceOffset, transfer.sourcePitch);
-      return enqueue(action, clEnqueueReadBufferRect, commands(), from.get(), CL_FALSE, side.origin.data(),
-                     noOrigin.data(), regionOf(transfer).data(), side.pitch, 0, transfer.targetPitch, 0, to);
+      return enqueue(action, clEnqueueReadBufferRect, commands(), from, CL_FALSE, side.origin.data(), noOrigin.data(),
+                     regionOf(transfer).data(), side.pitch, 0, transfer.targetPitch, 0, to);
     });
   }
 
   Ticket copy(device::Buffer& source, device::Buffer& target, const Transfer& transfer) override {
     if (bytesOf(transfer) == 0) return 0;
     if (&source == &target) return copyWithin(source, transfer);
+    const Memory &original = DeviceBuffer::memoryOf(source), &copied = DeviceBuffer::memoryOf(target);
     return session().queue.submit(
-        [=, this, from = DeviceBuffer::memoryOf(source), to = DeviceBuffer::memoryOf(target)] {
+        {{original, Use::Read}, {copied, Use::Write}}, [=, this, from = original->handle(), to = copied->handle()] {
           constexpr std::string_view action = "copy on the device";
           if (isDense(transfer)) {
-            return enqueue(action, clEnqueueCopyBuffer, commands(), from.get(), to.get(), transfer.sourceOffset,
+            return enqueue(action, clEnqueueCopyBuffer, commands(), from, to, transfer.sourceOffset,
                            transfer.targetOffset, bytesOf(transfer));
           }
           const Side read(transfer.sourceOffset, transfer.sourcePitch);
           const Side written(transfer.targetOffset, transfer.targetPitch);
-          return enqueue(action, clEnqueueCopyBufferRect, commands(), from.get(), to.get(), read.origin.data(),
+          return enqueue(action, clEnqueueCopyBufferRect, commands(), from, to, read.origin.data(),
                          written.origin.data(), regionOf(transfer).data(), read.pitch, 0, written.pitch, 0);
         });
   }
 
-  bool isFinished(Ticket ticket) override { return ticket == 0 || session().queue.isFinished(ticket); }
+  bool isFinished(Ticket ticket) override { return ticket == 0 || session_->queue.isFinished(ticket); }
   void wait(Ticket ticket) override {
-    if (ticket != 0) session().queue.wait(ticket);
+    if (ticket != 0) session_->queue.wait(ticket);
   }
 
 private:
   Session& session() {
+    requireDriver();
     if (!isOpen_.load(std::memory_order_acquire)) {
       const std::scoped_lock lock(opening_);
       if (!session_) staging_.emplace(session_.emplace(capabilities_, cache_));
@@ -154,11 +163,11 @@ private:
     return !capabilities_.sharesHostMemory && isDense(transfer) && bytesOf(transfer) >= 2 * Staging::pieceBytes;
   }
 
-  Ticket submit(const Transfer& transfer, Queue::Work work) {
+  Ticket submit(const Transfer& transfer, const Use& use, Queue::Work work) {
     if (bytesOf(transfer) == 0) return 0;
     Queue& queue = session().queue;
-    return bytesOf(transfer) >= backgroundBytes ? queue.submitInBackground(std::move(work))
-                                                : queue.submit(std::move(work));
+    return bytesOf(transfer) >= backgroundBytes ? queue.submitInBackground({use}, std::move(work))
+                                                : queue.submit({use}, std::move(work));
   }
 
   /// OpenCL refuses to copy between parts of a buffer that overlap.
@@ -179,12 +188,15 @@ private:
   ScratchPool scratch_;
 };
 
+/// `list` says that there is none with the status `none`.
 template <class Handle, class List>
-std::vector<Handle> listed(List list) {
+std::vector<Handle> listed(List list, cl_int none) {
+  constexpr std::string_view action = "list the OpenCL devices";
   cl_uint count = 0;
-  if (list(0, nullptr, &count) != CL_SUCCESS) return {};
+  if (const cl_int status = list(0, nullptr, &count); status != none) check(status, action);
   std::vector<Handle> handles(count);
-  return list(count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<Handle>();
+  if (count != 0) check(list(count, handles.data(), nullptr), action);
+  return handles;
 }
 
 bool isUsable(cl_device_id device) {
@@ -196,15 +208,23 @@ bool isUsable(cl_device_id device) {
 }  // namespace
 
 std::vector<Capabilities> findDevices(bool gpusOnly) {
+  requireDriver();
   std::vector<Capabilities> found;
-  for (cl_platform_id platform : listed<cl_platform_id>(clGetPlatformIDs)) {
+  std::exception_ptr failure;
+  for (cl_platform_id platform : listed<cl_platform_id>(clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR)) {
     const auto list = [&](cl_uint room, cl_device_id* devices, cl_uint* count) {
       return clGetDeviceIDs(platform, gpusOnly ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL, room, devices, count);
     };
-    for (cl_device_id device : listed<cl_device_id>(list)) {
-      if (isUsable(device)) found.emplace_back(device);
+    // One broken driver does not hide the devices of the others.
+    try {
+      for (cl_device_id device : listed<cl_device_id>(list, CL_DEVICE_NOT_FOUND)) {
+        if (isUsable(device)) found.emplace_back(device);
+      }
+    } catch (const device::Error&) {
+      failure = std::current_exception();
     }
   }
+  if (found.empty() && failure) std::rethrow_exception(failure);
   // A card with memory of its own is faster than the GPU inside a processor.
   std::ranges::stable_sort(
       found, {}, [](const Capabilities& device) { return std::pair(!device.info.isGpu, device.sharesHostMemory); });

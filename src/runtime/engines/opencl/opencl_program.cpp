@@ -14,12 +14,12 @@ namespace {
 using Words = std::vector<std::uint32_t>;
 using Extent = std::array<std::size_t, 2>;
 
-constexpr std::size_t usualGroupSize = 256;
-constexpr std::size_t smallGroupSize = 64;
 /// Groups of this width read whole cache lines, and are tall enough to share rows.
 constexpr std::size_t gatherGroupWidth = 32;
 /// Some GPUs count the rows of groups in 16 bits.
 constexpr std::size_t maxGroupRows = 65535;
+/// Local arrays that were moved to global memory take at most this much, or one group's worth.
+constexpr std::size_t maxSpillBytes = 128 << 20;
 
 std::size_t roundUp(std::size_t value, std::size_t step) { return (value + step - 1) / step * step; }
 
@@ -27,22 +27,31 @@ std::size_t roundUp(std::size_t value, std::size_t step) { return (value + step 
 class WordBuffer {
 public:
   cl_mem holding(Session& session, const Words& words) {
-    if (memory_ && words == *contents_) return memory_.get();
+    if (contents_ && words == *contents_) return memory_->handle();
+    contents_ = nullptr;
     if (!memory_ || words.size() > capacity_) {
-      capacity_ = std::max<std::size_t>(words.size(), 4);
-      memory_ = session.allocate(4 * capacity_, CL_MEM_READ_ONLY);
+      const std::size_t capacity = std::max<std::size_t>(words.size(), 4);
+      memory_ = session.allocate(4 * capacity, CL_MEM_READ_ONLY);
+      capacity_ = capacity;
     }
-    contents_ = std::make_shared<const Words>(words);
-    if (words.empty()) return memory_.get();
-    const Event written = enqueue("send constants", clEnqueueWriteBuffer, session.queue.handle(), memory_.get(),
-                                  CL_FALSE, 0, 4 * words.size(), contents_->data());
-    const auto release = [](cl_event, cl_int, void* contents) { delete static_cast<Contents*>(contents); };
-    check(clSetEventCallback(written.get(), CL_COMPLETE, release, new Contents(contents_)), "send constants");
-    return memory_.get();
+    Contents contents = std::make_shared<const Words>(words);
+    if (!words.empty()) send(session.queue, contents);
+    contents_ = std::move(contents);
+    return memory_->handle();
   }
 
 private:
   using Contents = std::shared_ptr<const Words>;
+
+  /// The driver reads the words later, so its callback owns them until then.
+  void send(Queue& queue, const Contents& contents) {
+    constexpr std::string_view action = "send constants";
+    auto inFlight = std::make_unique<Contents>(contents);
+    const Event written = enqueue(action, clEnqueueWriteBuffer, queue.handle(), memory_->handle(), CL_FALSE, 0,
+                                  4 * contents->size(), contents->data());
+    const auto release = [](cl_event, cl_int, void* sent) { delete static_cast<Contents*>(sent); };
+    check(clSetEventCallback(written.get(), CL_COMPLETE, release, inFlight.release()), action);
+  }
 
   Memory memory_;
   std::size_t capacity_ = 0;
@@ -51,7 +60,7 @@ private:
 
 /// All that a launch needs, copied so that it can wait in the queue.
 struct Arguments {
-  std::vector<Memory> buffers;  ///< Null for constants.
+  std::vector<cl_mem> buffers;  ///< Null for constants.
   std::vector<Words> constants;
   Words words;
   Extent grid{}, group{};
@@ -66,19 +75,32 @@ public:
         wordBuffers_(translation_.buffers.size() + 1) {
     const Capabilities& limits = session.capabilities;
     if (translation_.usesDoubles && !limits.info.hasDoubles)
-      throw device::Error(limits.info.name + " has no double precision");
+      throw device::Unsupported(limits.info.name + " has no double precision");
     if (translation_.localBytes > limits.localBytes) {
-      throw device::Error(fmt::format("the kernel shares {} bytes, but {} has only {}", translation_.localBytes,
-                                      limits.info.name, limits.localBytes));
+      throw device::Unsupported(fmt::format("the kernel shares {} bytes, but {} has only {}", translation_.localBytes,
+                                            limits.info.name, limits.localBytes));
     }
     if (sizeof(cl_ulong) * wordBuffers_.size() > limits.dialect.argumentBytes) {
-      throw device::Error(
+      throw device::Unsupported(
           fmt::format("the kernel has {} streams, too many for {}", translation_.buffers.size(), limits.info.name));
     }
     program_ = session.build(translation_.source, translation_.batchesLoads);
     kernel_.reset(create("build a kernel", clCreateKernel, program_.get(), kernelName));
     maxGroupSize_ = std::bit_floor(
         query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), limits.device, CL_KERNEL_WORK_GROUP_SIZE));
+  }
+
+  Uses usesOf(const device::Launch& launch) const {
+    Uses uses;
+    uses.reserve(translation_.buffers.size());
+    for (const lift::Memory& memory : translation_.buffers) {
+      if (!memory.isStream()) continue;
+      const Use::Kind kind = memory.space == lift::Space::Input    ? Use::Read
+                             : memory.space == lift::Space::Output ? Use::Write
+                                                                   : Use::Update;
+      uses.push_back({DeviceBuffer::memoryOf(*lift::viewOf(memory, launch).buffer), kind});
+    }
+    return uses;
   }
 
   Arguments argumentsOf(const device::Launch& launch) const {
@@ -100,8 +122,8 @@ public:
   void run(const Arguments& arguments) {
     auto constants = arguments.constants.begin();
     cl_uint number = 0;
-    for (const Memory& buffer : arguments.buffers) {
-      setBuffer(number, buffer ? buffer.get() : wordBuffers_[number].holding(session_, *constants++));
+    for (cl_mem buffer : arguments.buffers) {
+      setBuffer(number, buffer != nullptr ? buffer : wordBuffers_[number].holding(session_, *constants++));
       ++number;
     }
     if (translation_.hasWordsInBuffer) {
@@ -110,17 +132,34 @@ public:
       check(clSetKernelArg(kernel_.get(), number, 4 * arguments.words.size(), arguments.words.data()),
             "pass constants");
     }
-    const auto [width, height] = arguments.group;
-    for (Extent offset{}; offset[1] < arguments.grid[1]; offset[1] += maxGroupRows * height) {
-      const Extent size{roundUp(arguments.grid[0], width),
-                        std::min(roundUp(arguments.grid[1] - offset[1], height), maxGroupRows * height)};
-      check(clEnqueueNDRangeKernel(session_.queue.handle(), kernel_.get(), 2, offset.data(), size.data(),
-                                   arguments.group.data(), 0, nullptr, nullptr),
-            "launch the kernel");
+    const Extent whole{roundUp(arguments.grid[0], arguments.group[0]), roundUp(arguments.grid[1], arguments.group[1])};
+    const Extent slice = sliceOf(whole, arguments.group);
+    // The driver keeps a buffer until the commands that use it are done.
+    Memory spill;
+    if (translation_.spillBytes != 0) {
+      spill = session_.allocate(slice[0] * slice[1] * translation_.spillBytes);
+      setBuffer(number + 1, spill->handle());
+    }
+    for (Extent offset{}; offset[1] < whole[1]; offset[1] += slice[1]) {
+      for (offset[0] = 0; offset[0] < whole[0]; offset[0] += slice[0]) {
+        const Extent size{std::min(slice[0], whole[0] - offset[0]), std::min(slice[1], whole[1] - offset[1])};
+        check(clEnqueueNDRangeKernel(session_.queue.handle(), kernel_.get(), 2, offset.data(), size.data(),
+                                     arguments.group.data(), 0, nullptr, nullptr),
+              "launch the kernel");
+      }
     }
   }
 
 private:
+  /// The most work-items that one command may run, in whole groups.
+  Extent sliceOf(const Extent& whole, const Extent& group) const {
+    if (translation_.spillBytes == 0) return {whole[0], maxGroupRows * group[1]};
+    const std::size_t groups =
+        std::max<std::size_t>(maxSpillBytes / (translation_.spillBytes * group[0] * group[1]), 1);
+    const std::size_t across = std::min(groups, whole[0] / group[0]);
+    return {across * group[0], std::min(groups / across * group[1], whole[1])};
+  }
+
   static void bind(const lift::Memory& memory, const device::Launch& launch, Arguments& arguments) {
     if (memory.space == lift::Space::Constants) {
       Words& words = arguments.constants.emplace_back();
@@ -133,7 +172,7 @@ private:
     const device::View& view = lift::viewOf(memory, launch);
     const std::size_t offset = view.byteOffset / memory.format.bytes();
     if (offset > ~0U) throw device::Error("a stream starts too far into its buffer");
-    arguments.buffers.push_back(DeviceBuffer::memoryOf(*view.buffer));
+    arguments.buffers.push_back(DeviceBuffer::memoryOf(*view.buffer)->handle());
     arguments.words.push_back(offset);
   }
 
@@ -171,23 +210,25 @@ public:
       : session_(session), shader_(lift::lift(device::readShader(il))) {
     const Capabilities& limits = session.capabilities;
     if (const std::size_t most = std::min(limits.groupSize, limits.groupExtents[0]); shader_.groupSize > most) {
-      throw device::Error(fmt::format("the kernel has groups of {}, but {} runs at most {}", shader_.groupSize,
-                                      limits.info.name, most));
+      throw device::Unsupported(fmt::format("the kernel has groups of {}, but {} runs at most {}", shader_.groupSize,
+                                            limits.info.name, most));
     }
   }
 
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
+    requireDriver();
     const lift::Specialisation specialisation(shader_, launch);
     const Placement placement = placementOf(shader_, launch, session_.capabilities.info.parallelThreads);
     Variant& variant = variants_->get(specialisation.key() + placement.key(), [&] {
       return std::make_unique<Variant>(
           session_, translate(shader_, specialisation, placement, session_.capabilities.dialect), shader_.groupSize);
     });
-    return session_.queue.submit([owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
-      variant.run(arguments);
-      return Event();
-    });
+    return session_.queue.submit(variant.usesOf(launch),
+                                 [owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
+                                   variant.run(arguments);
+                                   return Event();
+                                 });
   }
 
 private:

@@ -3,8 +3,17 @@
 namespace brcc::opencl {
 namespace {
 
+using device::ForkWatch;
+
 /// A later event stands in for one that is dropped.
 constexpr std::size_t maxEvents = 256;
+
+/// Throws if the command failed.
+bool isComplete(cl_event event) {
+  const auto status = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  if (status < 0) check(status, "finish the queued work");
+  return status == CL_COMPLETE;
+}
 
 }  // namespace
 
@@ -18,85 +27,146 @@ Queue::~Queue() {
   }
   changed_.notify_all();
   if (worker_.joinable()) worker_.join();
-  clFinish(handle());
+  wait(issued_);
 }
 
-device::Ticket Queue::submitInBackground(Work work) {
+device::Ticket Queue::submitInBackground(Uses uses, Work work) {
   const std::scoped_lock lock(mutex_);
-  return postpone(std::move(work));
+  return postpone({std::move(uses), std::move(work)});
 }
 
-device::Ticket Queue::postpone(Work work) {
+device::Ticket Queue::postpone(Job job) {
   if (!worker_.joinable()) worker_ = std::thread(&Queue::drainBacklog, this);
-  backlog_.push_back(std::move(work));
+  issue(backlog_.emplace_back(std::move(job)).uses);
   changed_.notify_all();
-  return ++issued_;
+  return issued_;
 }
 
-void Queue::record(device::Ticket ticket, Event event) {
-  enqueued_ = ticket;
-  if (event) events_.emplace(ticket, std::move(event));
-  if (events_.size() > maxEvents) events_.erase(events_.begin());
-  clFlush(handle());
+void Queue::issue(const Uses& uses) {
+  ++issued_;
+  for (const Use& use : uses) use.memory->lastUse_ = issued_;
+}
+
+void Queue::recordEnqueued(const Uses& uses, Event event, std::exception_ptr damage) {
+  ++enqueued_;
+  for (const Use& use : uses)
+    if (!damage && use.kind != Use::Write) damage = knownDamageTo(*use.memory);
+  for (const Use& use : uses) {
+    if (use.kind == Use::Read) continue;
+    const std::exception_ptr earlier = knownDamageTo(*use.memory);
+    use.memory->damage_ = earlier ? earlier : damage;
+    use.memory->lastChange_ = enqueued_;
+  }
+  try {
+    if (event) events_.emplace(enqueued_, std::move(event));
+    if (events_.size() > maxEvents) events_.erase(events_.begin());
+    check(clFlush(handle()), "start the queued work");
+  } catch (...) {
+    writeOffUnfinished();
+  }
 }
 
 void Queue::drainBacklog() {
   std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, [&] { return isClosing_ || !backlog_.empty(); }), !backlog_.empty()) {
-    const Work work = std::move(backlog_.front());
+  while (true) {
+    changed_.wait(lock, [&] { return isClosing_ || !backlog_.empty(); });
+    if (backlog_.empty()) return;
+    const Job job = std::move(backlog_.front());
     lock.unlock();
     Event event;
     std::exception_ptr failure;
     try {
-      event = work();
+      event = job.work();
     } catch (...) {
       failure = std::current_exception();
+      // What the job did enqueue must not meet the next job in the staging memory. The failure is already recorded.
+      clFinish(handle());
     }
     lock.lock();
-    if (failure) failures_.emplace(enqueued_ + 1, failure);
-    record(enqueued_ + 1, std::move(event));
+    recordEnqueued(job.uses, std::move(event), failure);
     backlog_.pop_front();
     changed_.notify_all();
   }
 }
 
-void Queue::reportFailure(device::Ticket ticket) {
-  if (failures_.empty() || failures_.begin()->first > ticket) return;
-  std::rethrow_exception(failures_.extract(failures_.begin()).mapped());
+/// Called while the driver's failure is being handled. It does not say which command failed, so any may have.
+void Queue::writeOffUnfinished() {
+  // Commands may still be using the host's memory. If this fails too, nothing more can be done about that.
+  clFinish(handle());
+  if (finished_ == enqueued_) return;
+  if (!lost_.cause) lost_.first = finished_ + 1;
+  lost_.last = finished_ = enqueued_;
+  lost_.cause = std::current_exception();
+  events_.clear();
 }
 
-std::pair<device::Ticket, Event> Queue::eventCovering(device::Ticket ticket) {
-  if (events_.lower_bound(ticket) == events_.end())
-    record(enqueued_, enqueue("mark the queue", clEnqueueMarkerWithWaitList, handle()));
+std::exception_ptr Queue::knownDamageTo(const Allocation& allocation) const {
+  if (allocation.damage_) return allocation.damage_;
+  return allocation.lastChange_ >= lost_.first && allocation.lastChange_ <= lost_.last ? lost_.cause : nullptr;
+}
+
+std::exception_ptr Queue::damageTo(const Allocation& allocation) try {
+  requireDriver();
+  std::unique_lock lock(mutex_);
+  const device::Ticket lastUse = allocation.lastUse_;
+  changed_.wait(lock, [&] { return lastUse <= enqueued_; });
+  return knownDamageTo(allocation);
+} catch (const device::Error&) {
+  return std::current_exception();
+}
+
+void Queue::forgetDamageTo(Allocation& allocation) {
+  if (ForkWatch::isInChild()) return;
+  const std::scoped_lock lock(mutex_);
+  allocation.damage_ = nullptr;
+  if (allocation.lastChange_ <= finished_) allocation.lastChange_ = 0;
+}
+
+std::pair<device::Ticket, Queue::SharedEvent> Queue::eventCovering(device::Ticket ticket) {
+  if (events_.lower_bound(ticket) == events_.end()) {
+    events_.emplace(enqueued_, enqueue("mark the queue", clEnqueueMarkerWithWaitList, handle()));
+    check(clFlush(handle()), "start the queued work");
+  }
   return *events_.lower_bound(ticket);
 }
 
+/// A command's failure need not show in the event of a later one.
 void Queue::retire(device::Ticket ticket) {
+  const auto end = events_.upper_bound(ticket);
+  for (auto earlier = events_.begin(); earlier != end && earlier->first != ticket; ++earlier)
+    isComplete(earlier->second.get());
+  events_.erase(events_.begin(), end);
   finished_ = std::max(finished_, ticket);
-  events_.erase(events_.begin(), events_.upper_bound(ticket));
 }
 
 bool Queue::isFinished(device::Ticket ticket) {
+  if (ForkWatch::isInChild()) return true;
   const std::scoped_lock lock(mutex_);
-  reportFailure(ticket);
   if (ticket <= finished_ || ticket > enqueued_) return ticket <= finished_;
-  const auto [covered, event] = eventCovering(ticket);
-  const auto status = query<cl_int>(clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
-  if (status < 0) check(status, "finish the queued work");
-  if (status == CL_COMPLETE) retire(covered);
-  return status == CL_COMPLETE;
+  try {
+    const auto [covered, event] = eventCovering(ticket);
+    if (isComplete(event.get())) retire(covered);
+  } catch (...) {
+    writeOffUnfinished();
+  }
+  return ticket <= finished_;
 }
 
 void Queue::wait(device::Ticket ticket) {
+  if (ForkWatch::isInChild()) return;
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return ticket <= enqueued_; });
-  reportFailure(ticket);
   if (ticket <= finished_) return;
-  const auto [covered, event] = eventCovering(ticket);
-  lock.unlock();
-  waitFor(event);
-  lock.lock();
-  retire(covered);
+  try {
+    const auto [covered, event] = eventCovering(ticket);
+    lock.unlock();
+    waitFor(event.get());
+    lock.lock();
+    retire(covered);
+  } catch (...) {
+    if (!lock) lock.lock();
+    writeOffUnfinished();
+  }
 }
 
 }  // namespace brcc::opencl

@@ -11,6 +11,10 @@ constexpr cl_uint nvidia = 0x10DE;
 /// About how many threads a compute unit needs in flight; OpenCL has no query for it.
 constexpr std::uint32_t threadsPerGpuUnit = 2048;
 constexpr std::uint32_t threadsPerCpuUnit = 1024;
+/// A driver for a CPU keeps a whole group's private memory on one thread's stack, which may have only 2 MiB.
+constexpr std::size_t privateBytesPerCpuGroup = 1 << 20;
+/// A GPU reserves private memory for every thread that it could hold: on a large one, a thousand times this.
+constexpr std::size_t privateBytesPerGpuGroup = 4 << 20;
 
 template <class T>
 T ask(cl_device_id device, cl_device_info what) {
@@ -25,8 +29,11 @@ ProgramObject fromBinary(cl_context context, cl_device_id device, const std::str
   return program;
 }
 
+/// Empty if the driver gives none, which costs only a build next time.
 std::string binaryOf(cl_program program) {
-  std::string binary(query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  std::size_t size = 0;
+  if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) return {};
+  std::string binary(size, '\0');
   char* bytes = binary.data();
   if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr) != CL_SUCCESS)
     binary.clear();
@@ -59,6 +66,8 @@ Capabilities::Capabilities(cl_device_id device)
   dialect.ordersZeros = dialect.convertsNanToZero = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
   dialect.synchronisesLoops = driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos;
   dialect.argumentBytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  dialect.privateBytesPerGroup = info.isGpu ? privateBytesPerGpuGroup : privateBytesPerCpuGroup;
+  dialect.pixelsPerGroup = info.isGpu ? usualGroupSize : smallGroupSize;
 }
 
 Session::Session(const Capabilities& capabilities, const cache::DiskCache& cache)
@@ -69,7 +78,8 @@ Session::Session(const Capabilities& capabilities, const cache::DiskCache& cache
       queue(context.get(), capabilities.device) {}
 
 Memory Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
-  return {create("allocate a buffer", clCreateBuffer, context.get(), flags, bytes, nullptr), clReleaseMemObject};
+  MemoryObject object(create("allocate a buffer", clCreateBuffer, context.get(), flags, bytes, nullptr));
+  return std::make_shared<Allocation>(std::move(object));
 }
 
 ProgramObject Session::build(const std::string& source, bool batchesLoads) const {
@@ -86,7 +96,7 @@ ProgramObject Session::build(const std::string& source, bool batchesLoads) const
   ProgramObject program(create("build a kernel", clCreateProgramWithSource, context.get(), 1, &text, nullptr));
   const cl_int status = clBuildProgram(program.get(), 1, &device, options, nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
-    throw device::Error(
+    throw device::Unsupported(
         fmt::format("{} cannot build the kernel: {}", capabilities.info.name,
                     query<std::string>(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG)));
   }

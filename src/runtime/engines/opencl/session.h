@@ -7,6 +7,10 @@
 
 namespace brcc::opencl {
 
+/// The work-items in a group of a pixel shader.
+inline constexpr std::size_t usualGroupSize = 256;
+inline constexpr std::size_t smallGroupSize = 64;
+
 struct Capabilities {
   /// Asks the driver.
   explicit Capabilities(cl_device_id device);
@@ -28,7 +32,7 @@ struct Session {
 
   Memory allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
 
-  /// From the cache if it is there. Throws `device::Error` with the driver's log if it does not build.
+  /// From the cache if it is there. Throws `device::Unsupported` with the driver's log if it does not build.
   ProgramObject build(const std::string& source, bool batchesLoads = false) const;
 
   const Capabilities& capabilities;
@@ -39,14 +43,18 @@ struct Session {
 
 class DeviceBuffer final : public device::Buffer {
 public:
-  DeviceBuffer(Memory memory, std::size_t size) : memory_(std::move(memory)), size_(size) {}
+  DeviceBuffer(Queue& queue, Memory memory, std::size_t size)
+      : queue_(queue), memory_(std::move(memory)), size_(size) {}
 
   static const Memory& memoryOf(device::Buffer& buffer) { return static_cast<DeviceBuffer&>(buffer).memory_; }
 
   std::size_t size() const override { return size_; }
   std::byte* hostData() override { return nullptr; }
+  std::exception_ptr damage() override { return queue_.damageTo(*memory_); }
+  void forgetDamage() override { queue_.forgetDamageTo(*memory_); }
 
 private:
+  Queue& queue_;
   Memory memory_;
   std::size_t size_;
 };

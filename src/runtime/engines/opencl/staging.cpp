@@ -13,7 +13,8 @@ std::size_t laneCount() { return std::clamp(std::thread::hardware_concurrency(),
 }  // namespace
 
 Staging::~Staging() {
-  if (pinned_ != nullptr) clEnqueueUnmapMemObject(session_.queue.handle(), memory_.get(), pinned_, 0, nullptr, nullptr);
+  if (pinned_ != nullptr)
+    clEnqueueUnmapMemObject(session_.queue.handle(), memory_->handle(), pinned_, 0, nullptr, nullptr);
 }
 
 void Staging::inPieces(std::size_t bytes, const Move& move) {
@@ -21,8 +22,8 @@ void Staging::inPieces(std::size_t bytes, const Move& move) {
   if (pinned_ == nullptr) {
     memory_ = session_.allocate(lanes * pieceBytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
     pinned_ = static_cast<std::byte*>(create("pin host memory", clEnqueueMapBuffer, session_.queue.handle(),
-                                             memory_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, lanes * pieceBytes,
-                                             0, nullptr, nullptr));
+                                             memory_->handle(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                             lanes * pieceBytes, 0, nullptr, nullptr));
   }
   std::vector<std::future<void>> running;
   for (std::size_t lane = 0; lane < lanes && lane * pieceBytes < bytes; ++lane) {
@@ -39,14 +40,16 @@ void Staging::upload(const std::byte* source, cl_mem target, std::size_t offset,
   inPieces(bytes, [&](std::byte* pinned, std::size_t start, std::size_t count) {
     std::memcpy(pinned, source + start, count);
     waitFor(enqueue("copy to the device", clEnqueueWriteBuffer, session_.queue.handle(), target, CL_FALSE,
-                    offset + start, count, pinned));
+                    offset + start, count, pinned)
+                .get());
   });
 }
 
 void Staging::download(cl_mem source, std::size_t offset, std::byte* target, std::size_t bytes) {
   inPieces(bytes, [&](std::byte* pinned, std::size_t start, std::size_t count) {
     waitFor(enqueue("copy from the device", clEnqueueReadBuffer, session_.queue.handle(), source, CL_FALSE,
-                    offset + start, count, pinned));
+                    offset + start, count, pinned)
+                .get());
     std::memcpy(target + start, pinned, count);
   });
 }

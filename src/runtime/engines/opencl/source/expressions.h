@@ -14,6 +14,8 @@ struct Dialect {
   /// In a kernel with barriers, PoCL adds more to loops that it takes to be uniform, and is sometimes wrong about that.
   bool synchronisesLoops = false;
   std::size_t argumentBytes = 1024;
+  std::size_t privateBytesPerGroup = SIZE_MAX;  ///< Beyond this, local arrays move to global memory.
+  std::size_t pixelsPerGroup = 1;               ///< The most work-items in a group of a pixel shader.
 };
 
 /// Integers are `uint`, so that they wrap.

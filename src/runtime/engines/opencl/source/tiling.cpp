@@ -205,12 +205,24 @@ private:
   std::vector<Copy> copies_;
 };
 
+bool sharesWrittenBuffer(const device::Launch& launch) {
+  const auto isShared = [&](const device::View& written) {
+    const auto sharers = [&](std::span<const device::View> views) {
+      return std::ranges::count(views, written.buffer, &device::View::buffer);
+    };
+    return written.buffer != nullptr &&
+           sharers(launch.inputs) + sharers(launch.outputs) + sharers({&launch.global, 1}) > 1;
+  };
+  return isShared(launch.global) || std::ranges::any_of(launch.outputs, isShared);
+}
+
 }  // namespace
 
 Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads) {
   const Grid area = areaOf(launch, shader.groupSize);
   const bool isLarge = std::uint64_t{area.width} * area.height >= std::uint64_t{parallelThreads} * threadsPerTile;
   Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
+  placement.isInPlace = sharesWrittenBuffer(launch);
   std::uint32_t counts = launch.pixels.x | area.width;
   const auto note = [&](const device::View& view) {
     placement.hasOffsets |= view.byteOffset != 0;

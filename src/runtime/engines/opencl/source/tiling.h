@@ -20,8 +20,11 @@ struct Placement {
   Tiling tiling = Tiling::Single;  ///< The best for a kernel that cannot be packed.
   bool mayPack = false;            ///< The launch is large, and every row of it starts and ends on a whole vector.
   bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
+  bool isInPlace = false;          ///< A stream that is written shares its buffer with another.
 
-  char key() const { return static_cast<char>(static_cast<int>(tiling) << 2 | mayPack << 1 | hasOffsets); }
+  char key() const {
+    return static_cast<char>(static_cast<int>(tiling) << 3 | isInPlace << 2 | mayPack << 1 | hasOffsets);
+  }
 };
 
 /// `parallelThreads` keep the device busy.

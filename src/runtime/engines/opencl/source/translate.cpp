@@ -35,6 +35,20 @@ std::string unitType(const Memory& memory) {
                           : std::string(channelType(memory));
 }
 
+constexpr std::size_t spillUnitBytes = 16;
+
+std::size_t spillBytesOf(const Memory& memory) {
+  return (std::size_t{memory.size} * memory.format.bytes() / spillUnitBytes + 1) * spillUnitBytes;
+}
+
+/// 0 if the kernel's local arrays fit in private memory.
+std::size_t spillBytesOf(const lift::Kernel& kernel, const Dialect& dialect) {
+  std::size_t bytes = 0;
+  for (const Memory& memory : kernel.memories) bytes += memory.space == Space::Private ? spillBytesOf(memory) : 0;
+  const std::size_t groupSize = kernel.isCompute() ? kernel.groupSize : dialect.pixelsPerGroup;
+  return bytes * groupSize > dialect.privateBytesPerGroup ? bytes : 0;
+}
+
 class Printer {
 public:
   Printer(const lift::Kernel& kernel, const Dialect& dialect, const Translation& translation)
@@ -75,18 +89,39 @@ private:
     for (const Memory& memory : translation_.buffers) {
       const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
       // Barriers order the accesses of a group to g[], which `restrict` would let the compiler move.
-      line("    global {}{}* {}{},", isReadOnly ? "const " : "", unitType(memory),
-           memory.space != Space::Global ? "restrict " : "", nameOf(memory));
+      const bool isRestricted = memory.space != Space::Global && !(memory.isStream() && translation_.isInPlace);
+      line("    global {}{}* {}{},", isReadOnly ? "const " : "", unitType(memory), isRestricted ? "restrict " : "",
+           nameOf(memory));
     }
-    line("    {} words) {{", translation_.hasWordsInBuffer ? "global const uint* restrict" : "const Words");
+    line("    {} words{}) {{", translation_.hasWordsInBuffer ? "global const uint* restrict" : "const Words",
+         spills() ? ", global uint4* restrict spill" : "");
+  }
+
+  bool spills() const { return translation_.spillBytes != 0; }
+
+  std::string_view addressSpaceOf(const Memory& memory) const {
+    if (memory.space == Space::Shared) return "local";
+    return memory.space == Space::Private && !spills() ? "private" : "global";
+  }
+
+  void printSpilledArrays() {
+    line("spill += ((get_global_id(1) - get_global_offset(1)) * get_global_size(0) +");
+    line("          get_global_id(0) - get_global_offset(0)) * {};", translation_.spillBytes / spillUnitBytes);
+    std::size_t offset = 0;
+    for (const Memory& memory : kernel_.memories) {
+      if (memory.space != Space::Private) continue;
+      line("global {0}* {1} = (global {0}*)(spill + {2});", unitType(memory), nameOf(memory), offset / spillUnitBytes);
+      offset += spillBytesOf(memory);
+    }
   }
 
   void printDeclarations() {
     for (const Memory& memory : kernel_.memories) {
-      if (memory.isBound()) continue;
-      line("{}{} {}[{}];", memory.space == Space::Shared ? "local " : "", unitType(memory), nameOf(memory),
+      if (addressSpaceOf(memory) == "global") continue;
+      line("{} {} {}[{}];", addressSpaceOf(memory), unitType(memory), nameOf(memory),
            std::max(memory.size, 1U) * unitsPerElement(memory));
     }
+    if (spills()) printSpilledArrays();
     std::size_t next = translation_.parameters.size();
     if (!kernel_.isCompute())
       line("if ((uint)get_global_id(0) >= {} || (uint)get_global_id(1) >= {}) return;", word(next), word(next + 1));
@@ -144,7 +179,8 @@ private:
       case Op::Parameter: return word(inst.imm);
       case Op::Pixel: return fmt::format("get_global_id({})", inst.lane);
       case Op::ThreadInGroup: return "get_local_id(0)";
-      case Op::Group: return "get_group_id(0)";
+      // A kernel that spills is launched in slices, and `get_group_id` counts from the start of the slice.
+      case Op::Group: return spills() ? "get_global_id(0) / get_local_size(0)" : "get_group_id(0)";
       case Op::Get: return fmt::format("r{}", inst.imm);
       default: return expressionOf(f_, inst, dialect_);
     }
@@ -191,13 +227,11 @@ private:
       return line("{}{} = ({})({});", guard, elementOf(first), unitType(memory), fmt::join(lanes, ", "));
     }
     // A store to a lane of a vector may write the others back, and another thread may own them.
-    constexpr std::array<std::string_view, 6> spaces{"", "global", "global", "", "local", "private"};
     for (const Value store : stores) {
       const Inst& inst = f_[store];
-      const std::string target = !isVector(memory)
-                                     ? channelOf(inst)
-                                     : fmt::format("(({} {}*)&{})[{}]", spaces[static_cast<std::size_t>(memory.space)],
-                                                   channelType(memory), elementOf(inst), inst.lane);
+      const std::string target = !isVector(memory) ? channelOf(inst)
+                                                   : fmt::format("(({} {}*)&{})[{}]", addressSpaceOf(memory),
+                                                                 channelType(memory), elementOf(inst), inst.lane);
       line("{}{} = {};", guard, target, name(inst.args[2]));
     }
   }
@@ -222,6 +256,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   const bool isLight = kernel.function.variables.size() <= fewVariables;
   translation.batchesLoads = addUncheckedLoops(kernel) && isLight;
   translation.hasOffsets = placement.hasOffsets;
+  translation.isInPlace = placement.isInPlace;
+  translation.spillBytes = spillBytesOf(kernel, dialect);
   translation.prelude = Prelude::extractFrom(kernel);
   translation.parameters = kernel.parameters;
   for (const Memory& memory : kernel.memories) {
@@ -232,7 +268,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
                        [&](Value value) { translation.usesDoubles |= kernel.function[value].type == Type::F64; });
   translation.hasLoops = kernel.has(Op::Loop);
   translation.gathers = std::ranges::any_of(shader.inputs, &lift::InputUse::atOtherRows);
-  translation.hasWordsInBuffer = 4 * translation.wordCount() + 8 * translation.buffers.size() > dialect.argumentBytes;
+  const std::size_t pointers = translation.buffers.size() + (translation.spillBytes != 0 ? 1 : 0);
+  translation.hasWordsInBuffer = 4 * translation.wordCount() + 8 * pointers > dialect.argumentBytes;
   translation.source = Printer(kernel, dialect, translation).print();
   return translation;
 }

@@ -10,7 +10,8 @@ namespace brcc::opencl {
 inline constexpr const char* kernelName = "brook_kernel";
 
 /// The kernel takes a buffer for each bound memory, and then its words: one for each parameter, the width and height of
-/// the grid, and, if it `hasOffsets`, the offset in elements of each buffer.
+/// the grid, and, if it `hasOffsets`, the offset in elements of each buffer. If it has `spillBytes`, a buffer with that
+/// many for each work-item comes last.
 struct Translation {
   std::string source;
   std::vector<lift::Memory> buffers;
@@ -23,7 +24,9 @@ struct Translation {
   bool hasLoops = false;
   bool batchesLoads = false;  ///< It has a light loop, unrolled so that many loads are in flight.
   bool gathers = false;       ///< Whether it reads an input outside its own row.
+  bool isInPlace = false;
   std::size_t localBytes = 0;
+  std::size_t spillBytes = 0;  ///< Those of a work-item's local arrays, if they are too large for private memory.
 
   std::size_t wordCount() const { return parameters.size() + 2 + (hasOffsets ? buffers.size() : 0); }
 };

@@ -1,0 +1,129 @@
+#include "runtime/device/fallback.h"
+
+#include <atomic>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "runtime/device/engines.h"
+
+namespace brcc::device {
+namespace {
+
+/// Copies a rectangle of a view between two buffers that have it at the same place.
+Transfer transferOf(const View& view, const Rectangle& part) {
+  const std::size_t elementBytes = view.format.bytes();
+  const std::size_t pitch = view.pitch * elementBytes;
+  const std::size_t offset = view.byteOffset + part.y * pitch + part.x * elementBytes;
+  return {part.width * elementBytes, pitch == 0 ? 1 : part.height, offset, pitch, offset, pitch};
+}
+
+Rectangle wholeOf(const View& view) { return {0, 0, view.width, view.height}; }
+
+/// The buffers of one launch, repeated on the CPU. Views that share a buffer still do.
+class Mirror {
+public:
+  Mirror(Device& home, Device& processor) : home_(home), processor_(processor) {}
+
+  View fetch(const View& view) {
+    if (view.buffer == nullptr) return view;
+    std::unique_ptr<Buffer>& copy = copies_[view.buffer];
+    if (!copy) copy = processor_.allocate(view.buffer->size());
+    home_.wait(home_.download(*view.buffer, copy->hostData(), transferOf(view, wholeOf(view))));
+    if (const std::exception_ptr damage = view.buffer->damage()) std::rethrow_exception(damage);
+    View fetched = view;
+    fetched.buffer = copy.get();
+    return fetched;
+  }
+
+  std::vector<View> fetch(std::span<const View> views) {
+    std::vector<View> fetched;
+    for (const View& view : views) fetched.push_back(fetch(view));
+    return fetched;
+  }
+
+  void sendBack(const View& view, const Rectangle& part) {
+    if (view.buffer != nullptr)
+      home_.wait(home_.upload(copies_.at(view.buffer)->hostData(), *view.buffer, transferOf(view, part)));
+  }
+
+private:
+  Device& home_;
+  Device& processor_;
+  std::map<Buffer*, std::unique_ptr<Buffer>> copies_;
+};
+
+void announceOnce(const Unsupported& cause) {
+  static std::atomic_flag isAnnounced;
+  if (!isAnnounced.test_and_set())
+    std::fprintf(stderr, "brook: note: %s; such kernels run on the CPU instead\n", cause.what());
+}
+
+class ProgramWithFallback final : public Program {
+public:
+  ProgramWithFallback(GuardedDevice& home, std::string_view il) : home_(home), il_(il) {
+    try {
+      native_ = home.GuardedDevice::load(il);
+    } catch (const Unsupported& cause) {
+      fallBack(cause);
+    }
+  }
+
+  Ticket launch(const Launch& launch) override {
+    try {
+      if (!hasFallenBack_) return native_->launch(launch);
+    } catch (const Unsupported& cause) {
+      fallBack(cause);
+    }
+    launchOnProcessor(launch);
+    return 0;
+  }
+
+private:
+  void fallBack(const Unsupported& cause) {
+    const std::lock_guard lock(loading_);
+    if (hasFallenBack_) return;
+    try {
+      processor_ = devicesOf("cpu").front();
+    } catch (const Error&) {
+      throw cause;
+    }
+    onProcessor_ = processor_->load(il_);
+    hasFallenBack_ = true;
+    announceOnce(cause);
+  }
+
+  void launchOnProcessor(const Launch& launch) {
+    Mirror mirror(home_, *processor_);
+    const std::vector<View> inputs = mirror.fetch(launch.inputs), outputs = mirror.fetch(launch.outputs);
+    Launch mirrored = launch;
+    mirrored.inputs = inputs;
+    mirrored.outputs = outputs;
+    mirrored.global = mirror.fetch(launch.global);
+    processor_->wait(onProcessor_->launch(mirrored));
+    for (const View& output : launch.outputs) mirror.sendBack(output, launch.pixels);
+    mirror.sendBack(launch.global, wholeOf(launch.global));
+  }
+
+  Device& home_;
+  std::string il_;
+  std::unique_ptr<Program> native_;
+  std::mutex loading_;
+  std::atomic<bool> hasFallenBack_ = false;
+  Device* processor_ = nullptr;
+  std::unique_ptr<Program> onProcessor_;
+};
+
+}  // namespace
+
+DeviceWithFallback::DeviceWithFallback(std::unique_ptr<Device> device)
+    : GuardedDevice(std::move(device)), info_(GuardedDevice::info()) {
+  info_.hasDoubles = true;
+}
+
+std::unique_ptr<Program> DeviceWithFallback::load(std::string_view il) {
+  return std::make_unique<ProgramWithFallback>(*this, il);
+}
+
+}  // namespace brcc::device

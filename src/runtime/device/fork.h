@@ -1,0 +1,18 @@
+// A forked child has none of the threads that an engine or its driver started, and may inherit their locks held.
+#pragma once
+
+#include <pthread.h>
+
+namespace brcc::device {
+
+/// Whether this process was forked after the module that asks was loaded.
+class ForkWatch {
+public:
+  static bool isInChild() { return isInChild_ && isWatching_; }
+
+private:
+  static inline bool isInChild_ = false;
+  static inline const bool isWatching_ = pthread_atfork(nullptr, nullptr, [] { isInChild_ = true; }) == 0;
+};
+
+}  // namespace brcc::device

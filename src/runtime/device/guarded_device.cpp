@@ -1,0 +1,67 @@
+#include "runtime/device/guarded_device.h"
+
+#include "runtime/device/exit.h"
+
+namespace brcc::device {
+namespace {
+
+auto guarded(auto action) {
+  const EngineCall call;
+  return action();
+}
+
+Ticket queued(Device& device, auto submit) {
+  const EngineCall call;
+  const Ticket ticket = submit();
+  if (ticket != 0) finishBeforeExit(device, ticket);
+  return ticket;
+}
+
+class GuardedProgram final : public Program {
+public:
+  GuardedProgram(Device& device, std::unique_ptr<Program> program) : device_(device), program_(std::move(program)) {}
+
+  Ticket launch(const Launch& launch) override {
+    return queued(device_, [&] { return program_->launch(launch); });
+  }
+
+private:
+  Device& device_;
+  std::unique_ptr<Program> program_;
+};
+
+}  // namespace
+
+std::unique_ptr<Buffer> GuardedDevice::allocate(std::size_t bytes) {
+  return guarded([&] { return device_->allocate(bytes); });
+}
+
+std::unique_ptr<Buffer> GuardedDevice::allocateScratch(std::size_t bytes) {
+  return guarded([&] { return device_->allocateScratch(bytes); });
+}
+
+std::unique_ptr<Program> GuardedDevice::load(std::string_view il) {
+  return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(il)); });
+}
+
+Ticket GuardedDevice::upload(const void* source, Buffer& target, const Transfer& transfer) {
+  return queued(*device_, [&] { return device_->upload(source, target, transfer); });
+}
+
+Ticket GuardedDevice::download(Buffer& source, void* target, const Transfer& transfer) {
+  return queued(*device_, [&] { return device_->download(source, target, transfer); });
+}
+
+Ticket GuardedDevice::copy(Buffer& source, Buffer& target, const Transfer& transfer) {
+  return queued(*device_, [&] { return device_->copy(source, target, transfer); });
+}
+
+bool GuardedDevice::isFinished(Ticket ticket) {
+  return guarded([&] { return device_->isFinished(ticket); });
+}
+
+void GuardedDevice::wait(Ticket ticket) {
+  guarded([&] { device_->wait(ticket); });
+}
+
+}  // namespace brcc::device

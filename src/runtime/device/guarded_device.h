@@ -1,0 +1,28 @@
+// An engine's device as the APIs get it: safe to be using when the program exits.
+#pragma once
+
+#include "runtime/device/device.h"
+
+namespace brcc::device {
+
+/// Passes each call on inside an `EngineCall`.
+class GuardedDevice : public Device {
+public:
+  explicit GuardedDevice(std::unique_ptr<Device> device) : device_(std::move(device)) {}
+
+  const DeviceInfo& info() const override { return device_->info(); }
+  std::unique_ptr<Buffer> allocate(std::size_t bytes) override;
+  std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override;
+  std::unique_ptr<Program> load(std::string_view il) override;
+  Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override;
+  Ticket download(Buffer& source, void* target, const Transfer& transfer) override;
+  Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) override;
+  bool isFinished(Ticket ticket) override;
+  void wait(Ticket ticket) override;
+  std::optional<std::uint64_t> instructionsExecuted() const override { return device_->instructionsExecuted(); }
+
+private:
+  std::unique_ptr<Device> device_;
+};
+
+}  // namespace brcc::device

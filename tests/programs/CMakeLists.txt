@@ -1,0 +1,14 @@
+add_executable(random_programs executor.cpp generator.cpp main.cpp model.cpp program.cpp)
+target_include_directories(random_programs PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+brook_add_kernels(random_programs kernels.br OPTIONS -p cpu)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/random_programs_kernels/kernels.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# Building the kernels is what takes time, and most on PoCL.
+foreach(run "check;150" "source;150" "cpu;60" "opencl;3")
+  list(POP_FRONT run engine count)
+  if(engine STREQUAL source OR TARGET brook_${engine}_module)
+    add_test(NAME random_programs_${engine} COMMAND random_programs 0 ${count})
+    set_tests_properties(random_programs_${engine} PROPERTIES
+      ENVIRONMENT "BRT_RUNTIME=${engine};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  endif()
+endforeach()

@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(signature)
 add_subdirectory(ir)
 add_subdirectory(opt)
 add_subdirectory(il)

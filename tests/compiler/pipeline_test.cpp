@@ -147,9 +147,10 @@ TEST(Optimiser, EveryPassKeepsTheIrValid) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     const auto result = harness::compile(differential::generate(seed, true).source, "-w0 -r");
     ASSERT_EQ(harness::faultsInIl(*result), "") << seed;
-    const abi::Layout& layout = result->kernels.at(0).layout;
+    const signature::KernelSignature& kernel = result->kernels.at(0).signature;
     lower::MathLibrary library;
-    ir::Function function = emit::buildShader({layout, layout.translated, 0}, library, result->diagnostics);
+    ir::Function function = emit::buildShader({*result->module.launchable.at(0).kernel, kernel, kernel.translated, 0},
+                                              library, result->diagnostics);
     ASSERT_EQ(ir::verify(function), std::nullopt) << seed;
     for (const auto pass :
          {opt::promoteVariables, opt::simplify, opt::splitArrays, opt::flattenBranches, opt::promoteVariables,

@@ -23,15 +23,15 @@ bool isNan(const std::byte* bytes) {
 }
 
 /// Any NaN is as good as another.
-std::optional<std::string> difference(const sema::Variable& parameter, const Data& expected, const Data& actual) {
+std::optional<std::string> difference(const signature::Parameter& parameter, const Data& expected, const Data& actual) {
   if (expected.bytes == actual.bytes) return std::nullopt;
-  const harness::HostLayout layout(parameter.type.innermost());
-  for (std::size_t element = 0; element < expected.bytes.size() / layout.size; ++element) {
-    for (std::size_t leaf = 0; leaf < layout.leaves.size(); ++leaf) {
-      const sema::Type& type = layout.leaves[leaf].type;
-      const std::size_t size = bitsOf(type.scalar) / 8;
+  const std::size_t stride = parameter.element.bytes;
+  for (std::size_t element = 0; element < expected.bytes.size() / stride; ++element) {
+    for (const signature::Leaf& leaf : parameter.element.leaves) {
+      const signature::Numeric type = leaf.type;
+      const std::size_t size = type.componentBytes();
       for (std::size_t lane = 0; lane < type.width; ++lane) {
-        const std::size_t at = element * layout.size + layout.offsets[leaf] + lane * size;
+        const std::size_t at = element * stride + leaf.offset + lane * size;
         const auto isRealNan = [&](const Data& data) {
           return isReal(type.scalar) && (size == 4 ? isNan<float> : isNan<double>)(&data.bytes[at]);
         };
@@ -39,8 +39,8 @@ std::optional<std::string> difference(const sema::Variable& parameter, const Dat
         std::memcpy(&wanted, &expected.bytes[at], size);
         std::memcpy(&got, &actual.bytes[at], size);
         if (wanted == got || (isRealNan(expected) && isRealNan(actual))) continue;
-        return fmt::format("{}[{}]{}.{} is {:#x}, not {:#x}", parameter.name, element, layout.leaves[leaf].path,
-                           "xyzw"[lane], got, wanted);
+        return fmt::format("{}[{}]{}.{} is {:#x}, not {:#x}", parameter.name, element, leaf.path, "xyzw"[lane], got,
+                           wanted);
       }
     }
   }
@@ -130,7 +130,7 @@ harness::SourceLibrary buildSource(std::span<const Case> cases) {
 std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const harness::SourceLibrary* source) {
   const auto plain = mustCompile(test.source, "-w0 -O0");
   const auto optimized = mustCompile(test.source, "-w0");
-  const sema::Function& kernel = *plain->kernels.at(0).layout.kernel;
+  const signature::KernelSignature& kernel = plain->kernels.at(0).signature;
   const std::vector<Data> arguments = randomArguments(test, kernel);
 
   std::vector<std::pair<const driver::Compilation*, harness::Run>> runs = {{plain.get(), {"check"}},
@@ -153,7 +153,7 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
     }
     if (expected.empty()) expected = actual;
     for (std::size_t i = 0; i < actual.size(); ++i) {
-      if (const auto found = difference(*kernel.parameters[i], expected[i], actual[i]))
+      if (const auto found = difference(kernel.parameters[i], expected[i], actual[i]))
         return fmt::format("{}: {}", way, *found);
     }
   }

@@ -385,22 +385,17 @@ void fillComponent(std::byte* target, Scalar scalar, Random& random) {
 
 Case generate(std::uint64_t seed, bool allowsApproximate) { return Generator(seed, allowsApproximate).run(); }
 
-std::vector<harness::Data> randomArguments(const Case& test, const sema::Function& kernel) {
+std::vector<harness::Data> randomArguments(const Case& test, const signature::KernelSignature& kernel) {
   Random random(~test.seed);
   std::vector<harness::Data> arguments;
-  for (const sema::Variable* parameter : kernel.parameters) {
+  for (const signature::Parameter& parameter : kernel.parameters) {
     harness::Data& data = arguments.emplace_back(harness::Data{.shape = test.shapes.at(arguments.size())});
-    const harness::HostLayout layout(data.shape.empty() ? parameter->type : parameter->type.innermost());
-    std::size_t count = 1;
-    for (const unsigned size : data.shape) count *= size;
-    data.bytes.resize(count * layout.size);
-    for (std::size_t i = 0; i < count * layout.leaves.size(); ++i) {
-      const std::size_t leaf = i % layout.leaves.size();
-      const sema::Type& type = layout.leaves[leaf].type;
-      for (unsigned lane = 0; lane < type.width; ++lane) {
-        fillComponent(
-            &data.bytes[i / layout.leaves.size() * layout.size + layout.offsets[leaf] + lane * bitsOf(type.scalar) / 8],
-            type.scalar, random);
+    const signature::Element& element = parameter.element;
+    data.bytes.resize(signature::countOf(data.shape.empty() ? parameter.extents : data.shape) * element.bytes);
+    for (std::size_t start = 0; start < data.bytes.size(); start += element.bytes) {
+      for (const signature::Leaf& leaf : element.leaves) {
+        for (unsigned lane = 0; lane < leaf.type.width; ++lane)
+          fillComponent(&data.bytes[start + leaf.offset + lane * leaf.type.componentBytes()], leaf.type.scalar, random);
       }
     }
   }

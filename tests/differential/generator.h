@@ -17,6 +17,6 @@ struct Case {
 /// Approximate intrinsics agree only on one engine.
 Case generate(std::uint64_t seed, bool allowsApproximate);
 
-std::vector<harness::Data> randomArguments(const Case& test, const sema::Function& kernel);
+std::vector<harness::Data> randomArguments(const Case& test, const signature::KernelSignature& kernel);
 
 }  // namespace brcc::differential

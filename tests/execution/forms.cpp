@@ -14,15 +14,15 @@ void runEachForm(const std::string& source, const std::vector<Data>& arguments,
     const auto compilation = harness::compile(source, fmt::format("-w0 -p cpu {} {}", level, flags));
     ASSERT_TRUE(compilation->succeeded()) << harness::messagesOf(*compilation);
     ASSERT_EQ(harness::faultsInIl(*compilation), "");
-    const stub::Kernel& kernel = *std::ranges::find(compilation->kernels, "k",
-                                                    [](const stub::Kernel& each) { return each.layout.kernel->name; });
+    const auto isK = [](const signature::CompiledKernel& each) { return each.signature.name == "k"; };
+    const signature::CompiledKernel& kernel = *std::ranges::find_if(compilation->kernels, isK);
     const auto library = engine == "source" ? std::optional<harness::SourceLibrary>(*compilation) : std::nullopt;
     for (const bool isTranslated : {false, true}) {
       // Compiling is most of the cost on the engines that compile, so they take the two forms that differ most.
       if (engine != "check" && isTranslated != (level == "-O0")) continue;
       SCOPED_TRACE(fmt::format("{}{}", level, isTranslated ? ", translated" : ""));
       std::vector<Data> results = arguments;
-      harness::run(kernel, results, {"", isTranslated, library ? library->entry(kernel.layout.kernel->name) : nullptr});
+      harness::run(kernel, results, {"", isTranslated, library ? library->entry("k") : nullptr});
       verify(results);
     }
     if (library) return;

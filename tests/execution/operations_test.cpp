@@ -177,7 +177,7 @@ TEST(Operations, OnIntegers) {
     const auto integers = [=](std::string text, auto function) {
       return perLane(std::move(text), [=](Number a, Number b) -> std::optional<Number> {
         const std::optional<Wide> value = function(static_cast<Wide>(a), static_cast<Wide>(b));
-        return value ? std::optional(wrap(*value, promoted(type))) : std::nullopt;
+        return value ? std::optional(wrap(*value, sema::promoted(type))) : std::nullopt;
       });
     };
     const auto product = [](Wide a, Wide b) { return static_cast<Wide>(static_cast<std::uint64_t>(a) * b); };
@@ -197,7 +197,7 @@ TEST(Operations, OnIntegers) {
         integers("min(a, b)", [](Wide a, Wide b) { return std::min(a, b); }),
         integers("max(a, b)", [](Wide a, Wide b) { return std::max(a, b); }),
         integers("mulhi(a, b)", [=](Wide a, Wide b) { return product(a, b) >> 32; }),
-        integers("(a * 3) / 2", [=](Wide a, Wide) { return static_cast<Wide>(wrap(a * 3, promoted(type))) / 2; }),
+        integers("(a * 3) / 2", [=](Wide a, Wide) { return static_cast<Wide>(wrap(a * 3, sema::promoted(type))) / 2; }),
         perLane("clamp(a, b, c)", [](Number a, Number b, Number c) { return std::min(std::max(a, b), c); }),
         {"dot(a, b)",
          [=](auto& a, auto& b, auto&, unsigned) {

@@ -3,4 +3,4 @@ target_include_directories(compiler_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(compiler_harness PUBLIC brook_driver)
 
 add_library(runner_harness STATIC runner.cpp)
-target_link_libraries(runner_harness PUBLIC compiler_harness brook ${CMAKE_DL_LIBS})
+target_link_libraries(runner_harness PUBLIC compiler_harness brook_binding ${CMAKE_DL_LIBS})

@@ -24,7 +24,7 @@ std::string messagesOf(const driver::Compilation& compilation) {
 }
 
 std::string faultsInIl(const driver::Compilation& compilation) {
-  for (const stub::Kernel& kernel : compilation.kernels) {
+  for (const signature::CompiledKernel& kernel : compilation.kernels) {
     for (const auto* shaders : {&kernel.plain, &kernel.translated}) {
       for (const std::string& text : *shaders) {
         il::Diagnostics diagnostics;

@@ -1,4 +1,4 @@
-// Runs a compiled kernel through libbrook without a C++ compiler, doing what its stub would.
+// Runs a compiled kernel through libbrook without a C++ compiler.
 #pragma once
 
 #include <array>
@@ -7,6 +7,7 @@
 
 #include "brook/VectorDataType.h"
 #include "harness/compiler.h"
+#include "runtime/binding/binding.h"
 
 namespace brcc::harness {
 
@@ -29,18 +30,7 @@ struct Data {
   }
 };
 
-struct Domain {
-  std::array<unsigned, 4> offset{}, size{};
-};
-
-/// Where the host has the leaves of a type.
-struct HostLayout {
-  explicit HostLayout(const sema::Type& type);
-
-  std::vector<sema::Leaf> leaves;
-  std::vector<unsigned> offsets;
-  unsigned size = 0;
-};
+using binding::Domain;
 
 struct Run {
   std::string engine;                 ///< As `BRT_RUNTIME` names it; empty for that variable's choice.
@@ -50,7 +40,7 @@ struct Run {
 };
 
 /// The outputs replace their arguments. Throws if a stream has an error.
-void run(const stub::Kernel& kernel, std::vector<Data>& arguments, const Run& how = {});
+void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, const Run& how = {});
 
 /// The kernels of a compilation under `-p cpu`, built by the host's C++ compiler and loaded.
 class SourceLibrary {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "compiler/abi/abi.h"
 #include "compiler/driver/depfile.h"
 #include "compiler/emit/emit.h"
 #include "compiler/lower/lower.h"
 #include "compiler/syntax/ast_printer.h"
+#include "compiler/syntax/doc_comment.h"
 #include "core/il/printer.h"
 #include "core/ir/printer.h"
 #include "core/opt/divergence.h"
@@ -33,10 +35,9 @@ public:
     if (options_.action == Action::ShowAst || options_.tracesAst) listAst();
     if (options_.action == Action::ShowAst) return;
 
-    for (const sema::Function* kernel : result_.module.launchable) {
-      result_.kernels.push_back(compileKernel(*kernel));
-      if (!result_.kernels.back().layout.constantArrays.empty() && options_.action == Action::Compile)
-        addGatherForm(kernel->name);
+    for (const sema::Launchable& kernel : result_.module.launchable) {
+      result_.kernels.push_back(compileKernel(kernel, abi::Form::AsDeclared, diagnostics_));
+      if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
     }
     if (options_.action == Action::ShowIr) return;
 
@@ -46,48 +47,51 @@ public:
   }
 
 private:
-  stub::Kernel compileKernel(const sema::Function& function) {
-    stub::Kernel kernel{abi::layOut(function)};
+  signature::CompiledKernel compileKernel(const sema::Launchable& launchable, abi::Form form,
+                                          Diagnostics& diagnostics) {
+    const sema::Function& function = *launchable.kernel;
+    signature::CompiledKernel compiled{abi::signatureOf(function, form)};
+    signature::KernelSignature& kernel = compiled.signature;
+    kernel.documentation = syntax::commentAbove(*launchable.item, result_.sources);
     // AMD's runtime runs only the translated form of a compute kernel, so even -r keeps it.
-    const bool translates = options_.translates || function.groupSize != 0;
-    for (std::size_t pass = 0; pass < kernel.layout.passes.size(); ++pass) {
-      kernel.plain.push_back(compileShader({kernel.layout, kernel.layout.plain, pass}));
-      if (translates) kernel.translated.push_back(compileShader({kernel.layout, kernel.layout.translated, pass}));
+    const bool translates = options_.translates || kernel.isCompute();
+    for (std::size_t pass = 0; pass < kernel.passes.size(); ++pass) {
+      compiled.plain.push_back(compileShader({function, kernel, kernel.plain, pass}, diagnostics));
+      if (translates)
+        compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
-    return kernel;
+    return compiled;
   }
 
-  /// The form is left out if the kernel breaks a rule with gathers, which is no fault of a program that passes arrays.
-  void addGatherForm(std::string_view name) {
-    if (!gatherDiagnostics_) {
-      sema::Options language = options_.language;
-      language.hasConstantArrays = false;
-      result_.gatherModule = sema::check(*result_.outline, {}, language, gatherDiagnostics_.emplace());
+  /// The form is left out if it exceeds a limit, which is no fault of a program that passes arrays.
+  void addGatherForm(const sema::Launchable& kernel) {
+    Diagnostics ignored;
+    try {
+      result_.kernels.push_back(compileKernel(kernel, abi::Form::GathersForArrays, ignored));
+    } catch (const CompileAborted&) {
+      return;
     }
-    const auto kernel = std::ranges::find(result_.gatherModule.launchable, name, &sema::Function::name);
-    if (gatherDiagnostics_->errorCount() != 0 || kernel == result_.gatherModule.launchable.end()) return;
-    result_.kernels.emplace_back(compileKernel(**kernel)).isGatherForm = true;
   }
 
-  std::string compileShader(const emit::Shader& shader) {
-    ir::Function function = emit::buildShader(shader, library_, diagnostics_);
-    if (shader.kernel().groupUse != nullptr && !shader.technique.isTranslated) warnOfDivergence(function);
+  std::string compileShader(const emit::Shader& shader, Diagnostics& diagnostics) {
+    ir::Function function = emit::buildShader(shader, library_, diagnostics);
+    if (shader.kernel.groupUse != nullptr && !shader.technique.isTranslated) warnOfDivergence(function, diagnostics);
     if (options_.optimizes) opt::optimize(function);
     if (options_.fastMath && opt::relaxFloatingPoint(function)) opt::removeDeadCode(function);
     if (options_.action == Action::ShowIr) {
-      result_.listing += fmt::format("; {}\n{}\n", abi::describe(shader.layout, shader.technique, shader.passIndex)[0],
-                                     ir::print(function));
+      const std::string title = abi::describe(shader.signature, shader.technique, shader.passIndex)[0];
+      result_.listing += fmt::format("; {}\n{}\n", title, ir::print(function));
       return {};
     }
-    return il::print(emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics_));
+    return il::print(emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics));
   }
 
   /// Works on a copy, so that the warning does not depend on -O0.
-  void warnOfDivergence(ir::Function function) {
+  static void warnOfDivergence(ir::Function function, Diagnostics& diagnostics) {
     opt::promoteVariables(function);
     opt::simplify(function);
     for (const ir::Value barrier : opt::findDivergentBarriers(function)) {
-      diagnostics_.report<Diag::DivergentBarrier>({function[barrier].origin, function[barrier].origin});
+      diagnostics.report<Diag::DivergentBarrier>({function[barrier].origin, function[barrier].origin});
     }
   }
 
@@ -111,9 +115,10 @@ private:
     if (!options_.stubs.isHeaderOnly) files.push_back({options_.prefix + ".cpp", std::move(stubs.source)});
     files.push_back({options_.prefix + ".h", std::move(stubs.header)});
     files.push_back({options_.prefix + "_gpu.h", std::move(stubs.descriptors)});
-    for (const stub::Kernel& kernel : result_.kernels) {
-      for (std::size_t pass = 0; options_.keepsIl && !kernel.isGatherForm && pass < kernel.plain.size(); ++pass) {
-        const std::string stem = fmt::format("{}_{}{}", options_.prefix, kernel.layout.kernel->name,
+    for (const signature::CompiledKernel& kernel : result_.kernels) {
+      for (std::size_t pass = 0; options_.keepsIl && !kernel.signature.isGatherForm && pass < kernel.plain.size();
+           ++pass) {
+        const std::string stem = fmt::format("{}_{}{}", options_.prefix, kernel.signature.name,
                                              pass != 0 ? fmt::format("_pass{}", pass) : "");
         files.push_back({stem + ".il", kernel.plain[pass]});
         if (options_.translates) files.push_back({stem + "_addr.il", kernel.translated[pass]});
@@ -127,7 +132,6 @@ private:
   const Options& options_;
   Compilation& result_;
   Diagnostics& diagnostics_;
-  std::optional<Diagnostics> gatherDiagnostics_;
   lower::MathLibrary library_;
 };
 

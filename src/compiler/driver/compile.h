@@ -21,10 +21,9 @@ struct Compilation {
   syntax::Preprocessed source;
   std::optional<syntax::Outline> outline;
   sema::Module module;
-  sema::Module gatherModule;  ///< The same kernels with gathers for constant arrays, if any has one.
-  std::vector<stub::Kernel> kernels;
-  std::vector<OutputFile> files;  ///< Empty after an error.
-  std::string listing;            ///< Of `--emit`, `-f` and `-b`.
+  std::vector<signature::CompiledKernel> kernels;  ///< These refer to nothing. A gather form follows its kernel.
+  std::vector<OutputFile> files;                   ///< Empty after an error.
+  std::string listing;                             ///< Of `--emit`, `-f` and `-b`.
 };
 
 /// Deeply nested input needs the stack that `withDeepStack` gives.

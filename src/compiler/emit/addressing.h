@@ -1,54 +1,75 @@
-// Positions in streams, and the texels and `g[]` indices that they stand for.
-//
-// A translated stream keeps element i = ((w * Z + z) * Y + y) * X + x at texel (i mod W, i div W).
+// Positions in streams, and the texels and `g[]` indices that they stand for: with address translation, or without.
 #pragma once
 
-#include "compiler/emit/emit.h"
+#include <memory>
+
+#include "compiler/emit/slots.h"
 #include "compiler/lower/lower.h"
 
 namespace brcc::emit {
 
-using lower::Values;
+/// An index of `g[]` at which engines drop a store.
+inline constexpr std::uint32_t outsideIndex = 0xFFFFFFFF;
+inline constexpr std::uint32_t largestIndex = 0x7FFFFFFF;
 
-class Addressing final : public lower::Environment {
+class Addressing {
 public:
-  using Usage = abi::Constant::Usage;
+  virtual ~Addressing() = default;
 
-  Addressing(const Shader& shader, lower::VectorBuilder& builder) : shader_(shader), b_(builder) {}
+  /// The most dimensions that a stream can have.
+  virtual unsigned highestRank() const = 0;
+  /// The position in the leading output that a pixel stands for.
+  virtual Values positionOfPixel(const Values& pixel) = 0;
+  /// For a position that is inside the stream.
+  virtual Values texelOf(ParameterId stream, const Values& position) = 0;
+  /// For the thread's position, in an input that may be smaller than the domain.
+  virtual Values texelNear(ParameterId input, const Values& position) = 0;
+  /// For indices of any value.
+  virtual Values texelOfGather(ParameterId gather, std::span<const lower::Index> indices) = 0;
+  /// For a position of any value; one outside the stream gives an index outside `g[]`.
+  virtual ir::Value indexInScatter(ParameterId scatter, const Values& position) = 0;
+};
 
-  /// Works out the thread's position. The result says whether it is in the domain; `noValue` if it always is.
-  ir::Value locateThread();
-  /// From here on, stores to `g[]` happen only where the condition holds.
-  void guardStores(ir::Value condition) { guard_ = condition; }
+/// A stream is its resource: element (x, y) is texel (x, y).
+class PlainAddressing : public Addressing {
+public:
+  PlainAddressing(Slots& slots, lower::VectorBuilder& builder) : slots_(slots), b_(builder) {}
 
-  Values constant(Usage usage, const sema::Variable* parameter, unsigned words, unsigned leaf = 0);
-  /// The words of a stream input's element at this thread.
-  Values readStream(const sema::Variable& parameter);
-  /// The words of an element at a position that is inside the stream.
-  Values readElement(const sema::Variable& parameter, const Values& position);
-
-  Values position() override { return position_; }
-  Values positionIn(const sema::Variable& stream) override;
-  Values load(const lower::StreamAccess& access) override;
-  void store(const lower::StreamAccess& access, const Values& words) override;
-  unsigned constantBufferOf(const sema::Variable& array) override;
+  unsigned highestRank() const override { return 2; }
+  Values positionOfPixel(const Values& pixel) override { return pixel; }
+  Values texelOf(ParameterId stream, const Values& position) override;
+  Values texelNear(ParameterId input, const Values& position) override { return texelOf(input, position); }
+  Values texelOfGather(ParameterId gather, std::span<const lower::Index> indices) override;
+  ir::Value indexInScatter(ParameterId scatter, const Values& position) override;
 
 private:
-  bool isTranslated() const { return shader_.technique.isTranslated; }
-  ir::Value locatePixel();
-  ir::Value locateInGrid();
-  Values domainSize(unsigned rank);
-  Values decode(ir::Value index, const Values& shape);
-  ir::Value encode(const Values& position, const Values& shape);
-  Values texelOf(const sema::Variable& parameter, const Values& position);
-  Values readTexel(const sema::Variable& parameter, const Values& texel);
-  /// Nothing if the scatter belongs to another pass.
-  std::optional<ir::Value> globalIndex(const lower::StreamAccess& access);
-
-  const Shader& shader_;
+  Slots& slots_;
   lower::VectorBuilder& b_;
-  Values position_;
-  ir::Value guard_ = ir::noValue;
 };
+
+/// Element i = ((w * Z + z) * Y + y) * X + x is at texel (i mod W, i div W). Streams of rank 2 stay plain.
+class TranslatedAddressing : public Addressing {
+public:
+  TranslatedAddressing(const Shader& shader, Slots& slots, lower::VectorBuilder& builder)
+      : shader_(shader), slots_(slots), b_(builder), plain_(slots, builder) {}
+
+  unsigned highestRank() const override { return 4; }
+  Values positionOfPixel(const Values& pixel) override;
+  Values texelOf(ParameterId stream, const Values& position) override;
+  Values texelNear(ParameterId input, const Values& position) override;
+  Values texelOfGather(ParameterId gather, std::span<const lower::Index> indices) override;
+  ir::Value indexInScatter(ParameterId scatter, const Values& position) override;
+
+private:
+  const Shader& shader_;
+  Slots& slots_;
+  lower::VectorBuilder& b_;
+  PlainAddressing plain_;
+};
+
+/// The number of the element at a position, x fastest.
+ir::Value encode(lower::VectorBuilder& builder, const Values& position, const Values& shape);
+/// The position of an element. The last dimension does not wrap.
+Values decode(lower::VectorBuilder& builder, ir::Value index, const Values& shape);
 
 }  // namespace brcc::emit

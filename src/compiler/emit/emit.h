@@ -1,9 +1,13 @@
 // From a checked kernel to AMD IL, by way of the IR.
+//
+// A shader's form has two axes. Its stage (stage.h) finds the thread's position and feeds the kernel; its addressing
+// (addressing.h) says where the element at a position is kept.
 #pragma once
 
-#include "compiler/abi/layout.h"
+#include "compiler/sema/tree.h"
 #include "core/il/program.h"
 #include "core/ir/ir.h"
+#include "core/signature/signature.h"
 #include "core/support/diagnostics.h"
 
 namespace brcc::lower {
@@ -14,12 +18,15 @@ namespace brcc::emit {
 
 /// One shader of a kernel.
 struct Shader {
-  const abi::Layout& layout;
-  const abi::Technique& technique;
+  const sema::Function& kernel;
+  const signature::KernelSignature& signature;
+  const signature::Technique& technique;
   std::size_t passIndex;
 
-  const sema::Function& kernel() const { return *layout.kernel; }
-  const abi::Pass& pass() const { return layout.passes[passIndex]; }
+  const signature::Pass& pass() const { return signature.passes[passIndex]; }
+  const signature::Parameter& parameter(signature::ParameterId id) const { return signature.parameters[id]; }
+  /// The buffer of the technique's constants follows those of the arrays.
+  std::uint32_t constantBuffer() const { return static_cast<std::uint32_t>(signature.constantArrays.size()); }
 };
 
 /// The whole shader: finding the thread's position, reading the inputs, the kernel, and storing the results.

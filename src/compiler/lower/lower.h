@@ -33,7 +33,8 @@ public:
   virtual Values positionIn(const sema::Variable& stream) = 0;
   virtual Values load(const StreamAccess& access) = 0;
   virtual void store(const StreamAccess& access, const Values& words) = 0;
-  virtual unsigned constantBufferOf(const sema::Variable& array) = 0;
+  /// Nothing if the shader has the array as a stream.
+  virtual std::optional<unsigned> constantBufferOf(const sema::Variable& array) = 0;
 };
 
 /// The math routines that are written in Brook+. They are compiled when a kernel first needs one.

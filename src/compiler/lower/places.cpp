@@ -45,10 +45,11 @@ Place Places::allocate(const sema::Type& type) {
 
 Place Places::external(const sema::Variable& variable) {
   Place place{.home = Home::Stream, .variable = &variable, .type = variable.type};
-  if (variable.storage == sema::Storage::Shared) place.home = kernel_.shared.isSliced ? Home::Slices : Home::Shared;
-  if (variable.storage == sema::Storage::ConstantArray) {
+  if (variable.storage == sema::Storage::Shared) {
+    place.home = kernel_.shared.isSliced ? Home::Slices : Home::Shared;
+  } else if (const std::optional<unsigned> buffer = environment_.constantBufferOf(variable)) {
     place.home = Home::Constants;
-    place.id = environment_.constantBufferOf(variable);
+    place.id = *buffer;
   }
   return place;
 }

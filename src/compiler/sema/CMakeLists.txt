@@ -1,1 +1,1 @@
-brook_library(sema USES brook_syntax)
+brook_library(sema USES brook_signature brook_syntax)

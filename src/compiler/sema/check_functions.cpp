@@ -2,21 +2,10 @@
 #include <algorithm>
 
 #include "compiler/sema/checker.h"
-#include "compiler/syntax/words.h"
 #include "core/il/limits.h"
 
 namespace brcc::sema {
 namespace {
-
-/// One constant buffer is kept for the scalars.
-constexpr std::uint64_t constantArrays = il::limits::constantBuffers - 1;
-/// In all passes together, as AMD's compiler has it.
-constexpr std::uint64_t outputs = 128;
-constexpr unsigned maxRank = 4;
-
-bool hasStorage(const Function& function, Storage storage) {
-  return std::ranges::find(function.parameters, storage, &Variable::storage) != function.parameters.end();
-}
 
 bool isFullySized(const Type& type) { return !type.isArray() || (type.length != 0 && isFullySized(*type.element)); }
 
@@ -79,7 +68,7 @@ void Checker::signature(const syntax::Function& source, Function& function) {
     if (!isVoidList) function.parameters.push_back(parameter(*declared, function));
   }
   for (const syntax::Expr* entry : source.attributes) attribute(*entry, function);
-  function.isReduction |= hasStorage(function, Storage::Reduce) || hasStorage(function, Storage::ReduceStream);
+  function.isReduction |= function.has(Storage::Reduce) || function.has(Storage::ReduceStream);
   if (function.isReduction) checkReduction(function);
 }
 
@@ -182,7 +171,7 @@ void Checker::checkReduction(Function& kernel) {
   const auto reject = [&](Range range, std::string_view why) { report<Diag::ReductionSignature>(range, why); };
   // The specification's own examples leave the `<>` off the input.
   const auto value = std::ranges::find(kernel.parameters, Storage::Value, &Variable::storage);
-  if (!hasStorage(kernel, Storage::Stream) && value != kernel.parameters.end()) (*value)->storage = Storage::Stream;
+  if (!kernel.has(Storage::Stream) && value != kernel.parameters.end()) (*value)->storage = Storage::Stream;
 
   const Variable* input = nullptr;
   const Variable* output = nullptr;
@@ -221,58 +210,6 @@ void Checker::checkCompute(Function& kernel) {
   } else if (obstacle) {
     report<Diag::NotOnR700>(obstacle->range, obstacle->message);
   }
-}
-
-bool Checker::checkLaunchable(const Function& kernel) {
-  if (kernel.groupSize == 0 && kernel.groupUse != nullptr && kernel.result.isVoid()) {
-    if (!kernel.isCalled)
-      report<Diag::NeedsGroup>(kernel.groupUse->range, fmt::format("{}()", info(kernel.groupUse->builtin).name));
-    return false;
-  }
-  if (!kernel.result.isVoid() || hasStorage(kernel, Storage::Reference)) return false;
-  if (!kernel.isReduction && !hasStorage(kernel, Storage::Output) && !hasStorage(kernel, Storage::Scatter)) {
-    if (kernel.isCalled) return false;
-    report<Diag::NoOutput>(kernel.range, kernel.name);
-  }
-  if (syntax::isCppKeyword(kernel.name) || kernel.name == "main") report<Diag::ReservedName>(kernel.range, kernel.name);
-
-  std::uint64_t inputCount = 0, outputCount = 0, scatterCount = 0, arrayCount = 0, constantCount = 0;
-  bool readsScatter = false;
-  for (const Variable* parameter : kernel.parameters) {
-    const Type& element = parameter->type.innermost();
-    const auto leaves = leavesOf(element);
-    const bool hasBool = std::ranges::any_of(leaves, [](const Leaf& leaf) { return leaf.type.scalar == Scalar::Bool; });
-    const bool isUnreachable = hasBool || (element.isStruct() && element.record->name.empty()) ||
-                               (parameter->type.rank() > maxRank && parameter->storage != Storage::ConstantArray);
-    if (isUnreachable) {
-      if (!kernel.isCalled)
-        report<Diag::InvalidType>(parameter->range, "a parameter that the host passes", spell(parameter->type));
-      return false;
-    }
-    if (parameter->storage == Storage::Scatter && parameter->type.length != 0 && !kernel.isCalled) {
-      report<Diag::ScatterSize>(parameter->range, parameter->name);
-    }
-    switch (parameter->storage) {
-      case Storage::Stream:
-      case Storage::Gather: inputCount += leaves.size(); break;
-      case Storage::Value: constantCount += leaves.size(); break;
-      case Storage::ConstantArray: ++arrayCount; break;
-      case Storage::Scatter:
-        scatterCount += leaves.size();
-        readsScatter |= parameter->isRead;
-        break;
-      default: outputCount += leaves.size();
-    }
-  }
-  const auto limit = [&](std::uint64_t count, std::string_view what, std::uint64_t most) {
-    if (count > most) report<Diag::TooManyResources>(kernel.range, kernel.name, count, what, most);
-  };
-  limit(inputCount, "inputs", il::radeon::inputs);
-  limit(outputCount + scatterCount, "outputs", outputs);
-  if (readsScatter) limit(outputCount, "stream outputs beside a scatter that it reads", il::limits::outputs);
-  limit(arrayCount, "constant arrays", constantArrays);
-  limit(constantCount, "constants", il::limits::constantSlots / 2);
-  return true;
 }
 
 }  // namespace brcc::sema

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/sema/checker.h"
+#include "compiler/sema/passes.h"
 #include "compiler/syntax/words.h"
 #include "core/support/limits.h"
 
@@ -38,9 +39,9 @@ Module Checker::run(std::span<const Item* const> hostTypes) && {
     Function* const* kernel = symbol != fileScope_[0].end() ? std::get_if<Function*>(&symbol->second.meaning) : nullptr;
     if (!item.hasBody) {
       checkPrototype(item);
-    } else if (kernel != nullptr && symbol->second.owner->item == &item && symbol->second.owner->isValid &&
-               checkLaunchable(**kernel)) {
-      module_.launchable.push_back(*kernel);
+    } else if (kernel != nullptr && symbol->second.owner->item == &item && symbol->second.owner->isValid) {
+      if (const auto launchable = checkLaunchable(**kernel, item, *diagnostics_))
+        module_.launchable.push_back(*launchable);
     }
   }
   for (ItemUse& use : module_.items) use.isForKernels = true;

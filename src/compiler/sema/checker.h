@@ -117,7 +117,6 @@ private:
   void checkPrototype(const syntax::Item& item);
   void checkReduction(Function& kernel);
   void checkCompute(Function& kernel);
-  bool checkLaunchable(const Function& kernel);
 
   // check_statements.cpp
   const Stmt* statement(const syntax::Stmt& source);

@@ -1,6 +1,7 @@
 // Checked kernel code: every name is resolved, every node has a type, and every conversion is a node.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
 
@@ -24,6 +25,7 @@ enum class Storage : std::uint8_t {
   Value,          ///< `T x`
   Stream,         ///< `T x<>`
   Output,         ///< `out T x<>`
+  InputOutput,    ///< `inout T x<>`
   Reference,      ///< `out T x`, which only a sub-kernel can have.
   Reduce,         ///< `reduce T x`
   ReduceStream,   ///< `reduce T x<>`
@@ -161,9 +163,14 @@ struct Function {
   std::uint32_t returns = 0;
   bool isKernel = false;
   bool isReduction = false;
+  bool isStatic = false;
   bool isCalled = false;
   const Expr* positionUse = nullptr;  ///< A use of `instance` or `indexof`, perhaps in a callee.
   const Expr* groupUse = nullptr;     ///< Likewise of `instanceInGroup` or `syncGroup`.
+
+  bool has(Storage storage) const {
+    return std::ranges::find(parameters, storage, &Variable::storage) != parameters.end();
+  }
 
   /// What a call has operands for: the parameters, and then their hidden positions.
   std::vector<const Variable*> operands() const {
@@ -186,9 +193,16 @@ struct ItemUse {
   bool definesVariable = false;  ///< Of the host, beside a type.
 };
 
+/// A kernel that the host can call.
+struct Launchable {
+  const Function* kernel;
+  const syntax::Item* item;
+  bool takesGathersForArrays;  ///< It has constant arrays, and would keep the rules if they were gathers.
+};
+
 /// Moving it keeps every node in place.
 struct Module {
-  std::vector<const Function*> launchable;  ///< The kernels that the host can call, in source order.
+  std::vector<Launchable> launchable;  ///< In source order.
   std::deque<ItemUse> items;
   std::deque<Function> functions;
   std::deque<Variable> variables;

@@ -9,8 +9,7 @@
 namespace brcc::sema {
 namespace {
 
-constexpr std::array<std::string_view, 9> scalarNames = {"bool", "char", "uchar", "short", "ushort",
-                                                         "int",  "uint", "float", "double"};
+using signature::scalarNames;
 
 void addLeaves(const Type& type, const std::string& path, std::vector<Leaf>& leaves) {
   if (type.isStruct()) {
@@ -29,8 +28,6 @@ std::string dimensionsOf(const Type& type) {
 }
 
 }  // namespace
-
-std::string_view nameOf(Scalar scalar) { return scalarNames[static_cast<std::size_t>(scalar)]; }
 
 std::uint64_t Type::leafCount() const {
   return isStruct() ? record->leafCount : isArray() ? length * element->leafCount() : 1;

@@ -7,27 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "core/signature/scalar.h"
 #include "core/support/source.h"
 
 namespace brcc::sema {
 
-/// In order of conversion rank.
-enum class Scalar : std::uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Float, Double };
+using signature::Scalar;
 
-constexpr bool isReal(Scalar scalar) { return scalar >= Scalar::Float; }
-constexpr bool isSigned(Scalar scalar) {
-  return scalar == Scalar::Char || scalar == Scalar::Short || scalar == Scalar::Int;
-}
-constexpr unsigned bitsOf(Scalar scalar) {
-  return scalar == Scalar::Bool     ? 1
-         : scalar <= Scalar::UChar  ? 8
-         : scalar <= Scalar::UShort ? 16
-         : scalar == Scalar::Double ? 64
-                                    : 32;
-}
 /// C's integer promotion.
 constexpr Scalar promoted(Scalar scalar) { return scalar < Scalar::Int ? Scalar::Int : scalar; }
-std::string_view nameOf(Scalar scalar);
 
 struct Record;
 
@@ -83,6 +71,7 @@ struct Record {
   std::uint32_t leafCount = 0;
   std::uint32_t wordCount = 0;
   std::uint32_t depth = 1;
+  std::uint32_t packing = 0;  ///< Of the `#pragma pack` that it is under, if any.
   bool containsArray = false;
 };
 

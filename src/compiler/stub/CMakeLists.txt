@@ -1,1 +1,1 @@
-brook_library(stub USES brook_abi)
+brook_library(stub USES brook_sema)

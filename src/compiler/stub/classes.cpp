@@ -6,7 +6,7 @@
 
 namespace brcc::stub {
 
-using sema::Storage;
+using namespace signature;
 
 std::string cppName(std::string_view name) {
   // Macros that the compiler, the C library or our headers define.
@@ -16,41 +16,40 @@ std::string cppName(std::string_view name) {
   return isTaken ? fmt::format("{}__", name) : std::string(name);
 }
 
-std::string cppType(const sema::Type& type) { return type.isStruct() ? "::" + plainName(type) : plainName(type); }
-
 namespace {
 
+std::string cppType(const Element& element) { return element.isStruct() ? "::" + element.name : element.name; }
+
 /// AMD's name, unless it is a keyword or macro of GCC's.
-std::string classNameOf(const sema::Function& kernel) {
+std::string classNameOf(const KernelSignature& kernel) {
   static constexpr std::string_view taken[] = {"real",      "imag",     "complex", "thread", "null",
                                                "attribute", "restrict", "typeof",  "k8"};
   return fmt::format("__{}{}", kernel.name, std::ranges::find(taken, kernel.name) != std::end(taken) ? "_kernel" : "");
 }
 
-std::string nameOf(const sema::Function& kernel, std::size_t index) {
-  const std::string_view name = kernel.parameters[index]->name;
+std::string nameOf(const KernelSignature& kernel, std::size_t index) {
+  const std::string& name = kernel.parameters[index].name;
   return name.empty() ? fmt::format("__argument{}", index) : cppName(name);
 }
 
-/// A reduction has a form that gives a host variable, and if it says `<>` also one that gives a stream.
-std::vector<bool> formsOf(const sema::Function& kernel) {
-  const auto has = [&](Storage storage) {
-    return std::ranges::find(kernel.parameters, storage, &sema::Variable::storage) != kernel.parameters.end();
-  };
-  return has(Storage::ReduceStream) ? std::vector{false, true} : std::vector{has(Storage::Reduce)};
+/// What an operator takes for the result of a reduction.
+enum class Result : std::uint8_t { Stream, Variable };
+
+std::vector<Result> overloadsOf(const KernelSignature& kernel) {
+  if (!kernel.isReduction) return {Result::Stream};
+  if (kernel.parameters[kernel.leadingOutput].role == Role::ValueReduction) return {Result::Variable};
+  return {Result::Stream, Result::Variable};
 }
 
-std::string parameterList(const sema::Function& kernel, bool reducesToValue) {
+std::string parameterList(const KernelSignature& kernel, Result result) {
   std::string text;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-    const sema::Variable& parameter = *kernel.parameters[i];
-    const std::string element = cppType(parameter.type.innermost());
+    const Parameter& parameter = kernel.parameters[i];
+    const std::string element = cppType(parameter.element);
     if (i != 0) text += ", ";
-    if (parameter.storage == Storage::Value || parameter.storage == Storage::ConstantArray) {
-      text += fmt::format("const {} {}", element, nameOf(kernel, i));
-      for (const sema::Type* type = &parameter.type; type->isArray(); type = type->element)
-        text += fmt::format("[{}]", type->length);
-    } else if (reducesToValue && isCopiedBack(parameter.storage)) {
+    if (isHostData(parameter.role)) {
+      text += fmt::format("const {} {}{}", element, nameOf(kernel, i), bracketsOf(parameter.extents));
+    } else if (result == Result::Variable && isReductionResult(parameter.role)) {
       text += fmt::format("{}& {}", element, nameOf(kernel, i));
     } else {
       text += fmt::format("const ::brook::Stream< {} >& {}", element, nameOf(kernel, i));
@@ -61,22 +60,18 @@ std::string parameterList(const sema::Function& kernel, bool reducesToValue) {
 
 class OperatorWriter {
 public:
-  OperatorWriter(const Kernel& kernel, const Options& options, bool reducesToValue)
-      : layout_(kernel.layout),
-        kernel_(*layout_.kernel),
-        symbol_(kernel.symbol()),
-        options_(options),
-        reducesToValue_(reducesToValue) {}
+  OperatorWriter(const KernelSignature& kernel, const Options& options, Result result)
+      : kernel_(kernel), options_(options), result_(result) {}
 
   std::string run() && {
-    text_ =
-        fmt::format("\nvoid {}::operator()({})\n{{\n", classNameOf(kernel_), parameterList(kernel_, reducesToValue_));
-    line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol_,
-         options_.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", symbol_) : "NULL");
+    const std::string symbol = kernel_.symbol();
+    text_ = fmt::format("\nvoid {}::operator()({})\n{{\n", classNameOf(kernel_), parameterList(kernel_, result_));
+    line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol,
+         options_.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", symbol) : "NULL");
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",
          kernel_.isReduction ? "KERNEL_REDUCE" : "KERNEL_MAP");
-    for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) push(*kernel_.parameters[i], nameOf(kernel_, i));
-    if (layout_.hasDomainConstants) {
+    for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) push(kernel_.parameters[i], nameOf(kernel_, i));
+    if (kernel_.pushesDomain) {
       for (const char* lanes : {"_domainOffset", "_domainSize"}) {
         pushConstant("::int4", fmt::format("{0} ? ::int4({0}[0], {0}[1], {0}[2], {0}[3]) : ::int4(0, 0, 0, 0)", lanes));
       }
@@ -88,7 +83,9 @@ public:
 private:
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
-    ((text_ += "  ") += fmt::format(format, std::forward<Args>(args)...)) += '\n';
+    text_ += "  ";
+    text_ += fmt::format(format, std::forward<Args>(args)...);
+    text_ += '\n';
   }
 
   void pushConstant(std::string_view type, std::string_view value) {
@@ -96,53 +93,56 @@ private:
     line("__brook_kernel.PushConstant(__constant{});", count_);
   }
 
-  void push(const sema::Variable& parameter, const std::string& name) {
-    switch (parameter.storage) {
-      case Storage::Value:
-        for (const sema::Leaf& leaf : leavesOf(parameter.type)) pushConstant(cppType(leaf.type), name + leaf.path);
+  void push(const Parameter& parameter, const std::string& name) {
+    switch (parameter.role) {
+      case Role::Constant:
+        for (const Leaf& leaf : parameter.element.leaves) pushConstant(leaf.type.name(), name + leaf.path);
         return;
-      case Storage::ConstantArray: return pushArray(parameter.type, name);
-      case Storage::Stream: return line("__brook_kernel.PushStream({});", name);
-      case Storage::Output: return line("__brook_kernel.PushOutput({});", name);
-      case Storage::Gather: return line("__brook_kernel.PushGatherStream({});", name);
-      case Storage::Scatter: return line("__brook_kernel.PushScatterStream({});", name);
-      default: break;
+      case Role::ConstantArray: return pushArray(parameter, name);
+      case Role::Input: return line("__brook_kernel.PushStream({});", name);
+      case Role::Output:
+      case Role::InputOutput: return line("__brook_kernel.PushOutput({});", name);
+      case Role::Gather: return line("__brook_kernel.PushGatherStream({});", name);
+      case Role::Scatter: return line("__brook_kernel.PushScatterStream({});", name);
+      case Role::ValueReduction:
+      case Role::StreamReduction: return pushResult(parameter.element, name);
     }
-    if (!reducesToValue_) return line("__brook_kernel.PushReduceStream({});", name);
+  }
+
+  void pushResult(const Element& element, const std::string& name) {
+    if (result_ == Result::Stream) return line("__brook_kernel.PushReduceStream({});", name);
     line("unsigned int __one = 1;");
-    line("::brook::Stream< {} > __result(1, &__one);", cppType(parameter.type));
+    line("::brook::Stream< {} > __result(1, &__one);", cppType(element));
     line("__brook_kernel.PushReduce(__result);");
     epilogue_ = fmt::format("  __result.write(&{});\n", name);
   }
 
-  void pushArray(const sema::Type& array, const std::string& name) {
-    const sema::Type& element = array.innermost();
-    const std::uint64_t slots = array.leafCount();
+  void pushArray(const Parameter& array, const std::string& name) {
+    const Element& element = array.element;
     const unsigned id = ++count_;
-    std::string sizes;
-    for (const sema::Type* type = &array; type->isArray(); type = type->element) {
-      sizes = fmt::format("{}{}{}", type->length, sizes.empty() ? "" : ", ", sizes);
-    }
     const std::string elements = fmt::format("reinterpret_cast<const {}*>({})", cppType(element), name);
     if (element.isStruct()) {
-      spreadFields(element, elements, slots, id);
-      line("::brook::Constant< ::uint4 > __constant{0}(__slots{0}, {1});", id, slots);
+      spreadFields(array, elements, id);
+      line("::brook::Constant< ::uint4 > __constant{0}(__slots{0}, {1});", id, array.slotCount());
     } else {
-      line("::brook::Constant< {} > __constant{}({}, {});", cppType(element), id, elements, slots);
+      line("::brook::Constant< {} > __constant{}({}, {});", cppType(element), id, elements, array.slotCount());
     }
-    line("unsigned int __sizes{}[] = {{{}}};", id, element.isStruct() ? std::to_string(slots) : sizes);
-    line("__brook_kernel.PushConstantBuffer(__constant{0}, {1}, __sizes{0});", id,
-         element.isStruct() ? 1 : array.rank());
+    const Extents extents = element.isStruct() ? Extents{array.slotCount()} : array.extents;
+    std::string xFirst;
+    for (const std::uint32_t extent : extents)
+      xFirst.insert(0, fmt::format("{}{}", extent, xFirst.empty() ? "" : ", "));
+    line("unsigned int __sizes{}[] = {{{}}};", id, xFirst);
+    line("__brook_kernel.PushConstantBuffer(__constant{0}, {1}, __sizes{0});", id, extents.size());
   }
 
   /// Gives each field a slot of its own, with narrow integers widened.
-  void spreadFields(const sema::Type& element, const std::string& elements, std::uint64_t slots, unsigned id) {
-    const std::vector<sema::Leaf> leaves = leavesOf(element);
-    line("::uint4 __slots{}[{}];", id, slots);
-    line("for (unsigned int __i = 0; {} && __i < {}; ++__i) {{", elements, slots / leaves.size());
-    line("  const {}& __element = {}[__i];", cppType(element), elements);
+  void spreadFields(const Parameter& array, const std::string& elements, unsigned id) {
+    const std::vector<Leaf>& leaves = array.element.leaves;
+    line("::uint4 __slots{}[{}];", id, array.slotCount());
+    line("for (unsigned int __i = 0; {} && __i < {}; ++__i) {{", elements, countOf(array.extents));
+    line("  const {}& __element = {}[__i];", cppType(array.element), elements);
     for (std::size_t k = 0; k < leaves.size(); ++k) {
-      const sema::Type& type = leaves[k].type;
+      const Numeric type = leaves[k].type;
       const std::string slot = fmt::format("__slots{}[{} * __i + {}]", id, leaves.size(), k);
       if (bitsOf(type.scalar) >= 32) {
         line("  memcpy(static_cast<void*>(&{0}), &__element{1}, sizeof __element{1});", slot, leaves[k].path);
@@ -157,10 +157,10 @@ private:
   }
 
   void launch() {
-    if (kernel_.groupSize != 0) line("unsigned int __group[] = {{{}, 1, 1}};", kernel_.groupSize);
+    if (kernel_.isCompute()) line("unsigned int __group[] = {{{}, 1, 1}};", kernel_.groupSize);
     line("::brook::ArgumentInfo __info = {{_domainOffset, _domainSize, {}}};",
-         kernel_.groupSize != 0 ? "__group" : "NULL");
-    if (kernel_.groupSize != 0) {
+         kernel_.isCompute() ? "__group" : "NULL");
+    if (kernel_.isCompute()) {
       text_ += R"(#ifndef BROOK_EXTENSIONS
   // AMD's runtime would cut the domain into launches that each count from 0. Whole rows of any resource make just one.
   unsigned int __origin[] = {0, 0, 0, 0}, __threads[] = {1, 1, 1, 1};
@@ -175,11 +175,9 @@ private:
     line("DESTROYPARAM();");
   }
 
-  const abi::Layout& layout_;
-  const sema::Function& kernel_;
-  std::string symbol_;
+  const KernelSignature& kernel_;
   const Options& options_;
-  bool reducesToValue_;
+  Result result_;
   std::string text_, epilogue_;
   unsigned count_ = 0;
 };
@@ -189,23 +187,21 @@ private:
 std::string classesOf(std::span<const Kernel> kernels) {
   std::string text;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const sema::Function& kernel = *kernels[i].layout.kernel;
-    if (!kernels[i].isGatherForm) text += fmt::format("\nclass {}\n{{\npublic:\n", classNameOf(kernel));
-    for (const bool reducesToValue : formsOf(kernel))
-      text += fmt::format("  void operator()({});\n", parameterList(kernel, reducesToValue));
-    if (i + 1 < kernels.size() && kernels[i + 1].isGatherForm) continue;
+    const KernelSignature& kernel = kernels[i].signature;
+    if (!kernel.isGatherForm) text += fmt::format("\nclass {}\n{{\npublic:\n", classNameOf(kernel));
+    for (const Result result : overloadsOf(kernel))
+      text += fmt::format("  void operator()({});\n", parameterList(kernel, result));
+    if (i + 1 < kernels.size() && kernels[i + 1].signature.isGatherForm) continue;
     text += fmt::format("  EXTENDCLASS();\n}};\nextern __THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
   }
   return text;
 }
 
-std::string operatorsOf(const Kernel& kernel, const Options& options) {
+std::string operatorsOf(const KernelSignature& kernel, const Options& options) {
   std::string text;
-  for (const bool reducesToValue : formsOf(*kernel.layout.kernel))
-    text += OperatorWriter(kernel, options, reducesToValue).run();
-  return kernel.isGatherForm ? text
-                             : text + fmt::format("__THREAD__ {} {};\n", classNameOf(*kernel.layout.kernel),
-                                                  kernel.layout.kernel->name);
+  for (const Result result : overloadsOf(kernel)) text += OperatorWriter(kernel, options, result).run();
+  if (!kernel.isGatherForm) text += fmt::format("__THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
+  return text;
 }
 
 }  // namespace brcc::stub

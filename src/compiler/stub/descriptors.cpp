@@ -5,7 +5,7 @@
 namespace brcc::stub {
 namespace {
 
-using Usage = abi::Constant::Usage;
+using namespace signature;
 
 void appendAsString(std::string& text, std::string_view il) {
   text.reserve(text.size() + il.size() * 3 / 2);
@@ -19,7 +19,8 @@ void appendAsString(std::string& text, std::string_view il) {
 void appendAsChars(std::string& text, std::string_view il) {
   text += " {\n";
   for (const char c : il) {
-    text += {'0', 'x', "0123456789abcdef"[c >> 4 & 7], "0123456789abcdef"[c & 15], ','};
+    constexpr std::string_view digits = "0123456789abcdef";
+    text += {'0', 'x', digits[c >> 4 & 7], digits[c & 15], ','};
     if (c == '\n') text += '\n';
   }
   text += "0x00}";
@@ -32,66 +33,54 @@ std::string_view nameOf(Usage usage) {
     case Usage::ReductionFactor: return "CONST_REDUCTIONFACTOR";
     case Usage::SizeBeforeResizing: return "BROOK_SIZE_BEFORE_RESIZING";
     case Usage::Pitch: return "CONST_BUFFERPITCH";
-    default: return "CONST_USER_PARAM";
+    case Usage::Value:
+    case Usage::DomainOffset:
+    case Usage::DomainSize: break;
   }
+  return "CONST_USER_PARAM";
 }
 
-std::string bindingsOf(const abi::Layout& layout, const abi::Technique& technique, const abi::Pass& pass) {
+std::string bindingsOf(const KernelSignature& kernel, const Technique& technique, const Pass& pass) {
   std::string text;
   const auto add = [&](std::string_view call) { (text += "\n            ") += call; };
-  const auto addField = [&](std::string_view direction, const abi::Field& field) {
-    add(fmt::format(".{}({}, {}, brook::ACCESS_{})", direction, field.argument, field.leaf,
-                    field.parameter->type.isArray() ? "RANDOM" : "STREAM"));
+  const auto addField = [&](std::string_view direction, const Field& field) {
+    const std::string_view access = kernel.isRandomAccess(field) ? "RANDOM" : "STREAM";
+    add(fmt::format(".{}({}, {}, brook::ACCESS_{})", direction, field.push, field.leaf, access));
   };
-  for (const abi::Constant& constant : technique.constants) {
-    add(fmt::format(".constant({}, brook::{})", constant.field.argument, nameOf(constant.usage)));
-  }
-  for (const abi::Field& array : layout.constantArrays) add(fmt::format(".constArray({}, 0)", array.argument));
-  for (const abi::Field& input : layout.inputs) addField("input", input);
-  for (const abi::Field& output : pass.outputs) addField("output", output);
-  for (const abi::Field& scatter : pass.scatters) addField("output", scatter);
-  if (layout.kernel->groupSize != 0) add(".computeShader()");
-  if (!technique.constants.empty() && technique.constants.back().usage == Usage::DomainSize)
-    add("BROOK_IF_EXTENDED(.exactDomain())");
+  for (const Constant& constant : technique.constants)
+    add(fmt::format(".constant({}, brook::{})", constant.field.push, nameOf(constant.usage)));
+  for (const Field& array : kernel.constantArrays) add(fmt::format(".constArray({}, 0)", array.push));
+  for (const Field& input : kernel.inputs) addField("input", input);
+  for (const Field& output : pass.outputs) addField("output", output);
+  for (const Field& scatter : pass.scatters) addField("output", scatter);
+  if (kernel.isCompute()) add(".computeShader()");
+  if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
   return text;
-}
-
-std::string argumentNames(const sema::Function& kernel) {
-  std::string names;
-  for (const sema::Variable* parameter : kernel.parameters) {
-    const bool isSplit = parameter->storage == sema::Storage::Value;
-    for (const sema::Leaf& leaf : isSplit ? leavesOf(parameter->type) : std::vector<sema::Leaf>(1)) {
-      names += fmt::format("{}{}{}", names.empty() ? "" : " ", parameter->name.empty() ? "unnamed" : parameter->name,
-                           leaf.path);
-    }
-  }
-  return names;
 }
 
 }  // namespace
 
-void appendDescriptors(std::string& text, const Kernel& kernel, const Options& options) {
-  const abi::Layout& layout = kernel.layout;
-
+void appendDescriptors(std::string& text, const Kernel& compiled, const Options& options) {
+  const KernelSignature& kernel = compiled.signature;
   std::string descriptor = fmt::format("\nconst brook::KernelDesc {}_desc = brook::KernelDesc()", kernel.symbol());
-  for (const abi::Technique* technique : {&layout.plain, &layout.translated}) {
-    const std::vector<std::string>& shaders = technique->isTranslated ? kernel.translated : kernel.plain;
+  for (const Technique* technique : {&kernel.plain, &kernel.translated}) {
+    const std::vector<std::string>& shaders = compiled.shadersOf(*technique);
     if (shaders.empty()) continue;
     descriptor +=
         fmt::format("\n    .technique(brook::Technique(){}", technique->isTranslated ? ".addressTranslation()" : "");
     for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
-      const std::string name = fmt::format("{}_desc_tech{:d}_pass{}", kernel.symbol(), technique->isTranslated, pass);
+      const std::string name = kernel.passName(*technique, pass);
       text += fmt::format("\nconst char {}[] =", name);
       (options.writesIlAsChars ? appendAsChars : appendAsString)(text, shaders[pass]);
       text += ";\n";
       descriptor += fmt::format("\n        .pass(brook::Pass(\"{0}\")\n            .image({0}){1})", name,
-                                bindingsOf(layout, *technique, layout.passes[pass]));
+                                bindingsOf(kernel, *technique, kernel.passes[pass]));
     }
     descriptor += ')';
   }
-  text +=
-      descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({1}));\nconst void* const {0} = &{0}_desc;\n",
-                               kernel.symbol(), quote(argumentNames(*layout.kernel)));
+  text += descriptor;
+  text += fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}));\n", quote(kernel.pushNames()));
+  text += fmt::format("const void* const {0} = &{0}_desc;\n", kernel.symbol());
 }
 
 }  // namespace brcc::stub

@@ -90,10 +90,10 @@ inline const unsigned int* getFieldOffsets(::{0}*)
                      record.name, leaves.size(), formats, offsets);
 }
 
-Uses chooseExports(std::span<const Kernel> kernels, const sema::Module& module, const syntax::HostCode& host) {
+Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
   std::set<const sema::Record*> passed;
-  for (const Kernel& kernel : kernels) {
-    for (const sema::Variable* parameter : kernel.layout.kernel->parameters)
+  for (const sema::Launchable& launchable : module.launchable) {
+    for (const sema::Variable* parameter : launchable.kernel->parameters)
       passed.insert(parameter->type.innermost().record);
   }
   Uses exports;
@@ -129,8 +129,7 @@ std::vector<const Item*> hostTypes(const syntax::Outline& outline, const syntax:
   return items;
 }
 
-std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& module, syntax::HostCode& host,
-                        Diagnostics& diagnostics) {
+std::string exportTypes(const sema::Module& module, syntax::HostCode& host, Diagnostics& diagnostics) {
   // A helper stays for other files to call, unless it is private to this one or C++ could not compile it.
   Uses helpers;
   for (const ItemUse& use : module.items) {
@@ -148,7 +147,7 @@ std::string exportTypes(std::span<const Kernel> kernels, const sema::Module& mod
 
   std::string definitions, traits;
   std::set<std::string> includes;
-  for (const ItemUse* use : chooseExports(kernels, module, host)) {
+  for (const ItemUse* use : chooseExports(module, host)) {
     const std::string include = host.moveToHeader(*use->item);
     if (include.empty()) {
       if (use->definesVariable) {

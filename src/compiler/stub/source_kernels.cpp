@@ -7,7 +7,8 @@
 namespace brcc::stub {
 namespace {
 
-using sema::Storage;
+using signature::Parameter;
+using signature::Role;
 
 constexpr std::string_view opening = R"(
 #ifndef BROOK_EXTENSIONS
@@ -32,8 +33,11 @@ class EntryWriter {
 public:
   EntryWriter(const sema::Function& kernel, SourceWriter& writer) : kernel_(kernel), writer_(writer) {}
 
-  std::string run(std::string_view symbol) {
-    for (const sema::Variable* parameter : kernel_.parameters) bind(*parameter);
+  std::string run(const signature::KernelSignature& signature) {
+    for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+      if (i != 0) arguments_ += ", ";
+      arguments_ += bind(signature.parameters[i], *kernel_.parameters[i]);
+    }
     std::string call = fmt::format("kernels::{}({});", writer_.functionName(kernel_), arguments_ + positions_);
     if (kernel_.isReduction) {
       before_ = fmt::format("    {0} total = brk::element<{0}>({1}, brk::inBlock(0));\n", output_, input_);
@@ -48,12 +52,12 @@ void {0}_run(const brk::Argument* arguments)
 }}
 const brk::Entry {0}_source = {{{0}_run, {5}}};
 )",
-                       symbol, setUp_, before_, call, after_, kernel_.groupSize);
+                       signature.symbol(), setUp_, before_, call, after_, kernel_.groupSize);
   }
 
 private:
   /// Generated code names fields through `cppName`.
-  static std::string pathOf(const sema::Leaf& leaf) {
+  static std::string pathOf(const signature::Leaf& leaf) {
     std::string path;
     for (std::size_t at = 0, end = 0; at < leaf.path.size(); at = end) {
       end = std::min(leaf.path.find_first_of(".[", at + 1), leaf.path.size());
@@ -62,56 +66,79 @@ private:
     return path;
   }
 
-  void bind(const sema::Variable& parameter) {
-    // Qualified, since the host's types of these names are in scope.
-    const sema::Type& element = parameter.type.innermost();
-    const std::string type = (element.isScalar() ? "" : "kernels::") + writer_.typeName(element);
-    const std::string given = fmt::format("arguments[{}]", push_);
-    std::string name = fmt::format("a{}", push_++);
-    if (parameter.storage == Storage::Value) {
-      setUp_ += fmt::format("  {} {};\n", type, name);
-      --push_;
-      for (const sema::Leaf& leaf : leavesOf(element))
-        setUp_ += fmt::format("  brk::unpack({}{}, arguments[{}].data, 0);\n", name, pathOf(leaf), push_++);
-    } else if (parameter.storage == Storage::Stream) {
-      if (parameter.position != nullptr) positions_ += fmt::format(", brk::positionIn({})", given);
-      name = kernel_.isReduction ? fmt::format("brk::element<{}>({}, brk::inBlock(n))", type, given)
-                                 : fmt::format("brk::input<{}>({})", type, given);
-      input_ = given;
-    } else if (isCopiedBack(parameter.storage)) {
-      if (kernel_.isReduction) name = "total";
-      output_ = type;
+  /// The C++ that stands for a parameter: its element type, its first push, and a variable to hold it.
+  struct Names {
+    std::string type, given, variable;
+  };
 
-      if (!kernel_.isReduction) before_ += fmt::format("    {0} {1} = {0}();\n", type, name);
-      after_ += fmt::format("    brk::element<{}>({}, brk::instance()) = {};\n", type, given, name);
-    } else if (parameter.storage == Storage::ConstantArray) {
-      bindConstantArray(parameter.type, type, given, name);
-    } else {
-      const bool isScatter = parameter.storage == Storage::Scatter;
-      if (isScatter) setUp_ += fmt::format("  {} {}_spare;\n", type, name);
-      setUp_ += fmt::format(
-          "  const brk::Array<{0}, {1}> {2} = {{{{static_cast<{0}*>({3}.data), {3}.sizes, {3}.strides, {4}}}}};\n",
-          type, parameter.type.rank(), name, given, isScatter ? "&" + name + "_spare" : "NULL");
+  /// Gives the argument of the kernel's call.
+  std::string bind(const Parameter& parameter, const sema::Variable& declared) {
+    // Qualified, since the host's types of these names are in scope.
+    const sema::Type& element = declared.type.innermost();
+    const Names names{(element.isScalar() ? "" : "kernels::") + writer_.typeName(element),
+                      fmt::format("arguments[{}]", parameter.firstPush), fmt::format("a{}", parameter.firstPush)};
+    if (declared.position != nullptr) positions_ += fmt::format(", brk::positionIn({})", names.given);
+    switch (parameter.role) {
+      case Role::Constant: bindConstant(parameter, names); break;
+      case Role::ConstantArray: bindConstantArray(parameter, names); break;
+      case Role::Gather:
+      case Role::Scatter: bindStreamArray(parameter, names); break;
+      case Role::Input:
+        input_ = names.given;
+        return kernel_.isReduction ? fmt::format("brk::element<{}>({}, brk::inBlock(n))", names.type, names.given)
+                                   : fmt::format("brk::input<{}>({})", names.type, names.given);
+      case Role::Output: bindOutput(names, names.type + "()"); break;
+      case Role::InputOutput: bindOutput(names, ownElement(names)); break;
+      case Role::ValueReduction:
+      case Role::StreamReduction:
+        output_ = names.type;
+        after_ += fmt::format("    {} = total;\n", ownElement(names));
+        return "total";
     }
-    arguments_ += arguments_.empty() ? name : ", " + name;
+    return names.variable;
   }
 
-  void bindConstantArray(const sema::Type& array, const std::string& type, const std::string& given,
-                         const std::string& name) {
-    const std::uint64_t fields = array.innermost().leafCount();
+  static std::string ownElement(const Names& names) {
+    return fmt::format("brk::element<{}>({}, brk::instance())", names.type, names.given);
+  }
+
+  void bindOutput(const Names& names, std::string_view start) {
+    before_ += fmt::format("    {} {} = {};\n", names.type, names.variable, start);
+    after_ += fmt::format("    {} = {};\n", ownElement(names), names.variable);
+  }
+
+  void bindConstant(const Parameter& constant, const Names& names) {
+    setUp_ += fmt::format("  {} {};\n", names.type, names.variable);
+    std::uint32_t push = constant.firstPush;
+    for (const signature::Leaf& leaf : constant.element.leaves)
+      setUp_ += fmt::format("  brk::unpack({}{}, arguments[{}].data, 0);\n", names.variable, pathOf(leaf), push++);
+  }
+
+  void bindStreamArray(const Parameter& array, const Names& names) {
+    const auto& [type, given, name] = names;
+    const bool isScatter = array.role == Role::Scatter;
+    if (isScatter) setUp_ += fmt::format("  {} {}_spare;\n", type, name);
+    setUp_ += fmt::format(
+        "  const brk::Array<{0}, {1}> {2} = {{{{static_cast<{0}*>({3}.data), {3}.sizes, {3}.strides, {4}}}}};\n", type,
+        array.rank(), name, given, isScatter ? "&" + name + "_spare" : "NULL");
+  }
+
+  void bindConstantArray(const Parameter& array, const Names& names) {
+    const auto& [type, given, name] = names;
     std::string sizes, strides;
-    for (const sema::Type* level = &array; level->isArray(); level = level->element) {
-      sizes.insert(0, fmt::format("{}, ", level->length));
-      strides.insert(0, fmt::format("{}, ", level->element->leafCount() / fields));
+    std::uint32_t count = 1;
+    for (auto extent = array.extents.rbegin(); extent != array.extents.rend(); count *= *extent++) {
+      sizes += fmt::format("{}, ", *extent);
+      strides += fmt::format("{}, ", count);
     }
     std::string data = fmt::format("static_cast<{}*>({}.data)", type, given);
-    if (array.innermost().isStruct()) {
-      setUp_ += fmt::format("  std::vector<{0}> {1}_all({2});\n  for (size_t i = 0; i < {2}; ++i) {{\n", type, name,
-                            array.leafCount() / fields);
+    if (array.element.isStruct()) {
+      setUp_ +=
+          fmt::format("  std::vector<{0}> {1}_all({2});\n  for (size_t i = 0; i < {2}; ++i) {{\n", type, name, count);
       std::size_t field = 0;
-      for (const sema::Leaf& leaf : leavesOf(array.innermost())) {
+      for (const signature::Leaf& leaf : array.element.leaves) {
         setUp_ += fmt::format("    brk::unpack({}_all[i]{}, {}.data, {} * i + {});\n", name, pathOf(leaf), given,
-                              fields, field++);
+                              array.leafCount(), field++);
       }
       setUp_ += "  }\n";
       data = fmt::format("&{}_all[0]", name);
@@ -126,26 +153,28 @@ private:
   SourceWriter& writer_;
   std::string setUp_, before_, arguments_, positions_, after_;
   std::string input_, output_;  ///< A reduction's input argument and output type.
-  unsigned push_ = 0;
 };
 
 std::string vectorTypes() {
   std::string text;
-  for (auto scalar = sema::Scalar::Bool; scalar <= sema::Scalar::Double;
-       scalar = static_cast<sema::Scalar>(static_cast<int>(scalar) + 1)) {
+  for (const std::string_view scalar : signature::scalarNames) {
     for (unsigned width = 2; width <= 4; ++width)
-      text += fmt::format("typedef brk::Vector<{0}, {1}> {0}{1};{2}", nameOf(scalar), width, width == 4 ? '\n' : ' ');
+      text += fmt::format("typedef brk::Vector<{0}, {1}> {0}{1};{2}", scalar, width, width == 4 ? '\n' : ' ');
   }
   return text;
 }
 
 }  // namespace
 
-std::string sourceKernels(std::span<const Kernel> kernels, const Options& options, const SourceManager& sources,
-                          std::size_t firstLine) {
+std::string sourceKernels(std::span<const Kernel> kernels, const sema::Module& module, const Options& options,
+                          const SourceManager& sources, std::size_t firstLine) {
   SourceWriter writer(sources, options.hasLineDirectives);
   std::string entries;
-  for (const Kernel& kernel : kernels) entries += EntryWriter(*kernel.layout.kernel, writer).run(kernel.symbol());
+  for (const Kernel& kernel : kernels) {
+    const auto isThis = [&](const sema::Launchable& each) { return each.kernel->name == kernel.signature.name; };
+    const sema::Function& function = *std::ranges::find_if(module.launchable, isThis)->kernel;
+    entries += EntryWriter(function, writer).run(kernel.signature);
+  }
 
   std::string text(opening);
   for (const std::string_view warning : ignoredWarnings)

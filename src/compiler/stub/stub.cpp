@@ -68,8 +68,8 @@ struct {0}
 
 Files generate(std::span<const Kernel> kernels, const sema::Module& module, const syntax::Outline& outline,
                syntax::HostCode& host, const Options& options, const SourceManager& sources, Diagnostics& diagnostics) {
-  std::string header = "#include \"brook/KernelInterface.h\"\n#include \"brook/Stream.h\"\n" +
-                       exportTypes(kernels, module, host, diagnostics);
+  std::string header =
+      "#include \"brook/KernelInterface.h\"\n#include \"brook/Stream.h\"\n" + exportTypes(module, host, diagnostics);
   header += classesOf(kernels);
   if (options.declaresHostFunctions) header += hostPrototypes(outline, host);
 
@@ -95,8 +95,8 @@ namespace {
   std::string source = "#include \"brook/brook.h\"\n" + includeOf(options.name + "_gpu.h");
   if (!options.isHeaderOnly) source += includeOf(options.name + ".h");
   if (options.hasSourceKernels)
-    source += sourceKernels(kernels, options, sources, 2 + std::ranges::count(source, '\n'));
-  for (const Kernel& kernel : kernels) source += operatorsOf(kernel, options);
+    source += sourceKernels(kernels, module, options, sources, 2 + std::ranges::count(source, '\n'));
+  for (const Kernel& kernel : kernels) source += operatorsOf(kernel.signature, options);
   source += hostSupport(host, options) + '\n' + host.text(options.hasLineDirectives);
   if (options.isHeaderOnly) {
     files.header = guarded(options.name, header + '\n' + source);

@@ -15,3 +15,5 @@ namespace brcc {
 }  // namespace brcc
 
 #define BRCC_ASSERT(...) ((__VA_ARGS__) ? void() : ::brcc::failInvariant(#__VA_ARGS__, __FILE_NAME__, __LINE__))
+/// `rule` says why control cannot get here.
+#define BRCC_UNREACHABLE(rule) ::brcc::failInvariant(rule, __FILE_NAME__, __LINE__)

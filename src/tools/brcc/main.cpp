@@ -32,8 +32,8 @@ int run(const Options& options) {
 
   writeOutputs(*compilation);
   if (options.isVerbose) {
-    for (const auto* kernel : compilation->module.launchable)
-      show(fmt::format("compiled kernel {}\n", kernel->name), stderr);
+    for (const brcc::sema::Launchable& each : compilation->module.launchable)
+      show(fmt::format("compiled kernel {}\n", each.kernel->name), stderr);
     for (const OutputFile& file : compilation->files) show(fmt::format("wrote {}\n", file.path), stderr);
   }
   return EXIT_SUCCESS;

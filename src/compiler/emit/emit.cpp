@@ -1,29 +1,25 @@
 #include "compiler/emit/emit.h"
+
+#include "compiler/abi/abi.h"
 #include "compiler/emit/machine.h"
+#include "compiler/emit/stage.h"
 
 namespace brcc::emit {
 namespace {
 
+const Stage& stageOf(const Shader& shader) { return shader.signature.isCompute() ? computeStage() : pixelStage(); }
+
 /// Everything that the descriptor lists is declared, used or not, since CAL runtimes look each name up.
-void declareBindings(const Shader& shader, il::Program& program) {
-  const abi::Layout& layout = shader.layout;
-  for (std::uint32_t i = 0; i < layout.constantArrays.size(); ++i) {
-    program.constantBuffers.push_back(
-        {i, static_cast<std::uint32_t>(layout.constantArrays[i].parameter->type.leafCount())});
-  }
-  if (const auto slots = static_cast<std::uint32_t>(shader.technique.constants.size())) {
-    program.constantBuffers.push_back({layout.constantBuffer(), slots});
-  }
-  for (std::uint32_t i = 0; i < layout.inputs.size(); ++i) program.resources.push_back({i});
-  for (std::uint32_t i = 0; i < shader.pass().outputs.size(); ++i) program.outputs.push_back({i});
+void declareInputs(const Shader& shader, il::Program& program) {
+  const signature::KernelSignature& kernel = shader.signature;
+  for (std::uint32_t i = 0; i < kernel.constantArrays.size(); ++i)
+    program.constantBuffers.push_back({i, kernel[kernel.constantArrays[i]].slotCount()});
+  if (const auto slots = static_cast<std::uint32_t>(shader.technique.constants.size()))
+    program.constantBuffers.push_back({shader.constantBuffer(), slots});
+  for (std::uint32_t i = 0; i < kernel.inputs.size(); ++i) program.resources.push_back({i});
 }
 
-void declareMemory(const sema::Function& kernel, const ir::Function& function, il::Program& program) {
-  if (kernel.shared.isSliced) {
-    program.ldsDwordsPerThread = kernel.shared.words;
-  } else {
-    program.sharedArrays.push_back({0, 4 * kernel.shared.words});
-  }
+void declareLocalArrays(const ir::Function& function, il::Program& program) {
   std::vector<bool> isUsed(function.arrays.size());
   function.walk(ir::Function::entry, [&](ir::Value value) {
     if (function[value].op == ir::Op::LoadArray || function[value].op == ir::Op::StoreArray)
@@ -54,20 +50,26 @@ void checkLimits(const il::Program& program, const Allocation& allocation, Range
 
 }  // namespace
 
+ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diagnostics& diagnostics) {
+  ir::Function function;
+  Invocation invocation(shader, function, library, diagnostics);
+  stageOf(shader).build(invocation);
+  return function;
+}
+
 il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,
                    Diagnostics& diagnostics) {
   il::Program program;
-  program.stage = shader.kernel().groupSize != 0 ? il::Stage::Compute : il::Stage::Pixel;
-  program.threadsPerGroup = shader.kernel().groupSize;
-  program.comments = abi::describe(shader.layout, shader.technique, shader.passIndex);
-  declareBindings(shader, program);
-  declareMemory(shader.kernel(), function, program);
+  program.comments = abi::describe(shader.signature, shader.technique, shader.passIndex);
+  stageOf(shader).declare(shader, program);
+  declareInputs(shader, program);
+  declareLocalArrays(function, program);
 
   Machine machine = selectInstructions(function, optimizes);
   if (optimizes) coalesce(machine);
   const Allocation allocation = allocateRegisters(machine);
   assemble(machine, allocation, sources, program);
-  checkLimits(program, allocation, shader.kernel().range, diagnostics);
+  checkLimits(program, allocation, shader.kernel.range, diagnostics);
   return program;
 }
 

@@ -1,0 +1,175 @@
+#include "compiler/abi/abi.h"
+
+#include <algorithm>
+
+#include "core/il/limits.h"
+#include "core/support/assert.h"
+
+namespace brcc::abi {
+namespace {
+
+using namespace signature;
+using sema::Storage;
+
+constexpr std::size_t outputsPerPass = il::limits::outputs;
+
+Extents extentsOf(const sema::Type& type) {
+  Extents extents;
+  for (const sema::Type* level = &type; level->isArray(); level = level->element) extents.push_back(level->length);
+  return extents;
+}
+
+Element elementOf(const sema::Type& declared) {
+  const sema::Type& type = declared.innermost();
+  if (!type.isStruct()) return Element::of({type.scalar, type.width});
+  std::vector<Member> members;
+  members.reserve(type.record->fields.size());
+  for (const sema::Field& field : type.record->fields)
+    members.push_back({std::string(field.name), elementOf(field.type), extentsOf(field.type)});
+  return Element::ofStruct(plainName(type), std::move(members), type.record->packing);
+}
+
+Role roleOf(Storage storage, Form form) {
+  switch (storage) {
+    case Storage::Value: return Role::Constant;
+    case Storage::ConstantArray: return form == Form::AsDeclared ? Role::ConstantArray : Role::Gather;
+    case Storage::Stream: return Role::Input;
+    case Storage::Gather: return Role::Gather;
+    case Storage::Output: return Role::Output;
+    case Storage::InputOutput: return Role::InputOutput;
+    case Storage::Scatter: return Role::Scatter;
+    case Storage::Reduce: return Role::ValueReduction;
+    case Storage::ReduceStream: return Role::StreamReduction;
+    case Storage::Local:
+    case Storage::Global:
+    case Storage::Shared:
+    case Storage::Reference: break;
+  }
+  BRCC_UNREACHABLE("the host can pass each parameter of a launchable kernel");
+}
+
+class Planner {
+public:
+  Planner(const sema::Function& function, Form form)
+      : function_(function),
+        kernel_{.name = std::string(function.name),
+                .groupSize = function.groupSize,
+                .isReduction = function.isReduction,
+                .isStatic = function.isStatic,
+                .isGatherForm = form == Form::GathersForArrays} {
+    for (const sema::Variable* declared : function.parameters) {
+      addParameter({std::string(declared->name), roleOf(declared->storage, form), elementOf(declared->type),
+                    extentsOf(declared->type), pushes_});
+    }
+  }
+
+  KernelSignature run() && {
+    if (outputs_.empty() && scatters_.empty()) return std::move(kernel_);
+    kernel_.passes = passes();
+    kernel_.leadingOutput = leading().parameter;
+    kernel_.pushesDomain = !scatters_.empty();
+    for (Technique* technique : {&kernel_.plain, &kernel_.translated}) {
+      addAmdsConstants(*technique);
+      addOurConstants(*technique);
+    }
+    return std::move(kernel_);
+  }
+
+private:
+  void addParameter(Parameter parameter) {
+    const Field first{static_cast<ParameterId>(wholes_.size()), 0, pushes_};
+    const auto addLeaves = [&](std::vector<Field>& fields) {
+      for (std::uint32_t leaf = 0; leaf < parameter.leafCount(); ++leaf)
+        fields.push_back({first.parameter, leaf, first.push});
+    };
+    const Role role = parameter.role;
+    if (role == Role::ConstantArray) kernel_.constantArrays.push_back(first);
+    if (role == Role::Input || role == Role::InputOutput || role == Role::Gather) addLeaves(kernel_.inputs);
+    if (isStreamOutput(role)) addLeaves(outputs_);
+    if (role == Role::Scatter) addLeaves(scatters_);
+    wholes_.push_back(first);
+    pushes_ += parameter.pushCount();
+    kernel_.parameters.push_back(std::move(parameter));
+  }
+
+  const sema::Variable& declared(const Field& field) const { return *function_.parameters[field.parameter]; }
+  const Field& leading() const { return outputs_.empty() ? scatters_[0] : outputs_[0]; }
+  const Field& firstDeclaredOutput() const {
+    return scatters_.empty() || leading().push < scatters_[0].push ? leading() : scatters_[0];
+  }
+
+  std::vector<Pass> passes() const {
+    // Later passes would read what earlier ones stored, so the checker keeps a kernel that reads a scatter to one.
+    const bool readsScatter = std::ranges::any_of(scatters_, [&](const Field& f) { return declared(f).isRead; });
+    const std::size_t outputPasses = (outputs_.size() + outputsPerPass - 1) / outputsPerPass;
+    std::vector<Pass> passes(std::max(outputPasses, readsScatter ? 1 : scatters_.size()));
+    for (std::size_t i = 0; i < outputs_.size(); ++i) passes[i / outputsPerPass].outputs.push_back(outputs_[i]);
+    for (std::size_t i = 0; i < scatters_.size(); ++i) passes[readsScatter ? 0 : i].scatters.push_back(scatters_[i]);
+    return passes;
+  }
+
+  static void addShapes(Technique& technique, const Field& field) {
+    technique.constants.push_back({Usage::StreamShape, field});
+    technique.constants.push_back({Usage::BufferShape, field});
+  }
+
+  /// Those of brcc 1.4.1, in its order.
+  void addAmdsConstants(Technique& technique) const {
+    std::vector<Constant>& constants = technique.constants;
+    if (kernel_.isReduction) {
+      const auto isInput = [&](const Field& field) { return kernel_[field].role == Role::Input; };
+      constants.push_back({Usage::ReductionFactor, *std::ranges::find_if(wholes_, isInput)});
+    }
+    const bool addressesInputs = kernel_.isReduction || !scatters_.empty();
+    for (const Field& field : wholes_) {
+      const Parameter& parameter = kernel_[field];
+      for (std::uint32_t leaf = 0; parameter.role == Role::Constant && leaf < parameter.leafCount(); ++leaf)
+        constants.push_back({Usage::Value, {field.parameter, leaf, field.push + leaf}});
+      const bool isAddressed = parameter.role == Role::Gather || (parameter.role == Role::Input && addressesInputs);
+      if (technique.isTranslated && isAddressed) addShapes(technique, field);
+    }
+    for (const Field& field : scatters_) {
+      if (field.leaf == 0 && kernel_[field].rank() == 2) constants.push_back({Usage::Pitch, field});
+    }
+    if (technique.isTranslated) addShapes(technique, firstDeclaredOutput());
+  }
+
+  void addOurConstants(Technique& technique) const {
+    std::vector<Constant>& constants = technique.constants;
+    for (const Field& field : wholes_) {
+      if (technique.isTranslated && !outputs_.empty() && declared(field).position != nullptr)
+        constants.push_back({Usage::SizeBeforeResizing, field});
+    }
+    // A plain pixel shader is launched over exactly its domain.
+    if (scatters_.empty() || (!technique.isTranslated && !kernel_.isCompute())) return;
+    if (technique.isTranslated) {
+      addMissingShapes(technique);
+    } else {
+      constants.push_back({Usage::StreamShape, leading()});
+    }
+    constants.push_back({Usage::DomainOffset, {.push = pushes_}});
+    constants.push_back({Usage::DomainSize, {.push = pushes_ + 1}});
+  }
+
+  /// AMD's constants describe only the output that is declared first.
+  void addMissingShapes(Technique& technique) const {
+    const Field& described = firstDeclaredOutput();
+    if (&described != &leading()) addShapes(technique, leading());
+    for (const Field& field : scatters_) {
+      if (field.leaf == 0 && kernel_[field].rank() > 2 && &field != &described)
+        technique.constants.push_back({Usage::StreamShape, field});
+    }
+  }
+
+  const sema::Function& function_;
+  KernelSignature kernel_;
+  std::vector<Field> wholes_;  ///< The first leaf of each parameter.
+  std::vector<Field> outputs_, scatters_;
+  std::uint32_t pushes_ = 0;
+};
+
+}  // namespace
+
+KernelSignature signatureOf(const sema::Function& kernel, Form form) { return Planner(kernel, form).run(); }
+
+}  // namespace brcc::abi

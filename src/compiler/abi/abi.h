@@ -1,0 +1,17 @@
+// Decides which argument sits in which slot. docs/bindings.md describes the result for people.
+#pragma once
+
+#include "compiler/sema/tree.h"
+#include "core/signature/signature.h"
+
+namespace brcc::abi {
+
+enum class Form : std::uint8_t { AsDeclared, GathersForArrays };
+
+signature::KernelSignature signatureOf(const sema::Function& kernel, Form form);
+
+/// The lines that open a shader's text.
+std::vector<std::string> describe(const signature::KernelSignature& kernel, const signature::Technique& technique,
+                                  std::size_t pass);
+
+}  // namespace brcc::abi

@@ -1,0 +1,126 @@
+#include "compiler/emit/invocation.h"
+
+#include <algorithm>
+
+#include "core/support/assert.h"
+
+namespace brcc::emit {
+
+using ir::Op;
+using ir::Value;
+using signature::Field;
+
+Invocation::Invocation(const Shader& shader, ir::Function& function, lower::MathLibrary& library,
+                       Diagnostics& diagnostics)
+    : shader_(shader),
+      library_(library),
+      diagnostics_(diagnostics),
+      b_(function),
+      arguments_(shader.signature.parameters.size()) {
+  if (shader.technique.isTranslated) {
+    addressing_ = std::make_unique<TranslatedAddressing>(shader, slots_, b_);
+  } else {
+    addressing_ = std::make_unique<PlainAddressing>(slots_, b_);
+  }
+  b_.setOrigin(shader.kernel.range.begin);
+}
+
+void Invocation::start(Values position) {
+  position_ = std::move(position);
+  position_.resize(4, b_.i32(0));
+  for (const ParameterId constant : parametersOf(Role::Constant)) {
+    unsigned index = 0;
+    for (const signature::Leaf& leaf : shader_.parameter(constant).element.leaves)
+      arguments_[constant].append(slots_.constant(Usage::Value, constant, leaf.type.words(), index++));
+  }
+}
+
+std::vector<ParameterId> Invocation::parametersOf(Role role) const {
+  std::vector<ParameterId> found;
+  for (ParameterId id = 0; id < arguments_.size(); ++id) {
+    if (shader_.parameter(id).role == role) found.push_back(id);
+  }
+  return found;
+}
+
+void Invocation::runKernel() { lowerKernel(shader_.kernel, arguments_, b_, *this, library_, diagnostics_); }
+
+ParameterId Invocation::idOf(const sema::Variable& parameter) const {
+  const std::vector<sema::Variable*>& parameters = shader_.kernel.parameters;
+  const auto found = std::ranges::find(parameters, &parameter);
+  BRCC_ASSERT(found != parameters.end() && "a stream is a parameter of the kernel");
+  return found - parameters.begin();
+}
+
+std::optional<unsigned> Invocation::constantBufferOf(const sema::Variable& array) {
+  const std::vector<Field>& arrays = shader_.signature.constantArrays;
+  const auto found = std::ranges::find(arrays, idOf(array), &Field::parameter);
+  return found != arrays.end() ? std::optional<unsigned>(found - arrays.begin()) : std::nullopt;
+}
+
+/// position * inputSize / outputSize. The product needs 64 bits, so a float estimate is put right by the remainder.
+Values Invocation::positionIn(const sema::Variable& stream) {
+  const ParameterId input = idOf(stream);
+  if (!shader_.technique.slotOf(Usage::SizeBeforeResizing, input)) return position_;
+  const Values inputSize = slots_.constant(Usage::SizeBeforeResizing, input, 4);
+  const Values outputSize = slots_.constant(Usage::StreamShape, shader_.signature.leadingOutput, 4);
+  const std::vector<ir::Variable> result = b_.declare(position_);
+  const Value isResized = b_.reduce(Op::Or, b_.map(Op::INe, inputSize, outputSize));
+  b_.beginIf(isResized);
+
+  const Values divisor = b_.map(Op::SToF, outputSize);
+  const Values ratio = b_.map(Op::FDiv, b_.map(Op::SToF, inputSize), divisor);
+  const Values scaled = b_.map(Op::FMul, ratio, b_.map(Op::SToF, position_));
+  const Values estimate = b_.map(Op::FToS, scaled);
+
+  const Values product = b_.map(Op::IMul, position_, inputSize);
+  const Values remainder = b_.map(Op::ISub, product, b_.map(Op::IMul, estimate, outputSize));
+  // A mask is -1 or 0.
+  const Values isTooHigh = b_.map(Op::Mask, b_.map(Op::SLt, remainder, {b_.i32(0)}));
+  const Values lowered = b_.map(Op::IAdd, estimate, isTooHigh);
+  const Values isTooLow = b_.map(Op::Mask, b_.map(Op::SGe, remainder, outputSize));
+  b_.setAll(result, b_.map(Op::ISub, lowered, isTooLow));
+  b_.endIf();
+  return b_.getAll(result);
+}
+
+Values Invocation::load(const lower::StreamAccess& access) {
+  const auto eachWord = [&](Op op, std::uint32_t resource, Value a, Value b) {
+    return b_.lanes(access.words.size(), [&](unsigned i) { return b_.access(op, resource, access.words[i], a, b); });
+  };
+  const ParameterId array = idOf(*access.parameter);
+  if (shader_.parameter(array).role == Role::Scatter) {
+    const std::optional<Value> index = globalIndex(access);
+    BRCC_ASSERT(index.has_value() && "a kernel that reads a scatter has them all in one pass");
+    return eachWord(Op::LoadGlobal, 0, *index, ir::noValue);
+  }
+  const Values texel = addressing_->texelOfGather(array, access.indices);
+  return eachWord(Op::Sample, slots_.resourceOf(array) + access.leaf, texel[0], texel[1]);
+}
+
+std::optional<Value> Invocation::globalIndex(const lower::StreamAccess& access) {
+  const ParameterId scatter = idOf(*access.parameter);
+  const std::vector<Field>& scatters = shader_.pass().scatters;
+  const auto field =
+      std::ranges::find_if(scatters, [&](const Field& f) { return f.parameter == scatter && f.leaf == access.leaf; });
+  if (field == scatters.end()) return std::nullopt;
+
+  const Values position = b_.lanes(access.indices.size(), [&](unsigned i) { return asInteger(b_, access.indices[i]); });
+  const Value index = addressing_->indexInScatter(scatter, position);
+  if (scatters.size() == 1) return index;
+
+  // The scatters are interleaved. The limit keeps an index that is outside from wrapping back in.
+  const Value element = b_.op(Op::UMin, index, b_.i32(largestIndex / scatters.size()));
+  const Value firstSlot = b_.op(Op::IMul, element, b_.i32(scatters.size()));
+  return b_.op(Op::IAdd, firstSlot, b_.i32(field - scatters.begin()));
+}
+
+void Invocation::store(const lower::StreamAccess& access, const Values& words) {
+  const std::optional<Value> index = globalIndex(access);
+  if (!index) return;
+  if (guard_ != ir::noValue) b_.beginIf(guard_);
+  b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreGlobal, 0, access.words[i], *index, words[i]); });
+  if (guard_ != ir::noValue) b_.endIf();
+}
+
+}  // namespace brcc::emit

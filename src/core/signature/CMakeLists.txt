@@ -1,0 +1,1 @@
+brook_library(signature USES brook_support)

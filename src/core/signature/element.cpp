@@ -1,0 +1,68 @@
+#include "core/signature/element.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace brcc::signature {
+namespace {
+
+std::uint32_t roundUp(std::uint32_t bytes, std::uint32_t alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/// The subscripts of the n-th element of an array.
+std::string subscriptsOf(std::uint32_t n, const Extents& extents) {
+  std::string text;
+  for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
+    text.insert(0, fmt::format("[{}]", n % *extent));
+    n /= *extent;
+  }
+  return text;
+}
+
+void addLeaves(const Member& member, std::vector<Leaf>& leaves) {
+  for (std::uint32_t n = 0; n < countOf(member.extents); ++n) {
+    const std::string path = fmt::format(".{}{}", member.name, subscriptsOf(n, member.extents));
+    const std::uint32_t offset = member.offset + n * member.element.bytes;
+    for (const Leaf& leaf : member.element.leaves)
+      leaves.push_back({leaf.type, path + leaf.path, offset + leaf.offset});
+  }
+}
+
+}  // namespace
+
+std::string Numeric::name() const {
+  return width == 1 ? std::string(nameOf(scalar)) : fmt::format("{}{}", nameOf(scalar), width);
+}
+
+std::uint32_t countOf(const Extents& extents) {
+  return std::accumulate(extents.begin(), extents.end(), 1U, std::multiplies());
+}
+
+std::string bracketsOf(const Extents& extents) {
+  std::string text;
+  for (const std::uint32_t extent : extents) text += extent != 0 ? fmt::format("[{}]", extent) : "[]";
+  return text;
+}
+
+Element Element::of(Numeric type) {
+  return {.name = type.name(), .leaves = {Leaf{type}}, .bytes = type.bytes(), .alignment = type.componentBytes()};
+}
+
+Element Element::ofStruct(std::string name, std::vector<Member> members, std::uint32_t packing) {
+  Element whole{std::move(name), std::move(members)};
+  for (Member& member : whole.members) {
+    const std::uint32_t natural = member.element.alignment;
+    const std::uint32_t alignment = packing != 0 ? std::min(natural, packing) : natural;
+    member.offset = roundUp(whole.bytes, alignment);
+    whole.bytes = member.offset + countOf(member.extents) * member.element.bytes;
+    whole.alignment = std::max(whole.alignment, alignment);
+    addLeaves(member, whole.leaves);
+  }
+  whole.bytes = roundUp(whole.bytes, whole.alignment);
+  return whole;
+}
+
+}  // namespace brcc::signature

@@ -1,0 +1,62 @@
+// The type of a constant, or of the elements of an array or stream, as the host lays it out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/signature/scalar.h"
+
+namespace brcc::signature {
+
+/// A scalar or a vector.
+struct Numeric {
+  Scalar scalar = Scalar::Int;
+  std::uint8_t width = 1;
+
+  std::string name() const;
+  std::uint32_t componentBytes() const { return (bitsOf(scalar) + 7) / 8; }
+  std::uint32_t bytes() const { return width * componentBytes(); }
+  /// In a shader a component takes a 32-bit word, and a double two.
+  std::uint32_t words() const { return scalar == Scalar::Double ? 2 * width : width; }
+};
+
+/// A scalar or vector in an element.
+struct Leaf {
+  Numeric type;
+  std::string path;  ///< Such as `.position[2]`; empty if it is the whole element.
+  std::uint32_t offset = 0;
+};
+
+/// The sizes of an array, outermost first. Empty for what is no array; 0 where only the stream knows.
+using Extents = std::vector<std::uint32_t>;
+
+std::uint32_t countOf(const Extents& extents);
+/// Such as `[2][3]`.
+std::string bracketsOf(const Extents& extents);
+
+struct Member;
+
+struct Element {
+  std::string name;             ///< `float4`, or the struct's.
+  std::vector<Member> members;  ///< Empty unless it is a struct.
+  std::vector<Leaf> leaves;     ///< In order of declaration.
+  std::uint32_t bytes = 0;
+  std::uint32_t alignment = 1;
+
+  static Element of(Numeric type);
+  /// Places the members as a C compiler does, under `#pragma pack(packing)` if that is not 0.
+  static Element ofStruct(std::string name, std::vector<Member> members, std::uint32_t packing = 0);
+
+  bool isStruct() const;
+};
+
+struct Member {
+  std::string name;
+  Element element;
+  Extents extents;
+  std::uint32_t offset = 0;
+};
+
+inline bool Element::isStruct() const { return !members.empty(); }
+
+}  // namespace brcc::signature

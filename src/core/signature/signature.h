@@ -1,0 +1,131 @@
+// All that a caller must know of a kernel: its parameters, and which of them sits in which slot of which shader.
+//
+// It is a plain value that outlives its compilation. The emitter builds shaders to it, the stub writer prints it as
+// C++, and runtime/binding calls a kernel by it. docs/bindings.md describes the slots for people.
+#pragma once
+
+#include <optional>
+
+#include "core/signature/element.h"
+
+namespace brcc::signature {
+
+enum class Role : std::uint8_t {
+  Constant,
+  ConstantArray,
+  Input,
+  Gather,
+  Output,
+  InputOutput,  ///< An output that starts as the stream's old value.
+  Scatter,
+  ValueReduction,   ///< `reduce T r`: the caller gets a variable.
+  StreamReduction,  ///< `reduce T r<>`: a variable or a stream.
+};
+
+/// The caller gives a value or an array, and not a stream.
+constexpr bool isHostData(Role role) { return role == Role::Constant || role == Role::ConstantArray; }
+constexpr bool isReductionResult(Role role) { return role == Role::ValueReduction || role == Role::StreamReduction; }
+/// Each thread gives it one element.
+constexpr bool isStreamOutput(Role role) {
+  return role == Role::Output || role == Role::InputOutput || isReductionResult(role);
+}
+
+struct Parameter {
+  std::string name;  ///< May be empty.
+  Role role = Role::Constant;
+  Element element;
+  Extents extents;              ///< Of a constant array, gather or scatter.
+  std::uint32_t firstPush = 0;  ///< A constant is pushed leaf by leaf, and anything else whole.
+
+  std::uint32_t rank() const { return static_cast<std::uint32_t>(extents.size()); }
+  std::uint32_t leafCount() const { return static_cast<std::uint32_t>(element.leaves.size()); }
+  std::uint32_t pushCount() const { return role == Role::Constant ? leafCount() : 1; }
+  /// Of a constant array.
+  std::uint32_t slotCount() const { return countOf(extents) * leafCount(); }
+};
+
+/// Indexes `KernelSignature::parameters`.
+using ParameterId = std::uint32_t;
+inline constexpr ParameterId noParameter = ~ParameterId{0};
+
+/// A leaf of a parameter's value or element.
+struct Field {
+  ParameterId parameter = noParameter;
+  std::uint32_t leaf = 0;
+  std::uint32_t push = 0;  ///< That supplies it.
+};
+
+enum class Usage : std::uint8_t {
+  Value,
+  StreamShape,
+  BufferShape,
+  ReductionFactor,
+  Pitch,
+  SizeBeforeResizing,
+  DomainOffset,  ///< This and the next are of no parameter; they are pushed after the last.
+  DomainSize,
+};
+
+/// One slot of the constant buffer that follows the constant arrays.
+struct Constant {
+  Usage usage;
+  Field field;
+};
+
+/// Each pass runs the whole kernel, and keeps its own share of the results.
+struct Pass {
+  std::vector<Field> outputs;
+  std::vector<Field> scatters;  ///< Several are interleaved in `g[]`.
+};
+
+/// One way to run the passes: with address translation, or without.
+struct Technique {
+  bool isTranslated = false;
+  std::vector<Constant> constants;
+
+  std::optional<std::uint32_t> slotOf(Usage usage, ParameterId parameter = noParameter) const;
+  /// Its shaders know the execution domain, and keep to it.
+  bool keepsToDomain() const { return !constants.empty() && constants.back().usage == Usage::DomainSize; }
+};
+
+struct KernelSignature {
+  std::string name;
+  std::string documentation;  ///< The comment above the kernel, without its marks.
+  std::vector<Parameter> parameters;
+  std::uint32_t groupSize = 0;  ///< Not 0 for a compute kernel.
+  bool isReduction = false;
+  bool isStatic = false;  ///< Another file may have a kernel of this name.
+  /// The older Brook passes a stream for `float a[10][10]`, so a kernel with constant arrays has a second form, in
+  /// which they are gathers.
+  bool isGatherForm = false;
+
+  std::vector<Field> inputs;          ///< By resource.
+  std::vector<Field> constantArrays;  ///< By constant buffer.
+  std::vector<Pass> passes;
+  Technique plain, translated{true};
+  ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain.
+  bool pushesDomain = false;
+
+  const Parameter& operator[](const Field& field) const { return parameters[field.parameter]; }
+  bool isCompute() const { return groupSize != 0; }
+  /// Whether a thread may reach any element of the field's stream.
+  bool isRandomAccess(const Field& field) const { return (*this)[field].rank() != 0; }
+
+  /// A name for each push of a parameter, with spaces between, for the runtime's messages.
+  std::string pushNames() const;
+  /// What the names of its descriptor and passes start with.
+  std::string symbol() const;
+  /// Runtimes tell shaders apart by it, and find the kernel's name in it.
+  std::string passName(const Technique& technique, std::size_t pass) const;
+};
+
+struct CompiledKernel {
+  KernelSignature signature;
+  std::vector<std::string> plain, translated;  ///< The IL of each pass; none if the technique is left out.
+
+  const std::vector<std::string>& shadersOf(const Technique& technique) const {
+    return technique.isTranslated ? translated : plain;
+  }
+};
+
+}  // namespace brcc::signature

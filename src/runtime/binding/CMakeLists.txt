@@ -1,0 +1,1 @@
+brook_library(binding USES brook_signature brook)

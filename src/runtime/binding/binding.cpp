@@ -1,0 +1,196 @@
+#include "runtime/binding/binding.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <deque>
+
+#include "brook/Constant.h"
+#include "brook/Kernel.h"
+#include "core/support/assert.h"
+
+namespace brcc::binding {
+namespace {
+
+using namespace signature;
+
+brook::BRformat scalarFormat(Scalar scalar) {
+  switch (scalar) {
+    case Scalar::Char: return brook::BR_FORMAT_CHAR_1;
+    case Scalar::UChar: return brook::BR_FORMAT_UCHAR_1;
+    case Scalar::Short: return brook::BR_FORMAT_SHORT_1;
+    case Scalar::UShort: return brook::BR_FORMAT_USHORT_1;
+    case Scalar::Int: return brook::BR_FORMAT_INT_1;
+    case Scalar::UInt: return brook::BR_FORMAT_UINT_1;
+    case Scalar::Float: return brook::BR_FORMAT_FLOAT_1;
+    case Scalar::Double: return brook::BR_FORMAT_DOUBLE_1;
+    case Scalar::Bool: break;
+  }
+  BRCC_UNREACHABLE("the host passes no bool");
+}
+
+brook::BRformat formatOf(Numeric type) {
+  return static_cast<brook::BRformat>(scalarFormat(type.scalar) + type.width - 1);
+}
+
+brook::ConstUsage constUsageOf(Usage usage) {
+  switch (usage) {
+    case Usage::StreamShape: return brook::CONST_STREAMSHAPE;
+    case Usage::BufferShape: return brook::CONST_BUFFERSHAPE;
+    case Usage::ReductionFactor: return brook::CONST_REDUCTIONFACTOR;
+    case Usage::Pitch: return brook::CONST_BUFFERPITCH;
+    case Usage::SizeBeforeResizing: return brook::CONST_SHAPEBEFORERESIZE;
+    case Usage::Value:
+    case Usage::DomainOffset:
+    case Usage::DomainSize: break;
+  }
+  return brook::CONST_USER_PARAM;
+}
+
+brook::Pass describePass(const CompiledKernel& compiled, const Technique& technique, std::size_t index) {
+  const KernelSignature& kernel = compiled.signature;
+  const auto accessOf = [&](const Field& field) {
+    return kernel.isRandomAccess(field) ? brook::ACCESS_RANDOM : brook::ACCESS_STREAM;
+  };
+  brook::Pass pass(kernel.passName(technique, index).c_str());
+  pass.image(compiled.shadersOf(technique)[index].c_str());
+  for (const Constant& constant : technique.constants) pass.constant(constant.field.push, constUsageOf(constant.usage));
+  for (const Field& array : kernel.constantArrays) pass.constArray(array.push, 0);
+  for (const Field& input : kernel.inputs) pass.input(input.push, input.leaf, accessOf(input));
+  for (const Field& output : kernel.passes[index].outputs) pass.output(output.push, output.leaf, accessOf(output));
+  for (const Field& scatter : kernel.passes[index].scatters) pass.output(scatter.push, scatter.leaf, accessOf(scatter));
+  if (kernel.isCompute()) pass.computeShader();
+  if (technique.keepsToDomain()) pass.exactDomain();
+  return pass;
+}
+
+/// A leaf as a constant slot holds it, with narrow integers widened.
+uint4 slotOf(const std::byte* value, Numeric type) {
+  uint4 slot;
+  const unsigned bytes = std::min(type.componentBytes(), 4U);
+  const unsigned spareBits = 32 - 8 * bytes;
+  for (unsigned i = 0; i < type.words(); ++i) {
+    unsigned word = 0;
+    std::memcpy(&word, value + i * bytes, bytes);
+    slot[i] = isSigned(type.scalar) ? static_cast<int>(word << spareBits) >> spareBits : word;
+  }
+  return slot;
+}
+
+/// One call. It holds what must last until the kernel has been launched.
+class Call {
+public:
+  Call(const KernelSignature& signature, const void* const* table)
+      : signature_(signature), kernel_(table, signature.isReduction ? brook::KERNEL_REDUCE : brook::KERNEL_MAP) {}
+
+  void push(const Parameter& parameter, const Argument& argument) {
+    switch (parameter.role) {
+      case Role::Constant: return pushValue(parameter.element, hostData(parameter, argument));
+      case Role::ConstantArray: return pushArray(parameter, hostData(parameter, argument));
+      case Role::Input: return kernel_.PushStream(stream(parameter, argument));
+      case Role::Gather: return kernel_.PushGatherStream(stream(parameter, argument));
+      case Role::Output:
+      case Role::InputOutput: return kernel_.PushOutput(stream(parameter, argument));
+      case Role::Scatter: return kernel_.PushScatterStream(stream(parameter, argument));
+      case Role::ValueReduction:
+      case Role::StreamReduction: return kernel_.PushReduceStream(stream(parameter, argument));
+    }
+  }
+
+  void run(std::optional<Domain> chosen) {
+    Domain domain = chosen.value_or(Domain{});
+    if (signature_.pushesDomain) {
+      pushLeaf(domain.offset.data(), {Scalar::Int, 4});
+      pushLeaf(domain.size.data(), {Scalar::Int, 4});
+    }
+    const brook::ArgumentInfo info{domain.offset.data(), domain.size.data()};
+    kernel_.run(chosen ? &info : nullptr);
+  }
+
+private:
+  [[noreturn]] void reject(const Parameter& parameter, std::string_view wanted) const {
+    throw std::invalid_argument(fmt::format("kernel '{}' needs {} for '{}'", signature_.name, wanted, parameter.name));
+  }
+
+  StreamImpl* stream(const Parameter& parameter, const Argument& argument) const {
+    const auto* given = std::get_if<brook::StreamData>(&argument);
+    if (given == nullptr) reject(parameter, "a stream");
+    return given->impl();
+  }
+
+  const std::byte* hostData(const Parameter& parameter, const Argument& argument) const {
+    const std::size_t bytes = countOf(parameter.extents) * parameter.element.bytes;
+    const auto* given = std::get_if<HostData>(&argument);
+    if (given == nullptr || given->size() != bytes)
+      reject(parameter,
+             fmt::format("the {} bytes of a {}{}", bytes, parameter.element.name, bracketsOf(parameter.extents)));
+    return given->data();
+  }
+
+  void pushLeaf(const void* value, Numeric type) {
+    ConstImpl constant{value, 1, formatOf(type)};
+    kernel_.PushConstant(&constant);
+  }
+
+  void pushValue(const Element& element, const std::byte* value) {
+    for (const Leaf& leaf : element.leaves) pushLeaf(value + leaf.offset, leaf.type);
+  }
+
+  void pushArray(const Parameter& parameter, const std::byte* elements) {
+    const Element& element = parameter.element;
+    const unsigned slotCount = parameter.slotCount();
+    ConstImpl array{elements, slotCount, formatOf(element.leaves[0].type)};
+    if (element.isStruct()) {
+      std::vector<uint4>& slots = slots_.emplace_back();
+      for (const std::byte* next = elements; slots.size() < slotCount; next += element.bytes) {
+        for (const Leaf& leaf : element.leaves) slots.push_back(slotOf(next + leaf.offset, leaf.type));
+      }
+      array = {slots.data(), slotCount, brook::BR_FORMAT_UINT_4};
+    }
+    kernel_.PushConstantBuffer(&array, 1, &slotCount);
+  }
+
+  const KernelSignature& signature_;
+  brook::Kernel kernel_;
+  std::deque<std::vector<uint4>> slots_;
+};
+
+}  // namespace
+
+brook::StreamData makeStream(const Element& element, std::span<const unsigned> shape) {
+  std::vector<brook::BRformat> formats;
+  std::vector<unsigned> offsets;
+  for (const Leaf& leaf : element.leaves) {
+    formats.push_back(formatOf(leaf.type));
+    offsets.push_back(leaf.offset);
+  }
+  const brook::StreamData::ElementType type{formats.data(), offsets.data(), static_cast<unsigned>(formats.size()),
+                                            element.bytes};
+  return {static_cast<unsigned>(shape.size()), shape.data(), type, nullptr};
+}
+
+BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
+    : signature_(kernel.signature), sourceEntry_(sourceEntry) {
+  for (const Technique* technique : {&signature_.plain, &signature_.translated}) {
+    const std::size_t passes = kernel.shadersOf(*technique).size();
+    if (passes == 0) continue;
+    brook::Technique described;
+    if (technique->isTranslated) described.addressTranslation();
+    for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
+    descriptor_.technique(described);
+  }
+  descriptor_.argumentNames(signature_.pushNames().c_str());
+}
+
+void BoundKernel::call(std::span<const Argument> arguments, std::optional<Domain> domain) const {
+  if (arguments.size() != signature_.parameters.size()) {
+    throw std::invalid_argument(fmt::format("kernel '{}' takes {} argument(s), but is given {}", signature_.name,
+                                            signature_.parameters.size(), arguments.size()));
+  }
+  const std::array<const void*, 6> table{"cal", &descriptor_, "cpu", sourceEntry_};
+  Call call(signature_, table.data());
+  for (std::size_t i = 0; i < arguments.size(); ++i) call.push(signature_.parameters[i], arguments[i]);
+  call.run(domain);
+}
+
+}  // namespace brcc::binding

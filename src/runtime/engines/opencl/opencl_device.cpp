@@ -1,6 +1,6 @@
 #include "runtime/engines/opencl/opencl_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -70,12 +70,14 @@ public:
       throw device::Error(fmt::format("{} bytes are more than the {} that {} allocates at once", bytes,
                                       info().maxBufferBytes, info().name));
     }
-    constexpr cl_uint4 zeros{};
+    static constexpr cl_uint4 zeros{};
     const std::size_t filled = std::max((bytes + sizeof zeros - 1) / sizeof zeros, std::size_t{1}) * sizeof zeros;
     Memory memory = session().allocate(filled);
-    // Nothing that is waiting in the queue uses this buffer, so the fill may overtake it.
-    check(clEnqueueFillBuffer(commands(), memory->handle(), &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
-          "allocate a buffer");
+    session().queue.submit({{memory, Use::Write}}, [=, this, buffer = memory->handle()] {
+      check(clEnqueueFillBuffer(commands(), buffer, &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
+            "allocate a buffer");
+      return Event();
+    });
     return std::make_unique<DeviceBuffer>(session().queue, std::move(memory), bytes);
   }
 

@@ -1,0 +1,156 @@
+// Each case runs in a child process, and the parent never starts an engine.
+#include <gmock/gmock.h>
+#include <malloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <numeric>
+#include <thread>
+
+#include "failures/faults.h"
+#include "failures/small_program.h"
+#include "kernels.h"
+
+namespace brcc::failures {
+namespace {
+
+using testing::ExitedWithCode;
+using Stream = brook::Stream<int>;
+
+constexpr unsigned secondsUntilHung = 240;
+
+/// Ends the process, with 0 if `body` says so.
+[[noreturn]] void exitAfter(auto body) {
+  alarm(secondsUntilHung);
+  std::exit(body() ? 0 : 1);
+}
+
+#define EXPECT_IN_CHILD(body, message) EXPECT_EXIT(exitAfter(body), ExitedWithCode(0), message)
+
+/// The exit code of a child that returns one, or -1.
+int inChild(auto body) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(secondsUntilHung);
+    std::exit(static_cast<int>(body()));
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+bool isOnOpenCl() { return std::getenv("BRT_RUNTIME") == std::string("opencl"); }
+
+/// Strikes at each chance in turn. The program must then work again.
+bool survivesEach(Fault fault) {
+  mallopt(M_PERTURB, 1);  // New memory is then never zero by luck.
+  unsigned reported = 0;
+  for (unsigned at = 0; runSmallProgram() == Verdict::Right; ++at) {
+    const Injection injection(fault, at);
+    const Verdict verdict = runSmallProgram();
+    if (!Injection::hasStruck()) return verdict == Verdict::Right && reported != 0;
+    if (verdict == Verdict::SilentlyWrong) break;
+    if (verdict == Verdict::Reported) ++reported;
+  }
+  std::fprintf(stderr, "after %u faults that were reported\n", reported);
+  return false;
+}
+
+TEST(Faults, InAllocations) {
+  EXPECT_IN_CHILD([] { return survivesEach(Fault::Allocation); }, "");
+  EXPECT_IN_CHILD([] { return survivesEach(Fault::AllocationsFrom); }, "");
+}
+
+TEST(Faults, InOpenClCalls) {
+  if (!isOnOpenCl()) GTEST_SKIP();
+  EXPECT_IN_CHILD([] { return survivesEach(Fault::OpenClCall); }, "");
+  EXPECT_IN_CHILD([] { return survivesEach(Fault::OpenClCallsFrom); }, "");
+  EXPECT_IN_CHILD([] { return survivesEach(Fault::LostCommand); }, "");
+}
+
+/// Finding devices and building kernels happen once in a process.
+TEST(Faults, InTheFirstOpenClCalls) {
+  if (!isOnOpenCl()) GTEST_SKIP();
+  constexpr int neverStruck = 10;
+  for (unsigned at = 0;; ++at) {
+    const int result = inChild([at] {
+      const Injection injection(Fault::OpenClCall, at);
+      const Verdict verdict = runSmallProgram();
+      return Injection::hasStruck() ? static_cast<int>(verdict) : neverStruck;
+    });
+    if (result == neverStruck) break;
+    ASSERT_THAT(static_cast<Verdict>(result), testing::AnyOf(Verdict::Right, Verdict::Reported)) << "call " << at;
+  }
+}
+
+void launchWithoutWaiting(unsigned length) {
+  const Stream stream(1, &length);
+  const int factors[] = {2, 3};
+  scale(factors, stream, stream);
+}
+
+TEST(Exit, MayLeaveALaunchUnfinished) {
+  const auto launchAndLeave = [] {
+    // Without a cache, the driver is still building as the program ends.
+    setenv("BRT_CACHE_DIR", "", 1);
+    setenv("POCL_KERNEL_CACHE", "0", 1);
+    launchWithoutWaiting(1 << 16);
+    return true;
+  };
+  EXPECT_IN_CHILD(launchAndLeave, "");
+}
+
+TEST(Exit, MayInterruptTheFirstCallOfAnotherThread) {
+  for (const int milliseconds : {0, 2, 8, 20, 50, 120}) {
+    const auto leaveEarly = [milliseconds] {
+      setenv("BRT_CACHE_DIR", "", 1);
+      std::thread([] {
+        while (true) launchWithoutWaiting(64);
+      }).detach();
+      std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+      return true;
+    };
+    EXPECT_IN_CHILD(leaveEarly, "") << milliseconds;
+  }
+}
+
+TEST(Fork, GivesTheChildAnEngineOrAnError) {
+  const auto forkAfterWork = [] {
+    const Verdict inTheChild = isOnOpenCl() ? Verdict::Reported : Verdict::Right;
+    return runSmallProgram() == Verdict::Right && inChild(runSmallProgram) == static_cast<int>(inTheChild) &&
+           runSmallProgram() == Verdict::Right;
+  };
+  EXPECT_IN_CHILD(forkAfterWork, "");
+}
+
+/// Needs doubles and groups of 512. Says whether it got the right values, and no error.
+bool runDemandingKernels() {
+  constexpr unsigned length = 1 << 22;  // Transfers of this size are staged for a card.
+  std::vector<int> values(length);
+  std::iota(values.begin(), values.end(), 0);
+  const Stream a(1, &length), b(1, &length);
+  a.read(values.data());
+  third(a, a);
+  reverse_in_groups(a, b);
+  b.write(values.data());
+  for (int i = 0; i < static_cast<int>(length); ++i)
+    if (values[i] != ((i ^ 511) + 1) / 3) return false;
+  return b.error() == brook::BR_NO_ERROR;
+}
+
+TEST(SmallGpu, HandsWhatItCannotRunToTheCpuUnlessItWasNamed) {
+  if (std::getenv("BRT_RUNTIME") != std::string("cpu")) GTEST_SKIP();
+  const auto runOn = [](const char* engine) {
+    setenv("BRT_RUNTIME", engine, 1);
+    poseAsSmallGpu();
+    return runDemandingKernels();
+  };
+  for (const char* best : {"", "dx9", "OGL", "gpu"})
+    EXPECT_IN_CHILD([&] { return runOn(best); }, "^brook: note: [^\n]*no double precision[^\n]*CPU instead\n$");
+  EXPECT_IN_CHILD([&] { return runOn("CPU"); }, "^$");
+  EXPECT_IN_CHILD([&] { return !runOn("opencl"); }, "unchecked error: kernel 'third': [^\n]*no double precision");
+  EXPECT_IN_CHILD([&] { return !runOn("vulkan"); }, "there is no engine 'vulkan'");
+}
+
+}  // namespace
+}  // namespace brcc::failures

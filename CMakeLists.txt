@@ -6,14 +6,17 @@ option(BROOK_ENGINE_CPU "Build the cpu engine, which needs LLVM, oneTBB and SLEE
 option(BROOK_ENGINE_OPENCL "Build the opencl engine" ON)
 option(BROOK_WERROR "Treat compiler warnings as errors" OFF)
 set(BROOK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(BROOK_CONDA "" CACHE STRING "The conda environment that build.sh configured this folder in")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(src/cmake/Dependencies.cmake)
 include(src/cmake/BuildSettings.cmake)
 include(src/cmake/BrookKernels.cmake)
 add_subdirectory(src)
+include(src/cmake/OldRoots.cmake)
 include(src/cmake/Packaging.cmake)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)

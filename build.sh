@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing (on Debian 12), builds in ./build, and then does what it is asked.
+# Builds in ./build, and then does what it is asked. It uses an active conda environment. Otherwise it installs what is
+# missing on Debian and its relatives, and names it elsewhere.
 set -euo pipefail
 cd "$(dirname "$0")"
 
@@ -7,6 +8,7 @@ usage() {
   cat <<'TEXT'
 usage: ./build.sh [COMMAND]
   build             build the compiler, the runtime and the tools (the default)
+  compiler          build only brcc, in ./build-compiler; needs no oneTBB, SLEEF or OpenCL
   demo              compile a kernel, run its IL, and build and run a sample
   test [ARGS]       build everything and run the tests; ARGS go to ctest
   lint              check the formatting, and run clang-tidy
@@ -14,13 +16,18 @@ usage: ./build.sh [COMMAND]
 TEXT
 }
 
-build_packages=(g++ cmake ninja-build ccache flex bison libfmt-dev llvm-19-dev libzstd-dev zlib1g-dev libtbb-dev
-  libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev libmpfr-dev)
+compiler_packages=(g++ cmake ninja-build ccache flex bison libfmt-dev llvm-19-dev libzstd-dev zlib1g-dev)
+build_packages=("${compiler_packages[@]}" libtbb-dev libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev
+  libmpfr-dev)
 test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file gdb)
 lint_packages=(git clang-format-19 clang-tidy-19)
 
+# Many shells start with an empty "base" active, which nobody chose for this build.
+conda=${CONDA_PREFIX:-}
+[[ ${CONDA_DEFAULT_ENV:-} != base || -d $conda/lib/cmake/llvm ]] || conda=
+
 need() {
-  command -v dpkg-query >/dev/null || return 0
+  [[ -z $conda ]] && command -v apt-get >/dev/null || return 0
   local package missing=() sudo=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
@@ -31,9 +38,31 @@ need() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# CMake names the libraries that are missing, once it can run.
+require() {
+  local program missing=()
+  for program in "$@"; do
+    command -v "$program" >/dev/null || missing+=("$program")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "build.sh: these programs are needed, and were not found: ${missing[*]}" >&2
+  exit 1
+}
+
+# configure_preset PRESET FOLDER
+configure_preset() {
+  local compiler=${CXX:-c++} fresh=()
+  require cmake ninja "${compiler%% *}"
+  # What CMake found in one environment is of no use in another.
+  [[ $(sed -n 's/^BROOK_CONDA:STRING=//p' "$2/CMakeCache.txt" 2>/dev/null) == "$conda" ]] || fresh=(--fresh)
+  CMAKE_PREFIX_PATH=$conda:${CMAKE_PREFIX_PATH:-} cmake --preset "$1" "${fresh[@]}" --log-level=WARNING \
+    -DBROOK_CONDA:STRING="$conda" -DBROOK_WERROR="${BROOK_WERROR:-OFF}" \
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)"
+}
+
 configure() {
   need "${build_packages[@]}"
-  cmake -S . -B build -G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DBROOK_WERROR="${BROOK_WERROR:-OFF}" --log-level=WARNING
+  configure_preset default build
 }
 
 build() { cmake --build build --parallel "$(nproc)" --target "$@"; }
@@ -53,6 +82,7 @@ demo() {
 
 lint() {
   need "${lint_packages[@]}"
+  require git clang-format-19 run-clang-tidy-19
   git ls-files -z '*.cpp' '*.c' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
   # Generated headers must exist, and generated sources are left out.
   build all
@@ -61,6 +91,11 @@ lint() {
 
 case ${1:-build} in
   build) configure; build "${product[@]}" ;;
+  compiler)
+    need "${compiler_packages[@]}"
+    configure_preset compiler build-compiler
+    cmake --build --preset compiler --target brcc
+    ;;
   demo) configure; demo ;;
   test)
     need "${test_packages[@]}"

@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # brook_test(NAME [USES ...]): the GoogleTest program NAME_test, made of every source in the current folder.
 function(brook_test name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" USES)

@@ -5,6 +5,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # The build tree has the layout of an installation, so tests can use it as a prefix.
@@ -17,9 +19,6 @@ if(BROOK_SANITIZE)
   add_compile_options(-fsanitize=${BROOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BROOK_SANITIZE})
 endif()
-
-# Debian ships fmt as a shared library only, which would slow brcc's start; support/fmt.cpp compiles it in.
-find_package(fmt REQUIRED)
 
 # brook_library(NAME [USES ...]): the static library brook_NAME, made of every source in the current folder.
 function(brook_library name)

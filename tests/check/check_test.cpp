@@ -1,5 +1,5 @@
 // The check engine is the reference for the others, so its results are compared with values worked out by hand.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <bit>

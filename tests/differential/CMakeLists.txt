@@ -2,7 +2,7 @@ add_library(kernel_generator STATIC expressions.cpp generator.cpp)
 target_link_libraries(kernel_generator PUBLIC runner_harness)
 
 add_executable(differential compare.cpp main.cpp)
-target_link_libraries(differential PRIVATE kernel_generator)
+target_link_libraries(differential PRIVATE kernel_generator fmt::fmt)
 
 add_test(NAME differential_check COMMAND differential 0 1000)
 if(TARGET brook_cpu_module AND TARGET brook_opencl_module)

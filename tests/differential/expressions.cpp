@@ -1,6 +1,6 @@
 #include "differential/expressions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,5 +1,5 @@
 // What the engines do around their kernels: memory, transfers, limits and the cache.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cfenv>

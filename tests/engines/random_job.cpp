@@ -1,6 +1,6 @@
 #include "engines/random_job.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <numeric>

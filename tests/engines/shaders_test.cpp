@@ -1,5 +1,5 @@
 // Every engine gives what the interpreter gives.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cfloat>

@@ -1,4 +1,3 @@
-find_library(MPFR_LIBRARY mpfr REQUIRED)
 brook_test(execution USES runner_harness ${MPFR_LIBRARY})
 brook_add_kernels(execution_test stubs.br OPTIONS -p cpu -w0)
 brook_test_each_engine(execution execution_test)

@@ -56,6 +56,24 @@ check_manual() {
   done
 }
 
+# Each library and folder name that old Makefiles use must lead to a program that runs.
+check_amd_root() {
+  local root=$1/lib/brook/amd samples=$1/share/doc/brook/samples name
+  "$root/sdk/bin/brcc_d" -o hello "$samples/hello/hello.br"
+  "$CXX" -c hello.cpp -I"$root/sdk/include"
+  for name in brook brook_d brook_cal brook_cal_d; do
+    "$CXX" hello.o -o hello -L"$root/sdk/lib" -l$name
+    expect_output 'Their sum is 192' env LD_LIBRARY_PATH="$root/sdk/lib" ./hello
+  done
+  "$root/sdk/bin/brcc" -k -r -o cal "$samples/cal/saxpy.br"
+  sed 's,<CAL/\(.*\)>,"\1",' "$samples/cal/main.c" >saxpy.cpp
+  "$CXX" -c saxpy.cpp -I"$root/include"
+  for name in lib/ati lib64/amd lib/lnx64/amd lib/x86_64/ati; do
+    "$CXX" saxpy.o -o saxpy -L"$root/${name%/*}" -l"${name##*/}"cal{cl,rt}
+    expect_output '0 of 100' env LD_LIBRARY_PATH="$root/${name%/*}" ./saxpy cal_saxpy.il
+  done
+}
+
 package() {
   cpack --config "$build/CPackConfig.cmake" -G "$1" -B "$temporary/packages"
 }
@@ -67,8 +85,10 @@ installed)
     build_consumer "$generator" -DCMAKE_PREFIX_PATH="$work/prefix"
     check_rebuilds
   done
-  check_manual prefix brcc
-  check_manual prefix brook-il
+  mv prefix moved
+  check_amd_root "$work/moved"
+  check_manual moved brcc
+  check_manual moved brook-il
   ;;
 tarball)
   package TGZ

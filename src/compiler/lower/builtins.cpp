@@ -1,6 +1,6 @@
 #include "compiler/lower/builtins.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "compiler/sema/type.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>

@@ -1,7 +1,3 @@
-find_package(FLEX 2.6 REQUIRED)
-find_package(BISON 3.8 REQUIRED)
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-
 flex_target(lexer ${PROJECT_SOURCE_DIR}/grammar/lexer.l ${CMAKE_CURRENT_BINARY_DIR}/lexer.cpp)
 bison_target(parser ${PROJECT_SOURCE_DIR}/grammar/parser.y ${CMAKE_CURRENT_BINARY_DIR}/grammar.cpp
   DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Wno-precedence -Werror")

@@ -1,6 +1,6 @@
 #include "compiler/syntax/ast_printer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "core/il/declaration_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

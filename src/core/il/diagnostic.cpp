@@ -1,6 +1,6 @@
 #include "core/il/diagnostic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace brcc::il {
 

@@ -1,6 +1,6 @@
 #include "core/il/instruction_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "core/il/structure_validator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "core/ir/printer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "core/ir/verifier.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace brcc::ir {
 namespace {

@@ -1,7 +1,7 @@
 // Collects errors and warnings. `render.h` turns them into text.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <exception>

@@ -1,6 +1,6 @@
 #include "core/support/quote.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

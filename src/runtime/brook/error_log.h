@@ -1,7 +1,7 @@
 // How failures reach the user.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <memory>

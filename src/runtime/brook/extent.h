@@ -1,7 +1,7 @@
 // Sizes and positions in up to four dimensions.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

@@ -1,8 +1,9 @@
 // Between exceptions and CAL's result codes.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 
@@ -35,7 +36,7 @@ public:
       action();
       return CAL_RESULT_OK;
     } catch (const std::exception& error) {
-      *fmt::format_to_n(text_, sizeof text_ - 1, "{}", error.what()).out = '\0';
+      std::snprintf(text_, sizeof text_, "%s", error.what());
       const auto* failure = dynamic_cast<const Failure*>(&error);
       return failure != nullptr ? failure->code() : CAL_RESULT_ERROR;
     }

@@ -1,6 +1,6 @@
 #include "runtime/device/host_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

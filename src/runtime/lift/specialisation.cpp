@@ -1,6 +1,6 @@
 #include "runtime/lift/specialisation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,9 +1,13 @@
 add_executable(brcc main.cpp heap.cpp)
 target_link_libraries(brcc PRIVATE brook_driver)
-if(NOT BROOK_SANITIZE)
-  # Loading shared libraries would take longer than compiling a typical file.
-  # The wraps keep the linker from warning about functions that only unused parts of LLVM call.
-  target_link_options(brcc PRIVATE -static LINKER:--gc-sections,--wrap=getpwnam_r,--wrap=getpwuid_r)
+
+# Loading even the C library alone adds a fifth to a typical compile. GNU ld warns about two functions of glibc here,
+# which only parts of LLVM that are not used call.
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static;LINKER:--gc-sections" BROOK_CAN_LINK_STATICALLY)
+if(BROOK_CAN_LINK_STATICALLY AND NOT BROOK_SANITIZE)
+  target_link_options(brcc PRIVATE -static LINKER:--gc-sections)
 endif()
+
 add_executable(Brook::brcc ALIAS brcc)
 install(TARGETS brcc EXPORT BrookTargets RUNTIME DESTINATION bin)

@@ -49,7 +49,7 @@ template <class T>
 std::string printScalar(const char* source) {
   T value;
   std::memcpy(&value, source, sizeof value);
-  return fmt::to_string(+value);
+  return fmt::format("{}", +value);
 }
 
 template <class T>

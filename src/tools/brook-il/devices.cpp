@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/device/engines.h"
 #include "tools/brook-il/commands.h"

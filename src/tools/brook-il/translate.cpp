@@ -1,6 +1,6 @@
 #include "runtime/engines/opencl/source/translate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -3,7 +3,7 @@
 // Compiles every .br file under CORPUS with both compilers, using the BRCCFLAGS of a Makefile beside the file, and
 // compares whole-process times and instruction counts. Then it measures how BRCC scales with a kernel's length.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 // Times the kernels of kernels.br beside a peer's, in turns, and checks that the results agree.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Measures what is not the kernels' own work on the selected device: launching, compiling, transfers and memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

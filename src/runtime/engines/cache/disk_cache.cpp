@@ -1,7 +1,7 @@
 #include "runtime/engines/cache/disk_cache.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

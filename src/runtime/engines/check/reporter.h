@@ -1,7 +1,7 @@
 // Tells the user what a shader did wrong.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <set>

@@ -2,12 +2,12 @@ if(NOT BROOK_ENGINE_CPU)
   return()
 endif()
 
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
-find_package(TBB REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
-
-# Linked statically, LLVM loads several times faster than the shared library does.
-llvm_map_components_to_libnames(llvm_libraries OrcJIT ScalarOpts nativecodegen)
+# Linked statically, LLVM loads several times faster than the shared library does, but not every system has that.
+if(TARGET LLVMOrcJIT)
+  llvm_map_components_to_libnames(llvm_libraries OrcJIT ScalarOpts nativecodegen)
+else()
+  set(llvm_libraries LLVM)
+endif()
 
 # Only compiled kernels call SLEEF, which the linker cannot know.
 brook_library(cpu USES brook_lift brook_cache TBB::tbb ${llvm_libraries}

@@ -16,8 +16,10 @@
 namespace brcc::cpu {
 namespace {
 
-std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target) {
-  const std::string triple = llvm::sys::getProcessTriple();
+/// How LLVM's functions take a target triple.
+using Triple = std::conditional_t<LLVM_VERSION_MAJOR >= 21, llvm::Triple, std::string>;
+
+std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target, const Triple& triple) {
   std::string error;
   const llvm::Target* backEnd = llvm::TargetRegistry::lookupTarget(triple, error);
   if (backEnd == nullptr) throw device::Error(error);
@@ -47,10 +49,11 @@ const std::string& hostProcessor() {
 
 std::string compile(const lift::Kernel& kernel, const Target& target, unsigned parts) {
   const std::string& processor = hostProcessor();
-  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target);
+  const Triple triple(llvm::sys::getProcessTriple());
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target, triple);
   llvm::LLVMContext context;
   llvm::Module module("kernel", context);
-  module.setTargetTriple(machine->getTargetTriple().str());
+  module.setTargetTriple(triple);
   module.setDataLayout(machine->createDataLayout());
   emitEntryPoint(module, kernel, target, parts);
 

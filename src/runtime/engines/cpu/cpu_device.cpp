@@ -1,6 +1,6 @@
 #include "runtime/engines/cpu/cpu_device.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "runtime/engines/cpu/cpu_program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <cfenv>

@@ -1,6 +1,6 @@
 #include "runtime/engines/cpu/host_buffer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <atomic>

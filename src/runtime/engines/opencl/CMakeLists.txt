@@ -5,8 +5,5 @@ if(NOT BROOK_ENGINE_OPENCL)
   return()
 endif()
 
-find_package(OpenCL REQUIRED)
-find_package(Threads REQUIRED)
-
 brook_library(opencl USES brook_opencl_source brook_cache OpenCL::OpenCL Threads::Threads)
 brook_engine(opencl module/module.cpp USES brook_opencl)

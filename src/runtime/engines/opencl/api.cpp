@@ -1,6 +1,6 @@
 #include "runtime/engines/opencl/api.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/device/device.h"
 

@@ -1,6 +1,6 @@
 #include "runtime/engines/opencl/opencl_program.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/engines/opencl/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/lift/shader.h"
 

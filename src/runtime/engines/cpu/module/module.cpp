@@ -1,6 +1,6 @@
 #include "runtime/device/module.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cstdlib>

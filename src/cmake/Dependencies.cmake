@@ -1,0 +1,58 @@
+# Finds all that the chosen parts need, and names everything that is missing in one message.
+set(missing "")
+
+# need(FOUND WHAT DEBIAN FEDORA CONDA-FORGE)
+macro(need found what debian fedora conda)
+  if(NOT ${found})
+    string(APPEND missing "\n  ${what} (Debian: ${debian}; Fedora: ${fedora}; conda-forge: ${conda})")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+find_package(FLEX 2.6 QUIET)
+need(FLEX_FOUND "flex 2.6" flex flex flex)
+find_package(BISON 3.8 QUIET)
+need(BISON_FOUND "bison 3.8" bison bison bison)
+find_package(fmt 9 QUIET)
+need(fmt_FOUND "fmt 9 or later" libfmt-dev fmt-devel fmt)
+
+# LLVM's package answers only to its exact version, so the range is checked here.
+set(oldest_llvm 18)
+set(newest_llvm 22)
+set(llvm_folders "")
+foreach(version RANGE ${oldest_llvm} ${newest_llvm})
+  list(PREPEND llvm_folders /usr/lib/llvm-${version} /usr/lib/llvm${version} /usr/lib64/llvm${version})
+endforeach()
+find_package(LLVM QUIET CONFIG HINTS ${llvm_folders})
+if(LLVM_FOUND AND LLVM_VERSION_MAJOR LESS oldest_llvm)
+  set(LLVM_FOUND OFF)
+  unset(LLVM_DIR CACHE)
+elseif(LLVM_VERSION_MAJOR GREATER newest_llvm)
+  message(WARNING "LLVM ${LLVM_VERSION} is newer than ${newest_llvm}, the newest that has been tried")
+endif()
+need(LLVM_FOUND "LLVM ${oldest_llvm} to ${newest_llvm}" llvm-19-dev "llvm-devel llvm-static" llvmdev)
+
+if(BROOK_ENGINE_CPU)
+  find_package(TBB QUIET)
+  need(TBB_FOUND "oneTBB, unless BROOK_ENGINE_CPU=OFF" libtbb-dev tbb-devel tbb-devel)
+  find_library(SLEEF_LIBRARY sleef)
+  need(SLEEF_LIBRARY "SLEEF, unless BROOK_ENGINE_CPU=OFF" libsleef-dev sleef-devel sleef)
+endif()
+
+if(BROOK_ENGINE_OPENCL)
+  find_package(OpenCL QUIET)
+  need(OpenCL_FOUND "the OpenCL loader, unless BROOK_ENGINE_OPENCL=OFF" ocl-icd-opencl-dev ocl-icd-devel
+    "ocl-icd opencl-headers")
+endif()
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  find_package(GTest QUIET)
+  set(has_gmock "TARGET;GTest::gmock_main")
+  need("${has_gmock}" "GoogleTest and GoogleMock, unless BUILD_TESTING=OFF" libgmock-dev gmock-devel "gtest gmock")
+  find_library(MPFR_LIBRARY mpfr)
+  need(MPFR_LIBRARY "MPFR, unless BUILD_TESTING=OFF" libmpfr-dev mpfr-devel mpfr)
+endif()
+
+if(missing)
+  message(FATAL_ERROR "Brook needs these, which were not found:${missing}\n")
+endif()

@@ -30,9 +30,11 @@ echo 'kernel void k(float a<>, out float o<>) { o = a * SCALE; }' >k.br
 "$brcc" -DSCALE=2 k.br
 check "default names" test "$(files)" = "k.br k.cpp k.h k_gpu.h"
 cp k_gpu.h first.h
-"$brcc" -D SCALE=2 k.br
+rm k_gpu.h
+check "a separate value" "$brcc" -D SCALE=2 k.br
 check "the same output twice" cmp -s k_gpu.h first.h
 "$brcc" k.br 2>/dev/null
+check "an undeclared name fails" test $? = 1
 check "a failed compile changes nothing" cmp -s k_gpu.h first.h
 
 fresh
@@ -44,6 +46,7 @@ check "every flag of the original" "$brcc" -krsaxcelvbf -pp -p cal -p cpu -w 2 -
 check "-r" test "$(files)" = "k.br k.cpp k.h k_gpu.h k_k.il"
 fresh
 check "--emit=ir" grep -q 'fmul' <("$brcc" --emit=ir -DSCALE=3 k.br)
+check "--emit=il" grep -q '^mul_ieee' <("$brcc" --emit=il --verify-ir -DSCALE=3 k.br)
 check "--emit=ast" grep -q 'binary \*' <("$brcc" --emit=ast -DSCALE=3 k.br)
 check "--version" grep -q '^brcc [0-9]' <("$brcc" --version)
 

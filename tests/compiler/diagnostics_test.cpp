@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/driver/deep_stack.h"
+#include "compiler/expected.h"
 #include "core/support/render.h"
 #include "harness/compiler.h"
 
@@ -215,6 +216,33 @@ TEST(Diagnostics, EachHasACase) {
   std::set<std::string_view> tested;
   for (const Case& test : allCases()) tested.insert(test.name);
   for (const DiagInfo& diagnostic : diagTable) EXPECT_TRUE(tested.contains(diagnostic.name)) << diagnostic.name;
+}
+
+/// A table's row, with the message of the diagnostic's first case.
+std::string rowOf(const DiagInfo& diagnostic, const std::vector<Case>& cases) {
+  Case example = *std::ranges::find(cases, diagnostic.name, &Case::name);
+  std::erase(example.source, '`');
+  const auto result = harness::compile(example.source, example.flags);
+  return fmt::format("| `{}` | `` {} `` |\n", diagnostic.name, result->diagnostics.all().at(0).message);
+}
+
+TEST(Diagnostics, AreListedInTheDocs) {
+  constexpr std::pair<Severity, std::string_view> sections[] = {
+      {Severity::Warning, "Warnings\n\n`-w0` turns them off, and `-x` makes them errors."},
+      {Severity::Conversion, "Warnings about conversions\n\n`-w1` and `-a` turn these off too."},
+      {Severity::Error, "Errors\n\nbrcc goes on to find more, up to 50, and writes nothing."},
+      {Severity::Fatal, "Errors that end the compile"}};
+  std::string page =
+      "# Diagnostics\n\nEach message of brcc ends with its name in brackets. This page is made from the table in\n"
+      "`src/core/support/diagnostics.def` by the target `update_expected`.\n";
+  const std::vector<Case> cases = allCases();
+  for (const auto& [severity, heading] : sections) {
+    page += fmt::format("\n## {}\n\n| Name | For example |\n|---|---|\n", heading);
+    for (const DiagInfo& diagnostic : diagTable) {
+      if (diagnostic.severity == severity) page += rowOf(diagnostic, cases);
+    }
+  }
+  expectContents(inSourceTree("docs/diagnostics.md"), page);
 }
 
 std::string messages(std::string_view source, std::string_view flags = "", const harness::Headers& headers = {}) {

@@ -3,7 +3,8 @@
 
 #include "compiler/emit/emit.h"
 #include "compiler/lower/lower.h"
-#include "core/ir/verifier.h"
+#include "core/ir/printer.h"
+#include "core/ir/reader.h"
 #include "core/opt/passes.h"
 #include "differential/generator.h"
 #include "harness/compiler.h"
@@ -143,22 +144,23 @@ TEST(Optimiser, LeavesOnlyWhatIsNeeded) {
   EXPECT_THAT(instructions("o = a.x * 0.1;", "-a"), HasSubstr("dmul"));
 }
 
-TEST(Optimiser, EveryPassKeepsTheIrValid) {
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
-    const auto result = harness::compile(differential::generate(seed, true).source, "-w0 -r");
+TEST(Ir, ReadsBackAsItWasPrinted) {
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const auto result = harness::compile(differential::generate(seed, true).source, "-w0 -r --fast-math");
     ASSERT_EQ(harness::faultsInIl(*result), "") << seed;
     const signature::KernelSignature& kernel = result->kernels.at(0).signature;
     lower::MathLibrary library;
-    ir::Function function = emit::buildShader({*result->module.launchable.at(0).kernel, kernel, kernel.translated, 0},
-                                              library, result->diagnostics);
-    ASSERT_EQ(ir::verify(function), std::nullopt) << seed;
-    for (const auto pass :
-         {opt::promoteVariables, opt::simplify, opt::splitArrays, opt::flattenBranches, opt::promoteVariables,
-          opt::hoistInvariants, opt::relaxFloatingPoint, opt::removeDeadCode}) {
-      pass(function);
-      ASSERT_EQ(ir::verify(function), std::nullopt) << seed;
-    }
+    const emit::Shader shader{*result->module.launchable.at(0).kernel, kernel, kernel.translated, 0};
+    const std::string text = ir::print(emit::buildShader(shader, library, result->diagnostics));
+    ASSERT_EQ(ir::print(ir::read(text)), text) << seed;
   }
+}
+
+TEST(Ir, TheVerifierNamesThePassThatLeftAFault) {
+  ir::Function function = ir::read("%a: i32 = thread\nstore_output #0.x %a");
+  function[function.blocks[ir::Function::entry][0]].type = ir::Type::F32;
+  EXPECT_THAT([&] { opt::optimize(function, opt::Verification::On); },
+              testing::ThrowsMessage<std::logic_error>(HasSubstr("after promote-variables: thread")));
 }
 
 }  // namespace

@@ -18,8 +18,10 @@ void runEachForm(const std::string& source, const std::vector<Data>& arguments,
     const signature::CompiledKernel& kernel = *std::ranges::find_if(compilation->kernels, isK);
     const auto library = engine == "source" ? std::optional<harness::SourceLibrary>(*compilation) : std::nullopt;
     for (const bool isTranslated : {false, true}) {
-      // Compiling is most of the cost on the engines that compile, so they take the two forms that differ most.
-      if (engine != "check" && isTranslated != (level == "-O0")) continue;
+      // Compiling is most of the cost on the engines that compile, so they skip the form that adds least.
+      if (engine != "check" && level == "-O0" && !isTranslated) continue;
+      // `source` runs no shader.
+      if (library && isTranslated) continue;
       SCOPED_TRACE(fmt::format("{}{}", level, isTranslated ? ", translated" : ""));
       std::vector<Data> results = arguments;
       harness::run(kernel, results, {"", isTranslated, library ? library->entry("k") : nullptr});

@@ -11,7 +11,7 @@ std::unique_ptr<driver::Compilation> compile(std::string_view source, std::strin
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(flags, words);
   std::vector<std::string_view> arguments(words.begin(), words.end());
-  arguments.emplace_back("test.br");
+  arguments.insert(arguments.end(), {"--verify-ir", "test.br"});
   const auto readFile = [&](const std::string& path) -> std::optional<syntax::FileContents> {
     const auto found = headers.find(path);
     return found == headers.end() ? std::nullopt : std::optional<syntax::FileContents>({found->second, path});

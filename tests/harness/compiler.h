@@ -9,7 +9,7 @@ namespace brcc::harness {
 
 using Headers = std::map<std::string, std::string>;
 
-/// `flags` are separated by spaces. The file is called test.br.
+/// `flags` are separated by spaces. The file is called test.br. The IR is verified after every pass.
 std::unique_ptr<driver::Compilation> compile(std::string_view source, std::string_view flags = "",
                                              const Headers& headers = {});
 

@@ -10,6 +10,7 @@
 #include "compiler/syntax/doc_comment.h"
 #include "core/il/printer.h"
 #include "core/ir/printer.h"
+#include "core/ir/verifier.h"
 #include "core/opt/divergence.h"
 #include "core/opt/passes.h"
 
@@ -39,7 +40,7 @@ public:
       result_.kernels.push_back(compileKernel(kernel, abi::Form::AsDeclared, diagnostics_));
       if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
     }
-    if (options_.action == Action::ShowIr) return;
+    if (options_.action != Action::Compile) return;
 
     stub::Files stubs =
         stub::generate(result_.kernels, result_.module, outline, host, options_.stubs, result_.sources, diagnostics_);
@@ -52,7 +53,7 @@ private:
     const sema::Function& function = *launchable.kernel;
     signature::CompiledKernel compiled{abi::signatureOf(function, form)};
     signature::KernelSignature& kernel = compiled.signature;
-    kernel.documentation = syntax::commentAbove(*launchable.item, result_.sources);
+    kernel.documentation = syntax::commentAbove(*function.use->item, result_.sources);
     // AMD's runtime runs only the translated form of a compute kernel, so even -r keeps it.
     const bool translates = options_.translates || kernel.isCompute();
     for (std::size_t pass = 0; pass < kernel.passes.size(); ++pass) {
@@ -76,14 +77,22 @@ private:
   std::string compileShader(const emit::Shader& shader, Diagnostics& diagnostics) {
     ir::Function function = emit::buildShader(shader, library_, diagnostics);
     if (shader.kernel.groupUse != nullptr && !shader.technique.isTranslated) warnOfDivergence(function, diagnostics);
-    if (options_.optimizes) opt::optimize(function);
-    if (options_.fastMath && opt::relaxFloatingPoint(function)) opt::removeDeadCode(function);
+    optimize(function);
     if (options_.action == Action::ShowIr) {
       const std::string title = abi::describe(shader.signature, shader.technique, shader.passIndex)[0];
       result_.listing += fmt::format("; {}\n{}\n", title, ir::print(function));
       return {};
     }
-    return il::print(emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics));
+    std::string text = il::print(emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics));
+    if (options_.action == Action::ShowIl) result_.listing += text + '\n';
+    return text;
+  }
+
+  void optimize(ir::Function& function) const {
+    const opt::Verification verification = options_.verifiesIr ? opt::Verification::On : opt::Verification::Off;
+    if (options_.verifiesIr) ir::requireValid(function, "lowering");
+    if (options_.optimizes) opt::optimize(function, verification);
+    if (options_.fastMath) opt::optimizeInexactly(function, verification);
   }
 
   /// Works on a copy, so that the warning does not depend on -O0.
@@ -116,17 +125,19 @@ private:
     files.push_back({options_.prefix + ".h", std::move(stubs.header)});
     files.push_back({options_.prefix + "_gpu.h", std::move(stubs.descriptors)});
     for (const signature::CompiledKernel& kernel : result_.kernels) {
-      for (std::size_t pass = 0; options_.keepsIl && !kernel.signature.isGatherForm && pass < kernel.plain.size();
-           ++pass) {
-        const std::string stem = fmt::format("{}_{}{}", options_.prefix, kernel.signature.name,
-                                             pass != 0 ? fmt::format("_pass{}", pass) : "");
-        files.push_back({stem + ".il", kernel.plain[pass]});
-        if (options_.translates) files.push_back({stem + "_addr.il", kernel.translated[pass]});
-      }
+      if (options_.keepsIl && !kernel.signature.isGatherForm) nameShaders(kernel);
     }
     if (options_.depfile.empty()) return;
     files.push_back({options_.depfile,
                      depfile(options_.depfileTarget.empty() ? files[0].path : options_.depfileTarget, result_.source)});
+  }
+
+  void nameShaders(const signature::CompiledKernel& kernel) {
+    for (std::size_t pass = 0; pass < kernel.plain.size(); ++pass) {
+      result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, false), kernel.plain[pass]});
+      if (options_.translates)
+        result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, true), kernel.translated[pass]});
+    }
   }
 
   const Options& options_;
@@ -136,6 +147,11 @@ private:
 };
 
 }  // namespace
+
+std::string ilPath(std::string_view prefix, std::string_view kernel, std::size_t pass, bool isTranslated) {
+  const std::string passSuffix = pass != 0 ? fmt::format("_pass{}", pass) : "";
+  return fmt::format("{}_{}{}{}.il", prefix, kernel, passSuffix, isTranslated ? "_addr" : "");
+}
 
 std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
                                      const syntax::FileReader& readFile) {

@@ -26,6 +26,9 @@ struct Compilation {
   std::string listing;                             ///< Of `--emit`, `-f` and `-b`.
 };
 
+/// Where `-k` puts a shader.
+std::string ilPath(std::string_view prefix, std::string_view kernel, std::size_t pass, bool isTranslated);
+
 /// Deeply nested input needs the stack that `withDeepStack` gives.
 std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
                                      const syntax::FileReader& readFile = {});

@@ -20,7 +20,7 @@ Output
   -MD               write a depfile, PREFIX.d
   -MF FILE          name the depfile
   -MT TARGET        name its target; by default PREFIX.cpp
-  --emit=STAGE      print tokens, ast or ir, and write nothing; -E is --emit=tokens
+  --emit=STAGE      print tokens, ast, ir or il, and write nothing; -E is --emit=tokens
 
 Preprocessor
   -D NAME[=VALUE]   define a macro, for the kernels and the host code
@@ -41,6 +41,7 @@ Optimisation
 Other
   -v                report progress
   -f, -b            print the tokens, or the syntax tree, on the way
+  --verify-ir       check the IR after every pass
   --color=WHEN      auto, always or never
   -h, --help        show this text
   --version         show the version
@@ -95,8 +96,10 @@ private:
     } else if (flag == "--fast-math") {
       options_.fastMath = true;
     } else if (flag.consume_front("--emit=")) {
-      options_.action = std::array{Action::ShowTokens, Action::ShowAst,
-                                   Action::ShowIr}[choose("--emit", flag, {"tokens", "ast", "ir"})];
+      constexpr std::array actions{Action::ShowTokens, Action::ShowAst, Action::ShowIr, Action::ShowIl};
+      options_.action = actions[choose("--emit", flag, {"tokens", "ast", "ir", "il"})];
+    } else if (flag == "--verify-ir") {
+      options_.verifiesIr = true;
     } else if (flag.consume_front("--target=")) {
       options_.language.allowsEvergreen = choose("--target", flag, {"r700", "evergreen"}) == 1;
     } else if (flag.consume_front("--color=")) {

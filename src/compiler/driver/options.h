@@ -15,7 +15,7 @@ public:
   using std::runtime_error::runtime_error;
 };
 
-enum class Action : std::uint8_t { Compile, ShowTokens, ShowAst, ShowIr, ShowHelp, ShowVersion };
+enum class Action : std::uint8_t { Compile, ShowTokens, ShowAst, ShowIr, ShowIl, ShowHelp, ShowVersion };
 
 struct Options {
   Action action = Action::Compile;
@@ -32,6 +32,7 @@ struct Options {
   bool translates = true;
   bool optimizes = true;
   bool fastMath = false;
+  bool verifiesIr = false;
   bool isVerbose = false;
   bool tracesTokens = false;
   bool tracesAst = false;

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <stdexcept>
 #include <utility>
 
 #include "compiler/emit/machine.h"
+#include "core/support/assert.h"
 
 namespace brcc::emit {
 namespace {
@@ -16,72 +16,10 @@ using ir::Value;
 
 constexpr std::uint32_t signBit = 0x80000000;
 
-struct Mapping {
-  Op op;
-  Opcode opcode;
-  Opcode forDoubles = Opcode::Nop;
-};
-
-/// The operations that are one IL instruction with the same operands.
-constexpr auto mappings = [] {
-  using enum Opcode;
-  constexpr Mapping rows[] = {{Op::IAdd, IAdd},
-                              {Op::IMul, IMul},
-                              {Op::SMulHigh, IMulHigh},
-                              {Op::UMulHigh, UMulHigh},
-                              {Op::UDiv, UDiv},
-                              {Op::URem, UMod},
-                              {Op::SMin, IMin},
-                              {Op::SMax, IMax},
-                              {Op::UMin, UMin},
-                              {Op::UMax, UMax},
-                              {Op::Shl, IShl},
-                              {Op::SShr, IShr},
-                              {Op::UShr, UShr},
-                              {Op::LimitIndex, IMin},
-                              {Op::And, And},
-                              {Op::Or, IOr},
-                              {Op::Xor, IXor},
-                              {Op::Not, INot},
-                              {Op::IEq, IEq},
-                              {Op::INe, INe},
-                              {Op::SLt, ILt},
-                              {Op::SGe, IGe},
-                              {Op::ULt, ULt},
-                              {Op::UGe, UGe},
-                              {Op::FEq, Eq, DEq},
-                              {Op::FNe, Ne, DNe},
-                              {Op::FLt, Lt, DLt},
-                              {Op::FGe, Ge, DGe},
-                              {Op::FAdd, Add, DAdd},
-                              {Op::FSub, Sub, DAdd},
-                              {Op::FMul, MulIeee, DMul},
-                              {Op::FDiv, Div, DDiv},
-                              {Op::FMad, MadIeee, DMad},
-                              {Op::FMin, Min},
-                              {Op::FMax, Max},
-                              {Op::Floor, RoundNegInf},
-                              {Op::Ceil, RoundPlusInf},
-                              {Op::Trunc, RoundZ},
-                              {Op::Sqrt, SqrtVec},
-                              {Op::Rsqrt, RsqVec},
-                              {Op::Exp2, ExpVec},
-                              {Op::Log2, LogVec},
-                              {Op::Sin, SinVec},
-                              {Op::Cos, CosVec},
-                              {Op::Asin, Asin},
-                              {Op::Acos, Acos},
-                              {Op::SToF, IToF},
-                              {Op::UToF, UToF},
-                              {Op::FToS, FToI},
-                              {Op::FToU, FToU},
-                              {Op::Narrow, Nop, DToF},
-                              {Op::LoadShared, LdsLoad}};
-  std::array<Mapping, ir::detail::opTable.size()> table{};
-  table.fill({Op::Const, Nop});
-  for (const Mapping& row : rows) table[static_cast<std::size_t>(row.op)] = row;
-  return table;
-}();
+/// How far down a pack to look for lanes that are ready: twice a register's lanes. It keeps selection linear.
+constexpr int packLookahead = 8;
+/// A larger constant in `g[index + constant]` is more likely a negative one, which IL cannot write there.
+constexpr std::uint64_t largestOffset = 1 << 16;
 
 class Selector {
 public:
@@ -122,9 +60,8 @@ private:
     for (const Value value : values) {
       if (isDone_[value]) continue;
       select(value);
-      constexpr int lookahead = 8;
       Value lane = nextInPack_[value];
-      for (int i = 0; i < lookahead && lane != ir::noValue; ++i, lane = nextInPack_[lane]) {
+      for (int i = 0; i < packLookahead && lane != ir::noValue; ++i, lane = nextInPack_[lane]) {
         const auto isReady = [&](Value arg) { return isDone_[arg] || function_.isConstant(arg); };
         const Inst& inst = function_[lane];
         if (!isDone_[lane] && inst.op == function_[value].op && std::ranges::all_of(inst.operands(), isReady))
@@ -190,7 +127,6 @@ private:
       operand.offset = function_[index].imm;
       return operand;
     }
-    constexpr std::uint64_t largestOffset = 1 << 16;
     const Inst& sum = function_[index];
     if (optimizes_ && file == File::Global && sum.op == Op::IAdd && function_.isConstant(sum.args[1]) &&
         function_[sum.args[1]].imm < largestOffset) {
@@ -212,147 +148,226 @@ private:
     isDone_[value] = true;
     origin_ = inst.origin;
     pack_ = inst.pack != 0 ? inst.pack : function_.packCount + value;
-    if (inst.blockCount() != 0 || has(inst.op, ir::Terminator)) {
-      controlFlow(inst);
-    } else if (inst.type == Type::Void) {
-      store(inst);
-    } else {
-      words_[value] = result(inst);
-    }
+    current_ = value;
+    translate(inst);
   }
 
-  Pair result(const Inst& inst) {
+  void translate(const Inst& inst) {
+    using enum Opcode;
     const Value a = inst.args[0];
-    const bool isDouble = inst.type == Type::F64;
+    const Value b = inst.args[1];
+    const auto number = static_cast<std::uint32_t>(inst.imm);
     switch (inst.op) {
+      case Op::IAdd: return onWords(inst, IAdd);
+      case Op::IMul: return onWords(inst, IMul);
+      case Op::SMulHigh: return onWords(inst, IMulHigh);
+      case Op::UMulHigh: return onWords(inst, UMulHigh);
+      case Op::UDiv: return onWords(inst, UDiv);
+      case Op::URem: return onWords(inst, UMod);
+      case Op::SMin: return onWords(inst, IMin);
+      case Op::SMax: return onWords(inst, IMax);
+      case Op::UMin: return onWords(inst, UMin);
+      case Op::UMax: return onWords(inst, UMax);
+      case Op::Shl: return onWords(inst, IShl);
+      case Op::SShr: return onWords(inst, IShr);
+      case Op::UShr: return onWords(inst, UShr);
+      case Op::LimitIndex: return onWords(inst, IMin);
+      case Op::And: return onWords(inst, And);
+      case Op::Or: return onWords(inst, IOr);
+      case Op::Xor: return onWords(inst, IXor);
+      case Op::Not: return onWords(inst, INot);
+      case Op::IEq: return onWords(inst, IEq);
+      case Op::INe: return onWords(inst, INe);
+      case Op::SLt: return onWords(inst, ILt);
+      case Op::SGe: return onWords(inst, IGe);
+      case Op::ULt: return onWords(inst, ULt);
+      case Op::UGe: return onWords(inst, UGe);
+      case Op::ISub: return subtract(a, b);
+      case Op::Select: return choose(inst);
+
+      case Op::FEq: return onReals(inst, Eq, DEq);
+      case Op::FNe: return onReals(inst, Ne, DNe);
+      case Op::FLt: return onReals(inst, Lt, DLt);
+      case Op::FGe: return onReals(inst, Ge, DGe);
+      case Op::FAdd: return onReals(inst, Add, DAdd);
+      case Op::FSub: return onReals(inst, Sub, DAdd);
+      case Op::FMul: return onReals(inst, MulIeee, DMul);
+      case Op::FDiv: return onReals(inst, Div, DDiv);
+      case Op::FMad: return onReals(inst, MadIeee, DMad);
+      case Op::FMin: return onWords(inst, Min);
+      case Op::FMax: return onWords(inst, Max);
+      case Op::Floor: return onWords(inst, RoundNegInf);
+      case Op::Ceil: return onWords(inst, RoundPlusInf);
+      case Op::Trunc: return onWords(inst, RoundZ);
+      case Op::Sqrt: return onWords(inst, SqrtVec);
+      case Op::Rsqrt: return onWords(inst, RsqVec);
+      case Op::Exp2: return onWords(inst, ExpVec);
+      case Op::Log2: return onWords(inst, LogVec);
+      case Op::Sin: return onWords(inst, SinVec);
+      case Op::Cos: return onWords(inst, CosVec);
+      case Op::SToF: return onWords(inst, IToF);
+      case Op::UToF: return onWords(inst, UToF);
+      case Op::FToS: return onWords(inst, FToI);
+      case Op::FToU: return onWords(inst, FToU);
+      case Op::Asin: return onWords(inst, Asin, Form::Scalar);
+      case Op::Acos: return onWords(inst, Acos, Form::Scalar);
+      case Op::FNeg:
+      case Op::FAbs: return changeSign(inst);
+      case Op::Widen: return definePair(add(FToD, Form::Doubles, newWord(), {word(a), word(a)}));
+      case Op::Narrow: return onDoubles(inst, DToF);
+
+      // Registers have no types, and a bool is a mask already.
       case Op::Mask:
       case Op::AsFloat:
       case Op::AsInt:
-      case Op::LowWord: return {word(a)};
-      case Op::HighWord: return {wordsOf(a)[1]};
-      case Op::MakeDouble: return {word(a), word(inst.args[1])};
-      case Op::PixelCentre: return {Operand{.file = File::Position, .lane = inst.lane}};
-      case Op::Pixel: return {compute(Opcode::FToI, {Operand{.file = File::Position, .lane = inst.lane}})};
-      case Op::Thread: return {Operand{.file = File::AbsoluteThread}};
-      case Op::ThreadInGroup: return {Operand{.file = File::ThreadInGroup}};
-      case Op::LoadConstant: {
-        const Operand slot = element(File::Constant, inst);
-        return {slot.index == 0 ? slot : compute(Opcode::Mov, {slot})};
-      }
-      case Op::LoadGlobal: return {compute(Opcode::Mov, {element(File::Global, inst)})};
-      case Op::LoadArray: return {compute(Opcode::Mov, {element(File::IndexedTemp, inst)})};
-      case Op::Sample:
-      case Op::LoadSlice: {
-        Operation& fetch = add(inst.op == Op::Sample ? Opcode::Sample : Opcode::LdsReadVec, Form::Fetch, newWord(),
-                               {word(a), word(inst.args[1])});
-        fetch.number = inst.imm;
-        fetch.lane = inst.lane;
-        return {fetch.destination};
-      }
-      case Op::Get:
-        return {compute(Opcode::Mov, {Operand::temp(variableWord(inst.imm))}),
-                isDouble ? compute(Opcode::Mov, {Operand::temp(variableWord(inst.imm) + 1)}) : Operand{}};
-      case Op::Select: return choose(inst);
-      case Op::FNeg:
-      case Op::FAbs: return changeSign(inst);
-      case Op::ISub: {
-        Operand subtrahend = word(inst.args[1]);
-        if (isZero(a)) return {compute(Opcode::INegate, {subtrahend})};
-        subtrahend.negate = true;
-        return {compute(Opcode::IAdd, {word(a), subtrahend})};
-      }
-      case Op::Widen: return withHighWord(add(Opcode::FToD, Form::Doubles, newWord(), {word(a), word(a)}));
-      default: return function_[a].type == Type::F64 ? onDoubles(inst) : Pair{onWords(inst)};
+      case Op::LowWord: return define(word(a));
+      case Op::HighWord: return define(wordsOf(a)[1]);
+      case Op::MakeDouble: return define(word(a), word(b));
+
+      case Op::PixelCentre: return define({.file = File::Position, .lane = inst.lane});
+      case Op::Pixel: return define(compute(FToI, {Operand{.file = File::Position, .lane = inst.lane}}));
+      case Op::Thread: return define({.file = File::AbsoluteThread});
+      case Op::ThreadInGroup: return define({.file = File::ThreadInGroup});
+
+      case Op::LoadConstant: return loadConstant(inst);
+      case Op::Sample: return fetch(inst, Sample);
+      case Op::StoreOutput: return move({.file = File::Output, .lane = inst.lane, .number = number}, word(a));
+      case Op::LoadGlobal: return define(compute(Mov, {element(File::Global, inst)}));
+      case Op::StoreGlobal: return move(element(File::Global, inst), word(b));
+      case Op::LoadArray: return define(compute(Mov, {element(File::IndexedTemp, inst)}));
+      case Op::StoreArray: return move(element(File::IndexedTemp, inst), word(b));
+      case Op::LoadSlice: return fetch(inst, LdsReadVec);
+      case Op::StoreSlice: return storeSlice(inst);
+      case Op::LoadShared: return onWords(inst, LdsLoad, Form::Scalar);
+      case Op::StoreShared: add(LdsStore, Form::Scalar, {}, {word(a), word(b)}); return;
+      case Op::Barrier: return barrier();
+      case Op::Get: return get(number);
+      case Op::Set: return set(number, wordsOf(a));
+
+      case Op::If: return branch(inst);
+      case Op::Loop: return loop(inst);
+      case Op::Break: return control(Break);
+      case Op::Continue: return control(Continue);
+
+      case Op::Const:
+      case Op::RoundEven:
+      case Op::Atan:
+      case Op::Group:
+      case Op::Parameter:
+      case Op::Fetch:
+      case Op::Load:
+      case Op::Store:
+      case Op::ToIndex:
+      case Op::Exp:
+      case Op::Log:
+      case Op::Tan:
+      case Op::Pow: break;
     }
+    BRCC_UNREACHABLE("only lifted IL has this operation");
   }
 
-  Pair choose(const Inst& inst) {
-    const auto [test, isInverted] = condition(inst.args[0]);
-    const Pair ifSet = wordsOf(inst.args[isInverted ? 2 : 1]);
-    const Pair ifClear = wordsOf(inst.args[isInverted ? 1 : 2]);
-    return {compute(Opcode::CmovLogical, {test, ifSet[0], ifClear[0]}),
-            inst.type == Type::F64 ? compute(Opcode::CmovLogical, {test, ifSet[1], ifClear[1]}) : Operand{}};
+  /// Gives the instruction being selected its value.
+  void define(Operand low, Operand high = {}) { words_[current_] = {low, high}; }
+  void definePair(Operation& operation) {
+    operation.highDestination = newWord().number;
+    define(operation.destination, Operand::temp(operation.highDestination));
   }
+  void move(Operand destination, Operand source) { add(Opcode::Mov, Form::Lanewise, destination, {source}); }
 
-  Pair changeSign(const Inst& inst) {
-    auto [low, high] = wordsOf(inst.args[0]);
-    const bool isNegation = inst.op == Op::FNeg;
-    if (inst.type == Type::F64) {
-      return {low, compute(isNegation ? Opcode::IXor : Opcode::And,
-                           {high, Operand::literal(isNegation ? signBit : ~signBit)})};
-    }
-    low.negate = isNegation;
-    return {compute(isNegation ? Opcode::Mov : Opcode::Abs, {low})};
-  }
-
-  static Opcode checked(Opcode opcode, const Inst& inst) {
-    if (opcode == Opcode::Nop) throw std::logic_error(std::string("no IL for ") += info(inst.op).name);
-    return opcode;
-  }
-
-  Operand onWords(const Inst& inst) {
-    const Opcode opcode = checked(mappings[static_cast<std::size_t>(inst.op)].opcode, inst);
-    const bool isScalar = inst.op == Op::Asin || inst.op == Op::Acos || inst.op == Op::LoadShared;
-    const bool takesModifiers = function_[inst.args[0]].type == Type::F32 || inst.op == Op::IAdd || inst.op == Op::SMax;
-    Operation& operation = add(opcode, isScalar ? Form::Scalar : Form::Lanewise, newWord(), {});
+  void onWords(const Inst& inst, Opcode opcode, Form form = Form::Lanewise) {
+    const Type type = function_[inst.args[0]].type;
+    BRCC_ASSERT(type != Type::F64 && "math.br does what IL cannot do to doubles");
+    const bool takesModifiers = type == Type::F32 || inst.op == Op::IAdd || inst.op == Op::SMax;
+    Operation& operation = add(opcode, form, newWord(), {});
     for (const Value arg : inst.operands())
       operation.sources[operation.sourceCount++] = takesModifiers ? modified(arg) : word(arg);
     operation.isGatherIndex = inst.op == Op::LimitIndex;
-    return operation.destination;
+    define(operation.destination);
   }
 
-  Pair withHighWord(Operation& operation) {
-    operation.highDestination = newWord().number;
-    return {operation.destination, Operand::temp(operation.highDestination)};
-  }
-
-  Pair onDoubles(const Inst& inst) {
-    Operation& operation =
-        add(checked(mappings[static_cast<std::size_t>(inst.op)].forDoubles, inst), Form::Doubles, newWord(), {});
+  void onDoubles(const Inst& inst, Opcode opcode) {
+    Operation& operation = add(opcode, Form::Doubles, newWord(), {});
     for (const Value arg : inst.operands()) {
       const bool isNegated = optimizes_ && function_[arg].op == Op::FNeg && inst.op != Op::Narrow;
+      const bool isSubtrahend = inst.op == Op::FSub && operation.sourceCount != 0;
       Pair words = wordsOf(isNegated ? function_[arg].args[0] : arg);
-      words[1].negate = isNegated != (inst.op == Op::FSub && operation.sourceCount == 2);
+      words[1].negate = isNegated != isSubtrahend;
       for (const Operand& part : words) operation.sources[operation.sourceCount++] = part;
     }
     // Comparisons are written with a pair's mask too.
-    return inst.op == Op::Narrow ? Pair{operation.destination} : withHighWord(operation);
+    return inst.op == Op::Narrow ? define(operation.destination) : definePair(operation);
   }
 
-  void store(const Inst& inst) {
-    const Pair last = inst.operands().empty() ? Pair{} : wordsOf(inst.operands().back());
-    const auto move = [&](Operand destination, Operand source) {
-      add(Opcode::Mov, Form::Lanewise, destination, {source});
-    };
-    const auto number = static_cast<std::uint32_t>(inst.imm);
-    switch (inst.op) {
-      case Op::Set:
-        move(Operand::temp(variableWord(number)), last[0]);
-        if (function_.variables[number] == Type::F64) move(Operand::temp(variableWord(number) + 1), last[1]);
-        break;
-      case Op::StoreOutput: move({.file = File::Output, .lane = inst.lane, .number = number}, last[0]); break;
-      case Op::StoreGlobal: move(element(File::Global, inst), last[0]); break;
-      case Op::StoreArray: move(element(File::IndexedTemp, inst), last[0]); break;
-      case Op::StoreSlice:
-        add(Opcode::LdsWriteVec, Form::Lanewise, {.file = File::Memory, .lane = inst.lane}, {last[0]}).number = number;
-        break;
-      case Op::StoreShared: add(Opcode::LdsStore, Form::Scalar, {}, {word(inst.args[0]), last[0]}); break;
-      default:
-        add(Opcode::Fence, Form::Scalar, {}, {}).number =
-            il::FenceThreads | il::FenceLds | (readsGlobal_ ? il::FenceMemory : 0);
-    }
+  void onReals(const Inst& inst, Opcode forFloats, Opcode forDoubles) {
+    return function_[inst.args[0]].type == Type::F64 ? onDoubles(inst, forDoubles) : onWords(inst, forFloats);
   }
 
-  void controlFlow(const Inst& inst) {
-    if (inst.op == Op::If) {
-      branch(inst);
-    } else if (inst.op == Op::Loop) {
-      control(Opcode::WhileLoop);
-      block(inst.imm);
-      control(Opcode::EndLoop);
-    } else {
-      control(inst.op == Op::Break ? Opcode::Break : Opcode::Continue);
+  void subtract(Value a, Value b) {
+    Operand subtrahend = word(b);
+    if (isZero(a)) return define(compute(Opcode::INegate, {subtrahend}));
+    subtrahend.negate = true;
+    define(compute(Opcode::IAdd, {word(a), subtrahend}));
+  }
+
+  void choose(const Inst& inst) {
+    const auto [test, isInverted] = condition(inst.args[0]);
+    const Pair ifSet = wordsOf(inst.args[isInverted ? 2 : 1]);
+    const Pair ifClear = wordsOf(inst.args[isInverted ? 1 : 2]);
+    const Operand low = compute(Opcode::CmovLogical, {test, ifSet[0], ifClear[0]});
+    define(low, inst.type == Type::F64 ? compute(Opcode::CmovLogical, {test, ifSet[1], ifClear[1]}) : Operand{});
+  }
+
+  void changeSign(const Inst& inst) {
+    auto [low, high] = wordsOf(inst.args[0]);
+    const bool isNegation = inst.op == Op::FNeg;
+    if (inst.type == Type::F64) {
+      const Operand mask = Operand::literal(isNegation ? signBit : ~signBit);
+      return define(low, compute(isNegation ? Opcode::IXor : Opcode::And, {high, mask}));
     }
+    low.negate = isNegation;
+    define(compute(isNegation ? Opcode::Mov : Opcode::Abs, {low}));
+  }
+
+  /// A slot at a fixed place is an operand as it is.
+  void loadConstant(const Inst& inst) {
+    const Operand slot = element(File::Constant, inst);
+    define(slot.index == 0 ? slot : compute(Opcode::Mov, {slot}));
+  }
+
+  void fetch(const Inst& inst, Opcode opcode) {
+    Operation& operation = add(opcode, Form::Fetch, newWord(), {word(inst.args[0]), word(inst.args[1])});
+    operation.number = inst.imm;
+    operation.lane = inst.lane;
+    define(operation.destination);
+  }
+
+  void storeSlice(const Inst& inst) {
+    const Operand memory{.file = File::Memory, .lane = inst.lane};
+    add(Opcode::LdsWriteVec, Form::Lanewise, memory, {word(inst.args[0])}).number = inst.imm;
+  }
+
+  void barrier() {
+    const std::uint32_t memories = il::FenceLds | (readsGlobal_ ? il::FenceMemory : 0);
+    add(Opcode::Fence, Form::Scalar, {}, {}).number = il::FenceThreads | memories;
+  }
+
+  void get(ir::Variable variable) {
+    const Word first = variableWord(variable);
+    const Operand low = compute(Opcode::Mov, {Operand::temp(first)});
+    define(low,
+           function_.variables[variable] == Type::F64 ? compute(Opcode::Mov, {Operand::temp(first + 1)}) : Operand{});
+  }
+
+  void set(ir::Variable variable, const Pair& words) {
+    const Word first = variableWord(variable);
+    move(Operand::temp(first), words[0]);
+    if (function_.variables[variable] == Type::F64) move(Operand::temp(first + 1), words[1]);
+  }
+
+  void loop(const Inst& inst) {
+    control(Opcode::WhileLoop);
+    block(inst.imm);
+    control(Opcode::EndLoop);
   }
 
   void branch(const Inst& inst) {
@@ -382,6 +397,7 @@ private:
   std::vector<Pair> words_;
   std::vector<bool> isDone_;
   std::vector<Value> nextInPack_, packHeads_;
+  Value current_ = ir::noValue;
   std::uint32_t pack_ = 0, origin_ = 0;
   Operand indexCopy_;
   std::uint32_t indexCopyPack_ = 0;

@@ -1,6 +1,7 @@
 #include "compiler/lower/arithmetic.h"
 
 #include "compiler/lower/lower.h"
+#include "core/support/assert.h"
 
 namespace brcc::lower {
 
@@ -54,12 +55,9 @@ Values divideSigned(VectorBuilder& b, Op op, const Values& dividend, const Value
 }  // namespace
 
 ir::Type typeOf(Scalar scalar) {
-  switch (scalar) {
-    case Scalar::Bool: return ir::Type::Bool;
-    case Scalar::Float: return ir::Type::F32;
-    case Scalar::Double: return ir::Type::F64;
-    default: return ir::Type::I32;
-  }
+  if (isReal(scalar)) return scalar == Scalar::Float ? ir::Type::F32 : ir::Type::F64;
+  BRCC_ASSERT(bitsOf(scalar) <= 32);
+  return scalar == Scalar::Bool ? ir::Type::Bool : ir::Type::I32;
 }
 
 Values convert(VectorBuilder& b, const Values& values, Scalar from, Scalar to) {
@@ -119,19 +117,23 @@ Values toWords(VectorBuilder& b, const Values& values) {
     case ir::Type::F64:
       return b.lanes(2 * values.size(),
                      [&](unsigned i) { return b.op(i % 2 == 0 ? Op::LowWord : Op::HighWord, values[i / 2]); });
-    default: return values;
+    case ir::Type::I32: return values;
+    case ir::Type::Void: break;
   }
+  BRCC_UNREACHABLE("a value has a type");
 }
 
 Values fromWords(VectorBuilder& b, const Values& words, Scalar scalar) {
-  switch (scalar) {
-    case Scalar::Bool: return convert(b, words, Scalar::Int, Scalar::Bool);
-    case Scalar::Float: return b.map(Op::AsFloat, words);
-    case Scalar::Double:
+  switch (typeOf(scalar)) {
+    case ir::Type::Bool: return convert(b, words, Scalar::Int, Scalar::Bool);
+    case ir::Type::F32: return b.map(Op::AsFloat, words);
+    case ir::Type::F64:
       return b.lanes(words.size() / 2,
                      [&](unsigned i) { return b.op(Op::MakeDouble, words[2 * i], words[2 * i + 1]); });
-    default: return words;
+    case ir::Type::I32: return words;
+    case ir::Type::Void: break;
   }
+  BRCC_UNREACHABLE("a value has a type");
 }
 
 ir::Value asInteger(VectorBuilder& b, Index index) {

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "compiler/lower/arithmetic.h"
+#include "core/support/assert.h"
 
 namespace brcc::lower {
 namespace {
@@ -21,14 +22,14 @@ public:
              const RoutineCaller& callRoutine)
       : b_(builder),
         call_(call),
-        scalar_(call.operands[0]->type.scalar),
+        scalar_(call.operands.empty() ? Scalar::Int : call.operands[0]->type.scalar),
         arguments_(arguments),
         callRoutine_(callRoutine) {}
 
   Values run() {
-    const Values& x = arguments_.front();
-    const Values& y = arguments_[arguments_.size() > 1 ? 1 : 0];
-    const Values& z = arguments_.back();
+    using std::numbers::ln10, std::numbers::ln2, std::numbers::log2e;
+    const auto argument = [&](std::size_t i) { return i < arguments_.size() ? arguments_[i] : Values(); };
+    const Values x = argument(0), y = argument(1), z = argument(2);
     switch (call_.builtin) {
       case Builtin::Abs: return abs(x);
       case Builtin::Min: return min(x, y);
@@ -57,8 +58,30 @@ public:
       case Builtin::AsInt:
       case Builtin::AsUInt:
       case Builtin::AsDouble: return fromWords(b_, toWords(b_, x), call_.type.scalar);
-      default: return isDouble() ? routine(call_.builtin, arguments_) : onFloats(x, y);
+
+      case Builtin::Ceil: return onFloats(Op::Ceil);
+      case Builtin::Trunc: return onFloats(Op::Trunc);
+      case Builtin::Rsqrt: return onFloats(Op::Rsqrt);
+      case Builtin::Exp2: return onFloats(Op::Exp2);
+      case Builtin::Log2: return onFloats(Op::Log2);
+      case Builtin::Sin: return onFloats(Op::Sin);
+      case Builtin::Cos: return onFloats(Op::Cos);
+      case Builtin::Asin: return onFloats(Op::Asin);
+      case Builtin::Acos: return onFloats(Op::Acos);
+      case Builtin::Fmod: return isDouble() ? routine() : remainder(x, y);
+      case Builtin::Exp: return isDouble() ? routine() : b_.map(Op::Exp2, scaled(x, log2e));
+      case Builtin::Log: return isDouble() ? routine() : scaled(b_.map(Op::Log2, x), ln2);
+      case Builtin::Log10: return isDouble() ? routine() : scaled(b_.map(Op::Log2, x), ln2 / ln10);
+      case Builtin::Pow: return isDouble() ? routine() : pow(x, y);
+      case Builtin::Tan: return isDouble() ? routine() : tan(x);
+      case Builtin::Atan:
+      case Builtin::Atan2: return routine();
+
+      case Builtin::InstanceInGroup: return {b_.op(Op::ThreadInGroup), b_.i32(0), b_.i32(0), b_.i32(0)};
+      case Builtin::SyncGroup: b_.op(Op::Barrier); return {};
+      case Builtin::Instance: break;
     }
+    BRCC_UNREACHABLE("the environment gives the thread's position");
   }
 
 private:
@@ -66,32 +89,21 @@ private:
   Values splat(double value) { return Values(arguments_[0].size(), b_.number(arguments_[0][0], value)); }
   Values scaled(const Values& x, double factor) { return b_.map(Op::FMul, x, splat(factor)); }
 
+  /// The intrinsic as math.br has it.
+  Values routine() { return routine(call_.builtin, arguments_); }
   Values routine(Builtin builtin, std::span<const Values> arguments) {
     return callRoutine_(fmt::format("{}_{}", info(builtin).name, nameOf(scalar_)), arguments);
   }
+  /// IL has the operation for floats alone.
+  Values onFloats(Op op) { return isDouble() ? routine() : b_.map(op, arguments_[0]); }
 
-  Values onFloats(const Values& x, const Values& y) {
-    switch (call_.builtin) {
-      case Builtin::Ceil: return b_.map(Op::Ceil, x);
-      case Builtin::Trunc: return b_.map(Op::Trunc, x);
-      case Builtin::Fmod: return b_.map(Op::FSub, x, b_.map(Op::FMul, y, b_.map(Op::Trunc, b_.map(Op::FDiv, x, y))));
-      case Builtin::Rsqrt: return b_.map(Op::Rsqrt, x);
-      case Builtin::Exp: return b_.map(Op::Exp2, scaled(x, std::numbers::log2e));
-      case Builtin::Exp2: return b_.map(Op::Exp2, x);
-      case Builtin::Log: return scaled(b_.map(Op::Log2, x), std::numbers::ln2);
-      case Builtin::Log2: return b_.map(Op::Log2, x);
-      case Builtin::Log10: return scaled(b_.map(Op::Log2, x), std::numbers::ln2 / std::numbers::ln10);
-      case Builtin::Pow: return pow(x, y);
-      case Builtin::Sin: return b_.map(Op::Sin, x);
-      case Builtin::Cos: return b_.map(Op::Cos, x);
-      case Builtin::Tan: {
-        const Values sine = b_.map(Op::Sin, x);
-        return b_.map(Op::FDiv, sine, b_.map(Op::Cos, x));
-      }
-      case Builtin::Asin: return b_.map(Op::Asin, x);
-      case Builtin::Acos: return b_.map(Op::Acos, x);
-      default: return routine(call_.builtin, arguments_);
-    }
+  Values remainder(const Values& x, const Values& y) {
+    const Values quotient = b_.map(Op::Trunc, b_.map(Op::FDiv, x, y));
+    return b_.map(Op::FSub, x, b_.map(Op::FMul, y, quotient));
+  }
+  Values tan(const Values& x) {
+    const Values sine = b_.map(Op::Sin, x);
+    return b_.map(Op::FDiv, sine, b_.map(Op::Cos, x));
   }
 
   Values abs(const Values& x) {

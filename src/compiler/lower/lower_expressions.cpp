@@ -3,6 +3,7 @@
 #include "compiler/lower/arithmetic.h"
 #include "compiler/lower/builtins.h"
 #include "compiler/lower/lowerer.h"
+#include "core/support/assert.h"
 
 namespace brcc::lower {
 
@@ -31,12 +32,16 @@ Values Lowerer::value(const Expr& expr) {
     case ExprKind::Constant:
     case ExprKind::Error: break;
   }
-  return {};
+  BRCC_UNREACHABLE("a constant has its value, and a tree with errors is not lowered");
 }
 
 Place Lowerer::place(const Expr& expr) {
   const Visit visit(*this);
-  if (expr.kind == ExprKind::Variable && !expr.constant) return bindings_[expr.variable];
+  if (expr.kind == ExprKind::Variable && !expr.constant) {
+    const auto bound = bindings_.find(expr.variable);
+    BRCC_ASSERT(bound != bindings_.end() && "a variable is declared before it is used");
+    return bound->second;
+  }
   if (expr.kind != ExprKind::Member && expr.kind != ExprKind::Index && expr.kind != ExprKind::Swizzle) {
     Place temporary = places_.allocate(expr.type);
     places_.store(temporary, value(expr));
@@ -127,7 +132,7 @@ Values Lowerer::call(const Expr& expr) {
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
     const sema::Variable& parameter = *parameters[i];
     const Expr& argument = *expr.operands[i];
-    if (parameter.type.isArray() || isCopiedBack(parameter.storage)) sources[i] = place(argument);
+    if (parameter.takesPlace()) sources[i] = place(argument);
     if (isCopiedBack(parameter.storage)) {
       values[i] = convert(b_, places_.load(sources[i]), argument.type.scalar, parameter.type.scalar);
     } else if (!parameter.type.isArray()) {
@@ -152,12 +157,7 @@ Values Lowerer::call(const Expr& expr) {
 }
 
 Values Lowerer::builtin(const Expr& expr) {
-  switch (expr.builtin) {
-    case sema::Builtin::Instance: return environment_.position();
-    case sema::Builtin::InstanceInGroup: return {b_.op(Op::ThreadInGroup), b_.i32(0), b_.i32(0), b_.i32(0)};
-    case sema::Builtin::SyncGroup: b_.op(Op::Barrier); return {};
-    default: break;
-  }
+  if (expr.builtin == sema::Builtin::Instance) return environment_.position();
   llvm::SmallVector<Values, 3> arguments;
   for (const Expr* operand : expr.operands) arguments.push_back(value(*operand));
   return lowerBuiltin(b_, expr, arguments, std::bind_front(&Lowerer::callRoutine, this));

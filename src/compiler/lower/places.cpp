@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/lower/arithmetic.h"
+#include "core/support/assert.h"
 
 namespace brcc::lower {
 
@@ -10,6 +11,9 @@ using Home = Place::Home;
 using ir::Op;
 
 namespace {
+
+constexpr std::uint32_t slotWords = 4;
+constexpr std::uint32_t wordBytes = 4;
 
 bool countsWords(const Place& place) { return place.home == Home::Variables || place.home == Home::Shared; }
 
@@ -156,9 +160,9 @@ ir::Value Places::slotOf(const Place& place, std::uint32_t offset) {
 }
 
 Values Places::sharedAddresses(const Place& place, std::uint32_t offset, const Words& words) {
-  const ir::Value base = b_.op(Op::IMul, slotOf(place, 0), b_.i32(4));
+  const ir::Value base = b_.op(Op::IMul, slotOf(place, 0), b_.i32(wordBytes));
   return b_.lanes(words.size(), [&](unsigned i) {
-    return b_.op(Op::IAdd, base, b_.i32(4 * (place.variable->sharedBase + offset + words[i])));
+    return b_.op(Op::IAdd, base, b_.i32(wordBytes * (place.variable->sharedBase + offset + words[i])));
   });
 }
 
@@ -171,16 +175,18 @@ Values Places::loadWords(const Place& place, std::uint32_t offset, const Words& 
     case Home::Constants: return each(Op::LoadConstant, slotOf(place, offset));
     case Home::Shared: return b_.map(Op::LoadShared, sharedAddresses(place, offset, words));
     case Home::Slices: {
-      const sema::Type& array = place.variable->type;
       const ir::Value index = asInteger(b_, place.indices[0]);
-      const ir::Value perThread = b_.i32((array.length + kernel_.groupSize - 1) / kernel_.groupSize);
-      const ir::Value element =
-          b_.op(Op::IMul, b_.op(Op::URem, index, perThread), b_.i32(4 * array.element->leafCount()));
-      const ir::Value start = b_.op(Op::IAdd, element, b_.i32(place.variable->sharedBase + 4 * offset));
-      return each(Op::LoadSlice, b_.op(Op::UDiv, index, perThread), start);
+      const ir::Value perThread = b_.i32(kernel_.elementsPerThread(*place.variable));
+      const ir::Value inSlice = b_.op(Op::URem, index, perThread);
+      const ir::Value element = b_.op(Op::IMul, inSlice, b_.i32(slotWords * place.variable->type.element->leafCount()));
+      const ir::Value start = b_.op(Op::IAdd, element, b_.i32(place.variable->sharedBase + slotWords * offset));
+      const ir::Value thread = b_.op(Op::UDiv, index, perThread);
+      return each(Op::LoadSlice, thread, start);
     }
-    default: return environment_.load({place.variable, place.indices, offset, words});
+    case Home::Stream: return environment_.load({place.variable, place.indices, offset, words});
+    case Home::Variables: break;
   }
+  BRCC_UNREACHABLE("variables hold components, not words");
 }
 
 void Places::storeWords(const Place& place, std::uint32_t offset, const Words& words, const Values& values) {
@@ -188,12 +194,13 @@ void Places::storeWords(const Place& place, std::uint32_t offset, const Words& w
     const ir::Value slot = slotOf(place, offset);
     b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreArray, place.id, words[i], slot, values[i]); });
   } else if (place.home == Home::Slices) {
-    const std::uint32_t start =
-        place.variable->sharedBase + 4 * (place.sliceElement * place.variable->type.element->leafCount() + offset);
+    const std::uint32_t slot = place.sliceElement * place.variable->type.element->leafCount() + offset;
+    const std::uint32_t start = place.variable->sharedBase + slotWords * slot;
     b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreSlice, start, words[i], values[i]); });
   } else if (place.home == Home::Shared) {
     b_.map(Op::StoreShared, sharedAddresses(place, offset, words), values);
   } else {
+    BRCC_ASSERT(place.home == Home::Stream);
     environment_.store({place.variable, place.indices, offset, words}, values);
   }
 }

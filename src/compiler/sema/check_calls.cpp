@@ -104,8 +104,7 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
 }
 
 Expr* Checker::argument(const syntax::Expr& source, const Variable& parameter, const Function& callee) {
-  if (!parameter.type.isArray() && !parameter.type.isError() && !isCopiedBack(parameter.storage))
-    return convert(value(source), parameter.type);
+  if (!parameter.takesPlace() && !parameter.type.isError()) return convert(value(source), parameter.type);
   Expr* place = expression(source);
   if (place->type.isError() || parameter.type.isError()) return error(source.range);
   const bool isConvertible =
@@ -118,7 +117,7 @@ Expr* Checker::argument(const syntax::Expr& source, const Variable& parameter, c
     return error(source.range);
   }
   if (Variable* variable = place->root()) variable->isRead |= parameter.isRead || !parameter.type.isArray();
-  if (parameter.writes != 0 || isCopiedBack(parameter.storage)) markWritten(*place);
+  if (parameter.changesArgument()) markWritten(*place);
   return place;
 }
 

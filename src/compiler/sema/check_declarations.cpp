@@ -211,15 +211,13 @@ Variable* Checker::variable(const syntax::Specifiers& specifiers, const Type& ba
   if (variable.storage == Storage::Shared) {
     checkShared(variable, declarator);
   } else if (declarator.initializer != nullptr) {
-    variable.soleValue = variable.initializer = initializer(*declarator.initializer, variable.type);
+    variable.initializer = initializer(*declarator.initializer, variable.type);
     variable.writes = 1;
     if (isGlobal && !isConstantInitializer(*variable.initializer)) {
       report<Diag::NotConstant>(declarator.initializer->range, "the initialiser at file scope", "expression");
     }
   } else if (variable.isConst) {
     report<Diag::UninitializedConst>(name.range, name.text);
-  } else {
-    context_->unassigned[&variable] = context_->loops.size();
   }
   if (isGlobal) variable.globals = std::exchange(context_->globals, {});
   declare(name, {&variable});

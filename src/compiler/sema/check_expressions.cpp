@@ -40,32 +40,13 @@ Expr* Checker::value(const syntax::Expr& source) {
     report<Diag::NotAValue>(source.range, array != nullptr ? array->name : "this", "an array that needs another index");
     return error(source.range);
   }
-  markRead(*expr);
+  if (Variable* variable = expr->root()) variable->isRead = true;
   return expr;
 }
 
-void Checker::markRead(const Expr& place) {
+void Checker::markWritten(const Expr& place) {
   Variable* variable = place.root();
-  if (variable == nullptr) return;
-  variable->isRead = true;
-  const auto unassigned = context_->unassigned.find(variable);
-  if (unassigned == context_->unassigned.end()) return;
-  // Under a condition in a loop, an assignment further down may have run in an earlier round.
-  const std::size_t outerLoops = unassigned->second;
-  const bool mayBeLater = context_->loops.size() > outerLoops && context_->branches > context_->loops[outerLoops];
-  if (!mayBeLater && !context_->source->hasErrors && context_->use->isValid) {
-    report<Diag::UninitializedRead>(place.range, variable->name).note(variable->range, "it is declared here");
-  }
-  context_->unassigned.erase(unassigned);
-}
-
-void Checker::markWritten(Expr& place, const Expr* value) {
-  Variable* variable = place.root();
-  if (variable != nullptr) {
-    ++variable->writes;
-    variable->soleValue = place.kind == ExprKind::Variable ? value : nullptr;
-    context_->unassigned.erase(variable);
-  }
+  if (variable != nullptr) ++variable->writes;
   if (place.type.isError()) return;
   if (variable == nullptr || place.kind == ExprKind::Constant) {
     report<Diag::NotAssignable>(place.range, "this, which is not a variable");
@@ -79,19 +60,11 @@ void Checker::markWritten(Expr& place, const Expr* value) {
     return;
   }
 
-  Expr* element = nullptr;
-  bool hasFixedPlace = !place.type.isArray();
-  for (Expr* part = &place; part->kind != ExprKind::Variable; part = part->operands[0]) {
+  for (const Expr* part = &place; part->kind != ExprKind::Variable; part = part->operands[0]) {
     const auto lanes = std::span(part->lanes).first(part->kind == ExprKind::Swizzle ? part->type.width : 0);
     if (std::ranges::any_of(lanes, [&](std::uint8_t lane) { return std::ranges::count(lanes, lane) > 1; })) {
       report<Diag::NotAssignable>(part->range, "a swizzle that repeats a component");
     }
-    element = part;
-  }
-  if (variable->storage == Storage::Shared) {
-    context_->sharedWrites.push_back(
-        {variable, hasFixedPlace && element != nullptr && element->kind == ExprKind::Index ? element : nullptr,
-         place.range});
   }
 }
 

@@ -1,4 +1,4 @@
-// Functions, their parameters, and the rules for the kernels that a host launches.
+// Functions and their parameters.
 #include <algorithm>
 
 #include "compiler/sema/checker.h"
@@ -12,7 +12,7 @@ bool isFullySized(const Type& type) { return !type.isArray() || (type.length != 
 }  // namespace
 
 void Checker::function(const syntax::Function& source) {
-  Function& function = module_.functions.emplace_back();
+  Function& function = module_.functions.emplace_back(Function{.use = context_->use});
   context_->function = &function;
   declare(source.declarator->name, {&function});
   const Scope scope(*context_);
@@ -24,24 +24,6 @@ void Checker::function(const syntax::Function& source) {
   callStack_.pop_back();
   function.body = &body;
   function.globals = std::move(context_->globals);
-
-  if (function.groupSize != 0) checkCompute(function);
-  if (context_->source->hasErrors || !context_->use->isValid) return;
-  const auto isOutput = [&](const Variable* parameter) {
-    return isCopiedBack(parameter->storage) || (parameter->storage == Storage::Scatter && function.isKernel);
-  };
-  if (!function.result.isVoid() && !function.result.isError() && body.fallsThrough) {
-    // With outputs, it may be called for those alone.
-    if (function.returns == 0 && std::ranges::none_of(function.parameters, isOutput)) {
-      report<Diag::ReturnMismatch>(function.range, function.name, "must return a value");
-    } else {
-      report<Diag::MissingReturn>(function.range, function.name);
-    }
-  }
-  for (const Variable* parameter : function.parameters) {
-    if (isOutput(parameter) && parameter->writes == 0 && !parameter->type.isError())
-      report<Diag::UnwrittenOutput>(parameter->range, parameter->name);
-  }
 }
 
 void Checker::signature(const syntax::Function& source, Function& function) {
@@ -70,6 +52,10 @@ void Checker::signature(const syntax::Function& source, Function& function) {
   for (const syntax::Expr* entry : source.attributes) attribute(*entry, function);
   function.isReduction |= function.has(Storage::Reduce) || function.has(Storage::ReduceStream);
   if (function.isReduction) checkReduction(function);
+  for (const Variable* parameter : function.parameters) {
+    if (function.groupSize != 0 && isCopiedBack(parameter->storage))
+      report<Diag::ComputeOutput>(parameter->range, parameter->name);
+  }
 }
 
 Variable* Checker::parameter(const syntax::Declaration& source, const Function& function) {
@@ -100,7 +86,6 @@ Variable* Checker::parameter(const syntax::Declaration& source, const Function& 
                            : arrayStorage(source, variable.type, function);
   } else if (isOut) {
     variable.storage = isStream ? Storage::Output : Storage::Reference;
-    if (isStream && specifiers.find("out") != nullptr && function.result.isVoid()) context_->unassigned[&variable] = 0;
   } else {
     variable.storage = isStream ? Storage::Stream : Storage::Value;
   }
@@ -191,24 +176,6 @@ void Checker::checkReduction(Function& kernel) {
   if (input->type != output->type && !input->type.isError() && !output->type.isError()) {
     // brcc 1.4.1 takes it, and the file's other kernels may well be of use.
     report<Diag::ReductionTypes>(output->range, spell(input->type), spell(output->type));
-  }
-}
-
-void Checker::checkCompute(Function& kernel) {
-  for (const Variable* parameter : kernel.parameters) {
-    if (isCopiedBack(parameter->storage)) report<Diag::ComputeOutput>(parameter->range, parameter->name);
-  }
-  if (kernel.shared.variables.empty()) return;
-  const auto obstacle = layOutSharedMemory(kernel, context_->sharedWrites);
-  if (kernel.shared.words > il::limits::sharedBytes / 4) {
-    const Variable& last = *kernel.shared.variables.back();
-    report<Diag::InvalidShared>(last.range, last.name,
-                                fmt::format("brings the total to {} bytes, and a group has {}",
-                                            4 * std::uint64_t{kernel.shared.words}, il::limits::sharedBytes));
-  } else if (obstacle && options_.allowsEvergreen) {
-    report<Diag::NeedsEvergreen>(obstacle->range, obstacle->message);
-  } else if (obstacle) {
-    report<Diag::NotOnR700>(obstacle->range, obstacle->message);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "compiler/sema/checker.h"
-#include "compiler/sema/passes.h"
 #include "compiler/syntax/words.h"
 #include "core/support/limits.h"
 
@@ -24,25 +23,12 @@ bool isCallable(const Item& item) { return item.kind == ItemKind::Kernel || item
 
 }  // namespace
 
-Module check(syntax::Outline& outline, std::span<const Item* const> hostTypes, const Options& options,
-             Diagnostics& diagnostics) {
-  return Checker(outline, options, diagnostics).run(hostTypes);
-}
-
 Module Checker::run(std::span<const Item* const> hostTypes) && {
   for (const Item& item : outline_.items()) {
     if (item.kind == ItemKind::Kernel && (item.hasBody || item.names.empty())) checkItem(item);
   }
   for (const Item& item : outline_.items()) {
-    if (item.kind != ItemKind::Kernel || item.names.empty()) continue;
-    const auto symbol = fileScope_[0].find(item.names[0]);
-    Function* const* kernel = symbol != fileScope_[0].end() ? std::get_if<Function*>(&symbol->second.meaning) : nullptr;
-    if (!item.hasBody) {
-      checkPrototype(item);
-    } else if (kernel != nullptr && symbol->second.owner->item == &item && symbol->second.owner->isValid) {
-      if (const auto launchable = checkLaunchable(**kernel, item, *diagnostics_))
-        module_.launchable.push_back(*launchable);
-    }
+    if (item.kind == ItemKind::Kernel && !item.hasBody && !item.names.empty()) checkPrototype(item);
   }
   for (ItemUse& use : module_.items) use.isForKernels = true;
 
@@ -94,7 +80,7 @@ ItemUse& Checker::checkItem(const Item& item) {
   if (source.function != nullptr && source.function->body != nullptr) function(*source.function);
   context_ = outer;
 
-  use.isValid &= errors == diagnostics_->errorCount();
+  use.isValid &= !source.hasErrors && errors == diagnostics_->errorCount();
   if (!use.isValid) {
     for (const std::string_view name : item.names) fileScope_[0].try_emplace(name, Symbol{.owner = &use});
   }
@@ -153,9 +139,12 @@ void Checker::declare(const syntax::Name& name, Symbol symbol, Space space) {
 }
 
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates) {
+  // The distance takes quadratic time, and nobody mistypes a longer name.
+  constexpr std::size_t longestName = 100;
+  if (name.size() > longestName) return {};
+  const unsigned mostEdits = (name.size() + 1) / 3;
   std::string_view best;
-  unsigned bestDistance = (name.size() + 1) / 3 + 1;
-  if (name.size() > 100) return {};
+  unsigned bestDistance = mostEdits + 1;
   for (const std::string_view candidate : candidates) {
     const unsigned distance = std::ranges::is_permutation(name, candidate)
                                   ? 1

@@ -37,11 +37,8 @@ Expr* Checker::prefix(const syntax::Expr& source) {
 
 Expr* Checker::binaryExpression(const syntax::Expr& source) {
   const Operator op = binaryOperator(source.word.text);
-  const bool isConditional = op == Operator::And || op == Operator::Or;
   Expr* left = value(*source.operands[0]);
-  context_->branches += isConditional;
   Expr* right = value(*source.operands[1]);
-  context_->branches -= isConditional;
   if (op != Operator::Comma) return binary(op, source.word, left, right, source.range);
   return make(
       {.kind = ExprKind::Binary, .op = op, .range = source.range, .type = right->type, .operands = {left, right}});
@@ -75,9 +72,7 @@ Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* r
 
 Expr* Checker::conditional(const syntax::Expr& source) {
   Expr* test = value(*source.operands[0]);
-  ++context_->branches;
   const std::array sides{value(*source.operands[1]), value(*source.operands[2])};
-  --context_->branches;
   if (test->type.isError() || sides[0]->type.isError() || sides[1]->type.isError()) return error(source.range);
   const bool areNumeric = sides[0]->type.isNumeric() && sides[1]->type.isNumeric();
   if (!test->type.isNumeric() || (!areNumeric && !test->type.isScalar())) {
@@ -104,7 +99,7 @@ Expr* Checker::assignment(const syntax::Expr& source) {
     report<Diag::NotAssignable>(target->range, "a whole array");
     target = error(target->range);
   }
-  if (!spelling.empty()) markRead(*target);
+  if (Variable* variable = target->root()) variable->isRead |= !spelling.empty();
 
   Expr* result = isStep ? constant(1, Scalar::Int, source.word.range) : value(*source.operands[1]);
   if (!spelling.empty()) {
@@ -112,7 +107,7 @@ Expr* Checker::assignment(const syntax::Expr& source) {
     result = binary(binaryOperator(spelling), source.word, current, result, source.range);
   }
   result = convert(result, target->type);
-  markWritten(*target, result);
+  markWritten(*target);
   return make({.kind = ExprKind::Assign,
                .yieldsOld = source.kind == syntax::ExprKind::Postfix,
                .range = source.range,

@@ -25,7 +25,7 @@ const Stmt* Checker::statement(const syntax::Stmt& source) {
     case Source::If:
       stmt.kind = StmtKind::If;
       stmt.expr = condition(*source.expr);
-      for (const syntax::Stmt* child : source.children) stmt.children.push_back(branch(*child));
+      for (const syntax::Stmt* child : source.children) stmt.children.push_back(inOwnScope(*child));
       stmt.fallsThrough = stmt.children.size() == 1 || stmt.children[0]->fallsThrough || stmt.children[1]->fallsThrough;
       break;
     case Source::While:
@@ -54,12 +54,9 @@ void Checker::fillBlock(const syntax::Stmt& source, Stmt& block) {
   }
 }
 
-const Stmt* Checker::branch(const syntax::Stmt& source) {
+const Stmt* Checker::inOwnScope(const syntax::Stmt& source) {
   const Scope scope(*context_);
-  ++context_->branches;
-  const Stmt* stmt = statement(source);
-  --context_->branches;
-  return stmt;
+  return statement(source);
 }
 
 Expr* Checker::condition(const syntax::Expr& source) {
@@ -82,17 +79,12 @@ const Stmt* Checker::loop(const syntax::Stmt& source, Stmt& stmt) {
   stmt.kind = StmtKind::Loop;
   stmt.testsAfter = source.kind == Source::DoWhile;
   context_->breakables.push_back({&stmt});
-  context_->loops.push_back(context_->branches);
   if (source.expr != nullptr && !stmt.testsAfter) stmt.expr = condition(*source.expr);
-  {
-    const Scope bodyScope(*context_);
-    stmt.children.push_back(statement(*source.children[0]));
-  }
+  stmt.children.push_back(inOwnScope(*source.children[0]));
   if (source.step != nullptr) stmt.step = value(*source.step);
   if (stmt.testsAfter) stmt.expr = condition(*source.expr);
   const bool isEndless = stmt.expr == nullptr || stmt.expr->constant.value_or(0) != 0;
   outer.fallsThrough = stmt.fallsThrough = !isEndless || context_->breakables.back().hasBreak;
-  context_->loops.pop_back();
   context_->breakables.pop_back();
   outer.children.push_back(&stmt);
   return outer.children.size() == 1 ? &stmt : &outer;
@@ -109,7 +101,6 @@ void Checker::switchStatement(const syntax::Stmt& source, Stmt& stmt) {
 
   const Scope scope(*context_);
   context_->breakables.push_back({&stmt});
-  ++context_->branches;
   std::map<std::optional<std::uint32_t>, Range> labels;
   for (const syntax::Stmt* child : source.children[0]->children) {
     if (child->kind != Source::Case) {
@@ -132,7 +123,6 @@ void Checker::switchStatement(const syntax::Stmt& source, Stmt& stmt) {
     }
   }
   stmt.fallsThrough |= context_->breakables.back().hasBreak || !labels.contains(std::nullopt);
-  --context_->branches;
   context_->breakables.pop_back();
 }
 

@@ -1,4 +1,5 @@
-// The state that the check_*.cpp files share. Not for use outside this folder.
+// Resolves names and types: from the AST to the tree. Its parts are the check_*.cpp files. Not for use outside this
+// folder.
 #pragma once
 
 #include <unordered_map>
@@ -15,16 +16,6 @@ struct Symbol {
   ItemUse* owner = nullptr;  ///< At file scope.
   std::size_t scope = 0;     ///< In a function.
 };
-
-/// A write to shared memory: the Index of a whole element, or null if the place is not that simple.
-struct SharedWrite {
-  const Variable* variable;
-  Expr* element;
-  Range range;
-};
-
-/// Places the shared variables of a compute kernel. Says why, and where, if that needs Evergreen.
-std::optional<Diagnostic::Note> layOutSharedMemory(Function& kernel, std::span<const SharedWrite> writes);
 
 class Checker {
 public:
@@ -51,11 +42,7 @@ private:
     std::vector<std::tuple<Space, std::string_view, std::optional<Symbol>>> hidden;
     std::size_t scope = 0;
     std::vector<Breakable> breakables;
-    std::vector<std::size_t> loops;  ///< For each open loop, the branches around it.
-    std::size_t branches = 0;
     std::vector<const Variable*> globals;
-    std::vector<SharedWrite> sharedWrites;
-    std::unordered_map<const Variable*, std::size_t> unassigned;  ///< With the loops around each declaration.
   };
 
   /// Counts a level of recursion against the limit.
@@ -116,12 +103,11 @@ private:
   void attribute(const syntax::Expr& source, Function& function);
   void checkPrototype(const syntax::Item& item);
   void checkReduction(Function& kernel);
-  void checkCompute(Function& kernel);
 
   // check_statements.cpp
   const Stmt* statement(const syntax::Stmt& source);
   void fillBlock(const syntax::Stmt& source, Stmt& block);
-  const Stmt* branch(const syntax::Stmt& source);
+  const Stmt* inOwnScope(const syntax::Stmt& source);
   const Stmt* loop(const syntax::Stmt& source, Stmt& stmt);
   void switchStatement(const syntax::Stmt& source, Stmt& stmt);
   void jump(const syntax::Stmt& source, Stmt& stmt);
@@ -139,8 +125,7 @@ private:
   Expr* index(const syntax::Expr& source);
   Expr* cast(const syntax::Expr& source);
   Expr* construct(const syntax::Expr& source, const Type& type);
-  void markRead(const Expr& place);
-  void markWritten(Expr& place, const Expr* value = nullptr);
+  void markWritten(const Expr& place);
 
   // check_operators.cpp
   Expr* prefix(const syntax::Expr& source);

@@ -12,36 +12,29 @@ double wrap(std::uint64_t bits, Scalar to) {
                       : static_cast<double>(bits << unused >> unused);
 }
 
-std::optional<double> integerArithmetic(Operator op, std::int64_t a, std::int64_t b, Scalar type) {
-  switch (op) {
-    case Operator::Add: return wrap(a + b, type);
-    case Operator::Subtract: return wrap(a - b, type);
-    case Operator::Multiply: return wrap(static_cast<std::uint64_t>(a) * b, type);
-    case Operator::Divide: return b != 0 ? std::optional(wrap(a / b, type)) : std::nullopt;
-    case Operator::Remainder: return b != 0 ? std::optional(wrap(a % b, type)) : std::nullopt;
-    case Operator::BitAnd: return wrap(a & b, type);
-    case Operator::BitOr: return wrap(a | b, type);
-    case Operator::BitXor: return wrap(a ^ b, type);
-    case Operator::ShiftLeft: return wrap(a << (b & 31), type);
-    case Operator::ShiftRight: return wrap(a >> (b & 31), type);
-    case Operator::Negate: return wrap(-a, type);
-    case Operator::Complement: return wrap(~a, type);
-    default: return std::nullopt;
-  }
-}
-
-double realArithmetic(Operator op, double a, double b) {
-  switch (op) {
-    case Operator::Add: return a + b;
-    case Operator::Subtract: return a - b;
-    case Operator::Multiply: return a * b;
-    case Operator::Divide: return a / b;
-    default: return -a;
-  }
-}
-
+/// `a` and `b` are of `type`, or are what a comparison compares.
 std::optional<double> apply(Operator op, double a, double b, Scalar type) {
+  const bool isInteger = !isReal(type) && !isComparison(op) && op != Operator::Comma;
+  const std::int64_t x = isInteger ? static_cast<std::int64_t>(a) : 0;
+  const std::int64_t y = isInteger ? static_cast<std::int64_t>(b) : 0;
+  const auto either = [&](double real, std::uint64_t integer) {
+    return isReal(type) ? convertConstant(real, Scalar::Double, type) : wrap(integer, type);
+  };
   switch (op) {
+    case Operator::Add: return either(a + b, x + y);
+    case Operator::Subtract: return either(a - b, x - y);
+    case Operator::Multiply: return either(a * b, static_cast<std::uint64_t>(x) * y);
+    case Operator::Negate: return either(-a, -x);
+    case Operator::Divide:
+      if (isReal(type)) return convertConstant(a / b, Scalar::Double, type);
+      return y != 0 ? std::optional(wrap(x / y, type)) : std::nullopt;
+    case Operator::Remainder: return y != 0 ? std::optional(wrap(x % y, type)) : std::nullopt;
+    case Operator::BitAnd: return wrap(x & y, type);
+    case Operator::BitOr: return wrap(x | y, type);
+    case Operator::BitXor: return wrap(x ^ y, type);
+    case Operator::ShiftLeft: return wrap(x << (y & 31), type);
+    case Operator::ShiftRight: return wrap(x >> (y & 31), type);
+    case Operator::Complement: return wrap(~x, type);
     case Operator::Less: return a < b;
     case Operator::Greater: return a > b;
     case Operator::LessEqual: return a <= b;
@@ -51,11 +44,9 @@ std::optional<double> apply(Operator op, double a, double b, Scalar type) {
     case Operator::And: return a != 0 && b != 0;
     case Operator::Or: return a != 0 || b != 0;
     case Operator::Not: return a == 0;
-    case Operator::Comma: return std::nullopt;
-    default: break;
+    case Operator::Comma: break;
   }
-  if (isReal(type)) return convertConstant(realArithmetic(op, a, b), Scalar::Double, type);
-  return integerArithmetic(op, static_cast<std::int64_t>(a), static_cast<std::int64_t>(b), type);
+  return std::nullopt;
 }
 
 }  // namespace
@@ -74,13 +65,10 @@ std::optional<double> evaluate(const Expr& expr) {
     return std::nullopt;
   const double first = *expr.operands.front()->constant;
   const double last = *expr.operands.back()->constant;
-  switch (expr.kind) {
-    case ExprKind::Convert: return convertConstant(first, expr.operands[0]->type.scalar, expr.type.scalar);
-    case ExprKind::Unary:
-    case ExprKind::Binary: return apply(expr.op, first, last, expr.type.scalar);
-    case ExprKind::Conditional: return first != 0 ? *expr.operands[1]->constant : last;
-    default: return std::nullopt;
-  }
+  if (expr.kind == ExprKind::Convert) return convertConstant(first, expr.operands[0]->type.scalar, expr.type.scalar);
+  if (expr.kind == ExprKind::Conditional) return first != 0 ? *expr.operands[1]->constant : last;
+  const bool isOperator = expr.kind == ExprKind::Unary || expr.kind == ExprKind::Binary;
+  return isOperator ? apply(expr.op, first, last, expr.type.scalar) : std::nullopt;
 }
 
 }  // namespace brcc::sema

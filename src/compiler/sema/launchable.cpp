@@ -87,7 +87,7 @@ bool isForTheHost(const Function& kernel, Diagnostics& diagnostics) {
 
 }  // namespace
 
-std::optional<Launchable> checkLaunchable(const Function& kernel, const syntax::Item& item, Diagnostics& diagnostics) {
+std::optional<Launchable> checkLaunchable(const Function& kernel, Diagnostics& diagnostics) {
   if (!isForTheHost(kernel, diagnostics)) return std::nullopt;
   Demand demand;
   for (const Variable* parameter : kernel.parameters) demand.add(*parameter);
@@ -102,7 +102,7 @@ std::optional<Launchable> checkLaunchable(const Function& kernel, const syntax::
   limit(demand.constants, "constants", mostConstants);
 
   const bool fitAsGathers = demand.arrayRank <= maxRank && demand.inputs + demand.arrayLeaves <= il::radeon::inputs;
-  return Launchable{&kernel, &item, demand.arrays != 0 && fitAsGathers};
+  return Launchable{&kernel, demand.arrays != 0 && fitAsGathers};
 }
 
 }  // namespace brcc::sema

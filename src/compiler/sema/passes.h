@@ -1,11 +1,18 @@
-// What is worked out from the checked tree. Not for use outside this folder.
+// What is worked out from the checked tree. Each pass gets only functions without errors. Not for use outside this
+// folder.
 #pragma once
 
 #include "compiler/sema/check.h"
 
 namespace brcc::sema {
 
-/// Says whether the host can call a kernel, and in which forms. Every call in the module must have been checked.
-std::optional<Launchable> checkLaunchable(const Function& kernel, const syntax::Item& item, Diagnostics& diagnostics);
+/// Warns of variables that are read, and of outputs and results that are handed back, before they have a value.
+void checkAssignments(const Function& function, Diagnostics& diagnostics);
+
+/// Places the shared variables of a compute kernel, in slices if R7xx can run it.
+void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics);
+
+/// Says whether the host can call a kernel, and in which forms.
+std::optional<Launchable> checkLaunchable(const Function& kernel, Diagnostics& diagnostics);
 
 }  // namespace brcc::sema

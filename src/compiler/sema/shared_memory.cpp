@@ -1,12 +1,20 @@
 // On R7xx a thread can write only its own slice of shared memory, at a constant offset. This finds whether a kernel
 // keeps to that, by reading each written index as `stride * instanceInGroup().x + offset`.
-#include <algorithm>
+#include <unordered_map>
 
-#include "compiler/sema/checker.h"
+#include "compiler/sema/passes.h"
+#include "compiler/sema/walk.h"
 #include "core/il/limits.h"
 
 namespace brcc::sema {
 namespace {
+
+constexpr std::uint32_t wordBytes = 4;
+/// In a slice, each scalar or vector takes a whole slot.
+constexpr std::uint32_t slotWords = 4;
+
+/// Why, and where, a kernel needs Evergreen.
+using Obstacle = std::optional<Diagnostic::Note>;
 
 /// Arithmetic wraps, as the kernel's does.
 struct Affine {
@@ -16,27 +24,37 @@ struct Affine {
 
 class AffineReader {
 public:
+  explicit AffineReader(const Function& kernel) {
+    forEachWrite(*kernel.body, [&](const Expr& place, const Expr* value) {
+      if (place.kind == ExprKind::Variable) assigned_[place.variable] = value;
+    });
+  }
+
+  std::optional<Affine> read(const Expr& index) {
+    steps_ = 0;
+    return read(index, 0);
+  }
+
+private:
   std::optional<Affine> read(const Expr& expr, unsigned lane) {
     if (++steps_ > maxSteps || !expr.type.isInteger()) return std::nullopt;
     if (expr.constant) return Affine{0, static_cast<std::uint32_t>(static_cast<std::int64_t>(*expr.constant))};
     if (bitsOf(expr.type.scalar) != 32) return std::nullopt;
-    switch (expr.kind) {
-      case ExprKind::Builtin:
-        return expr.builtin == Builtin::InstanceInGroup ? std::optional(Affine{lane == 0, 0}) : std::nullopt;
-      case ExprKind::Variable: {
-        const Variable& variable = *expr.variable;
-        const bool isFixed =
-            variable.storage == Storage::Local && variable.writes == 1 && variable.soleValue != nullptr;
-        return isFixed ? read(*variable.soleValue, lane) : std::nullopt;
-      }
-      case ExprKind::Swizzle: return read(*expr.operands[0], expr.lanes[lane]);
-      case ExprKind::Convert: return read(*expr.operands[0], lane);
-      case ExprKind::Binary: return combine(expr.op, read(*expr.operands[0], lane), read(*expr.operands[1], lane));
-      default: return std::nullopt;
-    }
+    if (expr.kind == ExprKind::Builtin && expr.builtin == Builtin::InstanceInGroup) return Affine{lane == 0, 0};
+    if (expr.kind == ExprKind::Swizzle) return read(*expr.operands[0], expr.lanes[lane]);
+    if (expr.kind == ExprKind::Convert) return read(*expr.operands[0], lane);
+    if (expr.kind == ExprKind::Binary)
+      return combine(expr.op, read(*expr.operands[0], lane), read(*expr.operands[1], lane));
+    const Expr* value = expr.kind == ExprKind::Variable ? soleValueOf(*expr.variable) : nullptr;
+    return value != nullptr ? read(*value, lane) : std::nullopt;
   }
 
-private:
+  /// Null unless one write gives the whole variable its value.
+  const Expr* soleValueOf(const Variable& variable) {
+    if (variable.storage != Storage::Local || variable.writes != 1) return nullptr;
+    return variable.initializer != nullptr ? variable.initializer : assigned_[&variable];
+  }
+
   static std::optional<Affine> combine(Operator op, std::optional<Affine> a, std::optional<Affine> b) {
     if (!a || !b) return std::nullopt;
     if (op == Operator::Add) return Affine{a->stride + b->stride, a->offset + b->offset};
@@ -47,51 +65,84 @@ private:
     return Affine{a->stride * factor, a->offset * factor};
   }
 
+  /// Following variables can take exponential time, or go round in a circle. No real index is nearly this long.
   static constexpr unsigned maxSteps = 256;
+  std::unordered_map<const Variable*, const Expr*> assigned_;
   unsigned steps_ = 0;
 };
 
-std::uint32_t elementsPerThread(const Variable& variable, const Function& kernel) {
-  return (variable.type.length + kernel.groupSize - 1) / kernel.groupSize;
+/// The Index that picks the element of which a place is a part; null if the place is not that simple.
+Expr* elementOf(Expr& place) {
+  if (place.type.isArray() || place.kind == ExprKind::Variable) return nullptr;
+  Expr* part = &place;
+  while (part->operands[0]->kind != ExprKind::Variable) part = part->operands[0];
+  return part->kind == ExprKind::Index ? part : nullptr;
 }
 
-std::optional<Diagnostic::Note> layOutSlices(Function& kernel, std::span<const SharedWrite> writes) {
+Obstacle placeInSlices(Function& kernel) {
   std::uint32_t& words = kernel.shared.words;
   for (Variable* variable : kernel.shared.variables) {
     if (variable->type.rank() != 1) return {{variable->range, "on R7xx it must be an array of one dimension"}};
     variable->sharedBase = words;
-    words += 4 * elementsPerThread(*variable, kernel) * variable->type.element->leafCount();
-    if (words > il::limits::ldsDwordsPerThread || words * kernel.groupSize > il::radeon::r700SharedBytes / 4) {
+    words += slotWords * kernel.elementsPerThread(*variable) * variable->type.element->leafCount();
+    if (words > il::limits::ldsDwordsPerThread || words * kernel.groupSize > il::radeon::r700SharedBytes / wordBytes)
       return {{variable->range, "R7xx has 16 elements for each thread and 1024 for a group"}};
-    }
-  }
-  for (const SharedWrite& write : writes) {
-    const std::uint32_t stride = elementsPerThread(*write.variable, kernel);
-    const auto index = write.element != nullptr ? AffineReader().read(*write.element->operands[1], 0) : std::nullopt;
-    if (!index || index->stride != stride || index->offset >= stride) {
-      return {{write.range,
-               fmt::format("on R7xx a thread writes only '{}[{} * instanceInGroup().x + k]', with a constant k "
-                           "below {}; let it write there, and read from anywhere after syncGroup()",
-                           write.variable->name, stride, stride)}};
-    }
-    write.element->index = index->offset;
   }
   return std::nullopt;
 }
 
+/// Gives each write its element's place among those of its thread.
+Obstacle placeWrites(const Function& kernel) {
+  AffineReader reader(kernel);
+  Obstacle obstacle;
+  forEachWrite(*kernel.body, [&](Expr& place, const Expr* /*value*/) {
+    const Variable& variable = *place.root();
+    if (obstacle || variable.storage != Storage::Shared) return;
+    const std::uint32_t stride = kernel.elementsPerThread(variable);
+    Expr* element = elementOf(place);
+    const std::optional<Affine> index = element != nullptr ? reader.read(*element->operands[1]) : std::nullopt;
+    if (index && index->stride == stride && index->offset < stride) {
+      element->index = index->offset;
+      return;
+    }
+    obstacle = {place.range, fmt::format("on R7xx a thread writes only '{0}[{1} * instanceInGroup().x + k]', with a "
+                                         "constant k below {1}; let it write there, and read from anywhere after "
+                                         "syncGroup()",
+                                         variable.name, stride)};
+  });
+  return obstacle;
+}
+
+/// Gives the bytes that they take.
+std::uint64_t placeEndToEnd(SharedMemory& shared) {
+  std::uint64_t words = 0;
+  for (Variable* variable : shared.variables) {
+    variable->sharedBase = words;
+    words += variable->type.wordCount();
+  }
+  shared.isSliced = false;
+  shared.words = words;
+  return words * wordBytes;
+}
+
 }  // namespace
 
-std::optional<Diagnostic::Note> layOutSharedMemory(Function& kernel, std::span<const SharedWrite> writes) {
-  auto obstacle = layOutSlices(kernel, writes);
-  if (!obstacle) return obstacle;
-  kernel.shared.isSliced = false;
-  kernel.shared.words = 0;
-  for (Variable* variable : kernel.shared.variables) {
-    variable->sharedBase = kernel.shared.words;
-    kernel.shared.words += variable->type.wordCount();
-    if (kernel.shared.words > 1U << 28) break;
+void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics) {
+  if (kernel.shared.variables.empty()) return;
+  Obstacle obstacle = placeInSlices(kernel);
+  if (!obstacle) obstacle = placeWrites(kernel);
+  if (!obstacle) return;
+
+  if (const std::uint64_t bytes = placeEndToEnd(kernel.shared); bytes > il::limits::sharedBytes) {
+    const Variable& last = *kernel.shared.variables.back();
+    diagnostics.report<Diag::InvalidShared>(
+        last.range, last.name,
+        fmt::format("brings the total to {} bytes, and a group has {}", bytes, il::limits::sharedBytes));
+  } else if (options.allowsEvergreen) {
+    diagnostics.report<Diag::NeedsEvergreen>(obstacle->range, obstacle->message);
+  } else {
+    diagnostics.report<Diag::NotOnR700>(obstacle->range, obstacle->message);
   }
-  return obstacle;
 }
 
 }  // namespace brcc::sema

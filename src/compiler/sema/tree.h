@@ -16,6 +16,7 @@ namespace brcc::sema {
 
 struct Expr;
 struct Function;
+struct ItemUse;
 
 enum class Storage : std::uint8_t {
   Local,
@@ -48,8 +49,11 @@ struct Variable {
   Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
   const Expr* initializer = nullptr;
   std::vector<const Variable*> globals;  ///< That a Global's initialiser names; see `Function::globals`.
-  const Expr* soleValue = nullptr;       ///< If its one write gives the whole of it this value.
   std::uint32_t sharedBase = 0;          ///< Its first word in each slice, or in all of shared memory.
+
+  /// Of a parameter: its argument is not read into a value, but named.
+  bool takesPlace() const { return type.isArray() || isCopiedBack(storage); }
+  bool changesArgument() const { return isCopiedBack(storage) || (type.isArray() && writes != 0); }
 };
 
 enum class Operator : std::uint8_t {
@@ -128,6 +132,14 @@ struct Expr {
     }
     return part->variable;
   }
+
+  /// `+=`, `++` and their like. Their value starts from the target's.
+  bool isCompoundAssignment() const {
+    if (kind != ExprKind::Assign) return false;
+    const Expr* first = operands[1];
+    while (first->kind != ExprKind::Assign && !first->operands.empty()) first = first->operands[0];
+    return first->kind == ExprKind::Current;
+  }
 };
 
 enum class StmtKind : std::uint8_t { Block, Declare, Evaluate, If, Loop, Switch, Case, Break, Continue, Return };
@@ -153,6 +165,7 @@ struct SharedMemory {
 struct Function {
   std::string_view name;
   Range range;
+  const ItemUse* use = nullptr;
   Type result;
   std::vector<Variable*> parameters;
   const Stmt* body = nullptr;
@@ -170,6 +183,11 @@ struct Function {
 
   bool has(Storage storage) const {
     return std::ranges::find(parameters, storage, &Variable::storage) != parameters.end();
+  }
+
+  /// Of a shared array that is cut into slices.
+  std::uint32_t elementsPerThread(const Variable& array) const {
+    return (array.type.length + groupSize - 1) / groupSize;
   }
 
   /// What a call has operands for: the parameters, and then their hidden positions.
@@ -196,7 +214,6 @@ struct ItemUse {
 /// A kernel that the host can call.
 struct Launchable {
   const Function* kernel;
-  const syntax::Item* item;
   bool takesGathersForArrays;  ///< It has constant arrays, and would keep the rules if they were gathers.
 };
 

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/signature/element.h"
+
 namespace brcc::sema {
 namespace {
 
@@ -80,9 +82,9 @@ std::string plainName(const Type& type) {
     case Type::Kind::Void: return "void";
     case Type::Kind::Struct: return type.record->name.empty() ? "struct" : std::string(type.record->name);
     case Type::Kind::Array: return plainName(type.innermost()) + dimensionsOf(type);
-    default:
-      return type.width == 1 ? std::string(nameOf(type.scalar)) : fmt::format("{}{}", nameOf(type.scalar), type.width);
+    case Type::Kind::Numeric: break;
   }
+  return signature::Numeric{type.scalar, type.width}.name();
 }
 
 std::string spell(const Type& type) {

@@ -43,19 +43,28 @@ std::string_view safeFunction(Operator op, Scalar scalar) {
     case Operator::Remainder: return "rem";
     case Operator::ShiftLeft: return "shl";
     case Operator::ShiftRight: return "shr";
-    default: return {};
+    case Operator::BitAnd:
+    case Operator::BitOr:
+    case Operator::BitXor:
+    case Operator::Less:
+    case Operator::Greater:
+    case Operator::LessEqual:
+    case Operator::GreaterEqual:
+    case Operator::Equal:
+    case Operator::NotEqual:
+    case Operator::And:
+    case Operator::Or:
+    case Operator::Comma:
+    case Operator::Complement:
+    case Operator::Not: break;
   }
+  return {};
 }
 
 bool hasEffects(const Expr& expr) {
   return expr.kind == ExprKind::Assign || expr.kind == ExprKind::Call ||
          (expr.kind == ExprKind::Builtin && expr.builtin == Builtin::SyncGroup) ||
          std::ranges::any_of(expr.operands, [](const Expr* operand) { return hasEffects(*operand); });
-}
-
-bool readsCurrent(const Expr& expr) {
-  return expr.kind == ExprKind::Current ||
-         (expr.kind != ExprKind::Assign && !expr.operands.empty() && readsCurrent(*expr.operands[0]));
 }
 
 /// The expression below any swizzles, and the letters that they pick from it.
@@ -194,7 +203,7 @@ std::string SourceWriter::write(const Target& target, std::string_view value) {
 }
 
 std::string SourceWriter::assignment(const Expr& expr, bool isUsed) {
-  const Target place = target(*expr.operands[0], hasEffects(*expr.operands[0]) && readsCurrent(*expr.operands[1]));
+  const Target place = target(*expr.operands[0], hasEffects(*expr.operands[0]) && expr.isCompoundAssignment());
   body_->current = read(place);
   const std::string old = isUsed && expr.yieldsOld ? temporary(expr.type) : "";
   const std::string saved = old.empty() ? "" : fmt::format("{} = {}, ", old, body_->current);

@@ -8,7 +8,7 @@ namespace {
 /// `kernel` and `reduce` are not reserved, so they count only among the words before a function's name.
 bool beginsKernel(const Token* token) {
   if (token[0].is("Attribute") && token[1].is('[')) return token[2].isIdentifier() && token[3].is('(');
-  constexpr int mostWords = 8;
+  constexpr int mostWords = 8;  // As in `static inline kernel const unsigned short int f(`.
   bool isMarked = false;
   for (int i = 0; i < mostWords && (token[i].isIdentifier() || (isMarked && token[i].is('*'))); ++i) {
     if (isMarked && (token[i + 1].is('(') || token[i].is("void"))) return true;

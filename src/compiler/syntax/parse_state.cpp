@@ -106,12 +106,13 @@ void Grammar::error(const Range& /*range*/, const std::string& /*message*/) {
 
 TopLevel parse(Tokens tokens, const TypeNames& typeNames, SourceManager& sources, Diagnostics& diagnostics) {
   // Every repair parses the item again, so a large item gets few.
-  constexpr std::size_t repairBudget = 1 << 20;
+  constexpr std::size_t mostRepairs = 20;
+  constexpr std::size_t mostTokensParsed = 1 << 20;
   std::vector<Terminal> terminals = classify(tokens, typeNames, sources);
   for (std::size_t repairs = 0;; ++repairs) {
     ParseState state(terminals, diagnostics);
     const bool isParsed = Grammar(state).parse() == 0;
-    if (state.repair && repairs < 20 && repairs * terminals.size() < repairBudget) {
+    if (state.repair && repairs < mostRepairs && repairs * terminals.size() < mostTokensParsed) {
       terminals.insert(terminals.begin() + static_cast<std::ptrdiff_t>(state.repair->position), state.repair->terminal);
       continue;
     }

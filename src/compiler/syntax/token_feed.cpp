@@ -105,7 +105,7 @@ private:
 
   /// Extends `token` over what follows, up to the first `closer`, if that comes before the parameter list ends.
   bool swallow(Token& token, char closer) {
-    constexpr std::size_t longest = 64;
+    constexpr std::size_t longest = 64;  // No list of sizes is longer, and a bound keeps the search linear.
     for (std::size_t ahead = 1; ahead < longest && !peek(ahead).is('{') && !peek(ahead).is('<'); ++ahead) {
       if (!peek(ahead).is(closer)) continue;
       token.range.end = peek(ahead).range.end;
@@ -150,7 +150,8 @@ private:
 
   bool canBeginType() const {
     std::size_t back = 1;
-    while (previous(back) == T_QUALIFIER && back < 8) ++back;
+    constexpr std::size_t mostQualifiers = 8;  // No declaration has more, and a bound keeps the search linear.
+    while (previous(back) == T_QUALIFIER && back < mostQualifiers) ++back;
     switch (previous(back)) {
       case T_SEMICOLON:
       case T_LBRACE:

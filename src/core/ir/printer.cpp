@@ -7,8 +7,6 @@
 namespace brcc::ir {
 namespace {
 
-constexpr std::array<std::string_view, 5> typeNames = {"void", "bool", "i32", "f32", "f64"};
-
 class Printer {
 public:
   explicit Printer(const Function& function) : function_(function), numbers_(function.insts.size()) {}
@@ -29,8 +27,10 @@ private:
       case Type::Bool: return inst.imm != 0 ? "true" : "false";
       case Type::F32: return fmt::format("{:#}f", std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm)));
       case Type::F64: return fmt::format("{:#}", std::bit_cast<double>(inst.imm));
-      default: return std::to_string(static_cast<std::int32_t>(inst.imm));
+      case Type::I32: return std::to_string(static_cast<std::int32_t>(inst.imm));
+      case Type::Void: break;
     }
+    return "none";
   }
 
   void block(BlockId id, unsigned depth) {

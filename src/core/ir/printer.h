@@ -7,6 +7,8 @@
 
 namespace brcc::ir {
 
+inline constexpr std::array<std::string_view, 5> typeNames = {"void", "bool", "i32", "f32", "f64"};
+
 std::string print(const Function& function);
 
 }  // namespace brcc::ir

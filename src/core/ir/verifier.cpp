@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+
+#include "core/ir/printer.h"
+
 namespace brcc::ir {
 namespace {
 
@@ -64,5 +68,10 @@ private:
 }  // namespace
 
 std::optional<std::string> verify(const Function& function) { return Verifier(function).block(Function::entry, false); }
+
+void requireValid(const Function& function, std::string_view step) {
+  if (const std::optional<std::string> fault = verify(function))
+    throw std::logic_error(fmt::format("internal error: invalid IR after {}: {}\n{}", step, *fault, print(function)));
+}
 
 }  // namespace brcc::ir

@@ -7,6 +7,9 @@ namespace {
 
 using namespace ir;
 
+/// Even with equal operands: the thread's identity, and whatever a change of memory gives back.
+bool differsByThread(Op op) { return has(op, Writes) || (info(op).arity == 0 && op != Op::Group); }
+
 class Divergence {
 public:
   explicit Divergence(const Function& function)
@@ -51,7 +54,7 @@ private:
         case Op::Barrier:
           if (isDivergent) barriers_.push_back(value);
           break;
-        default: raise(varies_, value, hasVaryingOperand || inst.op == Op::Thread || inst.op == Op::ThreadInGroup);
+        default: raise(varies_, value, hasVaryingOperand || differsByThread(inst.op));
       }
     }
   }

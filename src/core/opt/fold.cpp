@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+// An operation that is not listed here is left to run, which is always right.
 namespace brcc::opt {
 namespace {
 
@@ -105,8 +106,10 @@ Bits fold(Op op, ir::Type type, std::uint64_t a, std::uint64_t b) {
     case ir::Type::F32: return foldFloat(op, std::bit_cast<float>(lowA), std::bit_cast<float>(lowB));
     case ir::Type::F64: return foldFloat(op, std::bit_cast<double>(a), std::bit_cast<double>(b));
     case ir::Type::Bool: return op == Op::Not ? a ^ 1 : foldInteger(op, lowA, lowB);
-    default: return foldInteger(op, lowA, lowB);
+    case ir::Type::I32: return foldInteger(op, lowA, lowB);
+    case ir::Type::Void: break;
   }
+  return std::nullopt;
 }
 
 }  // namespace brcc::opt

@@ -71,7 +71,7 @@ public:
       case Op::LowWord: return f_.operandOf(a_, Op::MakeDouble, 0);
       case Op::HighWord: return f_.operandOf(a_, Op::MakeDouble, 1);
       case Op::MakeDouble: return rejoinedDouble();
-      default: return noValue;
+      default: return noValue;  // An operation needs no identities to be right.
     }
   }
 
@@ -193,7 +193,10 @@ private:
     if (k == -1.0) return make_.op(Op::FNeg, a_);
     // Only a power of two has an exact reciprocal.
     int exponent = 0;
-    if (op_ != Op::FDiv || !k || std::abs(std::frexp(*k, &exponent)) != 0.5 || std::abs(exponent) > 120) return noValue;
+    const bool isPowerOfTwo = k && std::abs(std::frexp(*k, &exponent)) == 0.5;
+    // Well short of the subnormal floats, which a GPU flushes to zero.
+    constexpr int largestExponent = 120;
+    if (op_ != Op::FDiv || !isPowerOfTwo || std::abs(exponent) > largestExponent) return noValue;
     const Value one = type_ == Type::F64 ? make_.f64(1) : make_.f32(1);
     return make_.op(Op::FMul, a_, make_.op(Op::FDiv, one, b_));
   }

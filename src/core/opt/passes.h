@@ -25,7 +25,25 @@ bool removeDeadCode(ir::Function& function);
 /// For `--fast-math`, and the one pass that changes results: fuses multiplies with adds, and regroups constants.
 bool relaxFloatingPoint(ir::Function& function);
 
+struct Pass {
+  std::string_view name;
+  bool (*run)(ir::Function&);
+};
+
+inline constexpr std::array passTable = {Pass{"promote-variables", promoteVariables},
+                                         Pass{"split-arrays", splitArrays},
+                                         Pass{"simplify", simplify},
+                                         Pass{"flatten-branches", flattenBranches},
+                                         Pass{"hoist-invariants", hoistInvariants},
+                                         Pass{"remove-dead-code", removeDeadCode},
+                                         Pass{"relax-floating-point", relaxFloatingPoint}};
+
+/// Whether the verifier runs after each pass. It throws an internal error that names the pass.
+enum class Verification : std::uint8_t { Off, On };
+
 /// The exact passes, in their order.
-void optimize(ir::Function& function);
+void optimize(ir::Function& function, Verification verification = Verification::Off);
+/// What `--fast-math` adds to them.
+void optimizeInexactly(ir::Function& function, Verification verification = Verification::Off);
 
 }  // namespace brcc::opt

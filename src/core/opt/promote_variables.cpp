@@ -6,6 +6,7 @@
 
 #include "core/opt/passes.h"
 #include "core/opt/scopes.h"
+#include "core/support/assert.h"
 
 namespace brcc::opt {
 namespace {
@@ -107,7 +108,7 @@ private:
           addLoopEdges(inst.op == Op::Break ? &Carried::exit : &Carried::header);
           reachesEnd = false;
           break;
-        default: break;
+        default: BRCC_ASSERT(inst.blockCount() == 0 && !has(inst.op, Terminator));
       }
       block[kept++] = value;
     }

@@ -54,6 +54,7 @@ private:
     Value firstUser = noValue, nextUser = noValue;
   };
 
+  /// Few values have more users, and a longer walk would cost more than hashing does.
   static constexpr int longestChain = 8;
   static Key keyOf(const Inst& inst) { return {inst.op, inst.lane, inst.args, inst.imm}; }
 

@@ -2,68 +2,22 @@
 //
 // Compiles every .br file under CORPUS with both compilers, using the BRCCFLAGS of a Makefile beside the file, and
 // compares whole-process times and instruction counts. Then it measures how BRCC scales with a kernel's length.
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <chrono>
-#include <cmath>
-#include <filesystem>
+#include <cstdio>
 #include <fstream>
 #include <sstream>
-#include <vector>
+
+#include "bench/compiler/corpus.h"
 
 namespace fs = std::filesystem;
+using namespace brcc::bench;
 
 namespace {
 
-using Command = std::vector<std::string>;
 constexpr int repetitions = 5;
-
-struct Cost {
-  double seconds = HUGE_VAL;
-  double megabytes = 0;
-
-  void keepFaster(const Cost& other) { *this = other.seconds < seconds ? other : *this; }
-};
-
-Cost spawn(Command command) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-
-  const auto start = std::chrono::steady_clock::now();
-  pid_t child = 0;
-  int status = -1;
-  rusage usage{};
-  if (posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0)
-    wait4(child, &status, 0, &usage);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  posix_spawn_file_actions_destroy(&actions);
-  if (status != 0) throw std::runtime_error(fmt::format("{} failed on {}", command.front(), command.back()));
-  return {elapsed.count(), static_cast<double>(usage.ru_maxrss) / 1024};
-}
-
-Command commandFor(const std::string& compiler, const fs::path& file, const fs::path& prefix,
-                   const Command& extra = {}) {
-  Command command{compiler};
-  command.insert(command.end(), extra.begin(), extra.end());
-  std::ifstream makefile(file.parent_path() / "Makefile");
-  for (std::string line; std::getline(makefile, line);) {
-    std::istringstream words(line.starts_with("BRCCFLAGS") ? line.substr(line.find('=') + 1) : "");
-    for (std::string word; words >> word;) command.push_back(word);
-  }
-  command.insert(command.end(), {"-o", prefix.string(), file.string()});
-  return command;
-}
 
 /// Every line that is not blank, a comment, a declaration or the version.
 std::size_t countInstructions(const fs::path& shader) {
@@ -156,18 +110,11 @@ void measureScaling(const std::string& compiler, const fs::path& work) {
 
 int main(int argc, char** argv) try {
   if (argc != 4) throw std::invalid_argument("usage: compile_bench BRCC CORPUS BASELINE");
-  std::vector<fs::path> corpus;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(argv[2])) {
-    if (entry.path().extension() == ".br") corpus.push_back(entry.path());
-  }
-  if (corpus.empty()) throw std::invalid_argument("the corpus has no .br file");
-  std::ranges::sort(corpus);
-  const fs::path work = fs::temp_directory_path() / fmt::format("compile_bench.{}", getpid());
-  fs::create_directory(work);
-  compareTimes(corpus, {argv[1], argv[3]}, work);
-  compareSizes(corpus, {argv[1], argv[3]}, work);
-  measureScaling(argv[1], work);
-  fs::remove_all(work);
+  const std::vector<fs::path> corpus = sourcesUnder(argv[2]);
+  const WorkFolder work;
+  compareTimes(corpus, {argv[1], argv[3]}, work.path());
+  compareSizes(corpus, {argv[1], argv[3]}, work.path());
+  measureScaling(argv[1], work.path());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "compile_bench: %s\n", error.what());
   return 1;

@@ -1,0 +1,23 @@
+#include "compiler/sema/check.h"
+
+#include "compiler/sema/checker.h"
+#include "compiler/sema/passes.h"
+
+namespace brcc::sema {
+
+Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostTypes, const Options& options,
+             Diagnostics& diagnostics) {
+  Module module = Checker(outline, options, diagnostics).run(hostTypes);
+  for (Function& function : module.functions) {
+    if (!function.use->isValid || !function.use->isForKernels) continue;
+    checkAssignments(function, diagnostics);
+    layOutSharedMemory(function, options, diagnostics);
+    if (function.use->item->kind != syntax::ItemKind::Kernel) continue;
+    if (const auto launchable = checkLaunchable(function, diagnostics)) module.launchable.push_back(*launchable);
+  }
+  // Functions are checked on first use.
+  std::ranges::sort(module.launchable, {}, [](const Launchable& each) { return each.kernel->use->item; });
+  return module;
+}
+
+}  // namespace brcc::sema

@@ -2,6 +2,8 @@
  * A call that fails zeroes the handle it would have returned, and calGetErrorString() gives the reason. */
 #ifndef BROOK_CAL_H
 #define BROOK_CAL_H
+/* The guards of AMD's headers, which programs test. */
+#define __CAL_H__
 
 #ifndef CALAPI
 #define CALAPI extern __attribute__((visibility("default")))
@@ -129,7 +131,17 @@ typedef enum CALformatEnum {
   CAL_FORMAT_LAST = CAL_FORMAT_FLOAT16_4
 } CALformat;
 
-/** Every device reports CAL_TARGET_770, and runs what was compiled for any target. */
+typedef enum CALdimensionEnum {
+  CAL_DIM_BUFFER,
+  CAL_DIM_1D,
+  CAL_DIM_2D,
+  CAL_DIM_3D,
+  CAL_DIM_CUBEMAP,
+  CAL_DIM_FIRST = CAL_DIM_BUFFER,
+  CAL_DIM_LAST = CAL_DIM_CUBEMAP
+} CALdimension;
+
+/** Every device reports the target that BRT_CAL_TARGET names, and runs what was compiled for any. */
 typedef enum CALtargetEnum {
   CAL_TARGET_600,
   CAL_TARGET_610,
@@ -163,7 +175,7 @@ typedef struct CALdomain3DRec {
 
 typedef struct CALprogramGridRec {
   CALfunc func;
-  CALdomain3D gridBlock; /**< Threads in a group, as many as the shader declares. */
+  CALdomain3D gridBlock; /**< Threads in a group, as many as the shader declares, or up to its maximum. */
   CALdomain3D gridSize;  /**< Groups. */
   CALuint flags;
 } CALprogramGrid;
@@ -248,7 +260,8 @@ CALAPI CALresult calCtxReleaseMem(CALcontext context, CALmem mem);
 /** A `mem` of 0 unbinds the name. */
 CALAPI CALresult calCtxSetMem(CALcontext context, CALname name, CALmem mem);
 
-/* Images, as calclImageWrite saved them, and modules. The entry is "main"; names are "i0", "o0", "cb0" and "g[]". */
+/* Images, as calclImageWrite saved them, and modules. The entry is "main"; names are "i0", "o0", "cb0", "uav0"
+ * and "g[]". */
 CALAPI CALresult calImageRead(CALimage* image, const CALvoid* buffer, CALuint size);
 CALAPI CALresult calImageFree(CALimage image);
 CALAPI CALresult calModuleLoad(CALmodule* module, CALcontext context, CALimage image);
@@ -257,7 +270,7 @@ CALAPI CALresult calModuleGetEntry(CALfunc* func, CALcontext context, CALmodule 
 CALAPI CALresult calModuleGetName(CALname* name, CALcontext context, CALmodule module, const CALchar* variable);
 CALAPI CALresult calModuleGetFuncInfo(CALfuncInfo* info, CALcontext context, CALmodule module, CALfunc func);
 
-/* Work, which a context does in order. */
+/* Work, which a context does in order. A domain is clipped to the outputs. */
 CALAPI CALresult calCtxRunProgram(CALevent* event, CALcontext context, CALfunc func, const CALdomain* domain);
 CALAPI CALresult calCtxRunProgramGrid(CALevent* event, CALcontext context, CALprogramGrid* grid);
 CALAPI CALresult calCtxRunProgramGridArray(CALevent* event, CALcontext context, CALprogramGridArray* grids);

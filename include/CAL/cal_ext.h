@@ -1,6 +1,7 @@
-/* CAL's extensions. Those supported are CAL_EXT_RES_CREATE and CAL_EXT_COMPUTE_SHADER. */
+/* CAL's extensions. docs/cal.md lists those that are supported. */
 #ifndef BROOK_CAL_EXT_H
 #define BROOK_CAL_EXT_H
+#define __CAL_EXT_H__
 
 #include "cal.h"
 
@@ -38,6 +39,66 @@ typedef CALresult (*PFNCALRESCREATE2D)(CALresource* resource, CALdevice device, 
 typedef CALresult (*PFNCALCTXRUNPROGRAMGRID)(CALevent* event, CALcontext context, CALprogramGrid* grid);
 typedef CALresult (*PFNCALCTXRUNPROGRAMGRIDARRAY)(CALevent* event, CALcontext context, CALprogramGridArray* grids);
 typedef CALresult (*PFNCALMODULEGETFUNCINFO)(CALfuncInfo* info, CALcontext context, CALmodule module, CALfunc func);
+
+/* Also in CAL_EXT_COMPUTE_SHADER: "calReadAtomicCounter" and "calWriteAtomicCounter", for the counters that
+ * append_buf_alloc and append_buf_consume step. */
+#define CAL_MAX_ATOMIC_COUNTER 11
+typedef CALresult (*PFNCALREADATOMICCOUNTER)(CALdevice device, CALuint index, CALuint* value);
+typedef CALresult (*PFNCALWRITEATOMICCOUNTER)(CALdevice device, CALuint index, CALuint value);
+
+/* CAL_EXT_DOMAIN_PARAMS and CAL_EXT_SAMPLER_PARAM are not supported. These let a program compile that asks first. */
+typedef struct CALvec4fRec {
+  CALfloat x, y, z, w;
+} CALvec4f;
+typedef struct CALparamRec {
+  CALvec4f ul, ll, lr;
+} CALparam;
+typedef struct CALdomainparamRec {
+  CALparam param0, param1, param2, param3, param4, param5, param6, param7;
+} CALdomainparam;
+typedef CALresult (*PFNCALCTXRUNPROGRAMPARAMS)(CALevent* event, CALcontext context, CALfunc func,
+                                               const CALdomain* domain, const CALdomainparam* params);
+
+typedef enum calSamplerParameterEnum {
+  CAL_SAMPLER_PARAM_FETCH4,
+  CAL_SAMPLER_PARAM_DEFAULT = 0,
+  CAL_SAMPLER_PARAM_MIN_FILTER,
+  CAL_SAMPLER_PARAM_MAG_FILTER,
+  CAL_SAMPLER_PARAM_WRAP_S,
+  CAL_SAMPLER_PARAM_WRAP_T,
+  CAL_SAMPLER_PARAM_WRAP_R,
+  CAL_SAMPLER_PARAM_BORDER_COLOR,
+  CAL_SAMPLER_PARAM_LAST
+} CALsamplerParameter;
+typedef enum calSamplerParamMinFilter {
+  CAL_SAMPLER_MIN_LINEAR,
+  CAL_SAMPLER_MIN_NEAREST,
+  CAL_SAMPLER_MIN_NEAREST_MIPMAP_NEAREST,
+  CAL_SAMPLER_MIN_NEAREST_MIPMAP_LINEAR,
+  CAL_SAMPLER_MIN_LINEAR_MIPMAP_NEAREST,
+  CAL_SAMPLER_MIN_LINEAR_MIPMAP_LINEAR,
+  CAL_SAMPLER_MIN_LINEAR_FOUR_SAMPLE = 7,
+  CAL_SAMPLER_MIN_LINEAR_FOUR_SAMPLE_MIPMAP_NEAREST
+} CALsamplerParamMinFilter;
+typedef enum calSamplerParamMagFilter {
+  CAL_SAMPLER_MAG_NEAREST,
+  CAL_SAMPLER_MAG_LINEAR,
+  CAL_SAMPLER_MAG_LINEAR_FOUR_SAMPLE = 4
+} CALsamplerParamMagFilter;
+typedef enum calSamplerParamWrapMode {
+  CAL_SAMPLER_WRAP_REPEAT,
+  CAL_SAMPLER_WRAP_MIRRORED_REPEAT,
+  CAL_SAMPLER_WRAP_CLAMP_TO_EDGE,
+  CAL_SAMPLER_WRAP_MIRROR_CLAMP_TO_EDGE_EXT,
+  CAL_SAMPLER_WRAP_CLAMP,
+  CAL_SAMPLER_WRAP_MIRROR_CLAMP_EXT,
+  CAL_SAMPLER_WRAP_CLAMP_TO_BORDER,
+  CAL_SAMPLER_WRAP_MIRROR_CLAMP_TO_BORDER_EXT
+} CALsamplerParamWrapMode;
+typedef CALresult (*PFNCALSETSAMPLERPARAMS)(CALcontext context, CALname name, CALsamplerParameter parameter,
+                                            CALvoid* values);
+typedef CALresult (*PFNCALGETSAMPLERPARAMS)(CALcontext context, CALname name, CALsamplerParameter parameter,
+                                            CALvoid* values);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 /* The CAL compiler API, for C and C++: link with -laticalcl. It needs no calInit. */
 #ifndef BROOK_CALCL_H
 #define BROOK_CALCL_H
+#define __CALCL_H__
 
 #include "cal.h"
 

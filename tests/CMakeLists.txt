@@ -14,7 +14,7 @@ function(brook_test_each_engine name)
     if(TARGET brook_${engine}_module)
       add_test(NAME ${name}_${engine} COMMAND ${ARGN})
       set_tests_properties(${name}_${engine} PROPERTIES
-        ENVIRONMENT "BRT_RUNTIME=${engine};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+        ENVIRONMENT "BRT_RUNTIME=${engine};BRT_VERIFY=1;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
     endif()
   endforeach()
 endfunction()

@@ -1,10 +1,18 @@
-if(NOT BROOK_ENGINE_CPU OR NOT BROOK_ENGINE_OPENCL)
+if(NOT BROOK_ENGINE_CPU AND NOT BROOK_ENGINE_OPENCL)
   return()
 endif()
 
-brook_test(engines USES brook_check brook_opencl)
-target_sources(engines_test PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
+brook_test(engines USES brook_check brook_cache)
+target_compile_definitions(engines_test PRIVATE
+  BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> BROOK_ENGINE_OPENCL=$<BOOL:${BROOK_ENGINE_OPENCL}>)
+if(BROOK_ENGINE_CPU)
+  target_sources(engines_test PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
+endif()
+if(BROOK_ENGINE_OPENCL)
+  target_sources(engines_test PRIVATE opencl/opencl_test.cpp)
+  target_link_libraries(engines_test PRIVATE brook_opencl)
+endif()
 add_dependencies(engines_test brook_engines)
 
 add_test(NAME engines COMMAND engines_test)
-set_tests_properties(engines PROPERTIES ENVIRONMENT BRT_CACHE_DIR=)
+set_tests_properties(engines PROPERTIES ENVIRONMENT "BRT_CACHE_DIR=;BRT_VERIFY=1")

@@ -2,14 +2,14 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <cfenv>
 #include <filesystem>
 #include <fstream>
 #include <future>
-#include <numeric>
 
-#include "engines/random_job.h"
-#include "runtime/engines/opencl/opencl_device.h"
+#include "engines/addition.h"
+#include "runtime/engines/cache/disk_cache.h"
 
 namespace brcc::test {
 namespace {
@@ -18,56 +18,8 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 
 class Devices : public EngineTest {};
-INSTANTIATE_TEST_SUITE_P(Engines, Devices, testing::Values("opencl", engineNames().at(1)),
+INSTANTIATE_TEST_SUITE_P(Engines, Devices, testing::ValuesIn(oneOfEachEngine()),
                          [](const auto& instance) { return instance.param; });
-
-constexpr const char* adder = R"(il_ps_2_0
-dcl_input_position_interp(linear_noperspective) v0.xy__
-dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
-dcl_output_generic o0
-dcl_cb cb0[1]
-sample_resource(0)_sampler(0) r0, v0.xy00
-add o0, r0, cb0[0]
-end
-)";
-constexpr device::Format floats{device::Channel::Word, 1};
-
-Job addition(const std::vector<float>& values, float addend) {
-  const auto count = static_cast<std::uint32_t>(values.size());
-  return {adder, {{floats, count, 1, 0, 0, bytesOf(values)}}, {{floats, count}},
-          {},    {{{std::bit_cast<std::uint32_t>(addend)}}},  {0, 0, count, 1}};
-}
-
-bool adds(device::Device& device) { return run(device, addition({1, 2, 3}, 10))[0] == bytesOf<float>({11, 12, 13}); }
-
-template <class Action>
-std::string errorOf(Action action) {
-  try {
-    action();
-  } catch (const device::Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
-/// Uploads, adds in place and downloads, with nothing waited for in between.
-void expectPipelineWorks(device::Device& device, std::uint32_t count, float addend, device::Program& program) {
-  std::vector<float> source(count), target(count);
-  std::iota(source.begin(), source.end(), 0.0F);
-  const std::size_t bytes = count * sizeof(float);
-  const auto buffer = device.allocate(bytes);
-  const std::array views{device::View{buffer.get(), 0, count, 1, count, floats}};
-  const std::vector<device::ConstantSlot> slots{{std::bit_cast<std::uint32_t>(addend)}};
-  const std::array<std::span<const device::ConstantSlot>, 1> constants{slots};
-
-  const device::Ticket first = device.upload(source.data(), *buffer, {bytes});
-  program.launch({views, views, {}, constants, {0, 0, count, 1}});
-  const device::Ticket last = device.download(*buffer, target.data(), {bytes});
-  while (!device.isFinished(last)) std::this_thread::yield();
-  EXPECT_TRUE(device.isFinished(first));
-  for (float& value : source) value += addend;
-  EXPECT_TRUE(target == source);
-}
 
 TEST_P(Devices, WorkKeepsItsOrderFromSeveralThreads) {
   device::Device& device = engine();
@@ -118,46 +70,9 @@ TEST_P(Devices, ErrorsNameTheirCause) {
   EXPECT_THAT(errorOf([&] { device.load(doubling + "func 30\nret\nend\n"); }), HasSubstr("too large"));
 }
 
-TEST(CpuEngine, RefusesAnUnknownTarget) {
+TEST_P(Devices, AnUnknownTargetIsRefused) {
+  if (GetParam() == "opencl") GTEST_SKIP() << "only the cpu engine has targets";
   EXPECT_THAT(errorOf([] { openEngine("mmx"); }), HasSubstr("BRT_CPU_TARGET is 'mmx'"));
-}
-
-/// The first OpenCL device, taken for one with other limits.
-template <class Change>
-std::unique_ptr<device::Device> openclWith(Change change) {
-  opencl::Capabilities capabilities = opencl::findDevices(false).at(0);
-  change(capabilities);
-  return opencl::openDevice(capabilities, {{}, ""});
-}
-
-TEST(OpenClEngine, StagesTransfersToADeviceWithItsOwnMemory) {
-  const auto device = openclWith([](opencl::Capabilities& limits) { limits.sharesHostMemory = false; });
-  expectPipelineWorks(*device, 4'000'001, 2, *device->load(adder));
-}
-
-// A device that one thread keeps busy runs even small launches in tiles.
-TEST(OpenClEngine, TiledShadersAgree) {
-  const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
-  for (const std::uint32_t seed : seeds(16)) {
-    const Job job = randomJob(seed, true);
-    ASSERT_TRUE(areEqual(run(*device, job), interpret(job))) << "seed " << seed << "\n" << job.il;
-  }
-}
-
-TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
-  const auto device = openclWith([](opencl::Capabilities& limits) {
-    limits.groupSize = 64;
-    limits.localBytes = 1024;
-    limits.info.hasDoubles = false;
-  });
-  const auto errorFor = [&](int threads, const char* body) {
-    const std::string il =
-        fmt::format("il_cs_2_0\ndcl_num_thread_per_group {}\ndcl_lds_id(1) 2048\n{}\nend\n", threads, body);
-    return errorOf([&] { run(*device, {.il = il, .global = {.width = 1}, .groups = 1}); });
-  };
-  EXPECT_THAT(errorFor(128, ""), HasSubstr("groups of 128"));
-  EXPECT_THAT(errorFor(1, "lds_load_id(1) g[0], vTid0.x"), HasSubstr("shares 2048 bytes"));
-  EXPECT_THAT(errorFor(1, "dadd g[0].xy, g[0], g[0]"), HasSubstr("no double precision"));
 }
 
 class Cache : public Devices {
@@ -177,7 +92,7 @@ protected:
   std::string folder_ = fs::temp_directory_path() / "brook cache XXXXXX";
   std::string before_;
 };
-INSTANTIATE_TEST_SUITE_P(Engines, Cache, testing::Values("opencl", engineNames().at(1)),
+INSTANTIATE_TEST_SUITE_P(Engines, Cache, testing::ValuesIn(oneOfEachEngine()),
                          [](const auto& instance) { return instance.param; });
 
 TEST_P(Cache, IsReusedAndRepaired) {

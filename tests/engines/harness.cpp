@@ -61,8 +61,19 @@ testing::AssertionResult areEqual(const std::vector<std::string>& actual, const 
 }
 
 std::vector<std::string> engineNames() {
-  std::vector<std::string> names{"opencl"};
+  std::vector<std::string> names;
+#if BROOK_ENGINE_OPENCL
+  names.emplace_back("opencl");
+#endif
+#if BROOK_ENGINE_CPU
   for (const cpu::Target& target : cpu::supportedTargets()) names.emplace_back(target.name);
+#endif
+  return names;
+}
+
+std::vector<std::string> oneOfEachEngine() {
+  std::vector<std::string> names = engineNames();
+  names.resize(BROOK_ENGINE_OPENCL + BROOK_ENGINE_CPU);
   return names;
 }
 

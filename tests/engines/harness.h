@@ -52,8 +52,20 @@ std::vector<std::string> interpret(const Job& job);
 /// Names the first word that differs.
 testing::AssertionResult areEqual(const std::vector<std::string>& actual, const std::vector<std::string>& expected);
 
-/// "opencl", and the name of each target of the cpu engine that this machine runs.
+template <class Action>
+std::string errorOf(Action action) {
+  try {
+    action();
+  } catch (const device::Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+/// Of the engines that were built: "opencl", and the name of each target of `cpu` that this machine runs.
 std::vector<std::string> engineNames();
+/// Likewise, with only the widest target.
+std::vector<std::string> oneOfEachEngine();
 /// A new device, which reads the environment afresh.
 std::unique_ptr<device::Device> openEngine(const std::string& name);
 

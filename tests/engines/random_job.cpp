@@ -16,7 +16,8 @@ using device::Channel;
 // r9 is temporary, and loops count in r10 and up. cb0 holds small integers, then halves, then the row length of i0.
 class Generator {
 public:
-  Generator(std::uint32_t seed, bool isTileable) : random_(seed), isTileable_(isTileable), isCompute_(chance(3)) {}
+  Generator(std::uint32_t seed, JobKind kind)
+      : random_(seed), isTileable_(kind.isTileable), hasDoubles_(kind.hasDoubles), isCompute_(chance(3)) {}
 
   Job generate() {
     chooseStreams();
@@ -135,9 +136,8 @@ private:
     }
     emit("imul r8.x, r8.x, " + literal(elementsPerThread_));
     emit(chance(2) && !isCompute_ ? "sample_resource(1)_sampler(0) r9, v0.xy00" : "mov r9, r7");
-    emit(
-        "mov r0, r7.xyzx\nmov r1, r7.x\nmov r2, cb0[0]\nmov r3, r9.xyxx\nflr r5, r4\nf2d r6.xy, r4.x\nf2d r6.zw, "
-        "cb0[2].y");
+    emit("mov r0, r7.xyzx\nmov r1, r7.x\nmov r2, cb0[0]\nmov r3, r9.xyxx\nflr r5, r4");
+    if (hasDoubles_) emit("f2d r6.xy, r4.x\nf2d r6.zw, cb0[2].y");
     isTable_ = isTileable_ || chance(3);
     for (std::uint32_t i = 0; i < 3; ++i)
       emit(fmt::format("mov x0[{}], {}", i, isTable_ ? literal(random_()) : intRegister()));
@@ -145,7 +145,7 @@ private:
 
   /// NaNs, whose bits may differ, become 0.
   void finish() {
-    emit("d2f r9.x, r6.xy00\nd2f r9.yzw, r6.zw00\nadd r5, r5, r9");
+    if (hasDoubles_) emit("d2f r9.x, r6.xy00\nd2f r9.yzw, r6.zw00\nadd r5, r5, r9");
     for (const char* reals : {"r4", "r5"})
       emit(fmt::format("eq r9, {0}, {0}\nand r9, r9, {0}\nixor r3, r3, r9", reals));
     for (const char* other : {"r1", "r2.yzwx", "r3"}) emit(fmt::format("imad r0, r0, {}, {}", literal(31), other));
@@ -162,6 +162,7 @@ private:
       case 2: return emit(pick({"ftoi", "ftou"}), {join({intRegister(), mask()}), real()});
       case 3: return emit("cmov_logical", {join({intRegister(), mask()}), condition(), integer(), integer()});
       case 4:
+        if (!hasDoubles_) return;
         return emit(pick({"dadd", "dmul"}), {pick({"r6.xy", "r6.zw"}), pick({"r6.xy00", "r6_neg(y).zw00"}), "r6.zw00"});
       default: return emit(integerOpcode(), {join({intRegister(), mask()}), integer(), integer()});
     }
@@ -310,6 +311,7 @@ private:
 
   std::mt19937 random_;
   bool isTileable_;
+  bool hasDoubles_;
   bool isCompute_;
   bool usesSlices_ = false;
   bool isTable_ = false;
@@ -323,7 +325,7 @@ private:
 
 }  // namespace
 
-Job randomJob(std::uint32_t seed, bool isTileable) { return Generator(seed, isTileable).generate(); }
+Job randomJob(std::uint32_t seed, JobKind kind) { return Generator(seed, kind).generate(); }
 
 std::vector<std::uint32_t> seeds(std::uint32_t count) {
   const auto variable = [](const char* name, std::uint32_t fallback) -> std::uint32_t {

@@ -5,9 +5,13 @@
 
 namespace brcc::test {
 
+struct JobKind {
+  bool isTileable = false;  ///< Shorter, and run on enough threads to be cut into tiles.
+  bool hasDoubles = true;
+};
+
 /// They favour what the engines treat specially: indices that are nearly consecutive, and threads that part.
-/// A tileable one is shorter, and runs on enough threads to be cut into tiles.
-Job randomJob(std::uint32_t seed, bool isTileable = false);
+Job randomJob(std::uint32_t seed, JobKind kind);
 
 /// The first `count` seeds. `BROOK_FIRST_SEED` and `BROOK_SEEDS` choose others, for a long run.
 std::vector<std::uint32_t> seeds(std::uint32_t count);

@@ -36,26 +36,27 @@ Stream noise(device::Format format, std::uint32_t width, std::uint32_t height) {
 
 TEST_P(Shaders, RandomOnesAgree) {
   for (const std::uint32_t seed : seeds(GetParam() == "opencl" ? 12 : 40)) {
-    const Job job = randomJob(seed);
+    const Job job = randomJob(seed, {.hasDoubles = engine().info().hasDoubles});
     ASSERT_TRUE(areEqual(run(engine(), job), interpret(job))) << "seed " << seed << "\n" << job.il;
   }
 }
 
 bool isApproximate(Opcode opcode) {
-  return opcode >= Opcode::RsqVec && opcode <= Opcode::SinCos && opcode != Opcode::Rcp && opcode != Opcode::Sqrt;
+  return (opcode >= Opcode::RsqVec && opcode <= Opcode::CosVec) ||
+         (opcode >= Opcode::Rsq && opcode <= Opcode::SinCos && opcode != Opcode::Sqrt);
 }
 
 /// Each instruction that computes, and each modifier, on r0, r1 and r2.
-std::vector<std::pair<Opcode, std::string>> everyInstruction() {
+std::vector<std::pair<Opcode, std::string>> everyInstruction(bool ofDoubles) {
   std::vector<std::pair<Opcode, std::string>> all;
-  for (auto opcode = Opcode::Mov; opcode != Opcode::Sample;
-       opcode = static_cast<Opcode>(static_cast<int>(opcode) + 1)) {
-    const il::OpcodeInfo& info = il::info(opcode);
+  for (const il::OpcodeInfo& info : il::opcodeTable) {
+    if (info.family == il::Family::Control || info.family == il::Family::Memory) continue;
+    const auto opcode = static_cast<Opcode>(&info - il::opcodeTable);
     std::vector<std::string> controls{""};
     if (info.control == il::Control::ZeroOp) controls = {"", "_zeroop(zero)", "_zeroop(infinity)"};
     if (info.control == il::Control::Relation) controls = {"_relop(le)", "_relop(gt)", "_relop(ne)"};
     if (info.control == il::Control::Threshold) controls = {"_relop(ge)_cmpval(0.5)"};
-    const bool isPerLane = opcode < Opcode::Rcp || info.destination == il::Data::Double;
+    const bool isPerLane = info.family < il::Family::Across || info.destination == il::Data::Double;
     for (const std::string& control : controls) {
       all.emplace_back(opcode, fmt::format("{}{} r3{}, {}", info.spelling, control, isPerLane ? ".xy" : "",
                                            std::string_view("r0, r1, r2", 4 * info.sources - 2)));
@@ -65,6 +66,10 @@ std::vector<std::pair<Opcode, std::string>> everyInstruction() {
     all.emplace_back(Opcode::Add, text);
   all.emplace_back(Opcode::IAdd, "iadd r3, r0_neg(xw).wz10, r1");
   all.emplace_back(Opcode::DAdd, "dadd r3.xy, r0_abs.zw00, r1_neg(y).xy00");
+  std::erase_if(all, [&](const auto& instruction) {
+    const il::OpcodeInfo& info = il::info(instruction.first);
+    return (info.source == il::Data::Double || info.destination == il::Data::Double) != ofDoubles;
+  });
   return all;
 }
 
@@ -91,15 +96,15 @@ bool agree(Opcode opcode, const device::ConstantSlot& actual, const device::Cons
     return std::isnan(std::bit_cast<Doubles>(actual)[lane / 2]) &&
            std::isnan(std::bit_cast<Doubles>(expected)[lane / 2]);
   }
-  if (data != il::Data::Float || opcode <= Opcode::Cmp) return false;
+  if (data != il::Data::Float || (opcode >= Opcode::Mov && opcode <= Opcode::Cmp)) return false;
   if (std::isnan(std::bit_cast<float>(actual[lane]))) return std::isnan(std::bit_cast<float>(expected[lane]));
   constexpr std::int64_t maxUlps = 6;
   return isApproximate(opcode) && std::abs(std::int64_t{actual[lane]} - expected[lane]) <= maxUlps;
 }
 
-TEST_P(Shaders, EveryInstructionAgrees) {
+void expectEveryInstructionAgrees(device::Device& device, bool ofDoubles) {
   constexpr std::uint32_t threads = 1500;
-  const auto instructions = everyInstruction();
+  const auto instructions = everyInstruction(ofDoubles);
   std::string body = "ftoi r4.x, v0.x\n";
   Job job{.global = {.width = static_cast<std::uint32_t>(threads * instructions.size())}, .pixels = {0, 0, threads, 1}};
   for (unsigned i = 0; i < 3; ++i) {
@@ -110,7 +115,7 @@ TEST_P(Shaders, EveryInstructionAgrees) {
     body += fmt::format("mov r3, r3.0000\n{}\nmov g[r4.x+{}], r3\n", instructions[i].second, i * threads);
   job.il = pixelShader(3, 0, body);
 
-  const auto actual = valuesOf<device::ConstantSlot>(run(engine(), job)[0]);
+  const auto actual = valuesOf<device::ConstantSlot>(run(device, job)[0]);
   const auto expected = valuesOf<device::ConstantSlot>(interpret(job)[0]);
   for (std::size_t i = 0; i < 4 * expected.size(); ++i) {
     const auto& [opcode, text] = instructions[i / 4 / threads];
@@ -122,6 +127,13 @@ TEST_P(Shaders, EveryInstructionAgrees) {
                                  expected[i / 4][i % 4], operand(0), operand(1));
     i += 4 * threads - 1 - i % (4 * threads);
   }
+}
+
+TEST_P(Shaders, EveryInstructionAgrees) { expectEveryInstructionAgrees(engine(), false); }
+
+TEST_P(Shaders, EveryInstructionOnDoublesAgrees) {
+  if (!engine().info().hasDoubles) GTEST_SKIP() << "the device has no doubles";
+  expectEveryInstructionAgrees(engine(), true);
 }
 
 // Large enough for every core, for the tiles of a GPU, and for stores that bypass the cache.

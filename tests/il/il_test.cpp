@@ -114,6 +114,18 @@ TEST(Reader, TakesFilesAsUsersSaveThem) {
   EXPECT_EQ(print(valid(saved.substr(0, saved.size() - 2))), canonical);
 }
 
+TEST(Reader, NamesEncodingsThatItCannotRead) {
+  std::string little, big, oldMac = canonical;
+  for (const char c : canonical) {
+    little += {c, '\0'};
+    big += {'\0', c};
+  }
+  for (const std::string& text : {little, big, "\xFF\xFE" + little, "\xFE\xFF" + big})
+    EXPECT_THAT(errorsOf(text), HasSubstr("UTF-16"));
+  std::ranges::replace(oldMac, '\n', '\r');
+  for (const std::string& text : {oldMac, oldMac + "\n"}) EXPECT_THAT(errorsOf(text), HasSubstr("CR alone"));
+}
+
 TEST(Validator, GivesTheLineAndTheReason) {
   const std::pair<std::string, const char*> faults[] = {
       {pixelHead + "frob r0, r1", "line 5: unknown or unsupported instruction 'frob'"},

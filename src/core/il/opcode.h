@@ -9,8 +9,41 @@ namespace brcc::il {
 
 enum class Opcode : std::uint8_t {
 #define OPCODE(name, ...) name,
-#include "core/il/opcodes.def"
+#include "core/il/opcodes/all.def"
+#undef OPCODE
 };
+
+/// Instructions that take their operands alike.
+enum class Family : std::uint8_t {
+  Control,
+  Integer,  ///< Lane by lane.
+  Float,    ///< Likewise.
+  Across,   ///< A lane of the result depends on other lanes of the sources.
+  Wide,     ///< A source is one value of 64 bits.
+  Memory,
+};
+
+// The opcodes of each family, with the same values. A switch over one of these must name each of its members.
+#define OPCODE(name, ...) name = static_cast<std::uint8_t>(Opcode::name),
+enum class ControlOpcode : std::uint8_t {
+#include "core/il/opcodes/control.def"
+};
+enum class IntegerOpcode : std::uint8_t {
+#include "core/il/opcodes/integer.def"
+};
+enum class FloatOpcode : std::uint8_t {
+#include "core/il/opcodes/float.def"
+};
+enum class AcrossOpcode : std::uint8_t {
+#include "core/il/opcodes/across.def"
+};
+enum class WideOpcode : std::uint8_t {
+#include "core/il/opcodes/wide.def"
+};
+enum class MemoryOpcode : std::uint8_t {
+#include "core/il/opcodes/memory.def"
+};
+#undef OPCODE
 
 /// How an instruction takes its operands, which decides what their modifiers mean and which are legal.
 enum class Data : std::uint8_t {
@@ -37,6 +70,7 @@ enum class Control : std::uint8_t {
 
 struct OpcodeInfo {
   std::string_view spelling;
+  Family family;
   Data destination;
   Data source;
   std::uint8_t sources;
@@ -47,8 +81,9 @@ struct OpcodeInfo {
 
 inline constexpr OpcodeInfo opcodeTable[] = {
 #define OPCODE(name, spelling, destination, source, sources, control) \
-  {spelling, Data::destination, Data::source, sources, Control::control},
-#include "core/il/opcodes.def"
+  {spelling, Family::FAMILY, Data::destination, Data::source, sources, Control::control},
+#include "core/il/opcodes/all.def"
+#undef OPCODE
 };
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return opcodeTable[static_cast<std::size_t>(opcode)]; }

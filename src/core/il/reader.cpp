@@ -38,6 +38,17 @@ std::string unescaped(std::string_view text) {
   return result;
 }
 
+/// Editors can save text in forms whose errors would otherwise make no sense.
+std::string_view faultInEncoding(std::string_view text) {
+  const bool hasWideMark = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+  if (hasWideMark || text.substr(0, 2).find('\0') != std::string_view::npos)
+    return "this file is in UTF-16 or UTF-32; save it as UTF-8";
+  const std::string_view body = text.substr(0, text.find_last_not_of("\r\n"));
+  if (body.find('\n') == std::string_view::npos && body.find('\r') != std::string_view::npos)
+    return "the lines of this file end in CR alone; save it with LF or CRLF";
+  return {};
+}
+
 using TexelOffsets = std::map<std::size_t, std::array<float, 2>>;
 
 /// Turns the offset of a fetch into an addition before it, so that engines need not know of offsets.
@@ -77,6 +88,10 @@ public:
   explicit Reader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
 
   std::optional<Program> run(std::string_view text) {
+    if (const std::string_view fault = faultInEncoding(text); !fault.empty()) {
+      diagnostics_.add({Severity::Error, 1, 0, std::string(fault)});
+      return std::nullopt;
+    }
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
     while (!text.empty() && place_ != Place::AfterEnd && !diagnostics_.isFull()) {
       const std::size_t length = std::min(text.find('\n'), text.size());

@@ -146,7 +146,10 @@ private:
         if (number == 0) error("a fence needs _threads, _lds, _memory or _sr");
         if ((number & ~unsigned{FenceMemory}) != 0) require(Stage::Compute, "this fence");
         break;
-      default: break;
+      case Control::None:
+      case Control::Relation:
+      case Control::ZeroOp:
+      case Control::Number: break;
     }
   }
 
@@ -212,7 +215,9 @@ private:
       case File::AbsoluteThread:
         if (program_.stage != Stage::Compute) require(Stage::Compute, nameOf(reg));
         break;
-      default: break;
+      case File::None:
+      case File::Global:
+      case File::Memory: break;
     }
     if (reg.number != 0)
       error("there is no register {}{}", spelling::files[static_cast<unsigned>(reg.file)], reg.number);

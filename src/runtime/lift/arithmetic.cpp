@@ -4,90 +4,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/support/assert.h"
+
 namespace brcc::lift {
 namespace {
 
-using il::Opcode;
 using ir::noValue;
 using ir::Op;
 using ir::Value;
-
-/// The operation that does all of an instruction's work on its sources.
-std::optional<Op> equivalentOf(Opcode opcode) {
-  switch (opcode) {
-    case Opcode::IAdd: return Op::IAdd;
-    case Opcode::IMul:
-    case Opcode::UMul: return Op::IMul;
-    case Opcode::IMulHigh: return Op::SMulHigh;
-    case Opcode::UMulHigh: return Op::UMulHigh;
-    case Opcode::UDiv: return Op::UDiv;
-    case Opcode::UMod: return Op::URem;
-    case Opcode::IMin: return Op::SMin;
-    case Opcode::IMax: return Op::SMax;
-    case Opcode::UMin: return Op::UMin;
-    case Opcode::UMax: return Op::UMax;
-    case Opcode::IEq: return Op::IEq;
-    case Opcode::INe: return Op::INe;
-    case Opcode::ILt: return Op::SLt;
-    case Opcode::IGe: return Op::SGe;
-    case Opcode::ULt: return Op::ULt;
-    case Opcode::UGe: return Op::UGe;
-    case Opcode::IShl: return Op::Shl;
-    case Opcode::IShr: return Op::SShr;
-    case Opcode::UShr: return Op::UShr;
-    case Opcode::And: return Op::And;
-    case Opcode::IOr: return Op::Or;
-    case Opcode::IXor: return Op::Xor;
-    case Opcode::INot: return Op::Not;
-    case Opcode::FToI: return Op::FToS;
-    case Opcode::FToU: return Op::FToU;
-    case Opcode::IToF: return Op::SToF;
-    case Opcode::UToF: return Op::UToF;
-    case Opcode::DToF: return Op::Narrow;
-    case Opcode::Add:
-    case Opcode::DAdd: return Op::FAdd;
-    case Opcode::Sub: return Op::FSub;
-    case Opcode::MulIeee:
-    case Opcode::DMul: return Op::FMul;
-    case Opcode::MadIeee:
-    case Opcode::DMad: return Op::FMad;
-    case Opcode::DDiv: return Op::FDiv;
-    case Opcode::Eq:
-    case Opcode::DEq: return Op::FEq;
-    case Opcode::Ne:
-    case Opcode::DNe: return Op::FNe;
-    case Opcode::Lt:
-    case Opcode::DLt: return Op::FLt;
-    case Opcode::Ge:
-    case Opcode::DGe: return Op::FGe;
-    case Opcode::Min:
-    case Opcode::MinIeee: return Op::FMin;
-    case Opcode::Max:
-    case Opcode::MaxIeee: return Op::FMax;
-    case Opcode::Abs: return Op::FAbs;
-    case Opcode::RoundNegInf: return Op::Floor;
-    case Opcode::RoundPlusInf: return Op::Ceil;
-    case Opcode::RoundZ: return Op::Trunc;
-    case Opcode::RoundNearest: return Op::RoundEven;
-    case Opcode::SqrtVec:
-    case Opcode::Sqrt: return Op::Sqrt;
-    case Opcode::RsqVec: return Op::Rsqrt;
-    case Opcode::ExpVec:
-    case Opcode::Exp: return Op::Exp2;
-    case Opcode::LogVec: return Op::Log2;
-    case Opcode::SinVec:
-    case Opcode::Sin: return Op::Sin;
-    case Opcode::CosVec:
-    case Opcode::Cos: return Op::Cos;
-    case Opcode::Exn: return Op::Exp;
-    case Opcode::Pow: return Op::Pow;
-    case Opcode::Tan: return Op::Tan;
-    case Opcode::Asin: return Op::Asin;
-    case Opcode::Acos: return Op::Acos;
-    case Opcode::Atan: return Op::Atan;
-    default: return std::nullopt;
-  }
-}
 
 class Arithmetic {
 public:
@@ -95,19 +19,15 @@ public:
       : b_(builder), registers_(registers), instruction_(instruction), info_(il::info(instruction.opcode)) {}
 
   Lanes lanes() {
-    const Opcode opcode = instruction_.opcode;
-    if (opcode == Opcode::FToD) return spread(b_.op(Op::Widen, source(0, 0)));
-    if (opcode == Opcode::DFrexp) return splitDouble(registers_.readDouble(instruction_.sources[0]));
-    if (info_.source == il::Data::Double) return spread(ofDoubles());
-    if (opcode == Opcode::SinCos) return {b_.op(Op::Cos, source(0, 3)), b_.op(Op::Sin, source(0, 3))};
-    if (opcode == Opcode::Crs) return {crossTerm(1, 2), crossTerm(2, 0), crossTerm(0, 1)};
-    if (opcode >= Opcode::Rcp && opcode <= Opcode::Atan) return spread(ofLane(3));
-    if (opcode >= Opcode::Dp2 && opcode <= Opcode::Dist) return spread(acrossLanes());
-    Lanes results{};
-    for (unsigned lane = 0; lane < 4; ++lane) {
-      if (instruction_.destination.mask[lane] == il::Write::Result) results[lane] = ofLane(lane);
+    switch (info_.family) {
+      case il::Family::Integer: return eachLane(&Arithmetic::ofIntegers);
+      case il::Family::Float: return eachLane(&Arithmetic::ofFloats);
+      case il::Family::Across: return acrossLanes();
+      case il::Family::Wide: return ofWide();
+      case il::Family::Control:
+      case il::Family::Memory: break;
     }
-    return results;
+    BRCC_UNREACHABLE("an instruction that only computes");
   }
 
 private:
@@ -125,36 +45,99 @@ private:
     return {low, high, low, high};
   }
 
-  Value ofLane(unsigned lane) {
-    const Value a = source(0, lane);
-    const Value b = source(1, lane);
-    const Value c = source(2, lane);
-    if (const auto op = equivalentOf(instruction_.opcode)) return b_.op(*op, a, b, c);
-    switch (instruction_.opcode) {
-      case Opcode::CmovLogical: return select(b_.op(Op::INe, bits(a), b_.i32(0)), bits(b), bits(c));
-      case Opcode::Cmov: return b;
-      case Opcode::Cmp: return select(compare(b_, instruction_.relation, a, threshold()), b, c);
-      case Opcode::INegate: return b_.op(Op::ISub, b_.i32(0), a);
-      case Opcode::IMad:
-      case Opcode::UMad: return b_.op(Op::IAdd, b_.op(Op::IMul, a, b), c);
-      case Opcode::Mul: return legacyProduct(a, b);
-      case Opcode::Mad: return select(eitherIsZero(a, b), b_.op(Op::FAdd, b_.f32(0), c), b_.op(Op::FMad, a, b, c));
-      case Opcode::Div: return unlessZero(b, b_.op(Op::FDiv, a, b), b_.op(Op::FLt, a, b_.f32(0)));
-      case Opcode::Mod: return remainder(a, b);
-      case Opcode::Set: return select(compare(b_, instruction_.relation, a, b), b_.f32(1), b_.f32(0));
-      case Opcode::Clamp: return b_.op(Op::FMin, b_.op(Op::FMax, a, b), c);
-      case Opcode::Lrp:
-        return b_.op(Op::FAdd, b_.op(Op::FMul, a, b), b_.op(Op::FMul, b_.op(Op::FSub, b_.f32(1), a), c));
-      case Opcode::Sgn: return signOf(b_, a);
-      case Opcode::Rnd: return b_.op(Op::Floor, b_.op(Op::FAdd, a, b_.f32(0.5F)));
-      case Opcode::Frc: return fraction(a);
-      case Opcode::PiReduce: return reduceAngle(a);
-      case Opcode::Rcp: return unlessZero(a, b_.op(Op::FDiv, b_.f32(1), a), b_.boolean(false));
-      case Opcode::Rsq: return unlessZero(a, b_.op(Op::Rsqrt, a), b_.boolean(false));
-      case Opcode::Log: return unlessZero(a, b_.op(Op::Log2, a), b_.boolean(true));
-      case Opcode::Ln: return unlessZero(a, b_.op(Op::Log, a), b_.boolean(true));
-      default: return a;
+  Lanes eachLane(Value (Arithmetic::*compute)(Value, Value, Value)) {
+    Lanes results{};
+    for (unsigned lane = 0; lane < 4; ++lane) {
+      if (instruction_.destination.mask[lane] != il::Write::Result) continue;
+      const std::array sources{source(0, lane), source(1, lane), source(2, lane)};
+      results[lane] = (this->*compute)(sources[0], sources[1], sources[2]);
     }
+    return results;
+  }
+
+  Value ofIntegers(Value a, Value b, Value c) {
+    const auto direct = [&](Op op) { return b_.op(op, a, b); };
+    switch (static_cast<il::IntegerOpcode>(instruction_.opcode)) {
+      using enum il::IntegerOpcode;
+      case INegate: return b_.op(Op::ISub, b_.i32(0), a);
+      case IMad:
+      case UMad: return b_.op(Op::IAdd, direct(Op::IMul), c);
+      case IAdd: return direct(Op::IAdd);
+      case IMul:
+      case UMul: return direct(Op::IMul);
+      case IMulHigh: return direct(Op::SMulHigh);
+      case UMulHigh: return direct(Op::UMulHigh);
+      case UDiv: return direct(Op::UDiv);
+      case UMod: return direct(Op::URem);
+      case IMin: return direct(Op::SMin);
+      case IMax: return direct(Op::SMax);
+      case UMin: return direct(Op::UMin);
+      case UMax: return direct(Op::UMax);
+      case IEq: return direct(Op::IEq);
+      case INe: return direct(Op::INe);
+      case ILt: return direct(Op::SLt);
+      case IGe: return direct(Op::SGe);
+      case ULt: return direct(Op::ULt);
+      case UGe: return direct(Op::UGe);
+      case IShl: return direct(Op::Shl);
+      case IShr: return direct(Op::SShr);
+      case UShr: return direct(Op::UShr);
+      case And: return direct(Op::And);
+      case IOr: return direct(Op::Or);
+      case IXor: return direct(Op::Xor);
+      case INot: return direct(Op::Not);
+      case IToF: return direct(Op::SToF);
+      case UToF: return direct(Op::UToF);
+    }
+    BRCC_UNREACHABLE("an opcode of this family");
+  }
+
+  Value ofFloats(Value a, Value b, Value c) {
+    const auto direct = [&](Op op) { return b_.op(op, a, b, c); };
+    switch (static_cast<il::FloatOpcode>(instruction_.opcode)) {
+      using enum il::FloatOpcode;
+      case Mov: return a;
+      case CmovLogical: return select(b_.op(Op::INe, bits(a), b_.i32(0)), bits(b), bits(c));
+      case Cmov: return b;
+      case Cmp: return select(compare(b_, instruction_.relation, a, threshold()), b, c);
+      case Mul: return legacyProduct(a, b);
+      case Mad: return select(eitherIsZero(a, b), b_.op(Op::FAdd, b_.f32(0), c), direct(Op::FMad));
+      case Div: return unlessZero(b, direct(Op::FDiv), b_.op(Op::FLt, a, b_.f32(0)));
+      case Mod: return remainder(a, b);
+      case Set: return select(compare(b_, instruction_.relation, a, b), b_.f32(1), b_.f32(0));
+      case Clamp: return b_.op(Op::FMin, b_.op(Op::FMax, a, b), c);
+      case Lrp: return interpolate(a, b, c);
+      case Sgn: return signOf(b_, a);
+      case Rnd: return b_.op(Op::Floor, b_.op(Op::FAdd, a, b_.f32(0.5F)));
+      case Frc: return fraction(a);
+      case PiReduce: return reduceAngle(a);
+      case Add: return direct(Op::FAdd);
+      case Sub: return direct(Op::FSub);
+      case MulIeee: return direct(Op::FMul);
+      case MadIeee: return direct(Op::FMad);
+      case Eq: return direct(Op::FEq);
+      case Ne: return direct(Op::FNe);
+      case Lt: return direct(Op::FLt);
+      case Ge: return direct(Op::FGe);
+      case Min:
+      case MinIeee: return direct(Op::FMin);
+      case Max:
+      case MaxIeee: return direct(Op::FMax);
+      case Abs: return direct(Op::FAbs);
+      case RoundNegInf: return direct(Op::Floor);
+      case RoundPlusInf: return direct(Op::Ceil);
+      case RoundZ: return direct(Op::Trunc);
+      case RoundNearest: return direct(Op::RoundEven);
+      case SqrtVec: return direct(Op::Sqrt);
+      case RsqVec: return direct(Op::Rsqrt);
+      case ExpVec: return direct(Op::Exp2);
+      case LogVec: return direct(Op::Log2);
+      case SinVec: return direct(Op::Sin);
+      case CosVec: return direct(Op::Cos);
+      case FToI: return direct(Op::FToS);
+      case FToU: return direct(Op::FToU);
+    }
+    BRCC_UNREACHABLE("an opcode of this family");
   }
 
   Value bits(Value value) { return b_.op(Op::AsInt, value); }
@@ -168,8 +151,15 @@ private:
       case il::ZeroOp::Zero: return select(isZero(operand), b_.f32(0), result);
       case il::ZeroOp::FltMax:
         return select(isZero(operand), select(isNegative, b_.f32(-FLT_MAX), b_.f32(FLT_MAX)), result);
-      default: return result;
+      case il::ZeroOp::Infinity:
+      case il::ZeroOp::InfElseMax: break;
     }
+    return result;
+  }
+
+  Value interpolate(Value weight, Value a, Value b) {
+    const Value first = b_.op(Op::FMul, weight, a);
+    return b_.op(Op::FAdd, first, b_.op(Op::FMul, b_.op(Op::FSub, b_.f32(1), weight), b));
   }
 
   Value remainder(Value a, Value b) {
@@ -201,35 +191,69 @@ private:
     return total;
   }
 
-  Value acrossLanes() {
+  Lanes acrossLanes() {
     const auto legacy = [&](unsigned lane) { return legacyProduct(source(0, lane), source(1, lane)); };
     const auto ieee = [&](unsigned lane) { return b_.op(Op::FMul, source(0, lane), source(1, lane)); };
     const auto square = [&](unsigned lane) {
       const Value side = info_.sources == 1 ? source(0, lane) : b_.op(Op::FSub, source(0, lane), source(1, lane));
       return b_.op(Op::FMul, side, side);
     };
-    switch (instruction_.opcode) {
-      case Opcode::Dp2: return sum(2, legacy);
-      case Opcode::Dp3: return sum(3, legacy);
-      case Opcode::Dp4: return sum(4, legacy);
-      case Opcode::Dp2Ieee: return sum(2, ieee);
-      case Opcode::Dp3Ieee: return sum(3, ieee);
-      case Opcode::Dp4Ieee: return sum(4, ieee);
-      case Opcode::Dp2Add: return b_.op(Op::FAdd, sum(2, legacy), source(2, 2));
-      default: return b_.op(Op::Sqrt, sum(4, square));
+    const Value a = source(0, 3);
+    const auto ofW = [&](Op op) { return b_.op(op, a, source(1, 3)); };
+    switch (static_cast<il::AcrossOpcode>(instruction_.opcode)) {
+      using enum il::AcrossOpcode;
+      case Rcp: return spread(unlessZero(a, b_.op(Op::FDiv, b_.f32(1), a), b_.boolean(false)));
+      case Rsq: return spread(unlessZero(a, ofW(Op::Rsqrt), b_.boolean(false)));
+      case Log: return spread(unlessZero(a, ofW(Op::Log2), b_.boolean(true)));
+      case Ln: return spread(unlessZero(a, ofW(Op::Log), b_.boolean(true)));
+      case Sqrt: return spread(ofW(Op::Sqrt));
+      case Exp: return spread(ofW(Op::Exp2));
+      case Exn: return spread(ofW(Op::Exp));
+      case Pow: return spread(ofW(Op::Pow));
+      case Sin: return spread(ofW(Op::Sin));
+      case Cos: return spread(ofW(Op::Cos));
+      case Tan: return spread(ofW(Op::Tan));
+      case Asin: return spread(ofW(Op::Asin));
+      case Acos: return spread(ofW(Op::Acos));
+      case Atan: return spread(ofW(Op::Atan));
+      case SinCos: return {ofW(Op::Cos), ofW(Op::Sin)};
+      case Dp2: return spread(sum(2, legacy));
+      case Dp3: return spread(sum(3, legacy));
+      case Dp4: return spread(sum(4, legacy));
+      case Dp2Ieee: return spread(sum(2, ieee));
+      case Dp3Ieee: return spread(sum(3, ieee));
+      case Dp4Ieee: return spread(sum(4, ieee));
+      case Dp2Add: return spread(b_.op(Op::FAdd, sum(2, legacy), source(2, 2)));
+      case Len:
+      case Dist: return spread(b_.op(Op::Sqrt, sum(4, square)));
+      case Crs: return {crossTerm(1, 2), crossTerm(2, 0), crossTerm(0, 1)};
+      case FToD: return spread(b_.op(Op::Widen, source(0, 0)));
     }
+    BRCC_UNREACHABLE("an opcode of this family");
   }
 
-  Value ofDoubles() {
-    const Value a = registers_.readDouble(instruction_.sources[0]);
-    if (instruction_.opcode == Opcode::DFrac) return fraction(a);
-    if (instruction_.opcode == Opcode::DLdexp)
-      return scale(a, registers_.read(instruction_.sources[1], il::Data::Int, 0));
-    const auto other = [&](unsigned i) {
+  Lanes ofWide() {
+    const auto wide = [&](unsigned i) {
       return i < info_.sources ? registers_.readDouble(instruction_.sources[i]) : noValue;
     };
-    const Value b = other(1);
-    return b_.op(*equivalentOf(instruction_.opcode), a, b, other(2));
+    const std::array sources{wide(0), wide(1), wide(2)};
+    const auto direct = [&](Op op) { return spread(b_.op(op, sources[0], sources[1], sources[2])); };
+    switch (static_cast<il::WideOpcode>(instruction_.opcode)) {
+      using enum il::WideOpcode;
+      case DAdd: return direct(Op::FAdd);
+      case DMul: return direct(Op::FMul);
+      case DDiv: return direct(Op::FDiv);
+      case DMad: return direct(Op::FMad);
+      case DEq: return direct(Op::FEq);
+      case DNe: return direct(Op::FNe);
+      case DLt: return direct(Op::FLt);
+      case DGe: return direct(Op::FGe);
+      case DToF: return direct(Op::Narrow);
+      case DFrac: return spread(fraction(sources[0]));
+      case DLdexp: return spread(scale(sources[0], registers_.read(instruction_.sources[1], il::Data::Int, 0)));
+      case DFrexp: return splitDouble(sources[0]);
+    }
+    BRCC_UNREACHABLE("an opcode of this family");
   }
 
   /// Scales in steps that leave the one rounding of a denormal result to the last multiply.
@@ -280,8 +304,9 @@ Value compare(ir::Builder& builder, il::Relation relation, Value a, Value b) {
     case il::Relation::Lt: return builder.op(Op::FLt, a, b);
     case il::Relation::Le: return builder.op(Op::FGe, b, a);
     case il::Relation::Gt: return builder.op(Op::FLt, b, a);
-    default: return builder.op(Op::FGe, a, b);
+    case il::Relation::Ge: return builder.op(Op::FGe, a, b);
   }
+  BRCC_UNREACHABLE("a relation");
 }
 
 Lanes compute(ir::Builder& builder, Registers& registers, const il::Instruction& instruction) {

@@ -13,6 +13,7 @@ using namespace ir;
 
 /// Up to here, a float holds every multiple of a half.
 constexpr std::int64_t exactLimit = (1 << 23) - 1;
+/// Deeper than any coordinate that either compiler emits; the search is exponential in this.
 constexpr unsigned maxDepth = 6;
 constexpr std::uint32_t oneHalf = 0x3F000000;
 constexpr std::uint32_t signBit = 1U << 31;

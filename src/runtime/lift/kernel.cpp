@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "core/ir/editor.h"
-#include "core/opt/passes.h"
+#include "core/support/assert.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
 #include "runtime/lift/tables.h"
+#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -154,6 +155,7 @@ private:
 
   Value sample(const Inst& inst) {
     const auto input = std::ranges::find(shader_.inputs, inst.imm, &InputUse::number);
+    BRCC_ASSERT(input != shader_.inputs.end());
     const Binding binding = specialisation_[input - shader_.inputs.begin()];
     const std::optional<LinearIndex> linear = linearIndexOf(kernel_, inst);
     Value index = noValue;
@@ -203,10 +205,9 @@ bool Kernel::has(Op op, BlockId block) const {
   return found;
 }
 
-void tidy(Kernel& kernel) {
-  opt::simplify(kernel.function);
-  applyRanges(kernel);
-  opt::optimize(kernel.function);
+void tidy(Kernel& kernel, std::string_view pass) {
+  verifyAfter(pass, kernel.function);
+  simplifyByRanges(kernel);
   dropUnused(kernel.function, kernel.parameters, [](Op op) { return op == Op::Parameter; });
   dropUnused(kernel.function, kernel.memories, isAccess);
 }
@@ -214,7 +215,7 @@ void tidy(Kernel& kernel) {
 Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
   Kernel kernel{static_cast<const Code&>(shader)};
   Lowering(shader, specialisation, kernel).run();
-  tidy(kernel);
+  tidy(kernel, "lower-accesses");
   return kernel;
 }
 
@@ -225,6 +226,7 @@ std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device
 
 const device::View& viewOf(const Memory& memory, const device::Launch& launch) {
   if (memory.space == Space::Global) return launch.global;
+  BRCC_ASSERT(memory.space == Space::Input || memory.space == Space::Output);
   return (memory.space == Space::Input ? launch.inputs : launch.outputs)[memory.number];
 }
 

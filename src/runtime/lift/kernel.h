@@ -28,10 +28,43 @@ struct Kernel : Code {
   bool has(ir::Op op, ir::BlockId block = ir::Function::entry) const;
 };
 
+/// The labels of the operations that are not a function of their operands alone, and of those that no kernel has. An
+/// engine's switch over arithmetic ends with them in place of a `default`, so that it cannot miss a new operation.
+#define BRCC_CASES_BEYOND_ARITHMETIC \
+  case ir::Op::Const:                \
+  case ir::Op::LimitIndex:           \
+  case ir::Op::PixelCentre:          \
+  case ir::Op::Pixel:                \
+  case ir::Op::ThreadInGroup:        \
+  case ir::Op::Group:                \
+  case ir::Op::Thread:               \
+  case ir::Op::LoadConstant:         \
+  case ir::Op::Sample:               \
+  case ir::Op::StoreOutput:          \
+  case ir::Op::LoadGlobal:           \
+  case ir::Op::StoreGlobal:          \
+  case ir::Op::LoadArray:            \
+  case ir::Op::StoreArray:           \
+  case ir::Op::LoadSlice:            \
+  case ir::Op::StoreSlice:           \
+  case ir::Op::LoadShared:           \
+  case ir::Op::StoreShared:          \
+  case ir::Op::Barrier:              \
+  case ir::Op::Get:                  \
+  case ir::Op::Set:                  \
+  case ir::Op::If:                   \
+  case ir::Op::Loop:                 \
+  case ir::Op::Break:                \
+  case ir::Op::Continue:             \
+  case ir::Op::Parameter:            \
+  case ir::Op::Fetch:                \
+  case ir::Op::Load:                 \
+  case ir::Op::Store
+
 Kernel specialise(const Shader& shader, const Specialisation& specialisation);
 
-/// Optimises the kernel, and drops the parameters and memories that it no longer uses.
-void tidy(Kernel& kernel);
+/// Optimises the kernel after `pass`, and drops the parameters and memories that it no longer uses.
+void tidy(Kernel& kernel, std::string_view pass);
 
 /// The slots of a memory of constants.
 std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch);

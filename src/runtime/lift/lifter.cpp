@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/support/assert.h"
 #include "runtime/device/device.h"
 #include "runtime/lift/arithmetic.h"
 
@@ -39,6 +40,7 @@ public:
   void run() {
     discarded_ = shader_.function.addVariable(ir::Type::Bool);
     inlineFunction(0);
+    BRCC_ASSERT(depth_ == 0 && breaks_.empty() && switches_.empty());
     b_.beginIf(b_.op(Op::Not, b_.get(discarded_)));
     registers_.storeOutputs(program_.outputs);
     b_.endIf();
@@ -48,7 +50,7 @@ private:
   struct SharedArray {
     std::uint32_t start, bytes;
   };
-  struct Switch {
+  struct OpenSwitch {
     Value selector;
     Value entered;  ///< Whether a label so far has matched; noValue before the first.
   };
@@ -59,11 +61,22 @@ private:
     for (std::size_t i = start; i < code_.size() && code_[i].opcode != Opcode::Func; ++i) {
       if (++steps_ > maxSteps || depth_ > maxDepth)
         throw device::Error("the shader is too large once its calls are inlined");
-      if (!structure(i) && !jump(code_[i]) && !accessMemory(code_[i])) calculate(code_[i]);
+      translate(i);
     }
     --depth_;
     b_.endRegion();
     returns_.pop_back();
+  }
+
+  void translate(std::size_t position) {
+    switch (il::info(code_[position].opcode).family) {
+      case il::Family::Control: return control(position);
+      case il::Family::Memory: return accessMemory(code_[position]);
+      case il::Family::Integer:
+      case il::Family::Float:
+      case il::Family::Across:
+      case il::Family::Wide: return calculate(code_[position]);
+    }
   }
 
   Value source(const il::Instruction& instruction, unsigned index, unsigned lane) {
@@ -84,47 +97,70 @@ private:
     return any;
   }
 
-  bool structure(std::size_t position) {
+  void control(std::size_t position) {
     const il::Instruction& instruction = code_[position];
-    switch (instruction.opcode) {
-      case Opcode::IfLogicalNz:
-      case Opcode::IfLogicalZ:
-      case Opcode::Ifc:
+    switch (static_cast<il::ControlOpcode>(instruction.opcode)) {
+      using enum il::ControlOpcode;
+      case IfLogicalNz:
+      case IfLogicalZ:
+      case Ifc:
         b_.beginIf(condition(instruction));
         ++depth_;
         break;
-      case Opcode::Else: b_.beginElse(); break;
-      case Opcode::EndIf:
+      case Else: b_.beginElse(); break;
+      case EndIf:
         b_.endIf();
         --depth_;
         break;
-      case Opcode::WhileLoop:
+      case WhileLoop:
         breaks_.push_back(continues_.emplace_back(b_.beginLoop()));
         ++depth_;
         break;
-      case Opcode::EndLoop:
+      case EndLoop:
         b_.endLoop();
         breaks_.pop_back();
         continues_.pop_back();
         --depth_;
         break;
-      case Opcode::Switch:
+      case Switch:
         switches_.push_back({source(instruction, 0, 0), ir::noValue});
         breaks_.push_back(b_.beginRegion());
         switchStarts_.push_back(position);
         ++depth_;
         break;
-      case Opcode::Case:
-      case Opcode::Default: beginCase(instruction); break;
-      case Opcode::EndSwitch: endSwitch(); break;
-      default: return false;
+      case Case:
+      case Default: beginCase(instruction); break;
+      case EndSwitch: endSwitch(); break;
+      case Break:
+      case BreakLogicalNz:
+      case BreakLogicalZ:
+      case Breakc: return when(instruction, [&] { b_.leave(breaks_.back()); });
+      case Continue:
+      case ContinueLogicalNz:
+      case ContinueLogicalZ:
+      case Continuec: return when(instruction, [&] { b_.repeat(continues_.back()); });
+      case Call:
+      case CallLogicalNz:
+      case CallLogicalZ: return when(instruction, [&] { inlineFunction(functions_.at(instruction.number)); });
+      case Ret:
+      case RetDyn:
+      case RetLogicalNz:
+      case RetLogicalZ: return when(instruction, [&] { b_.leave(returns_.back()); });
+      case DiscardLogicalNz:
+      case DiscardLogicalZ:
+      case Kill:
+        return when(instruction, [&] {
+          b_.set(discarded_, b_.boolean(true));
+          b_.leave(returns_.front());
+        });
+      case Nop: break;
+      case Func: BRCC_UNREACHABLE("a function ends where the next starts");
     }
-    return true;
   }
 
   /// A case runs if its label or an earlier one matched; one that ends in a break has left the region by then.
   void beginCase(const il::Instruction& label) {
-    Switch& open = switches_.back();
+    OpenSwitch& open = switches_.back();
     if (open.entered != ir::noValue) b_.endIf();
     const Value matches =
         label.opcode == Opcode::Case ? b_.op(Op::IEq, open.selector, b_.i32(label.number)) : matchesNoCase();
@@ -153,63 +189,33 @@ private:
   }
 
   template <class Action>
-  bool when(const il::Instruction& instruction, Action action) {
+  void when(const il::Instruction& instruction, Action action) {
     const bool isConditional = il::info(instruction.opcode).sources != 0;
     if (isConditional) b_.beginIf(condition(instruction));
     action();
     if (isConditional) b_.endIf();
-    return true;
   }
 
-  bool jump(const il::Instruction& instruction) {
-    switch (instruction.opcode) {
-      case Opcode::Break:
-      case Opcode::BreakLogicalNz:
-      case Opcode::BreakLogicalZ:
-      case Opcode::Breakc: return when(instruction, [&] { b_.leave(breaks_.back()); });
-      case Opcode::Continue:
-      case Opcode::ContinueLogicalNz:
-      case Opcode::ContinueLogicalZ:
-      case Opcode::Continuec: return when(instruction, [&] { b_.repeat(continues_.back()); });
-      case Opcode::Call:
-      case Opcode::CallLogicalNz:
-      case Opcode::CallLogicalZ: return when(instruction, [&] { inlineFunction(functions_.at(instruction.number)); });
-      case Opcode::Ret:
-      case Opcode::RetDyn:
-      case Opcode::RetLogicalNz:
-      case Opcode::RetLogicalZ: return when(instruction, [&] { b_.leave(returns_.back()); });
-      case Opcode::DiscardLogicalNz:
-      case Opcode::DiscardLogicalZ:
-      case Opcode::Kill:
-        return when(instruction, [&] {
-          b_.set(discarded_, b_.boolean(true));
-          b_.leave(returns_.front());
-        });
-      default: return instruction.opcode == Opcode::Nop;
-    }
-  }
-
-  bool accessMemory(const il::Instruction& instruction) {
+  void accessMemory(const il::Instruction& instruction) {
     Lanes results{};
-    switch (instruction.opcode) {
-      case Opcode::Sample: results = sample(instruction); break;
-      case Opcode::Load: results = load(instruction); break;
-      case Opcode::LdsReadVec: {
+    switch (static_cast<il::MemoryOpcode>(instruction.opcode)) {
+      using enum il::MemoryOpcode;
+      case Sample: results = sample(instruction); break;
+      case Load: results = load(instruction); break;
+      case LdsReadVec: {
         const Value thread = source(instruction, 0, 0);
         const Value offset = source(instruction, 0, 1);
         for (unsigned lane = 0; lane < 4; ++lane) results[lane] = b_.access(Op::LoadSlice, 0, lane, thread, offset);
         break;
       }
-      case Opcode::LdsLoad: results.fill(b_.op(Op::LoadShared, sharedAddress(instruction))); break;
-      case Opcode::LdsWriteVec: writeSlice(instruction); return true;
-      case Opcode::LdsStore: b_.op(Op::StoreShared, sharedAddress(instruction), source(instruction, 1, 0)); return true;
-      case Opcode::Fence:
+      case LdsLoad: results.fill(b_.op(Op::LoadShared, sharedAddress(instruction))); break;
+      case LdsWriteVec: writeSlice(instruction); return;
+      case LdsStore: b_.op(Op::StoreShared, sharedAddress(instruction), source(instruction, 1, 0)); return;
+      case Fence:
         if ((instruction.number & il::FenceThreads) != 0 && shader_.isCompute()) b_.op(Op::Barrier);
-        return true;
-      default: return false;
+        return;
     }
     registers_.write(instruction.destination, results);
-    return true;
   }
 
   const il::Resource& resourceOf(const il::Instruction& instruction) const {
@@ -296,7 +302,7 @@ private:
   std::unordered_map<std::uint32_t, std::size_t> functions_;
   std::unordered_map<std::uint32_t, SharedArray> sharedArrays_;
   std::vector<Label> returns_, breaks_, continues_;
-  std::vector<Switch> switches_;
+  std::vector<OpenSwitch> switches_;
   std::vector<std::size_t> switchStarts_;
   ir::Variable discarded_ = 0;
   std::size_t steps_ = 0;

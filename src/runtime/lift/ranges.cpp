@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "core/ir/editor.h"
+#include "core/opt/passes.h"
+#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -95,27 +97,39 @@ unsigned zerosAt(const Function& function, Value value, unsigned depth) {
   }
 }
 
+/// Whether `a < b`, if the ranges tell.
+std::optional<bool> isBelow(Range a, Range b) {
+  if (a.most < b.least) return true;
+  if (a.least >= b.most) return false;
+  return std::nullopt;
+}
+
+std::optional<Value> decideExtreme(const Inst& inst, Range a, Range b, bool wantsLeast) {
+  const auto [first, second, unused] = inst.args;
+  if (a.most <= b.least) return wantsLeast ? first : second;
+  if (b.most <= a.least) return wantsLeast ? second : first;
+  return std::nullopt;
+}
+
+/// Whether `mask` is a constant run of low bits that holds all of `value`.
+bool keepsAll(Range mask, Range value) {
+  return mask.least == mask.most && std::has_single_bit<std::uint64_t>(mask.most + 1) && value.most <= mask.most;
+}
+
 std::optional<Value> decide(const Code& code, Editor& e, const Inst& inst) {
-  const bool isUnsigned = inst.op == Op::UMin || inst.op == Op::UMax || inst.op == Op::ULt || inst.op == Op::UGe;
-  const bool isSigned = inst.op == Op::SMin || inst.op == Op::SMax || inst.op == Op::SLt || inst.op == Op::SGe;
-  if (!isUnsigned && !isSigned && !(inst.op == Op::And && inst.type == Type::I32)) return std::nullopt;
+  const auto isOneOf = [&](auto... ops) { return ((inst.op == ops) || ...); };
+  const bool isMask = inst.op == Op::And && inst.type == Type::I32;
+  const bool isUnsigned = isMask || isOneOf(Op::UMin, Op::UMax, Op::ULt, Op::UGe);
+  if (!isUnsigned && !isOneOf(Op::SMin, Op::SMax, Op::SLt, Op::SGe)) return std::nullopt;
   const Range a = rangeOf(code, inst.args[0]);
   const Range b = rangeOf(code, inst.args[1]);
-  if (!isSigned && !(a.isNatural() && b.isNatural())) return std::nullopt;
-  switch (inst.op) {
-    case Op::And:
-      if (b.least == b.most && std::has_single_bit<std::uint64_t>(b.most + 1) && a.most <= b.most) return inst.args[0];
-      return std::nullopt;
-    case Op::SLt:
-    case Op::ULt:
-    case Op::SGe:
-    case Op::UGe:
-      if (a.most >= b.least && a.least < b.most) return std::nullopt;
-      return e.boolean((a.most < b.least) == (inst.op == Op::SLt || inst.op == Op::ULt));
-    default:
-      if (a.most > b.least && b.most > a.least) return std::nullopt;
-      return inst.args[(a.most <= b.least) == (inst.op == Op::SMin || inst.op == Op::UMin) ? 0 : 1];
-  }
+  if (isUnsigned && !(a.isNatural() && b.isNatural())) return std::nullopt;
+
+  if (isMask) return keepsAll(b, a) ? std::optional(inst.args[0]) : std::nullopt;
+  if (inst.type != Type::Bool) return decideExtreme(inst, a, b, isOneOf(Op::SMin, Op::UMin));
+  const std::optional<bool> below = isBelow(a, b);
+  if (!below) return std::nullopt;
+  return e.boolean(isOneOf(Op::SLt, Op::ULt) ? *below : !*below);
 }
 
 }  // namespace
@@ -124,9 +138,13 @@ Range rangeOf(const Code& code, Value value) { return rangeAt(code, value, 0); }
 
 unsigned trailingZerosOf(const Function& function, Value value) { return zerosAt(function, value, 0); }
 
-void applyRanges(Code& code) {
+void simplifyByRanges(Code& code) {
+  opt::simplify(code.function);
+  verifyAfter("simplify", code.function);
   Editor editor(code.function);
   editor.rewrite([&](const Inst& inst) { return decide(code, editor, inst); });
+  verifyAfter("apply-ranges", code.function);
+  optimize(code.function);
 }
 
 }  // namespace brcc::lift

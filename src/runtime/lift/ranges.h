@@ -21,7 +21,7 @@ Range rangeOf(const Code& code, ir::Value value);
 /// How many of the lowest bits are sure to be 0.
 unsigned trailingZerosOf(const ir::Function& function, ir::Value value);
 
-/// Removes the minima, maxima, masks and comparisons that ranges decide.
-void applyRanges(Code& code);
+/// Optimises, and removes the minima, maxima, masks and comparisons that ranges decide.
+void simplifyByRanges(Code& code);
 
 }  // namespace brcc::lift

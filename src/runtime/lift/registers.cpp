@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/support/assert.h"
+
 namespace brcc::lift {
 
 using ir::Op;
@@ -65,8 +67,10 @@ Value Registers::word(const il::Register& reg, unsigned lane) {
     case il::File::GroupId: return b_.op(Op::Group);
     case il::File::AbsoluteThread:
       return b_.op(Op::IAdd, b_.op(Op::IMul, b_.op(Op::Group), b_.i32(shader_.groupSize)), b_.op(Op::ThreadInGroup));
-    default: return b_.i32(0);
+    case il::File::None:
+    case il::File::Memory: break;
   }
+  BRCC_UNREACHABLE("a register that can be read");
 }
 
 Value Registers::swizzled(const il::Source& source, unsigned lane) {

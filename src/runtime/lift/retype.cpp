@@ -7,6 +7,9 @@ namespace {
 
 using namespace ir;
 
+/// Each level of nested selects doubles the work of rejoining them.
+constexpr unsigned maxSelectDepth = 4;
+
 /// Where the word of an old variable lives now. Any choice is correct, but for `Bool`, which must lose no bits.
 struct Home {
   enum class Part : std::uint8_t { Unchanged, Float, Bool, Low, High };
@@ -134,7 +137,7 @@ private:
       if (top.op == Op::And && f_.bitsOf(top.args[1]) == ~0U >> 1) return e_.op(Op::FAbs, whole);
     }
     const Inst bottom = f_[low];
-    if (top.op != Op::Select || bottom.op != Op::Select || top.args[0] != bottom.args[0] || depth == 4)
+    if (top.op != Op::Select || bottom.op != Op::Select || top.args[0] != bottom.args[0] || depth == maxSelectDepth)
       return std::nullopt;
     const auto side = [&](unsigned i) {
       const std::optional<Value> whole = rejoin(bottom.args[i], top.args[i], depth + 1);

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/opt/passes.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/lifter.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/retype.h"
+#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -15,13 +15,14 @@ using namespace ir;
 
 /// Each round of retyping follows a value through one more variable.
 constexpr int maxRetypeRounds = 4;
+/// A reduction's product lies at most this far below its coordinate.
+constexpr unsigned maxCoordinateDepth = 6;
 
 /// Looks through the sums and conversions of a coordinate.
 std::optional<Parameter> columnFactorIn(const Shader& shader, Value value, unsigned depth = 0) {
-  constexpr unsigned maxDepth = 6;
   const Function& function = shader.function;
   const Inst& inst = function[value];
-  if (depth == maxDepth || !has(inst.op, Pure) || inst.op == Op::Sample) return std::nullopt;
+  if (depth == maxCoordinateDepth || !has(inst.op, Pure) || inst.op == Op::Sample) return std::nullopt;
   for (unsigned i = 0; i < inst.operands().size(); ++i) {
     const Inst& operand = function[inst.args[i]];
     if (inst.op == Op::IMul && operand.op == Op::Pixel && operand.lane == 0 &&
@@ -67,12 +68,16 @@ Value Code::read(Factory& factory, const Parameter& parameter) {
 
 Shader lift(const il::Program& program) {
   Shader shader = translateInstructions(program);
-  opt::optimize(shader.function);
-  for (int round = 0; round < maxRetypeRounds && retype(shader); ++round) opt::optimize(shader.function);
+  Function& function = shader.function;
+  verifyAfter("lifting", function);
+  optimize(function);
+  for (int round = 0; round < maxRetypeRounds && retype(shader); ++round) {
+    verifyAfter("retype", function);
+    optimize(function);
+  }
   foldCoordinates(shader);
-  opt::simplify(shader.function);
-  applyRanges(shader);
-  opt::optimize(shader.function);
+  verifyAfter("fold-coordinates", function);
+  simplifyByRanges(shader);
   findBindings(shader);
   return shader;
 }

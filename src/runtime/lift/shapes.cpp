@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/lift/siblings.h"
+#include "runtime/lift/stride_rules.h"
 
 namespace brcc::lift {
 namespace {
@@ -16,9 +17,9 @@ using namespace ir;
 constexpr std::int64_t maxStride = 1024;
 
 /// The shape of an operation's result, given operands that are neither varying nor all of stride 0.
-class StrideRules {
+class Prediction {
 public:
-  StrideRules(const Function& function, Shapes& shapes, unsigned minThreads, const Inst& inst)
+  Prediction(const Function& function, Shapes& shapes, unsigned minThreads, const Inst& inst)
       : f_(function),
         shapes_(shapes),
         minThreads_(minThreads),
@@ -29,51 +30,37 @@ public:
   Shape apply() {
     const bool isCertain = a_.isCertain && b_.isCertain;
     const auto constant = f_.bitsOf(inst_.args[1]);
-    switch (inst_.op) {
-      case Op::IAdd: return strided(a_.stride + b_.stride, isCertain);
-      case Op::ISub: return strided(a_.stride - b_.stride, isCertain);
-      case Op::Not: return strided(-a_.stride, isCertain);
-      case Op::IMul:
+    switch (stridingOf(inst_.op).rule) {
+      using enum StrideRule;
+      case Sum: return strided(a_.stride + b_.stride, isCertain);
+      case Difference: return strided(a_.stride - b_.stride, isCertain);
+      case Complement: return strided(-a_.stride, isCertain);
+      case Product:
         return constant ? strided(std::int64_t{a_.stride} * static_cast<std::int32_t>(*constant), isCertain)
                         : Shape::varying();
-      case Op::Shl: return constant ? strided(std::int64_t{a_.stride} << *constant % 32, isCertain) : Shape::varying();
-      case Op::SShr:
-      case Op::UShr: return constant ? shifted(*constant % 32) : Shape::varying();
-      case Op::And:
-      case Op::Or:
-      case Op::Xor:
-        return constant                           ? masked(*constant)
-               : a_.stride != 0 && b_.stride != 0 ? Shape::varying()
-                                                  : likely(a_.stride + b_.stride);
-      case Op::UDiv: return b_.stride == 0 ? likely(0) : Shape::varying();
-      case Op::URem: return b_.stride == 0 ? likely(a_.stride) : Shape::varying();
-      case Op::SMin:
-      case Op::SMax:
-      case Op::UMin:
-      case Op::UMax:
-      case Op::FMin:
-      case Op::FMax: return likely(likelyChoice(a_, b_) == 0 ? a_.stride : b_.stride);
-      case Op::Select: return likely(shapes_[inst_.args[1 + likelyChoice(b_, shapes_[inst_.args[2]])]].stride);
-      case Op::IEq:
-      case Op::INe:
-      case Op::SLt:
-      case Op::SGe:
-      case Op::ULt:
-      case Op::UGe:
-      case Op::FLt:
-      case Op::FGe: return likely(0);
-      case Op::SToF:
-      case Op::UToF:
-      case Op::FToS:
-      case Op::FToU:
-      case Op::Floor: return likely(a_.stride);
-      case Op::ToIndex: return likely(a_.stride);
-      case Op::FAdd: return likely(a_.stride + b_.stride);
-      case Op::FSub: return likely(a_.stride - b_.stride);
-      case Op::FMul:
+      case ShiftLeft:
+        return constant ? strided(std::int64_t{a_.stride} << *constant % 32, isCertain) : Shape::varying();
+      case ShiftRight: return constant ? shifted(*constant % 32) : Shape::varying();
+      case Bitwise:
+        if (constant) return masked(*constant);
+        return a_.stride == 0 || b_.stride == 0 ? likely(a_.stride + b_.stride) : Shape::varying();
+      case Quotient: return b_.stride == 0 ? likely(0) : Shape::varying();
+      case Remainder: return b_.stride == 0 ? likely(a_.stride) : Shape::varying();
+      case Least:
+      case Greatest: return chosen(a_, b_);
+      case Choice: return chosen(b_, shapes_[inst_.args[2]]);
+      case Equality:
+      case Order: return likely(0);
+      case ToFloat:
+      case Floor:
+      case ToInteger: return likely(a_.stride);
+      case FloatSum: return likely(a_.stride + b_.stride);
+      case FloatDifference: return likely(a_.stride - b_.stride);
+      case FloatProduct:
         return constant ? scaled(std::bit_cast<float>(static_cast<std::uint32_t>(*constant))) : Shape::varying();
-      default: return Shape::varying();
+      case None: break;
     }
+    return Shape::varying();
   }
 
 private:
@@ -82,6 +69,9 @@ private:
                                          : Shape::varying();
   }
   static Shape likely(std::int64_t stride) { return strided(stride, false); }
+  static Shape chosen(const Shape& first, const Shape& second) {
+    return likely((likelyChoice(first, second) == 0 ? first : second).stride);
+  }
 
   Shape scaled(float factor) const {
     const bool isWhole = factor >= 1 && factor <= maxStride && factor == std::floor(factor);
@@ -268,7 +258,7 @@ private:
     if (all([](const Shape& shape) { return shape.isUniform(); })) return {};
     if (isAccess(inst.op) || !all([](const Shape& shape) { return !shape.isVarying; })) return Shape::varying();
     if (all([](const Shape& shape) { return shape.stride == 0; })) return {.isCertain = false};
-    return StrideRules(f_, shapes_, minThreads_, inst).apply();
+    return Prediction(f_, shapes_, minThreads_, inst).apply();
   }
 
   const Kernel& kernel_;

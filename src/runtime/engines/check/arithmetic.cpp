@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 
+#include "core/support/assert.h"
+
 namespace brcc::check {
 namespace {
 
@@ -87,142 +89,146 @@ Value splitDouble(double number) {
 
 Value computeInteger(Opcode opcode, const Value& a, const Value& b, const Value& c) {
   using Int = std::int32_t;
-  switch (opcode) {
-    case Opcode::IAdd: return each<Word>(std::plus(), a, b);
-    case Opcode::INegate: return each<Word>(std::negate(), a);
-    case Opcode::IMul:
-    case Opcode::UMul: return each<Word>(std::multiplies(), a, b);
-    case Opcode::IMulHigh: return each<Int>([](Int x, Int y) { return Word(std::int64_t{x} * y >> 32); }, a, b);
-    case Opcode::UMulHigh: return each<Word>([](Word x, Word y) { return Word(std::uint64_t{x} * y >> 32); }, a, b);
-    case Opcode::IMad:
-    case Opcode::UMad: return each<Word>([](Word x, Word y, Word z) { return x * y + z; }, a, b, c);
-    case Opcode::UDiv: return each<Word>([](Word x, Word y) { return y == 0 ? ~Word{0} : x / y; }, a, b);
-    case Opcode::UMod: return each<Word>([](Word x, Word y) { return y == 0 ? ~Word{0} : x % y; }, a, b);
-    case Opcode::IMin: return each<Int>([](Int x, Int y) { return x < y ? x : y; }, a, b);
-    case Opcode::IMax: return each<Int>([](Int x, Int y) { return x > y ? x : y; }, a, b);
-    case Opcode::UMin: return each<Word>([](Word x, Word y) { return x < y ? x : y; }, a, b);
-    case Opcode::UMax: return each<Word>([](Word x, Word y) { return x > y ? x : y; }, a, b);
-    case Opcode::IEq: return each<Word>(std::equal_to(), a, b);
-    case Opcode::INe: return each<Word>(std::not_equal_to(), a, b);
-    case Opcode::ILt: return each<Int>(std::less(), a, b);
-    case Opcode::IGe: return each<Int>(std::greater_equal(), a, b);
-    case Opcode::ULt: return each<Word>(std::less(), a, b);
-    case Opcode::UGe: return each<Word>(std::greater_equal(), a, b);
-    case Opcode::IShl: return each<Word>([](Word x, Word y) { return x << (y & 31); }, a, b);
-    case Opcode::IShr: return each<Int>([](Int x, Int y) { return x >> (y & 31); }, a, b);
-    case Opcode::UShr: return each<Word>([](Word x, Word y) { return x >> (y & 31); }, a, b);
-    case Opcode::And: return each<Word>(std::bit_and(), a, b);
-    case Opcode::IOr: return each<Word>(std::bit_or(), a, b);
-    case Opcode::IXor: return each<Word>(std::bit_xor(), a, b);
-    case Opcode::INot: return each<Word>(std::bit_not(), a);
-    case Opcode::IToF: return each<Int>([](Int x) { return static_cast<float>(x); }, a);
-    case Opcode::UToF: return each<Word>([](Word x) { return static_cast<float>(x); }, a);
-    default: __builtin_unreachable();
+  switch (static_cast<il::IntegerOpcode>(opcode)) {
+    using enum il::IntegerOpcode;
+    case IAdd: return each<Word>(std::plus(), a, b);
+    case INegate: return each<Word>(std::negate(), a);
+    case IMul:
+    case UMul: return each<Word>(std::multiplies(), a, b);
+    case IMulHigh: return each<Int>([](Int x, Int y) { return Word(std::int64_t{x} * y >> 32); }, a, b);
+    case UMulHigh: return each<Word>([](Word x, Word y) { return Word(std::uint64_t{x} * y >> 32); }, a, b);
+    case IMad:
+    case UMad: return each<Word>([](Word x, Word y, Word z) { return x * y + z; }, a, b, c);
+    case UDiv: return each<Word>([](Word x, Word y) { return y == 0 ? ~Word{0} : x / y; }, a, b);
+    case UMod: return each<Word>([](Word x, Word y) { return y == 0 ? ~Word{0} : x % y; }, a, b);
+    case IMin: return each<Int>([](Int x, Int y) { return x < y ? x : y; }, a, b);
+    case IMax: return each<Int>([](Int x, Int y) { return x > y ? x : y; }, a, b);
+    case UMin: return each<Word>([](Word x, Word y) { return x < y ? x : y; }, a, b);
+    case UMax: return each<Word>([](Word x, Word y) { return x > y ? x : y; }, a, b);
+    case IEq: return each<Word>(std::equal_to(), a, b);
+    case INe: return each<Word>(std::not_equal_to(), a, b);
+    case ILt: return each<Int>(std::less(), a, b);
+    case IGe: return each<Int>(std::greater_equal(), a, b);
+    case ULt: return each<Word>(std::less(), a, b);
+    case UGe: return each<Word>(std::greater_equal(), a, b);
+    case IShl: return each<Word>([](Word x, Word y) { return x << (y & 31); }, a, b);
+    case IShr: return each<Int>([](Int x, Int y) { return x >> (y & 31); }, a, b);
+    case UShr: return each<Word>([](Word x, Word y) { return x >> (y & 31); }, a, b);
+    case And: return each<Word>(std::bit_and(), a, b);
+    case IOr: return each<Word>(std::bit_or(), a, b);
+    case IXor: return each<Word>(std::bit_xor(), a, b);
+    case INot: return each<Word>(std::bit_not(), a);
+    case IToF: return each<Int>([](Int x) { return static_cast<float>(x); }, a);
+    case UToF: return each<Word>([](Word x) { return static_cast<float>(x); }, a);
   }
+  BRCC_UNREACHABLE("an opcode of this family");
 }
 
-Value computeDouble(Opcode opcode, const Value& a, const Value& b, const Value& c) {
+Value computeWide(Opcode opcode, const Value& a, const Value& b, const Value& c) {
   const double x = asDouble(a), y = asDouble(b);
-  switch (opcode) {
-    case Opcode::DToF: return splat(bitsOf(static_cast<float>(x)));
-    case Opcode::DAdd: return fromDouble(x + y);
-    case Opcode::DMul: return fromDouble(x * y);
-    case Opcode::DDiv: return fromDouble(x / y);
-    case Opcode::DMad: return fromDouble(std::fma(x, y, asDouble(c)));
-    case Opcode::DEq: return splat(toWord(x == y));
-    case Opcode::DNe: return splat(toWord(x != y));
-    case Opcode::DLt: return splat(toWord(x < y));
-    case Opcode::DGe: return splat(toWord(x >= y));
-    case Opcode::DFrac: return fromDouble(fraction(x));
-    case Opcode::DLdexp: return fromDouble(std::ldexp(x, asInt(b[0])));
-    case Opcode::DFrexp: return splitDouble(x);
-    default: __builtin_unreachable();
+  switch (static_cast<il::WideOpcode>(opcode)) {
+    using enum il::WideOpcode;
+    case DToF: return splat(bitsOf(static_cast<float>(x)));
+    case DAdd: return fromDouble(x + y);
+    case DMul: return fromDouble(x * y);
+    case DDiv: return fromDouble(x / y);
+    case DMad: return fromDouble(std::fma(x, y, asDouble(c)));
+    case DEq: return splat(toWord(x == y));
+    case DNe: return splat(toWord(x != y));
+    case DLt: return splat(toWord(x < y));
+    case DGe: return splat(toWord(x >= y));
+    case DFrac: return fromDouble(fraction(x));
+    case DLdexp: return fromDouble(std::ldexp(x, asInt(b[0])));
+    case DFrexp: return splitDouble(x);
   }
+  BRCC_UNREACHABLE("an opcode of this family");
 }
 
 Value computeAcrossLanes(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
   auto special = [&](auto function, float largest) {
     return fromW([&](float x) { return unlessZero(instruction.zeroOp, x, function(x), largest); }, a);
   };
-  switch (instruction.opcode) {
-    case Opcode::Rcp: return special([](float x) { return 1 / x; }, FLT_MAX);
-    case Opcode::Rsq: return special(reciprocalRoot, FLT_MAX);
-    case Opcode::Log: return special(log2f, -FLT_MAX);
-    case Opcode::Ln: return special(logf, -FLT_MAX);
-    case Opcode::Sqrt: return fromW(sqrtf, a);
-    case Opcode::Exp: return fromW(exp2f, a);
-    case Opcode::Exn: return fromW(expf, a);
-    case Opcode::Pow: return fromW(powf, a, b);
-    case Opcode::Sin: return fromW(sinf, a);
-    case Opcode::Cos: return fromW(cosf, a);
-    case Opcode::Tan: return fromW(tanf, a);
-    case Opcode::Asin: return fromW(asinf, a);
-    case Opcode::Acos: return fromW(acosf, a);
-    case Opcode::Atan: return fromW(atanf, a);
-    case Opcode::SinCos: return {fromW(cosf, a)[0], fromW(sinf, a)[0], 0, 0};
-    case Opcode::Dp2: return splat(bitsOf(dot(a, b, 2, legacyProduct)));
-    case Opcode::Dp3: return splat(bitsOf(dot(a, b, 3, legacyProduct)));
-    case Opcode::Dp4: return splat(bitsOf(dot(a, b, 4, legacyProduct)));
-    case Opcode::Dp2Ieee: return splat(bitsOf(dot(a, b, 2, ieeeProduct)));
-    case Opcode::Dp3Ieee: return splat(bitsOf(dot(a, b, 3, ieeeProduct)));
-    case Opcode::Dp4Ieee: return splat(bitsOf(dot(a, b, 4, ieeeProduct)));
-    case Opcode::Dp2Add: return splat(bitsOf(dot(a, b, 2, legacyProduct) + asFloat(c[2])));
-    case Opcode::Len: return length(a);
-    case Opcode::Dist: return length(each<float>(std::minus(), a, b));
-    case Opcode::Crs: return cross(a, b);
-    case Opcode::FToD: return fromDouble(asFloat(a[0]));
-    default: __builtin_unreachable();
+  switch (static_cast<il::AcrossOpcode>(instruction.opcode)) {
+    using enum il::AcrossOpcode;
+    case Rcp: return special([](float x) { return 1 / x; }, FLT_MAX);
+    case Rsq: return special(reciprocalRoot, FLT_MAX);
+    case Log: return special(log2f, -FLT_MAX);
+    case Ln: return special(logf, -FLT_MAX);
+    case Sqrt: return fromW(sqrtf, a);
+    case Exp: return fromW(exp2f, a);
+    case Exn: return fromW(expf, a);
+    case Pow: return fromW(powf, a, b);
+    case Sin: return fromW(sinf, a);
+    case Cos: return fromW(cosf, a);
+    case Tan: return fromW(tanf, a);
+    case Asin: return fromW(asinf, a);
+    case Acos: return fromW(acosf, a);
+    case Atan: return fromW(atanf, a);
+    case SinCos: return {fromW(cosf, a)[0], fromW(sinf, a)[0], 0, 0};
+    case Dp2: return splat(bitsOf(dot(a, b, 2, legacyProduct)));
+    case Dp3: return splat(bitsOf(dot(a, b, 3, legacyProduct)));
+    case Dp4: return splat(bitsOf(dot(a, b, 4, legacyProduct)));
+    case Dp2Ieee: return splat(bitsOf(dot(a, b, 2, ieeeProduct)));
+    case Dp3Ieee: return splat(bitsOf(dot(a, b, 3, ieeeProduct)));
+    case Dp4Ieee: return splat(bitsOf(dot(a, b, 4, ieeeProduct)));
+    case Dp2Add: return splat(bitsOf(dot(a, b, 2, legacyProduct) + asFloat(c[2])));
+    case Len: return length(a);
+    case Dist: return length(each<float>(std::minus(), a, b));
+    case Crs: return cross(a, b);
+    case FToD: return fromDouble(asFloat(a[0]));
   }
+  BRCC_UNREACHABLE("an opcode of this family");
 }
 
 Value computeFloat(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
   auto divide = [&](float x, float y) { return unlessZero(instruction.zeroOp, y, x / y, x < 0 ? -FLT_MAX : FLT_MAX); };
   auto legacyMad = [](float x, float y, float z) { return x == 0 || y == 0 ? 0.0F + z : std::fma(x, y, z); };
   auto passes = [&](Word x) { return holds(instruction.relation, asFloat(x), asFloat(instruction.number)); };
-  switch (instruction.opcode) {
-    case Opcode::Mov: return a;
-    case Opcode::Cmov: return b;
-    case Opcode::CmovLogical: return each<Word>([](Word x, Word y, Word z) { return x != 0 ? y : z; }, a, b, c);
-    case Opcode::Cmp: return each<Word>([&](Word x, Word y, Word z) { return passes(x) ? y : z; }, a, b, c);
-    case Opcode::FToI: return each<float>(truncateSaturating<std::int32_t>, a);
-    case Opcode::FToU: return each<float>(truncateSaturating<Word>, a);
-    case Opcode::Add: return each<float>(std::plus(), a, b);
-    case Opcode::Sub: return each<float>(std::minus(), a, b);
-    case Opcode::Mul: return each<float>(legacyProduct, a, b);
-    case Opcode::MulIeee: return each<float>(std::multiplies(), a, b);
-    case Opcode::Mad: return each<float>(legacyMad, a, b, c);
-    case Opcode::MadIeee: return each<float>(fmaf, a, b, c);
-    case Opcode::Div: return each<float>(divide, a, b);
-    case Opcode::Mod: return each<float>([](float x, float y) { return y == 0 ? x : x - y * std::trunc(x / y); }, a, b);
-    case Opcode::Eq: return each<float>(std::equal_to(), a, b);
-    case Opcode::Ne: return each<float>(std::not_equal_to(), a, b);
-    case Opcode::Lt: return each<float>(std::less(), a, b);
-    case Opcode::Ge: return each<float>(std::greater_equal(), a, b);
-    case Opcode::Set:
+  switch (static_cast<il::FloatOpcode>(instruction.opcode)) {
+    using enum il::FloatOpcode;
+    case Mov: return a;
+    case Cmov: return b;
+    case CmovLogical: return each<Word>([](Word x, Word y, Word z) { return x != 0 ? y : z; }, a, b, c);
+    case Cmp: return each<Word>([&](Word x, Word y, Word z) { return passes(x) ? y : z; }, a, b, c);
+    case FToI: return each<float>(truncateSaturating<std::int32_t>, a);
+    case FToU: return each<float>(truncateSaturating<Word>, a);
+    case Add: return each<float>(std::plus(), a, b);
+    case Sub: return each<float>(std::minus(), a, b);
+    case Mul: return each<float>(legacyProduct, a, b);
+    case MulIeee: return each<float>(std::multiplies(), a, b);
+    case Mad: return each<float>(legacyMad, a, b, c);
+    case MadIeee: return each<float>(fmaf, a, b, c);
+    case Div: return each<float>(divide, a, b);
+    case Mod: return each<float>([](float x, float y) { return y == 0 ? x : x - y * std::trunc(x / y); }, a, b);
+    case Eq: return each<float>(std::equal_to(), a, b);
+    case Ne: return each<float>(std::not_equal_to(), a, b);
+    case Lt: return each<float>(std::less(), a, b);
+    case Ge: return each<float>(std::greater_equal(), a, b);
+    case Set:
       return each<float>([&](float x, float y) { return holds(instruction.relation, x, y) ? 1.0F : 0.0F; }, a, b);
-    case Opcode::Min:
-    case Opcode::MinIeee: return each<float>(minimum, a, b);
-    case Opcode::Max:
-    case Opcode::MaxIeee: return each<float>(maximum, a, b);
-    case Opcode::Clamp: return each<float>(minimum, each<float>(maximum, a, b), c);
-    case Opcode::Lrp: return each<float>([](float x, float y, float z) { return x * y + (1 - x) * z; }, a, b, c);
-    case Opcode::Abs: return each<Word>([](Word x) { return x & ~signBit; }, a);
-    case Opcode::Sgn: return each<float>(signOf, a);
-    case Opcode::Rnd: return each<float>([](float x) { return std::floor(x + 0.5F); }, a);
-    case Opcode::RoundNegInf: return each<float>(floorf, a);
-    case Opcode::RoundPlusInf: return each<float>(ceilf, a);
-    case Opcode::RoundZ: return each<float>(truncf, a);
-    case Opcode::RoundNearest: return each<float>(nearbyintf, a);
-    case Opcode::Frc: return each<float>(fraction<float>, a);
-    case Opcode::PiReduce: return each<float>(reduceAngle, a);
-    case Opcode::SqrtVec: return each<float>(sqrtf, a);
-    case Opcode::RsqVec: return each<float>(reciprocalRoot, a);
-    case Opcode::ExpVec: return each<float>(exp2f, a);
-    case Opcode::LogVec: return each<float>(log2f, a);
-    case Opcode::SinVec: return each<float>(sinf, a);
-    case Opcode::CosVec: return each<float>(cosf, a);
-    default: return computeAcrossLanes(instruction, a, b, c);
+    case Min:
+    case MinIeee: return each<float>(minimum, a, b);
+    case Max:
+    case MaxIeee: return each<float>(maximum, a, b);
+    case Clamp: return each<float>(minimum, each<float>(maximum, a, b), c);
+    case Lrp: return each<float>([](float x, float y, float z) { return x * y + (1 - x) * z; }, a, b, c);
+    case Abs: return each<Word>([](Word x) { return x & ~signBit; }, a);
+    case Sgn: return each<float>(signOf, a);
+    case Rnd: return each<float>([](float x) { return std::floor(x + 0.5F); }, a);
+    case RoundNegInf: return each<float>(floorf, a);
+    case RoundPlusInf: return each<float>(ceilf, a);
+    case RoundZ: return each<float>(truncf, a);
+    case RoundNearest: return each<float>(nearbyintf, a);
+    case Frc: return each<float>(fraction<float>, a);
+    case PiReduce: return each<float>(reduceAngle, a);
+    case SqrtVec: return each<float>(sqrtf, a);
+    case RsqVec: return each<float>(reciprocalRoot, a);
+    case ExpVec: return each<float>(exp2f, a);
+    case LogVec: return each<float>(log2f, a);
+    case SinVec: return each<float>(sinf, a);
+    case CosVec: return each<float>(cosf, a);
   }
+  BRCC_UNREACHABLE("an opcode of this family");
 }
 
 Value applyArithmetic(Value value, const il::Source& source) {
@@ -238,11 +244,15 @@ Value applyArithmetic(Value value, const il::Source& source) {
 }  // namespace
 
 Value compute(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
-  switch (il::info(instruction.opcode).source) {
-    case il::Data::Float: return computeFloat(instruction, a, b, c);
-    case il::Data::Double: return computeDouble(instruction.opcode, a, b, c);
-    default: return computeInteger(instruction.opcode, a, b, c);
+  switch (il::info(instruction.opcode).family) {
+    case il::Family::Integer: return computeInteger(instruction.opcode, a, b, c);
+    case il::Family::Float: return computeFloat(instruction, a, b, c);
+    case il::Family::Across: return computeAcrossLanes(instruction, a, b, c);
+    case il::Family::Wide: return computeWide(instruction.opcode, a, b, c);
+    case il::Family::Control:
+    case il::Family::Memory: break;
   }
+  BRCC_UNREACHABLE("an instruction that only computes");
 }
 
 bool holds(il::Relation relation, float a, float b) {
@@ -254,7 +264,7 @@ bool holds(il::Relation relation, float a, float b) {
     case il::Relation::Gt: return a > b;
     case il::Relation::Ge: return a >= b;
   }
-  __builtin_unreachable();
+  BRCC_UNREACHABLE("a relation");
 }
 
 Value modify(Value value, const il::Source& source, il::Data data) {

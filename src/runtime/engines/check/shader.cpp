@@ -43,8 +43,15 @@ private:
         if (isNew) ++shader_.registerCount;
         return entry->second;
       }
-      default: return PositionSlot;
+      case File::Position:
+      case File::WinCoord: return PositionSlot;
+      case File::None:
+      case File::Constant:
+      case File::Global:
+      case File::IndexedTemp:
+      case File::Memory: break;
     }
+    return 0;
   }
 
   Shader& shader_;

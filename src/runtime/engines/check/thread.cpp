@@ -70,11 +70,20 @@ void Thread::run() {
 }
 
 void Thread::execute() {
+  switch (il::info(step_->instruction.opcode).family) {
+    case il::Family::Control: return executeControl();
+    case il::Family::Memory: return executeMemory();
+    case il::Family::Integer:
+    case il::Family::Float:
+    case il::Family::Across:
+    case il::Family::Wide: return executeArithmetic();
+  }
+}
+
+void Thread::executeArithmetic() {
   const il::Instruction& instruction = step_->instruction;
   const Opcode opcode = instruction.opcode;
   if (opcode == Opcode::Mov) return write(source(0));
-  if (opcode <= Opcode::Nop) return executeControl();
-  if (opcode >= Opcode::Sample) return executeMemory();
 
   const unsigned count = il::info(opcode).sources;
   const Value a = source(0), b = count > 1 ? source(1) : Value{}, c = count > 2 ? source(2) : Value{};
@@ -86,42 +95,67 @@ void Thread::execute() {
   write(compute(instruction, a, b, c), produced);
 }
 
-bool Thread::conditionHolds() {
-  const il::Instruction& instruction = step_->instruction;
-  switch (instruction.opcode) {
-    case Opcode::IfLogicalZ:
-    case Opcode::BreakLogicalZ:
-    case Opcode::ContinueLogicalZ:
-    case Opcode::CallLogicalZ:
-    case Opcode::RetLogicalZ:
-    case Opcode::DiscardLogicalZ: return source(0)[0] == 0;
-    case Opcode::Ifc:
-    case Opcode::Breakc:
-    case Opcode::Continuec: return holds(instruction.relation, asFloat(source(0)[0]), asFloat(source(1)[0]));
-    case Opcode::Kill: return std::ranges::any_of(source(0), [](Word lane) { return asFloat(lane) < 0; });
-    default: return il::info(instruction.opcode).sources == 0 || source(0)[0] != 0;
-  }
+bool Thread::relationHolds() {
+  return holds(step_->instruction.relation, asFloat(source(0)[0]), asFloat(source(1)[0]));
 }
 
 void Thread::executeControl() {
-  const Opcode opcode = step_->instruction.opcode;
-  if (opcode == Opcode::Switch) {
-    const auto match = shader_.cases.find({next_ - 1, source(0)[0]});
-    next_ = match != shader_.cases.end() ? match->second : step_->target;
-  } else if (!conditionHolds()) {
-    if (il::isIf(opcode)) next_ = step_->target;
-  } else if (opcode == Opcode::Else || opcode == Opcode::EndLoop || il::isBreak(opcode) || il::isContinue(opcode)) {
-    next_ = step_->target;
-  } else if (il::isCall(opcode)) {
-    returns_.push_back(std::exchange(next_, step_->target));
-  } else if (il::isReturn(opcode) || opcode == Opcode::Func) {
-    leaveFunction();
-  } else if (il::isDiscard(opcode)) {
-    state_ = State::Discarded;
+  const auto isZero = [&] { return source(0)[0] == 0; };
+  switch (static_cast<il::ControlOpcode>(step_->instruction.opcode)) {
+    using enum il::ControlOpcode;
+    case IfLogicalNz: return jumpIf(isZero());
+    case IfLogicalZ: return jumpIf(!isZero());
+    case Ifc: return jumpIf(!relationHolds());
+    case Else:
+    case EndLoop:
+    case Break:
+    case Continue: return jumpIf(true);
+    case BreakLogicalNz:
+    case ContinueLogicalNz: return jumpIf(!isZero());
+    case BreakLogicalZ:
+    case ContinueLogicalZ: return jumpIf(isZero());
+    case Breakc:
+    case Continuec: return jumpIf(relationHolds());
+    case Switch: return jumpToCase(source(0)[0]);
+    case Call: return callIf(true);
+    case CallLogicalNz: return callIf(!isZero());
+    case CallLogicalZ: return callIf(isZero());
+    case Func:
+    case Ret:
+    case RetDyn: return returnIf(true);
+    case RetLogicalNz: return returnIf(!isZero());
+    case RetLogicalZ: return returnIf(isZero());
+    case DiscardLogicalNz: return discardIf(!isZero());
+    case DiscardLogicalZ: return discardIf(isZero());
+    case Kill: return discardIf(std::ranges::any_of(source(0), [](Word lane) { return asFloat(lane) < 0; }));
+    case EndIf:
+    case WhileLoop:
+    case Case:
+    case Default:
+    case EndSwitch:
+    case Nop: return;
   }
 }
 
-void Thread::leaveFunction() {
+void Thread::jumpIf(bool condition) {
+  if (condition) next_ = step_->target;
+}
+
+void Thread::jumpToCase(Word selector) {
+  const auto match = shader_.cases.find({next_ - 1, selector});
+  next_ = match != shader_.cases.end() ? match->second : step_->target;
+}
+
+void Thread::callIf(bool condition) {
+  if (condition) returns_.push_back(std::exchange(next_, step_->target));
+}
+
+void Thread::discardIf(bool condition) {
+  if (condition) state_ = State::Discarded;
+}
+
+void Thread::returnIf(bool condition) {
+  if (!condition) return;
   if (returns_.empty()) {
     state_ = State::Finished;
     return;
@@ -131,21 +165,22 @@ void Thread::leaveFunction() {
 }
 
 void Thread::executeMemory() {
-  switch (step_->instruction.opcode) {
-    case Opcode::Sample: return write(sample(source(0)));
-    case Opcode::Load: return write(load(source(0)));
-    case Opcode::LdsReadVec: return write(readSlice(source(0)));
-    case Opcode::LdsWriteVec: return writeSlice(source(0));
-    case Opcode::LdsLoad: {
+  switch (static_cast<il::MemoryOpcode>(step_->instruction.opcode)) {
+    using enum il::MemoryOpcode;
+    case Sample: return write(sample(source(0)));
+    case Load: return write(load(source(0)));
+    case LdsReadVec: return write(readSlice(source(0)));
+    case LdsWriteVec: return writeSlice(source(0));
+    case LdsLoad: {
       const std::optional<std::uint32_t> address = sharedAddress(source(0)[0]);
       if (address && !environment_.shared.isWritten(*address)) report(Finding::SharedUninitialised, uninitialisedRead);
       return write(splat(address ? environment_.shared.load(access(), *address) : 0));
     }
-    case Opcode::LdsStore:
+    case LdsStore:
       if (const std::optional<std::uint32_t> address = sharedAddress(source(0)[0]))
         environment_.shared.store(access(), *address, source(1)[0]);
       return;
-    default:
+    case Fence:
       if ((step_->instruction.number & il::FenceThreads) != 0) state_ = State::AtBarrier;
   }
 }

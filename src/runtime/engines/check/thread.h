@@ -38,10 +38,16 @@ public:
 
 private:
   void execute();
+  void executeArithmetic();
   void executeControl();
   void executeMemory();
-  bool conditionHolds();
-  void leaveFunction();
+
+  bool relationHolds();
+  void jumpIf(bool condition);
+  void jumpToCase(Word selector);
+  void callIf(bool condition);
+  void returnIf(bool condition);
+  void discardIf(bool condition);
 
   Access access() const { return {step_->instruction, number_, environment_.phase}; }
   const Value& named(il::File file, std::uint32_t slot) const;

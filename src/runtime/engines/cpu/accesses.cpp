@@ -14,6 +14,10 @@ using llvm::Value;
 
 /// A gang whose elements are further apart than this many channels gathers them one by one.
 constexpr unsigned maxChannelStride = 8;
+/// About what one core streams while a line comes from memory, and past the page at which hardware stops prefetching.
+constexpr unsigned bytesAhead = 6144;
+/// Deeper than the clamps and sums between a loaded value and the index made of it; the search is exponential in this.
+constexpr unsigned maxIndexDepth = 8;
 
 /// What loads and stores have in common: where the elements are.
 class Access {
@@ -190,7 +194,6 @@ private:
 
   /// Asks for what this load will want in a few more steps like its last one, be they along a row or down a column.
   void prefetchAfter(Value* first) {
-    constexpr unsigned bytesAhead = 6144;
     const unsigned bytes = g_.size() * region_.elementBytes() * shape_.stride;
     llvm::BasicBlock* done = g_.newBlock();
     g_.continueIf(context_.exceedsCache, done);
@@ -237,9 +240,8 @@ private:
   }
 
   bool followsData(ir::Value value, unsigned depth = 0) const {
-    constexpr unsigned maxDepth = 8;
     const ir::Inst& inst = context_.function[value];
-    if (!context_.shapes[value].isVarying || depth == maxDepth) return false;
+    if (!context_.shapes[value].isVarying || depth == maxIndexDepth) return false;
     return lift::isAccess(inst.op) ||
            std::ranges::any_of(inst.operands(), [&](ir::Value arg) { return followsData(arg, depth + 1); });
   }

@@ -19,6 +19,7 @@
 namespace brcc::cpu {
 namespace {
 
+/// Holds any shared memory, and still fits the small stacks that some programs give their threads.
 constexpr std::size_t maxScratchOnStack = 64 << 10;
 
 /// Keeps denormals and rounds to nearest, whatever the host program has chosen for itself.

@@ -3,6 +3,9 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <bit>
+
+#include "core/support/assert.h"
 #include "runtime/engines/cpu/entry.h"
 
 namespace brcc::cpu {
@@ -11,6 +14,7 @@ using llvm::Value;
 
 Gang::Gang(llvm::Function& function, const Target& target, unsigned parts)
     : IRBuilder(function.getContext()), function(function), target(target), parts(parts) {
+  BRCC_ASSERT(std::has_single_bit(parts));
   SetInsertPoint(newBlock());
 }
 
@@ -19,8 +23,10 @@ llvm::Type* Gang::scalarType(ir::Type type) {
     case ir::Type::Bool: return getInt1Ty();
     case ir::Type::F32: return getFloatTy();
     case ir::Type::F64: return getDoubleTy();
-    default: return getInt32Ty();
+    case ir::Type::I32:
+    case ir::Type::Void: break;
   }
+  return getInt32Ty();
 }
 
 llvm::Type* Gang::vectorType(ir::Type type) {

@@ -15,13 +15,20 @@ namespace {
 constexpr std::size_t hugePage = 2 << 20;
 
 std::byte* alignedUp(void* pointer, std::size_t alignment) {
-  return static_cast<std::byte*>(pointer) + -reinterpret_cast<std::uintptr_t>(pointer) % alignment;
+  const std::size_t excess = reinterpret_cast<std::uintptr_t>(pointer) % alignment;
+  return static_cast<std::byte*>(pointer) + (excess == 0 ? 0 : alignment - excess);
 }
 
 /// Streams that are walked together would otherwise compete for the same sets of the cache.
 std::size_t nextStagger() {
+  // More than most kernels have streams.
+  constexpr std::size_t positions = 16;
+  // Odd, so that the positions fall in different sets of any cache; and a quarter of a page, which is further than a
+  // load runs ahead of a store that it could be mistaken to depend on.
+  constexpr std::size_t linesApart = 17;
   static std::atomic<std::size_t> count = 0;
-  return count++ % 16 * 17 * vectorAlignment;
+  const std::size_t position = count++ % positions;
+  return position * linesApart * vectorAlignment;
 }
 
 }  // namespace

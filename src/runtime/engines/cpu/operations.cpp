@@ -4,6 +4,9 @@
 
 #include <numbers>
 
+#include "core/support/assert.h"
+#include "runtime/lift/kernel.h"
+
 namespace brcc::cpu {
 namespace {
 
@@ -15,7 +18,7 @@ class Operation {
 public:
   Operation(Gang& gang, Value* a, Value* b, Value* c) : g_(gang), a_(a), b_(b), c_(c) {}
 
-  Value* integer(Op op) {
+  Value* emit(Op op) {
     switch (op) {
       case Op::IAdd: return g_.CreateAdd(a_, b_);
       case Op::ISub: return g_.CreateSub(a_, b_);
@@ -42,13 +45,6 @@ public:
       case Op::ULt: return compare(llvm::CmpInst::ICMP_ULT);
       case Op::UGe: return compare(llvm::CmpInst::ICMP_UGE);
       case Op::Select: return g_.choose(a_, b_, c_);
-      default: return floating(op);
-    }
-  }
-
-private:
-  Value* floating(Op op) {
-    switch (op) {
       case Op::FEq: return compare(llvm::CmpInst::FCMP_OEQ);
       case Op::FNe: return compare(llvm::CmpInst::FCMP_UNE);
       case Op::FLt: return compare(llvm::CmpInst::FCMP_OLT);
@@ -80,10 +76,26 @@ private:
       case Op::MakeDouble: return joinWords();
       case Op::LowWord: return wordOfDouble(0);
       case Op::HighWord: return wordOfDouble(1);
-      default: return approximate(op);
+      case Op::Rsqrt:
+      case Op::Exp2:
+      case Op::Log2:
+      case Op::Sin:
+      case Op::Cos:
+      case Op::Asin:
+      case Op::Acos:
+      case Op::Atan:
+      case Op::Exp:
+      case Op::Log:
+      case Op::Tan:
+      case Op::Pow:
+        return approximate(op);
+      BRCC_CASES_BEYOND_ARITHMETIC:
+        break;
     }
+    BRCC_UNREACHABLE("an operation that only computes");
   }
 
+private:
   bool isVector() const { return a_->getType()->isVectorTy(); }
   llvm::Type* like(llvm::Type* element) const { return a_->getType()->getWithNewType(element); }
   Value* number(double value) const { return llvm::ConstantFP::get(a_->getType(), value); }
@@ -206,7 +218,9 @@ private:
 
   /// A call costs more than the sine of a moderate angle does, so only the others go to SLEEF. Within 2.3 ulp.
   Value* sineOrCosine(Op op) {
+    // Up to here three floats hold enough of pi to reduce the angle.
     constexpr double moderate = 8192;
+    // Adding this leaves a whole number in the low bits of a float.
     constexpr double rounder = 0x1.8p23;
     constexpr std::array piInParts{0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49};
     // A minimax fit of (sin r / r - 1) / r^2 in r^2, up to r = pi / 2.
@@ -251,6 +265,6 @@ private:
 
 }  // namespace
 
-Value* emitOperation(Gang& gang, Op op, Value* a, Value* b, Value* c) { return Operation(gang, a, b, c).integer(op); }
+Value* emitOperation(Gang& gang, Op op, Value* a, Value* b, Value* c) { return Operation(gang, a, b, c).emit(op); }
 
 }  // namespace brcc::cpu

@@ -2,8 +2,10 @@
 
 #include <bit>
 
+#include "core/support/assert.h"
 #include "runtime/engines/cpu/operations.h"
 #include "runtime/lift/ranges.h"
+#include "runtime/lift/stride_rules.h"
 
 namespace brcc::cpu {
 namespace {
@@ -13,8 +15,10 @@ using llvm::Value;
 
 /// A float with a stride is a whole number of halves, fewer than this, so that no thread's value is rounded.
 constexpr std::uint32_t maxHalves = 1 << 23;
+/// No gang spans the distance from here to where signed integers wrap.
+constexpr std::int64_t farFromWrapping = 1 << 30;
 
-/// Computes the base of a result, and the test that its stride is the one that `lift::findShapes` expects. Most
+/// Computes the base of a result, and the test of its `lift::StrideRule`. Most
 /// operations are monotonic between wraps, so it is enough to look at the gang's first and last threads.
 class LinearRules {
 public:
@@ -25,6 +29,7 @@ public:
         shapes_(shapes),
         lastThread_(lastThread),
         inst_(kernel.function[value]),
+        striding_(lift::stridingOf(inst_.op)),
         result_(shapes[value]),
         holds_(gang.getTrue()) {
     for (unsigned i = 0; i < inst_.operands().size(); ++i) {
@@ -44,42 +49,31 @@ public:
 private:
   /// The base counts only if the tests pass, so they may also simplify it.
   void addTests() {
-    switch (inst_.op) {
-      case Op::SShr: return shift(true);
-      case Op::UShr: return shift(false);
-      case Op::And:
-      case Op::Or:
-      case Op::Xor: return bitwise();
-      case Op::UDiv:
-      case Op::URem: return divide();
-      case Op::SMin: return extreme(Op::SGe, true);
-      case Op::SMax: return extreme(Op::SGe, false);
-      case Op::UMin: return extreme(Op::UGe, true);
-      case Op::UMax: return extreme(Op::UGe, false);
-      case Op::FMin: return extreme(Op::FGe, true);
-      case Op::FMax: return extreme(Op::FGe, false);
-      case Op::Select: return select();
-      case Op::IEq:
-      case Op::INe: return equality();
-      case Op::SLt:
-      case Op::SGe:
-      case Op::ULt:
-      case Op::UGe:
-      case Op::FLt:
-      case Op::FGe:
-        requireNoWrap(inst_.op == Op::SLt || inst_.op == Op::SGe);
-        return require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
-      case Op::UToF:
-      case Op::SToF: return toFloat();
-      case Op::FAdd: return setHalves(g_.CreateAdd(halves(0), halves(1)));
-      case Op::FSub: return setHalves(g_.CreateSub(halves(0), halves(1)));
-      case Op::FMul: return scale();
-      case Op::Floor: halves_ = g_.CreateAnd(halves(0), ~1U); return;
-      case Op::FToS:
-      case Op::FToU:
-      case Op::ToIndex: return toInteger();
-      default: return;
+    switch (striding_.rule) {
+      using enum lift::StrideRule;
+      case Sum:
+      case Difference:
+      case Complement:
+      case Product:
+      case ShiftLeft: return;
+      case ShiftRight: return result_.stride == 0 ? endsAgree() : requireNoWrap();
+      case Bitwise: return bitwise();
+      case Quotient:
+      case Remainder: return divide();
+      case Least: return extreme(true);
+      case Greatest: return extreme(false);
+      case Choice: return select();
+      case Equality: return equality();
+      case Order: return endsAgree();
+      case ToFloat: return toFloat();
+      case FloatSum: return setHalves(g_.CreateAdd(halves(0), halves(1)));
+      case FloatDifference: return setHalves(g_.CreateSub(halves(0), halves(1)));
+      case FloatProduct: return scale();
+      case Floor: halves_ = g_.CreateAnd(halves(0), ~1U); return;
+      case ToInteger: return toInteger();
+      case None: break;
     }
+    BRCC_UNREACHABLE("an operation without a stride rule is varying");
   }
 
   std::int32_t stride(unsigned i) const { return shapes_[inst_.args[i]].stride; }
@@ -99,14 +93,14 @@ private:
     return emitOperation(g_, op, a, last(1));
   }
 
-  void requireNoWrap(bool isSigned) {
+  void requireNoWrap() {
+    const bool isSigned = striding_.notLess == Op::SGe;
     for (unsigned i = 0; i < inst_.operands().size(); ++i) {
       if (stride(i) == 0 || isFloat(i)) continue;
-      if (lift::rangeOf(kernel_, inst_.args[i]).isWithin(isSigned ? -(1 << 30) : 0, isSigned ? 1 << 30 : ~0U >> 1))
-        continue;
+      const lift::Range range = lift::rangeOf(kernel_, inst_.args[i]);
+      if (isSigned ? range.isWithin(-farFromWrapping, farFromWrapping) : range.isNatural()) continue;
       Value* end = last(i);
-      require(emitOperation(g_, isSigned ? Op::SGe : Op::UGe, stride(i) > 0 ? end : first_[i],
-                            stride(i) > 0 ? first_[i] : end));
+      require(emitOperation(g_, striding_.notLess, stride(i) > 0 ? end : first_[i], stride(i) > 0 ? first_[i] : end));
     }
   }
 
@@ -130,7 +124,7 @@ private:
   }
 
   void toFloat() {
-    requireNoWrap(inst_.op == Op::SToF);
+    requireNoWrap();
     require(inst_.op == Op::SToF ? isSmall(first_[0], maxHalves / 2)
                                  : g_.CreateICmpULT(first_[0], g_.getInt32(maxHalves / 2)));
     halves_ = g_.CreateShl(first_[0], 1);
@@ -150,9 +144,9 @@ private:
     if (inst_.op == Op::ToIndex) require(g_.CreateICmpSLE(stride(0) > 0 ? atEnd : base_, first_[1]));
   }
 
-  void shift(bool isSigned) {
-    requireNoWrap(isSigned);
-    if (result_.stride == 0) require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
+  void endsAgree() {
+    requireNoWrap();
+    require(g_.CreateICmpEQ(base_, atLast(inst_.op)));
   }
 
   /// The uniform operand must treat all the bits that change within the gang alike.
@@ -168,14 +162,14 @@ private:
   }
 
   void divide() {
-    requireNoWrap(false);
+    requireNoWrap();
     Value* remainder = emitOperation(g_, Op::URem, first_[0], first_[1]);
     Value* atEnd = g_.CreateAdd(g_.CreateZExt(remainder, g_.getInt64Ty()), g_.CreateSExt(span(0), g_.getInt64Ty()));
     require(g_.CreateICmpULT(atEnd, g_.CreateZExt(first_[1], g_.getInt64Ty())));
   }
 
-  void extreme(Op notLess, bool wantsLeast) {
-    requireNoWrap(notLess == Op::SGe);
+  void extreme(bool wantsLeast) {
+    requireNoWrap();
     if (stride(0) == stride(1)) return;
     const unsigned chosen = lift::likelyChoice(shapes_[inst_.args[0]], shapes_[inst_.args[1]]);
     base_ = first_[chosen];
@@ -183,7 +177,7 @@ private:
     // The two are closest at one end of the gang.
     const bool atEnd = stride(larger) < stride(1 - larger);
     Value* upper = atEnd ? last(larger) : first_[larger];
-    require(emitOperation(g_, notLess, upper, atEnd ? last(1 - larger) : first_[1 - larger]));
+    require(emitOperation(g_, striding_.notLess, upper, atEnd ? last(1 - larger) : first_[1 - larger]));
   }
 
   void select() {
@@ -194,7 +188,7 @@ private:
   }
 
   void equality() {
-    requireNoWrap(true);
+    requireNoWrap();
     Value* startsEqual = g_.CreateICmpEQ(first_[0], first_[1]);
     Value* startsBelow = g_.CreateICmpSLT(first_[0], first_[1]);
     require(g_.CreateNot(g_.CreateOr(startsEqual, atLast(Op::IEq))));
@@ -206,6 +200,7 @@ private:
   const lift::Shapes& shapes_;
   Value* lastThread_;
   const ir::Inst& inst_;
+  lift::Striding striding_;
   lift::Shape result_;
   std::array<Value*, 3> first_{}, operandHalves_{};
   Value* halves_ = nullptr;
@@ -235,7 +230,10 @@ void Values::compute(ir::Value value) {
 
 Linear Values::linear(ir::Value value) {
   const ir::Inst& inst = kernel_.function[value];
-  if (inst.op != Op::Const) return linear_[value];
+  if (inst.op != Op::Const) {
+    BRCC_ASSERT(linear_[value].base != nullptr);
+    return linear_[value];
+  }
   llvm::Type* type = g_.scalarType(inst.type);
   return {g_.CreateBitCast(g_.getIntN(type->getScalarSizeInBits(), inst.imm), type), g_.getTrue()};
 }

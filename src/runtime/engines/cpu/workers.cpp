@@ -19,7 +19,12 @@ using Clock = std::chrono::steady_clock;
 constexpr float worthSharing = 20'000;
 /// The work that a thread takes at a time: long enough to stream through memory, short enough to even out.
 constexpr float longestShare = 200'000;
+/// With this many, threads finish within a few percent of each other.
 constexpr std::uint64_t sharesPerThread = 16;
+/// Work of unknown cost may be long and uneven, so it is cut this much finer.
+constexpr float finerIfUnknown = 16;
+/// One part in this many is timed first: enough to measure, and little to have done alone.
+constexpr std::uint64_t sampleRatio = 8;
 
 float nanosecondsSince(Clock::time_point start) {
   return std::chrono::duration<float, std::nano>(Clock::now() - start).count();
@@ -60,13 +65,15 @@ void Workers::run(std::uint64_t units, Cost& cost, Task task) {
   float perUnit = cost.load(std::memory_order_relaxed);
   std::uint64_t done = 0;
   // A sample first, since the same kernel can take far longer with other arguments.
-  for (std::uint64_t next = (units + 7) / 8; done != units && perUnit * (units - done) < worthSharing; next = units) {
+  for (std::uint64_t next = (units + sampleRatio - 1) / sampleRatio;
+       done != units && perUnit * (units - done) < worthSharing; next = units) {
     task(std::exchange(done, next), next);
     perUnit = nanosecondsSince(start) / done;
   }
   if (done != units) {
     const std::uint64_t even = (units - done) / (threads_ * sharesPerThread);
-    const auto brief = static_cast<std::uint64_t>(perUnit == unknownCost ? even / 16.0F : longestShare / perUnit);
+    const auto brief =
+        static_cast<std::uint64_t>(perUnit == unknownCost ? even / finerIfUnknown : longestShare / perUnit);
     share(done, units, std::max<std::uint64_t>(std::min(even, brief), 1), task);
     perUnit = nanosecondsSince(start) / units;
   }

@@ -5,6 +5,9 @@
 #include <bit>
 #include <cmath>
 
+#include "core/support/assert.h"
+#include "runtime/lift/kernel.h"
+
 namespace brcc::opencl {
 namespace {
 
@@ -64,8 +67,28 @@ std::string_view patternOf(Op op) {
     case Op::LowWord: return "(uint)as_ulong({0})";
     case Op::HighWord: return "(uint)(as_ulong({0}) >> 32)";
     case Op::Pow: return "pow({0}, {1})";
-    default: return {};  // OpenCL has a function of the IR's name.
+    case Op::FAbs: return "fabs({0})";
+    case Op::Floor: return "floor({0})";
+    case Op::Ceil: return "ceil({0})";
+    case Op::Trunc: return "trunc({0})";
+    case Op::Sqrt: return "sqrt({0})";
+    case Op::Rsqrt: return "rsqrt({0})";
+    case Op::Exp2: return "exp2({0})";
+    case Op::Log2: return "log2({0})";
+    case Op::Sin: return "sin({0})";
+    case Op::Cos: return "cos({0})";
+    case Op::Asin: return "asin({0})";
+    case Op::Acos: return "acos({0})";
+    case Op::Atan: return "atan({0})";
+    case Op::Exp: return "exp({0})";
+    case Op::Log: return "log({0})";
+    case Op::Tan: return "tan({0})";
+    case Op::AsFloat:
+      return "as_float({0})";
+    BRCC_CASES_BEYOND_ARITHMETIC:
+      break;
   }
+  BRCC_UNREACHABLE("an operation that only computes");
 }
 
 /// Where the device has a better form than the one that is right everywhere.
@@ -107,9 +130,7 @@ std::string nameOf(const Function& function, Value value) {
 
 std::string expressionOf(const Function& function, const Inst& inst, const Dialect& dialect) {
   const auto operand = [&](unsigned i) { return nameOf(function, inst.args[i]); };
-  const std::string_view pattern = patternOf(inst, dialect);
-  if (pattern.empty()) return fmt::format("{}({})", info(inst.op).name, operand(0));
-  return fmt::format(fmt::runtime(pattern), operand(0), operand(1), operand(2));
+  return fmt::format(fmt::runtime(patternOf(inst, dialect)), operand(0), operand(1), operand(2));
 }
 
 }  // namespace brcc::opencl

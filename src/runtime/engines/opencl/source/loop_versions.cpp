@@ -12,11 +12,14 @@ namespace {
 
 using namespace ir;
 
+/// In a longer loop the checks are a small share, and a second copy only slows the driver.
 constexpr std::size_t maxLoopSize = 300;
 /// Within these, a counter and the indices made from it cannot wrap between the first iteration and the last.
 constexpr std::uint32_t maxCounter = 1 << 22;
 constexpr std::int64_t maxSlope = 128;
+/// This many loads in flight hide the latency of memory.
 constexpr std::size_t maxUnrolling = 16;
+/// The values of a longer batch no longer fit in registers.
 constexpr std::size_t maxUnrolledSize = 384;
 
 class Versioner {
@@ -232,7 +235,7 @@ bool addUncheckedLoops(lift::Kernel& kernel) {
     added = true;
     return noValue;
   });
-  lift::tidy(kernel);
+  lift::tidy(kernel, "add-unchecked-loops");
   return added;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/ir/editor.h"
 #include "core/opt/fold.h"
+#include "core/support/assert.h"
 
 namespace brcc::opencl {
 namespace {
@@ -23,8 +24,9 @@ std::uint32_t aspectOf(std::uint32_t value, Aspect aspect) {
     case Multiplier: return (((std::uint64_t{1} << shift) - divisor) << 32) / divisor + 1;
     case FirstShift: return std::min(shift, 1U);
     case SecondShift: return shift - std::min(shift, 1U);
-    default: return value == 0 ? ~0U : 0;
+    case IsZero: return value == 0 ? ~0U : 0;
   }
+  BRCC_UNREACHABLE("an aspect");
 }
 
 }  // namespace
@@ -96,7 +98,7 @@ private:
 Prelude Prelude::extractFrom(lift::Kernel& kernel) {
   Prelude prelude;
   Extractor(kernel, prelude).run();
-  lift::tidy(kernel);
+  lift::tidy(kernel, "extract-prelude");
   return prelude;
 }
 
@@ -110,7 +112,7 @@ void Prelude::evaluate(std::span<const lift::Parameter> parameters, const device
       case Op::Const: results[i] = step.imm; break;
       case Op::Parameter: results[i] = lift::valueOf(inputs_[step.imm], launch); break;
       case Op::Select: results[i] = results[results[a] != 0 ? b : c]; break;
-      default: results[i] = *opt::fold(step.op, steps_[a].type, results[a], results[b]);
+      default: results[i] = opt::fold(step.op, steps_[a].type, results[a], results[b]).value();
     }
   }
   for (const lift::Parameter& parameter : parameters) {

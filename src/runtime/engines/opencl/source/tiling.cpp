@@ -20,6 +20,7 @@ constexpr std::size_t maxInstructions = 250;
 constexpr std::size_t maxSharedBytes = 4096;
 /// The last tile overlaps the one before it; with this many, that wastes little.
 constexpr std::uint32_t minTiles = 16;
+/// The width of a usual group, which then reads four unbroken runs of a row.
 constexpr std::uint32_t rowStep = 256;
 
 std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
@@ -134,7 +135,7 @@ private:
       if (tiling != Tiling::Packed) copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, first, distance), start);
     }
     if (!old_.isCompute()) first = e_.op(Op::IAdd, first, kernel_.read(e_, {isRow ? Kind::LaunchY : Kind::LaunchX}));
-    // This changes nothing, but tells `applyRanges` that the rows of a tile are not negative.
+    // This changes nothing, but tells `rangeOf` that the rows of a tile are not negative.
     if (isTiled && isRow && !old_.isCompute()) first = e_.op(Op::And, first, e_.i32(lift::maxExtent - 1));
     copy.position[isRow] = e_.op(Op::IAdd, first, distance);
   }
@@ -253,7 +254,7 @@ Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
   if (axisOf(tiling) == Axis::Rows) shapes = lift::findShapes(kernel, Axis::Rows, 1);
   if (!gainsFromTiling(kernel, shapes)) tiling = Tiling::Single;
   Tiler(kernel, shapes, tiling, isPacked).run();
-  lift::tidy(kernel);
+  lift::tidy(kernel, "tile");
   return tiling;
 }
 

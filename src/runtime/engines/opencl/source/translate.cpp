@@ -15,6 +15,8 @@ using lift::Memory;
 using lift::Space;
 
 constexpr std::string_view laneNames = "xyzw";
+/// A kernel with more has no registers to spare for a batch of loads.
+constexpr std::size_t fewVariables = 24;
 
 std::string nameOf(const Memory& memory) {
   constexpr std::array<std::string_view, 6> prefixes{"i", "o", "g", "cb", "lds", "x"};
@@ -252,7 +254,6 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
   translation.tiling = applyTiling(kernel, placement);
-  constexpr std::size_t fewVariables = 24;
   const bool isLight = kernel.function.variables.size() <= fewVariables;
   translation.batchesLoads = addUncheckedLoops(kernel) && isLight;
   translation.hasOffsets = placement.hasOffsets;

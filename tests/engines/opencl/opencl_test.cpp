@@ -1,0 +1,53 @@
+// The opencl engine on devices that this machine does not have.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "engines/addition.h"
+#include "engines/random_job.h"
+#include "runtime/engines/opencl/opencl_device.h"
+
+namespace brcc::test {
+namespace {
+
+using testing::HasSubstr;
+
+/// The first OpenCL device, taken for one with other limits.
+template <class Change>
+std::unique_ptr<device::Device> openclWith(Change change) {
+  opencl::Capabilities capabilities = opencl::findDevices(false).at(0);
+  change(capabilities);
+  return opencl::openDevice(capabilities, {{}, ""});
+}
+
+TEST(OpenClEngine, StagesTransfersToADeviceWithItsOwnMemory) {
+  const auto device = openclWith([](opencl::Capabilities& limits) { limits.sharesHostMemory = false; });
+  expectPipelineWorks(*device, 4'000'001, 2, *device->load(adder));
+}
+
+// A device that one thread keeps busy runs even small launches in tiles.
+TEST(OpenClEngine, TiledShadersAgree) {
+  const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
+  for (const std::uint32_t seed : seeds(16)) {
+    const Job job = randomJob(seed, {.isTileable = true, .hasDoubles = device->info().hasDoubles});
+    ASSERT_TRUE(areEqual(run(*device, job), interpret(job))) << "seed " << seed << "\n" << job.il;
+  }
+}
+
+TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
+  const auto device = openclWith([](opencl::Capabilities& limits) {
+    limits.groupSize = 64;
+    limits.localBytes = 1024;
+    limits.info.hasDoubles = false;
+  });
+  const auto errorFor = [&](int threads, const char* body) {
+    const std::string il =
+        fmt::format("il_cs_2_0\ndcl_num_thread_per_group {}\ndcl_lds_id(1) 2048\n{}\nend\n", threads, body);
+    return errorOf([&] { run(*device, {.il = il, .global = {.width = 1}, .groups = 1}); });
+  };
+  EXPECT_THAT(errorFor(128, ""), HasSubstr("groups of 128"));
+  EXPECT_THAT(errorFor(1, "lds_load_id(1) g[0], vTid0.x"), HasSubstr("shares 2048 bytes"));
+  EXPECT_THAT(errorFor(1, "dadd g[0].xy, g[0], g[0]"), HasSubstr("no double precision"));
+}
+
+}  // namespace
+}  // namespace brcc::test

@@ -83,7 +83,7 @@ demo() {
 lint() {
   need "${lint_packages[@]}"
   require git clang-format-19 run-clang-tidy-19
-  git ls-files -z '*.cpp' '*.c' '*.h' | xargs -0 clang-format-19 --dry-run --Werror
+  git ls-files -z '*.cpp' '*.c' '*.h' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
   # Generated headers must exist, and generated sources are left out.
   build all
   run-clang-tidy-19 -quiet -p build -j "$(nproc)" "^$PWD/(src|tests|samples)/" | { grep -v '^\[\|^$\|warnings\? generated' || true; }

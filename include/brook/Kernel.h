@@ -29,6 +29,9 @@ public:
   void PushGatherStream(StreamImpl* stream);
   void PushOutput(StreamImpl* stream);
   void PushScatterStream(StreamImpl* stream);
+  /// Counts as two pushes: the threads' positions, and the elements. run() gives the stream new storage, so nothing
+  /// else may share its elements.
+  void PushVout(StreamImpl* stream);
   void PushReduceStream(StreamImpl* stream);
   void PushReduce(StreamImpl* stream);
   void PushConstant(ConstImpl* constant);

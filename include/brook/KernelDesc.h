@@ -40,6 +40,8 @@ public:
   Pass& computeShader();
   /// The kernel's last two arguments are the offset and size of the execution domain, and the shader keeps to them.
   Pass& exactDomain();
+  /// Its only outputs are how many elements each thread pushes to the `vout` parameters.
+  Pass& countsPushes();
 
   PassData* getData() const { return data_; }
 
@@ -74,6 +76,8 @@ public:
   KernelDesc& technique(const Technique& next);
   /// For error messages: a name for each push, with spaces between.
   KernelDesc& argumentNames(const char* names);
+  /// The reduction may not be commutative, so elements are folded only with their neighbours.
+  KernelDesc& keepsOrder();
 
   KernelDescData* getData() const { return data_; }
 

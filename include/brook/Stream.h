@@ -2,6 +2,10 @@
 #ifndef BROOK_STREAM_H
 #define BROOK_STREAM_H
 
+#ifdef BROOK_BROOK_HPP
+#error "brook/brook.hpp and brook/Stream.h each define brook::Stream; use them in different source files"
+#endif
+
 // Programs written for Brook+ 1.4 count on getting these from here.
 #include <assert.h>
 #include <dlfcn.h>
@@ -12,6 +16,7 @@
 
 #include "ErrorCodes.h"
 #include "Formats.h"
+#include "IndexedOps.h"
 #include "StreamData.h"
 #include "SystemRT.h"
 #include "VectorDataType.h"
@@ -49,6 +54,12 @@ public:
   Stream domain(int4 start, int4 end) const { return between(start, end, 4); }
   /// This stream of rank 1, as an output for which a kernel runs its first `threads` threads.
   Stream execDomain(int threads) const { return data_.execDomain(threads); }
+
+  /// 0 if the declaration failed.
+  unsigned int rank() const { return data_.rank(); }
+  /// The size along an axis, x first; 1 beyond the rank.
+  unsigned int dimension(unsigned int axis) const { return data_.dimension(axis); }
+  size_t size() const { return static_cast<size_t>(dimension(0)) * dimension(1) * dimension(2) * dimension(3); }
 
   /// Whether all work on the stream has finished.
   bool isSync() const { return data_.isSync(); }

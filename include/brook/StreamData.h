@@ -36,6 +36,8 @@ public:
   StreamData domain(const unsigned* start, const unsigned* end, unsigned given) const;
   StreamData execDomain(int threads) const;
   void setProperty(const char* name, void* value) const;
+  unsigned rank() const;
+  unsigned dimension(unsigned axis) const;
   Device* getDevices(unsigned* count) const;
   bool isSync() const;
   bool finish() const;
@@ -47,6 +49,9 @@ public:
 private:
   StreamImpl* stream_;
 };
+
+/// Makes a stream of floats or float vectors step from `first` towards `end`; see Iterator.h.
+BROOK_API void fillIterator(StreamImpl* stream, const float* first, const float* end);
 
 }  // namespace brook
 

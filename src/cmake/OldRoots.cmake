@@ -30,4 +30,11 @@ foreach(folder lib lib64 lib/lnx64 lib/x86_64)
   link(amd/${folder} lib/libaticalcl.so libaticalcl.so libamdcalcl.so)
 endforeach()
 
-install(DIRECTORY ${roots}/amd DESTINATION lib/brook)
+# BrookGPU's tree. Its libraries lay in bin, and a program named each back end's.
+link(stanford include include)
+foreach(folder lib bin)
+  link(stanford/${folder} lib/${libbrook} ${libbrook} libbrook.so libcpu.so libgpu.so libogl.so libgles.so libGLEE.so)
+endforeach()
+configure_file(src/cmake/stanford-brcc ${roots}/stanford/bin/brcc COPYONLY)
+
+install(DIRECTORY ${roots}/amd ${roots}/stanford DESTINATION lib/brook USE_SOURCE_PERMISSIONS)

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 #include "runtime/brook/map.h"
 #include "runtime/brook/reduction.h"
 #include "runtime/brook/transfer.h"
+#include "runtime/brook/vout.h"
 #include "runtime/device/element.h"
 
 namespace brcc::runtime {
 
-Call::Call(const void* const* table, brook::KernelType type) : table_(table), type_(type) {
+Call::Call(const void* const* table, brook::KernelType type) : type(type), table_(table) {
   constexpr std::size_t usualArguments = 16;
   arguments_.reserve(usualArguments);
 }
@@ -23,6 +25,18 @@ Call::~Call() {
 void Call::pushStream(Role role, StreamImpl* stream) {
   arguments_.push_back({role, stream});
   if (stream != nullptr) stream->retain();
+}
+
+void Call::pushVout(StreamImpl* stream) {
+  for (const Role role : {Role::Output, Role::Scatter}) {
+    pushStream(role, stream);
+    arguments_.back().isVout = true;
+  }
+}
+
+void Call::replaceStream(Argument& argument, StreamImpl* stream) {
+  stream->retain();
+  std::exchange(argument.stream, stream)->release();
 }
 
 void Call::pushConstant(const ConstImpl* constant) {
@@ -125,12 +139,19 @@ void Call::run(const brook::ArgumentInfo* info) {
   passOnErrors();
   try {
     checkArguments();
-    type_ == brook::KERNEL_REDUCE ? runReduction(*this) : runMap(*this, info);
+    if (type == brook::KERNEL_REDUCE) return runReduction(*this);
+    std::ranges::any_of(arguments_, &Argument::isVout) ? runWithVout(*this, info) : runMap(*this, info);
   } catch (const std::exception& cause) {
     const std::shared_ptr<Report> report = reportOf(cause);
     for (const Argument& argument : arguments_)
       if (argument.isWritten() && argument.stream != nullptr) argument.stream->fail(report->code(), report);
   }
+}
+
+void Call::runAs(const void* const* table) {
+  const void* const* own = std::exchange(table_, table);
+  run(nullptr);
+  table_ = own;
 }
 
 }  // namespace brcc::runtime

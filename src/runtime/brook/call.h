@@ -23,6 +23,7 @@ struct Argument {
   /// For an output that the kernel also reads, where it reads that.
   std::optional<Surface> oldContents;
   bool isResized = false;
+  bool isVout = false;  ///< An output for the positions, or the scatter that follows it.
   device::ConstantSlot value{};
   ConstImpl array{};
 
@@ -38,11 +39,15 @@ public:
   ~Call();
 
   void pushStream(Role role, StreamImpl* stream);
+  void pushVout(StreamImpl* stream);
+  void replaceStream(Argument& argument, StreamImpl* stream);
   void pushConstant(const ConstImpl* constant);
   void pushConstantArray(const ConstImpl* constant, std::span<const unsigned> dimensions);
 
   /// Reports any failure on the outputs.
   void run(const brook::ArgumentInfo* info);
+  /// Runs the kernel of another table instead.
+  void runAs(const void* const* table);
 
   std::span<Argument> arguments() { return arguments_; }
   /// The first argument with that role, or null.
@@ -71,13 +76,18 @@ public:
   /// For what lasts no longer than the call. A small call takes nothing from the heap.
   std::pmr::memory_resource* memory() { return &memory_; }
 
+  brook::KernelType type;
+  /// Stanford's Brook resizes an input of any rank, and even an empty one.
+  bool toleratesShapes = false;
+  /// Only the passes that count run, or else only the others.
+  bool isCountingPushes = false;
+
 private:
   void checkArguments();
   void passOnErrors();
   std::shared_ptr<Report> reportOf(const std::exception& cause) const;
 
   const void* const* table_;
-  brook::KernelType type_;
   std::array<std::byte, 6144> arena_;
   std::pmr::monotonic_buffer_resource memory_{arena_.data(), arena_.size()};
   std::pmr::vector<Argument> arguments_{&memory_};

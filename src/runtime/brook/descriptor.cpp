@@ -89,6 +89,11 @@ Pass& Pass::exactDomain() {
   return *this;
 }
 
+Pass& Pass::countsPushes() {
+  data_->countsPushes = true;
+  return *this;
+}
+
 Technique::Technique() : data_(new TechniqueData) {}
 Technique::Technique(const Technique& other) : data_(new TechniqueData(*other.data_)) {}
 Technique::~Technique() { delete data_; }
@@ -121,6 +126,11 @@ KernelDesc& KernelDesc::operator=(const KernelDesc& other) {
 KernelDesc& KernelDesc::technique(const Technique& next) {
   const TechniqueData& data = *next.getData();
   if (!data.passes.empty()) (data.isTranslated ? data_->translated : data_->plain) = data;
+  return *this;
+}
+
+KernelDesc& KernelDesc::keepsOrder() {
+  data_->keepsOrder = true;
   return *this;
 }
 

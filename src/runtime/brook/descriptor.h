@@ -20,6 +20,7 @@ class Shader {
 public:
   explicit Shader(std::string il) : il_(std::move(il)) {}
 
+  const std::string& text() const { return il_; }
   device::Program& programOn(device::Device& device);
   std::uint32_t threadsPerGroup();
 
@@ -75,6 +76,7 @@ struct PassData {
   std::vector<int> constantArrays;
   bool isCompute = false;
   bool hasExactDomain = false;
+  bool countsPushes = false;
 };
 
 struct TechniqueData {
@@ -83,9 +85,17 @@ struct TechniqueData {
 };
 
 struct KernelDescData {
+  /// A variant that is made when it is first needed.
+  struct Derived {
+    std::once_flag isMade;
+    std::unique_ptr<KernelDesc> kernel;
+  };
+
   std::optional<TechniqueData> plain, translated;
   std::vector<std::string> argumentNames;
   std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
+  std::shared_ptr<Derived> masked = std::make_shared<Derived>();
+  bool keepsOrder = false;
 
   /// As in the `.br` file.
   std::string kernelName() const;

@@ -57,9 +57,14 @@ thread_local BaseDevice* chosen = nullptr;
 
 }  // namespace
 
-BaseDevice& currentDevice() {
-  if (chosen == nullptr)
-    chosen = &Catalogue::instance().entry(device::selectedDevice(), device::selectedEngine() == "cpu");
+BaseDevice& currentDevice() { return chosen != nullptr ? *chosen : useEngine({}); }
+
+BaseDevice& useEngine(std::string_view wish) {
+  const std::string_view engine = device::selectedEngine(wish);
+  // BRT_ADAPTER numbers GPUs, which a program that asks for the CPU does not mean.
+  device::Device& device =
+      !wish.empty() && engine == "cpu" ? *device::devicesOf(engine).front() : device::selectedDevice(engine);
+  chosen = &Catalogue::instance().entry(device, engine == "cpu");
   return *chosen;
 }
 

@@ -19,4 +19,7 @@ namespace brcc::runtime {
 /// Where the calling thread creates streams. Throws if the environment selects a device that is not there.
 BaseDevice& currentDevice();
 
+/// Makes `device::selectedEngine(wish)` supply the calling thread's device. Throws if it has none.
+BaseDevice& useEngine(std::string_view wish);
+
 }  // namespace brcc::runtime

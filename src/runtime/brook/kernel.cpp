@@ -18,6 +18,7 @@ void Kernel::PushStream(StreamImpl* stream) { call_->pushStream(Role::Input, str
 void Kernel::PushGatherStream(StreamImpl* stream) { call_->pushStream(Role::Gather, stream); }
 void Kernel::PushOutput(StreamImpl* stream) { call_->pushStream(Role::Output, stream); }
 void Kernel::PushScatterStream(StreamImpl* stream) { call_->pushStream(Role::Scatter, stream); }
+void Kernel::PushVout(StreamImpl* stream) { call_->pushVout(stream); }
 void Kernel::PushReduceStream(StreamImpl* stream) { call_->pushStream(Role::Reduce, stream); }
 void Kernel::PushReduce(StreamImpl* stream) { call_->pushStream(Role::ReduceToValue, stream); }
 void Kernel::PushConstant(ConstImpl* constant) { call_->pushConstant(constant); }

@@ -156,7 +156,8 @@ void launch(Call& call, const Argument& leading, const Domain& domain, const Ext
   if (leading.surface.storage->device().info().engine == std::string_view("source"))
     return launchSource(call, domain, factor);
   PassLauncher launcher(call, leading, domain, factor);
-  for (const brook::PassData& pass : chooseTechnique(call, leading).passes) launcher.run(pass);
+  for (const brook::PassData& pass : chooseTechnique(call, leading).passes)
+    if (pass.countsPushes == call.isCountingPushes) launcher.run(pass);
 }
 
 }  // namespace brcc::runtime

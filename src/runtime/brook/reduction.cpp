@@ -13,25 +13,27 @@ namespace {
 // A thread folds between these many elements: enough to make launches few, and few enough to keep rounding small.
 constexpr std::uint32_t shortestFold = 64;
 constexpr std::uint32_t longestFold = 256;
-/// One thread folds this many faster than another launch would.
-constexpr std::uint32_t serialLimit = 128;
 
-/// One launch over a run of elements, seen as `width` columns. Each thread folds `fold` elements of a column, so that
-/// neighbouring threads read neighbouring elements. What does not fill a block is carried over as it is.
-struct ColumnPlan {
+/// One launch over a run of elements, which gives `blocks` rows of `width` results. Each thread folds `fold` elements.
+/// What does not fill a block is carried over as it is.
+struct RunPlan {
   std::uint32_t width, fold, blocks;
+  /// Otherwise a thread folds a column, so that neighbouring threads read neighbouring elements, which is faster.
+  bool foldsNeighbours;
 
-  ColumnPlan(std::uint32_t count, const device::DeviceInfo& device) {
+  RunPlan(std::uint32_t count, const device::DeviceInfo& device, bool keepsOrder) : foldsNeighbours(keepsOrder) {
     // A CPU reads memory in order if it runs a whole row's threads at once, and with AVX2 it runs 32.
     const std::uint32_t preferredWidth = device.isGpu ? 256 : 32;
     const std::uint32_t wantedFold = std::clamp(count / device.parallelThreads, shortestFold, longestFold);
+    const std::uint32_t leastRowLength = (count - 1) / device.maxHeight + 1;
     width = std::max(std::min(preferredWidth, std::bit_floor(std::max(count / wantedFold, 1U))),
-                     (count - 1) / device.maxHeight + 1);
+                     foldsNeighbours ? (leastRowLength - 1) / wantedFold + 1 : leastRowLength);
     const std::uint32_t rows = count / width;
     blocks = (rows - 1) / wantedFold + 1;
     fold = rows / blocks;
   }
 
+  Extent factor() const { return foldsNeighbours ? Extent{fold, 1, 1, 1} : Extent{1, fold, 1, 1}; }
   std::uint32_t folded() const { return width * fold * blocks; }
   std::uint32_t results() const { return width * blocks; }
 };
@@ -53,13 +55,17 @@ Surface rectangleOf(const Region& run, std::uint32_t width, std::uint32_t height
 class Reduction {
 public:
   Reduction(Call& call, Argument& input, Argument& output)
-      : call_(call), input_(input), output_(output), device_(input.region.storage->device()) {}
+      : call_(call),
+        input_(input),
+        output_(output),
+        device_(input.region.storage->device()),
+        keepsOrder_(call.descriptor().keepsOrder) {}
 
   void run(Region source, const Region& target, Extent factor) {
     if (factor == unitShape) return copy(source, target);
     if (countOf(target.shape) == 1) return foldAll(source, target);
     while (factor != unitShape) {
-      const Extent step = nextStep(factor);
+      const Extent step = keepsOrder_ ? nextStepInOrder(factor) : nextStep(factor);
       Extent shape{};
       for (unsigned i = 0; i < maxRank; ++i) {
         factor[i] /= step[i];
@@ -84,30 +90,29 @@ private:
     return step;
   }
 
+  /// One dimension at a time, from the innermost, since a shader walks its block column by column.
+  static Extent nextStepInOrder(const Extent& factor) {
+    const std::size_t innermost = std::ranges::find_if(factor, [](std::uint32_t f) { return f != 1; }) - factor.begin();
+    Extent step = unitShape;
+    step[innermost] = foldOf(factor[innermost]);
+    return step;
+  }
+
   void foldAll(Region source, const Region& target) {
     if (!source.isUnbroken()) source = call_.copyOf(source);
     std::uint32_t count = countOf(source.shape);
-    while (count > serialLimit) {
-      const ColumnPlan plan(count, device_.info());
+    while (count > longestSerialFold) {
+      const RunPlan plan(count, device_.info(), keepsOrder_);
+      const Extent factor = plan.factor();
       const std::uint32_t carried = count - plan.folded();
       count = plan.results() + carried;
       const Region next = call_.temporary(source, 1, {count, 1, 1, 1});
-      fold(rectangleOf(source, plan.width, plan.fold * plan.blocks), rectangleOf(next, plan.width, plan.blocks),
-           {1, plan.fold, 1, 1});
-      if (carried != 0) copyRun(source, plan.folded(), next, plan.results(), carried);
+      fold(rectangleOf(source, plan.width * factor[0], plan.blocks * factor[1]),
+           rectangleOf(next, plan.width, plan.blocks), factor);
+      copyRun(source, plan.folded(), next, plan.results(), carried);
       source = next;
     }
     fold(rectangleOf(source, 1, count), rectangleOf(target, 1, 1), {1, count, 1, 1});
-  }
-
-  void copyRun(const Region& source, std::size_t from, const Region& target, std::size_t to, std::size_t count) {
-    const std::vector<Field>& fields = source.storage->type().fields;
-    for (unsigned field = 0; field < fields.size(); ++field) {
-      const std::size_t bytes = fields[field].format.bytes();
-      source.storage->track(device_.copy(
-          source.storage->buffer(field), target.storage->buffer(field),
-          {.rowBytes = count * bytes, .sourceOffset = (source.first() + from) * bytes, .targetOffset = to * bytes}));
-    }
   }
 
   void fold(const Surface& source, const Surface& target, const Extent& factor) {
@@ -120,6 +125,7 @@ private:
   Argument& input_;
   Argument& output_;
   device::Device& device_;
+  bool keepsOrder_;
 };
 
 /// The specification folds `<H, W>` to `<H>` row by row. AMD's runtime lines up x with x, and programs ran on that.

@@ -13,7 +13,7 @@ bool holdsInEachDimension(const Extent& a, const Extent& b, auto relation) {
 }
 
 bool isOneRowOf(const Region& input, const Region& output) {
-  return input.rank() == 2 && input.shape == Extent{output.shape[0], 1, 1, 1};
+  return input.rank() == 2 && output.rank() == 2 && input.shape == Extent{output.shape[0], 1, 1, 1};
 }
 
 std::string differenceOf(Call& call, const Argument& argument, const Argument& leading) {
@@ -23,6 +23,7 @@ std::string differenceOf(Call& call, const Argument& argument, const Argument& l
 
 void resize(Call& call, Argument& input, const Region& wanted) {
   input.isResized = true;
+  if (input.region.isEmpty()) call.substituteZero(input);
   if (isOneRowOf(input.region, wanted)) return;
   const Region resized = call.temporary(input.region, wanted.rank(), wanted.shape);
   resample(input.region, resized);
@@ -47,8 +48,8 @@ void matchShape(Call& call, Argument& argument, const Argument& leading) {
     argument.region.shape = wanted.shape;
     return;
   }
-  if (argument.role == Role::Input && own.rank() == wanted.rank() && !own.isEmpty() && settings::permitsResizing())
-    return resize(call, argument, wanted);
+  const bool isResizable = call.toleratesShapes || (own.rank() == wanted.rank() && !own.isEmpty());
+  if (argument.role == Role::Input && isResizable && settings::permitsResizing()) return resize(call, argument, wanted);
   throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{}", differenceOf(call, argument, leading));
 }
 

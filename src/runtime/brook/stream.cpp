@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 
 #include "brook/StreamData.h"
@@ -8,70 +7,8 @@
 
 using namespace brcc::runtime;
 
-StreamImpl::~StreamImpl() {
-  if (!storage || !storage->hadAsyncCopy || brcc::device::isExiting()) return;
-  try {
-    storage->wait();
-    storage->collectDamage();
-  } catch (const std::exception& cause) {
-    std::fprintf(stderr, "brook: unchecked error: %s\n", cause.what());
-  }
-}
-
-const Region& StreamImpl::region() const {
-  if (!exists()) throw std::runtime_error("the stream's declaration failed");
-  return elements;
-}
-
-void StreamImpl::fail(brook::BRerror code, const std::shared_ptr<Report>& report) {
-  errors.add(code, report);
-  if (parent) parent->impl()->fail(code, report);
-}
-
-void StreamImpl::noteDamage() {
-  if (!exists()) return;
-  const unsigned count = elements.storage->damageCount();
-  if (count == damageNoted) return;
-  errors.add(brook::BR_ERROR_KERNEL, elements.storage->damage());
-  damageNoted = count;
-}
-
-void StreamImpl::collectDamage() {
-  if (exists()) elements.storage->collectDamage();
-  noteDamage();
-}
-
-void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) {
-  noteDamage();
-  if (errors.hasError())
-    for (const auto& report : errors.pending()) target.fail(code, report);
-  if (parent) parent->impl()->passErrorsTo(target, code);
-}
-
 namespace brook {
 namespace {
-
-/// Runs `action`, and turns whatever it throws into the stream's error.
-bool attempt(StreamImpl& stream, BRerror code, std::string_view operation, auto action) {
-  try {
-    action();
-    return true;
-  } catch (const std::exception& cause) {
-    const auto report = std::make_shared<Report>(code, operation, cause);
-    stream.fail(report->code(), report);
-    return false;
-  }
-}
-
-Extent shapeOf(unsigned rank, const unsigned* dimensions) {
-  if (rank < 1 || rank > maxRank) throw Failure(BR_ERROR_DECLARATION, "the rank is {}, not 1 to {}", rank, maxRank);
-  if (dimensions == nullptr) throw Failure(BR_ERROR_DECLARATION, "the dimensions are a null pointer");
-  Extent shape = unitShape;
-  std::copy_n(dimensions, rank, shape.begin());
-  if (!isCountable(shape))
-    throw Failure(BR_ERROR_DECLARATION, "the size {} has more than {} elements", toText(shape, rank), maxElements);
-  return shape;
-}
 
 Region subRegion(const Region& whole, const unsigned* start, const unsigned* end, unsigned given) {
   const unsigned rank = whole.rank();
@@ -99,7 +36,7 @@ StreamData derive(const StreamData& parent, std::string_view operation, auto sel
   parent.impl()->passErrorsTo(stream, BR_ERROR_DOMAIN);
   stream.parent = parent;
   stream.damageNoted = parent.impl()->damageNoted.load();
-  attempt(stream, BR_ERROR_DOMAIN, operation, [&] { stream.elements = select(parent.impl()->region()); });
+  stream.attempt(BR_ERROR_DOMAIN, operation, [&] { stream.elements = select(parent.impl()->region()); });
   return child;
 }
 
@@ -123,14 +60,11 @@ void finishUnlessAsync(StreamImpl& stream, const char* flags) {
 
 StreamData::StreamData(unsigned rank, const unsigned* dimensions, const ElementType& element, const char* binding)
     : StreamData(new StreamImpl) {
-  attempt(*stream_, BR_ERROR_DECLARATION, "stream declaration", [&] {
+  stream_->attempt(BR_ERROR_DECLARATION, "stream declaration", [&] {
     const Extent shape = shapeOf(rank, dimensions);
     if (binding != nullptr && *binding != '\0')
       throw Failure(BR_ERROR_NOT_SUPPORTED, "streams cannot be shared with '{}'", binding);
-    stream_->device = &currentDevice();
-    stream_->storage =
-        std::make_unique<Storage>(stream_->device->device, brcc::runtime::ElementType(element), rank, shape);
-    stream_->elements = stream_->storage->whole();
+    stream_->allocate(currentDevice(), brcc::runtime::ElementType(element), rank, shape);
   });
 }
 
@@ -147,7 +81,7 @@ StreamData& StreamData::operator=(const StreamData& other) {
 StreamData::~StreamData() { stream_->release(); }
 
 void StreamData::read(const void* source, const char* flags) const {
-  attempt(*stream_, BR_ERROR_READ, "read", [&] {
+  stream_->attempt(BR_ERROR_READ, "read", [&] {
     if (stream_->region().isEmpty()) return;
     if (source == nullptr) throw Failure(BR_ERROR_READ, "the source is a null pointer");
     upload(source, stream_->region());
@@ -156,7 +90,7 @@ void StreamData::read(const void* source, const char* flags) const {
 }
 
 void StreamData::write(void* target, const char* flags) const {
-  attempt(*stream_, BR_ERROR_WRITE, "write", [&] {
+  stream_->attempt(BR_ERROR_WRITE, "write", [&] {
     if (stream_->region().isEmpty()) return;
     if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
     download(stream_->region(), target);
@@ -166,7 +100,7 @@ void StreamData::write(void* target, const char* flags) const {
 
 void StreamData::assign(const StreamData& source) const {
   source.stream_->passErrorsTo(*stream_, BR_ERROR_ASSIGN);
-  attempt(*stream_, BR_ERROR_ASSIGN, "assign", [&] {
+  stream_->attempt(BR_ERROR_ASSIGN, "assign", [&] {
     if (!source.stream_->exists()) throw Failure(BR_ERROR_ASSIGN, "the source's declaration failed");
     const Region &from = source.stream_->region(), &to = stream_->region();
     if (from.shape != to.shape)
@@ -190,9 +124,14 @@ StreamData StreamData::execDomain(int threads) const {
 }
 
 void StreamData::setProperty(const char* name, void*) const {
-  attempt(*stream_, BR_ERROR_NOT_SUPPORTED, "setProperty",
-          [&] { throw Failure(BR_ERROR_NOT_SUPPORTED, "there is no property '{}'", name != nullptr ? name : ""); });
+  stream_->attempt(BR_ERROR_NOT_SUPPORTED, "setProperty", [&] {
+    throw Failure(BR_ERROR_NOT_SUPPORTED, "there is no property '{}'", name != nullptr ? name : "");
+  });
 }
+
+unsigned StreamData::rank() const { return stream_->exists() ? stream_->elements.rank() : 0; }
+
+unsigned StreamData::dimension(unsigned axis) const { return axis < maxRank ? stream_->elements.shape[axis] : 1; }
 
 Device* StreamData::getDevices(unsigned* count) const {
   if (count != nullptr) *count = stream_->device != nullptr ? 1 : 0;

@@ -23,6 +23,22 @@ public:
   const brcc::runtime::Region& region() const;
   bool exists() const { return elements.storage != nullptr; }
 
+  /// Gives the stream elements of its own, which are zeros.
+  void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::runtime::Extent& shape);
+
+  /// Runs `action`, and turns whatever it throws into the stream's error.
+  bool attempt(brook::BRerror code, std::string_view operation, auto action) {
+    try {
+      action();
+      return true;
+    } catch (const std::exception& cause) {
+      const auto report = std::make_shared<brcc::runtime::Report>(code, operation, cause);
+      fail(report->code(), report);
+      return false;
+    }
+  }
+  /// For a stream that the runtime reads on its own account: throws if the stream has an error, which it keeps.
+  void throwError();
   /// An error in a sub-stream is one in its parents too, since it is their data.
   void fail(brook::BRerror code, const std::shared_ptr<brcc::runtime::Report>& report);
   /// Makes an error of any damage that has been collected in the storage since this stream last looked.
@@ -43,3 +59,13 @@ public:
 private:
   std::atomic<unsigned> references_ = 0;
 };
+
+namespace brcc::runtime {
+
+/// Throws unless a stream can have these dimensions, which have x first.
+Extent shapeOf(unsigned rank, const unsigned* dimensions);
+
+/// Throws if the device cannot hold it.
+brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape);
+
+}  // namespace brcc::runtime

@@ -137,6 +137,19 @@ void copy(const Region& source, const Region& target) {
   }
 }
 
+void copyRun(const Region& source, std::size_t from, const Region& target, std::size_t to, std::size_t count) {
+  for (unsigned field = 0; count != 0 && field < source.storage->type().fields.size(); ++field) {
+    const std::size_t bytes = fieldBytes(source, field);
+    const device::Transfer run{.rowBytes = count * bytes,
+                               .sourceOffset = (source.first() + from) * bytes,
+                               .targetOffset = (target.first() + to) * bytes};
+    const device::Ticket ticket =
+        source.storage->device().copy(source.storage->buffer(field), target.storage->buffer(field), run);
+    source.storage->track(ticket);
+    target.storage->track(ticket);
+  }
+}
+
 void resample(const Region& source, const Region& target) {
   auto scaled = [&](std::uint32_t index, unsigned dimension) {
     return static_cast<std::uint32_t>(std::uint64_t{index} * source.shape[dimension] / target.shape[dimension]);

@@ -22,6 +22,9 @@ Bytes downloadField(const Region& source, unsigned field);
 /// The regions have one shape and type; they may overlap, or be on different devices.
 void copy(const Region& source, const Region& target);
 
+/// Copies `count` consecutive elements between unbroken regions of one type on one device, whatever their shapes.
+void copyRun(const Region& source, std::size_t from, const Region& target, std::size_t to, std::size_t count);
+
 /// Repeats or skips elements in each dimension to fill the target's shape.
 void resample(const Region& source, const Region& target);
 

@@ -30,14 +30,24 @@ public:
 };
 
 /// Narrow channels are extended on a read and truncated on a write. A word is raw bits; a double is two words.
-enum class Channel : std::uint8_t { Word, Int8, UInt8, Int16, UInt16 };
+/// To a shader, a `UNorm` is a float from 0 to 1; a write clamps, takes NaN as 0, and rounds halves up.
+enum class Channel : std::uint8_t { Word, Int8, UInt8, Int16, UInt16, UNorm8, UNorm16 };
 
 /// A packed element. Absent lanes of an input read as (0, 0, 0, 1.0f), those of `g[]` as 0; writes to them vanish.
 struct Format {
   Channel channel = Channel::Word;
   std::uint8_t lanes = 4;
 
-  constexpr unsigned channelBytes() const { return channel == Channel::Word ? 4 : channel >= Channel::Int16 ? 2 : 1; }
+  constexpr bool isNormalized() const { return channel >= Channel::UNorm8; }
+  /// The same bytes as plain integers.
+  constexpr Format raw() const {
+    return {!isNormalized() ? channel : channel == Channel::UNorm8 ? Channel::UInt8 : Channel::UInt16, lanes};
+  }
+  /// The raw value that stands for 1, if it is normalized.
+  constexpr float rawOne() const { return static_cast<float>((1U << 8 * channelBytes()) - 1); }
+  constexpr unsigned channelBytes() const {
+    return channel == Channel::Word ? 4 : raw().channel >= Channel::Int16 ? 2 : 1;
+  }
   constexpr unsigned bytes() const { return channelBytes() * lanes; }
   bool operator==(const Format&) const = default;
 };

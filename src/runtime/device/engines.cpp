@@ -135,7 +135,10 @@ std::string_view variable(const char* name, std::string_view fallback) {
 
 Devices devicesOf(std::string_view engine) { return Registry::instance().devices(canonicalName(engine)); }
 
-std::string_view selectedEngine() { return canonicalName(variable("BRT_RUNTIME", bestEngine)); }
+std::string_view selectedEngine(std::string_view wish) {
+  const std::string_view wished = canonicalName(wish);
+  return !wish.empty() && wished != bestEngine ? wished : canonicalName(variable("BRT_RUNTIME", bestEngine));
+}
 
 Device& selectedDevice(std::string_view engine) {
   const std::string_view text = variable("BRT_ADAPTER", "0");

@@ -16,8 +16,9 @@ inline constexpr std::string_view bestEngine = "cal";
 /// The devices of an engine that `BRT_RUNTIME` can name, best first. Throws `Error` if there are none.
 Devices devicesOf(std::string_view engine);
 
-/// What `BRT_RUNTIME` names, in lower case. Any old GPU back end, or none, gives `bestEngine`.
-std::string_view selectedEngine();
+/// The engine that `wish` names or, failing that, `BRT_RUNTIME`. An old GPU back end names none; none gives
+/// `bestEngine`.
+std::string_view selectedEngine(std::string_view wish = {});
 
 /// The device of an engine that `BRT_ADAPTER` numbers, or its first. Throws `Error` if there is none.
 Device& selectedDevice(std::string_view engine = selectedEngine());

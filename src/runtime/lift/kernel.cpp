@@ -93,11 +93,25 @@ private:
 
   Value emit(Op op, const Memory& memory, unsigned lane, Value index, Value isValid, Value word = noValue) {
     if (lane >= memory.format.lanes) return e_.i32(memory.space == Space::Input && lane == 3 ? oneAsWord : 0);
+    if (memory.format.isNormalized()) return emitNormalized(op, memory, lane, index, isValid, word);
     auto known = std::ranges::find_if(kernel_.memories, [&](const Memory& other) {
       return other.space == memory.space && other.number == memory.number;
     });
     if (known == kernel_.memories.end()) known = kernel_.memories.insert(known, memory);
     return e_.access(op, known - kernel_.memories.begin(), lane, index, isValid, word);
+  }
+
+  /// Engines see only the raw integers.
+  Value emitNormalized(Op op, Memory memory, unsigned lane, Value index, Value isValid, Value word) {
+    const Value one = e_.f32(memory.format.rawOne());
+    memory.format = memory.format.raw();
+    if (op != Op::Store) {
+      const Value raw = e_.op(Op::SToF, emit(op, memory, lane, index, isValid));
+      return e_.op(Op::AsInt, e_.op(Op::FDiv, raw, one));
+    }
+    const Value positive = e_.op(Op::FMax, e_.op(Op::AsFloat, word), e_.f32(0));
+    const Value scaled = e_.op(Op::FMul, e_.op(Op::FMin, positive, e_.f32(1)), one);
+    return emit(op, memory, lane, index, isValid, e_.op(Op::FToS, e_.op(Op::FAdd, scaled, e_.f32(0.5F))));
   }
 
   /// `inst` has an index, and then the word if it stores.

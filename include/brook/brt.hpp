@@ -1,0 +1,2 @@
+// Another name under which programs know brook.hpp.
+#include "brook.hpp"

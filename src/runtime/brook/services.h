@@ -1,0 +1,19 @@
+// Work on streams that the runtime does with kernels of its own, on the streams' device. Each throws if it fails.
+#pragma once
+
+#include "runtime/brook/stream_impl.h"
+
+namespace brcc::runtime {
+
+/// Replaces each `uint` of a whole stream with the sum of those before it, x fastest. Returns the sum of all, or
+/// more than `maxElements`.
+std::uint32_t turnCountsIntoStarts(const brook::StreamData& counts);
+
+/// A copy of a stream of scalars or vectors, with the values that a kernel would give a stream of `type`.
+brook::StreamData converted(const brook::StreamData& source, const ElementType& type);
+
+/// Marks are `uint`s, 0 or 1.
+void addMarks(const brook::StreamData& marks, const brook::StreamData& more);
+std::uint32_t countMarks(const brook::StreamData& marks);
+
+}  // namespace brcc::runtime

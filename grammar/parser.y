@@ -111,14 +111,14 @@ initialized
 declarator
   : IDENTIFIER                                        { $$ = state.make(Declarator{nameOf($1)}); }
   | pointer IDENTIFIER                                { $$ = state.make(Declarator{nameOf($2), nameOf($1)}); }
-  | declarator STREAM                                 { $$ = $1; $$->stream = {"<>", @2}; }
+  | declarator STREAM                                 { $$ = $1; $$->stream = nameOf($2); }
   | declarator LBRACKET optional_expression RBRACKET  { $$ = $1; $$->sizes.push_back($3); }
   ;
 
 abstract_declarator
   : %empty                                                     { $$ = state.make(Declarator{}); }
   | pointer                                                    { $$ = state.make(Declarator{{}, nameOf($1)}); }
-  | abstract_declarator STREAM                                 { $$ = $1; $$->stream = {"<>", @2}; }
+  | abstract_declarator STREAM                                 { $$ = $1; $$->stream = nameOf($2); }
   | abstract_declarator LBRACKET optional_expression RBRACKET  { $$ = $1; $$->sizes.push_back($3); }
   ;
 
@@ -241,8 +241,8 @@ unary
   | NEGATION unary                          { $$ = state.expr(E::Prefix, @$, $1, {$2}); }
   | STEP unary                              { $$ = state.expr(E::Prefix, @$, $1, {$2}); }
   | LPAREN specifiers RPAREN unary          { $$ = state.expr(E::Cast, @$, $1, {$4}); $$->type = $2; }
-  | LPAREN specifiers pointer RPAREN unary  { $$ = state.forbidden(@$, "pointers"); }
-  | STAR unary                              { $$ = state.forbidden(@$, "pointers"); }
+  | LPAREN specifiers pointer RPAREN unary  { $$ = state.expr(E::PointerCast, @$, $3); }
+  | STAR unary                              { $$ = $2->kind == E::PointerCast ? $2 : state.forbidden(@$, "pointers"); }
   | AMPERSAND unary                         { $$ = state.forbidden(@$, "pointers"); }
   | SIZEOF postfix                          { $$ = state.forbidden(@$, "'sizeof'"); }
   | SIZEOF LPAREN specifiers RPAREN         { $$ = state.forbidden(@$, "'sizeof'"); }

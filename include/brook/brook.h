@@ -4,8 +4,10 @@
 
 // Programs written for Brook+ 1.4 count on getting these from here.
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdint.h>
 
 #include <iostream>
 #include <map>

@@ -9,8 +9,10 @@
 // Programs count on getting these from here.
 #include <assert.h>
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 

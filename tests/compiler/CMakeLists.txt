@@ -8,5 +8,7 @@ add_custom_target(update_expected
 if(BROOK_SANITIZE)
   set(link_flags -fsanitize=${BROOK_SANITIZE})
 endif()
+add_test(NAME host_code
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/host_code.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} ${link_flags})
 add_test(NAME command_line
   COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER} ${link_flags})

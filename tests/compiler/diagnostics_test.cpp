@@ -78,6 +78,8 @@ const std::vector<Case> sourceCases = {
     {"invalid-literal", body("o = `1.0x;")},
     {"invalid-literal", body("n = `09;")},
     {"invalid-literal", body("n = `4294967296;")},
+    {"invalid-literal", body("n = `1ULL << 32;")},
+    {"invalid-literal", body("n = `1ll;")},
     {"unsupported", "kernel void k(float a<>, `vout[2] float o<>) { o = a; }"},
     {"unsupported", body("`half4 h = v;")},
     {"unsupported", body("`double4 d;")},
@@ -86,6 +88,11 @@ const std::vector<Case> sourceCases = {
     {"unsupported", "int main() { `streamGatherOp(a, b, c, 0); }"},
     {"not-in-kernels", body("float `*p;")},
     {"not-in-kernels", body("o = `*a;")},
+    {"not-in-kernels", body("n = *`(int*)&a;")},
+    {"not-in-kernels", body("`union { float f; int i; } u; u.f = a; n = u.i;")},
+    {"not-in-kernels", "typedef `union { float f; int i; } U;\n" + body("U u; u.f = a;")},
+    {"not-in-kernels", "`union U { float f; int i; };\n" + body("U u; u.f = a;")},
+    {"not-in-kernels", body("typedef float F`<>;")},
     {"not-in-kernels", body("n = `sizeof(int);")},
     {"not-in-kernels", body("o = `\"text\";")},
     {"not-in-kernels", body("`goto end; end: ;")},
@@ -93,22 +100,33 @@ const std::vector<Case> sourceCases = {
     {"stream-declaration", "int main() { float `s<>; }"},
     {"stream-declaration", "int main() { float `s<1, 2, 3, 4, 5>; }"},
     {"stream-declaration", "int main() { float `s<4> = 0; }"},
+    {"stream-declaration", "int main() { float `s<16>[3]; }"},
+    {"stream-declaration", "typedef float `Row<16>;"},
+    {"stream-of-arrays", "kernel void k(float `a<>[2], out float o<>) { o = 1; }"},
+    {"stream-of-arrays", "kernel void k(float `a[2]<>, out float o<>) { o = 1; }"},
+    {"stream-of-arrays", "int main() { float `s[3]<16>; }"},
 };
 
 const std::vector<Case> declarationCases = {
     {"unknown-type", body("`flaot x = a; o = x;")},
     {"missing-type", "kernel `k(out float o<>) { o = 1; }"},
     {"invalid-type", body("void `x;")},
-    {"invalid-type", "kernel void k(float `a<>[2], out float o<>) { o = 1; }"},
     {"invalid-type", "kernel void k(bool `b, out float o<>) { o = b; }"},
     {"misplaced-qualifier", body("`static float x;")},
     {"misplaced-qualifier", body("`volatile float x;")},
     {"misplaced-qualifier", body("`out float x;")},
     {"misplaced-qualifier", "kernel void k(`shared float x, out float o<>) { o = x; }"},
+    {"misplaced-qualifier", "kernel void k(`iter float x, out float o<>) { o = x; }"},
+    {"misplaced-qualifier", "kernel void k(`iter float g[], out float o<>) { o = g[0]; }"},
+    {"misplaced-qualifier", "kernel void k(`uniform float x<>, out float o<>) { o = x; }"},
+    {"misplaced-qualifier", "kernel void k(`iter out float o<>) { o = 1; }"},
+    {"misplaced-qualifier", "reduce void r(int a<>, `in reduce int s<>) { s += a; }"},
     {"redefinition", body("float x; int `x;")},
     {"redefinition", body("float `a;")},
     {"redefinition", "kernel int f() { return 1; }\nkernel int `f() { return 2; }"},
     {"conflicting-prototype", "kernel int `f(float x);\nkernel int f(int x) { return x; }"},
+    {"conflicting-prototype",
+     "Attribute[GroupSize(8)] kernel void `k(out int o[]);\nkernel void k(out int o[]) { o[0] = 1; }"},
     {"not-constant", body("float t[`n];")},
     {"not-constant", body("switch (n) { case `n: break; }")},
     {"array-size", body("float t[`0];")},
@@ -136,7 +154,13 @@ const std::vector<Case> declarationCases = {
     {"needs-evergreen", group("shared int tile[64]; `tile[63 - me] = 1;")},
     {"not-on-r700", group("shared int tile[64]; `tile[0] = 1;"), "--target=r700"},
     {"no-output", "kernel void `k(float a<>) {}"},
-    {"scatter-size", "kernel void k(out float `o[8]) { o[0] = 1; }"},
+    {"ignored-size", "kernel void k(out float `o[8]) { o[0] = 1; }"},
+    {"ignored-size", "kernel void k(out float o`<8>) { o = 1; }"},
+    {"not-a-fold", "reduce void `r(float a<>, reduce float s<>) { s += a * a; }"},
+    {"not-a-fold", "reduce void `r(int a<>, reduce int count<>) { if (a > 0) ++count; }"},
+    {"not-a-fold", "reduce void `r(double a<>, reduce double s<>) { s = (s + a) / 2; }"},
+    {"not-a-fold", "reduce void `r(float2 a<>, reduce float2 s<>) { s.x += a.x; s.y += abs(a.y); }"},
+    {"not-a-fold", "reduce void `r(float mean, float a<>, reduce float s<>) { s += (a - mean) * (a - mean); }"},
     {"unwritten-output", "kernel void k(out float o<>, out float `p<>) { o = 1; }"},
     {"uninitialized-read", body("float x; o = `x;")},
     {"uninitialized-read", body("float sum; while (n--) `sum += a;")},
@@ -178,6 +202,7 @@ const std::vector<Case> expressionCases = {
     {"index-out-of-range", body("float t[2] = {1, 2}; o = t[`2];")},
     {"not-assignable", body("`g[0][0] = a;")},
     {"not-assignable", body("const int c = 1; `c++;")},
+    {"not-assignable", body("typedef const int Fixed; Fixed c = 1; `c++;")},
     {"not-assignable", body("`v.xx = v.yz;")},
     {"not-assignable", "kernel void f(out float x<>) { x = 1; }\n" + body("f(`a + 1);")},
     {"invalid-indexof", body("v = indexof(`g);")},
@@ -185,6 +210,9 @@ const std::vector<Case> expressionCases = {
     {"misplaced-statement", body("`break;")},
     {"misplaced-statement", body("switch (n) { default: `continue; }")},
     {"misplaced-statement", body("switch (n) { case 0: { `case 1: ; } }")},
+    {"no-effect", body("`o == a;")},
+    {"no-effect", body("`normalize(v);")},
+    {"no-effect", body("for (int i = 0; i < n; `i + 1) break;")},
     {"duplicate-case", body("switch (n) { case 1: `case 2 - 1: ; }")},
     {"return-mismatch", body("`return a;")},
     {"return-mismatch", "kernel int `f() {}"},
@@ -259,6 +287,19 @@ TEST(Diagnostics, SoundCodeIsQuiet) {
                      "--target=r700"),
             "");
   EXPECT_EQ(messages("#if !defined(__linux__) && !defined(_WIN32)\n#error unknown system\n#endif\n"), "");
+}
+
+TEST(Diagnostics, FoldsAndStatementsWithEffectsAreQuiet) {
+  for (const char* fold : {"s += a", "s *= a", "s = max(s, a)", "if (a.x < s.x) s = a", "s = sqrt(s * s + a * a)",
+                           "s = a", "s = float2(s.x * a.x, s.y * a.x + a.y)", "s = float2(min(s.x, a.x), s.y + a.y)"})
+    EXPECT_EQ(messages(fmt::format("reduce void r(float2 a<>, reduce float2 s<>) {{ {}; }}", fold)), "") << fold;
+  EXPECT_EQ(messages("reduce void r(int m, int a<>, reduce int s<>) { s = (s + a) % m; }"), "");
+  EXPECT_EQ(messages("#define TRACE(x) 0\n" + body("(void)a; TRACE(a); n && (o = 1); n ? o++ : 0; n++, o--;")), "");
+}
+
+TEST(Diagnostics, NameWhatToUseInstead) {
+  EXPECT_THAT(messages(body("n = *(int*)&a;")), HasSubstr("asfloat"));
+  EXPECT_THAT(messages(body("union { float f; int i; } u;")), HasSubstr("asfloat"));
 }
 
 TEST(Diagnostics, FlagsChooseWhatBecomesOfWarnings) {

@@ -136,10 +136,12 @@ private:
       case Action::Locate:
         return store(leading,
                      [&](const Point& p) { return plus(own(a, p), all(label(a.resizedFrom(p, leading.box.size)))); });
-      case Action::Fan:
+      case Action::Fan: {
+        const Snapshot old = snapshotOf(views[3]);
         store(views[1], [&](const Point& p) { return plus(own(a, p), all(1)); });
         store(views[2], [&](const Point& p) { return turned(own(a, p)); });
-        return store(views[3], [&](const Point& p) { return plus(own(a, p), all(label(p))); });
+        return store(views[3], [&](const Point& p) { return plus(own(a, p), old.at(p) + all(label(p))); });
+      }
       case Action::Gather: return store(leading, [&](const Point& p) { return a.clamped(p + step.shift); });
       case Action::Beside:
         for (const Point& p : threads) scatter(views[2], p, [&](const Element&) { return turned(own(a, p)); });

@@ -19,6 +19,30 @@ TEST(Aliasing, KeepsEachLaneOfAVectorInPlace) {
     ASSERT_EQ(std::tuple(result[i].x, result[i].y, result[i].z), std::tuple(values[i].y, values[i].z, values[i].x));
 }
 
+TEST(RealIndices, AreRoundedDownAndNeverWrap) {
+  for (const double at : {-0.5, -0.99, -1.5, -1e10, 2.0, 4294967296.0, 1e30, double{NAN}, -0.0, 0.99, 1.5}) {
+    const Ints expected{at >= 0 && at < 1, at >= 1 && at < 2};
+    const Stream<float> floats = streamOf({2}, std::vector<float>(2, at));
+    const Stream<double> doubles = streamOf({2}, std::vector(2, at));
+    const Stream<int> a = streamOf({2}), b = streamOf({2}), rows = streamOf({1, 2});
+    put_at_float(floats, a);
+    put_at_double(doubles, b);
+    put_at_row(streamOf({1, 2}, std::vector<float>(2, at)), rows);
+    for (const Stream<int>& stream : {a, b, rows}) EXPECT_EQ(contents(stream, 2), expected) << at;
+    element_at_double(doubles, streamOf({2}, Ints{10, 11}), a);
+    EXPECT_EQ(contents(a, 2)[0], at >= 1 ? 11 : 10) << at;
+  }
+}
+
+TEST(InOut, StartsAsTheOldValue) {
+  const Stream<int> a = streamOf({3}, Ints{1, 2, 3}), b = streamOf({3}, Ints{10, 20, 30});
+  add_scaled(2, a, b);
+  swap_streams(a, b);
+  EXPECT_THAT(contents(a, 3), ElementsAre(12, 25, 38));
+  add_scaled(100, b.domain(0, 2), b.domain(1, 3));
+  EXPECT_THAT(contents(b, 3), ElementsAre(1, 102, 204));
+}
+
 TEST(Aliasing, KeepsTheStoresOfTwoScattersToOneStream) {
   const Stream<int> stream = streamOf({5}, Ints{1, 2, 3, 4, 5});
   evens_and_odds.domainSize(uint4(2));

@@ -24,7 +24,7 @@ T& shared(unsigned int n) {
 }
 
 inline int index(unsigned value) { return value > INT_MAX ? INT_MAX : static_cast<int>(value); }
-inline int index(float value) { return to<int>(value); }
+inline int index(double value) { return value >= INT_MAX ? INT_MAX : value >= 0 ? static_cast<int>(value) : -1; }
 inline int index(int value) { return value; }
 inline int clampIndex(int i, unsigned size) { return i < 0 ? 0 : static_cast<unsigned>(i) < size ? i : size - 1; }
 

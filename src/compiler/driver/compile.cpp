@@ -4,8 +4,9 @@
 
 #include "compiler/abi/abi.h"
 #include "compiler/driver/depfile.h"
+#include "compiler/driver/includes.h"
 #include "compiler/emit/emit.h"
-#include "compiler/lower/lower.h"
+#include "compiler/lower/fold_laws.h"
 #include "compiler/syntax/ast_printer.h"
 #include "compiler/syntax/doc_comment.h"
 #include "core/il/printer.h"
@@ -29,15 +30,17 @@ public:
     if (options_.action == Action::ShowTokens || options_.tracesTokens) listTokens();
     if (options_.action == Action::ShowTokens || !result_.succeeded()) return;
 
+    respellIncludes(result_.source.includes, options_);
     syntax::Outline& outline = result_.outline.emplace(result_.source, result_.sources);
     syntax::HostCode host(outline, result_.sources, diagnostics_);
-    result_.module = sema::check(outline, stub::hostTypes(outline, host), options_.language, diagnostics_);
+    result_.module = sema::check(outline, stub::hostItems(outline, host), options_.language, diagnostics_);
     if (!result_.succeeded()) return;
     if (options_.action == Action::ShowAst || options_.tracesAst) listAst();
     if (options_.action == Action::ShowAst) return;
 
     for (const sema::Launchable& kernel : result_.module.launchable) {
       result_.kernels.push_back(compileKernel(kernel, abi::Form::AsDeclared, diagnostics_));
+      if (kernel.kernel->isReduction) lower::checkAssociative(*kernel.kernel, library_, diagnostics_);
       if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
     }
     if (options_.action != Action::Compile) return;
@@ -121,9 +124,9 @@ private:
 
   void nameFiles(stub::Files stubs) {
     std::vector<OutputFile>& files = result_.files;
-    if (!options_.stubs.isHeaderOnly) files.push_back({options_.prefix + ".cpp", std::move(stubs.source)});
-    files.push_back({options_.prefix + ".h", std::move(stubs.header)});
-    files.push_back({options_.prefix + "_gpu.h", std::move(stubs.descriptors)});
+    if (!options_.stubs.isHeaderOnly) files.push_back({options_.prefix + ".cpp", std::move(stubs.source), true});
+    files.push_back({options_.prefix + ".h", std::move(stubs.header), true});
+    files.push_back({options_.prefix + "_gpu.h", std::move(stubs.descriptors), true});
     for (const signature::CompiledKernel& kernel : result_.kernels) {
       if (options_.keepsIl && !kernel.signature.isGatherForm) nameShaders(kernel);
     }

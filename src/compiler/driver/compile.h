@@ -8,6 +8,7 @@ namespace brcc::driver {
 struct OutputFile {
   std::string path;
   std::string contents;
+  bool isCpp = false;  ///< A person may have written a file of its name.
 };
 
 /// Everything that one run makes. The parts refer to each other, so it stays where it is.

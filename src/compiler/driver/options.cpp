@@ -11,6 +11,7 @@ Compiles Brook+ kernels to AMD IL, and writes PREFIX.h, PREFIX.cpp and PREFIX_gp
 
 Output
   -o PREFIX         where to write; by default the input's path without its suffix
+  --force           replace a header or source of that name even if no brcc wrote it
   -k                also write each shader to PREFIX_<kernel>[_pass<N>][_addr].il
   -r                leave out address translation (long 1D, 3D and 4D streams)
   -p cpu            also write the kernels as C++, for BRT_RUNTIME=source; -p cal is the default
@@ -19,7 +20,7 @@ Output
   -l, -n l          write #line directives (the default), or do not
   -MD               write a depfile, PREFIX.d
   -MF FILE          name the depfile
-  -MT TARGET        name its target; by default PREFIX.cpp
+  -MT TARGET        write one, and name its target; by default PREFIX.cpp
   --emit=STAGE      print tokens, ast, ir or il, and write nothing; -E is --emit=tokens
 
 Preprocessor
@@ -98,6 +99,8 @@ private:
     } else if (flag.consume_front("--emit=")) {
       constexpr std::array actions{Action::ShowTokens, Action::ShowAst, Action::ShowIr, Action::ShowIl};
       options_.action = actions[choose("--emit", flag, {"tokens", "ast", "ir", "il"})];
+    } else if (flag == "--force") {
+      options_.replacesAnyFile = true;
     } else if (flag == "--verify-ir") {
       options_.verifiesIr = true;
     } else if (flag.consume_front("--target=")) {
@@ -111,6 +114,7 @@ private:
       options_.depfile = valueOf("-MF", flag);
     } else if (flag.consume_front("-MT")) {
       options_.depfileTarget = valueOf("-MT", flag);
+      wantsDepfile_ = true;
     } else if (flag.starts_with("--")) {
       throw Failure(fmt::format("unknown option '{}'; see --help", flag.str()));
     } else {

@@ -28,6 +28,7 @@ struct Options {
   sema::Options language;
   stub::Options stubs;
   std::optional<bool> colour;
+  bool replacesAnyFile = false;
   bool keepsIl = false;
   bool translates = true;
   bool optimizes = true;

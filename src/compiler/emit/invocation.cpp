@@ -105,7 +105,8 @@ std::optional<Value> Invocation::globalIndex(const lower::StreamAccess& access) 
       std::ranges::find_if(scatters, [&](const Field& f) { return f.parameter == scatter && f.leaf == access.leaf; });
   if (field == scatters.end()) return std::nullopt;
 
-  const Values position = b_.lanes(access.indices.size(), [&](unsigned i) { return asInteger(b_, access.indices[i]); });
+  Values position;
+  for (const lower::Index index : access.indices) position.push_back(asScatterIndex(b_, index));
   const Value index = addressing_->indexInScatter(scatter, position);
   if (scatters.size() == 1) return index;
 

@@ -136,8 +136,21 @@ Values fromWords(VectorBuilder& b, const Values& words, Scalar scalar) {
   BRCC_UNREACHABLE("a value has a type");
 }
 
+Index asIndex(VectorBuilder& b, ir::Value value, Scalar type) {
+  if (type != Scalar::Double) return {value, type};
+  const ir::Value truncated = doubleToInteger(b, {value})[0];
+  const ir::Value limited = b.op(Op::Select, b.op(Op::FLt, value, b.f64(signBit)), truncated, b.i32(~signBit));
+  return {b.op(Op::Select, b.op(Op::FGe, value, b.f64(0)), limited, b.i32(-1)), Scalar::Int};
+}
+
 ir::Value asInteger(VectorBuilder& b, Index index) {
   return index.type == Scalar::Float ? b.op(Op::FToS, index.value) : index.value;
+}
+
+ir::Value asScatterIndex(VectorBuilder& b, Index index) {
+  if (index.type != Scalar::Float) return index.value;
+  const ir::Value truncated = b.op(Op::FToS, index.value);
+  return b.op(Op::Select, b.op(Op::FGe, index.value, b.f32(0)), truncated, b.i32(-1));
 }
 
 Values clampIndices(VectorBuilder& b, std::span<const Index> indices, const Values& sizes) {

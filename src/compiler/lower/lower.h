@@ -54,8 +54,13 @@ private:
 void lowerKernel(const sema::Function& kernel, std::span<Values> arguments, VectorBuilder& builder,
                  Environment& environment, MathLibrary& library, Diagnostics& diagnostics);
 
-/// The index as an int, which is negative or huge if the index is.
+/// One component of a subscript. A double becomes an int, which is -1 or the largest if the double is out of range.
+Index asIndex(VectorBuilder& builder, ir::Value value, sema::Scalar type);
+
+/// The index as an int, where it matters little which side of 0 a small negative float lands.
 ir::Value asInteger(VectorBuilder& builder, Index index);
+/// The index as an int, which is negative or huge if the index is, or is no number.
+ir::Value asScatterIndex(VectorBuilder& builder, Index index);
 
 /// Each index limited to [0, size).
 Values clampIndices(VectorBuilder& builder, std::span<const Index> indices, const Values& sizes);

@@ -54,7 +54,8 @@ Place Lowerer::place(const Expr& expr) {
     Places::selectLanes(part, std::span(expr.lanes).first(expr.type.width));
   } else {
     llvm::SmallVector<Index, 4> indices;
-    for (const ir::Value index : value(*expr.operands[1])) indices.push_back({index, expr.operands[1]->type.scalar});
+    for (const ir::Value index : value(*expr.operands[1]))
+      indices.push_back(asIndex(b_, index, expr.operands[1]->type.scalar));
     if (part.indices.empty()) part.sliceElement = expr.index;
     places_.selectElement(part, indices);
     locate(expr.range);

@@ -35,4 +35,21 @@ std::optional<Scalar> findLibraryType(std::string_view name) {
   return found != std::end(types) ? std::optional(found->second) : std::nullopt;
 }
 
+bool isLibraryFunction(std::string_view name) {
+  // Each of these also has a form that ends in f.
+  constexpr std::string_view math =
+      " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh drem erf erfc exp exp10 exp2 expm1 fabs fdim"
+      " finite floor fma fmax fmin fmod frexp gamma hypot ilogb isfinite isinf isnan isnormal j0 j1 jn ldexp lerp "
+      "lgamma"
+      " log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter pow remainder rint round roundeven scalb"
+      " scalbn signbit significand sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn ";
+  constexpr std::string_view others =
+      " abs clock clone daylight div drand48 exit ffs free index labs lrand48 rand random remove rename rindex select"
+      " srand srandom system time timezone ";
+  const auto isIn = [](std::string_view list, std::string_view word) {
+    return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+  };
+  return isIn(math, name) || isIn(others, name) || (name.ends_with('f') && isIn(math, name.substr(0, name.size() - 1)));
+}
+
 }  // namespace brcc::sema

@@ -15,4 +15,7 @@ struct LibraryConstant {
 const LibraryConstant* findLibraryConstant(std::string_view name);
 std::optional<Scalar> findLibraryType(std::string_view name);
 
+/// Whether a stub's own includes declare a function of this name, which a definition of the program's may clash with.
+bool isLibraryFunction(std::string_view name);
+
 }  // namespace brcc::sema

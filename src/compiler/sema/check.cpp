@@ -5,12 +5,13 @@
 
 namespace brcc::sema {
 
-Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostTypes, const Options& options,
+Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostItems, const Options& options,
              Diagnostics& diagnostics) {
-  Module module = Checker(outline, options, diagnostics).run(hostTypes);
+  Module module = Checker(outline, options, diagnostics).run(hostItems);
   for (Function& function : module.functions) {
     if (!function.use->isValid || !function.use->isForKernels) continue;
     checkAssignments(function, diagnostics);
+    checkEffects(function, diagnostics);
     layOutSharedMemory(function, options, diagnostics);
     if (function.use->item->kind != syntax::ItemKind::Kernel) continue;
     if (const auto launchable = checkLaunchable(function, diagnostics)) module.launchable.push_back(*launchable);

@@ -12,9 +12,9 @@ struct Options {
   bool allowsEvergreen = true;
 };
 
-/// Checks every kernel and all that they use. `hostTypes` are checked too, but quietly: they may not be Brook+ at all.
+/// Checks every kernel and all that they use. `hostItems` are checked too, but quietly: they may not be Brook+ at all.
 /// The module is sound only if no error was reported.
-Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostTypes, const Options& options,
+Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostItems, const Options& options,
              Diagnostics& diagnostics);
 
 }  // namespace brcc::sema

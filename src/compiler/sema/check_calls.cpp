@@ -92,7 +92,7 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
   for (std::size_t i = 0; i < source.operands.size(); ++i) {
     if (callee.parameters[i]->position != nullptr) expr.operands.push_back(positionOf(*expr.operands[i], source.range));
   }
-  callee.isCalled = true;
+  callee.isCalled |= !isCheckingHostItems_;
 
   if (Function* caller = context_->function;
       caller != nullptr && (caller->callees.empty() || caller->callees.back() != &callee)) {
@@ -116,6 +116,8 @@ Expr* Checker::argument(const syntax::Expr& source, const Variable& parameter, c
         .note(parameter.range, "the parameter is declared here");
     return error(source.range);
   }
+  const bool dropsConst = place->root() != nullptr && place->root()->isConst && !parameter.isConst;
+  noteBrook(parameter.type.isArray() && (dropsConst || *place->type.element != *parameter.type.element));
   if (Variable* variable = place->root()) variable->isRead |= parameter.isRead || !parameter.type.isArray();
   if (parameter.changesArgument()) markWritten(*place);
   return place;
@@ -123,7 +125,7 @@ Expr* Checker::argument(const syntax::Expr& source, const Variable& parameter, c
 
 void Checker::notePositionUse(const Expr* use, bool isOfGroup, Range where) {
   Function* function = context_->function;
-  context_->use->isBrook = true;
+  noteBrook();
   if (function == nullptr) return;
   if (function->isReduction) {
     Diagnostic& diagnostic = report<Diag::NotInReduction>(where, "the position of a thread or its group");
@@ -175,7 +177,7 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   expr.type = resultOf(row.result, *type);
   const bool isInC = row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC ||
                      row.name != source.word.text;
-  context_->use->isBrook |= !isInC && builtin != Builtin::Abs;
+  noteBrook(!isInC && builtin != Builtin::Abs);
 
   Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
   if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);
@@ -186,8 +188,7 @@ Expr* Checker::indexof(const syntax::Expr& source) {
   const Expr* operand = expression(*source.operands[0]);
   if (operand->type.isError()) return error(source.range);
   const Storage storage = operand->kind == ExprKind::Variable ? operand->variable->storage : Storage::Local;
-  if (storage != Storage::Stream && storage != Storage::Output && storage != Storage::Scatter &&
-      storage != Storage::ReduceStream) {
+  if (!isStream(storage) && storage != Storage::Scatter) {
     report<Diag::InvalidIndexof>(operand->range);
     return error(source.range);
   }

@@ -74,13 +74,14 @@ Expr* Checker::resize(Expr* expr, unsigned width) {
                .operands = {expr}};
   if (expr->type.width > width) resized.lanes = {0, 1, 2, 3};
   if (expr->type.width > 1 && expr->type.width < width) resized.kind = ExprKind::Construct;
-  context_->use->isBrook = true;
+  noteBrook();
   return make(std::move(resized));
 }
 
 Expr* Checker::convert(Expr* expr, const Type& to, bool isExplicit) {
   const Type from = expr->type;
   if (from.isError() || to.isError()) return error(expr->range);
+  noteBrook(to.isEnum && !from.isEnum && !isExplicit);
   if (from == to && !to.isArray()) return expr;
   if (!from.isNumeric() || !to.isNumeric()) {
     report<Diag::InvalidConversion>(expr->range, spell(from), spell(to));
@@ -92,7 +93,7 @@ Expr* Checker::convert(Expr* expr, const Type& to, bool isExplicit) {
   } else if (!isExplicit && isLossy(*expr, to.scalar)) {
     report<Diag::LossyConversion>(expr->range, spell(from), spell(to));
   }
-  context_->use->isBrook |= from.width > 1;
+  noteBrook(from.width > 1);
   return from.width > to.width ? convertScalar(resize(expr, to.width), to.scalar)
                                : resize(convertScalar(expr, to.scalar), to.width);
 }
@@ -117,8 +118,9 @@ Expr* Checker::arithmetic(Expr expr) {
   const auto inputs = std::span(expr.operands).subspan(expr.kind == ExprKind::Conditional ? 1 : 0);
   expr.isWeak = expr.type.scalar == Scalar::Double && std::ranges::all_of(inputs, &Expr::isWeak);
   expr.natural = Scalar::Bool;
+  expr.type.isEnum = expr.kind == ExprKind::Conditional && inputs[0]->type.isEnum && inputs[1]->type.isEnum;
   for (const Expr* operand : inputs) {
-    context_->use->isBrook |= operand->type.width > 1;
+    noteBrook(operand->type.width > 1);
     if (!operand->constant) expr.natural = std::max(expr.natural, std::min(operand->natural, operand->type.scalar));
   }
   if (std::ranges::all_of(inputs, [](const Expr* operand) { return operand->constant.has_value(); })) {

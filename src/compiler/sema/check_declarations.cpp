@@ -4,6 +4,7 @@
 
 #include "compiler/sema/c_library.h"
 #include "compiler/sema/checker.h"
+#include "compiler/sema/constants.h"
 #include "compiler/syntax/words.h"
 #include "core/support/limits.h"
 
@@ -16,6 +17,12 @@ std::size_t depthOf(const Type& type) {
   return type.isArray() ? 1 + depthOf(*type.element) : type.isStruct() ? type.record->depth : 0;
 }
 
+/// `auto` and `register` have lost their meaning there.
+bool isQualifierOfCpp(std::string_view word) {
+  constexpr std::string_view words[] = {"const", "static", "extern", "typedef", "inline", "__inline", "__inline__"};
+  return std::ranges::find(words, word) != std::end(words);
+}
+
 bool isConstantInitializer(const Expr& expr) {
   if (expr.kind == ExprKind::Call || expr.kind == ExprKind::Assign) return false;
   if (expr.kind == ExprKind::Builtin && expr.operands.empty()) return false;
@@ -23,9 +30,24 @@ bool isConstantInitializer(const Expr& expr) {
   return std::ranges::all_of(expr.operands, [](const Expr* operand) { return isConstantInitializer(*operand); });
 }
 
+/// Since C++11, a brace list takes no conversion that could change its value.
+bool isNarrowedInBraces(const Expr& entry, const Type& to) {
+  if (!entry.type.isScalar() || !to.isScalar() || entry.type == to) return false;
+  const Scalar from = entry.type.scalar;
+  if (isReal(from) && !isReal(to.scalar)) return true;
+  if (entry.constant) return !isReal(from) && convertConstant(*entry.constant, from, to.scalar) != entry.constant;
+  const bool isWider = isReal(from) == isReal(to.scalar) && bitsOf(to.scalar) > bitsOf(from);
+  return !isWider || (isSigned(from) && !isSigned(to.scalar));
+}
+
 }  // namespace
 
 Type Checker::baseType(const syntax::Specifiers& specifiers) {
+  if (specifiers.keyword.text == "union") {
+    report<Diag::NotInKernels>(specifiers.keyword.range, "a union", reinterpretingAdvice);
+    if (specifiers.body != nullptr) declare(specifiers.type, {}, Space::Tag);
+    return {};
+  }
   if (specifiers.body != nullptr)
     return specifiers.keyword.text == "enum" ? defineEnum(specifiers) : defineStruct(specifiers);
   if (specifiers.type.empty()) return {};
@@ -33,7 +55,10 @@ Type Checker::baseType(const syntax::Specifiers& specifiers) {
 }
 
 Type Checker::namedType(const syntax::Name& name, Space space) {
-  if (const auto builtin = builtinType(name.text)) return *builtin;
+  if (const auto builtin = builtinType(name.text)) {
+    noteBrook(builtin->width > 1 && (builtin->scalar == Scalar::Bool || name.text.starts_with("signed")));
+    return *builtin;
+  }
   if (syntax::isBuiltinTypeWord(name.text.substr(0, name.text.find(' ')))) {
     report<Diag::Unsupported>(name.range, fmt::format("the type '{}'", name.text),
                               name.text.starts_with("double")
@@ -62,6 +87,7 @@ Type Checker::namedType(const syntax::Name& name, Space space) {
 Type Checker::defineStruct(const syntax::Specifiers& specifiers) {
   const Nesting nesting(*this, specifiers.range);
   Record record{.name = specifiers.type.text, .isTagged = !specifiers.type.empty()};
+  if (context_->use->item != nullptr) record.packing = context_->use->item->packing();
   std::unordered_map<std::string_view, Range> names;
   bool isValid = true;
   for (const syntax::Declaration* source : specifiers.body->fields) {
@@ -72,7 +98,7 @@ Type Checker::defineStruct(const syntax::Specifiers& specifiers) {
       const Type type = declaredType(base, *declarator, false);
       isValid &= checkObjectType(type, *declarator, "a field");
       if (declarator->initializer != nullptr)
-        report<Diag::NotInKernels>(declarator->initializer->range, "an initialiser on a field");
+        report<Diag::NotInKernels>(declarator->initializer->range, "an initialiser on a field", "");
       if (const auto [other, isNew] = names.try_emplace(name.text, name.range); !isNew) {
         report<Diag::Redefinition>(name.range, name.text).note(other->second, "the other definition is here");
       }
@@ -87,7 +113,7 @@ Type Checker::defineStruct(const syntax::Specifiers& specifiers) {
         diagnostics_->exceed(name.range, "the nesting of types", limits::typeNesting);
     }
   }
-  if (record.fields.empty()) report<Diag::NotInKernels>(specifiers.range, "an empty struct");
+  if (record.fields.empty()) report<Diag::NotInKernels>(specifiers.range, "an empty struct", "");
 
   Type type;
   if (isValid && !record.fields.empty()) {
@@ -105,8 +131,9 @@ Type Checker::defineEnum(const syntax::Specifiers& specifiers) {
       next = integerConstant(*enumerator->initializer, "an enumerator").value_or(0);
     declare(enumerator->name, {static_cast<std::int32_t>(next++)});
   }
-  declare(specifiers.type, {Type::of(Scalar::Int)}, Space::Tag);
-  return Type::of(Scalar::Int);
+  const Type type{.kind = Type::Kind::Numeric, .isEnum = true};
+  declare(specifiers.type, {type}, Space::Tag);
+  return type;
 }
 
 std::optional<std::int64_t> Checker::integerConstant(const syntax::Expr& source, std::string_view what) {
@@ -119,7 +146,8 @@ std::optional<std::int64_t> Checker::integerConstant(const syntax::Expr& source,
 Type Checker::declaredType(Type base, const syntax::Declarator& declarator, bool isParameter) {
   const syntax::Name& name = declarator.name;
   if (!declarator.pointer.empty()) {
-    report<Diag::NotInKernels>(declarator.pointer.range, declarator.pointer.text == "*" ? "pointers" : "references");
+    report<Diag::NotInKernels>(declarator.pointer.range, declarator.pointer.text == "*" ? "pointers" : "references",
+                               "");
     return {};
   }
   if (declarator.sizes.size() + depthOf(base) > limits::typeNesting) {
@@ -147,7 +175,7 @@ Type Checker::declaredType(Type base, const syntax::Declarator& declarator, bool
 
 bool Checker::checkObjectType(const Type& type, const syntax::Declarator& declarator, std::string_view what) {
   if (!declarator.stream.empty())
-    report<Diag::NotInKernels>(declarator.stream.range, "a stream that is not a parameter");
+    report<Diag::NotInKernels>(declarator.stream.range, "a stream that is not a parameter", "");
   if (type.innermost().isVoid()) report<Diag::InvalidType>(declarator.name.range, what, spell(type));
   return !type.isError() && !type.innermost().isVoid();
 }
@@ -161,6 +189,7 @@ void Checker::allowQualifiers(const syntax::Specifiers& specifiers, std::initial
     } else if (std::ranges::find(allowed, qualifier.text) == allowed.end()) {
       report<Diag::MisplacedQualifier>(qualifier.range, qualifier.text, what);
     }
+    noteBrook(!isQualifierOfCpp(qualifier.text));
   }
 }
 
@@ -176,7 +205,10 @@ void Checker::declaration(const syntax::Declaration& source, std::vector<const S
       allowQualifiers(specifiers, {"typedef", "const"}, "a typedef");
       // The host may have a pointer typedef beside one that kernels use.
       if (context_->scope == 0 && !declarator->pointer.empty() && source.declarators.size() > 1) continue;
-      const Type type = declaredType(base, *declarator, false);
+      Type type = declaredType(base, *declarator, false);
+      type.isConst = isConst(specifiers, base);
+      if (!declarator->stream.empty())
+        report<Diag::NotInKernels>(declarator->stream.range, "a typedef of a stream", "; put '<>' on each parameter");
       if (type.isStruct() && specifiers.body != nullptr && type.record->name.empty())
         module_.records.back().name = declarator->name.text;
       declare(declarator->name, {type});
@@ -196,7 +228,7 @@ Variable* Checker::variable(const syntax::Specifiers& specifiers, const Type& ba
   const bool isGlobal = context_->scope == 0;
   Variable& variable =
       module_.variables.emplace_back(Variable{name.text, name.range, declaredType(base, declarator, false)});
-  variable.isConst = specifiers.find("const") != nullptr;
+  variable.isConst = isConst(specifiers, base);
   variable.storage = isGlobal                               ? Storage::Global
                      : specifiers.find("shared") != nullptr ? Storage::Shared
                                                             : Storage::Local;
@@ -250,6 +282,7 @@ Expr* Checker::initializer(const syntax::Expr& source, Type& type) {
   ListCursor list{source.operands};
   Expr* result = fillFrom(list, type);
   result->range = source.range;
+  noteBrook(!list.entries.empty());
   if (!list.entries.empty()) report<Diag::TooManyInitializers>(list.entries[0]->range, spell(type));
   return result;
 }
@@ -281,12 +314,13 @@ Expr* Checker::fillFrom(ListCursor& list, Type& type) {
         part.width = std::min<std::size_t>(found.width, capacity - used);
         used += part.width - 1;
       }
+      noteBrook(isNarrowedInBraces(*list.pending, part));
       parts.push_back(convert(std::exchange(list.pending, nullptr), part));
     }
     list.entries = list.entries.subspan(1);
   }
   if (isOpen) type.length = std::max<std::size_t>(parts.size(), 1);
-  context_->use->isBrook |= type.isNumeric() && type.width > 1;  // In C++98, vectors have constructors.
+  noteBrook(type.isNumeric() && type.width > 1);  // In C++98, vectors have constructors.
   return make({.kind = ExprKind::Construct, .type = type, .operands = std::move(parts)});
 }
 

@@ -26,10 +26,13 @@ Expr* Checker::expression(const syntax::Expr& source) {
     case Source::Member: return member(source);
     case Source::Index: return index(source);
     case Source::Indexof: return indexof(source);
+    case Source::PointerCast:
+      report<Diag::NotInKernels>(source.range, "a pointer cast", reinterpretingAdvice);
+      return error(source.range);
     case Source::List:
     case Source::Forbidden: break;
   }
-  report<Diag::NotInKernels>(source.range, source.word.text);
+  report<Diag::NotInKernels>(source.range, source.word.text, "");
   return error(source.range);
 }
 
@@ -86,8 +89,11 @@ Expr* Checker::name(const syntax::Expr& source) {
     }
     return error(source.range);
   }
-  if (const auto* enumerator = std::get_if<std::int32_t>(&symbol->meaning))
-    return constant(*enumerator, Scalar::Int, source.range);
+  if (const auto* enumerator = std::get_if<std::int32_t>(&symbol->meaning)) {
+    Expr* expr = constant(*enumerator, Scalar::Int, source.range);
+    expr->type.isEnum = true;
+    return expr;
+  }
   if (Variable* const* found = std::get_if<Variable*>(&symbol->meaning)) {
     Variable& variable = **found;
     Expr expr{.kind = ExprKind::Variable, .range = source.range, .type = variable.type, .variable = &variable};
@@ -107,6 +113,7 @@ Expr* Checker::literal(const syntax::Expr& source) {
   using Kind = syntax::Literal::Kind;
   const syntax::Literal literal = syntax::readLiteral(source.word.text);
   if (literal.kind > Kind::Integer) {
+    noteBrook(source.word.text.find_first_of(".eEpP") == std::string_view::npos);  // As in `1f`.
     Expr* expr = constant(literal.real, literal.kind == Kind::Float ? Scalar::Float : Scalar::Double, source.range);
     expr->isWeak = literal.kind == Kind::UnsuffixedDouble && !options_.isLenient;
     return expr;
@@ -116,6 +123,11 @@ Expr* Checker::literal(const syntax::Expr& source) {
     report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40),
                                  literal.kind == Kind::Invalid ? "it is no number or character of C"
                                                                : "integers have 32 bits; for a real number, add '.0'");
+    return error(source.range);
+  }
+  if (literal.isLongLong) {
+    report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40),
+                                 "kernels have no 64-bit integers; hold one in a uint2 and use mulhi");
     return error(source.range);
   }
   const auto number = static_cast<std::int64_t>(literal.integer);
@@ -161,7 +173,7 @@ Expr* Checker::swizzle(Expr* base, const syntax::Expr& source) {
             .type = Type::of(base->type.scalar, letters.size()),
             .operands = {base}};
   for (std::size_t i = 0; i < letters.size(); ++i) expr.lanes[i] = alphabet.find(letters[i]);
-  context_->use->isBrook |= letters.size() > 1 || base->type.isScalar() || alphabet[0] != 'x';
+  noteBrook(letters.size() > 1 || base->type.isScalar() || alphabet[0] != 'x');
   return make(std::move(expr));
 }
 
@@ -180,10 +192,9 @@ Expr* Checker::index(const syntax::Expr& source) {
                  .operands = {base}});
   }
   if (!base->type.isArray()) {
-    const bool isStream = base->kind == ExprKind::Variable && base->type.width == 1 &&
-                          (array->storage == Storage::Stream || array->storage == Storage::Output);
+    const bool isElement = base->kind == ExprKind::Variable && base->type.width == 1 && isStream(array->storage);
     report<Diag::NotAnArray>(base->range, spell(base->type),
-                             isStream ? fmt::format("; declare it as '{}[]' to reach other elements", array->name)
+                             isElement ? fmt::format("; declare it as '{}[]' to reach other elements", array->name)
                              : base->type.width > 1 ? ", except by the constant number of a component"
                                                     : "");
     return error(source.range);
@@ -197,11 +208,11 @@ Expr* Checker::index(const syntax::Expr& source) {
   // A wider vector is welcome, so that `values[indexof(result)]` works at any rank.
   const Type& type = index->type.width > 1 ? base->type.innermost() : *base->type.element;
   if (index->type.width > rank) index = resize(index, rank);
-  const Scalar scalar = index->type.scalar;
-  index = convertScalar(index, scalar == Scalar::Double ? Scalar::Int : promoted(scalar));
+  index = convertScalar(index, promoted(index->type.scalar));
+  noteBrook(!index->type.isScalar() || !index->type.isInteger());
   const bool isSized = base->type.length != 0 && array != nullptr && array->storage != Storage::Gather &&
                        array->storage != Storage::Scatter;
-  if (isSized && index->constant && (*index->constant <= -1 || *index->constant >= base->type.length)) {
+  if (isSized && index->constant && (*index->constant < 0 || *index->constant >= base->type.length)) {
     report<Diag::IndexOutOfRange>(index->range, *index->constant, base->type.length);
   }
   return make({.kind = ExprKind::Index, .range = source.range, .type = type, .operands = {base, index}});
@@ -224,8 +235,10 @@ Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
     return error(source.range);
   if (parts.size() == 1 && type.isVoid())
     return make({.kind = ExprKind::Construct, .range = source.range, .type = type, .operands = parts});
-  if (parts.size() == 1 && type.isStruct() && parts[0]->constant == 0)
+  if (parts.size() == 1 && type.isStruct() && parts[0]->constant == 0) {
+    noteBrook();
     return make({.kind = ExprKind::Construct, .range = source.range, .type = type});
+  }
   if (parts.size() == 1) {
     // A copy, since the result is neither a place nor a mere literal any more.
     Expr* converted = convert(parts[0], type, true);
@@ -237,7 +250,7 @@ Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
   unsigned width = 0;
   for (Expr*& part : parts) {
     width += part->type.width;
-    context_->use->isBrook |= part->type.width > 1;
+    noteBrook(part->type.width > 1);
     part = convert(part, type.isNumeric() ? Type::of(type.scalar, part->type.width) : type);
   }
   if (!type.isNumeric() || parts.size() > type.width) {
@@ -245,6 +258,7 @@ Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
     return error(source.range);
   }
   if (width != type.width && width != 0) {
+    noteBrook();
     report<Diag::UnevenConstructor>(source.range, spell(type), type.width, width,
                                     width > type.width ? "dropped" : "zero");
   }

@@ -1,15 +1,10 @@
-// Functions and their parameters.
+// Functions, their attributes and their prototypes.
 #include <algorithm>
 
 #include "compiler/sema/checker.h"
 #include "core/il/limits.h"
 
 namespace brcc::sema {
-namespace {
-
-bool isFullySized(const Type& type) { return !type.isArray() || (type.length != 0 && isFullySized(*type.element)); }
-
-}  // namespace
 
 void Checker::function(const syntax::Function& source) {
   Function& function = module_.functions.emplace_back(Function{.use = context_->use});
@@ -32,6 +27,9 @@ void Checker::signature(const syntax::Function& source, Function& function) {
   function.range = source.declarator->name.range;
   function.isReduction = specifiers.find("reduce") != nullptr;
   function.isKernel = function.isReduction || specifiers.find("kernel") != nullptr;
+  constexpr std::string_view linkages[] = {"static", "inline", "__inline", "__inline__", "__forceinline"};
+  function.isStatic =
+      std::ranges::any_of(linkages, [&](std::string_view word) { return specifiers.find(word) != nullptr; });
   allowQualifiers(
       specifiers,
       {"kernel", "reduce", "static", "extern", "const", "inline", "__inline", "__inline__", "__forceinline"},
@@ -56,53 +54,6 @@ void Checker::signature(const syntax::Function& source, Function& function) {
     if (function.groupSize != 0 && isCopiedBack(parameter->storage))
       report<Diag::ComputeOutput>(parameter->range, parameter->name);
   }
-}
-
-Variable* Checker::parameter(const syntax::Declaration& source, const Function& function) {
-  const syntax::Specifiers& specifiers = *source.specifiers;
-  const syntax::Declarator& declarator = *source.declarators[0];
-  allowQualifiers(specifiers, {"const", "in", "out", "inout", "iter", "reduce", "uniform"}, "a parameter");
-  if (specifiers.type.empty() && specifiers.keyword.empty())
-    report<Diag::MissingType>(declarator.name.range, declarator.name.text);
-  Variable& variable = module_.variables.emplace_back(
-      Variable{declarator.name.text, declarator.name.range, declaredType(baseType(specifiers), declarator, true)});
-  variable.isConst = specifiers.find("const") != nullptr;
-
-  const bool isStream = !declarator.stream.empty();
-  const bool isOut =
-      specifiers.find("out") != nullptr || specifiers.find("inout") != nullptr || specifiers.find("vout") != nullptr;
-  context_->use->isBrook |= isStream || isOut;
-  if (variable.type.innermost().isVoid() ||
-      (variable.type.isArray() && (isStream || specifiers.find("reduce") != nullptr))) {
-    report<Diag::InvalidType>(variable.range, isStream ? "the elements of a stream" : "a parameter",
-                              spell(variable.type));
-    variable.type = {};
-  }
-  if (specifiers.find("reduce") != nullptr) {
-    variable.storage = isStream ? Storage::ReduceStream : Storage::Reduce;
-  } else if (variable.type.isArray()) {
-    variable.storage = isOut || (!function.isKernel && !variable.isConst)
-                           ? Storage::Scatter
-                           : arrayStorage(source, variable.type, function);
-  } else if (isOut) {
-    variable.storage = isStream ? Storage::Output : Storage::Reference;
-  } else {
-    variable.storage = isStream ? Storage::Stream : Storage::Value;
-  }
-  declare(declarator.name, {&variable});
-  return &variable;
-}
-
-Storage Checker::arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function) {
-  if (!options_.hasConstantArrays || !function.isKernel) return Storage::Gather;
-  if (isFullySized(type))
-    return type.leafCount() <= il::limits::constantSlots ? Storage::ConstantArray : Storage::Gather;
-  const syntax::Declarator& declarator = *source.declarators[0];
-  if (std::ranges::any_of(declarator.sizes, [](const syntax::Expr* size) { return size != nullptr; })) {
-    report<Diag::ArraySize>(declarator.name.range, declarator.name.text,
-                            "needs all of its sizes, to be a constant array, or none, to be a gather");
-  }
-  return Storage::Gather;
 }
 
 void Checker::attribute(const syntax::Expr& source, Function& function) {
@@ -143,7 +94,9 @@ void Checker::checkPrototype(const syntax::Item& item) {
     const auto isSame = [](const Variable* a, const Variable* b) {
       return a->type == b->type && isCopiedBack(a->storage) == isCopiedBack(b->storage);
     };
-    if (prototype.result != (*defined)->result ||
+    (*defined)->isStatic |= prototype.isStatic;
+    const bool hasOtherGroup = prototype.groupSize != 0 && prototype.groupSize != (*defined)->groupSize;
+    if (prototype.result != (*defined)->result || hasOtherGroup ||
         !std::ranges::equal(prototype.parameters, (*defined)->parameters, isSame)) {
       report<Diag::ConflictingPrototype>(prototype.range, prototype.name)
           .note((*defined)->range, "the definition is here");

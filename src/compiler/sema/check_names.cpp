@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/sema/c_library.h"
 #include "compiler/sema/checker.h"
 #include "compiler/syntax/words.h"
 #include "core/support/limits.h"
@@ -23,7 +24,7 @@ bool isCallable(const Item& item) { return item.kind == ItemKind::Kernel || item
 
 }  // namespace
 
-Module Checker::run(std::span<const Item* const> hostTypes) && {
+Module Checker::run(std::span<const Item* const> hostItems) && {
   for (const Item& item : outline_.items()) {
     if (item.kind == ItemKind::Kernel && (item.hasBody || item.names.empty())) checkItem(item);
   }
@@ -32,7 +33,8 @@ Module Checker::run(std::span<const Item* const> hostTypes) && {
   }
   for (ItemUse& use : module_.items) use.isForKernels = true;
 
-  for (const Item* item : hostTypes) {
+  isCheckingHostItems_ = true;
+  for (const Item* item : hostItems) {
     Diagnostics ignored;
     diagnostics_ = &ignored;
     try {
@@ -40,6 +42,7 @@ Module Checker::run(std::span<const Item* const> hostTypes) && {
     } catch (const CompileAborted&) {
       checked_[item]->isValid = false;
       context_ = nullptr;
+      callStack_.clear();
     }
   }
   return std::move(module_);
@@ -108,7 +111,10 @@ const Symbol* Checker::findAtFileScope(const syntax::Name& name, Space space) {
   ItemUse& user = *context_->use;
   const ItemUse* owner = found->second.owner;
   if (owner != &user && (user.needs.empty() || user.needs.back() != owner)) user.needs.push_back(owner);
-  user.isBrook |= owner->isBrook;
+  // C++ wants a declaration first.
+  const auto declarations = outline_.declaring(name.text);
+  const bool isDeclaredLater = !declarations.empty() && user.item != nullptr && declarations[0] > user.item;
+  user.isBrook |= owner->isBrook || isDeclaredLater;
   user.isValid &= owner->isValid;
   return &found->second;
 }
@@ -122,13 +128,15 @@ const Symbol* Checker::find(const syntax::Name& name, Space space) {
 void Checker::declare(const syntax::Name& name, Symbol symbol, Space space) {
   if (name.empty()) return;
   const bool isLocal = context_->scope != 0;
+  const bool isType = std::holds_alternative<Type>(symbol.meaning);
+  noteBrook(syntax::isTakenInCpp(name.text) || (!isLocal && !isType && isLibraryFunction(name.text)));
   symbol.range = name.range;
   symbol.scope = context_->scope;
   symbol.owner = context_->use;
   Table& table = (isLocal ? context_->locals : fileScope_)[static_cast<std::size_t>(space)];
   const auto [entry, isNew] = table.try_emplace(name.text, symbol);
   if (!isNew && entry->second.scope == symbol.scope) {
-    const bool repeatsTypedef = std::holds_alternative<Type>(symbol.meaning) && symbol.meaning == entry->second.meaning;
+    const bool repeatsTypedef = isType && symbol.meaning == entry->second.meaning;
     if (!repeatsTypedef && entry->second.range.begin != 0) {
       report<Diag::Redefinition>(name.range, name.text).note(entry->second.range, "the other definition is here");
     }
@@ -189,8 +197,8 @@ void Checker::reportUnknown(const syntax::Name& name, bool isType) {
     const std::string hint = suggest(name.text, candidates);
     Diagnostic& diagnostic = isType ? report<Diag::UnknownType>(name.range, name.text, hint)
                                     : report<Diag::Undeclared>(name.range, name.text, hint);
-    for (const syntax::SkippedInclude& include : outline_.source().skippedIncludes) {
-      if (include.isQuoted && include.identity.empty()) {
+    for (const syntax::Include& include : outline_.source().includes) {
+      if (include.isQuoted && include.isMissing()) {
         diagnostic.note(include.directive,
                         fmt::format("'{}' was not found; if kernels need it, name its folder with -I", include.name));
       }

@@ -87,7 +87,7 @@ Expr* Checker::conditional(const syntax::Expr& source) {
             .range = source.range,
             .type = type,
             .operands = {test, convert(sides[0], type), convert(sides[1], type)}};
-  context_->use->isBrook |= test->type.width > 1;
+  noteBrook(test->type.width > 1);
   return areNumeric ? arithmetic(std::move(expr)) : make(std::move(expr));
 }
 

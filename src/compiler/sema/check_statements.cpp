@@ -8,6 +8,18 @@ namespace brcc::sema {
 
 using Source = syntax::StmtKind;
 
+namespace {
+
+/// There, a vector has a constructor.
+bool initializesInCpp(const Stmt* stmt) {
+  if (stmt->kind != StmtKind::Declare) return false;
+  const auto isVector = [](const Leaf& leaf) { return leaf.type.width > 1; };
+  return stmt->variable->initializer != nullptr ||
+         std::ranges::any_of(leavesOf(stmt->variable->type.innermost()), isVector);
+}
+
+}  // namespace
+
 const Stmt* Checker::statement(const syntax::Stmt& source) {
   const Nesting nesting(*this, source.range);
   Stmt& stmt = module_.statements.emplace_back(Stmt{.range = source.range});
@@ -39,7 +51,7 @@ const Stmt* Checker::statement(const syntax::Stmt& source) {
     case Source::Break:
     case Source::Continue: jump(source, stmt); break;
     case Source::Return: returnStatement(source, stmt); break;
-    case Source::Goto: report<Diag::NotInKernels>(source.range, "'goto'"); break;
+    case Source::Goto: report<Diag::NotInKernels>(source.range, "'goto'", ""); break;
   }
   return &stmt;
 }
@@ -102,11 +114,15 @@ void Checker::switchStatement(const syntax::Stmt& source, Stmt& stmt) {
   const Scope scope(*context_);
   context_->breakables.push_back({&stmt});
   std::map<std::optional<std::uint32_t>, Range> labels;
+  bool hasInitialized = false;
   for (const syntax::Stmt* child : source.children[0]->children) {
     if (child->kind != Source::Case) {
+      const std::size_t first = stmt.children.size();
       fillBlock({.children = {child}}, stmt);
+      hasInitialized |= std::ranges::any_of(std::span(stmt.children).subspan(first), initializesInCpp);
       continue;
     }
+    noteBrook(hasInitialized);  // C++ cannot jump over that.
     // A label says whether the statements before it can run on into it.
     Stmt& label = module_.statements.emplace_back(Stmt{.kind = StmtKind::Case, .range = child->range});
     label.fallsThrough = std::exchange(stmt.fallsThrough, true);

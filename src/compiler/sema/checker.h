@@ -22,7 +22,7 @@ public:
   Checker(syntax::Outline& outline, const Options& options, Diagnostics& diagnostics)
       : outline_(outline), options_(options), diagnostics_(&diagnostics) {}
 
-  Module run(std::span<const syntax::Item* const> hostTypes) &&;
+  Module run(std::span<const syntax::Item* const> hostItems) &&;
 
 private:
   enum class Space : std::uint8_t { Ordinary, Tag };
@@ -70,6 +70,9 @@ private:
     return diagnostics_->report<id>(range, args...);
   }
 
+  /// The item being checked has something that a C++ compiler would refuse.
+  void noteBrook(bool isSo = true) { context_->use->isBrook |= isSo; }
+
   // check_names.cpp
   ItemUse& checkItem(const syntax::Item& item);
   const Symbol* find(const syntax::Name& name, Space space = Space::Ordinary);
@@ -98,11 +101,15 @@ private:
   // check_functions.cpp
   void function(const syntax::Function& source);
   void signature(const syntax::Function& source, Function& function);
-  Variable* parameter(const syntax::Declaration& source, const Function& function);
-  Storage arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function);
   void attribute(const syntax::Expr& source, Function& function);
   void checkPrototype(const syntax::Item& item);
   void checkReduction(Function& kernel);
+
+  // check_parameters.cpp
+  Variable* parameter(const syntax::Declaration& source, const Function& function);
+  Storage storageOf(const syntax::Declaration& source, const Variable& parameter, const Function& function);
+  Storage arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function);
+  void checkParameterQualifiers(const syntax::Specifiers& specifiers, const Variable& parameter);
 
   // check_statements.cpp
   const Stmt* statement(const syntax::Stmt& source);
@@ -164,7 +171,15 @@ private:
 
   std::vector<Function*> callStack_;
   std::size_t depth_ = 0;
+  bool isCheckingHostItems_ = false;
 };
+
+inline constexpr std::string_view reinterpretingAdvice =
+    "; asfloat, asint, asuint and asdouble give the same bits as another type";
+
+inline bool isConst(const syntax::Specifiers& specifiers, const Type& base) {
+  return specifiers.find("const") != nullptr || base.isConst;
+}
 
 /// The message's ending that offers the closest of `candidates`; empty if none is close.
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates);

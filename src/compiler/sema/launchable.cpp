@@ -80,7 +80,7 @@ bool isForTheHost(const Function& kernel, Diagnostics& diagnostics) {
       return false;
     }
     if (parameter->storage == Storage::Scatter && parameter->type.length != 0 && !kernel.isCalled)
-      diagnostics.report<Diag::ScatterSize>(parameter->range, parameter->name);
+      diagnostics.report<Diag::IgnoredSize>(parameter->range, parameter->name);
   }
   return true;
 }

@@ -9,6 +9,9 @@ namespace brcc::sema {
 /// Warns of variables that are read, and of outputs and results that are handed back, before they have a value.
 void checkAssignments(const Function& function, Diagnostics& diagnostics);
 
+/// Warns of statements such as `x == a;`.
+void checkEffects(const Function& function, Diagnostics& diagnostics);
+
 /// Places the shared variables of a compute kernel, in slices if R7xx can run it.
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics);
 

@@ -38,6 +38,11 @@ enum class Storage : std::uint8_t {
 /// Such a parameter is copied from its argument before a call, and back afterwards.
 constexpr bool isCopiedBack(Storage storage) { return storage >= Storage::Output && storage <= Storage::ReduceStream; }
 
+/// It is declared with `<>`.
+constexpr bool isStream(Storage storage) {
+  return (storage >= Storage::Stream && storage <= Storage::InputOutput) || storage == Storage::ReduceStream;
+}
+
 struct Variable {
   std::string_view name;
   Range range;
@@ -176,7 +181,7 @@ struct Function {
   std::uint32_t returns = 0;
   bool isKernel = false;
   bool isReduction = false;
-  bool isStatic = false;
+  bool isStatic = false;  ///< Or inline: another file may define its name too.
   bool isCalled = false;
   const Expr* positionUse = nullptr;  ///< A use of `instance` or `indexof`, perhaps in a callee.
   const Expr* groupUse = nullptr;     ///< Likewise of `instanceInGroup` or `syncGroup`.

@@ -29,7 +29,10 @@ struct Type {
   std::uint32_t length = 0;  ///< Of an array; 0 if only the stream knows.
   const Type* element = nullptr;
   const Record* record = nullptr;
+  // These do not make it another type.
   std::string_view alias;  ///< How the user wrote it, if that is not its plain name.
+  bool isConst = false;    ///< By way of a typedef.
+  bool isEnum = false;
 
   static constexpr Type of(Scalar scalar, unsigned width = 1) {
     return {Kind::Numeric, scalar, static_cast<std::uint8_t>(width)};

@@ -1,5 +1,6 @@
 // A kernel's class, and the operators that push its arguments and run it.
 #include <algorithm>
+#include <utility>
 
 #include "compiler/stub/parts.h"
 #include "compiler/syntax/words.h"
@@ -9,11 +10,7 @@ namespace brcc::stub {
 using namespace signature;
 
 std::string cppName(std::string_view name) {
-  // Macros that the compiler, the C library or our headers define.
-  static constexpr std::string_view macros[] = {"linux", "unix",   "errno",  "NULL",    "EOF",  "NAN", "INFINITY",
-                                                "stdin", "stdout", "stderr", "MaxRank", "M_PI", "M_E"};
-  const bool isTaken = syntax::isCppKeyword(name) || std::ranges::find(macros, name) != std::end(macros);
-  return isTaken ? fmt::format("{}__", name) : std::string(name);
+  return syntax::isTakenInCpp(name) ? fmt::format("{}__", name) : std::string(name);
 }
 
 namespace {
@@ -30,6 +27,10 @@ std::string classNameOf(const KernelSignature& kernel) {
 std::string nameOf(const KernelSignature& kernel, std::size_t index) {
   const std::string& name = kernel.parameters[index].name;
   return name.empty() ? fmt::format("__argument{}", index) : cppName(name);
+}
+
+std::string within(std::string_view space, std::string_view text) {
+  return fmt::format("\nnamespace {} {{{}}}\n", space, text);
 }
 
 /// What an operator takes for the result of a reduction.
@@ -184,24 +185,27 @@ private:
 
 }  // namespace
 
-std::string classesOf(std::span<const Kernel> kernels) {
-  std::string text;
+std::string classesOf(std::span<const Kernel> kernels, std::string_view ownNamespace) {
+  std::string text, members;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const KernelSignature& kernel = kernels[i].signature;
-    if (!kernel.isGatherForm) text += fmt::format("\nclass {}\n{{\npublic:\n", classNameOf(kernel));
     for (const Result result : overloadsOf(kernel))
-      text += fmt::format("  void operator()({});\n", parameterList(kernel, result));
+      members += fmt::format("  void operator()({});\n", parameterList(kernel, result));
     if (i + 1 < kernels.size() && kernels[i + 1].signature.isGatherForm) continue;
-    text += fmt::format("  EXTENDCLASS();\n}};\nextern __THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
+    const std::string declarations =
+        fmt::format("\nclass {0}\n{{\npublic:\n{1}  EXTENDCLASS();\n}};\nextern __THREAD__ {0} {2};\n",
+                    classNameOf(kernel), std::exchange(members, {}), kernel.name);
+    text += kernel.isStatic ? within(ownNamespace, declarations) + fmt::format("using namespace {};\n", ownNamespace)
+                            : declarations;
   }
   return text;
 }
 
-std::string operatorsOf(const KernelSignature& kernel, const Options& options) {
+std::string operatorsOf(const KernelSignature& kernel, const Options& options, std::string_view ownNamespace) {
   std::string text;
   for (const Result result : overloadsOf(kernel)) text += OperatorWriter(kernel, options, result).run();
   if (!kernel.isGatherForm) text += fmt::format("__THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
-  return text;
+  return kernel.isStatic ? within(ownNamespace, text) : text;
 }
 
 }  // namespace brcc::stub

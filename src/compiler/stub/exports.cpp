@@ -44,7 +44,8 @@ std::string definitionOf(const Item& item) {
     depth += line.back().is('{');
     rest = rest.subspan(line.size());
   }
-  return text;
+  return item.packing() == 0 ? text
+                             : fmt::format("#pragma pack(push, {})\n{}#pragma pack(pop)\n", item.packing(), text);
 }
 
 std::string streamTraits(const sema::Record& record) {
@@ -118,33 +119,17 @@ Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
 
 }  // namespace
 
-std::vector<const Item*> hostTypes(const syntax::Outline& outline, const syntax::HostCode& host) {
+std::vector<const Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host) {
   std::vector<const Item*> items;
   for (const Item& item : outline.items()) {
-    if (item.kind == ItemKind::Type &&
-        ((item.tokens[0].is("typedef") && host.isOwned(item)) || isStreamElement(item, host))) {
-      items.push_back(&item);
-    }
+    const bool isOwnTypedef = item.tokens[0].is("typedef") && host.isOwned(item);
+    const bool isHostType = item.kind == ItemKind::Type && (isOwnTypedef || isStreamElement(item, host));
+    if (isHostType || mayBeSpareHelper(item)) items.push_back(&item);
   }
   return items;
 }
 
 std::string exportTypes(const sema::Module& module, syntax::HostCode& host, Diagnostics& diagnostics) {
-  // A helper stays for other files to call, unless it is private to this one or C++ could not compile it.
-  Uses helpers;
-  for (const ItemUse& use : module.items) {
-    const bool isHelper =
-        use.isForKernels && (use.item->kind == ItemKind::Function || use.item->kind == ItemKind::Variable);
-    if (isHelper && (use.isBrook || use.item->tokens[0].is("static"))) helpers.insert(&use);
-  }
-  std::vector<const Item*> items;
-  std::vector<bool> areBrook;
-  for (const ItemUse* helper : helpers) {
-    items.push_back(helper->item);
-    areBrook.push_back(helper->isBrook);
-  }
-  host.removeIfUnused(items, areBrook);
-
   std::string definitions, traits;
   std::set<std::string> includes;
   for (const ItemUse* use : chooseExports(module, host)) {

@@ -16,6 +16,13 @@ std::string guarded(std::string_view name, const std::string& contents) {
   return fmt::format("{0}#ifndef {1}\n#define {1}\n\n{2}\n#endif\n", banner, guard, contents);
 }
 
+/// Another for each file, and the same each time.
+std::string namespaceOf(const std::string& name, const syntax::Preprocessed& source) {
+  std::uint64_t hash = llvm::xxh3_64bits(name);
+  for (const syntax::Token& token : source.inclusions[0].tokens) hash = hash * 31 + llvm::xxh3_64bits(token.text);
+  return fmt::format("__brook_{:016x}", hash);
+}
+
 std::string hostPrototypes(const syntax::Outline& outline, const syntax::HostCode& host) {
   std::string text;
   for (const syntax::Item& item : outline.items()) {
@@ -28,13 +35,6 @@ std::string hostPrototypes(const syntax::Outline& outline, const syntax::HostCod
     if (std::ranges::none_of(head, isNotC)) text += fmt::format("extern \"C\" {};\n", spell(head));
   }
   return text.empty() ? text : '\n' + text;
-}
-
-/// A header's name has no escapes, but a line splice breaks a trigraph.
-std::string includeOf(std::string file) {
-  for (std::size_t at = 0; (at = file.find("??", at)) != std::string::npos;) file.insert(++at, "\\\n");
-  return file.find('"') == std::string::npos ? fmt::format("#include \"{}\"\n", file)
-                                             : fmt::format("#include <{}>\n", file);
 }
 
 std::string hostSupport(const syntax::HostCode& host, const Options& options) {
@@ -66,11 +66,20 @@ struct {0}
 
 }  // namespace
 
+/// A header's name has no escapes, but a line splice breaks a trigraph.
+std::string includeOf(std::string file) {
+  for (std::size_t at = 0; (at = file.find("??", at)) != std::string::npos;) file.insert(++at, "\\\n");
+  return file.find('"') == std::string::npos ? fmt::format("#include \"{}\"", file)
+                                             : fmt::format("#include <{}>", file);
+}
+
 Files generate(std::span<const Kernel> kernels, const sema::Module& module, const syntax::Outline& outline,
                syntax::HostCode& host, const Options& options, const SourceManager& sources, Diagnostics& diagnostics) {
+  removeHelpers(module, outline, host);
+  const std::string ownNamespace = namespaceOf(options.name, outline.source());
   std::string header =
       "#include \"brook/KernelInterface.h\"\n#include \"brook/Stream.h\"\n" + exportTypes(module, host, diagnostics);
-  header += classesOf(kernels);
+  header += classesOf(kernels, ownNamespace);
   if (options.declaresHostFunctions) header += hostPrototypes(outline, host);
 
   Files files{.header = guarded(options.name, header)};
@@ -92,11 +101,11 @@ namespace {
   files.descriptors += "\n}\n#pragma GCC diagnostic pop\n";
 
   // The stubs come before the host code, out of reach of its macros and namespaces.
-  std::string source = "#include \"brook/brook.h\"\n" + includeOf(options.name + "_gpu.h");
-  if (!options.isHeaderOnly) source += includeOf(options.name + ".h");
+  std::string source = "#include \"brook/brook.h\"\n" + includeOf(options.name + "_gpu.h") + '\n';
+  if (!options.isHeaderOnly) source += includeOf(options.name + ".h") + '\n';
   if (options.hasSourceKernels)
     source += sourceKernels(kernels, module, options, sources, 2 + std::ranges::count(source, '\n'));
-  for (const Kernel& kernel : kernels) source += operatorsOf(kernel.signature, options);
+  for (const Kernel& kernel : kernels) source += operatorsOf(kernel.signature, options, ownNamespace);
   source += hostSupport(host, options) + '\n' + host.text(options.hasLineDirectives);
   if (options.isHeaderOnly) {
     files.header = guarded(options.name, header + '\n' + source);

@@ -28,8 +28,12 @@ struct Files {
   std::string descriptors;  ///< NAME_gpu.h
 };
 
-/// The types that the header may have to give the host, besides those that kernels use.
-std::vector<const syntax::Item*> hostTypes(const syntax::Outline& outline, const syntax::HostCode& host);
+/// The directive, without a line break.
+std::string includeOf(std::string file);
+
+/// What the stubs must know of, besides what kernels use: types that the header may have to give the host, and
+/// functions that may have been written for kernels.
+std::vector<const syntax::Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host);
 
 /// A gather form follows its kernel.
 Files generate(std::span<const Kernel> kernels, const sema::Module& module, const syntax::Outline& outline,

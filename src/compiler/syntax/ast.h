@@ -31,6 +31,7 @@ enum class ExprKind : std::uint8_t {
   Call,
   Construct,  ///< `float2(a, b)`
   Cast,
+  PointerCast,  ///< `*(int*)&x`, which kernels do not have.
   Member,
   Index,
   Indexof,
@@ -49,7 +50,7 @@ struct Expr {
 struct Declarator {
   Name name;
   Name pointer;                    ///< The `*` or `&`, if there is one.
-  Name stream;                     ///< The `<>`, if there is one.
+  Name stream;                     ///< If there is one: `<>`, or `<...>` for one with sizes.
   std::vector<const Expr*> sizes;  ///< Outermost first; null for `[]`.
   const Expr* initializer = nullptr;
 };
@@ -69,7 +70,7 @@ struct Body {
 struct Specifiers {
   Range range;
   std::vector<Name> qualifiers;  ///< `const`, `out`, `kernel`, `typedef` and the like.
-  Name keyword;                  ///< `struct` or `enum`, if `type` is a tag.
+  Name keyword;                  ///< `struct`, `union` or `enum`, if `type` is a tag.
   Name type;
   const Body* body = nullptr;
 

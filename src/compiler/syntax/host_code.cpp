@@ -1,8 +1,8 @@
 #include "compiler/syntax/host_code.h"
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "compiler/syntax/host_names.h"
 #include "core/support/quote.h"
 
 namespace brcc::syntax {
@@ -30,22 +30,16 @@ HostCode::HostCode(const Outline& outline, const SourceManager& sources, Diagnos
   for (const Item& item : outline.items()) {
     if (item.kind == ItemKind::Kernel) remove(item, true);
   }
-  for (const SkippedInclude& include : outline.source().skippedIncludes) {
+  for (const Include& include : outline.source().includes) {
+    if (include.isForeign) markInlined(inclusionOf(include.directive.begin));
     const auto kernel = removed_.upper_bound(include.directive.begin);
-    if (include.identity.empty() && kernel != removed_.begin() && include.directive.begin < std::prev(kernel)->second) {
+    if (include.isMissing() && kernel != removed_.begin() && include.directive.begin < std::prev(kernel)->second) {
       diagnostics.report<Diag::IncludeNotFound>(include.directive, include.name);
     }
   }
   for (std::size_t i = 0; i < inclusions_.size(); ++i) {
     const std::size_t edits = streams_.edits.size();
-    Range rest = inclusions_[i].file->whole();
-    for (auto kernel = removed_.lower_bound(rest.begin); kernel != removed_.end() && kernel->first < rest.end;
-         ++kernel) {
-      findHostStreams(tokensIn(inclusions_[i], {rest.begin, std::max(rest.begin, kernel->first)}), outline, diagnostics,
-                      streams_);
-      rest.begin = std::min(kernel->second, rest.end);
-    }
-    findHostStreams(tokensIn(inclusions_[i], rest), outline, diagnostics, streams_);
+    for (const Tokens code : keptParts(inclusions_[i])) findHostStreams(code, outline, diagnostics, streams_);
     if (streams_.edits.size() != edits) markInlined(i);
   }
 }
@@ -74,28 +68,38 @@ void HostCode::remove(const Item& item, bool isBrook) {
   removed_[range.begin] = std::max(removed_[range.begin], range.end);
 }
 
-void HostCode::removeIfUnused(std::span<const Item* const> items, const std::vector<bool>& areBrook) {
-  if (items.empty()) return;
+void HostCode::removeIfUnused(std::span<const Helper> helpers) {
+  if (helpers.empty()) return;
   const std::map<Location, Location> kernels = removed_;
-  for (const Item* item : items) remove(*item, false);
-  std::unordered_set<std::string_view> used;
+  HostNames names;
+  for (const Helper& helper : helpers) {
+    remove(*helper.item, false);
+    names.addHelper(*helper.item, helper.isBrook);
+  }
+  for (const Item& item : outline_.items()) {
+    // Declaring a function is no use of it.
+    if (item.kind == ItemKind::Function && !item.hasBody) remove(item, false);
+  }
   for (const Inclusion& inclusion : inclusions_) {
-    for (const Token& token : inclusion.tokens) {
-      if (!token.isIdentifier() || outline_.declaring(token.text).empty()) continue;
-      const auto after = removed_.upper_bound(token.range.begin);
-      if (after == removed_.begin() || token.range.begin >= std::prev(after)->second) used.insert(token.text);
-    }
+    for (const Tokens code : keptParts(inclusion)) names.addCode(code);
   }
   removed_ = kernels;
 
-  // What stays keeps what it uses, and that comes earlier in the source.
-  for (std::size_t i = items.size(); i-- > 0;) {
-    if (std::ranges::any_of(items[i]->names, [&](std::string_view name) { return used.contains(name); })) {
-      for (const Token& token : items[i]->tokens) used.insert(token.text);
-    } else {
-      remove(*items[i], areBrook[i]);
-    }
+  for (const Helper& helper : helpers) {
+    const auto isUsed = [&](std::string_view name) { return names.isUsed(name); };
+    if (std::ranges::none_of(helper.item->names, isUsed)) remove(*helper.item, helper.isBrook);
   }
+}
+
+std::vector<Tokens> HostCode::keptParts(const Inclusion& inclusion) const {
+  std::vector<Tokens> parts;
+  Range rest = inclusion.file->whole();
+  for (auto gap = removed_.lower_bound(rest.begin); gap != removed_.end() && gap->first < rest.end; ++gap) {
+    parts.push_back(tokensIn(inclusion, {rest.begin, std::max(rest.begin, gap->first)}));
+    rest.begin = std::clamp(gap->second, rest.begin, rest.end);
+  }
+  parts.push_back(tokensIn(inclusion, rest));
+  return parts;
 }
 
 std::string HostCode::moveToHeader(const Item& item) {
@@ -107,7 +111,9 @@ std::string HostCode::moveToHeader(const Item& item) {
   while (!isInlined_[inclusions_[inclusion].parent]) inclusion = inclusions_[inclusion].parent;
   const Range directive = inclusions_[inclusion].file->includedBy;
   removed_[directive.begin] = directive.end;
-  return spell(tokensIn(inclusions_[inclusions_[inclusion].parent], directive));
+  const auto begin = [](const Include& include) { return include.directive.begin; };
+  const std::string& respelling = std::ranges::find(outline_.source().includes, directive.begin, begin)->respelling;
+  return respelling.empty() ? spell(tokensIn(inclusions_[inclusions_[inclusion].parent], directive)) : respelling;
 }
 
 /// The directives of removed text still apply to what follows it.
@@ -147,16 +153,20 @@ void HostCode::write(std::size_t inclusion, bool withLineDirectives, std::string
     write(i, withLineDirectives, edit.replacement);
     edit.replacement += lineDirective(edit.range.end);
   }
-  for (const SkippedInclude& include : outline_.source().skippedIncludes) {
-    if (!isHere(include.directive) || include.identity.empty()) continue;
-    const auto first = std::ranges::find(inclusions_, include.identity, &Inclusion::identity);
-    if (isInlined_[first - inclusions_.begin()]) edits.push_back({include.directive});
+  for (const Include& include : outline_.source().includes) {
+    if (!isHere(include.directive)) continue;
+    if (!include.isRead && !include.isMissing()) {
+      const auto first = std::ranges::find(inclusions_, include.identity, &Inclusion::identity);
+      if (isInlined_[first - inclusions_.begin()]) edits.push_back({include.directive});
+    }
+    if (!include.respelling.empty()) edits.push_back({include.directive, include.respelling});
   }
   for (const Token& token : inclusions_[inclusion].tokens) {
     if (token.startsDirective() && (&token)[1].is("pragma") && (&token)[2].is("once") && inclusion != 0) {
       edits.push_back({join(token.range, (&token)[2].range)});
     }
   }
+  // Of two edits in one place, the first counts.
   std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.range.begin; });
 
   output += lineDirective(whole.begin);

@@ -16,8 +16,12 @@ public:
 
   const HostStreams& streams() const { return streams_; }
 
-  /// Leaves out those of the items that host code never names. `areBrook` says that C++ could not compile them.
-  void removeIfUnused(std::span<const Item* const> items, const std::vector<bool>& areBrook);
+  struct Helper {
+    const Item* item;
+    bool isBrook;  ///< C++ could not compile it, so it must go even from a header.
+  };
+  /// Leaves out those that host code does not use.
+  void removeIfUnused(std::span<const Helper> helpers);
 
   /// Makes a type's item the business of the generated header. If the item is in an ordinary header, the result is the
   /// `#include` that the generated header must have; otherwise it is empty, and that header must define the type.
@@ -31,9 +35,11 @@ public:
 
   std::string text(bool withLineDirectives) const;
 
-private:
   std::size_t inclusionOf(Location location) const;
+
+private:
   void remove(const Item& item, bool isBrook);
+  std::vector<Tokens> keptParts(const Inclusion& inclusion) const;
   void markInlined(std::size_t inclusion);
   void write(std::size_t inclusion, bool withLineDirectives, std::string& output) const;
   std::string remainsOf(std::size_t inclusion, Range removed) const;

@@ -21,6 +21,15 @@ bool isUnsignedVector(const Token* token) {
   return token->is("unsigned") && isBuiltinTypeWord(token[1].text) && token[1].text.back() <= '4';
 }
 
+const Token* afterSubscripts(const Token* token) {
+  const Token* const first = token;
+  for (int depth = 0; (depth > 0 || token->is('[')) && token->kind != TokenKind::End; ++token) {
+    if (token - first == longestDeclarator) break;
+    depth += token->nesting();
+  }
+  return token;
+}
+
 class StreamFinder {
 public:
   StreamFinder(const Outline& outline, Diagnostics& diagnostics, HostStreams& found)
@@ -161,10 +170,32 @@ private:
     replace(*first, *declarator.close, fmt::format("{}{} {}", streamType(*prefix), isPointer ? "*" : "", name->text));
   }
 
+  /// `float s[3]<16>;`, `float s<16>[3];` and `typedef float S<16>;`, which C++ would only puzzle over.
+  void rejectOddStream(const Token* name, bool isTypedef) {
+    if (!name->isIdentifier()) return;
+    const Token* open = afterSubscripts(name + 1);
+    const Declarator declarator = readDeclarator(name, open);
+    if (declarator.close == nullptr || !isActive(*name)) return;
+    const Token* end = afterSubscripts(declarator.close + 1);
+    if (!end->is(';') && !end->is(',')) return;
+    if (isTypedef) {
+      diagnostics_.report<Diag::StreamDeclaration>(name->range, name->text,
+                                                   "cannot be a typedef; name the type of its elements instead");
+    } else if (open != name + 1) {
+      diagnostics_.report<Diag::StreamOfArrays>(name->range, name->text);
+    } else if (end != declarator.close + 1) {
+      diagnostics_.report<Diag::StreamDeclaration>(
+          name->range, name->text, "cannot be an array of streams; declare each, or keep them in a std::vector");
+    }
+  }
+
   void declaration(const Token* first) {
-    const auto prefix = readPrefix(first);
+    const bool isTypedef = first->is("typedef");
+    const auto prefix = readPrefix(first + isTypedef);
     if (!prefix) return;
     const Token* token = prefix->type.data() + prefix->type.size();
+    rejectOddStream(token, isTypedef);
+    if (isTypedef) return;
     if (!token->isIdentifier() && !token->is('*')) return;
     std::vector<Declarator> declarators;
     for (bool hasMore = true; hasMore; hasMore = token++->is(',')) {

@@ -25,6 +25,9 @@ Literal readLiteral(std::string_view text) {
   if (text.ends_with('\'')) {
     const std::string bytes = unescape(text);
     if (bytes.size() != 1) return {};
+    // Only a plain character is a signed char, and a wide one may have a code that no byte holds.
+    const bool isWide = !text.starts_with('\'');
+    if (isWide && (!llvm::isASCII(bytes[0]) || text.size() > std::string_view("u8'\\x7f'").size() - 1)) return {};
     return {.kind = Kind::Integer, .integer = static_cast<std::uint64_t>(static_cast<signed char>(bytes[0]))};
   }
   llvm::StringRef rest = text;
@@ -34,7 +37,8 @@ Literal readLiteral(std::string_view text) {
   Literal literal{.kind = Kind::Integer};
   if (rest.consumeInteger(0, literal.integer)) return {};
   literal.isUnsigned = rest.consume_front_insensitive("u") || rest.consume_back_insensitive("u");
-  return rest.empty() || rest.equals_insensitive("l") || rest.equals_insensitive("ll") ? literal : Literal{};
+  literal.isLongLong = rest.equals_insensitive("ll");
+  return rest.empty() || rest.equals_insensitive("l") || literal.isLongLong ? literal : Literal{};
 }
 
 std::string unescape(std::string_view literal) {

@@ -57,7 +57,7 @@ void findNames(Item& item, TypeNames& typeNames) {
     depth += token.nesting();
     if (depth != 0 || inInitializer || !token.isIdentifier()) continue;
     isTypedef |= token.is("typedef");
-    const bool isTag = i > 0 && (tokens[i - 1].is("struct") || tokens[i - 1].is("enum"));
+    const bool isTag = i > 0 && (tokens[i - 1].is("struct") || tokens[i - 1].is("union") || tokens[i - 1].is("enum"));
     if (next.is('{') && (token.is("enum") || (isTag && tokens[i - 1].is("enum")))) addEnumerators(item, i + 1);
     if (next.is('{') && (isTag || token.is("enum")) && item.kind != ItemKind::Kernel) item.kind = ItemKind::Type;
 

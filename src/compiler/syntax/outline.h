@@ -20,6 +20,8 @@ struct Item {
   std::vector<std::string_view> names;  ///< What it seems to declare, tags and enumerators included.
   bool hasBody = false;                 ///< Of a kernel or function.
 
+  /// Of the `#pragma pack` that it is under, if any.
+  unsigned packing() const { return tokens.back().packing; }
   Range range() const { return join(tokens.front().range, tokens.back().range); }
 };
 

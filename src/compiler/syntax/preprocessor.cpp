@@ -8,6 +8,7 @@
 #include "compiler/syntax/condition.h"
 #include "compiler/syntax/literal.h"
 #include "compiler/syntax/macros.h"
+#include "compiler/syntax/words.h"
 #include "core/support/limits.h"
 
 namespace brcc::syntax {
@@ -44,6 +45,7 @@ public:
       } else if (isActive() && token->kind != TokenKind::OpenComment) {
         Token active = *token;
         active.isUnderDirective = !groups_.empty() || hasSeenPack_;
+        active.packing = packings_.back();
         return active;
       }
     }
@@ -55,6 +57,11 @@ private:
     std::size_t inclusion;
     const Token* cursor;
     std::size_t outerGroups;
+  };
+  struct Header {
+    std::string path;
+    FileContents contents;
+    bool isBesideParent;
   };
   struct Group {
     Tokens opener;
@@ -108,10 +115,21 @@ private:
       if (hasMacroName(line)) macros_.undefine(line[2].text);
       expectEnd(line, 3);
     } else if (name == "pragma") {
-      hasSeenPack_ |= line.size() > 2 && line[2].is("pack");
+      if (line.size() > 2 && line[2].is("pack")) pack(line.subspan(3));
       if (line.size() > 2 && line[2].is("once")) onceOnly_.insert(result_.inclusions[files_.back().inclusion].identity);
     } else if (name != "ident" && name != "include_next" && name != "import") {
       diagnostics_.report<Diag::UnknownDirective>(line[1].range, name);
+    }
+  }
+
+  /// `()`, `(n)`, `(push)`, `(push, n)` or `(pop)`.
+  void pack(Tokens arguments) {
+    hasSeenPack_ = true;
+    if (arguments.size() == 2) packings_.back() = 0;
+    for (const Token& token : arguments) {
+      if (token.is("push")) packings_.push_back(packings_.back());
+      if (token.is("pop") && packings_.size() > 1) packings_.pop_back();
+      if (token.kind == TokenKind::Number) packings_.back() = readLiteral(token.text).integer;
     }
   }
 
@@ -201,33 +219,37 @@ private:
     if (files_.size() > limits::includeDepth) diagnostics_.exceed(range, "the depth of includes", limits::includeDepth);
     if (++includeCount_ > limits::includes) diagnostics_.exceed(range, "the number of includes", limits::includes);
 
-    SkippedInclude skipped{range, spelling.substr(1, end - 1), result_.tokens.size(), isQuoted};
-    if (tryInclude(skipped)) return;
-    hasUnreadHeaders_ |= skipped.identity.empty();
-    result_.skippedIncludes.push_back(std::move(skipped));
+    Include& include = result_.includes.emplace_back(Include{range, spelling.substr(1, end - 1), isQuoted});
+    std::optional<Header> header = findHeader(include);
+    hasUnreadHeaders_ |= !header;
+    if (!header) return;
+    include.path = header->path;
+    include.identity = header->contents.identity;
+    include.isRead = !onceOnly_.contains(include.identity);
+    if (include.isRead) enter(header->path, std::move(header->contents), range).isBesideParent = header->isBesideParent;
   }
 
-  bool tryInclude(SkippedInclude& include) {
+  /// The first file of exactly that name, or else the first in another letter case.
+  std::optional<Header> findHeader(const Include& include) const {
     namespace path = llvm::sys::path;
-    std::string name = include.name;
-    std::ranges::replace(name, '\\', '/');
+    const std::string name = path::convert_to_slash(include.name, path::Style::windows);
     std::vector<std::string> folders = options_.includeFolders;
     if (include.isQuoted)
       folders.insert(folders.begin(), path::parent_path(sources_.fileOf(include.directive.begin).name).str());
+
+    std::optional<Header> inOtherCase;
     for (const std::string& folder : folders) {
       const std::string candidate =
           folder.empty() || path::is_absolute(name) ? name : fmt::format("{}/{}", folder, name);
       std::optional<FileContents> contents = options_.readFile ? options_.readFile(candidate) : std::nullopt;
       if (!contents) continue;
-      if (onceOnly_.contains(contents->identity)) {
-        include.identity = contents->identity;
-        return false;
-      }
-      enter(candidate, std::move(*contents), include.directive).isBesideParent =
-          include.isQuoted && &folder == folders.data();
-      return true;
+      const bool isBesideParent = include.isQuoted && &folder == folders.data();
+      if (contents->actualPath.empty()) return Header{candidate, std::move(*contents), isBesideParent};
+      // <math.h> does not mean the program's own Math.h.
+      if (!inOtherCase && wellKnownHeader(name) != name)
+        inOtherCase = Header{contents->actualPath, *contents, isBesideParent};
     }
-    return false;
+    return inOtherCase;
   }
 
   const PreprocessorOptions& options_;
@@ -241,6 +263,7 @@ private:
   std::size_t bytes_ = 0, tokenCount_ = 0, includeCount_ = 0;
   bool hasUnreadHeaders_ = false;
   bool hasSeenPack_ = false;
+  std::vector<std::uint8_t> packings_{0};
 };
 
 }  // namespace

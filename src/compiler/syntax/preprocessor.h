@@ -12,7 +12,8 @@ namespace brcc::syntax {
 
 struct FileContents {
   std::string text;
-  std::string identity;  ///< The same for every path to the file.
+  std::string identity;    ///< The same for every path to the file.
+  std::string actualPath;  ///< Empty unless it differs from the one asked for, in letter case.
 };
 
 /// Nothing if there is no such file.
@@ -38,19 +39,24 @@ struct Inclusion {
   bool isBesideParent = false;
 };
 
-/// An `#include` that was not read.
-struct SkippedInclude {
+/// An `#include` in a group that is taken.
+struct Include {
   Range directive;
-  std::string name;
-  std::size_t position;  ///< In `Preprocessed::tokens`.
+  std::string name;  ///< As written.
   bool isQuoted;
-  std::string identity;  ///< Set if `#pragma once` is the reason; empty if the file was not found.
+  std::string path;        ///< Empty if the file was not found.
+  std::string identity;    ///< Likewise.
+  bool isRead = false;     ///< Otherwise it was not found, or has `#pragma once`.
+  std::string respelling;  ///< What the C++ compiler needs in its place; empty if the directive will do.
+  bool isForeign = false;  ///< It needs that wherever it stands, and not only in a generated file.
+
+  bool isMissing() const { return path.empty(); }
 };
 
 struct Preprocessed {
   std::vector<Token> tokens;  ///< Ends with an End token.
   std::deque<Inclusion> inclusions;
-  std::vector<SkippedInclude> skippedIncludes;
+  std::vector<Include> includes;
 };
 
 Preprocessed preprocess(const std::string& path, FileContents contents, const PreprocessorOptions& options,

@@ -28,6 +28,7 @@ struct Token {
   bool startsLine = false;
   bool followsSpace = false;
   bool isUnderDirective = false;  ///< An `#if` or a `#pragma pack` bears on it, so it means what it does only here.
+  std::uint8_t packing = 0;       ///< Of the `#pragma pack` that it is under, if any.
   bool isPainted = false;         ///< Names a macro that must not be expanded here, or ever again.
 
   bool is(std::string_view spelling) const { return text == spelling; }

@@ -48,7 +48,7 @@ Kind keywordKind(std::string_view word) {
   return llvm::StringSwitch<Kind>(word)
       .Cases("const", "static", "extern", "inline", "typedef", "register", "auto", "volatile", T_QUALIFIER)
       .Cases("__inline", "__inline__", "__forceinline", T_QUALIFIER)
-      .Case("struct", T_STRUCT)
+      .Cases("struct", "union", T_STRUCT)
       .Case("enum", T_ENUM)
       .Case("if", T_IF)
       .Case("else", T_ELSE)
@@ -123,13 +123,16 @@ private:
       case TokenKind::String: return T_STRING;
       default: break;
     }
-    if (token.is('<') && (inParameters() || peek(1).is('>') || previous(2) == T_TYPE) && swallow(token, '>'))
-      return T_STREAM;
-    return punctuatorKind(token.text);
+    const bool mayBeStream = token.is('<') && (inParameters() || peek(1).is('>') || previous(2) == T_TYPE);
+    const bool hasSizes = !peek(1).is('>') && !peek(1).is(',');
+    if (!mayBeStream || !swallow(token, '>')) return punctuatorKind(token.text);
+    token.text = hasSizes ? "<...>" : "<>";
+    return T_STREAM;
   }
 
   Kind wordKind(Token& token) {
     if (previous() == T_DOT || previous() == T_STRUCT || previous() == T_ENUM) return T_IDENTIFIER;
+    if (token.is("union") && !peek(1).is('{') && !peek(1).isIdentifier()) return T_IDENTIFIER;
     if (const Kind keyword = keywordKind(token.text); keyword != T_IDENTIFIER) return keyword;
     if (isBuiltinTypeWord(token.text)) return builtinType(token);
     if (token.is("Attribute") && braces_ == 0 && parentheses_ == 0 && peek(1).is('[')) return T_ATTRIBUTE;

@@ -1,5 +1,7 @@
 #include "compiler/syntax/words.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 
 namespace brcc::syntax {
@@ -60,6 +62,55 @@ bool isCppKeyword(std::string_view word) {
                                                   "volatile",      "wchar_t",     "while",
                                                   "xor",           "xor_eq"};
   return isAmong(word, keywords);
+}
+
+bool isTakenInCpp(std::string_view word) {
+  static constexpr std::string_view macros[] = {"linux", "unix",   "errno",  "NULL",    "EOF",  "NAN", "INFINITY",
+                                                "stdin", "stdout", "stderr", "MaxRank", "M_PI", "M_E"};
+  return isCppKeyword(word) || isAmong(word, macros);
+}
+
+std::string_view wellKnownHeader(std::string_view name) {
+  static constexpr std::string_view headers[] = {"assert.h",
+                                                 "ctype.h",
+                                                 "errno.h",
+                                                 "fcntl.h",
+                                                 "float.h",
+                                                 "limits.h",
+                                                 "malloc.h",
+                                                 "math.h",
+                                                 "memory.h",
+                                                 "signal.h",
+                                                 "stdarg.h",
+                                                 "stddef.h",
+                                                 "stdint.h",
+                                                 "stdio.h",
+                                                 "stdlib.h",
+                                                 "string.h",
+                                                 "time.h",
+                                                 "sys/stat.h",
+                                                 "sys/time.h",
+                                                 "sys/timeb.h",
+                                                 "sys/types.h",
+                                                 "GL/gl.h",
+                                                 "GL/glu.h",
+                                                 "GL/glut.h",
+                                                 "GL/glew.h",
+                                                 "CAL/cal.h",
+                                                 "CAL/calcl.h",
+                                                 "CAL/cal_ext.h",
+                                                 "brook/brook.h",
+                                                 "brook/brook.hpp",
+                                                 "brook/brt.hpp",
+                                                 "brook/Device.h",
+                                                 "brook/Kernel.h",
+                                                 "brook/KernelDesc.h",
+                                                 "brook/KernelInterface.h",
+                                                 "brook/Stream.h",
+                                                 "brook/VectorDataType.h"};
+  const auto* found =
+      std::ranges::find_if(headers, [&](llvm::StringRef header) { return header.equals_insensitive(name); });
+  return found != std::end(headers) ? *found : std::string_view();
 }
 
 }  // namespace brcc::syntax

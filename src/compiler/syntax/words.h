@@ -12,5 +12,10 @@ bool isBuiltinTypeWord(std::string_view word);
 bool isReducedPrecisionType(std::string_view word);
 
 bool isCppKeyword(std::string_view word);
+/// A keyword, or a macro of the compiler, the C library or our headers.
+bool isTakenInCpp(std::string_view word);
+
+/// The right spelling of a header of C's or ours that is named in any letter case; empty for any other.
+std::string_view wellKnownHeader(std::string_view name);
 
 }  // namespace brcc::syntax

@@ -30,7 +30,7 @@ int run(const Options& options) {
   show(compilation->listing, options.action == Action::Compile ? stderr : stdout);
   if (!compilation->succeeded()) return EXIT_FAILURE;
 
-  writeOutputs(*compilation);
+  writeOutputs(*compilation, options);
   if (options.isVerbose) {
     for (const brcc::sema::Launchable& each : compilation->module.launchable)
       show(fmt::format("compiled kernel {}\n", each.kernel->name), stderr);

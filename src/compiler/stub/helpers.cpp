@@ -1,0 +1,65 @@
+// A helper stays for other files to call, unless it is private to this one or C++ could not compile it.
+#include <algorithm>
+#include <set>
+
+#include "compiler/stub/parts.h"
+
+namespace brcc::stub {
+namespace {
+
+using sema::ItemUse;
+using syntax::Item;
+using syntax::ItemKind;
+
+bool isPrivate(const Item& item) { return item.tokens[0].is("static"); }
+
+bool mayGo(const ItemUse& use) {
+  const Item& item = *use.item;
+  if (item.kind != ItemKind::Function && item.kind != ItemKind::Variable) return false;
+  if (use.isForKernels) return use.isBrook || isPrivate(item);
+  // What is Brook+ to us may be C++ to a host that has its own `max` or vector operators.
+  const auto isGone = [](const ItemUse* need) { return need->isBrook && need->item->kind != ItemKind::Type; };
+  const bool isUnreachable = isPrivate(item) || item.tokens[0].is("inline");
+  return use.isValid && use.isBrook && (isUnreachable || std::ranges::any_of(use.needs, isGone));
+}
+
+/// `out float x`, or `float x<>`.
+bool hasBrookParameter(const Item& prototype) {
+  const auto isQualified = [](const syntax::Token& word, const syntax::Token& next) {
+    const bool isQualifier = word.is("out") || word.is("in") || word.is("inout") || word.is("uniform");
+    return (isQualifier && next.isIdentifier()) || (word.is('<') && next.is('>'));
+  };
+  return std::ranges::adjacent_find(prototype.tokens, isQualified) != prototype.tokens.end();
+}
+
+}  // namespace
+
+bool mayBeSpareHelper(const Item& item) {
+  const auto isOnlyForHosts = [](const syntax::Token& token) {
+    return token.kind == syntax::TokenKind::String || token.is("::") || token.is("->");
+  };
+  return item.kind == ItemKind::Function && item.hasBody && item.names[0] != "main" &&
+         std::ranges::none_of(item.tokens, isOnlyForHosts);
+}
+
+void removeHelpers(const sema::Module& module, const syntax::Outline& outline, syntax::HostCode& host) {
+  std::set<std::size_t> filesWithHelpers;
+  for (const ItemUse& use : module.items) {
+    if (use.isForKernels && use.item->kind == ItemKind::Function)
+      filesWithHelpers.insert(host.inclusionOf(use.item->range().begin));
+  }
+  std::vector<syntax::HostCode::Helper> helpers;
+  for (const ItemUse& use : module.items) {
+    if (!mayGo(use)) continue;
+    // A spare one is no reason to keep the C++ compiler from a header that kernels have no other helper in.
+    const bool isAmongHelpers = filesWithHelpers.contains(host.inclusionOf(use.item->range().begin));
+    helpers.push_back({use.item, use.isBrook && (use.isForKernels || isAmongHelpers)});
+    if (use.item->kind != ItemKind::Function) continue;
+    for (const Item* other : outline.declaring(use.item->names[0])) {
+      if (other->kind == ItemKind::Function && !other->hasBody) helpers.push_back({other, hasBrookParameter(*other)});
+    }
+  }
+  host.removeIfUnused(helpers);
+}
+
+}  // namespace brcc::stub

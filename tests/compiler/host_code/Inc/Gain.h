@@ -1,0 +1,2 @@
+#include "..\inc\bias.h"
+#define GAIN 3

@@ -1,0 +1,5 @@
+#pragma once
+enum { OWN_OFFSET = 100 };
+struct Result {
+  int sum;
+};

@@ -1,0 +1,1 @@
+float inHeader(float x);

@@ -18,6 +18,9 @@ inline Position instance() {
 }
 inline Position instanceInGroup() { return Position(thread().inGroup, 0, 0, 0); }
 
+/// What `discard` throws.
+struct Discarded {};
+
 template <class T>
 T& shared(unsigned int n) {
   return *static_cast<T*>(sharedMemory(n, sizeof(T)));

@@ -66,6 +66,16 @@ BROOK_FROM_C(tan)
 BROOK_FROM_C(asin)
 BROOK_FROM_C(acos)
 BROOK_FROM_C(atan)
+BROOK_FROM_C(sinh)
+BROOK_FROM_C(cosh)
+BROOK_FROM_C(tanh)
+BROOK_FUNCTION1(T, round_away, ::round(static_cast<double>(x)))
+BROOK_FUNCTION1(T, degrees, x* T(180 / 3.14159265358979323846))
+BROOK_FUNCTION1(T, radians, x* T(3.14159265358979323846 / 180))
+BROOK_FUNCTION1(T, exponent, x != 0 && isFinite(x) ? ::ilogb(static_cast<double>(x)) + 1 : 0)
+BROOK_FUNCTION1(T, significand, ::ldexp(static_cast<double>(x), -static_cast<int>(exponent(x))))
+BROOK_FUNCTION1(T, fraction, ::copysign(isInf(x) ? 0.0 : x - trunc(x), static_cast<double>(x)))
+BROOK_FUNCTION2(ldexp, ::ldexp(x* ::exp2(static_cast<double>(fraction(y))), to<int>(y)))
 BROOK_FUNCTION2(atan2, ::atan2(static_cast<double>(x), static_cast<double>(y)))
 BROOK_FUNCTION2(pow, ::pow(static_cast<double>(x), static_cast<double>(y)))
 BROOK_FUNCTION2(fmod, sizeof(T) == sizeof(double) ? ::fmod(static_cast<double>(x), static_cast<double>(y))
@@ -145,6 +155,39 @@ template <class T, int N>
 Vector<T, N> normalize(const Vector<T, N>& x) {
   return x / splat<Vector<T, N> >(length(x));
 }
+
+template <class T>
+Vector<float, 4> unpack_4ubyte(T word) {
+  Vector<float, 4> bytes;
+  for (int i = 0; i < 4; ++i) bytes[i] = static_cast<float>(bits<uint32_t>(word) >> 8 * i & 0xFF) / 255;
+  return bytes;
+}
+
+/// The operations in which 0 times anything is 0.
+namespace zero_wins {
+
+BROOK_FUNCTION2(mul, x == 0 || y == 0 ? 0 : x * y)
+BROOK_FUNCTION2(div, x == 0 ? 0 : x / y)
+
+template <class T>
+T lerp(T x, T y, T t) {
+  return x + zero_wins::mul(t, y - x);
+}
+inline float dot(float x, float y) { return mul(x, y); }
+template <int N>
+float dot(const Vector<float, N>& x, const Vector<float, N>& y) {
+  return source::dot(zero_wins::mul(x, y), splat<Vector<float, N> >(1.0F));
+}
+inline Vector<float, 3> cross(const Vector<float, 3>& a, const Vector<float, 3>& b) {
+  return Vector<float, 3>(mul(a.y, b.z) - mul(a.z, b.y), mul(a.z, b.x) - mul(a.x, b.z), mul(a.x, b.y) - mul(a.y, b.x));
+}
+inline float normalize(float x) { return div(x, length(x)); }
+template <int N>
+Vector<float, N> normalize(const Vector<float, N>& x) {
+  return zero_wins::div(x, splat<Vector<float, N> >(length(x)));
+}
+
+}  // namespace zero_wins
 
 #undef BROOK_FROM_C
 #undef BROOK_FUNCTION2

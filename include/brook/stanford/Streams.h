@@ -32,6 +32,12 @@ public:
 
 namespace stanford {
 
+/// Keeps a parameter from deciding a template's argument.
+template <class T>
+struct Same {
+  typedef T Type;
+};
+
 /// For generated code.
 struct Extents {
   explicit Extents(int a) : rank(1) { set(a, 0, 0, 0); }
@@ -104,8 +110,9 @@ public:
   /// There follow the sizes as ints, -1, and then as floats each component of the first value and each of the end.
   iter(StreamType type, ...);
   template <class T>
-  iter(const stanford::Extents& extents, const T& first, const T& end)
-      : stream_(getStreamType(static_cast<T*>(0)), extents) {
+  iter(T* element, const stanford::Extents& extents, typename stanford::Same<T>::Type first,
+       typename stanford::Same<T>::Type end)
+      : stream_(getStreamType(element), extents) {
     fill(reinterpret_cast<const float*>(&first), reinterpret_cast<const float*>(&end));
   }
 

@@ -13,22 +13,6 @@ using sema::Storage;
 
 constexpr std::size_t outputsPerPass = il::limits::outputs;
 
-Extents extentsOf(const sema::Type& type) {
-  Extents extents;
-  for (const sema::Type* level = &type; level->isArray(); level = level->element) extents.push_back(level->length);
-  return extents;
-}
-
-Element elementOf(const sema::Type& declared) {
-  const sema::Type& type = declared.innermost();
-  if (!type.isStruct()) return Element::of({type.scalar, type.width});
-  std::vector<Member> members;
-  members.reserve(type.record->fields.size());
-  for (const sema::Field& field : type.record->fields)
-    members.push_back({std::string(field.name), elementOf(field.type), extentsOf(field.type)});
-  return Element::ofStruct(plainName(type), std::move(members), type.record->packing);
-}
-
 Role roleOf(Storage storage, Form form) {
   switch (storage) {
     case Storage::Value: return Role::Constant;
@@ -59,7 +43,7 @@ public:
                 .isGatherForm = form == Form::GathersForArrays} {
     for (const sema::Variable* declared : function.parameters) {
       addParameter({std::string(declared->name), roleOf(declared->storage, form), elementOf(declared->type),
-                    extentsOf(declared->type), pushes_});
+                    extentsOf(declared->type), pushes_, declared->isVout});
     }
   }
 
@@ -98,13 +82,29 @@ private:
     return scatters_.empty() || leading().push < scatters_[0].push ? leading() : scatters_[0];
   }
 
+  /// With `vout`, the kernel first runs to count its pushes, and then to make them.
   std::vector<Pass> passes() const {
+    std::vector<Field> positions, outputs;
+    for (const Field& field : outputs_) (kernel_[field].isVout ? positions : outputs).push_back(field);
+    if (positions.empty()) return passesFor(outputs, scatters_);
+
+    std::vector<Pass> passes = passesFor(positions, readsScatter() ? scatters_ : std::vector<Field>());
+    for (Pass& pass : passes) pass.countsPushes = true;
+    std::ranges::move(passesFor(outputs, scatters_), std::back_inserter(passes));
+    return passes;
+  }
+
+  bool readsScatter() const {
+    return std::ranges::any_of(scatters_, [&](const Field& field) { return declared(field).isRead; });
+  }
+
+  std::vector<Pass> passesFor(const std::vector<Field>& outputs, const std::vector<Field>& scatters) const {
     // Later passes would read what earlier ones stored, so the checker keeps a kernel that reads a scatter to one.
-    const bool readsScatter = std::ranges::any_of(scatters_, [&](const Field& f) { return declared(f).isRead; });
-    const std::size_t outputPasses = (outputs_.size() + outputsPerPass - 1) / outputsPerPass;
-    std::vector<Pass> passes(std::max(outputPasses, readsScatter ? 1 : scatters_.size()));
-    for (std::size_t i = 0; i < outputs_.size(); ++i) passes[i / outputsPerPass].outputs.push_back(outputs_[i]);
-    for (std::size_t i = 0; i < scatters_.size(); ++i) passes[readsScatter ? 0 : i].scatters.push_back(scatters_[i]);
+    const bool isOnePass = readsScatter();
+    const std::size_t outputPasses = (outputs.size() + outputsPerPass - 1) / outputsPerPass;
+    std::vector<Pass> passes(std::max(outputPasses, isOnePass ? 1 : scatters.size()));
+    for (std::size_t i = 0; i < outputs.size(); ++i) passes[i / outputsPerPass].outputs.push_back(outputs[i]);
+    for (std::size_t i = 0; i < scatters.size(); ++i) passes[isOnePass ? 0 : i].scatters.push_back(scatters[i]);
     return passes;
   }
 

@@ -13,7 +13,9 @@ std::string declarationOf(const KernelSignature& kernel, const Field& field) {
   const Leaf& leaf = parameter.element.leaves[field.leaf];
   std::string brackets = parameter.role == Role::Constant || parameter.rank() != 0 ? "" : "<>";
   for (unsigned i = 0; i < parameter.rank(); ++i) brackets += "[]";
-  return fmt::format("{} {}{}{}", leaf.type.name(), parameter.name, brackets, leaf.path);
+  const bool isPositions = parameter.isVout && parameter.role == Role::InputOutput;
+  return fmt::format("{} {}{}{}", leaf.type.name(), parameter.name, brackets,
+                     isPositions ? " (the place of the thread's next push)" : leaf.path);
 }
 
 std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {

@@ -18,6 +18,15 @@
 namespace brcc::driver {
 namespace {
 
+/// streamGatherOp and streamScatterOp use a `reduce` kernel as a plain function. It is their last argument.
+bool isIndexedOperator(std::string_view kernel, const syntax::Preprocessed& source) {
+  bool isInCall = false;
+  return std::ranges::any_of(source.tokens, [&](const syntax::Token& token) {
+    isInCall = token.is("streamGatherOp") || token.is("streamScatterOp") || (isInCall && !token.is(';'));
+    return isInCall && token.is(kernel);
+  });
+}
+
 class Pipeline {
 public:
   Pipeline(const Options& options, Compilation& result)
@@ -32,20 +41,21 @@ public:
 
     respellIncludes(result_.source.includes, options_);
     syntax::Outline& outline = result_.outline.emplace(result_.source, result_.sources);
-    syntax::HostCode host(outline, result_.sources, diagnostics_);
-    result_.module = sema::check(outline, stub::hostItems(outline, host), options_.language, diagnostics_);
+    const Dialect dialect = options_.language.dialect;
+    syntax::HostCode host(outline, dialect, result_.sources, diagnostics_);
+    result_.module = sema::check(outline, stub::hostItems(outline, host, dialect), options_.language, diagnostics_);
     if (!result_.succeeded()) return;
     if (options_.action == Action::ShowAst || options_.tracesAst) listAst();
     if (options_.action == Action::ShowAst) return;
 
     for (const sema::Launchable& kernel : result_.module.launchable) {
       result_.kernels.push_back(compileKernel(kernel, abi::Form::AsDeclared, diagnostics_));
-      if (kernel.kernel->isReduction) lower::checkAssociative(*kernel.kernel, library_, diagnostics_);
+      if (kernel.kernel->isReduction) examineReduction(*kernel.kernel, result_.kernels.back().signature);
       if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
     }
     if (options_.action != Action::Compile) return;
 
-    stub::Files stubs =
+    std::vector<stub::File> stubs =
         stub::generate(result_.kernels, result_.module, outline, host, options_.stubs, result_.sources, diagnostics_);
     if (result_.succeeded()) nameFiles(std::move(stubs));
   }
@@ -65,6 +75,13 @@ private:
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
     return compiled;
+  }
+
+  void examineReduction(const sema::Function& reduction, signature::KernelSignature& signature) {
+    if (!isIndexedOperator(reduction.name, result_.source)) lower::checkAssociative(reduction, library_, diagnostics_);
+    // Where the order cannot matter, engines fold faster without it.
+    signature.keepsOrder =
+        options_.language.dialect == Dialect::Stanford && !lower::isCommutative(reduction, library_, diagnostics_);
   }
 
   /// The form is left out if it exceeds a limit, which is no fault of a program that passes arrays.
@@ -122,11 +139,10 @@ private:
     }
   }
 
-  void nameFiles(stub::Files stubs) {
+  void nameFiles(std::vector<stub::File> stubs) {
     std::vector<OutputFile>& files = result_.files;
-    if (!options_.stubs.isHeaderOnly) files.push_back({options_.prefix + ".cpp", std::move(stubs.source), true});
-    files.push_back({options_.prefix + ".h", std::move(stubs.header), true});
-    files.push_back({options_.prefix + "_gpu.h", std::move(stubs.descriptors), true});
+    for (stub::File& stub : stubs)
+      files.push_back({options_.prefix + std::string(stub.suffix), std::move(stub.text), true});
     for (const signature::CompiledKernel& kernel : result_.kernels) {
       if (options_.keepsIl && !kernel.signature.isGatherForm) nameShaders(kernel);
     }

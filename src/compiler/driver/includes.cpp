@@ -11,8 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::array<std::string, 3> generatedNames(const Options& options) {
+std::vector<std::string> generatedNames(const Options& options) {
   const std::string& name = options.stubs.name;
+  if (options.stubs.dialect == Dialect::Stanford) return {name + (options.stubs.isHeaderOnly ? ".hpp" : ".cpp")};
   return {name + ".h", name + "_gpu.h", name + ".cpp"};
 }
 

@@ -29,6 +29,9 @@ Preprocessor
   -pp               accepted; kernels are always preprocessed
 
 Language
+  --dialect=NAME    amd (the default), or stanford: kernels are functions over brook::stream, only PREFIX.cpp is
+                    written, and -p, -f, -a, -w, -A, -N, -S, -t and -y are as in Stanford's compiler
+  --multiply=RULE   ieee (amd's default), or legacy (stanford's): 0 times infinity or NaN is 0
   -a                as AMD's lenient mode: 1.0 is always a double, and conversions give no warning
   -c                make sized arrays gathers instead of constant arrays
   -w LEVEL          0: no warnings; 1: none about conversions; 2 or 3: all (the default)
@@ -55,6 +58,11 @@ public:
   explicit CommandLine(std::span<const std::string_view> arguments) : arguments_(arguments) {}
 
   Options parse() && {
+    // The dialect decides what the other flags mean, wherever it stands.
+    for (llvm::StringRef argument : std::span(arguments_.begin(), std::ranges::find(arguments_, "--"))) {
+      if (argument.consume_front("--dialect="))
+        setDialect(static_cast<Dialect>(choose("--dialect", argument, {"amd", "stanford"})));
+    }
     bool hasFlags = true;
     while (!arguments_.empty()) {
       const llvm::StringRef argument = next();
@@ -91,6 +99,26 @@ private:
     return found - choices.begin();
   }
 
+  void setDialect(Dialect dialect) {
+    options_.language.dialect = options_.stubs.dialect = dialect;
+    options_.language.zeroWins = dialect == Dialect::Stanford;
+    options_.language.hasConstantArrays = dialect != Dialect::Stanford;
+  }
+  bool isStanford() const { return options_.language.dialect == Dialect::Stanford; }
+
+  /// Most choose among graphics back ends and their limits. Our one form of shader serves them all.
+  bool stanfordFlagWithValue(const std::string& flag, std::string_view joined) {
+    if (std::string_view("afpw").find(flag[1]) == std::string_view::npos) return false;
+    const std::string value = valueOf(flag, joined);
+    if (flag == "-f") choose(flag, value, {"cgc", "fxc", "default"});
+    if (flag == "-p") {
+      options_.stubs.hasSourceKernels |= choose(flag, value,
+                                                {"cpu", "cpumt", "arb", "ps20", "ps2a", "ps2b", "ps30", "fp30", "fp40",
+                                                 "glsl", "gles", "ctm", "cal"}) == 0;
+    }
+    return true;
+  }
+
   bool longFlag(llvm::StringRef flag) {
     if (flag == "--help" || flag == "--version") {
       options_.action = flag == "--help" ? Action::ShowHelp : Action::ShowVersion;
@@ -99,6 +127,10 @@ private:
     } else if (flag.consume_front("--emit=")) {
       constexpr std::array actions{Action::ShowTokens, Action::ShowAst, Action::ShowIr, Action::ShowIl};
       options_.action = actions[choose("--emit", flag, {"tokens", "ast", "ir", "il"})];
+    } else if (flag.consume_front("--multiply=")) {
+      options_.language.zeroWins = choose("--multiply", flag, {"ieee", "legacy"}) == 1;
+    } else if (flag.starts_with("--dialect=")) {
+      return true;
     } else if (flag == "--force") {
       options_.replacesAnyFile = true;
     } else if (flag == "--verify-ir") {
@@ -126,6 +158,8 @@ private:
   void cluster(std::string_view letters) {
     for (; !letters.empty(); letters.remove_prefix(1)) {
       const std::string flag{'-', letters[0]};
+      if (isStanford() && std::string_view("ANSty").find(letters[0]) != std::string_view::npos) continue;
+      if (isStanford() && stanfordFlagWithValue(flag, letters.substr(1))) return;
       switch (letters[0]) {
         case 'a': options_.language.isLenient = true; break;
         case 'b': options_.tracesAst = true; break;
@@ -186,7 +220,7 @@ private:
     const llvm::StringRef suffix = path::extension(options_.input);
     if (options_.prefix.empty()) options_.prefix = llvm::StringRef(options_.input).drop_back(suffix.size());
     options_.stubs.name = options_.prefix.substr(options_.prefix.rfind('/') + 1);
-    options_.stubs.isHeaderOnly = suffix == ".brh";
+    options_.stubs.isHeaderOnly = suffix == ".brh" || (isStanford() && suffix == ".brhi");
     const llvm::StringRef name = options_.stubs.name;
     if (name.empty() || name.find_first_of("\r\n") != llvm::StringRef::npos) {
       throw Failure("the output prefix needs a file name that an #include can hold, as in '-o folder/name'");

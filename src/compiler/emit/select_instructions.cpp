@@ -192,6 +192,7 @@ private:
       case Op::FAdd: return onReals(inst, Add, DAdd);
       case Op::FSub: return onReals(inst, Sub, DAdd);
       case Op::FMul: return onReals(inst, MulIeee, DMul);
+      case Op::FMulZero: return onWords(inst, Mul);
       case Op::FDiv: return onReals(inst, Div, DDiv);
       case Op::FMad: return onReals(inst, MadIeee, DMad);
       case Op::FMin: return onWords(inst, Min);
@@ -246,6 +247,7 @@ private:
 
       case Op::If: return branch(inst);
       case Op::Loop: return loop(inst);
+      case Op::Discard: return control(DiscardLogicalNz, {compute(Mov, {Operand::literal(~0U)})});
       case Op::Break: return control(Break);
       case Op::Continue: return control(Continue);
 

@@ -27,7 +27,7 @@ public:
         callRoutine_(callRoutine) {}
 
   Values run() {
-    using std::numbers::ln10, std::numbers::ln2, std::numbers::log2e;
+    using std::numbers::ln10, std::numbers::ln2, std::numbers::log2e, std::numbers::pi;
     const auto argument = [&](std::size_t i) { return i < arguments_.size() ? arguments_[i] : Values(); };
     const Values x = argument(0), y = argument(1), z = argument(2);
     switch (call_.builtin) {
@@ -43,8 +43,9 @@ public:
       case Builtin::All: return {b_.reduce(Op::And, convert(b_, x, scalar_, Scalar::Bool))};
       case Builtin::Floor: return floor(x);
       case Builtin::Round: return floor(b_.map(Op::FAdd, x, splat(0.5)));
+      case Builtin::RoundAway: return routine();
       case Builtin::Frac: return min(b_.map(Op::FSub, x, floor(x)), splat(isDouble() ? 1 - 0x1p-53 : 1 - 0x1p-24));
-      case Builtin::Lerp: return b_.map(Op::FAdd, x, b_.map(Op::FMul, z, b_.map(Op::FSub, y, x)));
+      case Builtin::Lerp: return b_.map(Op::FAdd, x, multiply(z, b_.map(Op::FSub, y, x)));
       case Builtin::Step: return convert(b_, b_.map(Op::FGe, y, x), Scalar::Bool, scalar_);
       case Builtin::IsNan: return b_.map(Op::FNe, x, x);
       case Builtin::IsInf: return b_.map(Op::FEq, abs(x), splat(std::numeric_limits<double>::infinity()));
@@ -53,7 +54,10 @@ public:
       case Builtin::Cross: return cross(x, y);
       case Builtin::Length: return length(x);
       case Builtin::Distance: return length(b_.map(Op::FSub, x, y));
-      case Builtin::Normalize: return b_.map(Op::FDiv, x, length(x));
+      case Builtin::Normalize: return normalize(x);
+      case Builtin::Degrees: return scaled(x, 180 / pi);
+      case Builtin::Radians: return scaled(x, pi / 180);
+      case Builtin::UnpackBytes: return unpackBytes(toWords(b_, x));
       case Builtin::AsFloat:
       case Builtin::AsInt:
       case Builtin::AsUInt:
@@ -74,6 +78,13 @@ public:
       case Builtin::Log10: return isDouble() ? routine() : scaled(b_.map(Op::Log2, x), ln2 / ln10);
       case Builtin::Pow: return isDouble() ? routine() : pow(x, y);
       case Builtin::Tan: return isDouble() ? routine() : tan(x);
+      case Builtin::Sinh:
+      case Builtin::Cosh:
+      case Builtin::Tanh:
+      case Builtin::Ldexp:
+      case Builtin::Significand:
+      case Builtin::Exponent:
+      case Builtin::Fraction:
       case Builtin::Atan:
       case Builtin::Atan2: return routine();
 
@@ -122,8 +133,25 @@ private:
   Values sqrt(const Values& x) { return isDouble() ? routine(Builtin::Sqrt, std::array{x}) : b_.map(Op::Sqrt, x); }
   Values length(const Values& x) { return sqrt(dot(x, x)); }
 
+  Values multiply(const Values& x, const Values& y) {
+    return call_.zeroWins ? b_.map(Op::FMulZero, x, y) : apply(b_, Operator::Multiply, scalar_, x, y);
+  }
+
+  /// The old GPUs multiplied by the reciprocal length, which leaves a zero vector as it is.
+  Values normalize(const Values& x) {
+    Values quotient = b_.map(Op::FDiv, x, length(x));
+    return call_.zeroWins ? b_.map(Op::Select, b_.map(Op::FEq, x, splat(0)), splat(0), quotient) : quotient;
+  }
+
+  /// The lowest byte first.
+  Values unpackBytes(const Values& word) {
+    const Values shifted = b_.map(Op::UShr, word, {b_.i32(0), b_.i32(8), b_.i32(16), b_.i32(24)});
+    const Values bytes = b_.map(Op::And, shifted, {b_.i32(0xFF)});
+    return b_.map(Op::FDiv, b_.map(Op::SToF, bytes), {b_.f32(255)});
+  }
+
   Values dot(const Values& x, const Values& y) {
-    return {b_.reduce(isReal(scalar_) ? Op::FAdd : Op::IAdd, apply(b_, Operator::Multiply, scalar_, x, y))};
+    return {b_.reduce(isReal(scalar_) ? Op::FAdd : Op::IAdd, multiply(x, y))};
   }
 
   Values sign(const Values& x) {
@@ -132,8 +160,8 @@ private:
   }
 
   Values cross(const Values& x, const Values& y) {
-    const Values first = b_.map(Op::FMul, {x[1], x[2], x[0]}, {y[2], y[0], y[1]});
-    return b_.map(Op::FSub, first, b_.map(Op::FMul, {x[2], x[0], x[1]}, {y[1], y[2], y[0]}));
+    const Values first = multiply({x[1], x[2], x[0]}, {y[2], y[0], y[1]});
+    return b_.map(Op::FSub, first, multiply({x[2], x[0], x[1]}, {y[1], y[2], y[0]}));
   }
 
   /// As in C, a negative base is fine with a whole exponent, and anything to the power 0 is 1.

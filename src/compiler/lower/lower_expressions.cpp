@@ -84,6 +84,7 @@ Values Lowerer::construct(const Expr& expr) {
 
 Values Lowerer::binary(const Expr& expr) {
   const Values left = value(*expr.operands[0]);
+  if (expr.op == sema::Operator::Multiply && expr.zeroWins) return b_.map(Op::FMulZero, left, value(*expr.operands[1]));
   const bool isAnd = expr.op == sema::Operator::And;
   if ((!isAnd && expr.op != sema::Operator::Or) || left.size() > 1) {
     return apply(b_, expr.op, expr.operands[0]->type.scalar, left, value(*expr.operands[1]));

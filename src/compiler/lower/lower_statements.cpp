@@ -145,6 +145,7 @@ void Lowerer::statement(const sema::Stmt& stmt) {
     case StmtKind::Loop: loop(stmt); break;
     case StmtKind::Switch: switchStatement(stmt); break;
     case StmtKind::Case: break;
+    case StmtKind::Discard: b_.op(Op::Discard); break;
     case StmtKind::Break: b_.leave(frame_->breaks.back()); break;
     case StmtKind::Continue: {
       const auto [label, isRegion] = frame_->continues.back();

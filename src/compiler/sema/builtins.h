@@ -21,10 +21,24 @@ struct BuiltinInfo {
     Real,   ///< Integers become floats.
     Real3,  ///< Likewise, with three components.
     Bits,   ///< 32-bit words, of which a double has two.
+    Word,   ///< One of them.
   };
-  enum class Result : std::uint8_t { Same, Component, Truth, Truths, Floats, Ints, UInts, Doubles, Position, Nothing };
-  /// Who else has it. Host code cannot hide one of AMD's from kernels, and can call one of C's.
-  enum class Source : std::uint8_t { Amd, AmdAndC, C, New };
+  enum class Result : std::uint8_t {
+    Same,
+    Component,
+    Truth,
+    Truths,
+    Floats,
+    Ints,
+    UInts,
+    Doubles,
+    Float4,
+    Position,
+    Nothing
+  };
+  /// Who else has it. Host code cannot hide one of AMD's from kernels, and can call one of C's. Programs cannot name a
+  /// Hidden one.
+  enum class Source : std::uint8_t { Amd, AmdAndC, C, New, Hidden };
 
   std::string_view name;
   std::uint8_t arity;

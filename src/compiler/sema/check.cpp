@@ -16,6 +16,10 @@ Module check(syntax::Outline& outline, std::span<const syntax::Item* const> host
     if (function.use->item->kind != syntax::ItemKind::Kernel) continue;
     if (const auto launchable = checkLaunchable(function, diagnostics)) module.launchable.push_back(*launchable);
   }
+  for (const Function& prototype : module.prototypes) {
+    Diagnostics ignored;
+    if (prototype.use->isValid && checkLaunchable(prototype, ignored)) module.declared.push_back(&prototype);
+  }
   // Functions are checked on first use.
   std::ranges::sort(module.launchable, {}, [](const Launchable& each) { return each.kernel->use->item; });
   return module;

@@ -3,6 +3,7 @@
 
 #include "compiler/sema/tree.h"
 #include "compiler/syntax/outline.h"
+#include "core/support/dialect.h"
 
 namespace brcc::sema {
 
@@ -10,6 +11,8 @@ struct Options {
   bool isLenient = false;         ///< `-a`: unsuffixed literals are doubles.
   bool hasConstantArrays = true;  ///< Off with `-c`.
   bool allowsEvergreen = true;
+  bool zeroWins = false;  ///< 0 times infinity or NaN is 0.
+  Dialect dialect = Dialect::BrookPlus;
 };
 
 /// Checks every kernel and all that they use. `hostItems` are checked too, but quietly: they may not be Brook+ at all.

@@ -38,6 +38,10 @@ Expr* Checker::constant(double value, Scalar scalar, Range range) {
   return make({.kind = ExprKind::Constant, .range = range, .type = Type::of(scalar), .constant = value});
 }
 
+Expr* Checker::reference(Variable& variable, Range range) {
+  return make({.kind = ExprKind::Variable, .range = range, .type = variable.type, .variable = &variable});
+}
+
 Expr* Checker::convertScalar(Expr* expr, Scalar to) {
   if (expr->type.scalar == to) return expr;
   const Type type = Type::of(to, expr->type.width);
@@ -118,6 +122,7 @@ Expr* Checker::arithmetic(Expr expr) {
   const auto inputs = std::span(expr.operands).subspan(expr.kind == ExprKind::Conditional ? 1 : 0);
   expr.isWeak = expr.type.scalar == Scalar::Double && std::ranges::all_of(inputs, &Expr::isWeak);
   expr.natural = Scalar::Bool;
+  expr.zeroWins = options_.zeroWins && expr.type.scalar == Scalar::Float;
   expr.type.isEnum = expr.kind == ExprKind::Conditional && inputs[0]->type.isEnum && inputs[1]->type.isEnum;
   for (const Expr* operand : inputs) {
     noteBrook(operand->type.width > 1);

@@ -75,6 +75,11 @@ Type Checker::namedType(const syntax::Name& name, Space space) {
   if (symbol != nullptr && symbol->meaning.index() == 0) return {};
   if (const auto scalar = findLibraryType(name.text); scalar && symbol == nullptr)
     return {.kind = Type::Kind::Numeric, .scalar = *scalar, .alias = name.text};
+  if (const auto reduced = reducedPrecisionType(name.text); reduced && symbol == nullptr) {
+    context_->use->reducedTypes.push_back(name.text);
+    noteBrook(reduced->encoding != Encoding::Plain && context_->function != nullptr);
+    return *reduced;
+  }
   if (symbol == nullptr || !std::holds_alternative<Type>(symbol->meaning)) {
     reportUnknown(name, true);
     return {};
@@ -183,10 +188,7 @@ bool Checker::checkObjectType(const Type& type, const syntax::Declarator& declar
 void Checker::allowQualifiers(const syntax::Specifiers& specifiers, std::initializer_list<std::string_view> allowed,
                               std::string_view what) {
   for (const syntax::Name& qualifier : specifiers.qualifiers) {
-    if (qualifier.text == "vout") {
-      report<Diag::Unsupported>(qualifier.range, "'vout'",
-                                "write to a scatter, such as 'out float4 results[]', at an index from a prefix sum");
-    } else if (std::ranges::find(allowed, qualifier.text) == allowed.end()) {
+    if (std::ranges::find(allowed, qualifier.text) == allowed.end()) {
       report<Diag::MisplacedQualifier>(qualifier.range, qualifier.text, what);
     }
     noteBrook(!isQualifierOfCpp(qualifier.text));

@@ -15,10 +15,19 @@ void Checker::function(const syntax::Function& source) {
 
   callStack_.push_back(&function);
   Stmt& body = module_.statements.emplace_back(Stmt{.range = source.body->range});
+  for (const Vout& vout : function.vouts) {
+    const Stmt declaration{.kind = StmtKind::Declare, .range = vout.element->range, .variable = vout.element};
+    body.children.push_back(&module_.statements.emplace_back(declaration));
+  }
   fillBlock(*source.body, body);
   callStack_.pop_back();
   function.body = &body;
   function.globals = std::move(context_->globals);
+  if (function.discard != nullptr && (function.isReduction || function.groupSize != 0 || !function.vouts.empty())) {
+    report<Diag::MisplacedStatement>(function.discard->range, "discard",
+                                     "in a kernel that is no reduction, and has no GroupSize or 'vout'")
+        .note(function.range, "it is reached from here");
+  }
 }
 
 void Checker::signature(const syntax::Function& source, Function& function) {
@@ -45,7 +54,7 @@ void Checker::signature(const syntax::Function& source, Function& function) {
   const bool isVoidList = parameters.size() == 1 && parameters[0]->specifiers->type.text == "void" &&
                           parameters[0]->declarators[0]->name.empty();
   for (const syntax::Declaration* declared : parameters) {
-    if (!isVoidList) function.parameters.push_back(parameter(*declared, function));
+    if (!isVoidList) parameter(*declared, function);
   }
   for (const syntax::Expr* entry : source.attributes) attribute(*entry, function);
   function.isReduction |= function.has(Storage::Reduce) || function.has(Storage::ReduceStream);
@@ -83,8 +92,8 @@ void Checker::attribute(const syntax::Expr& source, Function& function) {
 void Checker::checkPrototype(const syntax::Item& item) {
   const syntax::TopLevel source = outline_.parse(item, *diagnostics_);
   if (source.function == nullptr) return;
-  ItemUse use;
-  Function prototype;
+  ItemUse& use = module_.items.emplace_back(ItemUse{.item = &item});
+  Function& prototype = module_.prototypes.emplace_back(Function{.use = &use});
   Context context{.use = &use, .source = &source, .function = &prototype, .scope = 1};
   context_ = &context;
   signature(*source.function, prototype);

@@ -174,12 +174,6 @@ void Checker::reportUnknown(const syntax::Name& name, bool isType) {
     report<Diag::UndefinedFunction>(name.range, name.text).note(items[0]->range(), "it is declared here");
   } else if (!isType && !items.empty() && items[0]->kind == ItemKind::Variable && !checked_.contains(items[0])) {
     report<Diag::HostVariable>(name.range, name.text).note(items[0]->range(), "it is declared here");
-  } else if (syntax::isReducedPrecisionType(name.text)) {
-    report<Diag::Unsupported>(name.range, fmt::format("the type '{}'", name.text),
-                              "use float, or uchar and scale the values yourself");
-  } else if (name.text == "push") {
-    report<Diag::Unsupported>(name.range, "'push' to a 'vout' stream",
-                              "write to a scatter, at an index from a prefix sum");
   } else {
     std::vector<std::string_view> candidates = {"float",  "float2",  "float3", "float4", "int",   "int2",
                                                 "int3",   "int4",    "uint",   "uint2",  "uint3", "uint4",
@@ -192,7 +186,7 @@ void Checker::reportUnknown(const syntax::Name& name, bool isType) {
         candidates.insert(candidates.end(), item.names.begin(), item.names.end());
     }
     for (const BuiltinInfo& builtin : builtinTable) {
-      if (!isType) candidates.push_back(builtin.name);
+      if (!isType && builtin.source != BuiltinInfo::Source::Hidden) candidates.push_back(builtin.name);
     }
     const std::string hint = suggest(name.text, candidates);
     Diagnostic& diagnostic = isType ? report<Diag::UnknownType>(name.range, name.text, hint)

@@ -106,13 +106,15 @@ Expr* Checker::assignment(const syntax::Expr& source) {
     Expr* current = make({.kind = ExprKind::Current, .range = target->range, .type = target->type});
     result = binary(binaryOperator(spelling), source.word, current, result, source.range);
   }
-  result = convert(result, target->type);
+  Expr* stored = assign(target, result, source.range);
+  stored->yieldsOld = source.kind == syntax::ExprKind::Postfix;
+  return stored;
+}
+
+Expr* Checker::assign(Expr* target, Expr* value, Range range) {
+  value = convert(value, target->type);
   markWritten(*target);
-  return make({.kind = ExprKind::Assign,
-               .yieldsOld = source.kind == syntax::ExprKind::Postfix,
-               .range = source.range,
-               .type = target->type,
-               .operands = {target, result}});
+  return make({.kind = ExprKind::Assign, .range = range, .type = target->type, .operands = {target, value}});
 }
 
 }  // namespace brcc::sema

@@ -9,9 +9,16 @@ namespace {
 
 bool isFullySized(const Type& type) { return !type.isArray() || (type.length != 0 && isFullySized(*type.element)); }
 
+/// Only a stream decodes its elements.
+bool isEncoded(const Type& declared) {
+  const Type& type = declared.innermost();
+  if (!type.isStruct()) return type.encoding != Encoding::Plain;
+  return std::ranges::any_of(type.record->fields, isEncoded, &Field::type);
+}
+
 }  // namespace
 
-Variable* Checker::parameter(const syntax::Declaration& source, const Function& function) {
+void Checker::parameter(const syntax::Declaration& source, Function& function) {
   const syntax::Specifiers& specifiers = *source.specifiers;
   const syntax::Declarator& declarator = *source.declarators[0];
   const syntax::Name& name = declarator.name;
@@ -32,16 +39,30 @@ Variable* Checker::parameter(const syntax::Declaration& source, const Function& 
   if (isStream && declarator.stream.text != "<>") report<Diag::IgnoredSize>(declarator.stream.range, name.text);
   noteBrook(isStream || (variable.type.isArray() && !isFullySized(*variable.type.element)));
 
+  declare(name, {&variable});
+  if (specifiers.find("vout") != nullptr) return addVout(source, variable, function);
   variable.storage = storageOf(source, variable, function);
   checkParameterQualifiers(specifiers, variable);
-  declare(name, {&variable});
-  return &variable;
+  function.parameters.push_back(&variable);
+}
+
+void Checker::addVout(const syntax::Declaration& source, Variable& element, Function& function) {
+  allowQualifiers(*source.specifiers, {"vout", "out"}, "a 'vout' stream");
+  if (element.type.isArray()) report<Diag::StreamOfArrays>(element.range, element.name);
+  const auto addParameter = [&](const Type& type, Storage storage) {
+    Variable& part = module_.variables.emplace_back(Variable{element.name, element.range, type, storage});
+    part.isVout = true;
+    return function.parameters.emplace_back(&part);
+  };
+  const Type array{.kind = Type::Kind::Array, .element = &module_.elementTypes.emplace_back(element.type)};
+  Variable* next = addParameter(Type::of(Scalar::UInt), Storage::InputOutput);
+  function.vouts.push_back({&element, next, addParameter(array, Storage::Scatter)});
 }
 
 Storage Checker::storageOf(const syntax::Declaration& source, const Variable& parameter, const Function& function) {
   const auto is = [&](std::string_view qualifier) { return source.specifiers->find(qualifier) != nullptr; };
   const bool isStream = !source.declarators[0]->stream.empty();
-  const bool isWritten = is("out") || is("inout") || is("vout");
+  const bool isWritten = is("out") || is("inout");
   if (is("reduce")) return isStream ? Storage::ReduceStream : Storage::Reduce;
   if (parameter.type.isArray()) {
     const bool isAsInC = !function.isKernel && !parameter.isConst && !is("in");
@@ -53,7 +74,7 @@ Storage Checker::storageOf(const syntax::Declaration& source, const Variable& pa
 }
 
 Storage Checker::arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function) {
-  if (!options_.hasConstantArrays || !function.isKernel) return Storage::Gather;
+  if (!options_.hasConstantArrays || !function.isKernel || isEncoded(type)) return Storage::Gather;
   if (isFullySized(type))
     return type.leafCount() <= il::limits::constantSlots ? Storage::ConstantArray : Storage::Gather;
   const syntax::Declarator& declarator = *source.declarators[0];

@@ -13,9 +13,9 @@ namespace {
 /// There, a vector has a constructor.
 bool initializesInCpp(const Stmt* stmt) {
   if (stmt->kind != StmtKind::Declare) return false;
-  const auto isVector = [](const Leaf& leaf) { return leaf.type.width > 1; };
+  const auto isVector = [](const signature::Leaf& leaf) { return leaf.type.width > 1; };
   return stmt->variable->initializer != nullptr ||
-         std::ranges::any_of(leavesOf(stmt->variable->type.innermost()), isVector);
+         std::ranges::any_of(elementOf(stmt->variable->type).leaves, isVector);
 }
 
 }  // namespace
@@ -31,6 +31,13 @@ const Stmt* Checker::statement(const syntax::Stmt& source) {
     }
     case Source::Declaration: declaration(*source.declaration, stmt.children); break;
     case Source::Expression:
+      if (isDiscard(*source.expr)) {
+        stmt.kind = StmtKind::Discard;
+        stmt.fallsThrough = false;
+        context_->function->discard = &stmt;
+        noteBrook();
+        break;
+      }
       stmt.kind = StmtKind::Evaluate;
       stmt.expr = value(*source.expr);
       break;
@@ -54,6 +61,11 @@ const Stmt* Checker::statement(const syntax::Stmt& source) {
     case Source::Goto: report<Diag::NotInKernels>(source.range, "'goto'", ""); break;
   }
   return &stmt;
+}
+
+/// The word is not reserved, but a host's variable of that name is not the kernel's to use.
+bool Checker::isDiscard(const syntax::Expr& source) {
+  return source.kind == syntax::ExprKind::Name && source.word.text == "discard" && find(source.word) == nullptr;
 }
 
 void Checker::fillBlock(const syntax::Stmt& source, Stmt& block) {

@@ -106,7 +106,8 @@ private:
   void checkReduction(Function& kernel);
 
   // check_parameters.cpp
-  Variable* parameter(const syntax::Declaration& source, const Function& function);
+  void parameter(const syntax::Declaration& source, Function& function);
+  void addVout(const syntax::Declaration& source, Variable& element, Function& function);
   Storage storageOf(const syntax::Declaration& source, const Variable& parameter, const Function& function);
   Storage arrayStorage(const syntax::Declaration& source, const Type& type, const Function& function);
   void checkParameterQualifiers(const syntax::Specifiers& specifiers, const Variable& parameter);
@@ -117,6 +118,7 @@ private:
   const Stmt* inOwnScope(const syntax::Stmt& source);
   const Stmt* loop(const syntax::Stmt& source, Stmt& stmt);
   void switchStatement(const syntax::Stmt& source, Stmt& stmt);
+  bool isDiscard(const syntax::Expr& source);
   void jump(const syntax::Stmt& source, Stmt& stmt);
   void returnStatement(const syntax::Stmt& source, Stmt& stmt);
   Expr* condition(const syntax::Expr& source);
@@ -140,21 +142,30 @@ private:
   Expr* binaryExpression(const syntax::Expr& source);
   Expr* conditional(const syntax::Expr& source);
   Expr* assignment(const syntax::Expr& source);
+  Expr* assign(Expr* target, Expr* value, Range range);
 
   // check_calls.cpp
   Expr* call(const syntax::Expr& source);
   Expr* callFunction(const syntax::Expr& source, Function& callee);
   Expr* argument(const syntax::Expr& source, const Variable& parameter, const Function& callee);
+  Expr* placeArgument(Expr* place, const Variable& parameter, const Function& callee);
+  void notePositionUse(const Expr* use, bool isOfGroup, Range where);
+
+  // check_intrinsics.cpp
   Expr* callBuiltin(const syntax::Expr& source, Builtin builtin);
+  Expr* callSplitting(const syntax::Expr& source);
+  Expr* push(const syntax::Expr& source);
+  /// Null after an error.
+  const Vout* voutNamedBy(const syntax::Expr& source, std::string_view user);
   std::optional<Type> operandType(const syntax::Expr& source, const BuiltinInfo& row, std::span<Expr* const> arguments);
   Expr* indexof(const syntax::Expr& source);
   Expr* positionOf(const Expr& stream, Range range);
-  void notePositionUse(const Expr* use, bool isOfGroup, Range where);
 
   // check_conversions.cpp
   Expr* make(Expr expr);
   Expr* error(Range range) { return make({.range = range}); }
   Expr* constant(double value, Scalar scalar, Range range);
+  Expr* reference(Variable& variable, Range range);
   Expr* convert(Expr* expr, const Type& to, bool isExplicit = false);
   Expr* convertScalar(Expr* expr, Scalar to);
   Expr* resize(Expr* expr, unsigned width);

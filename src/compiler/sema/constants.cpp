@@ -67,6 +67,8 @@ std::optional<double> evaluate(const Expr& expr) {
   const double last = *expr.operands.back()->constant;
   if (expr.kind == ExprKind::Convert) return convertConstant(first, expr.operands[0]->type.scalar, expr.type.scalar);
   if (expr.kind == ExprKind::Conditional) return first != 0 ? *expr.operands[1]->constant : last;
+  if (expr.kind == ExprKind::Binary && expr.op == Operator::Multiply && expr.zeroWins && (first == 0 || last == 0))
+    return 0;
   const bool isOperator = expr.kind == ExprKind::Unary || expr.kind == ExprKind::Binary;
   return isOperator ? apply(expr.op, first, last, expr.type.scalar) : std::nullopt;
 }

@@ -50,6 +50,7 @@ struct Variable {
   Storage storage = Storage::Local;
   bool isConst = false;
   bool isRead = false;
+  bool isVout = false;           ///< It is the `next` or the `all` of one.
   std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
   Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
   const Expr* initializer = nullptr;
@@ -118,6 +119,7 @@ struct Expr {
   Builtin builtin = Builtin::Abs;
   Scalar natural = Scalar::Int;  ///< The narrowest type that an integer was promoted from.
   bool isWeak = false;           ///< A double made of unsuffixed literals, which is a float beside a float.
+  bool zeroWins = false;         ///< In its products of floats, 0 times anything is 0.
   bool yieldsOld = false;        ///< A postfix `++` or `--`.
   std::array<std::uint8_t, 4> lanes{};
   /// A Member's field; or, on a write to sliced shared memory, the element's place among those of its thread.
@@ -147,7 +149,19 @@ struct Expr {
   }
 };
 
-enum class StmtKind : std::uint8_t { Block, Declare, Evaluate, If, Loop, Switch, Case, Break, Continue, Return };
+enum class StmtKind : std::uint8_t {
+  Block,
+  Declare,
+  Evaluate,
+  If,
+  Loop,
+  Switch,
+  Case,
+  Break,
+  Continue,
+  Return,
+  Discard
+};
 
 struct Stmt {
   StmtKind kind = StmtKind::Block;
@@ -167,13 +181,21 @@ struct SharedMemory {
   std::uint32_t words = 0;  ///< In a slice, or else in all.
 };
 
+/// What `vout T e<>` becomes: a local variable, and two parameters in its place.
+struct Vout {
+  Variable* element;
+  Variable* next;  ///< An `inout uint` stream: where the thread's next element goes.
+  Variable* all;   ///< A scatter.
+};
+
 struct Function {
   std::string_view name;
   Range range;
   const ItemUse* use = nullptr;
   Type result;
   std::vector<Variable*> parameters;
-  const Stmt* body = nullptr;
+  std::vector<Vout> vouts;
+  const Stmt* body = nullptr;            ///< Null in a prototype.
   std::vector<const Variable*> globals;  ///< That it names, apart from scalars whose value is known.
   std::vector<const Function*> callees;
   SharedMemory shared;
@@ -185,6 +207,12 @@ struct Function {
   bool isCalled = false;
   const Expr* positionUse = nullptr;  ///< A use of `instance` or `indexof`, perhaps in a callee.
   const Expr* groupUse = nullptr;     ///< Likewise of `instanceInGroup` or `syncGroup`.
+  const Stmt* discard = nullptr;      ///< Likewise.
+
+  const Vout* voutOf(const Variable* element) const {
+    const auto found = std::ranges::find(vouts, element, &Vout::element);
+    return found != vouts.end() ? &*found : nullptr;
+  }
 
   bool has(Storage storage) const {
     return std::ranges::find(parameters, storage, &Variable::storage) != parameters.end();
@@ -209,7 +237,8 @@ struct Function {
 struct ItemUse {
   const syntax::Item* item = nullptr;
   std::vector<const ItemUse*> needs;
-  std::vector<const Record*> records;  ///< That it defines.
+  std::vector<std::string_view> reducedTypes;  ///< `half`, `fixed4` and the like, which the host has only on demand.
+  std::vector<const Record*> records;          ///< That it defines.
   bool isValid = true;
   bool isForKernels = false;
   bool isBrook = false;          ///< It uses something that C++ lacks, such as vector arithmetic.
@@ -224,9 +253,12 @@ struct Launchable {
 
 /// Moving it keeps every node in place.
 struct Module {
-  std::vector<Launchable> launchable;  ///< In source order.
+  std::vector<Launchable> launchable;     ///< In source order.
+  std::vector<const Function*> declared;  ///< The prototypes of kernels that the host can call.
   std::deque<ItemUse> items;
   std::deque<Function> functions;
+  std::deque<Function> prototypes;     ///< Of kernels.
+  std::deque<Function> madeFunctions;  ///< That stand for intrinsics.
   std::deque<Variable> variables;
   std::deque<Stmt> statements;
   std::deque<Expr> expressions;

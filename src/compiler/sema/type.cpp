@@ -1,28 +1,17 @@
 #include "compiler/sema/type.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/signature/element.h"
+#include "compiler/syntax/words.h"
 
 namespace brcc::sema {
 namespace {
 
 using signature::scalarNames;
-
-void addLeaves(const Type& type, const std::string& path, std::vector<Leaf>& leaves) {
-  if (type.isStruct()) {
-    for (const Field& field : type.record->fields)
-      addLeaves(field.type, fmt::format("{}.{}", path, field.name), leaves);
-  } else if (type.isArray()) {
-    for (std::uint32_t i = 0; i < type.length; ++i) addLeaves(*type.element, fmt::format("{}[{}]", path, i), leaves);
-  } else {
-    leaves.push_back({type, path});
-  }
-}
 
 std::string dimensionsOf(const Type& type) {
   if (!type.isArray()) return {};
@@ -48,12 +37,6 @@ bool Type::operator==(const Type& other) const {
   return isNumeric() ? scalar == other.scalar && width == other.width : record == other.record;
 }
 
-std::vector<Leaf> leavesOf(const Type& type) {
-  std::vector<Leaf> leaves;
-  addLeaves(type, {}, leaves);
-  return leaves;
-}
-
 std::optional<Type> builtinType(std::string_view words) {
   if (words == "void") return Type::none();
   llvm::StringRef rest = words;
@@ -74,6 +57,32 @@ std::optional<Type> builtinType(std::string_view words) {
   Type type = Type::of(static_cast<Scalar>(rank + isUnsigned), width);
   if (hasSign) type.alias = words;
   return type.wordCount() <= 4 ? std::optional(type) : std::nullopt;
+}
+
+std::optional<Type> reducedPrecisionType(std::string_view word) {
+  if (!syntax::isReducedPrecisionType(word)) return std::nullopt;
+  Type type = Type::of(Scalar::Float, llvm::isDigit(word.back()) ? word.back() - '0' : 1);
+  type.alias = word;
+  type.encoding = word.starts_with("half")    ? Encoding::Plain
+                  : word.starts_with("fixed") ? Encoding::Fixed
+                                              : Encoding::ShortFixed;
+  return type;
+}
+
+signature::Extents extentsOf(const Type& type) {
+  signature::Extents extents;
+  for (const Type* level = &type; level->isArray(); level = level->element) extents.push_back(level->length);
+  return extents;
+}
+
+signature::Element elementOf(const Type& declared) {
+  const Type& type = declared.innermost();
+  if (!type.isStruct()) return signature::Element::of({type.scalar, type.width, type.encoding});
+  std::vector<signature::Member> members;
+  members.reserve(type.record->fields.size());
+  for (const Field& field : type.record->fields)
+    members.push_back({std::string(field.name), elementOf(field.type), extentsOf(field.type)});
+  return signature::Element::ofStruct(plainName(type), std::move(members), type.record->packing);
 }
 
 std::string plainName(const Type& type) {

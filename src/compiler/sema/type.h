@@ -7,11 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/signature/scalar.h"
+#include "core/signature/element.h"
 #include "core/support/source.h"
 
 namespace brcc::sema {
 
+using signature::Encoding;
 using signature::Scalar;
 
 /// C's integer promotion.
@@ -33,6 +34,7 @@ struct Type {
   std::string_view alias;  ///< How the user wrote it, if that is not its plain name.
   bool isConst = false;    ///< By way of a typedef.
   bool isEnum = false;
+  Encoding encoding = Encoding::Plain;  ///< Kernels compute in float all the same.
 
   static constexpr Type of(Scalar scalar, unsigned width = 1) {
     return {Kind::Numeric, scalar, static_cast<std::uint8_t>(width)};
@@ -78,16 +80,15 @@ struct Record {
   bool containsArray = false;
 };
 
-/// A scalar or vector in an aggregate, with the way to it, such as `.position[2]`.
-struct Leaf {
-  Type type;
-  std::string path;
-};
-
-std::vector<Leaf> leavesOf(const Type& type);
-
 /// For words such as `unsigned short4`. Nothing for `long`, `double4` and nonsense.
 std::optional<Type> builtinType(std::string_view words);
+
+/// For `half`, `fixed`, `shortfixed` and their vectors, which are not reserved.
+std::optional<Type> reducedPrecisionType(std::string_view word);
+
+/// An array's elements, or the value itself, as the host lays them out.
+signature::Element elementOf(const Type& declared);
+signature::Extents extentsOf(const Type& type);
 
 /// The plain name, which C++ accepts too if it is not an array.
 std::string plainName(const Type& type);

@@ -1,1 +1,1 @@
-brook_library(stub USES brook_sema)
+brook_library(stub USES brook_abi)

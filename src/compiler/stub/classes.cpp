@@ -3,19 +3,16 @@
 #include <utility>
 
 #include "compiler/stub/parts.h"
-#include "compiler/syntax/words.h"
 
 namespace brcc::stub {
 
 using namespace signature;
 
-std::string cppName(std::string_view name) {
-  return syntax::isTakenInCpp(name) ? fmt::format("{}__", name) : std::string(name);
-}
-
 namespace {
 
-std::string cppType(const Element& element) { return element.isStruct() ? "::" + element.name : element.name; }
+std::string cppType(const Element& element) {
+  return element.isStruct() || element.name == "fixed" ? "::" + element.name : element.name;
+}
 
 /// AMD's name, unless it is a keyword or macro of GCC's.
 std::string classNameOf(const KernelSignature& kernel) {
@@ -47,13 +44,14 @@ std::string parameterList(const KernelSignature& kernel, Result result) {
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
     const std::string element = cppType(parameter.element);
-    if (i != 0) text += ", ";
+    if (parameter.isVout && parameter.role != Role::Scatter) continue;
+    if (!text.empty()) text += ", ";
     if (isHostData(parameter.role)) {
       text += fmt::format("const {} {}{}", element, nameOf(kernel, i), bracketsOf(parameter.extents));
     } else if (result == Result::Variable && isReductionResult(parameter.role)) {
       text += fmt::format("{}& {}", element, nameOf(kernel, i));
     } else {
-      text += fmt::format("const ::brook::Stream< {} >& {}", element, nameOf(kernel, i));
+      text += fmt::format("{}::brook::Stream< {} >& {}", parameter.isVout ? "" : "const ", element, nameOf(kernel, i));
     }
   }
   return text;
@@ -68,7 +66,7 @@ public:
     const std::string symbol = kernel_.symbol();
     text_ = fmt::format("\nvoid {}::operator()({})\n{{\n", classNameOf(kernel_), parameterList(kernel_, result_));
     line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol,
-         options_.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", symbol) : "NULL");
+         sourceEntryOf(kernel_, options_));
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",
          kernel_.isReduction ? "KERNEL_REDUCE" : "KERNEL_MAP");
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) push(kernel_.parameters[i], nameOf(kernel_, i));
@@ -95,9 +93,11 @@ private:
   }
 
   void push(const Parameter& parameter, const std::string& name) {
+    if (parameter.isVout) return parameter.role == Role::Scatter ? pushVout(parameter.element, name) : void();
     switch (parameter.role) {
       case Role::Constant:
-        for (const Leaf& leaf : parameter.element.leaves) pushConstant(leaf.type.name(), name + leaf.path);
+        for (const Leaf& leaf : parameter.element.leaves)
+          pushConstant(cppType(Element::of(leaf.type)), name + leaf.path);
         return;
       case Role::ConstantArray: return pushArray(parameter, name);
       case Role::Input: return line("__brook_kernel.PushStream({});", name);
@@ -108,6 +108,15 @@ private:
       case Role::ValueReduction:
       case Role::StreamReduction: return pushResult(parameter.element, name);
     }
+  }
+
+  /// The caller's stream may be an input too, so it is replaced only afterwards.
+  void pushVout(const Element& element, const std::string& name) {
+    const unsigned id = ++count_;
+    line("unsigned int __none{} = 0;", id);
+    line("::brook::Stream< {0} > __pushed{1}(1, &__none{1});", cppType(element), id);
+    line("__brook_kernel.PushVout(__pushed{});", id);
+    epilogue_ += fmt::format("  {} = __pushed{};\n", name, id);
   }
 
   void pushResult(const Element& element, const std::string& name) {
@@ -185,7 +194,8 @@ private:
 
 }  // namespace
 
-std::string classesOf(std::span<const Kernel> kernels, std::string_view ownNamespace) {
+std::string classesOf(const Unit& unit) {
+  const std::span<const Kernel> kernels = unit.kernels;
   std::string text, members;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const KernelSignature& kernel = kernels[i].signature;
@@ -195,17 +205,18 @@ std::string classesOf(std::span<const Kernel> kernels, std::string_view ownNames
     const std::string declarations =
         fmt::format("\nclass {0}\n{{\npublic:\n{1}  EXTENDCLASS();\n}};\nextern __THREAD__ {0} {2};\n",
                     classNameOf(kernel), std::exchange(members, {}), kernel.name);
-    text += kernel.isStatic ? within(ownNamespace, declarations) + fmt::format("using namespace {};\n", ownNamespace)
-                            : declarations;
+    text += kernel.isStatic
+                ? within(unit.ownNamespace, declarations) + fmt::format("using namespace {};\n", unit.ownNamespace)
+                : declarations;
   }
   return text;
 }
 
-std::string operatorsOf(const KernelSignature& kernel, const Options& options, std::string_view ownNamespace) {
+std::string operatorsOf(const KernelSignature& kernel, const Unit& unit) {
   std::string text;
-  for (const Result result : overloadsOf(kernel)) text += OperatorWriter(kernel, options, result).run();
+  for (const Result result : overloadsOf(kernel)) text += OperatorWriter(kernel, unit.options, result).run();
   if (!kernel.isGatherForm) text += fmt::format("__THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
-  return kernel.isStatic ? within(ownNamespace, text) : text;
+  return kernel.isStatic ? within(unit.ownNamespace, text) : text;
 }
 
 }  // namespace brcc::stub

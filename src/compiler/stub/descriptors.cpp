@@ -1,4 +1,4 @@
-// NAME_gpu.h: the IL, and the descriptors that bind it to a kernel's arguments.
+// The IL, and the descriptors that bind it to a kernel's arguments.
 #include "compiler/stub/parts.h"
 #include "core/support/quote.h"
 
@@ -55,14 +55,14 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
   for (const Field& scatter : pass.scatters) addField("output", scatter);
   if (kernel.isCompute()) add(".computeShader()");
   if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
+  if (pass.countsPushes) add(".countsPushes()");
   return text;
 }
 
-}  // namespace
-
-void appendDescriptors(std::string& text, const Kernel& compiled, const Options& options) {
+/// Appends the kernel's IL to `text`.
+std::string describe(const Kernel& compiled, const Options& options, std::string& text) {
   const KernelSignature& kernel = compiled.signature;
-  std::string descriptor = fmt::format("\nconst brook::KernelDesc {}_desc = brook::KernelDesc()", kernel.symbol());
+  std::string descriptor = "brook::KernelDesc()";
   for (const Technique* technique : {&kernel.plain, &kernel.translated}) {
     const std::vector<std::string>& shaders = compiled.shadersOf(*technique);
     if (shaders.empty()) continue;
@@ -78,9 +78,32 @@ void appendDescriptors(std::string& text, const Kernel& compiled, const Options&
     }
     descriptor += ')';
   }
-  text += descriptor;
-  text += fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}));\n", quote(kernel.pushNames()));
-  text += fmt::format("const void* const {0} = &{0}_desc;\n", kernel.symbol());
+  if (kernel.keepsOrder) descriptor += "\n    .keepsOrder()";
+  return descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(kernel.pushNames()));
+}
+
+}  // namespace
+
+std::string descriptorsOf(const Unit& unit, std::string (*define)(const Kernel&, std::string_view description)) {
+  std::string text = R"(#include "brook/KernelDesc.h"
+
+#ifdef BROOK_EXTENSIONS
+#define BROOK_IF_EXTENDED(call) call
+#define BROOK_SIZE_BEFORE_RESIZING CONST_SHAPEBEFORERESIZE
+#else
+#define BROOK_IF_EXTENDED(call)
+#define BROOK_SIZE_BEFORE_RESIZING CONST_STREAMSHAPE
+#endif
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+namespace {
+)";
+  for (const Kernel& kernel : unit.kernels) {
+    const std::string description = describe(kernel, unit.options, text);
+    text += define(kernel, description);
+  }
+  return text + "\n}\n#pragma GCC diagnostic pop\n";
 }
 
 }  // namespace brcc::stub

@@ -1,6 +1,7 @@
 // Decides where each file-scope item goes: to the header, to the host code, or nowhere.
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "compiler/stub/parts.h"
@@ -21,10 +22,6 @@ using Uses = std::set<const ItemUse*, BySource>;
 void addWithNeeds(const ItemUse* use, Uses& uses) {
   if (!uses.insert(use).second) return;
   for (const ItemUse* need : use->needs) addWithNeeds(need, uses);
-}
-
-bool isStreamElement(const Item& item, const syntax::HostCode& host) {
-  return std::ranges::find_first_of(item.names, host.streams().elementTypes) != item.names.end();
 }
 
 bool mayDifferForCpp(const syntax::Token& token) {
@@ -49,17 +46,13 @@ std::string definitionOf(const Item& item) {
 }
 
 std::string streamTraits(const sema::Record& record) {
-  const sema::Type type{.kind = sema::Type::Kind::Struct, .record = &record};
-  const std::vector<sema::Leaf> leaves = leavesOf(type);
-  constexpr std::size_t mostFields = 128;
-  const auto isBool = [](const sema::Leaf& leaf) { return leaf.type.scalar == sema::Scalar::Bool; };
-  if (record.name.empty() || leaves.size() > mostFields || std::ranges::any_of(leaves, isBool)) return {};
-
+  const std::optional<signature::Element> element = streamElementOf(record);
+  if (!element) return {};
+  const std::vector<signature::Leaf>& leaves = element->leaves;
   std::string formats, offsets;
   for (std::size_t i = 0; i < leaves.size(); ++i) {
-    std::string scalar(nameOf(leaves[i].type.scalar));
-    std::ranges::transform(scalar, scalar.begin(), ::toupper);
-    formats += fmt::format("  formats[{}] = BR_FORMAT_{}_{};\n", i, scalar, leaves[i].type.width);
+    const std::string component = llvm::StringRef(leaves[i].type.componentName()).upper();
+    formats += fmt::format("  formats[{}] = BR_FORMAT_{}_{};\n", i, component, leaves[i].type.width);
     offsets += fmt::format("\n      static_cast<unsigned int>(reinterpret_cast<const char*>(&element{}) - start),",
                            leaves[i].path);
   }
@@ -92,16 +85,12 @@ inline const unsigned int* getFieldOffsets(::{0}*)
 }
 
 Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
-  std::set<const sema::Record*> passed;
-  for (const sema::Launchable& launchable : module.launchable) {
-    for (const sema::Variable* parameter : launchable.kernel->parameters)
-      passed.insert(parameter->type.innermost().record);
-  }
+  const auto isPassed = [&](const sema::Record* record) { return isPassedToKernel(*record, module); };
   Uses exports;
   for (const ItemUse& use : module.items) {
     if (use.item->kind != ItemKind::Type || !use.isValid) continue;
-    const bool isNeeded = std::ranges::any_of(use.records, [&](const sema::Record* r) { return passed.contains(r); }) ||
-                          (!use.records.empty() && isStreamElement(*use.item, host));
+    const bool isNeeded =
+        std::ranges::any_of(use.records, isPassed) || (!use.records.empty() && isStreamElement(*use.item, host));
     // As with brcc 1.4.1, hosts find the file's typedefs in the header; and here the enums that kernels use. Those that
     // cannot move safely stay.
     const bool isOffered = use.item->tokens[0].is("typedef") || (use.isForKernels && use.item->tokens[0].is("enum"));
@@ -119,26 +108,45 @@ Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
 
 }  // namespace
 
-std::vector<const Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host) {
+bool isStreamElement(const Item& item, const syntax::HostCode& host) {
+  return std::ranges::find_first_of(item.names, host.streams().elementTypes) != item.names.end();
+}
+
+bool isPassedToKernel(const sema::Record& record, const sema::Module& module) {
+  const auto hasRecord = [&](const sema::Variable* parameter) { return parameter->type.innermost().record == &record; };
+  return std::ranges::any_of(module.launchable, [&](const sema::Launchable& each) {
+    return std::ranges::any_of(each.kernel->parameters, hasRecord);
+  });
+}
+
+std::optional<signature::Element> streamElementOf(const sema::Record& record) {
+  constexpr std::size_t mostFields = 128;
+  if (record.name.empty() || record.leafCount > mostFields) return std::nullopt;
+  signature::Element element = sema::elementOf({.kind = sema::Type::Kind::Struct, .record = &record});
+  const auto isBool = [](const signature::Leaf& leaf) { return leaf.type.scalar == sema::Scalar::Bool; };
+  return std::ranges::any_of(element.leaves, isBool) ? std::nullopt : std::optional(std::move(element));
+}
+
+std::vector<const Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host, Dialect dialect) {
   std::vector<const Item*> items;
   for (const Item& item : outline.items()) {
-    const bool isOwnTypedef = item.tokens[0].is("typedef") && host.isOwned(item);
-    const bool isHostType = item.kind == ItemKind::Type && (isOwnTypedef || isStreamElement(item, host));
+    const bool isOffered = (item.tokens[0].is("typedef") || dialect == Dialect::Stanford) && host.isOwned(item);
+    const bool isHostType = item.kind == ItemKind::Type && (isOffered || isStreamElement(item, host));
     if (isHostType || mayBeSpareHelper(item)) items.push_back(&item);
   }
   return items;
 }
 
-std::string exportTypes(const sema::Module& module, syntax::HostCode& host, Diagnostics& diagnostics) {
+std::string exportTypes(const Unit& unit) {
   std::string definitions, traits;
   std::set<std::string> includes;
-  for (const ItemUse* use : chooseExports(module, host)) {
-    const std::string include = host.moveToHeader(*use->item);
+  for (const ItemUse* use : chooseExports(unit.module, unit.host)) {
+    const std::string include = unit.host.moveToHeader(*use->item);
     if (include.empty()) {
       if (use->definesVariable) {
-        diagnostics.report<Diag::Unsupported>(use->item->range(),
-                                              "a variable in the definition of a struct that the host passes",
-                                              "declare it on its own");
+        unit.diagnostics.report<Diag::Unsupported>(use->item->range(),
+                                                   "a variable in the definition of a struct that the host passes",
+                                                   "declare it on its own");
       }
       definitions += '\n' + definitionOf(*use->item);
     } else if (includes.insert(include).second) {

@@ -167,6 +167,8 @@ std::string SourceWriter::operation(const Expr& expr) {
     const std::string first = effect(*expr.operands[0]);
     return fmt::format("{}, {}", first, expression(*expr.operands[1]));
   }
+  if (expr.op == Operator::Multiply && expr.zeroWins)
+    return fmt::format("brk::zero_wins::mul({})", list(expr.operands));
   const std::string_view function = expr.type.isScalar() ? safeFunction(expr.op, expr.type.scalar) : "";
   if (!function.empty()) return fmt::format("brk::{}({})", function, list(expr.operands));
   const std::string first = operand(*expr.operands[0]);
@@ -245,6 +247,8 @@ std::string SourceWriter::builtin(const Expr& expr) {
   std::string name(info(expr.builtin).name);
   if (info(expr.builtin).operands == sema::BuiltinInfo::Operands::Bits)
     name = fmt::format("bits<{}>", typeName(expr.type));
+  constexpr Builtin withProducts[] = {Builtin::Dot, Builtin::Cross, Builtin::Lerp, Builtin::Normalize};
+  if (expr.zeroWins && std::ranges::count(withProducts, expr.builtin) != 0) name.insert(0, "zero_wins::");
   // In C these are macros.
   if (info(expr.builtin).result == sema::BuiltinInfo::Result::Truths) name[2] = static_cast<char>(name[2] - 'a' + 'A');
   return fmt::format("brk::{}({})", name, list(expr.operands));

@@ -39,6 +39,8 @@ public:
       arguments_ += bind(signature.parameters[i], *kernel_.parameters[i]);
     }
     std::string call = fmt::format("kernels::{}({});", writer_.functionName(kernel_), arguments_ + positions_);
+    if (kernel_.discard != nullptr)
+      call = fmt::format("try {{ {} }} catch (const brk::Discarded&) {{ continue; }}", call);
     if (kernel_.isReduction) {
       before_ = fmt::format("    {0} total = brk::element<{0}>({1}, brk::inBlock(0));\n", output_, input_);
       call.insert(0, "for (unsigned int n = 1; n < brk::blockSize(); ++n) ");
@@ -166,15 +168,16 @@ std::string vectorTypes() {
 
 }  // namespace
 
-std::string sourceKernels(std::span<const Kernel> kernels, const sema::Module& module, const Options& options,
-                          const SourceManager& sources, std::size_t firstLine) {
-  SourceWriter writer(sources, options.hasLineDirectives);
+std::string sourceEntryOf(const signature::KernelSignature& kernel, const Options& options) {
+  return options.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", kernel.symbol()) : "NULL";
+}
+
+std::string sourceKernels(const Unit& unit, std::string_view before) {
+  const Options& options = unit.options;
+  SourceWriter writer(unit.sources, options.hasLineDirectives);
   std::string entries;
-  for (const Kernel& kernel : kernels) {
-    const auto isThis = [&](const sema::Launchable& each) { return each.kernel->name == kernel.signature.name; };
-    const sema::Function& function = *std::ranges::find_if(module.launchable, isThis)->kernel;
-    entries += EntryWriter(function, writer).run(kernel.signature);
-  }
+  for (const Kernel& kernel : unit.kernels)
+    entries += EntryWriter(unit.functionOf(kernel), writer).run(kernel.signature);
 
   std::string text(opening);
   for (const std::string_view warning : ignoredWarnings)
@@ -184,7 +187,8 @@ std::string sourceKernels(std::span<const Kernel> kernels, const sema::Module& m
       "{{\n\n{}{}\n}}\n",
       vectorTypes(), writer.definitions());
   if (options.hasLineDirectives) {
-    text += fmt::format("#line {} {}\n", firstLine + std::ranges::count(text, '\n') + 1, quote(options.name + ".cpp"));
+    text += fmt::format("#line {} {}\n", std::ranges::count(before, '\n') + std::ranges::count(text, '\n') + 2,
+                        quote(options.name + ".cpp"));
   }
   return text + entries + "\n}\n}\n#pragma GCC diagnostic pop\n#endif\n";
 }

@@ -114,6 +114,7 @@ void SourceWriter::statement(const Stmt& stmt) {
     case StmtKind::Switch: return switchStatement(stmt);
     case StmtKind::Case:
       return line(stmt, stmt.expr != nullptr ? fmt::format("case {}:;", expression(*stmt.expr)) : "default:;");
+    case StmtKind::Discard: return line(stmt, "throw brk::Discarded();");
     case StmtKind::Break: return line(stmt, "break;");
     case StmtKind::Continue: return line(stmt, "continue;");
     case StmtKind::Return:

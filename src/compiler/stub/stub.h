@@ -15,6 +15,7 @@ using Kernel = signature::CompiledKernel;
 struct Options {
   std::string name;  ///< Of the files, without folder or suffix.
   std::vector<syntax::MacroDefinition> macros;
+  Dialect dialect = Dialect::BrookPlus;
   bool hasLineDirectives = true;
   bool writesIlAsChars = false;
   bool declaresHostFunctions = false;
@@ -22,10 +23,9 @@ struct Options {
   bool isHeaderOnly = false;  ///< For a .brh file: the header has the source's text too.
 };
 
-struct Files {
-  std::string header;       ///< NAME.h
-  std::string source;       ///< NAME.cpp
-  std::string descriptors;  ///< NAME_gpu.h
+struct File {
+  std::string_view suffix;
+  std::string text;
 };
 
 /// The directive, without a line break.
@@ -33,10 +33,12 @@ std::string includeOf(std::string file);
 
 /// What the stubs must know of, besides what kernels use: types that the header may have to give the host, and
 /// functions that may have been written for kernels.
-std::vector<const syntax::Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host);
+std::vector<const syntax::Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host,
+                                           Dialect dialect);
 
-/// A gather form follows its kernel.
-Files generate(std::span<const Kernel> kernels, const sema::Module& module, const syntax::Outline& outline,
-               syntax::HostCode& host, const Options& options, const SourceManager& sources, Diagnostics& diagnostics);
+/// A gather form follows its kernel. The first file is the one that a build compiles or includes.
+std::vector<File> generate(std::span<const Kernel> kernels, const sema::Module& module, const syntax::Outline& outline,
+                           syntax::HostCode& host, const Options& options, const SourceManager& sources,
+                           Diagnostics& diagnostics);
 
 }  // namespace brcc::stub

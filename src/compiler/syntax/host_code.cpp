@@ -24,7 +24,7 @@ std::string lineBreaksOf(std::string_view text, std::string_view lineBreak = "\n
 
 }  // namespace
 
-HostCode::HostCode(const Outline& outline, const SourceManager& sources, Diagnostics& diagnostics)
+HostCode::HostCode(const Outline& outline, Dialect dialect, const SourceManager& sources, Diagnostics& diagnostics)
     : outline_(outline), inclusions_(outline.source().inclusions), sources_(sources), isInlined_(inclusions_.size()) {
   isInlined_[0] = true;
   for (const Item& item : outline.items()) {
@@ -39,7 +39,7 @@ HostCode::HostCode(const Outline& outline, const SourceManager& sources, Diagnos
   }
   for (std::size_t i = 0; i < inclusions_.size(); ++i) {
     const std::size_t edits = streams_.edits.size();
-    for (const Tokens code : keptParts(inclusions_[i])) findHostStreams(code, outline, diagnostics, streams_);
+    for (const Tokens code : keptParts(inclusions_[i])) findHostStreams(code, outline, dialect, diagnostics, streams_);
     if (streams_.edits.size() != edits) markInlined(i);
   }
 }
@@ -102,18 +102,32 @@ std::vector<Tokens> HostCode::keptParts(const Inclusion& inclusion) const {
   return parts;
 }
 
+Range HostCode::directiveBringing(std::size_t inclusion) const {
+  while (!isInlined_[inclusions_[inclusion].parent]) inclusion = inclusions_[inclusion].parent;
+  return inclusions_[inclusion].file->includedBy;
+}
+
+void HostCode::replace(const Item& kernel, std::string_view text) {
+  replacements_[sources_.inFile(kernel.range()).begin] += text;
+}
+
+void HostCode::append(const Item& item, std::string lines) {
+  const std::size_t inclusion = inclusionOf(item.range().begin);
+  const Location end = (isInlined_[inclusion] ? sources_.inFile(item.range()) : directiveBringing(inclusion)).end;
+  additions_.push_back({{end, end}, std::move(lines)});
+}
+
 std::string HostCode::moveToHeader(const Item& item) {
-  std::size_t inclusion = inclusionOf(item.range().begin);
+  const std::size_t inclusion = inclusionOf(item.range().begin);
   if (isInlined_[inclusion]) {
     remove(item, false);
     return {};
   }
-  while (!isInlined_[inclusions_[inclusion].parent]) inclusion = inclusions_[inclusion].parent;
-  const Range directive = inclusions_[inclusion].file->includedBy;
+  const Range directive = directiveBringing(inclusion);
   removed_[directive.begin] = directive.end;
   const auto begin = [](const Include& include) { return include.directive.begin; };
   const std::string& respelling = std::ranges::find(outline_.source().includes, directive.begin, begin)->respelling;
-  return respelling.empty() ? spell(tokensIn(inclusions_[inclusions_[inclusion].parent], directive)) : respelling;
+  return respelling.empty() ? spell(tokensIn(inclusions_[inclusionOf(directive.begin)], directive)) : respelling;
 }
 
 /// The directives of removed text still apply to what follows it.
@@ -141,7 +155,14 @@ void HostCode::write(std::size_t inclusion, bool withLineDirectives, std::string
 
   std::vector<Edit> edits;
   for (auto range = removed_.lower_bound(whole.begin); range != removed_.end() && range->first < whole.end; ++range) {
-    edits.push_back({{range->first, range->second}, remainsOf(inclusion, {range->first, range->second})});
+    const auto replacement = replacements_.find(range->first);
+    const std::string start = replacement != replacements_.end() ? replacement->second : "";
+    edits.push_back({{range->first, range->second}, start + remainsOf(inclusion, {range->first, range->second})});
+  }
+  for (const Edit& addition : additions_) {
+    const Location where = addition.range.begin;
+    if (where > whole.begin && where <= whole.end)
+      edits.push_back({addition.range, '\n' + addition.replacement + lineDirective(where)});
   }
   for (const Edit& edit : streams_.edits) {
     if (isHere(edit.range))
@@ -166,8 +187,9 @@ void HostCode::write(std::size_t inclusion, bool withLineDirectives, std::string
       edits.push_back({join(token.range, (&token)[2].range)});
     }
   }
-  // Of two edits in one place, the first counts.
-  std::ranges::stable_sort(edits, {}, [](const Edit& edit) { return edit.range.begin; });
+  // Of two edits of one text, the first counts. Additions go before them.
+  std::ranges::stable_sort(
+      edits, {}, [](const Edit& edit) { return std::pair(edit.range.begin, edit.range.end > edit.range.begin); });
 
   output += lineDirective(whole.begin);
   Location done = whole.begin + (file.text.starts_with("\xEF\xBB\xBF") ? 3 : 0);

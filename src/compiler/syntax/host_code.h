@@ -12,7 +12,7 @@ namespace brcc::syntax {
 
 class HostCode {
 public:
-  HostCode(const Outline& outline, const SourceManager& sources, Diagnostics& diagnostics);
+  HostCode(const Outline& outline, Dialect dialect, const SourceManager& sources, Diagnostics& diagnostics);
 
   const HostStreams& streams() const { return streams_; }
 
@@ -27,6 +27,11 @@ public:
   /// `#include` that the generated header must have; otherwise it is empty, and that header must define the type.
   std::string moveToHeader(const Item& item);
 
+  /// Puts one line of C++ where a kernel stood.
+  void replace(const Item& kernel, std::string_view text);
+  /// Adds whole lines after an item, or after the `#include` that brings it.
+  void append(const Item& item, std::string lines);
+
   /// Whether the item is in the text that we write, and not in a header that C++ reads for itself.
   bool isOwned(const Item& item) const { return isInlined_[inclusionOf(item.range().begin)]; }
   bool isKept(const Item& item) const {
@@ -40,6 +45,8 @@ public:
 private:
   void remove(const Item& item, bool isBrook);
   std::vector<Tokens> keptParts(const Inclusion& inclusion) const;
+  /// The directive in our text by which C++ reads a header.
+  Range directiveBringing(std::size_t inclusion) const;
   void markInlined(std::size_t inclusion);
   void write(std::size_t inclusion, bool withLineDirectives, std::string& output) const;
   std::string remainsOf(std::size_t inclusion, Range removed) const;
@@ -49,7 +56,9 @@ private:
   const SourceManager& sources_;
   HostStreams streams_;
   std::vector<bool> isInlined_;
-  std::map<Location, Location> removed_;  ///< From begin to end.
+  std::map<Location, Location> removed_;          ///< From begin to end.
+  std::map<Location, std::string> replacements_;  ///< Of what is removed.
+  std::vector<Edit> additions_;
 };
 
 }  // namespace brcc::syntax

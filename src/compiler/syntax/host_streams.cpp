@@ -32,8 +32,8 @@ const Token* afterSubscripts(const Token* token) {
 
 class StreamFinder {
 public:
-  StreamFinder(const Outline& outline, Diagnostics& diagnostics, HostStreams& found)
-      : outline_(outline), diagnostics_(diagnostics), found_(found) {}
+  StreamFinder(const Outline& outline, Dialect dialect, Diagnostics& diagnostics, HostStreams& found)
+      : outline_(outline), dialect_(dialect), diagnostics_(diagnostics), found_(found) {}
 
   void run(Tokens tokens) {
     const Token* macroBody = nullptr;
@@ -43,7 +43,6 @@ public:
       const bool followsDirective = token.startsLine && std::exchange(inDirective, token.startsDirective());
       if (token.startsDirective() && at[1].is("define") && at[2].isIdentifier()) macroBody = bodyOf(at + 2);
       if (!token.isIdentifier()) continue;
-      if ((token.is("streamGatherOp") || token.is("streamScatterOp")) && at[1].is('(')) rejectOperator(token);
       if (at == tokens.data() || at == macroBody || followsDirective || at[-1].is(';') || at[-1].is('{') ||
           at[-1].is('}') || at[-1].is(':') || (token.startsLine && at[-1].is(')'))) {
         declaration(at);
@@ -79,14 +78,6 @@ private:
       std::ranges::sort(activeLocations_);
     }
     return std::ranges::binary_search(activeLocations_, token.range.begin);
-  }
-
-  void rejectOperator(const Token& name) {
-    if (!isActive(name) || !outline_.declaring(name.text).empty()) return;
-    diagnostics_.report<Diag::Unsupported>(
-        name.range, name.text,
-        name.is("streamGatherOp") ? "write a kernel with a gather parameter, such as 'float values[]'"
-                                  : "write a kernel with a scatter parameter, such as 'out float values[]'");
   }
 
   static std::optional<Prefix> readPrefix(const Token* first) {
@@ -134,18 +125,19 @@ private:
     return nullptr;
   }
 
-  std::string streamType(const Prefix& prefix) {
-    const Token& element = prefix.type.back();
-    found_.elementTypes.push_back(element.text);
-    if (isReducedPrecisionType(element.text) && outline_.declaring(element.text).empty() && isActive(element)) {
-      diagnostics_.report<Diag::Unsupported>(element.range, fmt::format("the type '{}'", element.text),
-                                             "use float, or uchar and scale the values yourself");
-    }
+  /// Qualified, so that `using namespace std` does not make `fixed` ambiguous.
+  static std::string elementType(const Prefix& prefix) {
+    return (prefix.type[0].is("fixed") ? " ::" : "") + spellForCpp(prefix.type);
+  }
+
+  std::string streamType(const Prefix& prefix, bool isIterated = false) {
+    found_.elementTypes.push_back(prefix.type.back().text);
     std::string text;
     for (const Token& qualifier : prefix.qualifiers) {
       if (!qualifier.is("iter") && !qualifier.is("out")) text += fmt::format("{} ", qualifier.text);
     }
-    return text + fmt::format("::brook::Stream<{} >", spellForCpp(prefix.type));
+    if (dialect_ == Dialect::Stanford) return text + (isIterated ? "::brook::iter" : "::brook::stream");
+    return text + fmt::format("::brook::Stream<{} >", elementType(prefix));
   }
 
   void replace(const Token& first, const Token& last, std::string text) {
@@ -207,9 +199,10 @@ private:
     for (const Declarator& declarator : declarators) {
       const bool isStream = declarator.close != nullptr;
       if (&declarator == declarators.data()) {
-        if (isStream) replace(*first, prefix->type.back(), streamType(*prefix));
+        if (isStream) replace(*first, prefix->type.back(), streamType(*prefix, prefix->isIterator));
       } else if (isStream != wasStream) {
-        const std::string type = isStream ? streamType(*prefix) : spellForCpp({first, declarators[0].name});
+        const std::string type =
+            isStream ? streamType(*prefix, prefix->isIterator) : spellForCpp({first, declarators[0].name});
         replace(declarator.name[-1], declarator.name[-1], fmt::format("; {} ", type));
       }
       if (isStream) stream(*prefix, declarator);
@@ -234,20 +227,33 @@ private:
       }
       return;
     }
+    found_.hasIterators |= isIterated;
+    const std::string construction = dialect_ == Dialect::Stanford ? inStanfordsApi(prefix, declarator, isIterated)
+                                                                   : inBrookPlus(prefix, declarator, isIterated);
+    replace(declarator.name[1], isIterated ? after[2] : *declarator.close, construction);
+  }
+
+  /// What follows the stream's name; for an iterator, up to its first value.
+  static std::string inBrookPlus(const Prefix& prefix, const Declarator& declarator, bool isIterated) {
     // The declaration puts x last, and the API first.
     std::string extents;
     for (const Tokens extent : declarator.extents) extents.insert(0, spell(extent) + (extents.empty() ? "" : ", "));
     const std::string shape = fmt::format("{}, {}({})", declarator.extents.size(), extentsHelper, extents);
-    found_.hasIterators |= isIterated;
-    if (isIterated) {
-      replace(declarator.name[1], after[2],
-              fmt::format(" = ::brook::makeIterator<{} >({}, ", spell(prefix.type), shape));
-    } else {
-      replace(declarator.name[1], *declarator.close, fmt::format("({})", shape));
-    }
+    return isIterated ? fmt::format(" = ::brook::makeIterator<{} >({}, ", spell(prefix.type), shape)
+                      : fmt::format("({})", shape);
+  }
+
+  static std::string inStanfordsApi(const Prefix& prefix, const Declarator& declarator, bool isIterated) {
+    std::string extents;
+    for (const Tokens extent : declarator.extents) extents += (extents.empty() ? "" : ", ") + spell(extent);
+    const std::string element = fmt::format("static_cast<{}*>(0)", elementType(prefix));
+    const std::string shape = fmt::format("::brook::stanford::Extents({})", extents);
+    return isIterated ? fmt::format("({}, {}, ", element, shape)
+                      : fmt::format("(::brook::getStreamType({}), {})", element, shape);
   }
 
   const Outline& outline_;
+  Dialect dialect_;
   Diagnostics& diagnostics_;
   HostStreams& found_;
   mutable std::vector<Location> activeLocations_;
@@ -267,8 +273,9 @@ std::string spellForCpp(Tokens tokens) {
   return text;
 }
 
-void findHostStreams(Tokens tokens, const Outline& outline, Diagnostics& diagnostics, HostStreams& found) {
-  StreamFinder(outline, diagnostics, found).run(tokens);
+void findHostStreams(Tokens tokens, const Outline& outline, Dialect dialect, Diagnostics& diagnostics,
+                     HostStreams& found) {
+  StreamFinder(outline, dialect, diagnostics, found).run(tokens);
 }
 
 }  // namespace brcc::syntax

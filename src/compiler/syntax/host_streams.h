@@ -4,6 +4,7 @@
 #pragma once
 
 #include "compiler/syntax/outline.h"
+#include "core/support/dialect.h"
 
 namespace brcc::syntax {
 
@@ -18,13 +19,14 @@ struct HostStreams {
   bool hasIterators = false;
 };
 
-/// The function that the edits call to make an array of extents. The stub defines it.
+/// The function that the edits of Brook+ call to make an array of extents. The stub defines it.
 inline constexpr std::string_view extentsHelper = "__brook_extents";
 
 /// With `unsigned int4`, which C++ cannot say, as `uint4`. A token follows the last.
 std::string spellForCpp(Tokens tokens);
 
 /// `tokens` is a run of host code from one file; an End token lies at or beyond its end.
-void findHostStreams(Tokens tokens, const Outline& outline, Diagnostics& diagnostics, HostStreams& found);
+void findHostStreams(Tokens tokens, const Outline& outline, Dialect dialect, Diagnostics& diagnostics,
+                     HostStreams& found);
 
 }  // namespace brcc::syntax

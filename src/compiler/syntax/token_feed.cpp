@@ -146,9 +146,16 @@ private:
     }
     // Two names in a row can only be a declaration, even if the first is misspelt.
     if (precedesWord && canBeginType()) return T_TYPE;
-    if (!typeNames_.contains(token.text) && !localTypes_.contains(token.text)) return T_IDENTIFIER;
+    if (!typeNames_.contains(token.text) && !localTypes_.contains(token.text) && !namesReducedType(token))
+      return T_IDENTIFIER;
     if (canBeginType() && (inParameters() || peek(1).is('*'))) return T_TYPE;
     return isCast() ? T_TYPE : T_IDENTIFIER;
+  }
+
+  /// `half` and its like may be the program's own variables, so `(half) - 1` is no cast.
+  bool namesReducedType(const Token& word) const {
+    if (!isReducedPrecisionType(word.text)) return false;
+    return inParameters() || (peek(1).is(')') && (peek(2).kind != TokenKind::Punctuator || peek(2).is('(')));
   }
 
   bool canBeginType() const {

@@ -28,7 +28,7 @@ bool isBuiltinTypeWord(std::string_view word) {
 
 bool isReducedPrecisionType(std::string_view word) {
   static constexpr std::string_view families[] = {"half", "fixed", "shortfixed"};
-  return isAmong(withoutWidth(word), families);
+  return !word.ends_with('1') && isAmong(withoutWidth(word), families);
 }
 
 bool isCppKeyword(std::string_view word) {

@@ -76,6 +76,7 @@ Bits foldFloat(Op op, Float a, Float b) {
     case Op::FAdd: return bitsOf(a + b);
     case Op::FSub: return bitsOf(a - b);
     case Op::FMul: return bitsOf(a * b);
+    case Op::FMulZero: return bitsOf(a == 0 || b == 0 ? 0 : a * b);
     case Op::FDiv: return bitsOf(a / b);
     case Op::FNeg: return bitsOf(-a);
     case Op::FAbs: return bitsOf(std::abs(a));

@@ -33,8 +33,16 @@ void addLeaves(const Member& member, std::vector<Leaf>& leaves) {
 
 }  // namespace
 
+std::string_view Numeric::componentName() const {
+  return encoding == Encoding::Plain ? nameOf(scalar) : encoding == Encoding::Fixed ? "fixed" : "shortfixed";
+}
+
 std::string Numeric::name() const {
-  return width == 1 ? std::string(nameOf(scalar)) : fmt::format("{}{}", nameOf(scalar), width);
+  return width == 1 ? std::string(componentName()) : fmt::format("{}{}", componentName(), width);
+}
+
+std::uint32_t Numeric::componentBytes() const {
+  return encoding == Encoding::Plain ? (bitsOf(scalar) + 7) / 8 : encoding == Encoding::Fixed ? 1 : 2;
 }
 
 std::uint32_t countOf(const Extents& extents) {
@@ -63,6 +71,14 @@ Element Element::ofStruct(std::string name, std::vector<Member> members, std::ui
   }
   whole.bytes = roundUp(whole.bytes, whole.alignment);
   return whole;
+}
+
+bool Element::isFlat() const {
+  std::vector<Member> flattened;
+  flattened.reserve(leaves.size());
+  for (const Leaf& leaf : leaves) flattened.push_back({leaf.path, of(leaf.type)});
+  const Element flat = ofStruct(name, std::move(flattened));
+  return flat.bytes == bytes && std::ranges::equal(flat.leaves, leaves, {}, &Leaf::offset, &Leaf::offset);
 }
 
 }  // namespace brcc::signature

@@ -12,9 +12,11 @@ namespace brcc::signature {
 struct Numeric {
   Scalar scalar = Scalar::Int;
   std::uint8_t width = 1;
+  Encoding encoding = Encoding::Plain;
 
+  std::string_view componentName() const;
   std::string name() const;
-  std::uint32_t componentBytes() const { return (bitsOf(scalar) + 7) / 8; }
+  std::uint32_t componentBytes() const;
   std::uint32_t bytes() const { return width * componentBytes(); }
   /// In a shader a component takes a 32-bit word, and a double two.
   std::uint32_t words() const { return scalar == Scalar::Double ? 2 * width : width; }
@@ -48,6 +50,8 @@ struct Element {
   static Element ofStruct(std::string name, std::vector<Member> members, std::uint32_t packing = 0);
 
   bool isStruct() const;
+  /// Whether each leaf lies at the first aligned offset after the one before, as if no struct were nested or packed.
+  bool isFlat() const;
 };
 
 struct Member {

@@ -10,6 +10,9 @@ namespace brcc::signature {
 /// In order of conversion rank.
 enum class Scalar : std::uint8_t { Bool, Char, UChar, Short, UShort, Int, UInt, Float, Double };
 
+/// How streams and the host keep a float: as it is, or as 8 or 16 bits whose whole range stands for 0 to 1.
+enum class Encoding : std::uint8_t { Plain, Fixed, ShortFixed };
+
 inline constexpr std::array<std::string_view, 9> scalarNames = {"bool", "char", "uchar", "short", "ushort",
                                                                 "int",  "uint", "float", "double"};
 

@@ -36,6 +36,9 @@ struct Parameter {
   Element element;
   Extents extents;              ///< Of a constant array, gather or scatter.
   std::uint32_t firstPush = 0;  ///< A constant is pushed leaf by leaf, and anything else whole.
+  /// The caller's one `vout` stream is two parameters: an InputOutput that says where each thread's next element goes,
+  /// and then the Scatter of the elements.
+  bool isVout = false;
 
   std::uint32_t rank() const { return static_cast<std::uint32_t>(extents.size()); }
   std::uint32_t leafCount() const { return static_cast<std::uint32_t>(element.leaves.size()); }
@@ -76,6 +79,7 @@ struct Constant {
 struct Pass {
   std::vector<Field> outputs;
   std::vector<Field> scatters;  ///< Several are interleaved in `g[]`.
+  bool countsPushes = false;    ///< It gives only the positions of `vout` streams, and runs before the others.
 };
 
 /// One way to run the passes: with address translation, or without.
@@ -94,7 +98,8 @@ struct KernelSignature {
   std::vector<Parameter> parameters;
   std::uint32_t groupSize = 0;  ///< Not 0 for a compute kernel.
   bool isReduction = false;
-  bool isStatic = false;  ///< Another file may have a kernel of this name.
+  bool keepsOrder = false;  ///< Of a reduction: its elements must not be shuffled.
+  bool isStatic = false;    ///< Another file may have a kernel of this name.
   /// The older Brook passes a stream for `float a[10][10]`, so a kernel with constant arrays has a second form, in
   /// which they are gathers.
   bool isGatherForm = false;

@@ -30,7 +30,10 @@ brook::BRformat scalarFormat(Scalar scalar) {
 }
 
 brook::BRformat formatOf(Numeric type) {
-  return static_cast<brook::BRformat>(scalarFormat(type.scalar) + type.width - 1);
+  const brook::BRformat first = type.encoding == Encoding::Fixed        ? brook::BR_FORMAT_FIXED_1
+                                : type.encoding == Encoding::ShortFixed ? brook::BR_FORMAT_SHORTFIXED_1
+                                                                        : scalarFormat(type.scalar);
+  return static_cast<brook::BRformat>(first + type.width - 1);
 }
 
 brook::ConstUsage constUsageOf(Usage usage) {
@@ -61,6 +64,7 @@ brook::Pass describePass(const CompiledKernel& compiled, const Technique& techni
   for (const Field& scatter : kernel.passes[index].scatters) pass.output(scatter.push, scatter.leaf, accessOf(scatter));
   if (kernel.isCompute()) pass.computeShader();
   if (technique.keepsToDomain()) pass.exactDomain();
+  if (kernel.passes[index].countsPushes) pass.countsPushes();
   return pass;
 }
 
@@ -84,6 +88,10 @@ public:
       : signature_(signature), kernel_(table, signature.isReduction ? brook::KERNEL_REDUCE : brook::KERNEL_MAP) {}
 
   void push(const Parameter& parameter, const Argument& argument) {
+    if (parameter.isVout) {
+      if (parameter.role == Role::Scatter) kernel_.PushVout(stream(parameter, argument));
+      return;
+    }
     switch (parameter.role) {
       case Role::Constant: return pushValue(parameter.element, hostData(parameter, argument));
       case Role::ConstantArray: return pushArray(parameter, hostData(parameter, argument));
@@ -179,6 +187,7 @@ BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
     for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
     descriptor_.technique(described);
   }
+  if (signature_.keepsOrder) descriptor_.keepsOrder();
   descriptor_.argumentNames(signature_.pushNames().c_str());
 }
 

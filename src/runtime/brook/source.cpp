@@ -1,41 +1,68 @@
 #include "runtime/brook/source.h"
 
-#include <cstring>
 #include <list>
 
 #include "runtime/brook/source_threads.h"
+#include "runtime/device/element.h"
 
 namespace brcc::runtime {
 namespace {
 
-/// Kernels as C++ take structs whole, and a storage keeps each field apart.
+bool isEncoded(const ElementType& type) {
+  return std::ranges::any_of(type.fields, [](const Field& field) { return field.format.isNormalized(); });
+}
+
+/// With floats for its fixed-point fields.
+ElementType decoded(const ElementType& type) {
+  if (!isEncoded(type)) return type;
+  std::vector<brook::BRformat> formats;
+  formats.reserve(type.fields.size());
+  for (const Field& field : type.fields) {
+    const auto floats = static_cast<brook::BRformat>(brook::BR_FORMAT_FLOAT_1 + field.format.lanes - 1);
+    formats.push_back(field.format.isNormalized() ? floats : field.type);
+  }
+  return ElementType(formats);
+}
+
+/// Kernels as C++ take structs whole and decoded, and a storage keeps each field apart.
 class JoinedFields {
 public:
   JoinedFields(const Surface& surface, std::size_t count)
-      : surface_(surface), count_(count), bytes_(count * surface.storage->type().hostSize) {
-    forEachField([](std::byte* joined, const std::byte* apart, std::size_t size) { std::memcpy(joined, apart, size); });
+      : surface_(surface), type_(decoded(surface.storage->type())), count_(count), bytes_(count * type_.hostSize) {
+    forEachField(convert);
   }
 
   void* data() { return bytes_.data(); }
   void writeBack() {
-    forEachField([](const std::byte* joined, std::byte* apart, std::size_t size) { std::memcpy(apart, joined, size); });
+    forEachField([](const Value& joined, const Value& apart) { convert(apart, joined); });
   }
 
 private:
+  struct Value {
+    std::byte* data;
+    device::Format format;
+  };
+
+  static void convert(const Value& to, const Value& from) {
+    device::storeElement(to.data, to.format, device::loadElement(from.data, from.format));
+  }
+
   void forEachField(auto copy) {
-    const ElementType& type = surface_.storage->type();
-    for (unsigned field = 0; field < type.fields.size(); ++field) {
-      const std::size_t size = type.fields[field].format.bytes();
-      std::byte* apart = surface_.storage->buffer(field).hostData() + surface_.first * size;
+    for (unsigned field = 0; field < type_.fields.size(); ++field) {
+      const Field& joined = type_.fields[field];
+      const device::Format format = surface_.storage->type().fields[field].format;
+      std::byte* apart = surface_.storage->buffer(field).hostData() + surface_.first * format.bytes();
       for (std::size_t i = 0; i < count_; ++i) {
         // What lies between the rows of a sub-stream may belong to another argument.
         if (surface_.pitch == 0 || i % surface_.pitch < surface_.width)
-          copy(&bytes_[i * type.hostSize + type.fields[field].hostOffset], apart + i * size, size);
+          copy(Value{&bytes_[i * type_.hostSize + joined.hostOffset], joined.format},
+               Value{apart + i * format.bytes(), format});
       }
     }
   }
 
   const Surface& surface_;
+  ElementType type_;
   std::size_t count_;
   std::vector<std::byte> bytes_;
 };
@@ -64,8 +91,9 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
       span += (given.sizes[i] - 1) * given.strides[i];
     }
     const ElementType& type = surface.storage->type();
-    given.data = type.isPacked() ? surface.storage->buffer(0).hostData() + surface.first * type.hostSize
-                                 : (argument.isWritten() ? outputs : inputs).emplace_back(surface, span).data();
+    given.data = type.isPacked() && !isEncoded(type)
+                     ? surface.storage->buffer(0).hostData() + surface.first * type.hostSize
+                     : (argument.isWritten() ? outputs : inputs).emplace_back(surface, span).data();
   }
   runThreads(*entry, arguments.data(), domain, factor);
   for (JoinedFields& output : outputs) output.writeBack();

@@ -143,7 +143,7 @@ private:
   Value bits(Value value) { return b_.op(Op::AsInt, value); }
   Value threshold() { return b_.function().constant(ir::Type::F32, instruction_.number); }
   Value eitherIsZero(Value a, Value b) { return b_.op(Op::Or, isZero(a), isZero(b)); }
-  Value legacyProduct(Value a, Value b) { return select(eitherIsZero(a, b), b_.f32(0), b_.op(Op::FMul, a, b)); }
+  Value legacyProduct(Value a, Value b) { return b_.op(Op::FMulZero, a, b); }
 
   /// Applies the instruction's `_zeroop` to the IEEE `result`.
   Value unlessZero(Value operand, Value result, Value isNegative) {

@@ -60,7 +60,7 @@ private:
   std::optional<Exact> combine(Op op, const Exact& a, const Exact& b) {
     const Range& x = a.range;
     const Range& y = b.range;
-    if (op == Op::FMul) {
+    if (op == Op::FMul || op == Op::FMulZero) {
       if (a.hasHalf || b.hasHalf || y.least != y.most || y.least < 0) return std::nullopt;
       return ifSmall({e_.op(Op::IMul, a.whole, b.whole), false, {x.least * y.least, x.most * y.least}});
     }
@@ -78,7 +78,7 @@ private:
       const Range range = rangeOf(code_, inst.args[0]);
       return inst.op == Op::SToF || range.isNatural() ? ifSmall({inst.args[0], false, range}) : std::nullopt;
     }
-    const bool isBinary = inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul;
+    const bool isBinary = inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul || inst.op == Op::FMulZero;
     if (depth == maxDepth || (!isBinary && inst.op != Op::Floor)) return std::nullopt;
     const std::optional<Exact> a = exact(inst.args[0], depth + 1);
     if (!a) return std::nullopt;

@@ -50,6 +50,7 @@ struct Kernel : Code {
   case ir::Op::LoadShared:           \
   case ir::Op::StoreShared:          \
   case ir::Op::Barrier:              \
+  case ir::Op::Discard:              \
   case ir::Op::Get:                  \
   case ir::Op::Set:                  \
   case ir::Op::If:                   \

@@ -72,7 +72,8 @@ constexpr Striding stridingOf(ir::Op op) {
     case Op::UToF: return {ToFloat};
     case Op::FAdd: return {FloatSum};
     case Op::FSub: return {FloatDifference};
-    case Op::FMul: return {FloatProduct};
+    case Op::FMul:
+    case Op::FMulZero: return {FloatProduct};
     case Op::Floor: return {Floor};
     case Op::FToS:
     case Op::FToU:

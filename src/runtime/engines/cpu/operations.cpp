@@ -52,6 +52,11 @@ public:
       case Op::FAdd: return g_.CreateFAdd(a_, b_);
       case Op::FSub: return g_.CreateFSub(a_, b_);
       case Op::FMul: return g_.CreateFMul(a_, b_);
+      case Op::FMulZero: {
+        Value* first = g_.CreateFCmpUNE(a_, number(0));
+        Value* neitherIsZero = g_.CreateAnd(first, g_.CreateFCmpUNE(b_, number(0)));
+        return g_.CreateSelect(neitherIsZero, g_.CreateFMul(a_, b_), number(0));
+      }
       case Op::FDiv: return g_.CreateFDiv(a_, b_);
       case Op::FMad: return fused(a_, b_, c_);
       case Op::FNeg: return g_.CreateFNeg(a_);

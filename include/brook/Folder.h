@@ -17,6 +17,7 @@ protected:
 
 BROOK_API void gatherAndFold(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op);
 BROOK_API void scatterAndFold(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op);
+BROOK_API void foldGathered(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op);
 
 }  // namespace brook
 

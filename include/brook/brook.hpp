@@ -23,4 +23,25 @@
 #include "stanford/Streams.h"
 #include "stanford/System.h"
 
+// The intrinsics' helpers, with which host code looks for sentinels. They test bits, since programs build with
+// -ffast-math.
+namespace brook {
+namespace stanford {
+inline uint64_t magnitudeBits(double x) {
+  uint64_t bits;
+  memcpy(&bits, &x, sizeof bits);
+  return bits << 1 >> 1;
+}
+const uint64_t infinityBits = static_cast<uint64_t>(0x7FF) << 52;
+}  // namespace stanford
+}  // namespace brook
+
+inline float finite_float(double x) {
+  return brook::stanford::magnitudeBits(x) < brook::stanford::infinityBits ? 1 : 0;
+}
+inline float isinf_float(double x) {
+  return brook::stanford::magnitudeBits(x) == brook::stanford::infinityBits ? 1 : 0;
+}
+inline float isnan_float(double x) { return brook::stanford::magnitudeBits(x) > brook::stanford::infinityBits ? 1 : 0; }
+
 #endif

@@ -163,6 +163,13 @@ Vector<float, 4> unpack_4ubyte(T word) {
   return bytes;
 }
 
+inline float pack_4ubyte(const Vector<float, 4>& x) {
+  uint32_t word = 0;
+  for (int i = 0; i < 4; ++i)
+    word |= (x[i] >= 1 ? 255 : x[i] > 0 ? static_cast<uint32_t>(x[i] * 255 + 0.5F) : 0) << 8 * i;
+  return bits<float>(word);
+}
+
 /// The operations in which 0 times anything is 0.
 namespace zero_wins {
 

@@ -260,6 +260,7 @@ private:
       case Op::Load:
       case Op::Store:
       case Op::ToIndex:
+      case Op::FMadZero:
       case Op::Exp:
       case Op::Log:
       case Op::Tan:

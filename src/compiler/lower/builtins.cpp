@@ -57,6 +57,7 @@ public:
       case Builtin::Normalize: return normalize(x);
       case Builtin::Degrees: return scaled(x, 180 / pi);
       case Builtin::Radians: return scaled(x, pi / 180);
+      case Builtin::PackBytes: return packBytes(x);
       case Builtin::UnpackBytes: return unpackBytes(toWords(b_, x));
       case Builtin::AsFloat:
       case Builtin::AsInt:
@@ -148,6 +149,13 @@ private:
     const Values shifted = b_.map(Op::UShr, word, {b_.i32(0), b_.i32(8), b_.i32(16), b_.i32(24)});
     const Values bytes = b_.map(Op::And, shifted, {b_.i32(0xFF)});
     return b_.map(Op::FDiv, b_.map(Op::SToF, bytes), {b_.f32(255)});
+  }
+
+  Values packBytes(const Values& x) {
+    const Values fractions = b_.map(Op::FMin, b_.map(Op::FMax, x, {b_.f32(0)}), {b_.f32(1)});
+    const Values rounded = b_.map(Op::FAdd, b_.map(Op::FMul, fractions, {b_.f32(255)}), {b_.f32(0.5F)});
+    const Values bytes = b_.map(Op::Shl, b_.map(Op::FToS, rounded), {b_.i32(0), b_.i32(8), b_.i32(16), b_.i32(24)});
+    return {b_.op(Op::AsFloat, b_.reduce(Op::Or, bytes))};
   }
 
   Values dot(const Values& x, const Values& y) {

@@ -22,6 +22,7 @@ struct BuiltinInfo {
     Real3,  ///< Likewise, with three components.
     Bits,   ///< 32-bit words, of which a double has two.
     Word,   ///< One of them.
+    Float4,
   };
   enum class Result : std::uint8_t {
     Same,

@@ -47,6 +47,10 @@ std::optional<Type> Checker::operandType(const syntax::Expr& source, const Built
     if (type.width < 3) return reject(*arguments[0], "vectors of three components");
     type.width = 3;
   }
+  if (row.operands == Operands::Float4) {
+    if (type.width != 4 && type.width != 1) return reject(*arguments[0], "four components");
+    return Type::of(Scalar::Float, 4);
+  }
   if (row.operands == Operands::Word && type.wordCount() != 1) return reject(*arguments[0], "one 32-bit word");
   if (row.operands == Operands::Bits) {
     if (arguments[0]->isWeak && row.result != Result::Doubles) type.scalar = Scalar::Float;

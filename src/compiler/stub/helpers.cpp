@@ -23,6 +23,11 @@ bool mayGo(const ItemUse& use) {
   return use.isValid && use.isBrook && (isUnreachable || std::ranges::any_of(use.needs, isGone));
 }
 
+/// Programs gave that back end the intrinsics that it lacked, written with its private types.
+bool isForStanfordsCpuBackEnd(const Item& item) {
+  return item.kind == ItemKind::Function && item.names[0].starts_with("__") && item.names[0].ends_with("_cpu_inner");
+}
+
 /// `out float x`, or `float x<>`.
 bool hasBrookParameter(const Item& prototype) {
   const auto isQualified = [](const syntax::Token& word, const syntax::Token& next) {
@@ -58,6 +63,9 @@ void removeHelpers(const sema::Module& module, const syntax::Outline& outline, s
     for (const Item* other : outline.declaring(use.item->names[0])) {
       if (other->kind == ItemKind::Function && !other->hasBody) helpers.push_back({other, hasBrookParameter(*other)});
     }
+  }
+  for (const Item& item : outline.items()) {
+    if (isForStanfordsCpuBackEnd(item)) helpers.push_back({&item, true});
   }
   host.removeIfUnused(helpers);
 }

@@ -2,6 +2,8 @@
 // the linkage that the program gave it. What those functions use comes first, out of reach of the program's macros.
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 #include "compiler/abi/abi.h"
 #include "compiler/stub/parts.h"
 
@@ -124,11 +126,25 @@ void addStreamTypes(const Unit& unit) {
   }
 }
 
+/// A header may hide its structs from the C++ compiler, under a condition, when the program has them from elsewhere.
+void repeatStreamTypes(const Unit& unit) {
+  std::set<const sema::Record*> repeated;
+  for (const sema::Function* prototype : unit.module.declared) {
+    for (const sema::Variable* parameter : prototype->parameters) {
+      const sema::Record* record = parameter->type.innermost().record;
+      if (record == nullptr || !repeated.insert(record).second) continue;
+      const std::optional<Element> element = streamElementOf(*record);
+      if (element && element->isFlat()) unit.host.append(*prototype->use->item, streamTypeOf(*element));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<File> stanfordFiles(const Unit& unit) {
   const Options& options = unit.options;
   addStreamTypes(unit);
+  repeatStreamTypes(unit);
   for (const Kernel& kernel : unit.kernels)
     unit.host.replace(*unit.functionOf(kernel).use->item, functionsOf(kernel.signature, unit));
   for (const sema::Function* prototype : unit.module.declared) {

@@ -62,6 +62,9 @@ private:
     const Token* name;
     std::vector<Tokens> extents;  ///< Empty unless it is a stream.
     const Token* close = nullptr;
+    Tokens indirection;  ///< What stands in the parentheses of `(*s)<>`.
+
+    std::string inCpp() const { return spell(indirection.empty() ? Tokens(name, 1) : indirection); }
   };
 
   static const Token* bodyOf(const Token* name) {
@@ -107,6 +110,18 @@ private:
     return {name};
   }
 
+  /// `(*s)<>`, `(**s)<>`, `(&s)<>` or `(*s[4])<>`.
+  static Declarator readIndirect(const Token* open) {
+    const Token* name = open + 1;
+    while (name->is('*') || name->is('&')) ++name;
+    if (name == open + 1 || !name->isIdentifier()) return {name};
+    const Token* close = afterSubscripts(name + 1);
+    if (!close->is(')')) return {name};
+    Declarator declarator = readDeclarator(name, close + 1);
+    declarator.indirection = {open + 1, close};
+    return declarator;
+  }
+
   /// The `,` or `;` that ends a declarator; null if this is no simple declaration.
   static const Token* endOfDeclarator(const Declarator& declarator) {
     if (declarator.close != nullptr) {
@@ -149,17 +164,15 @@ private:
   void parameter(const Token* first) {
     const auto prefix = readPrefix(first);
     if (!prefix) return;
-    const Token* name = prefix->type.data() + prefix->type.size();
-    const bool isPointer = name[0].is('(') && name[1].is('*') && name[2].isIdentifier() && name[3].is(')');
-    if (isPointer) name += 2;
-    const Declarator declarator = readDeclarator(name, name + 1 + isPointer);
+    const Token* start = prefix->type.data() + prefix->type.size();
+    const Declarator declarator = start->is('(') ? readIndirect(start) : readDeclarator(start, start + 1);
     if (declarator.close == nullptr || (!declarator.close[1].is(',') && !declarator.close[1].is(')'))) return;
     if (!isBuiltinTypeWord(prefix->type[0].text) && !std::ranges::all_of(declarator.extents, &Tokens::empty)) return;
     for (const Token& qualifier : prefix->qualifiers) {
       if ((qualifier.is("out") || qualifier.is("reduce")) && isActive(qualifier))
         diagnostics_.report<Diag::MissingKernel>(qualifier.range, qualifier.text);
     }
-    replace(*first, *declarator.close, fmt::format("{}{} {}", streamType(*prefix), isPointer ? "*" : "", name->text));
+    replace(*first, *declarator.close, fmt::format("{} {}", streamType(*prefix), declarator.inCpp()));
   }
 
   /// `float s[3]<16>;`, `float s<16>[3];` and `typedef float S<16>;`, which C++ would only puzzle over.
@@ -188,6 +201,7 @@ private:
     const Token* token = prefix->type.data() + prefix->type.size();
     rejectOddStream(token, isTypedef);
     if (isTypedef) return;
+    if (token->is('(')) return pointerDeclaration(first, *prefix, readIndirect(token));
     if (!token->isIdentifier() && !token->is('*')) return;
     std::vector<Declarator> declarators;
     for (bool hasMore = true; hasMore; hasMore = token++->is(',')) {
@@ -208,6 +222,11 @@ private:
       if (isStream) stream(*prefix, declarator);
       wasStream = isStream;
     }
+  }
+
+  void pointerDeclaration(const Token* first, const Prefix& prefix, const Declarator& declarator) {
+    if (declarator.close == nullptr || (!declarator.close[1].is(';') && !declarator.close[1].is('='))) return;
+    replace(*first, *declarator.close, fmt::format("{} {}", streamType(prefix), declarator.inCpp()));
   }
 
   void stream(const Prefix& prefix, const Declarator& declarator) {

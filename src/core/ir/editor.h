@@ -25,6 +25,12 @@ public:
   BlockId appendTo(BlockId block) { return std::exchange(block_, block); }
 
   Value add(const Inst& inst) override { return function_.blocks[block_].emplace_back(function_.create(inst)); }
+  /// Adds an `If` or a `Loop`, and gives the first of its blocks, which are empty.
+  BlockId addNested(Op op, Value condition = noValue) {
+    const BlockId first = function_.addBlocks(Inst{op}.blockCount());
+    access(op, first, 0, condition);
+    return first;
+  }
 
 private:
   template <class Rule>

@@ -64,6 +64,8 @@ public:
     std::ranges::stable_sort(order_, {}, [this](std::uint32_t i) { return elements_[i]; });
   }
 
+  std::size_t elementAt(std::size_t position) const { return elements_.at(position); }
+
   std::vector<Visits> visits() const {
     std::vector<Visits> all;
     for (auto first = order_.begin(), end = first; first != order_.end(); first = end) {
@@ -146,6 +148,18 @@ void scatter(StreamImpl& target, StreamImpl& indexStream, StreamImpl& source, co
   values.copyTo(brook::StreamData(&target));
 }
 
+void foldGathered(StreamImpl& target, StreamImpl& indexStream, StreamImpl& source, const brook::Folder& op) {
+  requireAlike(source, indexStream, target);
+  const Index index(indexStream, source.region(), Outside::Clamp);
+  const HostCopy values(target), operands(source);
+  HostCopy pairs = values.emptyLike();
+  for (std::size_t i = 0; i < values.count(); ++i) {
+    pairs.append(values[i]);
+    pairs.append(operands[index.elementAt(i)]);
+  }
+  if (values.count() != 0) foldBlocks(op, target, pairs, values.count()).copyTo(brook::StreamData(&target));
+}
+
 }  // namespace
 }  // namespace brcc::runtime
 
@@ -158,6 +172,11 @@ void gatherAndFold(StreamImpl* target, StreamImpl* index, StreamImpl* source, co
 
 void scatterAndFold(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op) {
   target->attempt(BR_ERROR_KERNEL, "streamScatterOp", [&] { brcc::runtime::scatter(*target, *index, *source, op); });
+}
+
+void foldGathered(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op) {
+  const auto fold = [&] { brcc::runtime::foldGathered(*target, *index, *source, op); };
+  target->attempt(BR_ERROR_KERNEL, "streamScatterOp", fold);
 }
 
 }  // namespace brook

@@ -101,7 +101,7 @@ private:
       case Cmov: return b;
       case Cmp: return select(compare(b_, instruction_.relation, a, threshold()), b, c);
       case Mul: return legacyProduct(a, b);
-      case Mad: return select(eitherIsZero(a, b), b_.op(Op::FAdd, b_.f32(0), c), direct(Op::FMad));
+      case Mad: return direct(Op::FMadZero);
       case Div: return unlessZero(b, direct(Op::FDiv), b_.op(Op::FLt, a, b_.f32(0)));
       case Mod: return remainder(a, b);
       case Set: return select(compare(b_, instruction_.relation, a, b), b_.f32(1), b_.f32(0));
@@ -142,7 +142,6 @@ private:
 
   Value bits(Value value) { return b_.op(Op::AsInt, value); }
   Value threshold() { return b_.function().constant(ir::Type::F32, instruction_.number); }
-  Value eitherIsZero(Value a, Value b) { return b_.op(Op::Or, isZero(a), isZero(b)); }
   Value legacyProduct(Value a, Value b) { return b_.op(Op::FMulZero, a, b); }
 
   /// Applies the instruction's `_zeroop` to the IEEE `result`.

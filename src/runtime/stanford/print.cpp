@@ -9,7 +9,8 @@ namespace {
 void printField(const runtime::Field& field, const std::byte* element) {
   const unsigned width = field.width();
   if (width > 1) std::fputs("{", stdout);
-  for (unsigned i = 0; i < width; ++i) std::printf("%s%3.2f", i == 0 ? "" : ", ", field.componentOf(element, i));
+  // Stanford's expected outputs show -0 without its sign.
+  for (unsigned i = 0; i < width; ++i) std::printf("%s%3.2f", i == 0 ? "" : ", ", field.componentOf(element, i) + 0.0);
   std::fputs(width > 1 ? "}" : " ", stdout);
 }
 

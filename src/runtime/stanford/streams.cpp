@@ -134,5 +134,6 @@ void streamGatherOp(const brook::stream& target, const brook::stream& index, con
 
 void streamScatterOp(const brook::stream& target, const brook::stream& index, const brook::stream& source,
                      brook::stanford::Reduction op) {
-  brook::runIndexed(brook::scatterAndFold, target, index, source, op);
+  const bool followsTarget = dataOf(index).impl()->elements.shape == dataOf(target).impl()->elements.shape;
+  brook::runIndexed(followsTarget ? brook::foldGathered : brook::scatterAndFold, target, index, source, op);
 }

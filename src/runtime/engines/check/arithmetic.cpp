@@ -29,6 +29,7 @@ Value each(auto function, const auto&... values) {
 Value fromW(auto function, const auto&... values) { return splat(bitsOf(function(asFloat(values[3])...))); }
 
 float legacyProduct(float a, float b) { return a == 0 || b == 0 ? 0.0F : a * b; }
+float legacyMad(float a, float b, float c) { return (a == 0 || b == 0) && std::isnan(a * b) ? c : std::fma(a, b, c); }
 float ieeeProduct(float a, float b) { return a * b; }
 float signOf(float a) { return a < 0 ? -1.0F : a == 0 ? 0.0F : 1.0F; }
 float reciprocalRoot(float a) { return static_cast<float>(1 / std::sqrt(double{a})); }
@@ -182,7 +183,6 @@ Value computeAcrossLanes(const il::Instruction& instruction, const Value& a, con
 
 Value computeFloat(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
   auto divide = [&](float x, float y) { return unlessZero(instruction.zeroOp, y, x / y, x < 0 ? -FLT_MAX : FLT_MAX); };
-  auto legacyMad = [](float x, float y, float z) { return x == 0 || y == 0 ? 0.0F + z : std::fma(x, y, z); };
   auto passes = [&](Word x) { return holds(instruction.relation, asFloat(x), asFloat(instruction.number)); };
   switch (static_cast<il::FloatOpcode>(instruction.opcode)) {
     using enum il::FloatOpcode;

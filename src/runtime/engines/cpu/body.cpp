@@ -148,11 +148,12 @@ private:
   }
 
   bool isWorthSkipping(ir::BlockId id) const {
-    return f_.blocks[id].size() > maxUntestedBranch || std::ranges::any_of(f_.blocks[id], [&](ir::Value value) {
-             const Op op = f_[value].op;
-             return !(ir::has(op, ir::Pure) || ir::has(op, ir::Terminator) || op == Op::Get || op == Op::Set) ||
-                    ir::has(op, ir::Costly);
-           });
+    const auto isDear = [&](ir::Value value) {
+      const Op op = f_[value].op;
+      if (ir::has(op, ir::Pure)) return ir::has(op, ir::Costly) || op == Op::FMulZero || op == Op::FMadZero;
+      return !ir::has(op, ir::Terminator) && op != Op::Get && op != Op::Set;
+    };
+    return f_.blocks[id].size() > maxUntestedBranch || std::ranges::any_of(f_.blocks[id], isDear);
   }
 
   bool mayJump(ir::BlockId id) const {

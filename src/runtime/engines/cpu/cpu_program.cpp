@@ -15,6 +15,7 @@
 #include "runtime/engines/cpu/gang_size.h"
 #include "runtime/engines/cpu/host_buffer.h"
 #include "runtime/engines/cpu/linker.h"
+#include "runtime/lift/legacy_products.h"
 
 namespace brcc::cpu {
 namespace {
@@ -146,7 +147,8 @@ public:
 private:
   std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, unsigned parts) const {
     const StandardArithmetic arithmetic;
-    const lift::Kernel kernel = lift::specialise(shader_, specialisation);
+    lift::Kernel kernel = lift::specialise(shader_, specialisation);
+    if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
     const std::string key =
         fmt::format("{} {} {} {}\n{}", machine_.target.name, hostProcessor(), parts, specialisation.key(), il_);
     std::optional<std::string> object = machine_.cache.find(key);

@@ -52,11 +52,8 @@ public:
       case Op::FAdd: return g_.CreateFAdd(a_, b_);
       case Op::FSub: return g_.CreateFSub(a_, b_);
       case Op::FMul: return g_.CreateFMul(a_, b_);
-      case Op::FMulZero: {
-        Value* first = g_.CreateFCmpUNE(a_, number(0));
-        Value* neitherIsZero = g_.CreateAnd(first, g_.CreateFCmpUNE(b_, number(0)));
-        return g_.CreateSelect(neitherIsZero, g_.CreateFMul(a_, b_), number(0));
-      }
+      case Op::FMulZero: return legacyProduct();
+      case Op::FMadZero: return legacyMad();
       case Op::FDiv: return g_.CreateFDiv(a_, b_);
       case Op::FMad: return fused(a_, b_, c_);
       case Op::FNeg: return g_.CreateFNeg(a_);
@@ -110,6 +107,22 @@ private:
   }
   Value* compare(llvm::CmpInst::Predicate predicate) { return g_.toCondition(g_.CreateCmp(predicate, a_, b_)); }
   Value* fused(Value* a, Value* b, Value* c) { return g_.CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c}); }
+
+  Value* neitherIsZero() {
+    Value* first = g_.CreateFCmpUNE(a_, number(0));
+    return g_.CreateAnd(first, g_.CreateFCmpUNE(b_, number(0)));
+  }
+
+  Value* legacyProduct() {
+    Value* product = g_.CreateFMul(a_, b_);
+    return g_.CreateSelect(neitherIsZero(), product, number(0));
+  }
+
+  Value* legacyMad() {
+    Value* sum = fused(a_, b_, c_);
+    Value* isNumber = g_.CreateFCmpORD(sum, sum);
+    return g_.CreateSelect(g_.CreateOr(isNumber, neitherIsZero()), sum, c_);
+  }
 
   Value* highProduct(bool isSigned) {
     if (isVector()) return highProductInPairs(isSigned);

@@ -23,6 +23,7 @@ std::string_view patternOf(Op op) {
     case Op::IMul:
     case Op::FMul: return "{0} * {1}";
     case Op::FMulZero: return "(({0} == 0.0f) | ({1} == 0.0f)) ? 0.0f : {0} * {1}";
+    case Op::FMadZero: return "(({0} == 0.0f) | ({1} == 0.0f)) & isnan(fma({0}, {1}, {2})) ? {2} : fma({0}, {1}, {2})";
     case Op::SMulHigh: return "mul_hi((int){0}, (int){1})";
     case Op::UMulHigh: return "mul_hi({0}, {1})";
     case Op::UDiv: return "{1} == 0 ? ~0u : {0} / max({1}, 1u)";

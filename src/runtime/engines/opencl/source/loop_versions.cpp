@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_set>
 
-#include "core/ir/editor.h"
+#include "core/ir/copier.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
@@ -37,12 +37,12 @@ public:
     findChecks();
     if (checks_.empty()) return false;
 
-    const BlockId branches = beginNested(Op::If, needsNoChecks());
+    const BlockId branches = e_.addNested(Op::If, needsNoChecks());
     e_.appendTo(branches + 1);
     e_.access(Op::Loop, body_, 0);
     e_.appendTo(branches);
     if (runsToItsBound()) unroll();
-    copyNested({.op = Op::Loop, .imm = body_});
+    unchecked_.copyNested({.op = Op::Loop, .imm = body_});
     return true;
   }
 
@@ -173,13 +173,13 @@ private:
   void unroll() {
     const std::size_t largest = std::bit_floor(std::min(maxUnrolledSize / inside_.size(), maxUnrolling));
     for (std::size_t batch = largest; batch > 1; batch /= 2) {
-      const BlockId outer = e_.appendTo(batch == largest ? beginNested(Op::Loop, noValue) : e_.block());
+      const BlockId outer = e_.appendTo(batch == largest ? e_.addNested(Op::Loop) : e_.block());
       const Value left = e_.op(Op::ISub, bound_, e_.get(f_[counter_].imm));
-      const BlockId branches = beginNested(Op::If, e_.op(Op::SGe, left, e_.i32(batch - includesBound_)));
+      const BlockId branches = e_.addNested(Op::If, e_.op(Op::SGe, left, e_.i32(batch - includesBound_)));
       e_.appendTo(branches);
       for (std::size_t i = 0; i < batch; ++i) {
         for (const Value value : Block(f_.blocks[body_])) {
-          if (value != exit_) copy(value);
+          if (value != exit_) unchecked_.copy(value);
         }
       }
       e_.appendTo(branches + 1);
@@ -188,28 +188,9 @@ private:
     }
   }
 
-  BlockId beginNested(Op op, Value condition) {
-    const BlockId first = f_.addBlocks(Inst{op}.blockCount());
-    e_.access(op, first, 0, condition);
-    return first;
-  }
-
-  void copyNested(Inst inst) {
-    const BlockId source = std::exchange(inst.imm, f_.addBlocks(inst.blockCount()));
-    e_.add(inst);
-    for (unsigned i = 0; i < inst.blockCount(); ++i) {
-      const BlockId outer = e_.appendTo(inst.imm + i);
-      for (const Value value : Block(f_.blocks[source + i])) copy(value);
-      e_.appendTo(outer);
-    }
-  }
-
-  void copy(Value value) {
-    Inst inst = f_[value];
-    for (Value& arg : inst.operands()) arg = isInvariant(arg) ? arg : copies_.at(arg);
-    if (inst.blockCount() != 0) return copyNested(inst);
-    const auto check = findCheck(value);
-    copies_[value] = !check ? e_.add(inst) : inst.op == Op::ULt ? e_.boolean(true) : inst.args[*check];
+  Value withoutCheck(Value original, const Inst& inst) {
+    const auto check = findCheck(original);
+    return !check ? e_.add(inst) : inst.op == Op::ULt ? e_.boolean(true) : inst.args[*check];
   }
 
   Editor& e_;
@@ -222,7 +203,7 @@ private:
   /// For what is linear in the counter, how much it changes with it, without its sign.
   std::unordered_map<Value, std::int64_t> slopes_;
   std::vector<std::pair<Value, unsigned>> checks_;  ///< Each with the number of its operand that is linear.
-  std::unordered_map<Value, Value> copies_;
+  Copier unchecked_{e_, [this](Value original, const Inst& inst) { return withoutCheck(original, inst); }};
 };
 
 }  // namespace

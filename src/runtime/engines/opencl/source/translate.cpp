@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/engines/opencl/source/loop_versions.h"
+#include "runtime/lift/legacy_products.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
@@ -256,6 +257,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   translation.tiling = applyTiling(kernel, placement);
   const bool isLight = kernel.function.variables.size() <= fewVariables;
   translation.batchesLoads = addUncheckedLoops(kernel) && isLight;
+  lift::speculateLegacyProducts(kernel);
   translation.hasOffsets = placement.hasOffsets;
   translation.isInPlace = placement.isInPlace;
   translation.spillBytes = spillBytesOf(kernel, dialect);

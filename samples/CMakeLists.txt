@@ -14,6 +14,10 @@ foreach(sample hello matmul image_filter nbody scan random integrate sort)
   add_test(NAME sample_${sample} COMMAND ${sample})
 endforeach()
 
+add_executable(primes)
+brook_add_kernels(primes stanford/primes.br DIALECT stanford)
+add_test(NAME sample_stanford COMMAND primes)
+
 # With -k, brcc also writes each kernel's IL to a file, which this program runs through CAL.
 add_custom_command(OUTPUT cal_saxpy.il
   COMMAND Brook::brcc -k -r -o cal ${CMAKE_CURRENT_SOURCE_DIR}/cal/saxpy.br

@@ -1,5 +1,6 @@
 #include "differential/compare.h"
 
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <cmath>
@@ -25,6 +26,8 @@ bool isNan(const std::byte* bytes) {
 /// Any NaN is as good as another.
 std::optional<std::string> difference(const signature::Parameter& parameter, const Data& expected, const Data& actual) {
   if (expected.bytes == actual.bytes) return std::nullopt;
+  if (expected.shape != actual.shape)
+    return fmt::format("{} has the shape {}, not {}", parameter.name, actual.shape, expected.shape);
   const std::size_t stride = parameter.element.bytes;
   for (std::size_t element = 0; element < expected.bytes.size() / stride; ++element) {
     for (const signature::Leaf& leaf : parameter.element.leaves) {
@@ -33,7 +36,7 @@ std::optional<std::string> difference(const signature::Parameter& parameter, con
       for (std::size_t lane = 0; lane < type.width; ++lane) {
         const std::size_t at = element * stride + leaf.offset + lane * size;
         const auto isRealNan = [&](const Data& data) {
-          return isReal(type.scalar) && (size == 4 ? isNan<float> : isNan<double>)(&data.bytes[at]);
+          return isReal(type.scalar) && size >= 4 && (size == 4 ? isNan<float> : isNan<double>)(&data.bytes[at]);
         };
         std::uint64_t wanted = 0, got = 0;
         std::memcpy(&wanted, &expected.bytes[at], size);
@@ -124,12 +127,12 @@ private:
 harness::SourceLibrary buildSource(std::span<const Case> cases) {
   std::string source;
   for (const Case& test : cases) source += test.source;
-  return harness::SourceLibrary(*mustCompile(source, "-w0 -r -n l -p cpu"));
+  return harness::SourceLibrary(*mustCompile(source, "-w0 -r -n l -p cpu " + cases[0].flags));
 }
 
 std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const harness::SourceLibrary* source) {
-  const auto plain = mustCompile(test.source, "-w0 -O0");
-  const auto optimized = mustCompile(test.source, "-w0");
+  const auto plain = mustCompile(test.source, "-w0 -O0 " + test.flags);
+  const auto optimized = mustCompile(test.source, "-w0 " + test.flags);
   const signature::KernelSignature& kernel = plain->kernels.at(0).signature;
   const std::vector<Data> arguments = randomArguments(test, kernel);
 

@@ -10,7 +10,7 @@ struct Ways {
   bool includesSource = false;
 };
 
-/// The kernels of several cases under `-p cpu`; building them together is much quicker.
+/// The kernels of several cases with the same flags under `-p cpu`; building them together is much quicker.
 harness::SourceLibrary buildSource(std::span<const Case> cases);
 
 /// How some way differs from `-O0` on `check`; nothing if all agree. Throws if the case does not compile.

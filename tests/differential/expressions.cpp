@@ -200,13 +200,18 @@ std::string Expressions::real(Numeric type, unsigned depth) {
   const unsigned kind = random_.below(16);
   if (kind == 0) return fmt::format("(- {})", a);
   if (kind < 3)
-    return fmt::format(
-        "{}({})", random_.among({"abs", "floor", "ceil", "trunc", "round", "frac", "sqrt", "sign", "saturate"}), a);
+    return fmt::format("{}({})",
+                       random_.among({"abs", "floor", "ceil", "trunc", "round", "frac", "sqrt", "sign", "saturate",
+                                      "degrees", "radians"}),
+                       a);
   if (kind == 3 && allowsApproximate_)
-    return fmt::format("{}({})", random_.among({"exp", "log", "sin", "atan", "rsqrt", "acos"}), a);
+    return fmt::format("{}({})", random_.among({"exp", "log", "sin", "atan", "rsqrt", "acos", "sinh", "cosh", "tanh"}),
+                       a);
   const std::string b = random_.oneIn(4) ? literal({type.scalar}) : next();
   if (kind == 4) return fmt::format("{}({}, {})", random_.among({"min", "max", "step"}), a, b);
   if (kind == 5) return cast(fmt::format("dot({}, {})", a, b), {type.scalar}, type);
+  if (kind == 7 && type.scalar == Scalar::Float && random_.oneIn(3))
+    return cast(fmt::format("unpack_4ubyte({})", of({Scalar::UInt}, depth)), {Scalar::Float, 4}, type);
   if (kind == 6) {
     const auto name = random_.among({"lerp", "clamp"});
     return fmt::format("{}({}, {}, {})", name, a, b, next());

@@ -17,6 +17,7 @@ public:
 
   Case run() && {
     case_.kernel = name("k");
+    if (case_.seed / seedsWithOneRule % 2 == 1) case_.flags = "--multiply=legacy";
     shape_ = randomShape(random_.oneIn(4) ? random_.between(3, 4) : random_.between(1, 2));
     structType();
     if (random_.oneIn(8)) {
@@ -62,12 +63,15 @@ private:
   }
 
   /// Puts a variable of a random type in scope, and gives the type's name.
-  std::string addSlots(const std::string& variable, const std::string& text, bool isWritable) {
+  std::string addSlots(const std::string& variable, const std::string& text, bool isWritable, bool mayBeFixed = true) {
     if (random_.oneIn(7)) {
       for (const Slot& field : fields_) e_.slots.push_back({variable, text + field.text, field.type, isWritable});
       return struct_;
     }
-    return e_.slots.emplace_back(Slot{variable, text, e_.anyType(), isWritable}).type.name();
+    const Numeric type = e_.slots.emplace_back(Slot{variable, text, e_.anyType(), isWritable}).type;
+    if (!mayBeFixed || type.scalar != Scalar::Float || !random_.oneIn(4)) return type.name();
+    const auto encoding = random_.oneIn(2) ? signature::Encoding::Fixed : signature::Encoding::ShortFixed;
+    return signature::Numeric{type.scalar, static_cast<std::uint8_t>(type.width), encoding}.name();
   }
 
   void declaration() {
@@ -158,11 +162,13 @@ private:
     e_.begin();
     if (canContinue_ && kind == 0) return line("{}continue;", test);
     if (canBreak_ && kind < 3) return line("{}break;", test);
+    if (canDiscard_ && random_.oneIn(2)) return line("{}discard;", test);
     if (canReturn_) line("{}return {};", test, result_ ? e_.of(*result_, 2) : "");
   }
 
   void statement() {
     const unsigned kind = random_.below(indent_ > 3 || ++statements_ > 30 ? 8 : 12);
+    if (kind == 0 && !vouts_.empty()) return line("push({});", vouts_[random_.below(vouts_.size())]);
     if (kind < 5) return assignment();
     if (kind < 7) return declaration();
     if (kind == 7) return jump();
@@ -227,7 +233,7 @@ private:
                                         variable + repeat("[@]", kind == 0   ? rank
                                                                  : kind == 1 ? 2
                                                                              : 0),
-                                        kind > 1);
+                                        kind > 1, kind != 1);
       parameter(fmt::format("{} {}{}", type, variable,
                             kind == 0   ? repeat("[]", rank)
                             : kind == 1 ? "[2][3]"
@@ -274,6 +280,14 @@ private:
       parameter(fmt::format("out {} {}<>", addSlots(variable, variable, true), variable), shape_);
       results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
     }
+    for (unsigned i = !scatters && !case_.domain && random_.oneIn(4) ? random_.between(1, 2) : 0; i > 0; --i) vout();
+  }
+
+  /// A signature has two parameters for it.
+  void vout() {
+    const std::string& variable = vouts_.emplace_back(name("e"));
+    parameter(fmt::format("vout [] {} {}<>", addSlots(variable, variable, true), variable), shape_);
+    case_.shapes.push_back(shape_);
   }
 
   void exchange() {
@@ -321,16 +335,18 @@ private:
       exchange();
     }
     canReturn_ = true;
+    canDiscard_ = groupSize_ == 0 && vouts_.empty();
     for (unsigned i = random_.between(2, 6); i > 0; --i) statement();
     for (const Slot& result : results_) {
       const bool isReadable = std::ranges::find(e_.slots, result.variable, &Slot::variable) != e_.slots.end();
       assign(result, isReadable ? "+=" : "=");
     }
+    for (const std::string& variable : vouts_) line("if ({}) push({});", condition(), variable);
     indent_ = 0;
     line("}} //");
   }
 
-  /// Only operations whose result does not depend on their order.
+  /// Only operations whose result does not depend on their grouping.
   void reduction() {
     const bool isStruct = random_.oneIn(3);
     const Numeric type = e_.anyType();
@@ -342,7 +358,7 @@ private:
     for (const Slot& field : isStruct ? fields_ : std::vector<Slot>{{"", "", type}}) {
       const auto form =
           isReal(field.type.scalar)
-              ? random_.among({"r{0} = min(a{0}, r{0});", "r{0} = max(r{0}, a{0});"})
+              ? random_.among({"r{0} = min(a{0}, r{0});", "r{0} = max(r{0}, a{0});", "r{0} = a{0} != 0 ? a{0} : r{0};"})
               : random_.among({"r{0} += a{0};", "r{0} ^= a{0};", "r{0} *= a{0};", "r{0} = a{0} > r{0} ? a{0} : r{0};"});
       const bool isArray = field.text.ends_with(']');
       line("  {}{} //", isArray ? "for (int i = 0; i < 3; ++i) " : "",
@@ -357,13 +373,14 @@ private:
   Shape shape_;
   std::string struct_, parameters_;
   std::vector<Slot> fields_, results_;
+  std::vector<std::string> vouts_;
   Numeric gatherType_;
   std::optional<Numeric> result_;
   unsigned names_ = 0, indent_ = 0, statements_ = 0, groupSize_ = 0;
-  bool canBreak_ = false, canContinue_ = false, canReturn_ = true;
+  bool canBreak_ = false, canContinue_ = false, canReturn_ = true, canDiscard_ = false;
 };
 
-void fillComponent(std::byte* target, Scalar scalar, Random& random) {
+void fillComponent(std::byte* target, signature::Numeric type, Random& random) {
   using Limits = std::numeric_limits<double>;
   const std::array special{0.0, -0.0, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN(), 1e-40, 3e9, -1e20};
   const double small = static_cast<int>(random.below(21)) - 6;
@@ -374,11 +391,10 @@ void fillComponent(std::byte* target, Scalar scalar, Random& random) {
   const std::uint64_t integer = random.oneIn(3)    ? random.bits()
                                 : random.oneIn(16) ? 1U << 31
                                                    : static_cast<std::int64_t>(small);
-  std::memcpy(target,
-              scalar == Scalar::Double  ? &real
-              : scalar == Scalar::Float ? static_cast<const void*>(&single)
-                                        : &integer,
-              bitsOf(scalar) / 8);
+  const void* value = &integer;
+  if (type.scalar == Scalar::Double) value = &real;
+  if (type.scalar == Scalar::Float && type.encoding == signature::Encoding::Plain) value = &single;
+  std::memcpy(target, value, type.componentBytes());
 }
 
 }  // namespace
@@ -395,7 +411,7 @@ std::vector<harness::Data> randomArguments(const Case& test, const signature::Ke
     for (std::size_t start = 0; start < data.bytes.size(); start += element.bytes) {
       for (const signature::Leaf& leaf : element.leaves) {
         for (unsigned lane = 0; lane < leaf.type.width; ++lane)
-          fillComponent(&data.bytes[start + leaf.offset + lane * leaf.type.componentBytes()], leaf.type.scalar, random);
+          fillComponent(&data.bytes[start + leaf.offset + lane * leaf.type.componentBytes()], leaf.type, random);
       }
     }
   }

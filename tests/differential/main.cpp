@@ -22,14 +22,15 @@ void report(const Case& test, const Ways& ways, const std::string& mismatch) {
   }
   const Case small = shrink(test, failing);
   const brcc::harness::Domain domain = small.domain.value_or(brcc::harness::Domain{});
-  fmt::print("{}\n// shapes {}, domain at {} of size {}\n", small.source, small.shapes, domain.offset, domain.size);
+  fmt::print("{}\n// shapes {}, domain at {} of size {} {}\n", small.source, small.shapes, domain.offset, domain.size,
+             small.flags);
 }
 
 int run(std::uint64_t first, std::uint64_t count, const Ways& ways) {
-  constexpr std::uint64_t batch = 40;
-  for (std::uint64_t start = first; start < first + count; start += batch) {
+  for (std::uint64_t start = first, end = 0; start < first + count; start = end) {
+    end = std::min((start / seedsWithOneRule + 1) * seedsWithOneRule, first + count);
     std::vector<Case> cases;
-    for (std::uint64_t seed = start; seed < std::min(start + batch, first + count); ++seed) {
+    for (std::uint64_t seed = start; seed < end; ++seed) {
       cases.push_back(generate(seed, ways.engines.empty() && !ways.includesSource));
     }
     const auto source = ways.includesSource ? std::optional(buildSource(cases)) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <random>
 #include <utility>
@@ -153,8 +154,21 @@ private:
     emit(isCompute_ ? "ixor g[r8.x]" + mask() + ", r0, g[r8.x]" : "mov o0" + mask() + ", r0");
   }
 
+  /// Engines guess that a run of these meets no zero times infinity, and must recover if it does.
+  void legacyProducts() {
+    const auto factor = [&] { return chance(8) ? floatLiteral(pick({INFINITY, NAN, -0.0F})) : real(); };
+    for (std::uint32_t count = 1 + below(4); count != 0; --count) {
+      if (chance(2)) {
+        emit("mad", {join({floatRegister(), mask()}), factor(), real(), real()});
+      } else {
+        emit(pick({"mul", "mul", "add"}), {join({floatRegister(), mask()}), real(), factor()});
+      }
+    }
+  }
+
   void arithmetic() {
-    switch (below(8)) {
+    switch (below(9)) {
+      case 5: return legacyProducts();
       case 0:
         return emit(pick({"add", "sub", "mul_ieee", "min", "max", "div_zeroop(infinity)"}),
                     {join({floatRegister(), mask()}), real(), real()});

@@ -133,6 +133,9 @@ TEST(DoubleMath, RootsExponentialsAndLogarithms) {
   measure("rsqrt(x)", 2, reciprocalRoot, everywhere);
   measure("exp(x)", 2, unary(mpfr_exp), exponents);
   measure("exp2(x)", 2, unary(mpfr_exp2), exponents);
+  measure("sinh(x)", 4, unary(mpfr_sinh), exponents);
+  measure("cosh(x)", 4, unary(mpfr_cosh), exponents);
+  measure("tanh(x)", 4, unary(mpfr_tanh), exponents);
   measure("log(x)", 2, unary(mpfr_log), everywhere);
   measure("log2(x)", 2, unary(mpfr_log2), everywhere);
   measure("log10(x)", 2, unary(mpfr_log10), everywhere);

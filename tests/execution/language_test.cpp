@@ -215,6 +215,11 @@ TEST(Groups, DivideInTheirFirstThreadsAlone) {
               [&](const std::vector<Data>& results) { EXPECT_EQ(results[1].as<int>(), expected); });
 }
 
+TEST(Language, TheOlderBrooksWordsAreNotReserved) {
+  expectValues("kernel int push(int half, int fixed) { int discard = (half) - fixed; discard; return discard; }",
+               "int vout = push(n, 2), shortfixed = 3; o = vout * shortfixed;", [](int n) { return (n - 2) * 3; });
+}
+
 TEST(Reductions, FoldBlocksInEachDimension) {
   const std::string source = "reduce void k(int a<>, int bias, reduce int r<>) { r += a + bias; }";
   runEachForm(source, {Data::of(iota(4 * 6 * 2), {4, 6, 2}), Data::of(std::vector{1000}), Data::of(iota(4), {2, 2, 1})},

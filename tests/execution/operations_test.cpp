@@ -282,6 +282,35 @@ TEST(Operations, ExactOnReals) {
   });
 }
 
+TEST(Operations, TakingRealsApart) {
+  forEachType(true, [](Scalar type, unsigned width) {
+    const auto split = [](Number a) {
+      int exponent = 0;
+      const Number significand = std::frexp(a, &exponent);
+      return std::pair{significand, std::isfinite(a) ? exponent : 0};
+    };
+    check(type, width,
+          {perLane("frexp(a, c)", [=](Number a) { return split(a).first; }),
+           perLane("(frexp(a, c), c)", [=](Number a) { return split(a).second; }),
+           perLane("modf(a, c)", [](Number a, Number whole) { return std::modf(a, &whole); }),
+           perLane("(modf(a, c), c)", [](Number a) { return std::trunc(a); }),
+           perLane("ldexp(a, -7)", [](Number a) { return std::ldexp(a, -7); }),
+           perLane("ldexp(a, 140)", [](Number a) { return std::ldexp(a, 140); })});
+  });
+}
+
+TEST(Operations, PackingBytes) {
+  const Data words = Data::of(std::vector{0xFF330001U});
+  runEachForm(R"(kernel void k(uint word<>, out float4 bytes<>, out float packed<>) {
+                   bytes = unpack_4ubyte(word);
+                   packed = pack_4ubyte(bytes.wzyx);
+                 })",
+              {words, Data::of(std::vector<float>(4), {1}), words}, [](const std::vector<Data>& results) {
+                EXPECT_EQ(results[1].as<float>(), (std::vector{1 / 255.0F, 0.0F, 0.2F, 1.0F}));
+                EXPECT_EQ(results[2].as<unsigned>()[0], 0x010033FFU);
+              });
+}
+
 TEST(Operations, ApproximateOnReals) {
   forEachType(true, [](Scalar type, unsigned width) {
     const double tolerance = type == Float ? 4e-6 : 2e-15;
@@ -295,11 +324,16 @@ TEST(Operations, ApproximateOnReals) {
                                                                      {"sin", std::sin},
                                                                      {"cos", std::cos},
                                                                      {"tan", std::tan},
+                                                                     {"sinh", std::sinh},
+                                                                     {"cosh", std::cosh},
+                                                                     {"tanh", std::tanh},
                                                                      {"asin", std::asin},
                                                                      {"acos", std::acos},
                                                                      {"atan", std::atan}}) {
       operations.push_back(perLane(fmt::format("{}(a)", name), function, {}, tolerance));
     }
+    operations.push_back(perLane("degrees(a)", [](Number a) { return a * 180 / M_PI; }, {}, tolerance));
+    operations.push_back(perLane("radians(a)", [](Number a) { return a * M_PI / 180; }, {}, tolerance));
     operations.push_back(perLane("rsqrt(a)", [](Number a) { return 1 / std::sqrt(a); }, {}, tolerance));
     operations.push_back(perLane("atan2(a, b)", [](Number a, Number b) { return std::atan2(a, b); }, {}, tolerance));
     operations.push_back(perLane("pow(a, b)", [](Number a, Number b) { return std::pow(a, b); }, {}, tolerance));

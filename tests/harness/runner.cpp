@@ -25,6 +25,16 @@ binding::Argument upload(const signature::Parameter& parameter, const Data& data
   return stream;
 }
 
+/// A `vout` gives its stream a new shape.
+Data download(const signature::Parameter& parameter, const brook::StreamData& stream) {
+  Data data;
+  for (unsigned axis = 0; axis < stream.rank(); ++axis) data.shape.push_back(stream.dimension(axis));
+  data.bytes.resize(std::size_t{signature::countOf(data.shape)} * parameter.element.bytes);
+  stream.write(data.bytes.data(), nullptr);
+  if (stream.error() != brook::BR_NO_ERROR) throw std::runtime_error(stream.errorLog());
+  return data;
+}
+
 }  // namespace
 
 void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, const Run& how) {
@@ -40,10 +50,8 @@ void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, 
   bound.call(given, how.domain);
 
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!isStreamOutput(parameters[i].role) && parameters[i].role != signature::Role::Scatter) continue;
-    const auto& output = std::get<brook::StreamData>(given[i]);
-    output.write(arguments[i].bytes.data(), nullptr);
-    if (output.error() != brook::BR_NO_ERROR) throw std::runtime_error(output.errorLog());
+    if (isStreamOutput(parameters[i].role) || parameters[i].role == signature::Role::Scatter)
+      arguments[i] = download(parameters[i], std::get<brook::StreamData>(given[i]));
   }
 }
 

@@ -74,6 +74,15 @@ check_amd_root() {
   done
 }
 
+# Stanford's rules name each back end's library, and look for them in bin.
+check_stanford_root() {
+  local root=$1/lib/brook/stanford
+  "$root/bin/brcc" -p cpu -p ps30 -f fxc -o primes "$1/share/doc/brook/samples/stanford/primes.br"
+  [[ ! -e primes.h ]] || fail "Stanford's dialect wrote a header"
+  "$CXX" primes.cpp -o primes -I"$root/include" -L"$root/bin" -lbrook -lcpu -lgpu -logl
+  expect_output '1229 primes' env LD_LIBRARY_PATH="$root/bin" ./primes
+}
+
 package() {
   cpack --config "$build/CPackConfig.cmake" -G "$1" -B "$temporary/packages"
 }
@@ -87,6 +96,7 @@ installed)
   done
   mv prefix moved
   check_amd_root "$work/moved"
+  check_stanford_root "$work/moved"
   check_manual moved brcc
   check_manual moved brook-il
   ;;

@@ -29,6 +29,8 @@ public:
   void PushReduce(T& result) {
     pushReduce(&result, getStreamType(&result));
   }
+  /// The type that the kernel declares for the stream just pushed, which only the kernel as C++ depends on.
+  void Declare(const StreamType* type);
 
   void run();
 

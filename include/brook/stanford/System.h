@@ -9,7 +9,11 @@
 #define BRTALIGNED __attribute__((aligned(16)))
 #define BRTTLS __thread
 
-__extension__ typedef long long brint64;
+// Programs print it with %lld.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
+typedef long long brint64;
+#pragma GCC diagnostic pop
 
 namespace brook {
 

@@ -25,6 +25,10 @@ bool isGivenByCaller(const Parameter& parameter) { return !parameter.isVout || p
 std::string nameOf(const Parameter& parameter) { return fmt::format("__brook_{}", parameter.firstPush); }
 std::string typeOf(const Element& element) { return element.name == "fixed" ? " ::fixed" : element.name; }
 
+std::string codesOf(const Element& element) {
+  return fmt::format("::brook::getStreamType(static_cast<{}*>(0))", typeOf(element));
+}
+
 std::string headOf(const KernelSignature& kernel, Result result) {
   std::vector<std::string> parameters;
   for (const Parameter& parameter : kernel.parameters) {
@@ -42,9 +46,7 @@ std::string pushesOf(const Parameter& parameter, Result result) {
   const auto push = [](std::string_view what, std::string_view argument) {
     return fmt::format(" __brook_call.Push{}({});", what, argument);
   };
-  if (parameter.isVout)
-    return push("Vout",
-                fmt::format("{}, ::brook::getStreamType(static_cast<{}*>(0))", name, typeOf(parameter.element)));
+  if (parameter.isVout) return push("Vout", name + ", " + codesOf(parameter.element));
   switch (parameter.role) {
     case Role::Input: return push("Stream", name);
     case Role::Gather: return push("GatherStream", name);
@@ -67,7 +69,10 @@ std::string functionsOf(const KernelSignature& kernel, const Unit& unit) {
     text += fmt::format("{} {{ ::brook::stanford::Call __brook_call(::{}::{}());", headOf(kernel, result),
                         unit.ownNamespace, kernel.symbol());
     for (const Parameter& parameter : kernel.parameters) {
-      if (isGivenByCaller(parameter)) text += pushesOf(parameter, result);
+      if (!isGivenByCaller(parameter)) continue;
+      text += pushesOf(parameter, result);
+      if (unit.options.hasSourceKernels && !isHostData(parameter.role))
+        text += fmt::format(" __brook_call.Declare({});", codesOf(parameter.element));
     }
     // Zeros stand for the whole of the output.
     if (kernel.pushesDomain) text += " __brook_call.PushConstant(::int4()); __brook_call.PushConstant(::int4());";

@@ -22,6 +22,8 @@ struct Argument {
   Surface surface;  ///< A constant array has only its shape.
   /// For an output that the kernel also reads, where it reads that.
   std::optional<Surface> oldContents;
+  /// Stanford's API lets the stream have another.
+  std::optional<ElementType> declaredType;
   bool isResized = false;
   bool isVout = false;  ///< An output for the positions, or the scatter that follows it.
   device::ConstantSlot value{};

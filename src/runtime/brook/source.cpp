@@ -24,11 +24,11 @@ ElementType decoded(const ElementType& type) {
   return ElementType(formats);
 }
 
-/// Kernels as C++ take structs whole and decoded, and a storage keeps each field apart.
+/// Kernels as C++ take elements whole, decoded and of the declared type, and a storage keeps each field apart.
 class JoinedFields {
 public:
-  JoinedFields(const Surface& surface, std::size_t count)
-      : surface_(surface), type_(decoded(surface.storage->type())), count_(count), bytes_(count * type_.hostSize) {
+  JoinedFields(const Surface& surface, const ElementType& declared, std::size_t count)
+      : surface_(surface), type_(decoded(declared)), count_(count), bytes_(count * type_.hostSize) {
     forEachField(convert);
   }
 
@@ -48,9 +48,10 @@ private:
   }
 
   void forEachField(auto copy) {
-    for (unsigned field = 0; field < type_.fields.size(); ++field) {
+    const std::vector<Field>& stored = surface_.storage->type().fields;
+    for (unsigned field = 0; field < std::min(type_.fields.size(), stored.size()); ++field) {
       const Field& joined = type_.fields[field];
-      const device::Format format = surface_.storage->type().fields[field].format;
+      const device::Format format = stored[field].format;
       std::byte* apart = surface_.storage->buffer(field).hostData() + surface_.first * format.bytes();
       for (std::size_t i = 0; i < count_; ++i) {
         // What lies between the rows of a sub-stream may belong to another argument.
@@ -91,9 +92,10 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
       span += (given.sizes[i] - 1) * given.strides[i];
     }
     const ElementType& type = surface.storage->type();
-    given.data = type.isPacked() && !isEncoded(type)
+    const ElementType& declared = argument.declaredType ? *argument.declaredType : type;
+    given.data = type == declared && type.isPacked() && !isEncoded(type)
                      ? surface.storage->buffer(0).hostData() + surface.first * type.hostSize
-                     : (argument.isWritten() ? outputs : inputs).emplace_back(surface, span).data();
+                     : (argument.isWritten() ? outputs : inputs).emplace_back(surface, declared, span).data();
   }
   runThreads(*entry, arguments.data(), domain, factor);
   for (JoinedFields& output : outputs) output.writeBack();

@@ -101,6 +101,8 @@ void Call::pushReduce(void* result, const StreamType* type) {
   state_->push(Role::ReduceToValue, dataOf(stream(type, Extents(1))));
 }
 
+void Call::Declare(const StreamType* type) { state_->call.arguments().back().declaredType = elementTypeOf(type); }
+
 void Call::run() {
   try {
     state_->run();

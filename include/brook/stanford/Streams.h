@@ -143,6 +143,7 @@ typedef void (*Reduction)(stream, stream);
 typedef brook::stream __BRTStream;
 typedef brook::iter __BRTIter;
 using brook::getSentinel;
+using brook::sentinelStream;
 
 inline void streamRead(const brook::stream& target, const void* source) { target.read(source); }
 inline void streamWrite(const brook::stream& source, void* target) { source.write(target); }

@@ -101,7 +101,7 @@ void Lowerer::declare(const sema::Variable& variable) {
     bindings_[&variable] = places_.external(variable);
   } else if (variable.initializer != nullptr) {
     bind(variable, value(*variable.initializer));
-  } else if (variable.type.containsArray()) {
+  } else if (variable.type.containsArray() && !variable.isVout) {
     bindings_[&variable] = places_.allocate(variable.type);
   } else {
     // Costs nothing if it is assigned before use, and keeps it from seeming live around an enclosing loop.

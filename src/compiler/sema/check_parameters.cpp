@@ -56,6 +56,7 @@ void Checker::addVout(const syntax::Declaration& source, Variable& element, Func
   };
   const Type array{.kind = Type::Kind::Array, .element = &module_.elementTypes.emplace_back(element.type)};
   Variable* next = addParameter(Type::of(Scalar::UInt), Storage::InputOutput);
+  element.isVout = true;
   function.vouts.push_back({&element, next, addParameter(array, Storage::Scatter)});
 }
 

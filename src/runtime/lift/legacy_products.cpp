@@ -21,10 +21,14 @@ constexpr std::size_t longestChain = 96;
 /// A second copy of a larger loop takes too long to compile.
 constexpr std::size_t largestLoop = 8192;
 
+/// A kernel that masks an infinite term does so in every thread, so such a loop is tested after this many rounds.
+constexpr std::uint32_t roundsPerStretch = 32;
+
 bool isLegacy(Op op) { return op == Op::FMulZero || op == Op::FMadZero; }
 
 bool keepsNan(const Inst& inst) {
-  constexpr std::array ops{Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::FMad, Op::FNeg, Op::FAbs, Op::Sqrt, Op::Rsqrt};
+  using enum Op;
+  constexpr std::array ops{FAdd, FSub, FMul, FDiv, FMad, FNeg, FAbs, Sqrt, Rsqrt, Exp2, Exp};
   return std::ranges::count(ops, inst.op) != 0;
 }
 
@@ -53,7 +57,7 @@ Value anyIsNan(Editor& e, std::span<const Value> guesses) {
   return e.op(Op::FNe, all, all);
 }
 
-/// Finds whether a whole loop can run on guesses, and be run again if one fails.
+/// Finds whether a loop can run on guesses, and be run again if one fails.
 class LoopGuesses {
 public:
   LoopGuesses(const Function& function, BlockId body, const std::vector<bool>& isCandidate) : f_(function) {
@@ -66,13 +70,19 @@ public:
   }
 
   bool canRepeat() const {
+    if (mayMeetInfinity() && contains([](Op op) { return op == Op::Loop; })) return false;
     return !variables.empty() && std::ranges::none_of(inside_, [&](Value value) { return isObstacle(value); });
   }
+  bool mayMeetInfinity() const { return contains(mayGiveInfinity); }
 
   std::set<Value> values;
   std::set<Variable> variables, assigned;
 
 private:
+  bool contains(bool (*test)(Op)) const {
+    return std::ranges::any_of(inside_, [&](Value value) { return test(f_[value].op); });
+  }
+
   bool usesGuess(const Inst& inst) const {
     return std::ranges::any_of(inst.operands(), [&](Value arg) { return values.contains(arg); });
   }
@@ -82,22 +92,15 @@ private:
     if (inst.op == Op::Set) assigned.insert(inst.imm);
     if (inst.op == Op::Set && usesGuess(inst)) variables.insert(inst.imm);
     const bool isCarried = inst.op == Op::Get && variables.contains(inst.imm);
-    if (isCandidate || isCarried || ((keepsNan(inst) || inst.op == Op::Set) && usesGuess(inst))) values.insert(value);
+    const bool passesOn = keepsNan(inst) || inst.op == Op::Set || inst.op == Op::Select;
+    if (isCandidate || isCarried || (passesOn && usesGuess(inst))) values.insert(value);
   }
 
   bool isObstacle(Value value) const {
     const Inst& inst = f_[value];
     const bool isControl = inst.blockCount() != 0 || has(inst.op, Terminator);
     if (has(inst.op, Writes) && inst.op != Op::Set && !isControl) return true;
-    if (!values.contains(value)) return usesGuess(inst);
-    // A kernel that masks an infinite term does so in every thread, which would then always run twice.
-    return std::ranges::any_of(inst.operands(), [&](Value arg) { return mayBeInfinite(arg); });
-  }
-
-  bool mayBeInfinite(Value value) const {
-    const Inst& inst = f_[value];
-    const auto isSource = [&](Value arg) { return mayGiveInfinity(f_[arg].op); };
-    return isSource(value) || (keepsNan(inst) && std::ranges::any_of(inst.operands(), isSource));
+    return !values.contains(value) && usesGuess(inst);
   }
 
   const Function& f_;
@@ -188,20 +191,61 @@ private:
     const LoopGuesses guesses(f_, f_[loop].imm, isCandidate_);
     if (!guesses.canRepeat()) return false;
     f_.walk(f_[loop].imm, [&](Value value) { useSettledOperands(value); });
+    if (!guesses.mayMeetInfinity()) {
+      guessAndMend(loop, guesses);
+      return true;
+    }
+    const BlockId outer = e_.appendTo(e_.addNested(Op::Loop));
+    breakIf(guessAndMend(loop, guesses));
+    e_.appendTo(outer);
+    return true;
+  }
+
+  /// Gives what `copyRounds` does. No guess steers the loop, so both runs leave the other variables alike.
+  Value guessAndMend(Value loop, const LoopGuesses& guesses) {
     std::map<Variable, Value> before;
     for (const Variable variable : guesses.assigned) before[variable] = e_.get(variable);
-
-    Copier(e_, [&](Value original, const Inst& inst) {
+    const Value isOver = copyRounds(loop, guesses, [&](Value original, const Inst& inst) {
       return e_.add(isCandidate_[original] ? fused(f_, inst) : inst);
-    }).copy(loop);
+    });
 
     std::vector<Value> results;
     for (const Variable variable : guesses.variables) results.push_back(e_.get(variable));
     const BlockId outer = e_.appendTo(e_.addNested(Op::If, anyIsNan(e_, results)));
-    for (const auto& [variable, value] : before) e_.set(variable, value);
-    f_.blocks[e_.block()].push_back(loop);
+    // A counter that only some threads set here would no longer be the same for all.
+    std::map<Variable, Variable> twins;
+    for (const auto& [variable, value] : before) e_.set(twins[variable] = f_.addVariable(f_[value].type), value);
+    copyRounds(loop, guesses, [&](Value, Inst inst) {
+      if ((inst.op == Op::Get || inst.op == Op::Set) && twins.contains(inst.imm)) inst.imm = twins[inst.imm];
+      return e_.add(inst);
+    });
+    for (const Variable variable : guesses.variables) e_.set(variable, e_.get(twins[variable]));
     e_.appendTo(outer);
-    return true;
+    return isOver;
+  }
+
+  /// The whole loop; or one stretch of it, and then gives whether the loop is over.
+  Value copyRounds(Value loop, const LoopGuesses& guesses, Copier::Rule rule) {
+    Copier copier(e_, std::move(rule));
+    if (!guesses.mayMeetInfinity()) {
+      copier.copy(loop);
+      return noValue;
+    }
+    const Variable rounds = f_.addVariable(Type::I32);
+    e_.set(rounds, e_.i32(0));
+    const BlockId outer = e_.appendTo(e_.addNested(Op::Loop));
+    const Value round = e_.op(Op::IAdd, e_.get(rounds), e_.i32(1));
+    e_.set(rounds, round);
+    breakIf(e_.op(Op::IEq, round, e_.i32(roundsPerStretch + 1)));
+    for (const Value value : Block(f_.blocks[f_[loop].imm])) copier.copy(value);
+    e_.appendTo(outer);
+    return e_.op(Op::INe, e_.get(rounds), e_.i32(roundsPerStretch + 1));
+  }
+
+  void breakIf(Value condition) {
+    const BlockId outer = e_.appendTo(e_.addNested(Op::If, condition));
+    e_.add({Op::Break});
+    e_.appendTo(outer);
   }
 
   Function& f_;

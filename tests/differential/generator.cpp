@@ -259,12 +259,12 @@ private:
                                     "xyzw"[i]));
     }
     const std::size_t first = e_.slots.size();
-    parameter(
-        fmt::format("out {} {}{}", addSlots(variable, variable + indices, true), variable, repeat("[]", shape_.size())),
-        shape_);
-    results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
     // What is read back from outside a stream is undefined, so such an element is only assigned.
-    if (indices.find('+') != std::string::npos || random_.oneIn(2) || groupSize_ != 0) e_.slots.resize(first);
+    const bool isReadBack = indices.find('+') == std::string::npos && random_.oneIn(2) && groupSize_ == 0;
+    const std::string type = addSlots(variable, variable + indices, true, !isReadBack);
+    parameter(fmt::format("out {} {}{}", type, variable, repeat("[]", shape_.size())), shape_);
+    results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
+    if (!isReadBack) e_.slots.resize(first);
   }
 
   void outputs() {

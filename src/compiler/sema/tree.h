@@ -50,7 +50,7 @@ struct Variable {
   Storage storage = Storage::Local;
   bool isConst = false;
   bool isRead = false;
-  bool isVout = false;           ///< It is the `next` or the `all` of one.
+  bool isVout = false;           ///< It is the `element`, the `next` or the `all` of one.
   std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
   Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
   const Expr* initializer = nullptr;

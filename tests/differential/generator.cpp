@@ -355,7 +355,8 @@ private:
     if (random_.oneIn(2)) shape_ = {1};
     case_.shapes = {input, shape_};
     line("reduce void {0}({1} a<>, reduce {1} r<>) {{ //", case_.kernel, isStruct ? struct_ : type.name());
-    for (const Slot& field : isStruct ? fields_ : std::vector<Slot>{{"", "", type}}) {
+    if (!isStruct) fields_ = {{"", "", type}};
+    for (const Slot& field : fields_) {
       const auto form =
           isReal(field.type.scalar)
               ? random_.among({"r{0} = min(a{0}, r{0});", "r{0} = max(r{0}, a{0});", "r{0} = a{0} != 0 ? a{0} : r{0};"})

@@ -20,7 +20,7 @@ void useEngine(const std::string& engine) {
 
 binding::Argument upload(const signature::Parameter& parameter, const Data& data) {
   if (isHostData(parameter.role)) return data.bytes;
-  const brook::StreamData stream = binding::makeStream(parameter.element, data.shape);
+  brook::StreamData stream = binding::makeStream(parameter.element, data.shape);
   stream.read(data.bytes.data(), nullptr);
   return stream;
 }

@@ -130,6 +130,7 @@ private:
     for (const Step& step : program_.threads[number]) {
       const View& first = step.views[0];
       std::vector<Stream<T>> s;
+      s.reserve(step.views.size());
       for (const View& view : step.views) s.push_back(streamOf(view));
       switch (step.action) {
         case Action::Read: s[0].read(dataFrom(step.salt, first.box).data()); break;

@@ -69,7 +69,7 @@ int main(int argc, char** argv) try {
     for (const std::vector<Step>& steps : program.threads) calls += steps.size();
     const std::string fault = faultOf(program);
     if (fault.empty()) continue;
-    std::cout << "seed " << seed << ": " << fault << std::endl;
+    std::cout << "seed " << seed << ": " << fault << '\n' << std::flush;
     const Program small = shrink(program);
     std::cout << print(small) << faultOf(small) << '\n';
     return 1;

@@ -11,6 +11,7 @@ using namespace brcc::test;
 TEST(Aliasing, KeepsEachLaneOfAVectorInPlace) {
   constexpr unsigned count = 4099;
   std::vector<float3> values;
+  values.reserve(count);
   for (unsigned i = 0; i < count; ++i) values.emplace_back(i, i + 0.25F, i + 0.5F);
   const Stream<float3> stream = streamOf({count}, values);
   rotate3(stream, stream);

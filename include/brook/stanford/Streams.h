@@ -107,8 +107,9 @@ private:
 /// dimension every component steps along it; in more, component x steps along x, y along y, and so on.
 class BROOK_API iter {
 public:
-  /// There follow the sizes as ints, -1, and then as floats each component of the first value and each of the end.
-  iter(StreamType type, ...);
+  /// After a StreamType come the sizes as ints, -1, and then as floats each component of the first value and each of
+  /// the end.
+  iter(int type, ...);
   template <class T>
   iter(T* element, const stanford::Extents& extents, typename stanford::Same<T>::Type first,
        typename stanford::Same<T>::Type end)

@@ -1,7 +1,6 @@
 #include "compiler/driver/files.h"
 
 #include <fcntl.h>
-#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -92,10 +91,11 @@ std::optional<syntax::FileContents> readInclude(const std::string& path) {
 
 void writeOutputs(const Compilation& compilation, const Options& options) {
   std::set<std::string_view> paths;
-  std::vector<std::pair<std::string, const OutputFile*>> staged;
-  const auto cleanUp = llvm::make_scope_exit([&] {
-    for (const auto& [temporary, file] : staged) std::ignore = fs::remove(temporary);
-  });
+  struct Staged : std::vector<std::pair<std::string, const OutputFile*>> {
+    ~Staged() {
+      for (const auto& [temporary, file] : *this) std::ignore = fs::remove(temporary);
+    }
+  } staged;
 
   for (const OutputFile& file : compilation.files) {
     if (!paths.insert(file.path).second) throw Failure(fmt::format("two outputs would both be '{}'", file.path));

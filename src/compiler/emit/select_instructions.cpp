@@ -152,6 +152,7 @@ private:
     translate(inst);
   }
 
+  // NOLINTNEXTLINE(readability-function-size): one switch, so that a new operation cannot be missed.
   void translate(const Inst& inst) {
     using enum Opcode;
     const Value a = inst.args[0];

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringSwitch.h>
 
+#include <algorithm>
+
 #include "compiler/syntax/literal.h"
 #include "core/support/limits.h"
 
@@ -14,18 +16,11 @@ struct Number {
 };
 
 int precedenceOf(std::string_view op) {
-  return llvm::StringSwitch<int>(op)
-      .Cases("*", "/", "%", 10)
-      .Cases("+", "-", 9)
-      .Cases("<<", ">>", 8)
-      .Cases("<", ">", "<=", ">=", 7)
-      .Cases("==", "!=", 6)
-      .Case("&", 5)
-      .Case("^", 4)
-      .Case("|", 3)
-      .Case("&&", 2)
-      .Case("||", 1)
-      .Default(0);
+  constexpr std::pair<std::string_view, int> precedences[] = {
+      {"*", 10}, {"/", 10}, {"%", 10}, {"+", 9},  {"-", 9}, {"<<", 8}, {">>", 8}, {"<", 7},  {">", 7},
+      {"<=", 7}, {">=", 7}, {"==", 6}, {"!=", 6}, {"&", 5}, {"^", 4},  {"|", 3},  {"&&", 2}, {"||", 1}};
+  const auto* found = std::ranges::find(precedences, op, [](const auto& entry) { return entry.first; });
+  return found != std::end(precedences) ? found->second : 0;
 }
 
 Number divide(Number a, Number b, bool isUnsigned) {

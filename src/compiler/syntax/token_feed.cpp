@@ -1,7 +1,5 @@
 #include "compiler/syntax/token_feed.h"
 
-#include <llvm/ADT/StringSwitch.h>
-
 #include <algorithm>
 
 #include "compiler/syntax/words.h"
@@ -12,65 +10,104 @@ namespace {
 using Kind = Grammar::token_kind_type;
 using enum Grammar::token::token_kind_type;
 
+struct Spelling {
+  std::string_view text;
+  Kind kind;
+};
+
+Kind kindOf(std::string_view text, std::span<const Spelling> spellings, Kind otherwise) {
+  const auto matches = [&](const Spelling& spelling) {
+    return text.starts_with(spelling.text[0]) && spelling.text == text;
+  };
+  const auto found = std::ranges::find_if(spellings, matches);
+  return found != spellings.end() ? found->kind : otherwise;
+}
+
 Kind punctuatorKind(std::string_view text) {
-  return llvm::StringSwitch<Kind>(text)
-      .Case(";", T_SEMICOLON)
-      .Case(",", T_COMMA)
-      .Case("(", T_LPAREN)
-      .Case(")", T_RPAREN)
-      .Case("=", T_EQUALS)
-      .Case(".", T_DOT)
-      .Cases("+", "-", T_SIGN)
-      .Case("*", T_STAR)
-      .Case("[", T_LBRACKET)
-      .Case("]", T_RBRACKET)
-      .Case("{", T_LBRACE)
-      .Case("}", T_RBRACE)
-      .Case(":", T_COLON)
-      .Case("?", T_QUESTION)
-      .Case("->", T_ARROW)
-      .Cases("+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>=", T_COMPOUND_ASSIGN)
-      .Case("||", T_OR)
-      .Case("&&", T_AND)
-      .Case("|", T_PIPE)
-      .Case("^", T_CARET)
-      .Case("&", T_AMPERSAND)
-      .Cases("==", "!=", T_EQUALITY)
-      .Cases("<", ">", "<=", ">=", T_RELATION)
-      .Cases("<<", ">>", T_SHIFT)
-      .Cases("/", "%", T_DIVIDE)
-      .Cases("!", "~", T_NEGATION)
-      .Cases("++", "--", T_STEP)
-      .Default(T_INVALID);
+  static constexpr Spelling spellings[] = {{";", T_SEMICOLON},
+                                           {",", T_COMMA},
+                                           {"(", T_LPAREN},
+                                           {")", T_RPAREN},
+                                           {"=", T_EQUALS},
+                                           {".", T_DOT},
+                                           {"+", T_SIGN},
+                                           {"-", T_SIGN},
+                                           {"*", T_STAR},
+                                           {"[", T_LBRACKET},
+                                           {"]", T_RBRACKET},
+                                           {"{", T_LBRACE},
+                                           {"}", T_RBRACE},
+                                           {":", T_COLON},
+                                           {"?", T_QUESTION},
+                                           {"->", T_ARROW},
+                                           {"+=", T_COMPOUND_ASSIGN},
+                                           {"-=", T_COMPOUND_ASSIGN},
+                                           {"*=", T_COMPOUND_ASSIGN},
+                                           {"/=", T_COMPOUND_ASSIGN},
+                                           {"%=", T_COMPOUND_ASSIGN},
+                                           {"&=", T_COMPOUND_ASSIGN},
+                                           {"|=", T_COMPOUND_ASSIGN},
+                                           {"^=", T_COMPOUND_ASSIGN},
+                                           {"<<=", T_COMPOUND_ASSIGN},
+                                           {">>=", T_COMPOUND_ASSIGN},
+                                           {"||", T_OR},
+                                           {"&&", T_AND},
+                                           {"|", T_PIPE},
+                                           {"^", T_CARET},
+                                           {"&", T_AMPERSAND},
+                                           {"==", T_EQUALITY},
+                                           {"!=", T_EQUALITY},
+                                           {"<", T_RELATION},
+                                           {">", T_RELATION},
+                                           {"<=", T_RELATION},
+                                           {">=", T_RELATION},
+                                           {"<<", T_SHIFT},
+                                           {">>", T_SHIFT},
+                                           {"/", T_DIVIDE},
+                                           {"%", T_DIVIDE},
+                                           {"!", T_NEGATION},
+                                           {"~", T_NEGATION},
+                                           {"++", T_STEP},
+                                           {"--", T_STEP}};
+  return kindOf(text, spellings, T_INVALID);
 }
 
 Kind keywordKind(std::string_view word) {
-  return llvm::StringSwitch<Kind>(word)
-      .Cases("const", "static", "extern", "inline", "typedef", "register", "auto", "volatile", T_QUALIFIER)
-      .Cases("__inline", "__inline__", "__forceinline", T_QUALIFIER)
-      .Cases("struct", "union", T_STRUCT)
-      .Case("enum", T_ENUM)
-      .Case("if", T_IF)
-      .Case("else", T_ELSE)
-      .Case("while", T_WHILE)
-      .Case("do", T_DO)
-      .Case("for", T_FOR)
-      .Case("switch", T_SWITCH)
-      .Case("case", T_CASE)
-      .Case("default", T_DEFAULT)
-      .Case("break", T_BREAK)
-      .Case("continue", T_CONTINUE)
-      .Case("return", T_RETURN)
-      .Case("goto", T_GOTO)
-      .Case("sizeof", T_SIZEOF)
-      .Case("indexof", T_INDEXOF)
-      .Default(T_IDENTIFIER);
+  static constexpr Spelling spellings[] = {{"const", T_QUALIFIER},
+                                           {"static", T_QUALIFIER},
+                                           {"extern", T_QUALIFIER},
+                                           {"inline", T_QUALIFIER},
+                                           {"typedef", T_QUALIFIER},
+                                           {"register", T_QUALIFIER},
+                                           {"auto", T_QUALIFIER},
+                                           {"volatile", T_QUALIFIER},
+                                           {"__inline", T_QUALIFIER},
+                                           {"__inline__", T_QUALIFIER},
+                                           {"__forceinline", T_QUALIFIER},
+                                           {"struct", T_STRUCT},
+                                           {"union", T_STRUCT},
+                                           {"enum", T_ENUM},
+                                           {"if", T_IF},
+                                           {"else", T_ELSE},
+                                           {"while", T_WHILE},
+                                           {"do", T_DO},
+                                           {"for", T_FOR},
+                                           {"switch", T_SWITCH},
+                                           {"case", T_CASE},
+                                           {"default", T_DEFAULT},
+                                           {"break", T_BREAK},
+                                           {"continue", T_CONTINUE},
+                                           {"return", T_RETURN},
+                                           {"goto", T_GOTO},
+                                           {"sizeof", T_SIZEOF},
+                                           {"indexof", T_INDEXOF}};
+  return kindOf(word, spellings, T_IDENTIFIER);
 }
 
 bool isContextualQualifier(std::string_view word) {
-  return llvm::StringSwitch<bool>(word)
-      .Cases("kernel", "reduce", "out", "inout", "in", "iter", "shared", "vout", "restrict", "uniform", true)
-      .Default(false);
+  static constexpr std::string_view words[] = {"kernel", "reduce", "out",  "inout",    "in",
+                                               "iter",   "shared", "vout", "restrict", "uniform"};
+  return std::ranges::count(words, word) != 0;
 }
 
 class Classifier {

@@ -132,6 +132,7 @@ void scatter(StreamImpl& target, StreamImpl& indexStream, StreamImpl& source, co
   // The blocks of one call have one length. Powers of two keep the calls few.
   for (std::size_t length = std::bit_floor(longestSerialFold - 1); length != 0; length /= 2) {
     std::vector<Visits*> pending;
+    pending.reserve(all.size());
     for (Visits& visits : all) pending.push_back(&visits);
     const auto isShort = [length](const Visits* visits) { return visits->positions.size() < length; };
     for (std::erase_if(pending, isShort); !pending.empty(); std::erase_if(pending, isShort)) {

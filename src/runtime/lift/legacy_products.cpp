@@ -210,6 +210,7 @@ private:
     });
 
     std::vector<Value> results;
+    results.reserve(guesses.variables.size());
     for (const Variable variable : guesses.variables) results.push_back(e_.get(variable));
     const BlockId outer = e_.appendTo(e_.addNested(Op::If, anyIsNan(e_, results)));
     // A counter that only some threads set here would no longer be the same for all.

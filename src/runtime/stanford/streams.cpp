@@ -81,7 +81,7 @@ stream stream::between(const int* start, const int* end, unsigned count) const {
   return handleTo(whole.domain(from.data(), to.data(), 0));
 }
 
-iter::iter(StreamType type, ...) {  // NOLINT(clang-diagnostic-varargs): programs pass an enum here.
+iter::iter(int type, ...) {  // NOLINT(clang-diagnostic-varargs): programs pass an enum here.
   if (type < __BRTFLOAT || type > __BRTFLOAT4) {
     tell("iterator declaration: the type must be __BRTFLOAT to __BRTFLOAT4\n");
     stream_ = handleTo(StreamData(nullptr));
@@ -95,7 +95,7 @@ iter::iter(StreamType type, ...) {  // NOLINT(clang-diagnostic-varargs): program
   for (int i = 0; i < 2 * width && extents.size() <= maxRank; ++i)
     bounds[i] = static_cast<float>(va_arg(arguments, double));
   va_end(arguments);
-  stream_ = declare(std::array{type, __BRTNONE}.data(), extents);
+  stream_ = declare(std::array{static_cast<StreamType>(type), __BRTNONE}.data(), extents);
   fill(bounds.data(), &bounds[width]);
 }
 

@@ -189,7 +189,7 @@ private:
       if (!uses.empty()) crossing.emplace_back(&inst, std::move(uses));
     }
     for (const auto& [inst, uses] : crossing) {
-      const std::uint64_t offset = reserve(g_.function.getDataLayout().getTypeAllocSize(inst->getType()));
+      const std::uint64_t offset = reserve(g_.function.getParent()->getDataLayout().getTypeAllocSize(inst->getType()));
       const llvm::Align align = llvm::commonAlignment(llvm::Align(vectorAlignment), offset);
       g_.SetInsertPoint(*inst->getInsertionPointAfterDef());
       g_.CreateAlignedStore(inst, at(frame_, offset), align);

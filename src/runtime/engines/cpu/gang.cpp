@@ -126,7 +126,8 @@ Value* Gang::callPure(llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
 
 void Gang::continueIf(Value* condition, llvm::BasicBlock* otherwise, bool isLikely) {
   llvm::BasicBlock* next = newBlock();
-  CreateCondBr(condition, next, otherwise, isLikely ? llvm::MDBuilder(Context).createLikelyBranchWeights() : nullptr);
+  CreateCondBr(condition, next, otherwise,
+               isLikely ? llvm::MDBuilder(Context).createBranchWeights(1 << 20, 1) : nullptr);
   SetInsertPoint(next);
 }
 
@@ -162,8 +163,8 @@ Parts Gang::fastOrSlow(Value* isFast, llvm::function_ref<Parts()> fast, llvm::fu
 }
 
 llvm::AllocaInst* Gang::stackSlot(llvm::Type* type) {
-  return new llvm::AllocaInst(type, 0, nullptr, llvm::Align(type->isArrayTy() ? vectorAlignment : 4), "",
-                              function.getEntryBlock().begin());
+  llvm::IRBuilder<> atEntry(&function.getEntryBlock(), function.getEntryBlock().begin());
+  return atEntry.Insert(new llvm::AllocaInst(type, 0, nullptr, llvm::Align(type->isArrayTy() ? vectorAlignment : 4)));
 }
 
 }  // namespace brcc::cpu

@@ -227,7 +227,9 @@ private:
     for (const Value store : stores)
       lanes[f_[store].lane] = fmt::format("({}){}", channelType(memory), name(f_[store].args[2]));
     if (isVector(memory) && std::ranges::none_of(lanes, &std::string::empty)) {
-      return line("{}{} = ({})({});", guard, elementOf(first), unitType(memory), fmt::join(lanes, ", "));
+      std::string list = lanes[0];
+      for (std::size_t lane = 1; lane < lanes.size(); ++lane) list += ", " + lanes[lane];
+      return line("{}{} = ({})({});", guard, elementOf(first), unitType(memory), list);
     }
     // A store to a lane of a vector may write the others back, and another thread may own them.
     for (const Value store : stores) {

@@ -19,7 +19,8 @@ typedef enum CALextidEnum {
   CAL_EXT_DOMAIN_PARAMS,
   CAL_EXT_RES_CREATE,
   CAL_EXT_COMPUTE_SHADER,
-  CAL_EXT_SAMPLER_PARAM
+  CAL_EXT_SAMPLER_PARAM,
+  CAL_EXT_LAST = 0x7FFFFFFF /**< So that the type holds 0x8009, which has "calCtxWaitForEvents". */
 } CALextid;
 
 typedef CALvoid* CALextproc;

@@ -1,9 +1,11 @@
 #include <CAL/cal.h>
-#include <CAL/cal_ext.h>
+#include <CAL/cal_ext_counter.h>
 #include <CAL/calcl.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 namespace {
 
@@ -89,6 +91,13 @@ protected:
     return result;
   }
 
+  template <class Function>
+  static Function extension(unsigned id, const char* name) {
+    CALextproc procedure = nullptr;
+    EXPECT_OK(calExtGetProc(&procedure, static_cast<CALextid>(id), name));
+    return reinterpret_cast<Function>(procedure);
+  }
+
   CALdevice device_ = 0;
   CALcontext context_ = 0;
   CALmodule module_ = 0;
@@ -155,6 +164,110 @@ TEST_F(Cal, RunsAGrid) {
   EXPECT_EQ(info.numThreadPerGroup, 2);
 }
 
+TEST_F(Cal, ClipsTheDomainAndReadsAnOutput) {
+  load(compile(copyHead + "add o0, o0, r0\nadd o0, o0, r0\nend"));
+  bind("i0", allocate<float>(CAL_FORMAT_FLOAT_1, 2, {1, 2}));
+  const CALresource output = bind("o0", allocate<float>(CAL_FORMAT_FLOAT_1, 2, {9, 9}));
+  EXPECT_OK(run({1, 0, 64, 64}));
+  EXPECT_OK(run({5, 5, 1, 1}));
+  EXPECT_THAT(contents<float>(output, 2), ElementsAre(9, 4));
+}
+
+TEST_F(Cal, GridBlockShapesAVariableGroup) {
+  load(compile(R"(il_cs_2_0
+    dcl_max_thread_per_group 8
+    dcl_arena_uav_id(8)
+    dcl_struct_uav_id(11) 4
+    dcl_literal l0, 10, 0, 0, 0
+    imad r0, vAbsTid.y, l0.x, vAbsTid.x
+    uav_struct_store_id(11) mem.x, vAbsTidFlat.x0, r0
+    end)"));
+  const CALresource output = bind("uav11", allocate(CAL_FORMAT_UINT_1, 8, std::vector<int>(8)));
+  const auto runGrid = [&](CALdomain3D block, CALdomain3D size) {
+    CALprogramGrid grid{entry_, block, size, 0};
+    CALevent event = 0;
+    const CALresult result = calCtxRunProgramGrid(&event, context_, &grid);
+    EXPECT_OK(extension<CALresult (*)(CALcontext, CALevent*, CALuint, CALuint)>(0x8009, "calCtxWaitForEvents")(
+        context_, &event, 1, 0));
+    if (result == CAL_RESULT_OK) {
+      EXPECT_OK(calCtxIsEventDone(context_, event));
+    }
+    return result;
+  };
+  EXPECT_OK(runGrid({2, 2, 1}, {2, 1, 1}));
+  EXPECT_THAT(contents<int>(output, 8), ElementsAre(0, 1, 10, 11, 2, 3, 12, 13));
+  EXPECT_OK(runGrid({4, 1, 1}, {1, 2, 1}));
+  EXPECT_THAT(contents<int>(output, 8), ElementsAre(0, 1, 2, 3, 10, 11, 12, 13));
+  EXPECT_EQ(runGrid({3, 3, 1}, {1, 1, 1}), CAL_RESULT_INVALID_PARAMETER);
+}
+
+TEST_F(Cal, AppendBuffersStepTheDevicesCounters) {
+  load(compile("il_ps_2_0\ndcl_output o0\nappend_buf_alloc_id(2) o0.x\nappend_buf_consume_id(3) r0.x\nend"));
+  const CALresource output = bind("o0", allocate(CAL_FORMAT_UINT_1, 3, std::vector<int>(3)));
+  EXPECT_OK(extension<PFNCALWRITEATOMICCOUNTER>(CAL_EXT_COMPUTE_SHADER, "calWriteAtomicCounter")(device_, 2, 10));
+  EXPECT_OK(run({0, 0, 3, 1}));
+  EXPECT_THAT(contents<int>(output, 3), testing::UnorderedElementsAre(10, 11, 12));
+  const auto read = extension<PFNCALREADATOMICCOUNTER>(CAL_EXT_COMPUTE_SHADER, "calReadAtomicCounter");
+  CALuint value = 0;
+  EXPECT_OK(read(device_, 3, &value));
+  EXPECT_EQ(value, 0U - 3);
+  EXPECT_EQ(read(device_, CAL_MAX_ATOMIC_COUNTER, &value), CAL_RESULT_INVALID_PARAMETER);
+}
+
+TEST_F(Cal, CountsIdleTime) {
+  load(compile(copyShader));
+  bind("i0", allocate<float>(CAL_FORMAT_FLOAT_1, 1, {1}));
+  bind("o0", allocate<float>(CAL_FORMAT_FLOAT_1, 1, {0}));
+  CALcounter counter = 0;
+  CALfloat idle = -1;
+  const auto get = extension<PFNCALCTXGETCOUNTER>(CAL_EXT_COUNTERS, "calCtxGetCounter");
+  EXPECT_OK(
+      extension<PFNCALCTXCREATECOUNTER>(CAL_EXT_COUNTERS, "calCtxCreateCounter")(&counter, context_, CAL_COUNTER_IDLE));
+  EXPECT_EQ(get(&idle, context_, counter), CAL_RESULT_ERROR);
+  for (const bool works : {false, true}) {
+    EXPECT_OK(extension<PFNCALCTXBEGINCOUNTER>(CAL_EXT_COUNTERS, "calCtxBeginCounter")(context_, counter));
+    if (works) {
+      EXPECT_OK(run({0, 0, 1, 1}));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    EXPECT_OK(extension<PFNCALCTXENDCOUNTER>(CAL_EXT_COUNTERS, "calCtxEndCounter")(context_, counter));
+    EXPECT_OK(get(&idle, context_, counter));
+    EXPECT_GT(idle, 0);
+    EXPECT_EQ(idle < 1, works);
+  }
+  EXPECT_OK(extension<PFNCALCTXDESTROYCOUNTER>(CAL_EXT_COUNTERS, "calCtxDestroyCounter")(context_, counter));
+  EXPECT_EQ(get(&idle, context_, counter), CAL_RESULT_BAD_HANDLE);
+}
+
+TEST_F(Cal, ReportsTheTargetThatIsAskedFor) {
+  const auto attributesUnder = [](const char* target) {
+    calShutdown();
+    setenv("BRT_CAL_TARGET", target, 1);
+    CALdeviceattribs attributes{.struct_size = sizeof attributes};
+    if (calInit() == CAL_RESULT_OK) calDeviceGetAttribs(&attributes, 0);
+    return attributes;
+  };
+  EXPECT_EQ(attributesUnder("Cypress").target, CAL_TARGET_CYPRESS);
+  attributesUnder("fermi");
+  EXPECT_THAT(calGetErrorString(), HasSubstr("must be 770 or cypress"));
+  const CALdeviceattribs attributes = attributesUnder("");
+  EXPECT_EQ(attributes.target, CAL_TARGET_770);
+  EXPECT_EQ(attributes.numberOfUAVs, 1);
+  EXPECT_LE(attributes.numberOfSIMD, 24);
+}
+
+TEST_F(Cal, TakesSavedBytesAsAnImage) {
+  const CALimage image = compile(copyShader);
+  CALuint size = 0;
+  EXPECT_OK(calclImageGetSize(&size, image));
+  std::vector<char> bytes(size);
+  EXPECT_OK(calclImageWrite(bytes.data(), size, image));
+  EXPECT_OK(calclFreeImage(image));
+  EXPECT_OK(calModuleLoad(&module_, context_, reinterpret_cast<CALimage>(bytes.data())));
+  bytes[0] = '?';
+  EXPECT_EQ(calModuleLoad(&module_, context_, reinterpret_cast<CALimage>(bytes.data())), CAL_RESULT_BAD_HANDLE);
+}
+
 TEST_F(Cal, ConvertsNarrowFormats) {
   load(compile(copyShader));
   bind("i0", allocate<std::uint8_t>(CAL_FORMAT_UBYTE_1, 3, {0, 51, 255}));
@@ -217,8 +330,6 @@ TEST_F(Cal, RefusesABadLaunch) {
   EXPECT_EQ(run({0, 0, 2, 1}), CAL_RESULT_ERROR);
   EXPECT_STREQ(calGetErrorString(), "no memory is bound to i0");
   const CALresource input = bind("i0", allocate<int>(CAL_FORMAT_INT_1, 2, {1, 2}));
-  EXPECT_EQ(run({1, 0, 2, 1}), CAL_RESULT_ERROR);
-  EXPECT_THAT(calGetErrorString(), HasSubstr("beyond o0"));
   EXPECT_EQ(run({~0U, 0, 2, 1}), CAL_RESULT_ERROR);
   EXPECT_EQ(calResFree(input), CAL_RESULT_BUSY);
   EXPECT_OK(calCtxReleaseMem(context_, lastMem_));

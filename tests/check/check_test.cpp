@@ -227,6 +227,23 @@ TEST_F(Check, ReportsEachKindOfFault) {
   }
 }
 
+TEST_F(Check, KnowsAtomicsFromRaces) {
+  const std::string start = "lds_store_id(0) l0.x, l0.x\nfence_threads_lds\nlds_add_id(0) l0.x, l0.y\n";
+  const std::string load = "lds_load_id(0) r0.x, l0.x\nmov g[vaTid0.x], r0";
+  EXPECT_THAT(inGroups(start + "fence_threads_lds\n" + load), testing::Each(4));
+  EXPECT_EQ(reports_, "");
+  inGroups(start + load);
+  EXPECT_THAT(reports_, HasSubstr("race on shared memory"));
+
+  const auto buffer = device_->allocate(4);
+  const device::View uav{buffer.get(), 0, 1, 1, 1, {.lanes = 1}};
+  const device::Launch launch{.pixels = {0, 0, 4, 1}, .uavs = {&uav, 1}};
+  run("il_ps_2_0\ndcl_raw_uav_id(0)\n", "uav_add_id(0) l0.x, l0.y", launch);
+  EXPECT_EQ(reports_, "");
+  run("il_ps_2_0\ndcl_raw_uav_id(0)\n", "uav_raw_store_id(0) mem.x, l0.x, l0\nuav_add_id(0) l0.x, l0.y", launch);
+  EXPECT_THAT(reports_, HasSubstr("stores to element 0 of uav0, where thread (0, 0) stored a different value"));
+}
+
 TEST_F(Check, IsSilentAboutHarmlessStores) {
   inGroups("mov g[0], l0\nlds_store_id(0) l0, l0.y");
   EXPECT_EQ(reports_, "");

@@ -149,6 +149,11 @@ const std::vector<Case> declarationCases = {
     {"too-many-resources", manyArrays()},
     {"needs-evergreen", group("shared int tile[64]; `tile[63 - me] = 1;")},
     {"not-on-r700", group("shared int tile[64]; `tile[0] = 1;"), "--target=r700"},
+    {"beyond-target", "kernel void `k(int a<>, out float o<>) { float t[5000]; t[a] = 1; o = t[a * 2]; }",
+     "--target=r700"},
+    {"risk-on-target",
+     "Attribute[GroupSize(64)] kernel void `k(int n, out int o[]) { while (n--) syncGroup(); o[0] = 1; }",
+     "--target=evergreen"},
     {"no-output", "kernel void `k(float a<>) {}"},
     {"ignored-size", "kernel void k(out float `o[8]) { o[0] = 1; }"},
     {"ignored-size", "kernel void k(out float o`<8>) { o = 1; }"},
@@ -279,8 +284,7 @@ TEST(Diagnostics, SoundCodeIsQuiet) {
       "");
   EXPECT_EQ(messages(body("float last; for (int i = 0; i < n; ++i) { if (i > 0) o += last; last = a; }")), "");
   EXPECT_EQ(messages(group("shared int t[128]; int twice; twice = me << 1; t[twice + 1] = 1; for (int s = 1; s < 64; s "
-                           "*= 2) syncGroup();"),
-                     "--target=r700"),
+                           "*= 2) syncGroup();")),
             "");
   EXPECT_EQ(messages("#if !defined(__linux__) && !defined(_WIN32)\n#error unknown system\n#endif\n"), "");
 }

@@ -26,11 +26,13 @@ std::vector<std::string> run(device::Device& device, const Job& job) {
                         stream.width + stream.gap,
                         stream.format};
   };
-  std::vector<device::View> inputs, outputs;
+  std::vector<device::View> inputs, outputs, uavs;
   std::ranges::transform(job.inputs, std::back_inserter(inputs), viewOf);
   std::ranges::transform(job.outputs, std::back_inserter(outputs), viewOf);
+  std::ranges::transform(job.uavs, std::back_inserter(uavs), viewOf);
   const std::vector<std::span<const device::ConstantSlot>> constants(job.constants.begin(), job.constants.end());
-  device.load(job.il)->launch({inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups});
+  device.load(job.il)->launch(
+      {inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups, job.gridHeight, job.gridDepth, uavs});
 
   std::vector<std::string> results;
   for (const auto& buffer : std::span(buffers).subspan(inputs.size())) {
@@ -77,7 +79,13 @@ std::vector<std::string> oneOfEachEngine() {
   return names;
 }
 
+std::vector<std::string> withInterpreter(std::vector<std::string> names) {
+  names.emplace_back("check");
+  return names;
+}
+
 std::unique_ptr<device::Device> openEngine(const std::string& name) {
+  if (name == "check") return check::makeDevice();
   setenv("BRT_CPU_TARGET", name.c_str(), 1);
   const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/brook" /
                     (name == "opencl" ? "opencl.so" : "cpu.so");

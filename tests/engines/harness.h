@@ -41,9 +41,11 @@ struct Job {
   std::vector<std::vector<device::ConstantSlot>> constants;
   device::Rectangle pixels;
   std::uint32_t groups = 0;
+  std::uint32_t gridHeight = 1, gridDepth = 1;
+  std::vector<Stream> uavs;
 };
 
-/// The whole buffer of each output, and then that of `g[]`.
+/// The whole buffer of each output, then of each UAV, and then that of `g[]`.
 std::vector<std::string> run(device::Device& device, const Job& job);
 
 /// The same from the check engine, whose reports are dropped.
@@ -66,6 +68,8 @@ std::string errorOf(Action action) {
 std::vector<std::string> engineNames();
 /// Likewise, with only the widest target.
 std::vector<std::string> oneOfEachEngine();
+/// Those, and "check".
+std::vector<std::string> withInterpreter(std::vector<std::string> names);
 /// A new device, which reads the environment afresh.
 std::unique_ptr<device::Device> openEngine(const std::string& name);
 
@@ -75,8 +79,9 @@ protected:
   static device::Device& engine();
 };
 
-#define INSTANTIATE_FOR_ENGINES(Suite)                                       \
-  INSTANTIATE_TEST_SUITE_P(Engines, Suite, testing::ValuesIn(engineNames()), \
+#define INSTANTIATE_FOR(Suite, names)                                \
+  INSTANTIATE_TEST_SUITE_P(Engines, Suite, testing::ValuesIn(names), \
                            [](const auto& instance) { return instance.param; })
+#define INSTANTIATE_FOR_ENGINES(Suite) INSTANTIATE_FOR(Suite, engineNames())
 
 }  // namespace brcc::test

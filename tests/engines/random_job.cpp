@@ -13,8 +13,9 @@ namespace {
 
 using device::Channel;
 
-// r0-r3 hold integers, r4 and r5 floats, and r6 doubles. r7 is the position, r8 the thread's first element of g[],
-// r9 is temporary, and loops count in r10 and up. cb0 holds small integers, then halves, then the row length of i0.
+// r0-r3 hold integers, r4 and r5 floats, and r6 doubles. r7 is the position, r8 the thread's first element of g[] and
+// its number, r9 is temporary, and loops count in r10 and up. cb0 holds small integers, then halves, then the row
+// length of i0.
 class Generator {
 public:
   Generator(std::uint32_t seed, JobKind kind)
@@ -105,6 +106,7 @@ private:
     elementsPerThread_ = pick({1U, 1U, 2U});
     const std::uint32_t threads = isCompute_ ? job_.groups * groupSize_ : width * height;
     job_.global = stream(threads * elementsPerThread_ - (chance(3) ? below(threads) : 0), 1);
+    chooseUavs(threads);
     job_.constants.assign(1, std::vector<device::ConstantSlot>(4));
     for (unsigned i = 0; i < 4; ++i) {
       job_.constants[0][0][i] = below(6);
@@ -115,16 +117,37 @@ private:
     job_.constants[0][3] = {job_.inputs[0].width + chance(6), width};
   }
 
+  /// uav0 has 32 bytes for each thread, and uav1 an element. uav2 is only read, and uav3 only changed atomically.
+  void chooseUavs(std::uint32_t threads) {
+    if (!chance(2)) return;
+    const auto words = [&](std::uint32_t count) {
+      Stream result{{.lanes = 1}, count, 1, 0, pick({0U, 0U, 1U, 4U})};
+      std::generate_n(std::back_inserter(result.bytes), result.size(), std::ref(random_));
+      return result;
+    };
+    job_.uavs.push_back(words(8 * threads - (chance(3) ? below(threads) : 0)));
+    job_.uavs.push_back(stream(threads - (chance(3) ? below(threads) : 0), 1));
+    job_.uavs.push_back(words(1 + below(200)));
+    job_.uavs.push_back(words(1 + below(40)));
+    // Only one kind, and one whose result does not depend on the order.
+    atomic_ = pick({"add", "sub", "min", "umax", "xor", "and", "udec"});
+    if (isCompute_ && groupSize_ % 4 == 0) groupHeight_ = pick({1U, 2U, 4U});
+    if (isCompute_ && chance(2)) job_.gridHeight = job_.groups;
+  }
+
   std::string declarations() const {
     std::string text =
-        isCompute_ ? fmt::format("il_cs_2_0\ndcl_num_thread_per_group {}\n", groupSize_)
-                   : "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) v0.xy__\ndcl_output_generic o0\n";
+        isCompute_
+            ? fmt::format("il_cs_2_0\ndcl_num_thread_per_group {}, {}\n", groupSize_ / groupHeight_, groupHeight_)
+            : "il_ps_2_0\ndcl_input_position_interp(linear_noperspective) v0.xy__\ndcl_output_generic o0\n";
     if (isCompute_) {
       text += usesSlices_ ? "dcl_lds_size_per_thread 8\ndcl_lds_sharing_mode _wavefrontRel\n"
                           : fmt::format("dcl_lds_id(1) {}\n", 8 * groupSize_);
     }
     for (int i = 0; i < 2; ++i)
       text += fmt::format("dcl_resource_id({})_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)\n", i);
+    if (!job_.uavs.empty())
+      text += "dcl_struct_uav_id(0) 32\ndcl_uav_id(1)_type(1d)_fmtx(uint)\ndcl_raw_uav_id(2)\ndcl_raw_uav_id(3)\n";
     return text + "dcl_cb cb0[4]\ndcl_indexed_temp_array x0[3]\n";
   }
 
@@ -135,6 +158,7 @@ private:
     } else {
       emit("ftoi r7.xyz, v0.xyxx\nimad r8.x, r7.y, cb0[3].y, r7.x\nmov r4, v0.xyxx");
     }
+    emit("mov r8.y, r8.x");
     emit("imul r8.x, r8.x, " + literal(elementsPerThread_));
     emit(chance(2) && !isCompute_ ? "sample_resource(1)_sampler(0) r9, v0.xy00" : "mov r9, r7");
     emit("mov r0, r7.xyzx\nmov r1, r7.x\nmov r2, cb0[0]\nmov r3, r9.xyxx\nflr r5, r4");
@@ -166,9 +190,19 @@ private:
     }
   }
 
+  void onBits() {
+    const std::string target = join({intRegister(), mask()});
+    if (isCompute_ && chance(4)) return emit("mov", {target, pick({"vAbsTid", "vTidInGrp", "vThreadGrpId"})});
+    if (chance(3)) return emit(pick({"icbits", "ffb_hi", "ffb_lo", "ubit_reverse"}), {target, integer()});
+    if (chance(2))
+      return emit(pick({"umul24", "icarry", "i64add", "i64shr", "u64min"}), {target, integer(), integer()});
+    emit(pick({"bitalign", "bfi", "ibit_extract", "ubit_extract"}), {target, integer(), integer(), integer()});
+  }
+
   void arithmetic() {
-    switch (below(9)) {
+    switch (below(10)) {
       case 5: return legacyProducts();
+      case 6: return onBits();
       case 0:
         return emit(pick({"add", "sub", "mul_ieee", "min", "max", "div_zeroop(infinity)"}),
                     {join({floatRegister(), mask()}), real(), real()});
@@ -223,7 +257,28 @@ private:
     emit(fmt::format("sample_resource({})_sampler(0)", resource), {join({intRegister(), mask()}), "r9.xy00"});
   }
 
+  void accessUav() {
+    const bool stores = chance(2);
+    switch (below(4)) {
+      case 0:
+        emit("mov r9.x, r8.y\nmov r9.y, " + literal(pick({0U, 0U, 16U, 8U, 4U})));
+        if (stores) return emit("uav_struct_store_id(0)", {"mem" + mask(), "r9.xy", integer()});
+        return emit("uav_struct_load_id(0)", {join({intRegister(), mask()}), "r9.xy"});
+      case 1:
+        if (stores) return emit("uav_store_id(1)", {"r8.y", integer()});
+        return emit("uav_load_id(1)", {join({intRegister(), mask()}), "r8.y"});
+      case 2:
+        nearbyIndex();
+        emit("ishl r9.x, r9.x, " + literal(below(5)));
+        return emit("uav_raw_load_id(2)", {join({intRegister(), mask()}), "r9.x"});
+      default:
+        nearbyIndex();
+        emit(fmt::format("uav_{}_id(3)", atomic_), {"r9.x", atomic_ == "udec" ? literal(1000) : integer()});
+    }
+  }
+
   void access() {
+    if (!job_.uavs.empty() && !chance(3)) return accessUav();
     const std::string own = fmt::format("g[r8.x+{}]", below(elementsPerThread_));
     switch (below(6)) {
       case 0:
@@ -330,7 +385,8 @@ private:
   bool usesSlices_ = false;
   bool isTable_ = false;
   bool isInFunction_ = false;
-  std::uint32_t groupSize_ = 0;
+  std::uint32_t groupSize_ = 0, groupHeight_ = 1;
+  std::string atomic_;
   std::uint32_t elementsPerThread_ = 1;
   std::uint32_t literalCount_ = 0;
   std::string literals_, code_;

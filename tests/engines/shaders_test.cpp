@@ -50,7 +50,7 @@ bool isApproximate(Opcode opcode) {
 std::vector<std::pair<Opcode, std::string>> everyInstruction(bool ofDoubles) {
   std::vector<std::pair<Opcode, std::string>> all;
   for (const il::OpcodeInfo& info : il::opcodeTable) {
-    if (info.family == il::Family::Control || info.family == il::Family::Memory) continue;
+    if (info.family == il::Family::Control || info.family >= il::Family::Memory) continue;
     const auto opcode = static_cast<Opcode>(&info - il::opcodeTable);
     std::vector<std::string> controls{""};
     if (info.control == il::Control::ZeroOp) controls = {"", "_zeroop(zero)", "_zeroop(infinity)"};
@@ -66,6 +66,7 @@ std::vector<std::pair<Opcode, std::string>> everyInstruction(bool ofDoubles) {
     all.emplace_back(Opcode::Add, text);
   all.emplace_back(Opcode::IAdd, "iadd r3, r0_neg(xw).wz10, r1");
   all.emplace_back(Opcode::DAdd, "dadd r3.xy, r0_abs.zw00, r1_neg(y).xy00");
+  all.emplace_back(Opcode::DAdd, "dadd r3.xy, r0_neg(xyzw).zw00, r1_neg(x).xy00");
   std::erase_if(all, [&](const auto& instruction) {
     const il::OpcodeInfo& info = il::info(instruction.first);
     return (info.source == il::Data::Double || info.destination == il::Data::Double) != ofDoubles;

@@ -4,6 +4,7 @@
 
 #include "core/il/printer.h"
 #include "core/il/reader.h"
+#include "core/il/target.h"
 
 namespace brcc::il {
 namespace {
@@ -68,6 +69,74 @@ end
 )";
 
 TEST(Printer, WritesWhatWasRead) { EXPECT_EQ(print(valid(canonical)), canonical); }
+
+const std::string evergreen = R"(il_cs_2_0
+dcl_num_thread_per_group 4, 2, 1
+dcl_struct_lds_id(1) 16, 8
+dcl_resource_id(0)_type(1d)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+dcl_struct_srv_id(1) 8
+dcl_raw_uav_id(0)
+dcl_uav_id(1)_type(2d)_fmtx(uint)
+dcl_arena_uav_id(8)
+sample_resource(0)_sampler(0)_coordtype(unnormalized) r0.xyzw, vAbsTid0.xyzw
+resinfo_resource(0)_uint r0.xyzw, vTidInGrp0.xyzw
+bufinfo_resource(1)_uav r0.x___
+srv_struct_load_id(1) r0.xyzw, vThreadGrpId0.xyzw
+uav_raw_store_id(0) mem0.x_z_, r0.xxxx, r0.xyzw
+uav_arena_load_id(8)_size(short) r0.x___, r0.xxxx
+uav_read_uinc_id(1) r0.x___, r0.xyzw, r0.zzzz
+uav_cmp_id(0) r0.xxxx, r0.yyyy, r0.zzzz
+lds_read_umax_resource(1) r0.x___, r0.xyzw, r0.zzzz
+lds_dec_id(1) r0.xyzw, r0.zzzz
+drcp_zeroop(zero) r0.xy__, r0.xyzw
+endmain
+end
+)";
+
+TEST(Printer, WritesEvergreensForms) {
+  const std::string printed = print(valid(evergreen));
+  EXPECT_EQ(printed.substr(0, printed.find("\nend")), evergreen.substr(0, evergreen.find("\nend")));
+}
+
+TEST(Reader, SaysWhatIsWrongWithMacrosAndBuffers) {
+  const std::string macro = "mdef(1)_out(1)_in(1)\n";
+  const std::pair<std::string, const char*> cases[] = {
+      {macro + "mov out0, in0\n", "has no 'mend'"},
+      {macro + "mov out0, l0\nmend\n" + pixelHead + "mcall(1)(r0),(l0)\nend",
+       "line 2: l0 is not declared in this macro"},
+      {macro + "mcall(1)(r0),(r0)\nmcall(1)(r0),(r0)\nmend\n" + pixelHead + "mcall(1)(r0),(l0)\nend",
+       "nest more than 32"},
+      {macro + "mend\n" + pixelHead + "mcall(1)(r0),()\nend", "has 1 outputs and 1 inputs"},
+      {pixelHead + "mcall(4)(),()\nend", "macro 4 is not defined"},
+      {pixelHead + "mov r0, in0\nend", "only a macro has"},
+      {pixelHead + "bitalign_id(1) r0, r0, r0, r0\nend", "unsupported suffix '_id(1)'"},
+      {pixelHead + "nrm_zeroop(what) r0, r0\nend", "line 5: expected zero"},
+      {pixelHead + "uav_add_id(0) r0, r0\nend", "UAV 0 is not declared"},
+      {pixelHead + "dcl_raw_uav_id(0)\nuav_load_id(0) r0, r0\nend", "needs a typed UAV, and 0 is raw"},
+      {pixelHead + "dcl_raw_uav_id(0)\nuav_raw_store_id(0) r0, r0, r0\nend", "must be mem0"},
+      {pixelHead + "dcl_raw_uav_id(0)\ndcl_struct_uav_id(0) 4\nend", "UAV 0 is declared twice"},
+      {pixelHead + "dcl_struct_uav_id(0) 6\nend", "multiple of 4"},
+      {computeHead + "dcl_max_thread_per_group 8\nend", "exclude each other"},
+      {computeHead + "gds_add_id(0) r0, r0\nend", "global data share"},
+      {"il_vs_2_0\nend", "graphics stages are not supported"},
+  };
+  for (const auto& [text, error] : cases) EXPECT_THAT(errorsOf(text), HasSubstr(error)) << text;
+}
+
+TEST(Targets, EachHasFormsThatTheOtherLacks) {
+  const auto errorsOn = [](Target target, const std::string& text) {
+    Diagnostics diagnostics;
+    checkTarget(valid(text), target, diagnostics);
+    return diagnostics.errorText();
+  };
+  EXPECT_EQ(errorsOn(Target::Evergreen, evergreen), "");
+  EXPECT_THAT(errorsOn(Target::R700, evergreen), HasSubstr("only one UAV"));
+  EXPECT_EQ(errorsOn(Target::R700, pixelHead + "nrm r0, r0\nbfi r0, r0, r0, r0\nend"),
+            "line 6: this instruction needs Evergreen");
+  EXPECT_THAT(errorsOn(Target::R700, pixelHead + "dcl_indexed_temp_array x0[5000]\nend"), HasSubstr("5000 registers"));
+  EXPECT_THAT(errorsOn(Target::Evergreen, computeHead + "lds_load_id(1) r0.y, r0\nend"),
+              testing::AllOf(HasSubstr("only for R7xx"), HasSubstr("only lane x")));
+}
 
 TEST(Printer, KeepsUsersTextInsideComments) {
   Program program;
@@ -136,10 +205,10 @@ TEST(Validator, GivesTheLineAndTheReason) {
       {pixelHead + "mov r99999999999, r1", "line 5: this number does not fit"},
       {pixelHead + "mov r65536, r1", "line 5: r65536 is beyond the last"},
       {pixelHead + "mov l0, r1", "line 5: l0 cannot be written"},
-      {pixelHead + "mov r0, o0", "line 5: o0 cannot be read"},
+      {pixelHead + "mov r0, mem0", "line 5: mem0 cannot be read"},
       {pixelHead + "mov o1, r0", "line 5: o1 is not declared"},
       {pixelHead + "mov r0, cb0[l1.x]", "line 5: l1 is not declared"},
-      {pixelHead + "mov r0, cb0[2]", "line 5: cb0[2] is outside cb0"},
+      {pixelHead + "mov r0, cb0[4096]", "line 5: cb0[4096] is outside cb0"},
       {pixelHead + "mov r0, vaTid0", "line 5: vaTid0 needs a compute shader"},
       {pixelHead + "dcl_literal l0, 1, 1, 1, 1", "line 5: l0 is declared twice"},
       {pixelHead + "dcl_indexed_temp_array x0[4000000000]", "line 5: indexed temporaries must not"},
@@ -148,7 +217,6 @@ TEST(Validator, GivesTheLineAndTheReason) {
       {pixelHead + "ixor r0, r1_neg(x), r1", "line 5: a source of ixor takes no modifier"},
       {pixelHead + "iadd_sat r0, r1, r1", "line 5: the result of iadd is not a float"},
       {pixelHead + "dadd r0.yz, r1, r1", "line 5: dadd writes a double"},
-      {pixelHead + "fence_threads", "line 5: this fence needs a compute shader"},
       {pixelHead + "break", "line 5: 'break' is outside any loop"},
       {pixelHead + "switch r0\ncase 1\ncontinue\nendswitch", "line 7: 'continue' is outside any loop"},
       {pixelHead + "switch r0\nnop\nendswitch", "line 6: 'nop' comes before the first label"},
@@ -166,7 +234,7 @@ TEST(Validator, GivesTheLineAndTheReason) {
       {computeHead + "dcl_lds_id(2) 32768", "line 5: shared arrays must be"},
       {computeHead + "discard_logicalz r0", "line 5: discard_logicalz needs a pixel shader"},
       {"il_cs_2_0\nnop", "line 2: a compute shader needs dcl_num_thread_per_group"},
-      {"il_vs_2_0", "line 1: expected il_ps_2_0 or il_cs_2_0"},
+      {"ps_2_0", "line 1: expected il_ps_2_0 or il_cs_2_0"},
   };
   for (const auto& [text, message] : faults) EXPECT_THAT(errorsOf(text + "\nend\n"), HasSubstr(message));
   EXPECT_EQ(errorsOf(pixelHead), "line 4: the shader has no 'end'");

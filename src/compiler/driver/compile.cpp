@@ -1,6 +1,7 @@
 #include "compiler/driver/compile.h"
 
 #include <algorithm>
+#include <set>
 
 #include "compiler/abi/abi.h"
 #include "compiler/driver/depfile.h"
@@ -10,6 +11,7 @@
 #include "compiler/syntax/ast_printer.h"
 #include "compiler/syntax/doc_comment.h"
 #include "core/il/printer.h"
+#include "core/il/target.h"
 #include "core/ir/printer.h"
 #include "core/ir/verifier.h"
 #include "core/opt/divergence.h"
@@ -103,9 +105,27 @@ private:
       result_.listing += fmt::format("; {}\n{}\n", title, ir::print(function));
       return {};
     }
-    std::string text = il::print(emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics));
+    const il::Program program = emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics);
+    if (options_.language.target) holdToTarget(program, shader.kernel, diagnostics);
+    std::string text = il::print(program);
     if (options_.action == Action::ShowIl) result_.listing += text + '\n';
     return text;
+  }
+
+  /// A kernel has several shaders, so only the first finding of each severity is passed on.
+  void holdToTarget(const il::Program& program, const sema::Function& kernel, Diagnostics& diagnostics) {
+    const Target target = *options_.language.target;
+    il::Diagnostics findings;
+    il::checkTarget(program, target, findings);
+    for (const il::Diagnostic& finding : findings.all()) {
+      if (!targetFindings_.emplace(&kernel, finding.severity).second) continue;
+      if (finding.severity == il::Severity::Warning) {
+        diagnostics.report<Diag::RiskOnTarget>(kernel.range, kernel.name, finding.message);
+      } else {
+        diagnostics.report<Diag::BeyondTarget>(kernel.range, kernel.name, targetNames[static_cast<int>(target)],
+                                               finding.message);
+      }
+    }
   }
 
   void optimize(ir::Function& function) const {
@@ -162,6 +182,7 @@ private:
   const Options& options_;
   Compilation& result_;
   Diagnostics& diagnostics_;
+  std::set<std::pair<const sema::Function*, il::Severity>> targetFindings_;
   lower::MathLibrary library_;
 };
 

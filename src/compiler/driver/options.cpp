@@ -36,7 +36,8 @@ Language
   -c                make sized arrays gathers instead of constant arrays
   -w LEVEL          0: no warnings; 1: none about conversions; 2 or 3: all (the default)
   -x                make warnings errors
-  --target=GPU      r700: reject kernels that need more; evergreen (the default): warn about them
+  --target=GPU      r700 or evergreen: use only its forms of IL, and reject kernels that need more. By default, kernels
+                    get those of r700, and a warning if they need evergreen
 
 Optimisation
   -O0               do not optimise; -O1, -O2 and -O3 all mean the default
@@ -136,7 +137,7 @@ private:
     } else if (flag == "--verify-ir") {
       options_.verifiesIr = true;
     } else if (flag.consume_front("--target=")) {
-      options_.language.allowsEvergreen = choose("--target", flag, {"r700", "evergreen"}) == 1;
+      options_.language.target = static_cast<Target>(choose("--target", flag, {"r700", "evergreen"}));
     } else if (flag.consume_front("--color=")) {
       options_.colour = std::array<std::optional<bool>, 3>{std::nullopt, true,
                                                            false}[choose("--color", flag, {"auto", "always", "never"})];

@@ -134,6 +134,17 @@ private:
     return result;
   }
 
+  /// AMD's tools read a double only from xy or from zw.
+  il::Source doubleIn(const Operand& low, const Operand& high, std::uint32_t scratchNumber) {
+    il::Source words = pair(low, high, scratchNumber);
+    const auto [first, second, third, fourth] = words.swizzle;
+    if ((first == il::Lane::X && second == il::Lane::Y) || (first == il::Lane::Z && second == il::Lane::W))
+      return words;
+    const std::uint8_t negate = std::exchange(words.negate, 0);
+    append({.opcode = Opcode::Mov, .destination = {scratch(scratchNumber), il::maskOf(0x3)}, .sources = {words}});
+    return {.reg = scratch(scratchNumber), .swizzle = {il::Lane::X, il::Lane::Y, third, fourth}, .negate = negate};
+  }
+
   /// Appends an instruction that can only write each of `targets` to the lane of that number.
   void appendWithFixedLanes(il::Instruction instruction, const Lanes& targets) {
     const Operand* any = *std::ranges::find_if(targets, [](const Operand* target) { return target != nullptr; });
@@ -159,7 +170,9 @@ private:
     const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles;
     for (unsigned i = 0; i < first.sourceCount; i += takesPairs ? 2 : 1) {
       if (takesPairs) {
-        instruction.sources[i / 2] = pair(first.sources[i], first.sources[i + 1], i / 2);
+        const Operand &x = first.sources[i], &y = first.sources[i + 1];
+        const bool isDouble = il::dataOf(first.opcode, i / 2) == il::Data::Double;
+        instruction.sources[i / 2] = isDouble ? doubleIn(x, y, i / 2) : pair(x, y, i / 2);
         continue;
       }
       Lanes lanes{};
@@ -175,7 +188,9 @@ private:
     }
     const Operand high = Operand::temp(first.highDestination);
     if (first.highDestination != 0) targets[1] = &high;
-    if (first.form == Form::Fetch || first.highDestination != 0) return appendWithFixedLanes(instruction, targets);
+    const bool hasFixedLanes =
+        first.form == Form::Fetch || first.opcode == Opcode::LdsLoad || first.highDestination != 0;
+    if (hasFixedLanes) return appendWithFixedLanes(instruction, targets);
     instruction.destination = {registerOf(first.destination), il::maskOf(mask)};
     append(instruction);
   }

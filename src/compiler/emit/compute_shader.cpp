@@ -90,7 +90,7 @@ public:
     const sema::SharedMemory& shared = shader.kernel.shared;
     if (shared.isSliced) {
       program.ldsDwordsPerThread = shared.words;
-    } else {
+    } else if (shared.words != 0) {
       program.sharedArrays.push_back({0, 4 * shared.words});
     }
   }

@@ -260,6 +260,14 @@ private:
       case Op::Fetch:
       case Op::Load:
       case Op::Store:
+      case Op::LoadBuffer:
+      case Op::StoreBuffer:
+      case Op::AtomicBuffer:
+      case Op::AtomicShared:
+      case Op::Atomic:
+      case Op::Fence:
+      case Op::CountOnes:
+      case Op::LeadingZeros:
       case Op::ToIndex:
       case Op::FMadZero:
       case Op::Exp:

@@ -4,14 +4,15 @@
 #include "compiler/sema/tree.h"
 #include "compiler/syntax/outline.h"
 #include "core/support/dialect.h"
+#include "core/support/target.h"
 
 namespace brcc::sema {
 
 struct Options {
   bool isLenient = false;         ///< `-a`: unsuffixed literals are doubles.
   bool hasConstantArrays = true;  ///< Off with `-c`.
-  bool allowsEvergreen = true;
-  bool zeroWins = false;  ///< 0 times infinity or NaN is 0.
+  std::optional<Target> target;   ///< Without one, a kernel gets R7xx's forms where they will do.
+  bool zeroWins = false;          ///< 0 times infinity or NaN is 0.
   Dialect dialect = Dialect::BrookPlus;
 };
 

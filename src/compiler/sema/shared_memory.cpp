@@ -129,18 +129,21 @@ std::uint64_t placeEndToEnd(SharedMemory& shared) {
 
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics) {
   if (kernel.shared.variables.empty()) return;
-  Obstacle obstacle = placeInSlices(kernel);
-  if (!obstacle) obstacle = placeWrites(kernel);
-  if (!obstacle) return;
+  Obstacle obstacle;
+  if (options.target != Target::Evergreen) {
+    obstacle = placeInSlices(kernel);
+    if (!obstacle) obstacle = placeWrites(kernel);
+    if (!obstacle) return;
+  }
 
   if (const std::uint64_t bytes = placeEndToEnd(kernel.shared); bytes > il::limits::sharedBytes) {
     const Variable& last = *kernel.shared.variables.back();
     diagnostics.report<Diag::InvalidShared>(
         last.range, last.name,
         fmt::format("brings the total to {} bytes, and a group has {}", bytes, il::limits::sharedBytes));
-  } else if (options.allowsEvergreen) {
+  } else if (!options.target) {
     diagnostics.report<Diag::NeedsEvergreen>(obstacle->range, obstacle->message);
-  } else {
+  } else if (options.target == Target::R700) {
     diagnostics.report<Diag::NotOnR700>(obstacle->range, obstacle->message);
   }
 }

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "core/il/instruction_reader.h"
+#include "core/il/operand_reader.h"
+#include "core/il/unsupported.h"
 
 namespace brcc::il {
 namespace {
@@ -33,10 +34,15 @@ Literal readLiteral(Scanner& scanner, std::uint32_t line) {
   return literal;
 }
 
+/// The bound memory's own format decides what an access gives.
+void skipFormats(Scanner& scanner) {
+  static constexpr std::array lanes = {"_fmtx("sv, "_fmty("sv, "_fmtz("sv, "_fmtw("sv};
+  static constexpr std::array formats = {"float"sv, "unknown"sv, "sint"sv, "uint"sv, "mixed"sv, "unorm"sv, "snorm"sv};
+  while (scanner.acceptOneOf(lanes)) scanner.takeChoice(formats, "float, sint, uint, unorm, snorm, mixed or unknown");
+}
+
 Resource readResource(Scanner& scanner, std::uint32_t line) {
   static constexpr std::array types = {"2d"sv, "1d"sv, "buffer"sv};
-  static constexpr std::array lanes = {"_fmtx("sv, "_fmty("sv, "_fmtz("sv, "_fmtw("sv};
-  static constexpr std::array formats = {"float"sv, "unknown"sv, "sint"sv, "uint"sv, "mixed"sv};
   Resource resource{.number = scanner.takeArgument(), .line = line};
   if (!scanner.accept("_type(")) scanner.failExpecting("'_type(...)'");
   const std::optional<unsigned> type = scanner.acceptOneOf(types);
@@ -46,9 +52,38 @@ Resource readResource(Scanner& scanner, std::uint32_t line) {
   scanner.skipSpace();
   if (!resource.isNormalized && !scanner.accept("unnorm")) scanner.failExpecting("unnorm");
   scanner.expectPunctuation(')');
-  // The bound memory's own format decides what a fetch gives.
-  while (scanner.acceptOneOf(lanes)) scanner.takeChoice(formats, "float, sint, uint, mixed or unknown");
+  skipFormats(scanner);
   return resource;
+}
+
+std::uint32_t readStride(Scanner& scanner) {
+  const std::uint32_t bytes = scanner.takeUnsigned();
+  if (bytes == 0 || bytes % 4 != 0) scanner.fail("a stride must be a positive multiple of 4 bytes");
+  return bytes;
+}
+
+/// One that is declared again alike, as by a macro, is not added.
+void readBuffer(Scanner& scanner, Buffer::Kind kind, std::uint32_t line, std::vector<Buffer>& buffers) {
+  Buffer buffer{.kind = kind, .line = line};
+  if (buffer.isTyped()) {
+    const Resource resource = readResource(scanner, line);
+    buffer.number = resource.number;
+    buffer.kind = resource.is1d ? Buffer::Kind::Typed1d : Buffer::Kind::Typed2d;
+  } else {
+    buffer.number = scanner.takeArgument();
+    if (kind == Buffer::Kind::Structured) buffer.stride = readStride(scanner);
+  }
+  const Buffer* known = find(buffers, buffer.number);
+  if (known != nullptr && known->kind == buffer.kind && known->stride == buffer.stride) return;
+  if (buffers.size() == limits::uavs) scanner.fail(fmt::format("a shader has at most {} of these", limits::uavs));
+  buffers.push_back(buffer);
+}
+
+SharedArray readStructuredArray(Scanner& scanner, std::uint32_t line) {
+  SharedArray array{.number = scanner.takeArgument(), .stride = readStride(scanner), .line = line};
+  scanner.expectPunctuation(',');
+  array.size = std::min<std::uint64_t>(std::uint64_t{array.stride} * scanner.takeUnsigned(), UINT32_MAX);
+  return array;
 }
 
 void readInput(Scanner& scanner) {
@@ -59,7 +94,7 @@ void readInput(Scanner& scanner) {
   scanner.skipSpace();
   const Scanner start = scanner;
   const Register reg = readDestination(scanner).reg;
-  if (reg.file < File::Position || reg.file > File::AbsoluteThread || reg.number != 0)
+  if (reg.file < File::Position || reg.file > File::AbsoluteThread3d || reg.number != 0)
     start.failExpecting("v0, vWinCoord0 or vObjIndex0");
 }
 
@@ -72,14 +107,28 @@ void readOutput(Scanner& scanner, std::uint32_t line, Program& program) {
   if (std::ranges::count(program.outputs, number, &Output::number) == 0) program.outputs.push_back({number, line});
 }
 
-std::uint32_t readGroupSize(Scanner& scanner) {
+/// Up to three sizes; those that are left out are 1.
+std::array<std::uint32_t, 3> readShape(Scanner& scanner) {
+  std::array<std::uint32_t, 3> shape{scanner.takeUnsigned(), 1, 1};
+  for (unsigned axis = 1; axis < 3 && scanner.acceptPunctuation(','); ++axis) shape[axis] = scanner.takeUnsigned();
+  return shape;
+}
+
+void readGroup(Scanner& scanner, bool isVariable, Program& program) {
+  if (program.threadsPerGroup != 0 && program.hasVariableGroup != isVariable)
+    scanner.fail("dcl_num_thread_per_group and dcl_max_thread_per_group exclude each other");
+  const std::array<std::uint32_t, 3> shape =
+      isVariable ? std::array{scanner.takeUnsigned(), 1U, 1U} : readShape(scanner);
   std::uint64_t threads = 1;
-  for (int dimension = 0; dimension < 3 && (dimension == 0 || scanner.acceptPunctuation(',')); ++dimension) {
-    threads *= scanner.takeUnsigned();
+  for (const std::uint32_t side : shape) {
+    threads *= side;
     if (threads == 0 || threads > limits::threadsPerGroup)
       scanner.fail(fmt::format("a group must have from 1 to {} threads", limits::threadsPerGroup));
   }
-  return threads;
+  program.threadsPerGroup = threads;
+  program.groupHeight = shape[1];
+  program.groupDepth = shape[2];
+  program.hasVariableGroup = isVariable;
 }
 
 std::uint32_t readSliceSize(Scanner& scanner) {
@@ -92,6 +141,10 @@ std::uint32_t readSliceSize(Scanner& scanner) {
 }  // namespace
 
 void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
+  // Indexed by `Buffer::Kind`.
+  static constexpr std::array uavs = {"dcl_raw_uav_id("sv, "dcl_struct_uav_id("sv, "dcl_arena_uav_id("sv,
+                                      "dcl_uav_id("sv};
+  static constexpr std::array srvs = {"dcl_raw_srv_id("sv, "dcl_struct_srv_id("sv};
   if (scanner.accept("dcl_literal")) {
     program.literals.push_back(readLiteral(scanner, line));
   } else if (scanner.accept("dcl_cb")) {
@@ -106,7 +159,17 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   } else if (scanner.accept("dcl_output")) {
     readOutput(scanner, line, program);
   } else if (scanner.accept("dcl_num_thread_per_group")) {
-    program.threadsPerGroup = readGroupSize(scanner);
+    readGroup(scanner, false, program);
+  } else if (scanner.accept("dcl_max_thread_per_group")) {
+    readGroup(scanner, true, program);
+  } else if (scanner.accept("dcl_total_num_thread_group")) {
+    readShape(scanner);  // It only repeats what the launch says.
+  } else if (const std::optional<unsigned> uav = scanner.acceptOneOf(uavs)) {
+    readBuffer(scanner, static_cast<Buffer::Kind>(*uav), line, program.uavs);
+  } else if (const std::optional<unsigned> srv = scanner.acceptOneOf(srvs)) {
+    readBuffer(scanner, static_cast<Buffer::Kind>(*srv), line, program.srvs);
+  } else if (scanner.accept("dcl_struct_lds_id(")) {
+    program.sharedArrays.push_back(readStructuredArray(scanner, line));
   } else if (scanner.accept("dcl_lds_size_per_thread")) {
     program.ldsDwordsPerThread = readSliceSize(scanner);
   } else if (scanner.accept("dcl_lds_sharing_mode")) {
@@ -117,7 +180,7 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   } else if (scanner.accept("dcl_global_flags")) {
     scanner.skip(scanner.rest().size());  // They only permit optimisations.
   } else {
-    scanner.fail(fmt::format("unknown or unsupported declaration '{:.40}'", scanner.peekWord()));
+    refuseWord(scanner, "declaration");
   }
 }
 

@@ -5,7 +5,9 @@
 #include <bit>
 #include <utility>
 
+#include "core/il/operand_reader.h"
 #include "core/il/spelling.h"
+#include "core/il/unsupported.h"
 
 namespace brcc::il {
 namespace {
@@ -13,156 +15,25 @@ namespace {
 constexpr std::pair<std::string_view, Opcode> opcodeAliases[] = {{"iand", Opcode::And},
                                                                  {"flr", Opcode::RoundNegInf},
                                                                  {"round_posinf", Opcode::RoundPlusInf},
-                                                                 {"round_zero", Opcode::RoundZ}};
-
-constexpr std::pair<std::string_view, File> fileAliases[] = {
-    {"vTidInGrpFlat", File::ThreadInGroup}, {"vThreadGrpIdFlat", File::GroupId}, {"vAbsTidFlat", File::AbsoluteThread}};
-
-std::optional<Lane> laneOf(char letter) {
-  std::size_t lane = spelling::lanes.find(letter);
-  if (lane == std::string_view::npos) lane = std::string_view("rgba").find(letter);
-  if (lane == std::string_view::npos) return std::nullopt;
-  return static_cast<Lane>(lane);
-}
-
-Lane readLane(Scanner& scanner) {
-  const std::optional<Lane> lane = laneOf(scanner.peek());
-  if (!lane || *lane > Lane::W) scanner.failExpecting("x, y, z or w");
-  scanner.skip(1);
-  return *lane;
-}
-
-File fileNamed(std::string_view name) {
-  for (unsigned i = 0; i < spelling::files.size(); ++i)
-    if (equalsIgnoringCase(name, spelling::files[i])) return static_cast<File>(i);
-  for (const auto& [alias, file] : fileAliases)
-    if (equalsIgnoringCase(name, alias)) return file;
-  return File::None;
-}
-
-Register readName(Scanner& scanner) {
-  scanner.skipSpace();
-  const Scanner start = scanner;
-  const File file = fileNamed(scanner.takeLetters());
-  const bool hasNumber = scanner.peek() >= '0' && scanner.peek() <= '9';
-  const bool needsNumber = file <= File::Position && file != File::Global;
-  if (file == File::None || (needsNumber && !hasNumber)) start.failExpecting("a register");
-  return Register::of(file, hasNumber ? scanner.takeUnsigned() : 0);
-}
-
-/// What stands between an array's brackets: a sum of numbers and at most one lane of a register.
-void readIndex(Scanner& scanner, Register& reg) {
-  bool subtracts = false;
-  do {
-    scanner.skipSpace();
-    if (scanner.peek() >= '0' && scanner.peek() <= '9') {
-      const std::uint32_t term = scanner.takeUnsigned();
-      reg.offset += subtracts ? 0 - term : term;
-    } else if (reg.isIndexed() || subtracts) {
-      scanner.failExpecting("a number");
-    } else {
-      const Register index = readName(scanner);
-      if (isArray(index.file)) scanner.fail("an index cannot itself be an element of an array");
-      const Lane lane = scanner.accept(".") ? readLane(scanner) : Lane::X;
-      reg = reg.indexedBy(index, lane);
-    }
-    subtracts = scanner.acceptPunctuation('-');
-  } while (subtracts || scanner.acceptPunctuation('+'));
-}
-
-bool acceptModifier(Scanner& scanner, Source& source) {
-  if (scanner.accept("_neg")) {
-    unsigned lanes = 0xF;
-    if (scanner.accept("(")) {
-      lanes = 0;
-      do {
-        lanes |= 1U << static_cast<unsigned>(readLane(scanner));
-      } while (!scanner.accept(")"));
-    }
-    source.negate ^= lanes;
-  } else if (scanner.accept("_divcomp(")) {
-    if (scanner.peek() == 'x') scanner.failExpecting("y, z or w");
-    source.divideBy = readLane(scanner);
-    scanner.expectPunctuation(')');
-  } else if (scanner.accept("_abs")) {
-    source.abs = true;
-  } else if (scanner.accept("_invert")) {
-    source.invert = true;
-  } else if (scanner.accept("_bias")) {
-    source.bias = true;
-  } else if (scanner.accept("_x2")) {
-    source.times2 = true;
-  } else if (scanner.accept("_bx2")) {
-    source.bias = source.times2 = true;
-  } else if (scanner.accept("_sign")) {
-    source.sign = true;
-  } else {
-    return false;
-  }
-  return true;
-}
-
-bool atModifier(Scanner scanner) {
-  Source unused;
-  return acceptModifier(scanner, unused);
-}
-
-Swizzle readSwizzle(Scanner& scanner) {
-  Swizzle swizzle = identitySwizzle;
-  unsigned count = 0;
-  for (; count < 4; ++count, scanner.skip(1)) {
-    if (scanner.peek() == '_' && !atModifier(scanner)) continue;
-    const std::optional<Lane> lane = laneOf(scanner.peek());
-    if (!lane) break;
-    swizzle[count] = *lane;
-  }
-  if (count == 0) scanner.failExpecting("a swizzle");
-  return count == 1 ? replicate(swizzle[0]) : swizzle;
-}
-
-Source readSource(Scanner& scanner) {
-  Source source{.reg = readRegister(scanner)};
-  while (acceptModifier(scanner, source)) continue;
-  if (scanner.accept(".")) source.swizzle = readSwizzle(scanner);
-  while (acceptModifier(scanner, source)) continue;
-  return source;
-}
-
-/// A letter names its lane; any other character takes the next one.
-Mask readMask(Scanner& scanner) {
-  Mask mask = maskOf(0);
-  unsigned next = 0;
-  for (; next < 4; ++next, scanner.skip(1)) {
-    if (scanner.peek() == '_') continue;
-    const std::optional<Lane> lane = laneOf(scanner.peek());
-    if (!lane) break;
-    if (*lane > Lane::W) {
-      mask[next] = *lane == Lane::Zero ? Write::Zero : Write::One;
-      continue;
-    }
-    if (static_cast<unsigned>(*lane) < next) scanner.fail("the lanes of a mask must be in the order x, y, z, w");
-    next = static_cast<unsigned>(*lane);
-    mask[next] = Write::Result;
-  }
-  if (next == 0) scanner.failExpecting("a mask");
-  return mask;
-}
+                                                                 {"round_zero", Opcode::RoundZ},
+                                                                 {"callnz", Opcode::CallLogicalNz},
+                                                                 {"invariant_move", Opcode::Mov},
+                                                                 {"icountbits", Opcode::ICountBits},
+                                                                 {"ffb(hi)", Opcode::FirstBitHigh}};
 
 /// The longest spelling that the next word starts with; what follows an underscore after it is a control.
 Opcode readOpcode(Scanner& scanner) {
-  const std::string_view word = scanner.peekWord();
   std::size_t longest = 0;
   Opcode found = Opcode::Nop;
   auto consider = [&](std::string_view name, Opcode opcode) {
-    if (name.size() <= longest || name.size() > word.size()) return;
-    if ((name.size() < word.size() && word[name.size()] != '_') || !scanner.startsWith(name)) return;
+    if (name.size() <= longest || !scanner.startsWithWord(name)) return;
     longest = name.size();
     found = opcode;
   };
   for (unsigned i = 0; i < std::size(opcodeTable); ++i) consider(opcodeTable[i].spelling, static_cast<Opcode>(i));
   for (const auto& [alias, opcode] : opcodeAliases) consider(alias, opcode);
-  if (word.empty()) scanner.failExpecting("an instruction");
-  if (longest == 0) scanner.fail(fmt::format("unknown or unsupported instruction '{:.40}'", word));
+  if (scanner.peekWord().empty()) scanner.failExpecting("an instruction");
+  if (longest == 0) refuseWord(scanner, "instruction");
   scanner.skip(longest);
   return found;
 }
@@ -174,13 +45,16 @@ void expectControl(Scanner& scanner, std::string_view name) {
 void readFetchControl(Scanner& scanner, ReadInstruction& result) {
   expectControl(scanner, "_resource(");
   result.instruction.number = scanner.takeArgument();
-  if (result.instruction.opcode == Opcode::Sample) {
+  // Programs name a sampler for `load` too.
+  if (result.instruction.opcode == Opcode::Sample || scanner.startsWith("_sampler(")) {
     expectControl(scanner, "_sampler(");
     const std::uint32_t sampler = scanner.takeArgument();
     if (sampler >= limits::samplers) scanner.fail(fmt::format("sampler {} is beyond the last, 15", sampler));
     result.instruction.sampler = sampler;
   }
-  if (!scanner.accept("_aoffimmi(")) return;
+  if (result.instruction.opcode == Opcode::Sample && scanner.accept("_coordtype("))
+    result.instruction.variant = scanner.takeChoice(spelling::coordinates, "normalized, unnormalized or unknown");
+  if (!scanner.accept("_aoffimmi(") && !scanner.accept("_addroffimmi(")) return;
   for (float& offset : result.texelOffset) {
     offset = scanner.takeFloat();
     if (!(offset >= -64 && offset < 64)) scanner.fail("a texel offset must be from -64 to 63.5");
@@ -188,6 +62,25 @@ void readFetchControl(Scanner& scanner, ReadInstruction& result) {
   }
   scanner.takeFloat();
   scanner.expectPunctuation(')');
+}
+
+/// The guide spells some with `_resource`, and programs spell those either way.
+std::uint32_t readId(Scanner& scanner) {
+  if (!scanner.accept("_resource(")) expectControl(scanner, "_id(");
+  return scanner.takeArgument();
+}
+
+/// They tell a Radeon how to use its caches.
+void skipHints(Scanner& scanner) {
+  while (scanner.accept("_cached") || scanner.accept("_aligned")) continue;
+}
+
+std::uint8_t readAtomic(Scanner& scanner) {
+  if (scanner.accept("_uinc")) return static_cast<std::uint8_t>(Atomic::Increment);
+  if (scanner.accept("_udec")) return static_cast<std::uint8_t>(Atomic::Decrement);
+  const std::optional<unsigned> atomic = scanner.accept("_") ? scanner.acceptOneOf(spelling::atomics) : std::nullopt;
+  if (!atomic) scanner.failExpecting("an atomic operation such as add");
+  return *atomic;
 }
 
 void readControl(Scanner& scanner, ReadInstruction& result) {
@@ -216,9 +109,22 @@ void readControl(Scanner& scanner, ReadInstruction& result) {
     case Control::LdsOffset:
       if (scanner.accept("_lOffset(")) instruction.number = scanner.takeArgument();
       break;
-    case Control::LdsId:
-      expectControl(scanner, "_id(");
-      instruction.number = scanner.takeArgument();
+    case Control::Extent:
+      instruction.number = readId(scanner);
+      instruction.variant = scanner.accept(instruction.opcode == Opcode::ResInfo ? "_uint" : "_uav");
+      break;
+    case Control::LdsAtomic:
+    case Control::UavAtomic: instruction.variant = readAtomic(scanner); [[fallthrough]];
+    case Control::LdsId: instruction.number = readId(scanner); break;
+    case Control::SrvId:
+    case Control::UavId:
+    case Control::ArenaId:
+      instruction.number = readId(scanner);
+      skipHints(scanner);
+      if (control != Control::ArenaId) break;
+      expectControl(scanner, "_size(");
+      instruction.variant = scanner.takeChoice(spelling::sizes, "byte, short or dword");
+      skipHints(scanner);
       break;
     case Control::Fence:
       while (const std::optional<unsigned> bit = scanner.acceptOneOf(spelling::fenceFlags))
@@ -227,23 +133,26 @@ void readControl(Scanner& scanner, ReadInstruction& result) {
   }
   if (instruction.opcode == Opcode::LdsReadVec || instruction.opcode == Opcode::LdsWriteVec)
     scanner.accept("_sharingMode(rel)");
+  // Programs write one, although `ddiv` has no such control.
+  if (instruction.opcode == Opcode::DDiv && scanner.accept("_zeroop("))
+    scanner.takeChoice(spelling::zeroOps, "zero, fltmax, infinity or inf_else_max");
+}
+
+/// Those to which the letters of a short swizzle go.
+Mask lanesFedBy(const Instruction& instruction, unsigned source) {
+  const OpcodeInfo& opcode = info(instruction.opcode);
+  const bool isLanewise = opcode.family == Family::Integer || opcode.family == Family::Float;
+  const bool isStored = opcode.destination == Data::Mask && source + 1 == opcode.sources;
+  return isLanewise || isStored ? instruction.destination.mask : maskOf(0);
 }
 
 }  // namespace
 
-Register readRegister(Scanner& scanner) {
-  Register reg = readName(scanner);
-  if (!isArray(reg.file)) return reg;
-  scanner.expectPunctuation('[');
-  readIndex(scanner, reg);
-  scanner.expectPunctuation(']');
-  return reg;
-}
-
-Destination readDestination(Scanner& scanner) {
-  Destination destination{.reg = readRegister(scanner)};
-  if (scanner.accept(".")) destination.mask = readMask(scanner);
-  return destination;
+void skipPrecise(Scanner& scanner) {
+  if (!scanner.accept("_precmask") && !scanner.accept("_prec")) return;
+  if (!scanner.accept("(")) return;
+  scanner.takeLetters();
+  scanner.expectPunctuation(')');
 }
 
 ReadInstruction readInstruction(Scanner& scanner) {
@@ -251,10 +160,9 @@ ReadInstruction readInstruction(Scanner& scanner) {
   Instruction& instruction = result.instruction;
   instruction.opcode = readOpcode(scanner);
   const OpcodeInfo& opcode = info(instruction.opcode);
+  skipPrecise(scanner);
   readControl(scanner, result);
-  const int scale =
-      opcode.hasDestination() ? static_cast<int>(scanner.acceptOneOf(spelling::scales).value_or(3)) - 3 : 0;
-  const bool saturate = opcode.hasDestination() && scanner.accept("_sat");
+  if (opcode.hasDestination()) readResultModifiers(scanner, instruction.destination);
   if (!scanner.peekWord().empty())
     scanner.fail(fmt::format("unknown or unsupported suffix '{:.40}' on '{}'", scanner.peekWord(), opcode.spelling));
 
@@ -264,13 +172,13 @@ ReadInstruction readInstruction(Scanner& scanner) {
   };
   if (opcode.hasDestination()) {
     separate();
-    instruction.destination = readDestination(scanner);
-    instruction.destination.scale = static_cast<std::int8_t>(scale);
-    instruction.destination.saturate = saturate;
+    const Destination written = readDestination(scanner);
+    instruction.destination.reg = written.reg;
+    instruction.destination.mask = written.mask;
   }
   for (unsigned i = 0; i < opcode.sources; ++i) {
     separate();
-    instruction.sources[i] = readSource(scanner);
+    instruction.sources[i] = readSource(scanner, lanesFedBy(instruction, i));
   }
   if (opcode.control == Control::Number) {
     separate();

@@ -1,4 +1,4 @@
-// The syntax of instructions and their operands.
+// The syntax of an instruction.
 #pragma once
 
 #include <array>
@@ -14,8 +14,8 @@ struct ReadInstruction {
   std::array<float, 2> texelOffset{};
 };
 
-Register readRegister(Scanner& scanner);
-Destination readDestination(Scanner& scanner);
+/// `_prec` forbids regrouping, which no engine does.
+void skipPrecise(Scanner& scanner);
 ReadInstruction readInstruction(Scanner& scanner);
 
 }  // namespace brcc::il

@@ -12,13 +12,15 @@ inline constexpr std::uint32_t indexedTemps = 1 << 16;  ///< In all arrays toget
 inline constexpr std::uint32_t constantBuffers = 15;
 inline constexpr std::uint32_t constantSlots = 4096;
 inline constexpr std::uint32_t resources = 256;
+inline constexpr std::uint32_t uavs = 256;
 inline constexpr std::uint32_t samplers = 16;
 inline constexpr std::uint32_t outputs = 8;
 inline constexpr std::uint32_t threadsPerGroup = 1024;
 inline constexpr std::uint32_t ldsDwordsPerThread = 64;
-inline constexpr std::uint32_t sharedBytes = 32 << 10;  ///< In all shared arrays together.
-inline constexpr std::uint32_t callDepth = 32;          ///< There is no recursion.
-inline constexpr std::uint32_t nesting = 1024;          ///< Of blocks in one function.
+inline constexpr std::uint32_t sharedBytes = 32 << 10;     ///< In all shared arrays together.
+inline constexpr std::uint32_t callDepth = 32;             ///< There is no recursion.
+inline constexpr std::uint32_t macroStatements = 1 << 20;  ///< In all expansions together.
+inline constexpr std::uint32_t nesting = 1024;             ///< Of blocks in one function.
 
 }  // namespace brcc::il::limits
 
@@ -28,6 +30,8 @@ namespace brcc::il::radeon {
 inline constexpr std::uint32_t temporaries = 4096;  ///< `r` and `x` together.
 inline constexpr std::uint32_t inputs = 128;
 inline constexpr std::uint32_t resourceSide = 8192;
+inline constexpr std::uint32_t r700Uavs = 1;
+inline constexpr std::uint32_t evergreenUavs = 12;
 inline constexpr std::uint32_t r700SharedBytes = 16 << 10;
 
 }  // namespace brcc::il::radeon

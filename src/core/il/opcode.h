@@ -21,6 +21,7 @@ enum class Family : std::uint8_t {
   Across,   ///< A lane of the result depends on other lanes of the sources.
   Wide,     ///< A source is one value of 64 bits.
   Memory,
+  Atomic,
 };
 
 // The opcodes of each family, with the same values. A switch over one of these must name each of its members.
@@ -43,6 +44,9 @@ enum class WideOpcode : std::uint8_t {
 enum class MemoryOpcode : std::uint8_t {
 #include "core/il/opcodes/memory.def"
 };
+enum class AtomicOpcode : std::uint8_t {
+#include "core/il/opcodes/atomic.def"
+};
 #undef OPCODE
 
 /// How an instruction takes its operands, which decides what their modifiers mean and which are legal.
@@ -51,7 +55,8 @@ enum class Data : std::uint8_t {
   Bits,    ///< No modifiers.
   Int,     ///< `_neg` is two's complement; no other modifier.
   Float,   ///< `_neg` flips the sign bit and `_abs` clears it.
-  Double,  ///< `_neg` flips the top bit of the lanes it names; `_abs` clears that of lane y.
+  Double,  ///< `_neg` of lane y flips its top bit, and `_abs` clears it. The low word never changes.
+  Mask,    ///< The destination `mem0`, whose mask says which lanes are stored.
 };
 
 /// What an instruction has besides operands, and the members of `Instruction` that hold it.
@@ -62,9 +67,15 @@ enum class Control : std::uint8_t {
   ZeroOp,     ///< `_zeroop(infinity)`: `zeroOp`.
   Number,     ///< A function's label or a case's value after the operands: `number`.
   Resource,   ///< `_resource(n)`: `number`.
-  Sampler,    ///< `_resource(n)_sampler(m)`: `number` and `sampler`.
+  Sampler,    ///< `_resource(n)_sampler(m)_coordtype(t)`: `number`, `sampler`, and a `Coordinates` in `variant`.
+  Extent,     ///< `_resource(n)`: `number`. `variant` is 1 for `_uint` on `resinfo`, or `_uav` on `bufinfo`.
   LdsOffset,  ///< `_lOffset(n)`: `number`.
   LdsId,      ///< `_id(n)`: `number`.
+  SrvId,      ///< Likewise.
+  UavId,      ///< Likewise.
+  ArenaId,    ///< `_id(n)_size(short)`: `number`, and in `variant` the log of the bytes.
+  LdsAtomic,  ///< `_add_id(n)`: `number`, and an `Atomic` in `variant`.
+  UavAtomic,  ///< Likewise.
   Fence,      ///< `_threads_lds_memory_sr`: `FenceFlag`s in `number`.
 };
 
@@ -87,6 +98,20 @@ inline constexpr OpcodeInfo opcodeTable[] = {
 };
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return opcodeTable[static_cast<std::size_t>(opcode)]; }
+
+/// Two instructions on doubles take an integer as well.
+constexpr Data dataOf(Opcode opcode, unsigned source) {
+  const bool isInteger = (opcode == Opcode::DLdexp && source == 1) || (opcode == Opcode::DMovc && source == 0);
+  return isInteger ? Data::Int : info(opcode).source;
+}
+
+constexpr bool accessesSharedArray(Opcode opcode) {
+  return info(opcode).control == Control::LdsId || info(opcode).control == Control::LdsAtomic;
+}
+constexpr bool accessesUav(Opcode opcode) {
+  const Control control = info(opcode).control;
+  return control == Control::UavId || control == Control::ArenaId || control == Control::UavAtomic;
+}
 
 constexpr bool isIf(Opcode opcode) {
   return opcode == Opcode::IfLogicalNz || opcode == Opcode::IfLogicalZ || opcode == Opcode::Ifc;

@@ -112,11 +112,28 @@ void printControl(Line& line, const Instruction& instruction) {
     case Control::Resource: line << "_resource(" << instruction.number << ')'; break;
     case Control::Sampler:
       line << "_resource(" << instruction.number << ")_sampler(" << std::uint32_t{instruction.sampler} << ')';
+      if (instruction.variant != 0) line << "_coordtype(" << spelling::coordinates[instruction.variant] << ')';
+      break;
+    case Control::Extent:
+      line << "_resource(" << instruction.number << ')';
+      if (instruction.variant != 0) line << (instruction.opcode == Opcode::ResInfo ? "_uint" : "_uav");
       break;
     case Control::LdsOffset:
       if (instruction.number != 0) line << "_lOffset(" << instruction.number << ')';
       break;
-    case Control::LdsId: line << "_id(" << instruction.number << ')'; break;
+    case Control::LdsId:
+    case Control::SrvId:
+    case Control::UavId: line << "_id(" << instruction.number << ')'; break;
+    case Control::ArenaId:
+      line << "_id(" << instruction.number << ")_size(" << spelling::sizes[instruction.variant] << ')';
+      break;
+    case Control::LdsAtomic:
+    case Control::UavAtomic: {
+      const bool isCounting = static_cast<Atomic>(instruction.variant) >= Atomic::Increment;
+      line << (isCounting && control == Control::UavAtomic ? "_u" : "_") << spelling::atomics[instruction.variant];
+      line << (instruction.opcode == Opcode::LdsReadAtomic ? "_resource(" : "_id(") << instruction.number << ')';
+      break;
+    }
     case Control::Fence:
       for (unsigned bit = 0; bit < spelling::fenceFlags.size(); ++bit)
         if ((instruction.number >> bit & 1) != 0) line << spelling::fenceFlags[bit];
@@ -197,12 +214,29 @@ private:
       if (usesWinCoord) put(line_ << position << "vWinCoord0.xy__");
       if ((used & bit(File::ObjectIndex)) != 0) put(line_ << "dcl_input vObjIndex0");
     }
-    if (program_.threadsPerGroup != 0) put(line_ << "dcl_num_thread_per_group " << program_.threadsPerGroup);
+    if (program_.threadsPerGroup != 0) printGroup();
     if (program_.ldsDwordsPerThread != 0) {
       put(line_ << "dcl_lds_size_per_thread " << program_.ldsDwordsPerThread);
       put(line_ << "dcl_lds_sharing_mode _wavefrontRel");
     }
-    for (const Array& array : program_.sharedArrays) put(line_ << "dcl_lds_id(" << array.number << ") " << array.size);
+    for (const SharedArray& array : program_.sharedArrays) {
+      line_ << (array.stride != 0 ? "dcl_struct_lds_id(" : "dcl_lds_id(") << array.number << ") ";
+      put(array.stride != 0 ? line_ << array.stride << ", " << array.size / array.stride : line_ << array.size);
+    }
+  }
+
+  void printGroup() {
+    const auto [width, height, depth] = program_.groupShape();
+    line_ << (program_.hasVariableGroup ? "dcl_max_thread_per_group " : "dcl_num_thread_per_group ") << width;
+    put(width != program_.threadsPerGroup ? line_ << ", " << height << ", " << depth : line_);
+  }
+
+  void printBuffer(const Buffer& buffer, std::string_view what) {
+    constexpr std::array<std::string_view, 5> kinds{"dcl_raw_", "dcl_struct_", "dcl_arena_", "dcl_", "dcl_"};
+    line_ << kinds[static_cast<unsigned>(buffer.kind)] << what << "_id(" << buffer.number << ')';
+    if (buffer.stride != 0) line_ << ' ' << buffer.stride;
+    if (buffer.isTyped()) line_ << "_type(" << (buffer.kind == Buffer::Kind::Typed1d ? "1d" : "2d") << ")_fmtx(uint)";
+    put(line_);
   }
 
   void printDataDeclarations() {
@@ -211,6 +245,8 @@ private:
     for (const Resource& resource : program_.resources)
       put(line_ << "dcl_resource_id(" << resource.number << ")_type(" << (resource.is1d ? "1d" : "2d")
                 << (resource.isNormalized ? "" : ",unnorm") << ")_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)");
+    for (const Buffer& srv : program_.srvs) printBuffer(srv, "srv");
+    for (const Buffer& uav : program_.uavs) printBuffer(uav, "uav");
     for (const Array& buffer : program_.constantBuffers)
       put(line_ << "dcl_cb cb" << buffer.number << '[' << buffer.size << ']');
     for (const Array& array : program_.indexedTemps)

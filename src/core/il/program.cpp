@@ -11,4 +11,13 @@ bool usesGlobalBuffer(const Program& program) {
   });
 }
 
+std::optional<std::uint32_t> uavOf(const Instruction& instruction) {
+  const bool asksForSize = instruction.opcode == Opcode::BufInfo && instruction.variant != 0;
+  return asksForSize || accessesUav(instruction.opcode) ? std::optional(instruction.number) : std::nullopt;
+}
+
+bool usesUav(const Program& program, std::uint32_t number) {
+  return std::ranges::count(program.instructions, std::optional(number), uavOf) != 0;
+}
+
 }  // namespace brcc::il

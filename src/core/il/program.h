@@ -1,8 +1,10 @@
 // An AMD IL shader as plain data.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,19 +15,22 @@ namespace brcc::il {
 
 enum class File : std::uint8_t {
   None,
-  Temp,            ///< `rN`
-  Literal,         ///< `lN`
-  Constant,        ///< `cbN[...]`
-  Global,          ///< `g[...]`
-  IndexedTemp,     ///< `xN[...]`; outside the array a read gives 0 and a write is dropped.
-  Output,          ///< `oN`
-  Position,        ///< `v0`: the floats (x + 0.5, y + 0.5, 0, 1).
-  WinCoord,        ///< `vWinCoord0`: as `v0`.
-  ObjectIndex,     ///< `vObjIndex0`: the pixel's number in the launched rectangle, row by row, in all lanes.
-  ThreadInGroup,   ///< `vTid0`, in all lanes.
-  GroupId,         ///< `vTGroupid0`, in all lanes.
-  AbsoluteThread,  ///< `vaTid0`, in all lanes.
-  Memory,          ///< `mem0`, which only carries the mask of `lds_write_vec`.
+  Temp,              ///< `rN`
+  Literal,           ///< `lN`
+  Constant,          ///< `cbN[...]`
+  Global,            ///< `g[...]`
+  IndexedTemp,       ///< `xN[...]`; outside the array a read gives 0 and a write is dropped.
+  Output,            ///< `oN`
+  Position,          ///< `v0`: the floats (x + 0.5, y + 0.5, 0, 1).
+  WinCoord,          ///< `vWinCoord0`: as `v0`.
+  ObjectIndex,       ///< `vObjIndex0`: the pixel's number in the launched rectangle, row by row, in all lanes.
+  ThreadInGroup,     ///< `vTid0`, in all lanes.
+  GroupId,           ///< `vTGroupid0`, in all lanes.
+  AbsoluteThread,    ///< `vaTid0`, in all lanes.
+  ThreadInGroup3d,   ///< `vTidInGrp0`: x, y, z and 0. The three above count x fastest.
+  GroupId3d,         ///< `vThreadGrpId0`
+  AbsoluteThread3d,  ///< `vAbsTid0`
+  Memory,            ///< `mem0`, which only carries the mask of a store.
 };
 
 constexpr bool isArray(File file) {
@@ -108,6 +113,26 @@ enum class ZeroOp : std::uint8_t {
 
 enum FenceFlag : std::uint8_t { FenceThreads = 1, FenceLds = 2, FenceMemory = 4, FenceSharedRegisters = 8 };
 
+/// What an atomic instruction makes of the dword `old`, given `v`.
+enum class Atomic : std::uint8_t {
+  Add,
+  Sub,
+  ReverseSub,  ///< v - old
+  Min,
+  Max,
+  UMin,
+  UMax,
+  And,
+  Or,
+  Xor,
+  Exchange,
+  Increment,  ///< 0 if old >= v, else old + 1; unsigned.
+  Decrement,  ///< v if old is 0 or above v, else old - 1.
+};
+
+/// How `sample` takes its coordinates.
+enum class Coordinates : std::uint8_t { AsDeclared, Normalized, Unnormalized };
+
 struct Instruction {
   Opcode opcode = Opcode::Nop;
   Destination destination;
@@ -116,6 +141,8 @@ struct Instruction {
   Relation relation = Relation::Eq;
   ZeroOp zeroOp = ZeroOp::Infinity;
   std::uint8_t sampler = 0;
+  std::uint8_t variant = 0;      ///< See `Control`.
+  bool isFromEvergreen = false;  ///< It is part of a composite that R7xx lacks.
   bool isGatherIndex = false;    ///< The `; gather index` mark of docs/bindings.md.
   std::uint32_t sourceFile = 0;  ///< An index into `Program::sourceFiles`, if `sourceLine` is not 0.
   std::uint32_t sourceLine = 0;  ///< 0 if unknown.
@@ -128,12 +155,34 @@ struct Literal {
   std::uint32_t line = 0;
 };
 
-/// `cbN[size]` and `xN[size]` in registers, or `dcl_lds_id(N) size` in bytes.
+/// `cbN[size]` and `xN[size]`, in registers.
 struct Array {
   std::uint32_t number = 0;
   std::uint32_t size = 0;
   std::uint32_t line = 0;
 };
+
+struct SharedArray {
+  std::uint32_t number = 0;
+  std::uint32_t size = 0;    ///< In bytes.
+  std::uint32_t stride = 0;  ///< In bytes; 0 unless it is structured.
+  std::uint32_t line = 0;
+};
+
+/// A UAV, or an SRV, which is only read and shares its numbers with the resources.
+struct Buffer {
+  enum class Kind : std::uint8_t { Raw, Structured, Arena, Typed1d, Typed2d };
+
+  std::uint32_t number = 0;
+  Kind kind = Kind::Raw;
+  std::uint32_t stride = 0;  ///< In bytes; 0 unless it is structured.
+  std::uint32_t line = 0;
+
+  constexpr bool isTyped() const { return kind >= Kind::Typed1d; }
+};
+
+/// The raw UAV whose dwords `append_buf_alloc` and `append_buf_consume` step.
+inline constexpr std::uint32_t counterUav = limits::uavs - 1;
 
 struct Resource {
   std::uint32_t number = 0;
@@ -156,19 +205,43 @@ struct Program {
   std::vector<std::string> sourceFiles;
 
   std::vector<Literal> literals;
-  std::vector<Array> constantBuffers;  ///< The size binds constant offsets only; an index reaches all that is bound.
+  std::vector<Array> constantBuffers;  ///< Whatever the size, a shader reaches all that is bound.
   std::vector<Array> indexedTemps;
-  std::vector<Array> sharedArrays;
+  std::vector<SharedArray> sharedArrays;
+  std::vector<Buffer> uavs, srvs;
   std::vector<Resource> resources;
   std::vector<Output> outputs;
-  std::uint32_t threadsPerGroup = 0;  ///< 0 in a pixel shader.
+  std::uint32_t threadsPerGroup = 0;              ///< 0 in a pixel shader.
+  std::uint32_t groupHeight = 1, groupDepth = 1;  ///< They divide `threadsPerGroup`.
+  bool hasVariableGroup = false;  ///< `threadsPerGroup` is only the most. An engine runs that many in a row.
   std::uint32_t ldsDwordsPerThread = 0;
 
   /// The main code, then each function from its `Func` on. Running off the end of either returns. The printer supplies
   /// `endmain`, `end` and the declarations of `v0`, `vWinCoord0` and `vObjIndex0`.
   std::vector<Instruction> instructions;
+
+  std::array<std::uint32_t, 3> groupShape() const {
+    return {threadsPerGroup / groupHeight / groupDepth, groupHeight, groupDepth};
+  }
 };
 
+/// The declaration of that number, or null.
+template <class Declaration>
+const Declaration* find(const std::vector<Declaration>& declarations, std::uint32_t number) {
+  const auto found = std::ranges::find(declarations, number, &Declaration::number);
+  return found != declarations.end() ? &*found : nullptr;
+}
+
+constexpr bool hasNormalizedCoordinates(const Instruction& sample, const Resource& resource) {
+  const auto coordinates = static_cast<Coordinates>(sample.variant);
+  return coordinates == Coordinates::AsDeclared ? resource.isNormalized : coordinates == Coordinates::Normalized;
+}
+
 bool usesGlobalBuffer(const Program& program);
+
+/// The number of the UAV that an instruction names, if it names one.
+std::optional<std::uint32_t> uavOf(const Instruction& instruction);
+/// Programs declare UAVs that they never use, and bind nothing to them.
+bool usesUav(const Program& program, std::uint32_t number);
 
 }  // namespace brcc::il

@@ -1,13 +1,11 @@
 #include "core/il/reader.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <map>
 #include <utility>
 
-#include "core/il/declaration_reader.h"
-#include "core/il/instruction_reader.h"
+#include "core/il/code_reader.h"
 #include "core/il/spelling.h"
 #include "core/il/validator.h"
 
@@ -49,43 +47,9 @@ std::string_view faultInEncoding(std::string_view text) {
   return {};
 }
 
-using TexelOffsets = std::map<std::size_t, std::array<float, 2>>;
-
-/// Turns the offset of a fetch into an addition before it, so that engines need not know of offsets.
-void addTexelOffsets(Program& program, const TexelOffsets& offsets) {
-  Register sum = Register::of(File::Temp);
-  for (const Instruction& instruction : program.instructions) {
-    const Register& written = instruction.destination.reg;
-    if (written.file == File::Temp) sum.number = std::max(sum.number, written.number + 1);
-  }
-  Register literal = Register::of(File::Literal);
-  for (const Literal& declared : program.literals) literal.number = std::max(literal.number, declared.number);
-
-  std::vector<Instruction> expanded;
-  for (std::size_t i = 0; i < program.instructions.size(); ++i) {
-    Instruction instruction = program.instructions[i];
-    if (const auto offset = offsets.find(i); offset != offsets.end()) {
-      const bool isFloat = instruction.opcode == Opcode::Sample;
-      auto bits = [isFloat](float texels) {
-        return isFloat ? std::bit_cast<std::uint32_t>(texels) : static_cast<std::uint32_t>(static_cast<int>(texels));
-      };
-      program.literals.push_back(
-          {++literal.number, {bits(offset->second[0]), bits(offset->second[1])}, instruction.line});
-      Instruction add = instruction;
-      add.opcode = isFloat ? Opcode::Add : Opcode::IAdd;
-      add.destination = {.reg = sum};
-      add.sources[1] = {.reg = literal};
-      expanded.push_back(add);
-      instruction.sources[0] = {.reg = sum};
-    }
-    expanded.push_back(instruction);
-  }
-  program.instructions = std::move(expanded);
-}
-
 class Reader {
 public:
-  explicit Reader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  explicit Reader(Diagnostics& diagnostics) : diagnostics_(diagnostics), code_(program_, diagnostics) {}
 
   std::optional<Program> run(std::string_view text) {
     if (const std::string_view fault = faultInEncoding(text); !fault.empty()) {
@@ -104,11 +68,13 @@ public:
       }
       text.remove_prefix(std::min(length + 1, text.size()));
     }
-    if (place_ != Place::AfterEnd)
+    if (macro_ != nullptr)
+      diagnostics_.add({Severity::Error, line_, 0, "the last macro has no 'mend'"});
+    else if (place_ != Place::AfterEnd)
       diagnostics_.add({Severity::Error, std::max(line_, 1U), 0,
                         place_ == Place::BeforeVersion ? "there is no shader here" : "the shader has no 'end'"});
     if (diagnostics_.hasErrors()) return std::nullopt;
-    if (!texelOffsets_.empty()) addTexelOffsets(program_, texelOffsets_);
+    code_.finish();
     validate(program_, diagnostics_);
     if (diagnostics_.hasErrors()) return std::nullopt;
     return std::move(program_);
@@ -140,14 +106,26 @@ private:
       if (comment) readComment(*comment);
       return;
     }
-    if (place_ == Place::BeforeVersion) {
-      readVersion(scanner);
-    } else if (scanner.startsWith("dcl")) {
-      readDeclaration(scanner, line_, program_);
-    } else if (!acceptEnding(scanner)) {
-      readCode(scanner, comment && trimmed(*comment) == spelling::gatherMark);
-    }
+    if (macro_ != nullptr && !scanner.startsWithWord("mend")) return macro_->body.push_back({statement_, line_});
+    const Origin origin{line_, sourceFile_, sourceLine_, comment && trimmed(*comment) == spelling::gatherMark};
+    // A C string that lacks its newline glues two statements together.
+    do {
+      readStatement(scanner, origin);
+    } while (scanner.atLetter() && place_ != Place::AfterEnd);
     if (!scanner.atEnd()) scanner.failExpecting("the end of the line");
+  }
+
+  void readStatement(Scanner& scanner, const Origin& origin) {
+    if (macro_ != nullptr && scanner.accept("mend")) {
+      macro_ = nullptr;
+    } else if (scanner.startsWithWord("mdef")) {
+      macro_ = &code_.define(scanner);
+    } else if (place_ == Place::BeforeVersion) {
+      readVersion(scanner);
+    } else if (!acceptEnding(scanner)) {
+      enter(scanner);
+      code_.read(scanner, origin);
+    }
   }
 
   void readComment(std::string_view comment) {
@@ -182,6 +160,9 @@ private:
     if (scanner.accept("il_cs")) {
       program_.stage = Stage::Compute;
     } else if (!scanner.accept("il_ps")) {
+      for (const std::string_view stage : {"il_vs", "il_gs", "il_hs", "il_ds"}) {
+        if (scanner.startsWithWord(stage)) scanner.fail("graphics stages are not supported, only il_ps and il_cs");
+      }
       scanner.failExpecting("il_ps_2_0 or il_cs_2_0");
     }
     for (int part = 0; part < 2 && scanner.accept("_"); ++part) scanner.takeUnsigned();
@@ -205,29 +186,20 @@ private:
     return true;
   }
 
-  void readCode(Scanner& scanner, bool isMarked) {
-    const Scanner start = scanner;
-    auto [instruction, texelOffset] = readInstruction(scanner);
-    if (instruction.opcode == Opcode::Func) {
-      if (std::exchange(place_, Place::InFunction) == Place::InMain) start.fail("'endmain' must come before functions");
-    } else if (place_ == Place::BetweenFunctions) {
-      start.fail("this instruction is outside the main code and every function");
+  /// Makes sure that the next statement may stand here.
+  void enter(const Scanner& statement) {
+    if (statement.startsWithWord("func")) {
+      if (std::exchange(place_, Place::InFunction) == Place::InMain)
+        statement.fail("'endmain' must come before functions");
+    } else if (place_ == Place::BetweenFunctions && !statement.startsWith("dcl")) {
+      statement.fail("this instruction is outside the main code and every function");
     }
-    instruction.isGatherIndex = isMarked && instruction.opcode == Opcode::IMin;
-    instruction.sourceFile = sourceFile_;
-    instruction.sourceLine = sourceLine_;
-    instruction.line = line_;
-    if (texelOffset != std::array<float, 2>{}) {
-      const auto resource = std::ranges::find(program_.resources, instruction.number, &Resource::number);
-      if (instruction.opcode == Opcode::Sample && (resource == program_.resources.end() || resource->isNormalized))
-        start.fail("a texel offset needs a resource that is already declared 'unnorm'");
-      texelOffsets_[program_.instructions.size()] = texelOffset;
-    }
-    program_.instructions.push_back(instruction);
   }
 
   Diagnostics& diagnostics_;
   Program program_;
+  CodeReader code_;
+  Macro* macro_ = nullptr;  ///< Whose body is being read.
   Place place_ = Place::BeforeVersion;
   std::uint32_t line_ = 0;
   std::string statement_;
@@ -235,7 +207,6 @@ private:
   std::map<std::string, std::uint32_t> sourceFiles_;
   std::uint32_t sourceFile_ = 0;
   std::uint32_t sourceLine_ = 0;
-  TexelOffsets texelOffsets_;
 };
 
 }  // namespace

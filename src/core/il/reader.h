@@ -10,6 +10,7 @@
 namespace brcc::il {
 
 /// Reads and validates any text. A program is returned exactly if no error was added to `diagnostics`.
+/// Macros and composite instructions are expanded.
 std::optional<Program> read(std::string_view text, Diagnostics& diagnostics);
 
 }  // namespace brcc::il

@@ -34,6 +34,13 @@ bool Scanner::atEnd() {
   return position_ == text_.size();
 }
 
+bool Scanner::atLetter() const { return isLetter(peek()); }
+
+bool Scanner::startsWithWord(std::string_view word) const {
+  const char next = word.size() < rest().size() ? rest()[word.size()] : '\0';
+  return !isLetter(next) && !isDigit(next) && startsWith(word);
+}
+
 bool Scanner::accept(std::string_view word) {
   if (!startsWith(word)) return false;
   skip(word.size());

@@ -28,8 +28,11 @@ public:
   void skipSpace();
   /// Skips space first.
   bool atEnd();
+  bool atLetter() const;
 
   bool startsWith(std::string_view word) const { return equalsIgnoringCase(rest().substr(0, word.size()), word); }
+  /// Whether `word` comes next, and then no letter or digit.
+  bool startsWithWord(std::string_view word) const;
   bool accept(std::string_view word);
   /// The index of the first of `words` that comes next. Empty words never match.
   std::optional<unsigned> acceptOneOf(std::span<const std::string_view> words);

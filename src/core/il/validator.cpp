@@ -20,11 +20,27 @@ std::string nameOf(const Register& reg) {
   return fmt::format("{}{}", spelling::files[static_cast<unsigned>(reg.file)], reg.number);
 }
 
+std::string_view nameOf(const Buffer& buffer) {
+  constexpr std::array<std::string_view, 5> names{"raw", "structured", "byte-addressed arena", "typed", "typed"};
+  return names[static_cast<unsigned>(buffer.kind)];
+}
+
+/// Empty if any will do.
+std::string_view kindWantedBy(Opcode opcode) {
+  using enum Opcode;
+  if (opcode == SrvRawLoad || opcode == UavRawLoad || opcode == UavRawStore)
+    return nameOf(Buffer{.kind = Buffer::Kind::Raw});
+  if (opcode == UavArenaLoad || opcode == UavArenaStore) return nameOf(Buffer{.kind = Buffer::Kind::Arena});
+  if (opcode == UavLoad || opcode == UavStore) return nameOf(Buffer{.kind = Buffer::Kind::Typed1d});
+  const bool isStructured = opcode == SrvStructLoad || opcode == UavStructLoad || opcode == UavStructStore;
+  return isStructured ? nameOf(Buffer{.kind = Buffer::Kind::Structured}) : "";
+}
+
 bool isWritable(File file) {
   return file == File::Temp || file == File::Global || file == File::IndexedTemp || file == File::Output;
 }
 
-bool isReadable(File file) { return file != File::None && file != File::Output && file != File::Memory; }
+bool isReadable(File file) { return file != File::None && file != File::Memory; }
 
 /// From the number of each declaration to its size.
 using Declared = std::unordered_map<std::uint32_t, std::uint32_t>;
@@ -40,6 +56,12 @@ public:
     indexedTemps_ = declare(program_.indexedTemps, "x", limits::registerNumbers);
     shared_ = declare(program_.sharedArrays, "shared array ", limits::registerNumbers);
     resources_ = declare(program_.resources, "resource ", limits::resources);
+    declare(program_.uavs, "UAV ", limits::uavs);
+    declare(program_.srvs, "SRV ", limits::resources);
+    for (const Buffer& srv : program_.srvs) {
+      line_ = srv.line;
+      if (resources_.contains(srv.number)) error("SRV {0} has the number of resource {0}", srv.number);
+    }
     outputs_ = declare(program_.outputs, "o", limits::outputs);
     checkSizes();
     for (const Instruction& instruction : program_.instructions) {
@@ -69,7 +91,7 @@ private:
       error("a thread's shared memory must be a multiple of 4 dwords, up to {}", limits::ldsDwordsPerThread);
     if (!program_.outputs.empty()) {
       line_ = program_.outputs.front().line;
-      error("a compute shader has no outputs; it writes to g[]");
+      error("a compute shader has no outputs; it writes to g[] or a UAV");
     }
   }
 
@@ -100,7 +122,7 @@ private:
         error("indexed temporaries must not be empty, or hold more than {} registers in all", limits::indexedTemps);
     }
     std::uint64_t bytes = 0;
-    for (const Array& array : program_.sharedArrays) {
+    for (const SharedArray& array : program_.sharedArrays) {
       line_ = array.line;
       bytes += array.size;
       if (array.size == 0 || array.size % 4 != 0 || bytes > limits::sharedBytes)
@@ -112,7 +134,7 @@ private:
     line_ = instruction.line;
     const OpcodeInfo& opcode = info(instruction.opcode);
     if (opcode.hasDestination()) checkDestination(instruction);
-    for (unsigned i = 0; i < opcode.sources; ++i) checkSource(instruction.sources[i], opcode);
+    for (unsigned i = 0; i < opcode.sources; ++i) checkSource(instruction, i);
     checkControl(instruction);
     if (isDiscard(instruction.opcode)) require(Stage::Pixel, opcode.spelling);
     if (instruction.opcode == Opcode::LdsReadVec && program_.ldsDwordsPerThread == 0)
@@ -140,11 +162,22 @@ private:
                 program_.ldsDwordsPerThread);
         break;
       case Control::LdsId:
+      case Control::LdsAtomic:
         if (!shared_.contains(number)) error("shared array {} is not declared", number);
+        break;
+      case Control::SrvId: checkBuffer(instruction, program_.srvs, "SRV"); break;
+      case Control::UavId:
+      case Control::ArenaId:
+      case Control::UavAtomic: checkBuffer(instruction, program_.uavs, "UAV"); break;
+      case Control::Extent:
+        if (uavOf(instruction)) return checkBuffer(instruction, program_.uavs, "UAV");
+        if (instruction.opcode == Opcode::BufInfo && find(program_.srvs, number) != nullptr) break;
+        if (!resources_.contains(number)) error("resource {} is not declared", number);
         break;
       case Control::Fence:
         if (number == 0) error("a fence needs _threads, _lds, _memory or _sr");
-        if ((number & ~unsigned{FenceMemory}) != 0) require(Stage::Compute, "this fence");
+        if ((number & ~unsigned{FenceMemory}) != 0 && program_.stage == Stage::Pixel)
+          warn("a pixel shader has no group, so this fence waits for no other thread");
         break;
       case Control::None:
       case Control::Relation:
@@ -153,11 +186,21 @@ private:
     }
   }
 
+  void checkBuffer(const Instruction& instruction, const std::vector<Buffer>& buffers, std::string_view what) {
+    const Buffer* buffer = find(buffers, instruction.number);
+    if (buffer == nullptr) return error("{} {} is not declared", what, instruction.number);
+    if (const std::string_view wanted = kindWantedBy(instruction.opcode);
+        !wanted.empty() && wanted != nameOf(*buffer)) {
+      error("{} needs a {} {}, and {} is {}", info(instruction.opcode).spelling, wanted, what, instruction.number,
+            nameOf(*buffer));
+    }
+  }
+
   void checkDestination(const Instruction& instruction) {
     const OpcodeInfo& opcode = info(instruction.opcode);
     const Destination& destination = instruction.destination;
-    if (instruction.opcode == Opcode::LdsWriteVec) {
-      if (destination.reg.file != File::Memory) error("the destination of lds_write_vec must be mem0");
+    if (opcode.destination == Data::Mask) {
+      if (destination.reg.file != File::Memory) error("the destination of {} must be mem0", opcode.spelling);
     } else if (!isWritable(destination.reg.file)) {
       error("{} cannot be written", nameOf(destination.reg));
     }
@@ -171,14 +214,17 @@ private:
       error("{} writes a double, so its mask must be xy or zw", opcode.spelling);
   }
 
-  void checkSource(const Source& source, const OpcodeInfo& opcode) {
+  void checkSource(const Instruction& instruction, unsigned index) {
+    const OpcodeInfo& opcode = info(instruction.opcode);
+    const Source& source = instruction.sources[index];
+    const Data data = dataOf(instruction.opcode, index);
     if (!isReadable(source.reg.file)) error("{} cannot be read", nameOf(source.reg));
     checkRegister(source.reg);
-    if (opcode.source == Data::Bits && (source.negate != 0 || source.abs || source.hasArithmetic()))
+    if (data == Data::Bits && (source.negate != 0 || source.abs || source.hasArithmetic()))
       error("a source of {} takes no modifier", opcode.spelling);
-    if (opcode.source == Data::Int && (source.abs || source.hasArithmetic()))
+    if (data == Data::Int && (source.abs || source.hasArithmetic()))
       error("a source of {} takes no modifier but _neg", opcode.spelling);
-    if (opcode.source == Data::Double && source.hasArithmetic())
+    if (data == Data::Double && source.hasArithmetic())
       error("a source of {} takes no modifier but _neg and _abs", opcode.spelling);
   }
 
@@ -213,6 +259,9 @@ private:
       case File::ThreadInGroup:
       case File::GroupId:
       case File::AbsoluteThread:
+      case File::ThreadInGroup3d:
+      case File::GroupId3d:
+      case File::AbsoluteThread3d:
         if (program_.stage != Stage::Compute) require(Stage::Compute, nameOf(reg));
         break;
       case File::None:
@@ -237,7 +286,11 @@ private:
     if (entry == declared.end()) {
       error("{} is not declared", nameOf(reg));
     } else if (!reg.isIndexed() && reg.offset >= entry->second) {
-      error("{0}[{1}] is outside {0}, whose size is {2}", nameOf(reg), reg.offset, entry->second);
+      // Programs count on reading what is bound beyond a constant buffer's declared size.
+      const bool isReachable = reg.file == File::Constant && reg.offset < limits::constantSlots;
+      diagnostics_.add(
+          {isReachable ? Severity::Warning : Severity::Error, line_, 0,
+           fmt::format("{0}[{1}] is outside {0}, whose size is {2}", nameOf(reg), reg.offset, entry->second)});
     }
   }
 

@@ -32,7 +32,12 @@ enum Trait : std::uint16_t {
   Terminator = 64,  ///< Ends its block.
   HasImm = 128,
   HasLane = 256,
+  HasAtomicKind = 512,  ///< In `lane`.
 };
+
+enum class AtomicKind : std::uint8_t { Add, And, Or, Xor, SMin, SMax, UMin, UMax, Exchange, CompareExchange };
+inline constexpr std::array atomicKindNames{"add",  "and",  "or",   "xor",  "smin",
+                                            "smax", "umin", "umax", "xchg", "cmpxchg"};
 
 /// A type in a signature of `ops.def`.
 enum class Pattern : std::uint8_t { Void, Bool, I32, F32, F64, Float, Any };

@@ -48,6 +48,7 @@ private:
     text_ += info(inst.op).name;
     if (has(inst.op, HasImm)) text_ += fmt::format(" #{}", inst.imm);
     if (has(inst.op, HasLane)) text_ += fmt::format(".{}", "xyzw"[inst.lane]);
+    if (has(inst.op, HasAtomicKind)) text_ += fmt::format(".{}", atomicKindNames[inst.lane]);
     const char* separator = " ";
     for (const Value arg : inst.operands()) {
       text_ += separator + operand(arg);

@@ -109,6 +109,10 @@ private:
       expect(".");
       inst.lane = choose(std::array{"x", "y", "z", "w"}, std::identity(), "a lane");
     }
+    if (has(inst.op, HasAtomicKind)) {
+      expect(".");
+      inst.lane = choose(atomicKindNames, std::identity(), "an atomic operation");
+    }
     for (Value& arg : inst.operands()) {
       if (&arg != inst.args.data()) expect(",");
       arg = operand();

@@ -51,6 +51,8 @@ Bits foldInteger(Op op, std::uint32_t a, std::uint32_t b) {
     case Op::Or: return a | b;
     case Op::Xor: return a ^ b;
     case Op::Not: return ~a;
+    case Op::CountOnes: return std::popcount(a);
+    case Op::LeadingZeros: return std::countl_zero(a);
     case Op::IEq: return a == b;
     case Op::INe: return a != b;
     case Op::SLt: return signedA < signedB;

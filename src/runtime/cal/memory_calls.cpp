@@ -108,6 +108,7 @@ CALresult calCtxSetMem(CALcontext context, CALname name, CALmem mem) {
 CALresult calMemCopy(CALevent* event, CALcontext context, CALmem source, CALmem target, CALuint) {
   return create(event, [&](State& state) {
     Context& owner = state.contexts[context];
+    const Clock::time_point start = Clock::now();
     const Layout &from = owner.mems[source]->layout(), &to = owner.mems[target]->layout();
     if (from.format != to.format) throw Failure(CAL_RESULT_ERROR, "the source and the target have different formats");
     const std::size_t bytes = from.format.stored.bytes();
@@ -117,12 +118,12 @@ CALresult calMemCopy(CALevent* event, CALcontext context, CALmem source, CALmem 
         throw Failure(CAL_RESULT_ERROR, "the target is smaller than the source");
       transfer = {.rowBytes = from.bytes()};
     }
-    if (owner.mems[source] == owner.mems[target]) return owner.addEvent(0);
-    Use read(*owner.mems[source], owner.device(), Use::Kind::Bytes);
-    Use written(*owner.mems[target], owner.device(), Use::Kind::Bytes);
+    if (owner.mems[source] == owner.mems[target]) return owner.addEvent(0, start);
+    Use read(*owner.mems[source], owner.device(), Use::Kind::Words);
+    Use written(*owner.mems[target], owner.device(), Use::Kind::Words);
     const device::Ticket ticket = owner.device().copy(*read.view().buffer, *written.view().buffer, transfer);
     read.finish(ticket, false);
     written.finish(ticket, true);
-    return owner.addEvent(ticket);
+    return owner.addEvent(ticket, start);
   });
 }

@@ -18,6 +18,11 @@ std::vector<Variable> variablesOf(const il::Program& program) {
   add(program.resources, Kind::Input, "i");
   add(program.outputs, Kind::Output, "o");
   add(program.constantBuffers, Kind::Constants, "cb");
+  add(program.srvs, Kind::Srv, "i");
+  for (const il::Buffer& uav : program.uavs) {
+    variables.push_back({uav.isTyped() ? Kind::TypedUav : Kind::Uav, uav.number, fmt::format("uav{}", uav.number),
+                         il::usesUav(program, uav.number)});
+  }
   if (il::usesGlobalBuffer(program)) variables.push_back({Kind::Global, 0, "g[]"});
   return variables;
 }
@@ -43,14 +48,11 @@ CALresult calImageFree(CALimage image) {
 CALresult calModuleLoad(CALmodule* module, CALcontext context, CALimage image) {
   return create(module, [&](State& state) {
     Context& owner = state.contexts[context];
-    const std::string text = textOf(image);
-    const il::Program program = device::readShader(text);
-    const CALmodule handle = owner.modules.add({owner.device().load(text), program.threadsPerGroup});
+    const CALmodule handle = owner.modules.add(Module(owner.device(), textOf(image)));
     Module& loaded = owner.modules[handle];
-    loaded.sharedDwords = program.threadsPerGroup * program.ldsDwordsPerThread;
-    for (const il::Array& array : program.sharedArrays) loaded.sharedDwords += array.size / 4;
     loaded.entry = owner.functions.add(handle);
-    for (Variable& variable : variablesOf(program)) loaded.names.push_back(owner.variables.add(std::move(variable)));
+    for (Variable& variable : variablesOf(loaded.shader()))
+      loaded.names.push_back(owner.variables.add(std::move(variable)));
     return handle;
   });
 }
@@ -87,12 +89,15 @@ CALresult calModuleGetFuncInfo(CALfuncInfo* info, CALcontext context, CALmodule 
   return create(info, [&](State& state) {
     const Module& loaded = state.contexts[context].modules[module];
     if (func != loaded.entry) throw Failure(CAL_RESULT_BAD_HANDLE, "{} is not a function of this module", func);
-    return CALfuncInfo{.numThreadPerGroup = loaded.threadsPerGroup,
-                       .numThreadPerGroupX = loaded.threadsPerGroup,
-                       .numThreadPerGroupY = 1,
-                       .numThreadPerGroupZ = 1,
+    const il::Program& shader = loaded.shader();
+    CALuint sharedDwords = shader.threadsPerGroup * shader.ldsDwordsPerThread;
+    for (const il::SharedArray& array : shader.sharedArrays) sharedDwords += array.size / 4;
+    return CALfuncInfo{.numThreadPerGroup = shader.threadsPerGroup,
+                       .numThreadPerGroupX = shader.groupShape()[0],
+                       .numThreadPerGroupY = shader.groupHeight,
+                       .numThreadPerGroupZ = shader.groupDepth,
                        .wavefrontSize = wavefrontSize,
                        .LDSSizeAvailable = il::limits::sharedBytes / 4,
-                       .LDSSizeUsed = loaded.sharedDwords};
+                       .LDSSizeUsed = sharedDwords};
   });
 }

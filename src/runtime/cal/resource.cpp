@@ -57,9 +57,10 @@ void Resource::publish() {
 Use::Use(Resource& resource, device::Device& device, Kind kind) : resource_(resource), device_(device) {
   const Layout& layout = resource.layout();
   view_ = {resource.residentBuffer(), 0, layout.width, layout.height, layout.pitch, layout.format.stored};
-  if (kind == Kind::Bytes) {
-    const auto slots = static_cast<std::uint32_t>(layout.bytes() / sizeof(device::ConstantSlot));
-    view_ = {view_.buffer, 0, slots, 1, slots, {}};
+  if (kind != Kind::Elements) {
+    const device::Format format{.lanes = static_cast<std::uint8_t>(kind == Kind::Slots ? 4 : 1)};
+    const auto count = static_cast<std::uint32_t>(layout.bytes() / format.bytes());
+    view_ = {view_.buffer, 0, count, 1, count, format};
   }
   const bool converts = kind == Kind::Elements && layout.format.isNormalized;
   if (view_.buffer != nullptr && !converts) return;

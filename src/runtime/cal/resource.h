@@ -57,11 +57,11 @@ private:
 /// A resource as a device sees it for one launch or copy.
 class Use {
 public:
-  enum class Kind : std::uint8_t { Bytes, Elements };
+  enum class Kind : std::uint8_t { Slots, Words, Elements };
 
   Use(Resource& resource, device::Device& device, Kind kind);
 
-  /// For `Kind::Bytes`, one row of 16-byte slots.
+  /// For slots, of 16 bytes, or words, one row that covers the whole resource.
   const device::View& view() const { return view_; }
   void finish(device::Ticket ticket, bool writes);
 

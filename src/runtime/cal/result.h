@@ -11,8 +11,8 @@
 
 namespace brcc::cal {
 
-/// The version of CAL whose core API this is.
-inline constexpr CALuint majorVersion = 1, minorVersion = 4, implementationVersion = 0;
+/// The version of CAL whose core API this is. Programs stop, or turn features off, below some build numbers.
+inline constexpr CALuint majorVersion = 1, minorVersion = 4, implementationVersion = 815;
 
 class __attribute__((visibility("default"))) Failure : public std::runtime_error {
 public:

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "runtime/cal/state.h"
+#include "runtime/device/shader.h"
 
 using namespace brcc;
 using namespace brcc::cal;
@@ -10,6 +11,7 @@ using namespace brcc::cal;
 namespace {
 
 using Kind = Variable::Kind;
+using Shape = std::array<std::uint32_t, 3>;
 
 constexpr std::uint64_t mostThreads = INT32_MAX;
 
@@ -19,15 +21,20 @@ T& grownTo(std::vector<T>& vector, std::size_t index) {
   return vector[index];
 }
 
-Resource& boundTo(Context& context, const Variable& variable, const device::Rectangle& pixels) {
-  if (variable.mem == 0) throw Failure(CAL_RESULT_ERROR, "no memory is bound to {}", variable.name);
-  Resource& resource = *context.mems[variable.mem];
-  const Layout& layout = resource.layout();
-  if (variable.kind == Kind::Output &&
-      (pixels.x + pixels.width > layout.width || pixels.y + pixels.height > layout.height))
-    throw Failure(CAL_RESULT_ERROR, "the domain reaches beyond {}, which is {} x {}", variable.name, layout.width,
-                  layout.height);
-  return resource;
+Resource& boundTo(State& state, Context& context, const Variable& variable) {
+  if (variable.mem != 0) return *context.mems[variable.mem];
+  if (variable.kind == Kind::Uav && variable.number == il::counterUav) return state.atomicCountersOf(context.device());
+  throw Failure(CAL_RESULT_ERROR, "no memory is bound to {}", variable.name);
+}
+
+Use::Kind useOf(Kind kind) {
+  if (kind == Kind::Global) return Use::Kind::Slots;
+  return kind == Kind::Srv || kind == Kind::Uav ? Use::Kind::Words : Use::Kind::Elements;
+}
+
+void clip(device::Rectangle& pixels, const Layout& output) {
+  pixels.width = std::min(pixels.width, output.width - std::min(pixels.x, output.width));
+  pixels.height = std::min(pixels.height, output.height - std::min(pixels.y, output.height));
 }
 
 std::vector<device::ConstantSlot> constantsOf(Resource& resource) {
@@ -39,31 +46,34 @@ std::vector<device::ConstantSlot> constantsOf(Resource& resource) {
 }
 
 /// `launch` says which threads to run; the bindings are filled in here.
-device::Ticket run(Context& context, const Module& module, device::Launch launch) {
-  std::vector<device::View> inputs, outputs;
+device::Ticket run(State& state, Context& context, Module& module, device::Launch launch, const Shape& group) {
+  std::vector<device::View> inputs, outputs, uavs;
   std::vector<std::vector<device::ConstantSlot>> constants;
-  std::vector<std::pair<Use, Kind>> uses;
+  std::vector<std::pair<Use, bool>> uses;
   for (const CALname name : module.names) {
     const Variable& variable = context.variables[name];
-    Resource& resource = boundTo(context, variable, launch.pixels);
-    if (variable.kind == Kind::Constants) {
+    if (!variable.isUsed) continue;
+    Resource& resource = boundTo(state, context, variable);
+    const Kind kind = variable.kind;
+    if (kind == Kind::Constants) {
       grownTo(constants, variable.number) = constantsOf(resource);
       continue;
     }
-    const bool isGlobal = variable.kind == Kind::Global;
-    uses.emplace_back(Use(resource, context.device(), isGlobal ? Use::Kind::Bytes : Use::Kind::Elements),
-                      variable.kind);
-    (isGlobal ? launch.global : grownTo(variable.kind == Kind::Input ? inputs : outputs, variable.number)) =
-        uses.back().first.view();
+    if (kind == Kind::Output) clip(launch.pixels, resource.layout());
+    const bool isWritten = kind != Kind::Input && kind != Kind::Srv;
+    std::vector<device::View>& views = !isWritten ? inputs : kind == Kind::Output ? outputs : uavs;
+    device::View& view = kind == Kind::Global ? launch.global : grownTo(views, variable.number);
+    view = uses.emplace_back(Use(resource, context.device(), useOf(kind)), isWritten).first.view();
   }
   if (launch.groups == 0 && (launch.pixels.width == 0 || launch.pixels.height == 0)) return 0;
 
   const std::vector<std::span<const device::ConstantSlot>> spans(constants.begin(), constants.end());
   launch.inputs = inputs;
   launch.outputs = outputs;
+  launch.uavs = uavs;
   launch.constants = spans;
-  const device::Ticket ticket = module.program->launch(launch);
-  for (auto& [use, kind] : uses) use.finish(ticket, kind != Kind::Input);
+  const device::Ticket ticket = module.programFor(group).launch(launch);
+  for (auto& [use, isWritten] : uses) use.finish(ticket, isWritten);
   return ticket;
 }
 
@@ -71,16 +81,19 @@ std::uint32_t volumeOf(const CALdomain3D& size) {
   return std::min(std::min(std::uint64_t{size.width} * size.height, mostThreads + 1) * size.depth, mostThreads + 1);
 }
 
-device::Ticket runGrid(Context& context, const CALprogramGrid& grid) {
-  const Module& module = context.modules[context.functions[grid.func]];
-  if (module.threadsPerGroup == 0) throw Failure(CAL_RESULT_ERROR, "a grid needs a compute shader");
-  if (volumeOf(grid.gridBlock) != module.threadsPerGroup)
-    throw Failure(CAL_RESULT_INVALID_PARAMETER, "gridBlock must have the {} threads that the shader declares",
-                  module.threadsPerGroup);
-  const std::uint32_t groups = volumeOf(grid.gridSize);
-  if (groups > mostThreads / module.threadsPerGroup)
-    throw Failure(CAL_RESULT_INVALID_PARAMETER, "the grid is too large");
-  return run(context, module, {.groups = groups});
+device::Ticket runGrid(State& state, Context& context, const CALprogramGrid& grid) {
+  Module& module = context.modules[context.functions[grid.func]];
+  const il::Program& shader = module.shader();
+  if (shader.stage != il::Stage::Compute) throw Failure(CAL_RESULT_ERROR, "a grid needs a compute shader");
+  const std::uint32_t threads = volumeOf(grid.gridBlock), groups = volumeOf(grid.gridSize);
+  if (shader.hasVariableGroup ? threads == 0 || threads > shader.threadsPerGroup : threads != shader.threadsPerGroup) {
+    throw Failure(CAL_RESULT_INVALID_PARAMETER, "gridBlock must have {}the {} threads that the shader declares",
+                  shader.hasVariableGroup ? "at most " : "", shader.threadsPerGroup);
+  }
+  if (groups > mostThreads / threads) throw Failure(CAL_RESULT_INVALID_PARAMETER, "the grid is too large");
+  return run(state, context, module,
+             {.groups = groups, .gridHeight = grid.gridSize.height, .gridDepth = grid.gridSize.depth},
+             {grid.gridBlock.width, grid.gridBlock.height, grid.gridBlock.depth});
 }
 
 }  // namespace
@@ -88,14 +101,19 @@ device::Ticket runGrid(Context& context, const CALprogramGrid& grid) {
 CALresult calCtxRunProgram(CALevent* event, CALcontext context, CALfunc func, const CALdomain* domain) {
   return create(event, [&](State& state) {
     Context& owner = state.contexts[context];
-    const Module& module = owner.modules[owner.functions[func]];
+    const Clock::time_point start = Clock::now();
+    Module& module = owner.modules[owner.functions[func]];
     const auto [x, y, width, height] = required(domain);
     const std::uint64_t threads = std::uint64_t{width} * height;
     if (std::max(std::uint64_t{x} + width, std::uint64_t{y} + height) > device::pixelLimit || threads > mostThreads)
       throw Failure(CAL_RESULT_ERROR, "the domain is too large");
-    if (module.threadsPerGroup == 0) return owner.addEvent(run(owner, module, {.pixels = {x, y, width, height}}));
-    const auto groups = static_cast<std::uint32_t>((threads + module.threadsPerGroup - 1) / module.threadsPerGroup);
-    return owner.addEvent(run(owner, module, {.groups = groups}));
+    device::Launch launch;
+    if (module.shader().stage == il::Stage::Compute) {
+      device::coverWithGroups(launch, module.shader(), width, height);
+    } else {
+      launch.pixels = {x, y, width, height};
+    }
+    return owner.addEvent(run(state, owner, module, launch, module.shader().groupShape()), start);
   });
 }
 
@@ -108,10 +126,11 @@ CALresult calCtxRunProgramGridArray(CALevent* event, CALcontext context, CALprog
   return create(event, [&](State& state) {
     Context& owner = state.contexts[context];
     const CALprogramGridArray& array = required(grids);
+    const Clock::time_point start = Clock::now();
     device::Ticket ticket = 0;
     for (const CALprogramGrid& grid : std::span(&required(array.gridArray), array.num))
-      ticket = std::max(ticket, runGrid(owner, grid));
-    return owner.addEvent(ticket);
+      ticket = std::max(ticket, runGrid(state, owner, grid));
+    return owner.addEvent(ticket, start);
   });
 }
 

@@ -1,5 +1,8 @@
 #include "runtime/cal/state.h"
 
+#include "core/il/printer.h"
+#include "runtime/device/shader.h"
+
 namespace brcc::cal {
 
 CALuint newHandle() {
@@ -8,13 +11,32 @@ CALuint newHandle() {
   return ++last;
 }
 
-void Context::forgetFinished() {
-  while (!unfinished_.empty() && device_->isFinished(unfinished_.front())) unfinished_.pop_front();
+Module::Module(device::Device& device, std::string_view text) : device_(&device), shader_(device::readShader(text)) {
+  if (!shader_.hasVariableGroup) programs_[shader_.groupShape()] = device.load(text);
 }
 
-CALevent Context::addEvent(device::Ticket ticket) {
-  forgetFinished();
+device::Program& Module::programFor(const std::array<std::uint32_t, 3>& group) {
+  std::unique_ptr<device::Program>& program = programs_[shader_.hasVariableGroup ? group : shader_.groupShape()];
+  if (program) return *program;
+  il::Program fixed = shader_;
+  fixed.hasVariableGroup = false;
+  fixed.threadsPerGroup = group[0] * group[1] * group[2];
+  fixed.groupHeight = group[1];
+  fixed.groupDepth = group[2];
+  program = device_->load(il::print(fixed));
+  return *program;
+}
+
+void Context::forgetFinished() {
+  if (unfinished_.empty()) return;
+  while (!unfinished_.empty() && device_->isFinished(unfinished_.front())) unfinished_.pop_front();
+  if (unfinished_.empty()) busyBefore_ += Clock::now() - busySince_;
+}
+
+CALevent Context::addEvent(device::Ticket ticket, Clock::time_point start) {
+  if (unfinished_.empty()) busySince_ = start;
   unfinished_.push_back(ticket);
+  forgetFinished();
   return ++lastEvent_;
 }
 
@@ -23,6 +45,20 @@ bool Context::isDone(CALevent event) {
     throw Failure(CAL_RESULT_BAD_HANDLE, "{} is not an event of this context", event);
   forgetFinished();
   return lastEvent_ - event >= unfinished_.size();
+}
+
+device::Ticket Context::ticketOf(CALevent event) {
+  return isDone(event) ? 0 : *std::max_element(unfinished_.begin(), unfinished_.end() - (lastEvent_ - event));
+}
+
+Clock::duration Context::busyTime() {
+  forgetFinished();
+  return busyBefore_ + (unfinished_.empty() ? Clock::duration() : Clock::now() - busySince_);
+}
+
+Resource& State::atomicCountersOf(device::Device& device) {
+  const Layout layout{CAL_MAX_ATOMIC_COUNTER, 1, CAL_MAX_ATOMIC_COUNTER, ElementFormat(CAL_FORMAT_UNSIGNED_INT32_1)};
+  return atomicCounters.try_emplace(&device, std::vector{&device}, layout, nullptr).first->second;
 }
 
 Library& Library::instance() {

@@ -1,11 +1,13 @@
 // Everything that CAL's handles stand for.
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <map>
 #include <mutex>
 #include <optional>
 
+#include "CAL/cal_ext_counter.h"
 #include "core/il/program.h"
 #include "runtime/cal/resource.h"
 #include "runtime/cal/result.h"
@@ -15,6 +17,8 @@ namespace brcc::cal {
 
 /// A number that no handle of any kind has had.
 CALuint newHandle();
+
+using Clock = std::chrono::steady_clock;
 
 template <class T>
 class Table {
@@ -44,20 +48,37 @@ private:
 
 /// A name of a shader that memory can be bound to.
 struct Variable {
-  enum class Kind : std::uint8_t { Input, Output, Constants, Global };
+  enum class Kind : std::uint8_t { Input, Srv, Output, Constants, Global, TypedUav, Uav };
 
   Kind kind;
   std::uint32_t number;
   std::string name;
+  bool isUsed = true;
   CALmem mem = 0;
 };
 
-struct Module {
-  std::unique_ptr<device::Program> program;
-  std::uint32_t threadsPerGroup = 0;  ///< 0 for a pixel shader.
-  std::uint32_t sharedDwords = 0;
+class Module {
+public:
+  Module(device::Device& device, std::string_view text);
+
+  const il::Program& shader() const { return shader_; }
+  /// `group` has the launch's threads along each axis, which a shader with a variable group is loaded again for.
+  device::Program& programFor(const std::array<std::uint32_t, 3>& group);
+
   CALfunc entry = 0;
   std::vector<CALname> names;
+
+private:
+  device::Device* device_;
+  il::Program shader_;
+  std::map<std::array<std::uint32_t, 3>, std::unique_ptr<device::Program>> programs_;
+};
+
+struct Counter {
+  CALcountertype type;
+  /// When it was begun, and how long its context had then been busy.
+  std::optional<std::pair<Clock::time_point, Clock::duration>> start;
+  std::optional<float> result;
 };
 
 class Context {
@@ -65,13 +86,20 @@ public:
   explicit Context(device::Device& device) : device_(&device) {}
 
   device::Device& device() const { return *device_; }
-  CALevent addEvent(device::Ticket ticket);
+  /// For work that was begun at `start`.
+  CALevent addEvent(device::Ticket ticket, Clock::time_point start);
   bool isDone(CALevent event);
+  /// What the device must have finished for that event to be done.
+  device::Ticket ticketOf(CALevent event);
+  device::Ticket lastTicket() { return lastEvent_ != 0 ? ticketOf(lastEvent_) : 0; }
+  /// How long it has had unfinished work. Work counts as such until something finds that it is done.
+  Clock::duration busyTime();
 
   Table<std::shared_ptr<Resource>> mems{"a memory in this context"};
   Table<Module> modules{"a module in this context"};
   Table<CALmodule> functions{"a function in this context"};
   Table<Variable> variables{"a name in this context"};
+  Table<Counter> counters{"a counter in this context"};
 
 private:
   void forgetFinished();
@@ -79,10 +107,17 @@ private:
   device::Device* device_;
   CALevent lastEvent_ = 0;
   std::deque<device::Ticket> unfinished_;  ///< Of the events up to the last.
+  Clock::time_point busySince_;
+  Clock::duration busyBefore_{};
 };
 
 struct State {
+  /// The dwords that append_buf_alloc and append_buf_consume step.
+  Resource& atomicCountersOf(device::Device& device);
+
   device::Devices available;
+  CALtarget target;
+  std::map<device::Device*, Resource> atomicCounters;
   Table<device::Device*> devices{"an open device"};
   Table<std::shared_ptr<Resource>> resources{"a resource"};
   Table<Context> contexts{"a context"};

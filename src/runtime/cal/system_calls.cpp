@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/il/scanner.h"
 #include "runtime/cal/state.h"
 
 using namespace brcc;
@@ -24,6 +25,16 @@ void fillSized(T* target, T value) {
   std::memcpy(target, &value, std::min<std::size_t>(value.struct_size, sizeof value));
 }
 
+CALtarget selectedTarget() {
+  const char* name = std::getenv("BRT_CAL_TARGET");
+  if (name == nullptr || *name == '\0' || std::strcmp(name, "770") == 0) return CAL_TARGET_770;
+  if (il::equalsIgnoringCase(name, "cypress")) return CAL_TARGET_CYPRESS;
+  throw Failure(CAL_RESULT_ERROR, "BRT_CAL_TARGET is '{}', and must be 770 or cypress", name);
+}
+
+/// Programs size their buffers by it, and overflow a resource beyond what any Radeon had.
+constexpr CALuint mostSimds = 24;
+
 CALuint mebibytes(std::uint64_t bytes) { return bytes >> 20; }
 
 }  // namespace
@@ -33,7 +44,7 @@ CALresult calInit() {
     Library& library = Library::instance();
     const std::lock_guard lock(library.mutex);
     if (library.state) throw Failure(CAL_RESULT_ALREADY, "calInit has already been called");
-    library.state = State{device::devicesOf(device::selectedEngine())};
+    library.state = State{device::devicesOf(device::selectedEngine()), selectedTarget()};
   });
 }
 
@@ -54,7 +65,7 @@ CALresult calDeviceGetCount(CALuint* count) {
 CALresult calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal) {
   return create(info, [&](State& state) {
     deviceAt(state, ordinal);
-    return CALdeviceinfo{CAL_TARGET_770, largestSide, largestSide, largestSide};
+    return CALdeviceinfo{state.target, largestSide, largestSide, largestSide};
   });
 }
 
@@ -62,18 +73,21 @@ CALresult calDeviceGetAttribs(CALdeviceattribs* attribs, CALuint ordinal) {
   return withState([&](State& state) {
     const device::DeviceInfo& info = deviceAt(state, ordinal).info();
     const CALuint memory = mebibytes(info.memoryBytes);
-    fillSized(attribs, CALdeviceattribs{.target = CAL_TARGET_770,
+    fillSized(attribs, CALdeviceattribs{.target = state.target,
                                         .localRAM = memory,
                                         .uncachedRemoteRAM = memory,
                                         .cachedRemoteRAM = memory,
                                         .wavefrontSize = wavefrontSize,
-                                        .numberOfSIMD = std::max(info.parallelThreads / wavefrontSize, 1U),
+                                        .numberOfSIMD = std::clamp(info.parallelThreads / wavefrontSize, 1U, mostSimds),
                                         .doublePrecision = info.hasDoubles ? CAL_TRUE : CAL_FALSE,
                                         .localDataShare = CAL_TRUE,
                                         .computeShader = CAL_TRUE,
                                         .memExport = CAL_TRUE,
                                         .pitch_alignment = pitchAlignment,
                                         .surface_alignment = 256,
+                                        .numberOfUAVs = state.target == CAL_TARGET_770 ? il::radeon::r700Uavs
+                                                                                       : il::radeon::evergreenUavs,
+                                        .b3dProgramGrid = CAL_TRUE,
                                         .numberOfShaderEngines = 1});
   });
 }

@@ -1,6 +1,8 @@
 #include "runtime/cal/texts.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -24,6 +26,12 @@ public:
   std::string get(void* handle) {
     const std::lock_guard lock(mutex_);
     return find(handle)->second;
+  }
+
+  bool couldBeHandle(void* pointer) {
+    constexpr std::uintptr_t lowestAddress = 1 << 16;
+    const std::lock_guard lock(mutex_);
+    return reinterpret_cast<std::uintptr_t>(pointer) <= std::max(next_, lowestAddress);
   }
 
   void remove(void* handle) {
@@ -60,7 +68,15 @@ Texts& images() {
 CALobject addObject(std::string il) { return static_cast<CALobject>(objects().add(std::move(il))); }
 CALimage addImage(std::string il) { return static_cast<CALimage>(images().add(std::move(il))); }
 std::string textOf(CALobject object) { return objects().get(object); }
-std::string textOf(CALimage image) { return images().get(image); }
+
+/// Programs cast the bytes that calclImageWrite gave them to an image.
+std::string textOf(CALimage image) {
+  const auto* saved = reinterpret_cast<const char*>(image);
+  const bool isSaved =
+      !images().couldBeHandle(image) && std::strncmp(saved, imageSignature.data(), imageSignature.size()) == 0;
+  return isSaved ? saved + imageSignature.size() : images().get(image);
+}
+
 void remove(CALobject object) { objects().remove(object); }
 void remove(CALimage image) { images().remove(image); }
 

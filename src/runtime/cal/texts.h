@@ -11,7 +11,7 @@ namespace brcc::cal {
 /// What calclImageWrite puts before the text.
 inline constexpr std::string_view imageSignature = "; Brook CAL image 1\n";
 
-// The handles are numbers, never dereferenced, so a stale one throws `Failure` instead of crashing.
+// The handles are small numbers, so a stale one throws `Failure` instead of crashing.
 #pragma GCC visibility push(default)
 CALobject addObject(std::string il);
 CALimage addImage(std::string il);

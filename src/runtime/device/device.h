@@ -1,6 +1,7 @@
 // The interface of an engine: buffers, programs and launches, in the terms of AMD IL.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -75,6 +76,9 @@ struct View {
   std::uint32_t height = 1;
   std::uint32_t pitch = 0;  ///< Elements from one row to the next; 0 repeats the one row of an input.
   Format format;
+
+  /// Those of the first row that a byte address can reach.
+  std::uint32_t words() const { return std::min<std::uint64_t>(std::uint64_t{width} * format.bytes() / 4, 1U << 30); }
 };
 
 using ConstantSlot = std::array<std::uint32_t, 4>;
@@ -94,6 +98,11 @@ struct Launch {
   std::span<const std::span<const ConstantSlot>> constants;  ///< Slots beyond a span read as 0.
   Rectangle pixels;                                          ///< For a pixel shader; inside every output.
   std::uint32_t groups = 0;                                  ///< For a compute shader.
+  std::uint32_t gridHeight = 1, gridDepth = 1;  ///< They divide `groups`, which are numbered with x fastest.
+  /// One that is not typed, and an SRV among the inputs, is the whole words of its view's first row.
+  std::span<const View> uavs;
+
+  std::array<std::uint32_t, 3> gridShape() const { return {groups / gridHeight / gridDepth, gridHeight, gridDepth}; }
 };
 
 /// Names a queued operation. A device works in order, so a finished ticket implies all earlier ones; 0 is finished.

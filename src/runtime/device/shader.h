@@ -16,4 +16,15 @@ inline il::Program readShader(std::string_view text) {
   return std::move(*program);
 }
 
+/// Gives a launch enough groups for that many threads: in a row, unless the groups have a height of their own.
+inline void coverWithGroups(Launch& launch, const il::Program& program, std::uint32_t width, std::uint32_t height) {
+  const auto divideUp = [](std::uint64_t threads, std::uint32_t size) { return (threads + size - 1) / size; };
+  if (program.groupHeight == 1 || height == 0) {
+    launch.groups = divideUp(std::uint64_t{width} * height, program.threadsPerGroup);
+    return;
+  }
+  launch.gridHeight = divideUp(height, program.groupHeight);
+  launch.groups = divideUp(width, program.groupShape()[0]) * launch.gridHeight;
+}
+
 }  // namespace brcc::device

@@ -25,7 +25,8 @@ public:
       case il::Family::Across: return acrossLanes();
       case il::Family::Wide: return ofWide();
       case il::Family::Control:
-      case il::Family::Memory: break;
+      case il::Family::Memory:
+      case il::Family::Atomic: break;
     }
     BRCC_UNREACHABLE("an instruction that only computes");
   }
@@ -86,6 +87,8 @@ private:
       case IOr: return direct(Op::Or);
       case IXor: return direct(Op::Xor);
       case INot: return direct(Op::Not);
+      case ICountBits: return direct(Op::CountOnes);
+      case FirstBitHigh: return select(b_.op(Op::IEq, a, b_.i32(0)), b_.i32(~0U), direct(Op::LeadingZeros));
       case IToF: return direct(Op::SToF);
       case UToF: return direct(Op::UToF);
     }
@@ -146,10 +149,13 @@ private:
 
   /// Applies the instruction's `_zeroop` to the IEEE `result`.
   Value unlessZero(Value operand, Value result, Value isNegative) {
+    const ir::Type type = b_.typeOf(result);
+    const auto largest = [&](float sign) {
+      return type == ir::Type::F64 ? b_.f64(sign * DBL_MAX) : b_.f32(sign * FLT_MAX);
+    };
     switch (instruction_.zeroOp) {
-      case il::ZeroOp::Zero: return select(isZero(operand), b_.f32(0), result);
-      case il::ZeroOp::FltMax:
-        return select(isZero(operand), select(isNegative, b_.f32(-FLT_MAX), b_.f32(FLT_MAX)), result);
+      case il::ZeroOp::Zero: return select(isZero(operand), b_.function().constant(type, 0), result);
+      case il::ZeroOp::FltMax: return select(isZero(operand), select(isNegative, largest(-1), largest(1)), result);
       case il::ZeroOp::Infinity:
       case il::ZeroOp::InfElseMax: break;
     }
@@ -233,23 +239,36 @@ private:
 
   Lanes ofWide() {
     const auto wide = [&](unsigned i) {
-      return i < info_.sources ? registers_.readDouble(instruction_.sources[i]) : noValue;
+      if (i >= info_.sources) return noValue;
+      const bool isInteger = il::dataOf(instruction_.opcode, i) == il::Data::Int;
+      const il::Source& source = instruction_.sources[i];
+      return isInteger ? registers_.read(source, il::Data::Int, 0) : registers_.readDouble(source);
     };
     const std::array sources{wide(0), wide(1), wide(2)};
     const auto direct = [&](Op op) { return spread(b_.op(op, sources[0], sources[1], sources[2])); };
+    const auto reciprocal = [&](Value divisor) {
+      return spread(unlessZero(sources[0], b_.op(Op::FDiv, b_.f64(1), divisor), b_.boolean(false)));
+    };
     switch (static_cast<il::WideOpcode>(instruction_.opcode)) {
       using enum il::WideOpcode;
       case DAdd: return direct(Op::FAdd);
       case DMul: return direct(Op::FMul);
       case DDiv: return direct(Op::FDiv);
       case DMad: return direct(Op::FMad);
+      case DMin: return direct(Op::FMin);
+      case DMax: return direct(Op::FMax);
+      case DSqrt: return direct(Op::Sqrt);
+      case DRcp: return reciprocal(sources[0]);
+      case DRsq: return reciprocal(b_.op(Op::Sqrt, sources[0]));
+      case DMov: return spread(sources[0]);
+      case DMovc: return spread(select(b_.op(Op::IEq, sources[0], b_.i32(0)), sources[1], sources[2]));
       case DEq: return direct(Op::FEq);
       case DNe: return direct(Op::FNe);
       case DLt: return direct(Op::FLt);
       case DGe: return direct(Op::FGe);
       case DToF: return direct(Op::Narrow);
       case DFrac: return spread(fraction(sources[0]));
-      case DLdexp: return spread(scale(sources[0], registers_.read(instruction_.sources[1], il::Data::Int, 0)));
+      case DLdexp: return spread(scale(sources[0], sources[1]));
       case DFrexp: return splitDouble(sources[0]);
     }
     BRCC_UNREACHABLE("an opcode of this family");

@@ -53,6 +53,10 @@ public:
           return slice(Op::Store, e_.op(Op::ThreadInGroup), e_.i32(inst.imm), inst.lane, inst.args[0]);
         case Op::LoadShared: return shared(Op::Load, inst);
         case Op::StoreShared: return shared(Op::Store, inst);
+        case Op::LoadBuffer:
+        case Op::StoreBuffer: return accessBuffer(inst);
+        case Op::AtomicBuffer: return atomic(bufferMemory(inst), inst);
+        case Op::AtomicShared: return atomic(sharedMemory(), inst);
         default: return std::nullopt;
       }
     });
@@ -94,11 +98,38 @@ private:
   Value emit(Op op, const Memory& memory, unsigned lane, Value index, Value isValid, Value word = noValue) {
     if (lane >= memory.format.lanes) return e_.i32(memory.space == Space::Input && lane == 3 ? oneAsWord : 0);
     if (memory.format.isNormalized()) return emitNormalized(op, memory, lane, index, isValid, word);
+    return e_.access(op, numberOf(memory), lane, index, isValid, word);
+  }
+
+  std::size_t numberOf(const Memory& memory) {
     auto known = std::ranges::find_if(kernel_.memories, [&](const Memory& other) {
       return other.space == memory.space && other.number == memory.number;
     });
     if (known == kernel_.memories.end()) known = kernel_.memories.insert(known, memory);
-    return e_.access(op, known - kernel_.memories.begin(), lane, index, isValid, word);
+    return known - kernel_.memories.begin();
+  }
+
+  Value atomic(const Memory& memory, const Inst& inst) {
+    return e_.access(Op::Atomic, numberOf(memory), inst.lane, inst.args[0], inst.args[1], inst.args[2]);
+  }
+
+  Memory bufferMemory(const Inst& inst) const {
+    const BufferUse& buffer = shader_.buffers[inst.imm];
+    const std::size_t first = shader_.inputs.size() + shader_.outputs.size() + shader_.usesGlobal;
+    return {buffer.isSrv ? Space::Input : Space::Uav, buffer.number, specialisation_[first + inst.imm].format()};
+  }
+
+  Value accessBuffer(const Inst& inst) {
+    const BufferUse& buffer = shader_.buffers[inst.imm];
+    const Memory memory = bufferMemory(inst);
+    const Op op = inst.op == Op::StoreBuffer ? Op::Store : buffer.isSrv ? Op::Fetch : Op::Load;
+    const auto [address, isValid, word] = inst.args;
+    if (buffer.isTyped) return emit(op, memory, inst.lane, address, isValid, word);
+
+    const unsigned lanes = memory.format.lanes, laneBits = std::countr_zero(lanes);
+    const Value index = e_.op(Op::IAdd, e_.op(Op::UShr, address, e_.i32(2 + laneBits)), e_.i32(inst.lane / lanes));
+    const Value count = e_.op(Op::UShr, parameter(buffer.parameter(Kind::BufferWords)), e_.i32(laneBits));
+    return emit(op, memory, inst.lane % lanes, index, e_.op(Op::ULt, index, count), word);
   }
 
   /// Engines see only the raw integers.
@@ -119,9 +150,11 @@ private:
     return emit(op, memory, inst.lane, inst.args[0], e_.op(Op::ULt, inst.args[0], size), inst.args[1]);
   }
 
+  Memory sharedMemory() const { return {Space::Shared, arrayMemory, words(1), shader_.sharedWords}; }
+
   Value shared(Op op, Inst inst) {
     inst.args[0] = e_.op(Op::SShr, inst.args[0], e_.i32(2));
-    return access(op, {Space::Shared, arrayMemory, words(1), shader_.sharedWords}, inst, e_.i32(shader_.sharedWords));
+    return access(op, sharedMemory(), inst, e_.i32(shader_.sharedWords));
   }
 
   /// Slices are interleaved, so that neighbouring threads touch neighbouring elements.
@@ -223,7 +256,7 @@ void tidy(Kernel& kernel, std::string_view pass) {
   verifyAfter(pass, kernel.function);
   simplifyByRanges(kernel);
   dropUnused(kernel.function, kernel.parameters, [](Op op) { return op == Op::Parameter; });
-  dropUnused(kernel.function, kernel.memories, isAccess);
+  dropUnused(kernel.function, kernel.memories, namesMemory);
 }
 
 Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
@@ -240,6 +273,7 @@ std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device
 
 const device::View& viewOf(const Memory& memory, const device::Launch& launch) {
   if (memory.space == Space::Global) return launch.global;
+  if (memory.space == Space::Uav) return launch.uavs[memory.number];
   BRCC_ASSERT(memory.space == Space::Input || memory.space == Space::Output);
   return (memory.space == Space::Input ? launch.inputs : launch.outputs)[memory.number];
 }

@@ -5,7 +5,7 @@
 
 namespace brcc::lift {
 
-enum class Space : std::uint8_t { Input, Output, Global, Constants, Shared, Private };
+enum class Space : std::uint8_t { Input, Output, Global, Uav, Constants, Shared, Private };
 
 /// An array of elements that a kernel indexes from 0.
 struct Memory {
@@ -17,11 +17,13 @@ struct Memory {
   std::vector<device::ConstantSlot> table;  ///< Constants that the shader brings with it, in place of a `cb`.
 
   bool isStream() const { return space < Space::Constants; }
+  /// Whether threads both read and write it, at any index.
+  bool isScattered() const { return space == Space::Global || space == Space::Uav; }
   bool isBound() const { return space < Space::Shared; }
 };
 
-/// Its only accesses are `fetch`, `load` and `store`. Each names a lane that its memory has, and its index is inside
-/// that memory whenever it is marked valid, so an engine checks nothing more.
+/// Its only accesses are `fetch`, `load`, `store` and `atomic`. Each names a lane that its memory has, and its index is
+/// inside that memory whenever it is marked valid, so an engine checks nothing more.
 struct Kernel : Code {
   std::vector<Memory> memories;  ///< By the `imm` of an access.
 
@@ -58,6 +60,12 @@ struct Kernel : Code {
   case ir::Op::Break:                \
   case ir::Op::Continue:             \
   case ir::Op::Parameter:            \
+  case ir::Op::LoadBuffer:           \
+  case ir::Op::StoreBuffer:          \
+  case ir::Op::AtomicBuffer:         \
+  case ir::Op::AtomicShared:         \
+  case ir::Op::Atomic:               \
+  case ir::Op::Fence:                \
   case ir::Op::Fetch:                \
   case ir::Op::Load:                 \
   case ir::Op::Store
@@ -70,7 +78,7 @@ void tidy(Kernel& kernel, std::string_view pass);
 /// The slots of a memory of constants.
 std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch);
 
-/// The view that a launch binds to an input, an output or `g[]`.
+/// The view that a launch binds to a stream.
 const device::View& viewOf(const Memory& memory, const device::Launch& launch);
 
 }  // namespace brcc::lift

@@ -5,6 +5,7 @@
 #include "core/support/assert.h"
 #include "runtime/device/device.h"
 #include "runtime/lift/arithmetic.h"
+#include "runtime/lift/memories.h"
 
 namespace brcc::lift {
 namespace {
@@ -25,13 +26,10 @@ public:
         code_(program.instructions),
         shader_(shader),
         b_(shader.function),
-        registers_(program, shader, b_) {
+        registers_(program, shader, b_),
+        memories_(program, shader, b_, registers_) {
     shader.groupSize = program.threadsPerGroup;
     shader.sliceWords = program.ldsDwordsPerThread;
-    for (const il::Array& array : program.sharedArrays) {
-      sharedArrays_[array.number] = {shader.sharedWords * 4, array.size / 4 * 4};
-      shader.sharedWords += array.size / 4;
-    }
     for (std::size_t i = 0; i < code_.size(); ++i) {
       if (code_[i].opcode == Opcode::Func) functions_[code_[i].number] = i + 1;
     }
@@ -47,9 +45,6 @@ public:
   }
 
 private:
-  struct SharedArray {
-    std::uint32_t start, bytes;
-  };
   struct OpenSwitch {
     Value selector;
     Value entered;  ///< Whether a label so far has matched; noValue before the first.
@@ -71,7 +66,8 @@ private:
   void translate(std::size_t position) {
     switch (il::info(code_[position].opcode).family) {
       case il::Family::Control: return control(position);
-      case il::Family::Memory: return accessMemory(code_[position]);
+      case il::Family::Memory: return memories_.access(code_[position]);
+      case il::Family::Atomic: return memories_.update(code_[position]);
       case il::Family::Integer:
       case il::Family::Float:
       case il::Family::Across:
@@ -196,87 +192,6 @@ private:
     if (isConditional) b_.endIf();
   }
 
-  void accessMemory(const il::Instruction& instruction) {
-    Lanes results{};
-    switch (static_cast<il::MemoryOpcode>(instruction.opcode)) {
-      using enum il::MemoryOpcode;
-      case Sample: results = sample(instruction); break;
-      case Load: results = load(instruction); break;
-      case LdsReadVec: {
-        const Value thread = source(instruction, 0, 0);
-        const Value offset = source(instruction, 0, 1);
-        for (unsigned lane = 0; lane < 4; ++lane) results[lane] = b_.access(Op::LoadSlice, 0, lane, thread, offset);
-        break;
-      }
-      case LdsLoad: results.fill(b_.op(Op::LoadShared, sharedAddress(instruction))); break;
-      case LdsWriteVec: writeSlice(instruction); return;
-      case LdsStore: b_.op(Op::StoreShared, sharedAddress(instruction), source(instruction, 1, 0)); return;
-      case Fence:
-        if ((instruction.number & il::FenceThreads) != 0 && shader_.isCompute()) b_.op(Op::Barrier);
-        return;
-    }
-    registers_.write(instruction.destination, results);
-  }
-
-  const il::Resource& resourceOf(const il::Instruction& instruction) const {
-    return *std::ranges::find(program_.resources, instruction.number, &il::Resource::number);
-  }
-
-  Value extentOf(const il::Resource& resource, unsigned axis) {
-    return registers_.parameter(
-        {axis == 0 ? Parameter::Kind::InputWidth : Parameter::Kind::InputHeight, resource.number});
-  }
-
-  Lanes texel(const il::Resource& resource, const std::array<Value, 2>& position) {
-    Lanes words{};
-    for (unsigned lane = 0; lane < 4; ++lane)
-      words[lane] = b_.access(Op::Sample, resource.number, lane, position[0], position[1]);
-    return words;
-  }
-
-  Lanes sample(const il::Instruction& instruction) {
-    const il::Resource& resource = resourceOf(instruction);
-    std::array position{b_.f32(0), b_.f32(0)};
-    for (unsigned axis = 0; axis < (resource.is1d ? 1U : 2U); ++axis) {
-      position[axis] = source(instruction, 0, axis);
-      if (resource.isNormalized)
-        position[axis] = b_.op(Op::FMul, position[axis], b_.op(Op::SToF, extentOf(resource, axis)));
-    }
-    return texel(resource, position);
-  }
-
-  Lanes load(const il::Instruction& instruction) {
-    const il::Resource& resource = resourceOf(instruction);
-    std::array position{b_.f32(0), b_.f32(0)};
-    Value isInside = b_.boolean(true);
-    for (unsigned axis = 0; axis < (resource.is1d ? 1U : 2U); ++axis) {
-      const Value index = source(instruction, 0, axis);
-      isInside = b_.op(Op::And, isInside, b_.op(Op::ULt, index, extentOf(resource, axis)));
-      position[axis] = b_.op(Op::SToF, index);
-    }
-    Lanes words = texel(resource, position);
-    for (Value& word : words) word = b_.op(Op::Select, isInside, word, b_.i32(0));
-    return words;
-  }
-
-  /// All shared arrays lie in one memory; an address outside its array goes outside that.
-  Value sharedAddress(const il::Instruction& instruction) {
-    const SharedArray& array = sharedArrays_.at(instruction.number);
-    const Value address = source(instruction, 0, 0);
-    if (sharedArrays_.size() == 1) return address;
-    return b_.op(Op::Select, b_.op(Op::ULt, address, b_.i32(array.bytes)),
-                 b_.op(Op::IAdd, address, b_.i32(array.start)), b_.i32(~0U));
-  }
-
-  void writeSlice(const il::Instruction& instruction) {
-    Lanes values{};
-    for (unsigned lane = 0; lane < 4; ++lane) values[lane] = source(instruction, 0, lane);
-    const Lanes words = registers_.finish(instruction.destination, values);
-    for (unsigned lane = 0; lane < 4; ++lane) {
-      if (words[lane] != ir::noValue) b_.access(Op::StoreSlice, instruction.number, lane, words[lane]);
-    }
-  }
-
   void calculate(const il::Instruction& instruction) {
     const Lanes results = compute(b_, registers_, instruction);
     if (instruction.opcode != Opcode::Cmov) return registers_.write(instruction.destination, results);
@@ -299,8 +214,8 @@ private:
   Shader& shader_;
   ir::Builder b_;
   Registers registers_;
+  Memories memories_;
   std::unordered_map<std::uint32_t, std::size_t> functions_;
-  std::unordered_map<std::uint32_t, SharedArray> sharedArrays_;
   std::vector<Label> returns_, breaks_, continues_;
   std::vector<OpenSwitch> switches_;
   std::vector<std::size_t> switchStarts_;

@@ -22,7 +22,8 @@ Value signOf(ir::Builder& b, Value value) {
   return b.op(Op::Select, b.op(Op::FLt, value, b.f32(0)), b.f32(-1), unlessNegative);
 }
 
-Registers::Registers(const il::Program& program, Shader& shader, ir::Builder& builder) : shader_(shader), b_(builder) {
+Registers::Registers(const il::Program& program, Shader& shader, ir::Builder& builder)
+    : shader_(shader), b_(builder), groupShape_(program.groupShape()) {
   for (const il::Literal& literal : program.literals) literals_[literal.number] = literal.value;
   for (const il::Array& array : program.indexedTemps) {
     arrays_[array.number] = shader.function.arrays.size();
@@ -50,6 +51,20 @@ Value Registers::objectIndex() {
   return b_.op(Op::IAdd, b_.op(Op::IMul, row, parameter({LaunchWidth})), column);
 }
 
+Value Registers::threadAlong(unsigned axis) {
+  if (groupShape_[axis] == 1) return b_.i32(0);
+  std::uint32_t inner = 1;
+  for (unsigned i = 0; i < axis; ++i) inner *= groupShape_[i];
+  const Value rest = b_.op(Op::UDiv, b_.op(Op::ThreadInGroup), b_.i32(inner));
+  return inner * groupShape_[axis] == shader_.groupSize ? rest : b_.op(Op::URem, rest, b_.i32(groupShape_[axis]));
+}
+
+Value Registers::groupAlong(unsigned axis) {
+  Value rest = b_.op(Op::Group);
+  for (unsigned i = 0; i < axis; ++i) rest = b_.op(Op::UDiv, rest, parameter({Parameter::Kind::GridSide, i}));
+  return axis == 2 ? rest : b_.op(Op::URem, rest, parameter({Parameter::Kind::GridSide, axis}));
+}
+
 Value Registers::word(const il::Register& reg, unsigned lane) {
   switch (reg.file) {
     case il::File::Temp:
@@ -67,6 +82,11 @@ Value Registers::word(const il::Register& reg, unsigned lane) {
     case il::File::GroupId: return b_.op(Op::Group);
     case il::File::AbsoluteThread:
       return b_.op(Op::IAdd, b_.op(Op::IMul, b_.op(Op::Group), b_.i32(shader_.groupSize)), b_.op(Op::ThreadInGroup));
+    case il::File::ThreadInGroup3d: return lane < 3 ? threadAlong(lane) : b_.i32(0);
+    case il::File::GroupId3d: return lane < 3 ? groupAlong(lane) : b_.i32(0);
+    case il::File::AbsoluteThread3d:
+      if (lane == 3) return b_.i32(0);
+      return b_.op(Op::IAdd, b_.op(Op::IMul, groupAlong(lane), b_.i32(groupShape_[lane])), threadAlong(lane));
     case il::File::None:
     case il::File::Memory: break;
   }
@@ -91,8 +111,7 @@ Value Registers::adjusted(const il::Source& source, unsigned lane) {
 Value Registers::read(const il::Source& source, il::Data data, unsigned lane) {
   if (data != il::Data::Float) {
     const Value value = swizzled(source, lane);
-    if (!negates(source, lane)) return value;
-    return data == il::Data::Double ? b_.op(Op::Xor, value, b_.i32(1U << 31)) : b_.op(Op::ISub, b_.i32(0), value);
+    return negates(source, lane) ? b_.op(Op::ISub, b_.i32(0), value) : value;
   }
   Value value = adjusted(source, lane);
   const auto divisor = static_cast<unsigned>(source.divideBy);
@@ -102,7 +121,7 @@ Value Registers::read(const il::Source& source, il::Data data, unsigned lane) {
 }
 
 Value Registers::readDouble(const il::Source& source) {
-  Value value = b_.op(Op::MakeDouble, read(source, il::Data::Double, 0), swizzled(source, 1));
+  Value value = b_.op(Op::MakeDouble, swizzled(source, 0), swizzled(source, 1));
   if (source.abs) value = b_.op(Op::FAbs, value);
   return negates(source, 1) ? b_.op(Op::FNeg, value) : value;
 }

@@ -35,9 +35,12 @@ private:
   ir::Value swizzled(const il::Source& source, unsigned lane);
   ir::Value adjusted(const il::Source& source, unsigned lane);
   ir::Value objectIndex();
+  ir::Value threadAlong(unsigned axis);
+  ir::Value groupAlong(unsigned axis);
 
   Shader& shader_;
   ir::Builder& b_;
+  std::array<std::uint32_t, 3> groupShape_;
   std::unordered_map<std::uint32_t, std::array<std::uint32_t, 4>> literals_;
   std::unordered_map<std::uint32_t, std::uint32_t> arrays_;
   std::unordered_map<std::uint32_t, ir::Variable> temps_, outputs_;  ///< By register * 4 + lane.

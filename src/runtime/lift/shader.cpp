@@ -48,10 +48,18 @@ void noteSample(Shader& shader, const Inst& sample) {
   if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;
 }
 
+void noteAlignment(Shader& shader, const Inst& access) {
+  const unsigned bits = std::clamp(trailingZerosOf(shader.function, access.args[0]), 2U, 4U);
+  std::uint8_t& words = shader.buffers[access.imm].alignedWords;
+  words = std::min<unsigned>(words, access.op == Op::AtomicBuffer ? 1 : 1U << (bits - 2));
+}
+
 void findBindings(Shader& shader) {
   shader.function.walk(Function::entry, [&](Value value) {
     const Inst& inst = shader.function[value];
     if (inst.op == Op::Sample) noteSample(shader, inst);
+    if (inst.op == Op::LoadBuffer || inst.op == Op::StoreBuffer || inst.op == Op::AtomicBuffer)
+      noteAlignment(shader, inst);
     if (inst.op == Op::StoreOutput && std::ranges::count(shader.outputs, inst.imm) == 0)
       shader.outputs.push_back(inst.imm);
     shader.usesGlobal |= inst.op == Op::LoadGlobal || inst.op == Op::StoreGlobal;

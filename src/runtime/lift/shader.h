@@ -27,6 +27,11 @@ struct Parameter {
     LaunchWidth,
     LaunchHeight,
     Groups,
+    GridSide,     ///< The groups along axis `number`.
+    BufferWords,  ///< Of UAV `number`, or of that SRV if `index` is 1.
+    BufferWidth,
+    BufferHeight,
+    BufferPitch,
     Derived,  ///< Left to the engine that asked for it.
   };
 
@@ -58,7 +63,19 @@ struct InputUse {
   std::optional<Parameter> rowLength;
 };
 
+/// How a shader uses a UAV or an SRV.
+struct BufferUse {
+  std::uint32_t number = 0;
+  bool isSrv = false;
+  bool isTyped = false;
+  bool hasAtomics = false;
+  std::uint8_t alignedWords = 4;  ///< Every byte address is a multiple of this many words.
+
+  Parameter parameter(Parameter::Kind kind) const { return {kind, number, isSrv}; }
+};
+
 struct Shader : Code {
+  std::vector<BufferUse> buffers;
   std::vector<InputUse> inputs;
   std::vector<std::uint32_t> outputs;
   bool usesGlobal = false;

@@ -9,6 +9,7 @@ namespace brcc::lift {
 using Siblings = std::vector<ir::Value>;
 
 inline bool isAccess(ir::Op op) { return op == ir::Op::Fetch || op == ir::Op::Load || op == ir::Op::Store; }
+inline bool namesMemory(ir::Op op) { return isAccess(op) || op == ir::Op::Atomic; }
 
 /// By instruction: the accesses to perform there. Loads go with the first of them, and stores with the last.
 std::vector<Siblings> groupAccesses(const ir::Function& function);

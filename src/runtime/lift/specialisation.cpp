@@ -41,7 +41,30 @@ void checkSize(const Shader& shader, const device::Launch& launch) {
   if (shader.usesGlobal && launch.global.width > maxIndex) throw device::Error("g[] is too large");
 }
 
+device::Format formatOf(const BufferUse& buffer, const device::Launch& launch) {
+  const device::View view = viewOf(buffer, launch);
+  const auto refuse = [&](std::string_view why) {
+    return device::Error(
+        fmt::format(fmt::runtime(why), fmt::format("{}{}", buffer.isSrv ? "i" : "uav", buffer.number)));
+  };
+  if (view.buffer == nullptr) throw refuse("nothing is bound to {}");
+  if (!buffer.isTyped) {
+    if (view.byteOffset % 4 != 0) throw refuse("{} must start at a multiple of 4 bytes");
+    const std::size_t counts = buffer.alignedWords | view.words() | view.byteOffset / 4;
+    return {device::Channel::Word, static_cast<std::uint8_t>(1U << std::countr_zero(counts))};
+  }
+  if (std::uint64_t{view.pitch} * view.height > maxIndex) throw refuse("{} is too large");
+  if (buffer.hasAtomics && view.format != device::Format{device::Channel::Word, 1})
+    throw refuse("atomics need elements of one 32-bit channel in {}");
+  return view.format;
+}
+
 }  // namespace
+
+device::View viewOf(const BufferUse& buffer, const device::Launch& launch) {
+  const std::span<const device::View> views = buffer.isSrv ? launch.inputs : launch.uavs;
+  return buffer.number < views.size() ? views[buffer.number] : device::View();
+}
 
 Specialisation::Specialisation(const Shader& shader, const device::Launch& launch) {
   checkSize(shader, launch);
@@ -63,6 +86,7 @@ Specialisation::Specialisation(const Shader& shader, const device::Launch& launc
     add(bindingOf(view.format));
   }
   if (shader.usesGlobal) add(bindingOf(launch.global.format));
+  for (const BufferUse& buffer : shader.buffers) add(bindingOf(formatOf(buffer, launch)));
   bytes_.push_back(static_cast<char>(shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1));
 }
 
@@ -70,6 +94,8 @@ Specialisation::Specialisation(const Shader& shader, device::Format format) {
   Binding binding = bindingOf(format);
   binding.hasAllColumns = binding.hasAllRows = binding.isLinear = true;
   for (std::size_t i = 0; i < shader.inputs.size() + shader.outputs.size() + shader.usesGlobal; ++i) add(binding);
+  for (const BufferUse& buffer : shader.buffers)
+    add(bindingOf(buffer.isTyped && !buffer.hasAtomics ? format : device::Format{.lanes = buffer.alignedWords}));
   bytes_.push_back(0);
 }
 
@@ -82,6 +108,7 @@ std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) 
   const auto input = [&] {
     return parameter.number < launch.inputs.size() ? launch.inputs[parameter.number] : device::View();
   };
+  const auto buffer = [&] { return viewOf({parameter.number, parameter.index != 0}, launch); };
   switch (parameter.kind) {
     using enum Parameter::Kind;
     case ConstantWord:
@@ -97,6 +124,11 @@ std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) 
     case LaunchWidth: return launch.pixels.width;
     case LaunchHeight: return launch.pixels.height;
     case Groups: return launch.groups;
+    case GridSide: return launch.gridShape()[parameter.number];
+    case BufferWords: return buffer().words();
+    case BufferWidth: return buffer().width;
+    case BufferHeight: return buffer().height;
+    case BufferPitch: return buffer().pitch;
     case Derived: break;
   }
   return 0;

@@ -20,7 +20,8 @@ struct Binding {
   device::Format format() const { return {channel, static_cast<std::uint8_t>(lastLane + 1)}; }
 };
 
-/// One binding for each of `Shader::inputs`, then for each of `Shader::outputs`, then for `g[]` if the shader uses it.
+/// One binding for each of `Shader::inputs`, then for each of `Shader::outputs`, then for `g[]` if the shader uses it,
+/// and then for each of `Shader::buffers`. One that is not typed gets the widest elements that its addresses allow.
 class Specialisation {
 public:
   /// Throws `device::Error` if the launch lacks a stream, or is larger than 32-bit indices allow.
@@ -38,6 +39,9 @@ private:
 
   std::string bytes_;  ///< A string, so that a few bindings need no allocation.
 };
+
+/// An empty view if nothing is bound.
+device::View viewOf(const BufferUse& buffer, const device::Launch& launch);
 
 /// 0 for a derived parameter.
 std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch);

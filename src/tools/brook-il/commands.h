@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/il/program.h"
+#include "core/support/target.h"
 
 namespace brcc::tool {
 
@@ -20,6 +21,7 @@ int listDevices(Arguments arguments);
 std::string readFile(std::string_view path);
 
 /// Prints what is wrong with the text of the file at `path`, and returns its program if it is valid.
-std::optional<il::Program> readReporting(std::string_view path, std::string_view text);
+std::optional<il::Program> readReporting(std::string_view path, std::string_view text,
+                                         std::optional<Target> target = {});
 
 }  // namespace brcc::tool

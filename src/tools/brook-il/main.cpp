@@ -11,19 +11,19 @@ namespace {
 constexpr std::string_view usage = R"(Usage: brook-il COMMAND [ARGUMENT...]
 
 Commands:
-  check FILE.il...            Validate shaders
-  run FILE.il BINDING...      Run a shader, and print its outputs and g[]
+  check FILE.il...            Validate shaders; with --target r700 or evergreen, for that family of Radeons
+  run FILE.il BINDING...      Run a shader, and print its outputs, g[] and UAVs
   translate FILE.il [TYPE]    Print the OpenCL C of a shader whose streams all have TYPE; by default, float4
   devices                     List the devices of each engine
 
 A binding is NAME=TYPE[@WIDTH[xHEIGHT]][:VALUE,...]
-  NAME    i0, o0, cb0 and so on, or g. Naming a cb again adds slots to it
+  NAME    i0, o0, cb0, uav0 and so on, or g. Naming a cb again adds slots to it
   TYPE    float, int, uint, short, ushort, char or uchar, each with 1 to 4 lanes; double, double2
 
 Options of run:
   --load NAME=FILE            Take the values from a file: raw bytes if it ends in .bin, else text
   --save NAME=FILE            Write the values to a file, likewise, instead of printing them
-  --domain WIDTH[xHEIGHT]     The threads to run; by default, one for each element of the first output or of g
+  --domain WIDTH[xHEIGHT]     The threads to run; by default, one for each element of the first output, g or UAV
   --engine ENGINE             cpu, opencl or check; by default, what BRT_RUNTIME selects
   --count                     Run on check, and print the number of instructions executed
 

@@ -6,13 +6,14 @@
 
 #include "runtime/device/element.h"
 #include "runtime/device/engines.h"
+#include "runtime/device/shader.h"
 #include "tools/brook-il/commands.h"
 #include "tools/brook-il/data.h"
 
 namespace brcc::tool {
 namespace {
 
-enum class Role : std::uint8_t { Input, Output, Constants, Global };
+enum class Role : std::uint8_t { Input, Output, Constants, Global, Uav };
 
 struct Binding {
   std::string_view name;
@@ -53,6 +54,7 @@ Binding parseBinding(std::string_view text) {
   const std::tuple<std::string_view, Role, std::uint32_t> roles[] = {
       {"i", Role::Input, il::limits::resources},
       {"o", Role::Output, il::limits::outputs},
+      {"uav", Role::Uav, il::limits::uavs},
       {"cb", Role::Constants, il::limits::constantBuffers}};
   for (const auto& [prefix, role, limit] : roles) {
     if (!name.starts_with(prefix)) continue;
@@ -61,7 +63,7 @@ Binding parseBinding(std::string_view text) {
     if (std::from_chars(name.data() + prefix.size(), end, number).ptr == end && number < limit)
       return {name, role, number, Data(description)};
   }
-  throw std::runtime_error(fmt::format("'{}' is not a name such as i0, o0, cb0 or g", name));
+  throw std::runtime_error(fmt::format("'{}' is not a name such as i0, o0, cb0, uav0 or g", name));
 }
 
 Options parseOptions(Arguments arguments) {
@@ -104,7 +106,13 @@ Options parseOptions(Arguments arguments) {
 Size chooseDomain(const il::Program& program, Options& options) {
   for (const il::Resource& resource : program.resources) options.get(fmt::format("i{}", resource.number));
   for (const il::Array& buffer : program.constantBuffers) options.get(fmt::format("cb{}", buffer.number));
-  if (il::usesGlobalBuffer(program)) options.get("g");
+  for (const il::Buffer& srv : program.srvs) options.get(fmt::format("i{}", srv.number));
+  std::vector<std::string> scatters;
+  if (il::usesGlobalBuffer(program)) scatters.emplace_back("g");
+  for (const il::Buffer& uav : program.uavs) {
+    if (il::usesUav(program, uav.number)) scatters.push_back(fmt::format("uav{}", uav.number));
+  }
+  for (const std::string& name : scatters) options.get(name);
 
   for (const il::Output& output : program.outputs) {
     const Size size = options.get(fmt::format("o{}", output.number)).data.size();
@@ -112,7 +120,7 @@ Size chooseDomain(const il::Program& program, Options& options) {
     if (options.domain->width > size.width || options.domain->height > size.height)
       throw std::runtime_error(fmt::format("the domain reaches beyond o{}", output.number));
   }
-  return options.domain ? *options.domain : options.get("g").data.size();
+  return options.domain ? *options.domain : options.get(scatters.empty() ? "g" : scatters[0]).data.size();
 }
 
 /// What a launch refers to.
@@ -120,6 +128,7 @@ struct Bound {
   std::array<device::View, il::limits::resources> inputs;
   std::array<device::View, il::limits::outputs> outputs;
   std::array<std::vector<device::ConstantSlot>, il::limits::constantBuffers> constants;
+  std::array<device::View, il::limits::uavs> uavs;
   device::View global;
 
   void add(Binding& binding, device::Device& device) {
@@ -136,6 +145,7 @@ struct Bound {
     Size size = binding.data.size();
     if (binding.role == Role::Global) size = {static_cast<std::uint32_t>(size.count()), 1};
     device::View& view = binding.role == Role::Global  ? global
+                         : binding.role == Role::Uav   ? uavs[binding.number]
                          : binding.role == Role::Input ? inputs[binding.number]
                                                        : outputs[binding.number];
     view = {binding.buffer.get(), 0, size.width, size.height, size.width, format};
@@ -148,7 +158,7 @@ void showResult(Binding& binding, device::Device& device) {
     device.finish(device.download(*binding.buffer, bytes.data(), {.rowBytes = bytes.size()}), *binding.buffer);
   if (!binding.savePath.empty()) {
     binding.data.save(binding.savePath);
-  } else if (binding.role == Role::Output || binding.role == Role::Global) {
+  } else if (binding.role != Role::Input && binding.role != Role::Constants) {
     fmt::print("{}:{}{}", binding.name, binding.data.size().height == 1 ? ' ' : '\n', binding.data.text());
   }
 }
@@ -168,7 +178,8 @@ int run(Arguments arguments) {
   for (Binding& binding : options.bindings) bound.add(binding, device);
   const std::vector<std::span<const device::ConstantSlot>> constants(bound.constants.begin(), bound.constants.end());
   device::Launch launch{bound.inputs, bound.outputs, bound.global, constants, {0, 0, domain.width, domain.height}};
-  if (program->stage == il::Stage::Compute) launch.groups = (domain.count() - 1) / program->threadsPerGroup + 1;
+  launch.uavs = bound.uavs;
+  if (program->stage == il::Stage::Compute) device::coverWithGroups(launch, *program, domain.width, domain.height);
   device.wait(loaded->launch(launch));
 
   for (Binding& binding : options.bindings) showResult(binding, device);

@@ -14,7 +14,8 @@ thread_local LastError lastError;
 
 constexpr const char* noMachineCode = "Radeon machine code is not supported";
 
-std::string savedForm(CALimage image) { return std::string(imageSignature) + textOf(image); }
+/// It ends in a NUL, for those who cast it to an image.
+std::string savedForm(CALimage image) { return std::string(imageSignature) + textOf(image) + '\0'; }
 
 void refuseDisassembly(CALLogFunction log) {
   lastError.guard([] { throw Failure(CAL_RESULT_NOT_SUPPORTED, "{}", noMachineCode); });

@@ -34,8 +34,8 @@ float ieeeProduct(float a, float b) { return a * b; }
 float signOf(float a) { return a < 0 ? -1.0F : a == 0 ? 0.0F : 1.0F; }
 float reciprocalRoot(float a) { return static_cast<float>(1 / std::sqrt(double{a})); }
 
-float minimum(float a, float b) { return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a; }
-float maximum(float a, float b) { return std::isnan(a) || b > a || (a == b && std::signbit(a)) ? b : a; }
+constexpr auto minimum = [](auto a, auto b) { return std::isnan(a) || b < a || (a == b && std::signbit(b)) ? b : a; };
+constexpr auto maximum = [](auto a, auto b) { return std::isnan(a) || b > a || (a == b && std::signbit(a)) ? b : a; };
 
 template <class T>
 T fraction(T a) {
@@ -57,9 +57,10 @@ T truncateSaturating(float a) {
 }
 
 /// `ieee`, unless `operand` is 0 and the instruction asks for something else; `largest` has the sign for that case.
-float unlessZero(il::ZeroOp zeroOp, float operand, float ieee, float largest) {
+template <class T>
+T unlessZero(il::ZeroOp zeroOp, T operand, T ieee, T largest) {
   if (operand != 0) return ieee;
-  return zeroOp == il::ZeroOp::Zero ? 0.0F : zeroOp == il::ZeroOp::FltMax ? largest : ieee;
+  return zeroOp == il::ZeroOp::Zero ? 0 : zeroOp == il::ZeroOp::FltMax ? largest : ieee;
 }
 
 float dot(const Value& a, const Value& b, unsigned lanes, float (*product)(float, float)) {
@@ -119,21 +120,30 @@ Value computeInteger(Opcode opcode, const Value& a, const Value& b, const Value&
     case IOr: return each<Word>(std::bit_or(), a, b);
     case IXor: return each<Word>(std::bit_xor(), a, b);
     case INot: return each<Word>(std::bit_not(), a);
+    case ICountBits: return each<Word>([](Word x) { return std::popcount(x); }, a);
+    case FirstBitHigh: return each<Word>([](Word x) { return x == 0 ? -1 : std::countl_zero(x); }, a);
     case IToF: return each<Int>([](Int x) { return static_cast<float>(x); }, a);
     case UToF: return each<Word>([](Word x) { return static_cast<float>(x); }, a);
   }
   BRCC_UNREACHABLE("an opcode of this family");
 }
 
-Value computeWide(Opcode opcode, const Value& a, const Value& b, const Value& c) {
+Value computeWide(const il::Instruction& instruction, const Value& a, const Value& b, const Value& c) {
   const double x = asDouble(a), y = asDouble(b);
-  switch (static_cast<il::WideOpcode>(opcode)) {
+  switch (static_cast<il::WideOpcode>(instruction.opcode)) {
     using enum il::WideOpcode;
     case DToF: return splat(bitsOf(static_cast<float>(x)));
     case DAdd: return fromDouble(x + y);
     case DMul: return fromDouble(x * y);
     case DDiv: return fromDouble(x / y);
     case DMad: return fromDouble(std::fma(x, y, asDouble(c)));
+    case DMin: return fromDouble(minimum(x, y));
+    case DMax: return fromDouble(maximum(x, y));
+    case DSqrt: return fromDouble(std::sqrt(x));
+    case DRcp: return fromDouble(unlessZero(instruction.zeroOp, x, 1 / x, DBL_MAX));
+    case DRsq: return fromDouble(unlessZero(instruction.zeroOp, x, 1 / std::sqrt(x), DBL_MAX));
+    case DMov: return fromDouble(x);
+    case DMovc: return fromDouble(a[0] == 0 ? y : asDouble(c));
     case DEq: return splat(toWord(x == y));
     case DNe: return splat(toWord(x != y));
     case DLt: return splat(toWord(x < y));
@@ -248,11 +258,44 @@ Value compute(const il::Instruction& instruction, const Value& a, const Value& b
     case il::Family::Integer: return computeInteger(instruction.opcode, a, b, c);
     case il::Family::Float: return computeFloat(instruction, a, b, c);
     case il::Family::Across: return computeAcrossLanes(instruction, a, b, c);
-    case il::Family::Wide: return computeWide(instruction.opcode, a, b, c);
+    case il::Family::Wide: return computeWide(instruction, a, b, c);
     case il::Family::Control:
-    case il::Family::Memory: break;
+    case il::Family::Memory:
+    case il::Family::Atomic: break;
   }
   BRCC_UNREACHABLE("an instruction that only computes");
+}
+
+Word computeAtomic(const il::Instruction& instruction, Word old, Word b, Word c) {
+  switch (static_cast<il::AtomicOpcode>(instruction.opcode)) {
+    using enum il::AtomicOpcode;
+    case UavCmp:
+    case UavReadCmp: return old == c ? b : old;
+    case LdsCmp:
+    case LdsReadCmp: return old == b ? c : old;
+    case LdsMaskOr: return (old & ~b) | c;
+    case UavAtomic:
+    case UavReadAtomic:
+    case LdsAtomic:
+    case LdsReadAtomic: break;
+  }
+  switch (static_cast<il::Atomic>(instruction.variant)) {
+    using enum il::Atomic;
+    case Add: return old + b;
+    case Sub: return old - b;
+    case ReverseSub: return b - old;
+    case Min: return std::min(asInt(old), asInt(b));
+    case Max: return std::max(asInt(old), asInt(b));
+    case UMin: return std::min(old, b);
+    case UMax: return std::max(old, b);
+    case And: return old & b;
+    case Or: return old | b;
+    case Xor: return old ^ b;
+    case Exchange: return b;
+    case Increment: return old >= b ? 0 : old + 1;
+    case Decrement: return old == 0 || old > b ? b : old - 1;
+  }
+  BRCC_UNREACHABLE("an atomic operation");
 }
 
 bool holds(il::Relation relation, float a, float b) {
@@ -270,7 +313,8 @@ bool holds(il::Relation relation, float a, float b) {
 Value modify(Value value, const il::Source& source, il::Data data) {
   if (source.hasArithmetic()) value = applyArithmetic(value, source);
   for (unsigned lane = 0; lane < 4; ++lane) {
-    if (source.abs && (data == il::Data::Float || lane == 1)) value[lane] &= ~signBit;
+    if (data == il::Data::Double && lane != 1) continue;
+    if (source.abs) value[lane] &= ~signBit;
     if ((source.negate >> lane & 1) != 0) value[lane] = data == il::Data::Int ? 0 - value[lane] : value[lane] ^ signBit;
   }
   return value;

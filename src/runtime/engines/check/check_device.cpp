@@ -13,7 +13,7 @@ namespace {
 
 using State = Thread::State;
 
-const device::View& bound(std::span<const device::View> views, char prefix, std::uint32_t number) {
+const device::View& bound(std::span<const device::View> views, std::string_view prefix, std::uint32_t number) {
   if (number >= views.size() || views[number].buffer == nullptr || views[number].width == 0 ||
       views[number].height == 0)
     throw device::Error(fmt::format("nothing is bound to {}{}", prefix, number));
@@ -21,12 +21,39 @@ const device::View& bound(std::span<const device::View> views, char prefix, std:
 }
 
 void checkBindings(const il::Program& program, const device::Launch& launch) {
-  for (const il::Resource& resource : program.resources) bound(launch.inputs, 'i', resource.number);
+  for (const il::Resource& resource : program.resources) bound(launch.inputs, "i", resource.number);
   const device::Rectangle& pixels = launch.pixels;
   for (const il::Output& output : program.outputs) {
-    const device::View& view = bound(launch.outputs, 'o', output.number);
+    const device::View& view = bound(launch.outputs, "o", output.number);
     if (std::uint64_t{pixels.x} + pixels.width > view.width || std::uint64_t{pixels.y} + pixels.height > view.height)
       throw device::Error(fmt::format("the domain reaches beyond o{}", output.number));
+  }
+}
+
+/// A buffer as one row of its elements, or of words.
+device::View rowOf(const il::Buffer& buffer, device::View view, std::string_view name) {
+  if (buffer.isTyped()) {
+    view.width += (view.height - 1) * view.pitch;
+    return view;
+  }
+  if (view.byteOffset % 4 != 0) throw device::Error(fmt::format("{} must start at a multiple of 4 bytes", name));
+  return {view.buffer, view.byteOffset, view.words(), 1, view.words(), {.lanes = 1}};
+}
+
+void bindBuffers(Environment& environment) {
+  const il::Program& program = environment.shader.program;
+  const auto bind = [&](const il::Buffer& buffer, std::span<const device::View> views, std::string_view prefix,
+                        auto& memories) {
+    const std::string name = fmt::format("{}{}", prefix, buffer.number);
+    memories.try_emplace(buffer.number, name, rowOf(buffer, bound(views, prefix, buffer.number), name),
+                         program.threadsPerGroup, environment.reporter);
+  };
+  for (const il::Buffer& srv : program.srvs) bind(srv, environment.launch.inputs, "i", environment.srvs);
+  for (const std::uint32_t number : environment.shader.usedUavs)
+    bind(*il::find(program.uavs, number), environment.launch.uavs, "uav", environment.uavs);
+  for (const std::uint32_t number : environment.shader.typedUavsWithAtomics) {
+    if (environment.launch.uavs[number].format != device::Format{.lanes = 1})
+      throw device::Error(fmt::format("atomics need elements of one 32-bit channel in uav{}", number));
   }
 }
 
@@ -96,8 +123,9 @@ public:
     checkBindings(shader.program, launch);
     Reporter reporter(history_, shaderKey, shader.program, launch.pixels);
     Environment environment{shader, launch, reporter,
-                            GlobalMemory(launch.global, shader.program.threadsPerGroup, reporter),
+                            GlobalMemory("a scatter", launch.global, shader.program.threadsPerGroup, reporter),
                             SharedMemory(shader.sharedDwords, reporter)};
+    bindBuffers(environment);
     shader.program.stage == il::Stage::Pixel ? runPixels(environment) : runGroups(environment);
     instructionsExecuted_ += environment.instructionsExecuted;
   }

@@ -40,7 +40,7 @@ void checkGather(Reporter& reporter, const Access& access, const Value& indices,
 bool GlobalMemory::contains(const Access& access, std::uint32_t index, const char* consequence) {
   if (index < view_.width) return true;
   reporter_.report(Finding::ScatterRange, access.instruction, access.thread,
-                   [&] { return fmt::format("a scatter is out of range, so {}", consequence); });
+                   [&] { return fmt::format("{} is out of range, so {}", name_, consequence); });
   return false;
 }
 
@@ -55,7 +55,7 @@ bool GlobalMemory::isOrdered(const LastStore& earlier, const Access& later) cons
          earlier.phase != later.phase;
 }
 
-void GlobalMemory::store(const Access& access, std::uint32_t index, const Value& value, unsigned lanes) {
+void GlobalMemory::store(const Access& access, std::uint32_t index, const Value& value, unsigned lanes, bool isAtomic) {
   if (!contains(access, index, "the store is dropped")) return;
   if (!stores_) stores_.reset(static_cast<LastStore*>(std::calloc(view_.width, sizeof(LastStore))));
   if (!stores_) throw device::Error("there is not enough memory to watch the scatter");
@@ -71,12 +71,19 @@ void GlobalMemory::store(const Access& access, std::uint32_t index, const Value&
   LastStore& last = stores_[index];
   bool overwrites = false;
   for (unsigned lane = 0; lane < 4; ++lane) overwrites |= (last.lanes >> lane & 1) != 0 && after[lane] != before[lane];
-  if (overwrites && !isOrdered(last, access))
+  if (overwrites && !(isAtomic && last.isAtomic) && !isOrdered(last, access))
     reporter_.report(Finding::ScatterConflict, access.instruction, access.thread, [&] {
-      return fmt::format("stores to element {} of a scatter, where {} stored a different value", index,
+      return fmt::format("stores to element {} of {}, where {} stored a different value", index, name_,
                          reporter_.nameThread(last.thread));
     });
-  last = {access.thread, access.phase, last.thread == access.thread ? last.lanes | lanes : lanes};
+  last = {access.thread, access.phase, isAtomic, last.thread == access.thread ? last.lanes | lanes : lanes};
+}
+
+Word GlobalMemory::update(const Access& access, std::uint32_t index, const Change& change) {
+  if (!contains(access, index, "nothing is changed")) return 0;
+  const Word old = load(access, index)[0];
+  store(access, index, {change(old)}, 1, true);
+  return old;
 }
 
 void SharedMemory::clear() { std::ranges::fill(cells_, Cell{}); }
@@ -107,6 +114,27 @@ void SharedMemory::store(const Access& access, std::uint32_t address, Word value
   cell.value = value;
   cell.writer = access.thread;
   cell.writePhase = access.phase;
+  cell.isAtomic = false;
+}
+
+Word SharedMemory::update(const Access& access, std::uint32_t address, const Change& change) {
+  Cell& cell = cells_[address];
+  if (cell.writePhase == access.phase && cell.writer != access.thread && !cell.isAtomic)
+    reportRace(access, "updates", cell.writer, "writes");
+  const Word old = std::exchange(cell.value, change(cell.value));
+  if (old == cell.value && cell.writePhase != 0) return old;
+  if (cell.readPhase == access.phase && cell.firstReader != access.thread)
+    reportRace(access, "updates", cell.firstReader, "reads");
+  cell.writer = access.thread;
+  cell.writePhase = access.phase;
+  cell.isAtomic = true;
+  return old;
+}
+
+Word& SharedMemory::unwatched(std::uint32_t address) {
+  Cell& cell = cells_[address];
+  if (cell.writePhase == 0) cell.writePhase = ~0U;
+  return cell.value;
 }
 
 }  // namespace brcc::check

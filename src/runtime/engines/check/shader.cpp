@@ -38,6 +38,9 @@ private:
       case File::AbsoluteThread: return ThreadSlot;
       case File::ThreadInGroup: return ThreadInGroupSlot;
       case File::GroupId: return GroupSlot;
+      case File::AbsoluteThread3d: return Thread3dSlot;
+      case File::ThreadInGroup3d: return ThreadInGroup3dSlot;
+      case File::GroupId3d: return Group3dSlot;
       case File::Temp: {
         const auto [entry, isNew] = temps_.try_emplace(reg.number, shader_.registerCount);
         if (isNew) ++shader_.registerCount;
@@ -107,6 +110,11 @@ Shader::Shader(il::Program valid) : program(std::move(valid)) {
     Step& step = steps.emplace_back(Step{instruction, placer.place(instruction.destination.reg)});
     for (unsigned i = 0; i < step.sources.size(); ++i) step.sources[i] = placer.place(instruction.sources[i].reg);
     hasBarrier |= instruction.opcode == Opcode::Fence && (instruction.number & il::FenceThreads) != 0;
+    const std::optional<std::uint32_t> uav = il::uavOf(instruction);
+    if (!uav) continue;
+    usedUavs.insert(*uav);
+    if (il::info(instruction.opcode).family == il::Family::Atomic && il::find(program.uavs, *uav)->isTyped())
+      typedUavsWithAtomics.insert(*uav);
   }
   linkBlocks(*this);
   linkCalls(steps);
@@ -114,7 +122,7 @@ Shader::Shader(il::Program valid) : program(std::move(valid)) {
   steps.push_back({.instruction = {.opcode = Opcode::Func}});
 
   sharedDwords = program.threadsPerGroup * program.ldsDwordsPerThread;
-  for (const il::Array& array : program.sharedArrays) {
+  for (const il::SharedArray& array : program.sharedArrays) {
     sharedArrays[array.number] = {.slot = sharedDwords, .size = array.size / 4};
     sharedDwords += array.size / 4;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "core/il/program.h"
@@ -15,6 +16,9 @@ enum FixedSlot : std::uint32_t {
   ThreadSlot,  ///< `vaTid0` or `vObjIndex0`
   ThreadInGroupSlot,
   GroupSlot,
+  Thread3dSlot,
+  ThreadInGroup3dSlot,
+  Group3dSlot,
   FirstOutputSlot,
   FirstFreeSlot = FirstOutputSlot + il::limits::outputs,
 };
@@ -47,6 +51,7 @@ struct Shader {
   std::map<std::uint32_t, Place> sharedArrays;
   std::uint32_t sharedDwords = 0;
   std::array<il::Resource, il::limits::resources> resources;
+  std::set<std::uint32_t> usedUavs, typedUavsWithAtomics;
   bool hasBarrier = false;
 };
 

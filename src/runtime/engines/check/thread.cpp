@@ -1,10 +1,8 @@
 #include "runtime/engines/check/thread.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "runtime/device/element.h"
 #include "runtime/engines/check/arithmetic.h"
 
 namespace brcc::check {
@@ -15,11 +13,6 @@ using il::Opcode;
 using il::Write;
 
 constexpr Value swizzleConstants = {0, floatOne};
-constexpr Value absentLanes = {0, 0, 0, floatOne};
-constexpr const char* uninitialisedRead = "reads shared memory that is uninitialised";
-constexpr const char* sharedOutOfRange = "a shared access is out of range";
-
-bool hasLane(unsigned lanes, unsigned lane) { return (lanes >> lane & 1) != 0; }
 
 unsigned nonzeroLanes(const Value& floats) {
   unsigned lanes = 0;
@@ -27,7 +20,13 @@ unsigned nonzeroLanes(const Value& floats) {
   return lanes;
 }
 
-/// Writes to `target` as `mask` says, and returns the lanes written.
+/// `number` counts x fastest.
+Value positionIn(const std::array<std::uint32_t, 3>& shape, std::uint32_t number) {
+  return {number % shape[0], number / shape[0] % shape[1], number / shape[0] / shape[1], 0};
+}
+
+}  // namespace
+
 unsigned merge(Value& target, const Value& result, const il::Mask& mask, unsigned produced) {
   unsigned written = 0;
   for (unsigned lane = 0; lane < 4; ++lane) {
@@ -37,8 +36,6 @@ unsigned merge(Value& target, const Value& result, const il::Mask& mask, unsigne
   }
   return written;
 }
-
-}  // namespace
 
 Thread::Thread(Environment& environment)
     : environment_(environment), shader_(environment.shader), registers_(shader_.registerCount) {}
@@ -52,6 +49,11 @@ void Thread::start(std::uint32_t number) {
   if (const std::uint32_t groupSize = shader_.program.threadsPerGroup; groupSize != 0) {
     registers_[ThreadInGroupSlot] = splat(number % groupSize);
     registers_[GroupSlot] = splat(number / groupSize);
+    const std::array shape = shader_.program.groupShape();
+    const Value& inGroup = registers_[ThreadInGroup3dSlot] = positionIn(shape, number % groupSize);
+    const Value& group = registers_[Group3dSlot] = positionIn(environment_.launch.gridShape(), number / groupSize);
+    for (unsigned axis = 0; axis < 3; ++axis)
+      registers_[Thread3dSlot][axis] = group[axis] * shape[axis] + inGroup[axis];
   } else {
     const device::Rectangle& pixels = environment_.launch.pixels;
     auto centre = [](std::uint32_t pixel) { return bitsOf(static_cast<float>(pixel) + 0.5F); };
@@ -73,6 +75,7 @@ void Thread::execute() {
   switch (il::info(step_->instruction.opcode).family) {
     case il::Family::Control: return executeControl();
     case il::Family::Memory: return executeMemory();
+    case il::Family::Atomic: return executeAtomic();
     case il::Family::Integer:
     case il::Family::Float:
     case il::Family::Across:
@@ -164,27 +167,6 @@ void Thread::returnIf(bool condition) {
   returns_.pop_back();
 }
 
-void Thread::executeMemory() {
-  switch (static_cast<il::MemoryOpcode>(step_->instruction.opcode)) {
-    using enum il::MemoryOpcode;
-    case Sample: return write(sample(source(0)));
-    case Load: return write(load(source(0)));
-    case LdsReadVec: return write(readSlice(source(0)));
-    case LdsWriteVec: return writeSlice(source(0));
-    case LdsLoad: {
-      const std::optional<std::uint32_t> address = sharedAddress(source(0)[0]);
-      if (address && !environment_.shared.isWritten(*address)) report(Finding::SharedUninitialised, uninitialisedRead);
-      return write(splat(address ? environment_.shared.load(access(), *address) : 0));
-    }
-    case LdsStore:
-      if (const std::optional<std::uint32_t> address = sharedAddress(source(0)[0]))
-        environment_.shared.store(access(), *address, source(1)[0]);
-      return;
-    case Fence:
-      if ((step_->instruction.number & il::FenceThreads) != 0) state_ = State::AtBarrier;
-  }
-}
-
 const Value& Thread::named(File file, std::uint32_t slot) const {
   return file == File::Literal ? shader_.literals[slot] : registers_[slot];
 }
@@ -224,7 +206,7 @@ Value Thread::source(unsigned number) {
   };
   const Value value = {pick(0), pick(1), pick(2), pick(3)};
   if (source.negate == 0 && !source.abs && !source.hasArithmetic()) return value;
-  return modify(value, source, il::info(step_->instruction.opcode).source);
+  return modify(value, source, il::dataOf(step_->instruction.opcode, number));
 }
 
 void Thread::write(Value result, unsigned produced) {
@@ -259,67 +241,8 @@ void Thread::checkGatherIndex(const Value& index, const Value& last) {
   checkGather(environment_.reporter, access(), packedIndex, packedLast, rank);
 }
 
-Value Thread::sample(const Value& coordinates) {
-  const il::Resource& resource = shader_.resources[step_->instruction.number];
-  const device::View& view = environment_.launch.inputs[resource.number];
-  auto texel = [&](Word coordinate, std::uint32_t size) {
-    const double floor = std::floor(asFloat(coordinate) * (resource.isNormalized ? static_cast<float>(size) : 1.0F));
-    return std::isnan(floor) ? 0 : static_cast<Word>(static_cast<int>(std::clamp<double>(floor, INT32_MIN, INT32_MAX)));
-  };
-  const Value index = {texel(coordinates[0], view.width), resource.is1d ? 0 : texel(coordinates[1], view.height)};
-  const Value last = {view.width - 1, view.height - 1};
-  checkGather(environment_.reporter, access(), index, last, view.height == 1 && index[1] == 0 ? 1 : 2);
-  auto clamped = [&](unsigned lane) { return asInt(index[lane]) < 0 ? 0 : std::min(index[lane], last[lane]); };
-  return device::loadElement(elementAt(view, clamped(0), clamped(1)), view.format, absentLanes);
-}
-
-Value Thread::load(const Value& coordinates) const {
-  const il::Resource& resource = shader_.resources[step_->instruction.number];
-  const device::View& view = environment_.launch.inputs[resource.number];
-  const Word x = coordinates[0], y = resource.is1d ? 0 : coordinates[1];
-  if (x >= view.width || y >= view.height) return {};
-  return device::loadElement(elementAt(view, x, y), view.format, absentLanes);
-}
-
 void Thread::report(Finding finding, const char* message) {
   environment_.reporter.report(finding, step_->instruction, number_, [message] { return message; });
-}
-
-Value Thread::readSlice(const Value& address) {
-  const std::uint32_t owner = address[0], slice = shader_.program.ldsDwordsPerThread;
-  const unsigned lanes = resultLanes();
-  Value value{};
-  bool isInitialised = false;
-  for (unsigned lane = 0; lane < 4; ++lane) {
-    if (!hasLane(lanes, lane)) continue;
-    if (owner >= shader_.program.threadsPerGroup || address[1] >= slice || address[1] + lane >= slice) {
-      report(Finding::SharedRange, sharedOutOfRange);
-      return value;
-    }
-    const std::uint32_t dword = owner * slice + address[1] + lane;
-    isInitialised |= environment_.shared.isWritten(dword);
-    value[lane] = environment_.shared.load(access(), dword);
-  }
-  // Code often fetches four dwords to use one, so unwritten ones beside it are no fault.
-  if (!isInitialised && lanes != 0) report(Finding::SharedUninitialised, uninitialisedRead);
-  return value;
-}
-
-void Thread::writeSlice(const Value& value) {
-  const il::Program& program = shader_.program;
-  const std::uint32_t first =
-      number_ % program.threadsPerGroup * program.ldsDwordsPerThread + step_->instruction.number;
-  Value masked{};
-  const unsigned lanes = merge(masked, value, step_->instruction.destination.mask, 0xF);
-  for (unsigned lane = 0; lane < 4; ++lane)
-    if (hasLane(lanes, lane)) environment_.shared.store(access(), first + lane, masked[lane]);
-}
-
-std::optional<std::uint32_t> Thread::sharedAddress(Word byte) {
-  const Place& array = shader_.sharedArrays.at(step_->instruction.number);
-  if (byte / 4 < array.size) return array.slot + byte / 4;
-  report(Finding::SharedRange, sharedOutOfRange);
-  return std::nullopt;
 }
 
 }  // namespace brcc::check

@@ -1,6 +1,7 @@
 // One thread of a shader, interpreted an instruction at a time.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "runtime/device/device.h"
@@ -16,9 +17,13 @@ struct Environment {
   Reporter& reporter;
   GlobalMemory global;
   SharedMemory shared;
+  std::map<std::uint32_t, GlobalMemory> uavs, srvs;  ///< Those that are not typed have a word in each element.
   std::uint32_t phase = 1;
   std::uint64_t instructionsExecuted = 0;
 };
+
+/// Writes to `target` as `mask` says, and returns the lanes written.
+unsigned merge(Value& target, const Value& result, const il::Mask& mask, unsigned produced);
 
 class Thread {
 public:
@@ -41,6 +46,7 @@ private:
   void executeArithmetic();
   void executeControl();
   void executeMemory();
+  void executeAtomic();
 
   bool relationHolds();
   void jumpIf(bool condition);
@@ -59,13 +65,31 @@ private:
   void write(Value result, unsigned produced = 0xF);
   unsigned resultLanes() const;
 
-  Value sample(const Value& coordinates);
-  Value load(const Value& coordinates) const;
-  Value readSlice(const Value& address);
-  void writeSlice(const Value& value);
-  std::optional<std::uint32_t> sharedAddress(Word byte);
   void checkGatherIndex(const Value& index, const Value& last);
   void report(Finding finding, const char* message);
+
+  // In thread_memory.cpp. An address is in bytes, and an index in elements or dwords.
+  Value sample(const Value& coordinates);
+  Value load(const Value& coordinates) const;
+  Value describeResource(Word level) const;
+  Word sizeOfBuffer() const;
+  Value readSlice(const Value& address);
+  void writeSlice(const Value& value);
+  /// Calls `store` with each lane of `value` that the mask of `mem0` takes, and its word.
+  void storeLanes(const Value& value, const std::function<void(unsigned, Word)>& store);
+
+  Word sharedAddress();
+  std::optional<std::uint32_t> sharedIndex(Word address);
+  Value loadShared(unsigned lanes);
+  Word loadSharedPart(unsigned bytes);
+  void storeShared(Word address, Word word);
+  void storeSharedPart(unsigned bytes);
+
+  const il::Buffer& buffer() const;
+  GlobalMemory& bufferMemory();
+  Word bufferAddress();
+  std::uint32_t bufferIndex();
+  Value loadWords();
 
   Environment& environment_;
   const Shader& shader_;

@@ -1,5 +1,7 @@
 #include "runtime/engines/cpu/accesses.h"
 
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
 #include <utility>
 
 #include "runtime/engines/cpu/entry.h"
@@ -414,6 +416,43 @@ private:
   std::array<Parts, 4> words_;
 };
 
+class Atomic : Access {
+public:
+  using Access::Access;
+
+  void emit() {
+    const ir::Inst& inst = context_.function[siblings_[0]];
+    for (unsigned row = 0; row < 3; ++row) stage(row, values_.vectors(inst.args[row]));
+    forEachThread(active_.mask, [&](Value* thread) {
+      Value* address = element(stagedWord(0, thread));
+      Value* operand = stagedWord(1, thread);
+      Value* old = update(static_cast<ir::AtomicKind>(inst.lane), address, operand, stagedWord(2, thread));
+      g_.CreateStore(old, g_.CreateGEP(channel_, stagingRow(1), thread));
+    });
+    values_.define(siblings_[0], g_.each([&](unsigned part) {
+      return g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(stagingRow(1), part), alignment());
+    }));
+  }
+
+private:
+  Value* update(ir::AtomicKind kind, Value* address, Value* operand, Value* expected) {
+    using enum llvm::AtomicRMWInst::BinOp;
+    constexpr std::array operations{Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg, Xchg};
+    constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
+    const llvm::AtomicRMWInst::BinOp operation = operations[static_cast<unsigned>(kind)];
+    const bool compares = kind == ir::AtomicKind::CompareExchange;
+    if (!region_.isPlanar()) {
+      if (!compares) return g_.CreateAtomicRMW(operation, address, operand, alignment(), order);
+      return g_.CreateExtractValue(g_.CreateAtomicCmpXchg(address, expected, operand, alignment(), order, order), 0);
+    }
+    // One core runs the whole group.
+    Value* old = g_.CreateLoad(channel_, address);
+    Value* updated = llvm::buildAtomicRMWValue(operation, g_, old, operand);
+    g_.CreateStore(compares ? g_.CreateSelect(g_.CreateICmpEQ(old, expected), updated, old) : updated, address);
+    return old;
+  }
+};
+
 }  // namespace
 
 bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shapes) {
@@ -424,7 +463,8 @@ bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shape
     const lift::Shape& index = shapes[inst.args[0]];
     gathers |= index.isVarying || std::cmp_greater(std::abs(index.stride), maxChannelStride);
   });
-  return !gathers;
+  // Nothing that a kernel can do orders stores that bypass the cache.
+  return !gathers && !kernel.has(ir::Op::Atomic);
 }
 
 void emitLoads(const AccessContext& context, const Region& region, const Siblings& loads, const Active& active) {
@@ -433,6 +473,11 @@ void emitLoads(const AccessContext& context, const Region& region, const Sibling
 
 void emitStores(const AccessContext& context, const Region& region, const Siblings& stores, const Active& active) {
   Store(context, region, stores, active).emit();
+}
+
+void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active) {
+  const Siblings alone{atomic};
+  Atomic(context, region, alone, active).emit();
 }
 
 }  // namespace brcc::cpu

@@ -44,5 +44,7 @@ bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shape
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);
 void emitStores(const AccessContext& context, const Region& region, const lift::Siblings& stores, const Active& active);
+/// One thread after another.
+void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active);
 
 }  // namespace brcc::cpu

@@ -100,6 +100,8 @@ private:
       case Op::Fetch:
       case Op::Load:
       case Op::Store: return access(inst, siblings_[value]);
+      case Op::Atomic: return emitAtomic(accesses_, around_.regions[inst.imm], value, active());
+      case Op::Fence: return;  // Only an atomic can tell another core of a store, and ours order all that.
       default: return values_.compute(value);
     }
   }

@@ -38,6 +38,8 @@ public:
       case Op::Or: return g_.CreateOr(a_, b_);
       case Op::Xor: return g_.CreateXor(a_, b_);
       case Op::Not: return g_.CreateNot(a_);
+      case Op::CountOnes: return g_.CreateUnaryIntrinsic(Intrinsic::ctpop, a_);
+      case Op::LeadingZeros: return g_.CreateBinaryIntrinsic(Intrinsic::ctlz, a_, g_.getFalse());
       case Op::IEq: return compare(llvm::CmpInst::ICMP_EQ);
       case Op::INe: return compare(llvm::CmpInst::ICMP_NE);
       case Op::SLt: return compare(llvm::CmpInst::ICMP_SLT);

@@ -39,6 +39,8 @@ std::string_view patternOf(Op op) {
     case Op::Or: return "{0} | {1}";
     case Op::Xor: return "{0} ^ {1}";
     case Op::Not: return "~{0}";
+    case Op::CountOnes: return "popcount({0})";
+    case Op::LeadingZeros: return "clz({0})";
     case Op::IEq:
     case Op::FEq: return "{0} == {1}";
     case Op::INe:

@@ -34,11 +34,13 @@ bool gainsFromTiling(const lift::Kernel& kernel, const lift::Shapes& shapes) {
   bool readsGlobal = false;
   kernel.function.walk(Function::entry, [&](Value value) {
     const Inst& inst = kernel.function[value];
-    readsGlobal |= inst.op == Op::Load && kernel.memories[inst.imm].space == Space::Global;
+    readsGlobal |= inst.op == Op::Load && kernel.memories[inst.imm].isScattered();
     ++instructions;
   });
   // A group that two tiles run would race with itself, and its threads could part at a barrier.
   if (readsGlobal && kernel.has(Op::Barrier)) return false;
+  // Where tiles overlap, a thread runs twice.
+  if (kernel.has(Op::Atomic)) return false;
   for (const lift::Memory& memory : kernel.memories) {
     if (memory.space == Space::Private) return false;
     if (memory.space == Space::Shared) sharedBytes += std::size_t{memory.size} * memory.format.bytes();
@@ -146,7 +148,7 @@ private:
     for (Value& arg : inst.operands())
       arg = f.isConstant(arg) ? e_.function().constant(f[arg].type, f[arg].imm) : copy.values[arg];
     if (inst.op == Op::Get || inst.op == Op::Set) inst.imm += copy.number * f.variables.size();
-    if (!lift::isAccess(inst.op)) return inst;
+    if (!lift::namesMemory(inst.op)) return inst;
     if (inst.op == Op::Store && old_.memories[inst.imm].isBound())
       inst.args[1] = e_.op(Op::And, inst.args[1], copy.isOwner);
     if (isPacked_[inst.imm]) {
@@ -212,9 +214,10 @@ bool sharesWrittenBuffer(const device::Launch& launch) {
       return std::ranges::count(views, written.buffer, &device::View::buffer);
     };
     return written.buffer != nullptr &&
-           sharers(launch.inputs) + sharers(launch.outputs) + sharers({&launch.global, 1}) > 1;
+           sharers(launch.inputs) + sharers(launch.outputs) + sharers({&launch.global, 1}) + sharers(launch.uavs) > 1;
   };
-  return isShared(launch.global) || std::ranges::any_of(launch.outputs, isShared);
+  return isShared(launch.global) || std::ranges::any_of(launch.outputs, isShared) ||
+         std::ranges::any_of(launch.uavs, isShared);
 }
 
 }  // namespace
@@ -231,6 +234,7 @@ Placement placementOf(const lift::Shader& shader, const device::Launch& launch, 
   };
   for (const lift::InputUse& input : shader.inputs) note(launch.inputs[input.number]);
   for (const std::uint32_t output : shader.outputs) note(launch.outputs[output]);
+  for (const lift::BufferUse& buffer : shader.buffers) note(lift::viewOf(buffer, launch));
   if (!isLarge) return placement;
 
   placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;

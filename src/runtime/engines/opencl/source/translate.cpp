@@ -20,7 +20,7 @@ constexpr std::string_view laneNames = "xyzw";
 constexpr std::size_t fewVariables = 24;
 
 std::string nameOf(const Memory& memory) {
-  constexpr std::array<std::string_view, 6> prefixes{"i", "o", "g", "cb", "lds", "x"};
+  constexpr std::array<std::string_view, 7> prefixes{"i", "o", "g", "uav", "cb", "lds", "x"};
   return fmt::format("{}{}", prefixes[static_cast<std::size_t>(memory.space)], memory.number);
 }
 
@@ -91,8 +91,8 @@ private:
     line("kernel void {}(", kernelName);
     for (const Memory& memory : translation_.buffers) {
       const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
-      // Barriers order the accesses of a group to g[], which `restrict` would let the compiler move.
-      const bool isRestricted = memory.space != Space::Global && !(memory.isStream() && translation_.isInPlace);
+      // Barriers order the accesses of a group to a scatter, which `restrict` would let the compiler move.
+      const bool isRestricted = !memory.isScattered() && !(memory.isStream() && translation_.isInPlace);
       line("    global {}{}* {}{},", isReadOnly ? "const " : "", unitType(memory), isRestricted ? "restrict " : "",
            nameOf(memory));
     }
@@ -151,6 +151,7 @@ private:
         case Op::Store: printStores(siblings_[value]); break;
         case Op::Set: line("r{} = {};", inst.imm, name(inst.args[0])); break;
         case Op::Barrier: line("barrier(CLK_LOCAL_MEM_FENCE{});", usesGlobal() ? " | CLK_GLOBAL_MEM_FENCE" : ""); break;
+        case Op::Fence: line("mem_fence(CLK_GLOBAL_MEM_FENCE);"); break;
         case Op::Break: line("break;"); break;
         case Op::Continue: line("continue;"); break;
         case Op::If:
@@ -175,7 +176,7 @@ private:
     line("}}");
   }
 
-  bool usesGlobal() const { return std::ranges::count(kernel_.memories, Space::Global, &Memory::space) != 0; }
+  bool usesGlobal() const { return std::ranges::any_of(kernel_.memories, &Memory::isScattered); }
 
   std::string valueOf(const Inst& inst) const {
     switch (inst.op) {
@@ -185,8 +186,20 @@ private:
       // A kernel that spills is launched in slices, and `get_group_id` counts from the start of the slice.
       case Op::Group: return spills() ? "get_global_id(0) / get_local_size(0)" : "get_group_id(0)";
       case Op::Get: return fmt::format("r{}", inst.imm);
+      case Op::Atomic: return atomicOf(inst);
       default: return expressionOf(f_, inst, dialect_);
     }
+  }
+
+  std::string atomicOf(const Inst& inst) const {
+    using enum AtomicKind;
+    const auto kind = static_cast<AtomicKind>(inst.lane);
+    const std::string_view type = kind == SMin || kind == SMax ? "int" : "uint";
+    const std::string_view function =
+        kind >= SMin && kind <= UMax ? atomicKindNames[inst.lane] + 1 : atomicKindNames[inst.lane];
+    return fmt::format("atomic_{0}((volatile {1} {2}*)&{3}, {4}({2}){5})", function,
+                       addressSpaceOf(kernel_.memories[inst.imm]), type, elementOf(inst),
+                       kind == CompareExchange ? name(inst.args[2]) + ", " : "", name(inst.args[1]));
   }
 
   bool isAlwaysValid(const Inst& access) const { return f_.isConstant(access.args[1]) && f_[access.args[1]].imm != 0; }

@@ -91,6 +91,7 @@ struct OnWords {
   }
 
 const OnWords onWords[] = {
+    ON_WORDS("isub", 2, a - b),
     ON_WORDS("icarry", 2, (std::uint64_t{a} + b) >> 32),
     ON_WORDS("iborrow", 2, a < b),
     ON_WORDS("umul24", 2, (a & 0xFFFFFF) * (b & 0xFFFFFF)),
@@ -233,7 +234,7 @@ TEST_P(Composites, MacrosHaveRegistersOfTheirOwn) {
 TEST_P(Composites, TextThatProgramsUseAgainstTheGuide) {
   const std::vector<Floats> constants{{1, 2, 3, 4}, {}, {}, {}, {}, {50, 60, 70, 80}};
   EXPECT_THAT(runOnce("mov g[0].zw, cb0[0].xyadd_prec g[0].xy, cb0[5], cb0[0].xadd g[1].xz, cb0[0].xz, cb0[0].11\n"
-                      "fence_threads\nload_resource(0)_sampler(0) g[2], cb0[1]\n"
+                      "fence_threads    load_resource(0)_sampler(0) g[2], cb0[1]\n"
                       "f2d r0.xy, cb0[0].y\ndadd r0.xy, r0_neg(xyzw).xy, r0.00\nddiv_zeroop(fltmax) r0.xy, r0, r0_abs\n"
                       "mov g[3].x, r0\nd2f g[3].y, r0",
                       constants),

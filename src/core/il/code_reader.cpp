@@ -210,7 +210,7 @@ void CodeReader::readBody(const Macro& macro, Scope& scope) {
       if (scanner.atEnd()) continue;
       do {
         read(scanner, scope);
-      } while (scanner.atLetter());
+      } while (!scanner.atEnd() && scanner.atLetter());
       if (!scanner.atEnd()) scanner.failExpecting("the end of the line");
     } catch (SyntaxError& error) {
       const std::uint32_t column = line.number != 0 ? error.column : 0;

@@ -13,6 +13,7 @@ static_assert(counterUav == 255, "the counters name it");
 // clang-format off
 constexpr Composite composites[] = {
     // Integers
+    {"isub", Int, 2, Lanewise, "iadd out0, in0, in1_neg"},
     {"icarry", Int, 2, Evergreen | Lanewise, R"(
         iadd r0, in0, in1
         ult r0, r0, in0

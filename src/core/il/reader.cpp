@@ -111,7 +111,7 @@ private:
     // A C string that lacks its newline glues two statements together.
     do {
       readStatement(scanner, origin);
-    } while (scanner.atLetter() && place_ != Place::AfterEnd);
+    } while (!scanner.atEnd() && scanner.atLetter() && place_ != Place::AfterEnd);
     if (!scanner.atEnd()) scanner.failExpecting("the end of the line");
   }
 

@@ -109,7 +109,7 @@ int main() {
 }
 BROOK
 "$brcc" -p cpu step.br
-"$cxx" -g -I"$prefix/include" step.cpp -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lbrook -o step "${@:3}"
+"$cxx" -g -I"$prefix/include" step.cpp -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lbrook ${LDFLAGS:-} -o step "${@:3}"
 check "gdb stops in a kernel and prints its variables" grep -qF '{x = 7, y = 7}' \
   <(BRT_RUNTIME=source gdb -nx -batch -ex 'break step.br:3' -ex run -ex 'print sides' ./step 2>&1)
 

@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 prefix=$1 cxx=$2 brcc=$1/bin/brcc
-link=(-L"$prefix/lib" "-Wl,-rpath,$prefix/lib" -lbrook "${@:3}")
+link=(-L"$prefix/lib" "-Wl,-rpath,$prefix/lib" -lbrook ${LDFLAGS:-} "${@:3}")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r "$here/host_code/." "$work"

@@ -44,7 +44,7 @@ check_pkg_config() {
   export PKG_CONFIG_PATH=$1/lib/pkgconfig
   "$(pkg-config --variable=brcc brook)" -o hello "$1/share/doc/brook/samples/hello/hello.br"
   # shellcheck disable=SC2046
-  "$CXX" hello.cpp -o hello $(pkg-config --cflags --libs brook)
+  "$CXX" hello.cpp -o hello ${LDFLAGS:-} $(pkg-config --cflags --libs brook)
   expect_output 'Their sum is 192' ./hello
 }
 
@@ -62,14 +62,14 @@ check_amd_root() {
   "$root/sdk/bin/brcc_d" -o hello "$samples/hello/hello.br"
   "$CXX" -c hello.cpp -I"$root/sdk/include"
   for name in brook brook_d brook_cal brook_cal_d; do
-    "$CXX" hello.o -o hello -L"$root/sdk/lib" -l$name
+    "$CXX" hello.o -o hello ${LDFLAGS:-} -L"$root/sdk/lib" -l$name
     expect_output 'Their sum is 192' env LD_LIBRARY_PATH="$root/sdk/lib" ./hello
   done
   "$root/sdk/bin/brcc" -k -r -o cal "$samples/cal/saxpy.br"
   sed 's,<CAL/\(.*\)>,"\1",' "$samples/cal/main.c" >saxpy.cpp
   "$CXX" -c saxpy.cpp -I"$root/include"
   for name in lib/ati lib64/amd lib/lnx64/amd lib/x86_64/ati; do
-    "$CXX" saxpy.o -o saxpy -L"$root/${name%/*}" -l"${name##*/}"cal{cl,rt}
+    "$CXX" saxpy.o -o saxpy ${LDFLAGS:-} -L"$root/${name%/*}" -l"${name##*/}"cal{cl,rt}
     expect_output '0 of 100' env LD_LIBRARY_PATH="$root/${name%/*}" ./saxpy cal_saxpy.il
   done
 }
@@ -79,7 +79,7 @@ check_stanford_root() {
   local root=$1/lib/brook/stanford
   "$root/bin/brcc" -p cpu -p ps30 -f fxc -o primes "$1/share/doc/brook/samples/stanford/primes.br"
   [[ ! -e primes.h ]] || fail "Stanford's dialect wrote a header"
-  "$CXX" primes.cpp -o primes -I"$root/include" -L"$root/bin" -lbrook -lcpu -lgpu -logl
+  "$CXX" primes.cpp -o primes ${LDFLAGS:-} -I"$root/include" -L"$root/bin" -lbrook -lcpu -lgpu -logl
   expect_output '1229 primes' env LD_LIBRARY_PATH="$root/bin" ./primes
 }
 

@@ -10,7 +10,7 @@ blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$page" | grep -v '^```'; }
 
 build() {
   "$prefix/bin/brcc" weather.br
-  "$cxx" main.cpp weather.cpp -o weather -I"$prefix/include" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lbrook
+  "$cxx" main.cpp weather.cpp -o weather -I"$prefix/include" -L"$prefix/lib" -Wl,-rpath,"$prefix/lib" -lbrook ${LDFLAGS:-}
 }
 
 blocks c >weather.br

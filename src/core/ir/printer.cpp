@@ -7,6 +7,12 @@
 namespace brcc::ir {
 namespace {
 
+/// Never like an integer. Releases of fmt differ on what `{:#}` gives.
+std::string realText(auto number) {
+  const std::string text = fmt::format("{}", number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
 class Printer {
 public:
   explicit Printer(const Function& function) : function_(function), numbers_(function.insts.size()) {}
@@ -25,8 +31,8 @@ private:
     if (inst.op != Op::Const) return fmt::format("%{}", numbers_[value]);
     switch (inst.type) {
       case Type::Bool: return inst.imm != 0 ? "true" : "false";
-      case Type::F32: return fmt::format("{:#}f", std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm)));
-      case Type::F64: return fmt::format("{:#}", std::bit_cast<double>(inst.imm));
+      case Type::F32: return realText(std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm))) + 'f';
+      case Type::F64: return realText(std::bit_cast<double>(inst.imm));
       case Type::I32: return std::to_string(static_cast<std::int32_t>(inst.imm));
       case Type::Void: break;
     }

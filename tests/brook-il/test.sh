@@ -26,15 +26,18 @@ mad o0, r0, cb0[0].x, r1
 end
 IL
 printf 'il_cs_2_0\ndcl_num_thread_per_group 2\nmov g[vaTid0.x].y, vTGroupid0\nend\n' >groups.il
-printf 'il_ps_2_0\nmov r0, r1 r2\nfrob\nend\n' >bad.il
+printf 'il_ps_2_0\nmov r0, r1 )\nfrob\nend\n' >bad.il
 printf 'il_ps_2_0\nmov r0, vObjIndex0.x\nend\n' >index.il
+printf 'il_cs_2_0\ndcl_num_thread_per_group 3\ndcl_raw_uav_id(0)\nuav_add_id(0) vTGroupid0.x, vTid0.x\nend\n' >atomic.il
 printf '\xEF\xBB\xBF1 2\r\n3, 4' >values.txt
 constants=(cb0=float:0.5 cb0=char:-1)
 
 expect 0 '' check scale.il groups.il
-expect 1 "bad.il:2:12: error: expected the end of the line, found 'r2'
+expect 1 "bad.il:2:12: error: expected the end of the line, found ')'
 bad.il:3:1: error: unknown" check scale.il bad.il
 expect 0 'index.il:2: warning: on Radeons vObjIndex0' check index.il
+expect 0 '' check --target=evergreen atomic.il
+expect 1 'atomic.il:4' check --target=r700 atomic.il
 expect 1 "cannot read 'none.il'" check none.il
 
 expect 0 'o0: -0.5 0 0.5' run scale.il i0=float:1,2,3 "${constants[@]}" o0=float@3
@@ -43,6 +46,7 @@ expect 0 'o0: 1 9' run scale.il i0=float:4,4 "${constants[@]}" o0=float:9,9 --do
 expect 0 '' run scale.il i0=float:10,0x41A00000 "${constants[@]}" o0=float@2 --save o0=saved.bin
 expect 0 'o0: 1 3.5' run scale.il i0=float --load i0=saved.bin "${constants[@]}" o0=float@2
 expect 0 $'g: 0,0 0,0 0,1 0,1\ninstructions executed: 4' run groups.il g=int2@4 --count
+expect 0 'uav0: 13' run atomic.il uav0=uint:10 --domain 3
 
 expect 1 'i0 is not bound' run scale.il "${constants[@]}" o0=float@2
 expect 1 'i0 needs 4 values, but has 3' run scale.il i0=float2:1,2,3

@@ -204,6 +204,42 @@ TEST_P(Buffers, AnAtomicRunsOnceForEachThread) {
   EXPECT_EQ(results[1], iota(threads));
 }
 
+TEST_P(Buffers, ThreadsOfAFewLongGroupsKeepTheirNumbers) {
+  constexpr std::uint32_t groups = 2, size = 192;
+  const auto results = compute("192", R"(dcl_uav_id(0)_type(1d)_fmtx(uint)
+    dcl_literal l1, 1000, 0, 0, 0
+    mov r0.x, vTidInGrpFlat.x
+    mov r1.x, vThreadGrpIdFlat.x
+    whileloop
+      break_logicalz r1.x
+      iadd r0.x, r0.x, l1.x
+      iadd r1.x, r1.x, l0.y_neg(xyzw)
+    endloop
+    uav_store_id(0) vAbsTidFlat.x, r0.x)",
+                               {.groups = groups, .uavs = {words(Words(std::size_t{groups} * size))}});
+  Words expected;
+  for (std::uint32_t thread = 0; thread < groups * size; ++thread)
+    expected.push_back(thread / size * 1000 + thread % size);
+  EXPECT_EQ(results[0], expected);
+}
+
+TEST_P(Buffers, AnAddedZeroCountsWhereItsSignShows) {
+  constexpr std::uint32_t minusZero = 0x80000000, infinity = 0x7F800000, one = 0x3F800000;
+  const auto results = compute("1", R"(dcl_raw_uav_id(0)
+    dcl_literal l1, 0.0, 0.0, 0.0, 1.0
+    uav_raw_load_id(0) r0, l0.x
+    whileloop
+      add r0, r0, l1
+      ge r1.x, r0.w, l1.w
+      break_logicalnz r1.x
+    endloop
+    div_zeroop(infinity) r0.y, l1.w, r0.y
+    ftoi r0.z, r0.z
+    uav_raw_store_id(0) mem, l0.x, r0)",
+                               {.uavs = {words({minusZero, minusZero, one, minusZero})}});
+  EXPECT_THAT(results[0], ElementsAre(0, infinity, 1, one));
+}
+
 TEST_P(Buffers, PixelsRunAtomicsOnceToo) {
   const Job job{.il = "il_ps_2_0\ndcl_raw_uav_id(0)\ndcl_literal l0, 0, 1, 0, 0\nuav_add_id(0) l0.x, l0.y\nend",
                 .pixels = {3, 1, 1001, 77},

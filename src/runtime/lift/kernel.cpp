@@ -4,6 +4,7 @@
 
 #include "core/ir/editor.h"
 #include "core/support/assert.h"
+#include "runtime/lift/added_zeros.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
@@ -263,6 +264,7 @@ Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
   Kernel kernel{static_cast<const Code&>(shader)};
   Lowering(shader, specialisation, kernel).run();
   tidy(kernel, "lower-accesses");
+  if (removeAddedZeros(kernel.function)) tidy(kernel, "remove-added-zeros");
   return kernel;
 }
 

@@ -16,6 +16,8 @@ using Extent = std::array<std::size_t, 2>;
 
 /// Groups of this width read whole cache lines, and are tall enough to share rows.
 constexpr std::size_t gatherGroupWidth = 32;
+/// The threads of a heavy loop read whole vectors, so that fewer fill a line, and share columns as they do rows.
+constexpr std::size_t heavyGatherGroupWidth = 8;
 /// Some GPUs count the rows of groups in 16 bits.
 constexpr std::size_t maxGroupRows = 65535;
 /// Local arrays that were moved to global memory take at most this much, or one group's worth.
@@ -84,7 +86,7 @@ public:
       throw device::Unsupported(
           fmt::format("the kernel has {} streams, too many for {}", translation_.buffers.size(), limits.info.name));
     }
-    program_ = session.build(translation_.source, translation_.batchesLoads);
+    program_ = session.build(translation_.source, translation_.registers);
     kernel_.reset(create("build a kernel", clCreateKernel, program_.get(), kernelName));
     maxGroupSize_ = std::bit_floor(
         query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), limits.device, CL_KERNEL_WORK_GROUP_SIZE));
@@ -114,7 +116,7 @@ public:
     arguments.words.resize(translation_.wordCount());
     arguments.grid =
         groupSize_ != 0 ? Extent{std::size_t{grid.height} * groupSize_, 1} : Extent{grid.width, grid.height};
-    arguments.group = groupSize_ != 0 ? Extent{groupSize_, 1} : groupFor(grid);
+    arguments.group = groupSize_ != 0 ? Extent{translation_.groupSize, 1} : groupFor(grid);
     return arguments;
   }
 
@@ -190,7 +192,8 @@ private:
     const std::size_t size =
         std::min({isSparse ? smallGroupSize : usualGroupSize, maxGroupSize_, limits.groupExtents[0]});
     const std::size_t rows = std::min<std::size_t>(std::bit_floor(grid.height), limits.groupExtents[1]);
-    const std::size_t wanted = translation_.gathers ? std::max(gatherGroupWidth, size / rows) : size;
+    const std::size_t gatherWidth = translation_.registers == Registers::All ? heavyGatherGroupWidth : gatherGroupWidth;
+    const std::size_t wanted = translation_.gathers ? std::max(gatherWidth, size / rows) : size;
     const std::size_t width = std::min<std::size_t>({wanted, size, std::bit_ceil(grid.width)});
     return {width, std::min(size / width, rows)};
   }

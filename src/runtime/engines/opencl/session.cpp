@@ -82,11 +82,12 @@ Memory Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
   return std::make_shared<Allocation>(std::move(object));
 }
 
-ProgramObject Session::build(const std::string& source, bool batchesLoads) const {
+ProgramObject Session::build(const std::string& source, Registers registers) const {
   cl_device_id device = capabilities.device;
   std::string flags = capabilities.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-  // Without this allowance, NVIDIA's compiler saves registers by waiting for each load before it starts the next.
-  if (batchesLoads && capabilities.hasNvidiaOptions) flags += " -cl-nv-maxrregcount=64";
+  // Without an allowance, NVIDIA's compiler saves registers by waiting for each load before it starts the next.
+  if (registers != Registers::Usual && capabilities.hasNvidiaOptions)
+    flags += registers == Registers::All ? " -cl-nv-maxrregcount=255" : " -cl-nv-maxrregcount=64";
   const char* options = flags.c_str();
   const std::string key = fmt::format("{}\n{}\n{}\n{}", capabilities.info.name, capabilities.driver, flags, source);
   if (const auto binary = cache.find(key)) {

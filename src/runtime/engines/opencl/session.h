@@ -3,7 +3,7 @@
 
 #include "runtime/engines/cache/disk_cache.h"
 #include "runtime/engines/opencl/queue.h"
-#include "runtime/engines/opencl/source/expressions.h"
+#include "runtime/engines/opencl/source/translate.h"
 
 namespace brcc::opencl {
 
@@ -33,7 +33,7 @@ struct Session {
   Memory allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
 
   /// From the cache if it is there. Throws `device::Unsupported` with the driver's log if it does not build.
-  ProgramObject build(const std::string& source, bool batchesLoads = false) const;
+  ProgramObject build(const std::string& source, Registers registers = Registers::Usual) const;
 
   const Capabilities& capabilities;
   const cache::DiskCache& cache;

@@ -22,6 +22,8 @@ constexpr std::size_t maxSharedBytes = 4096;
 constexpr std::uint32_t minTiles = 16;
 /// The width of a usual group, which then reads four unbroken runs of a row.
 constexpr std::uint32_t rowStep = 256;
+/// A Radeon's wavefront, and a whole number of any other GPU's.
+constexpr std::uint32_t splitGroupSize = 64;
 
 std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
 Axis axisOf(Tiling tiling) { return tiling == Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
@@ -224,9 +226,11 @@ bool sharesWrittenBuffer(const device::Launch& launch) {
 
 Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads) {
   const Grid area = areaOf(launch, shader.groupSize);
-  const bool isLarge = std::uint64_t{area.width} * area.height >= std::uint64_t{parallelThreads} * threadsPerTile;
+  const std::uint64_t threads = std::uint64_t{area.width} * area.height;
+  const bool isLarge = threads >= std::uint64_t{parallelThreads} * threadsPerTile;
   Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
   placement.isInPlace = sharesWrittenBuffer(launch);
+  placement.isSparse = threads < parallelThreads;
   std::uint32_t counts = launch.pixels.x | area.width;
   const auto note = [&](const device::View& view) {
     placement.hasOffsets |= view.byteOffset != 0;
@@ -260,6 +264,24 @@ Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
   Tiler(kernel, shapes, tiling, isPacked).run();
   lift::tidy(kernel, "tile");
   return tiling;
+}
+
+void splitGroups(lift::Kernel& kernel) {
+  const bool sharesMemory =
+      std::ranges::find(kernel.memories, Space::Shared, &lift::Memory::space) != kernel.memories.end();
+  const std::uint32_t parts = kernel.groupSize / splitGroupSize;
+  if (sharesMemory || kernel.has(Op::Barrier) || !kernel.has(Op::Loop)) return;
+  if (parts < 2 || kernel.groupSize % splitGroupSize != 0) return;
+  Editor e(kernel.function);
+  e.rewrite([&](const Inst& inst) -> std::optional<Value> {
+    if (inst.op == Op::Group) return e.op(Op::UDiv, e.op(Op::Group), e.i32(parts));
+    if (inst.op != Op::ThreadInGroup) return std::nullopt;
+    const Value part = e.op(Op::URem, e.op(Op::Group), e.i32(parts));
+    const Value first = e.op(Op::IMul, part, e.i32(splitGroupSize));
+    return e.op(Op::IAdd, first, e.op(Op::ThreadInGroup));
+  });
+  kernel.groupSize = splitGroupSize;
+  lift::tidy(kernel, "split-groups");
 }
 
 }  // namespace brcc::opencl

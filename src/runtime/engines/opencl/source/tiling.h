@@ -21,9 +21,11 @@ struct Placement {
   bool mayPack = false;            ///< The launch is large, and every row of it starts and ends on a whole vector.
   bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
   bool isInPlace = false;          ///< A stream that is written shares its buffer with another.
+  bool isSparse = false;           ///< The launch has too few threads to fill the device.
 
   char key() const {
-    return static_cast<char>(static_cast<int>(tiling) << 3 | isInPlace << 2 | mayPack << 1 | hasOffsets);
+    return static_cast<char>(static_cast<int>(tiling) << 4 | isSparse << 3 | isInPlace << 2 | mayPack << 1 |
+                             hasOffsets);
   }
 };
 
@@ -45,5 +47,9 @@ Grid gridOf(Grid area, Tiling tiling);
 /// Rewrites a kernel so that `pixel` and `group` mean the work-item's place in its grid. Returns the tiling that it
 /// used, which is `Single` for a kernel that is large, or whose threads loop apart.
 Tiling applyTiling(lift::Kernel& kernel, Placement placement);
+
+/// Makes the groups smaller if their threads loop and do not work together, so that they spread over more compute
+/// units.
+void splitGroups(lift::Kernel& kernel);
 
 }  // namespace brcc::opencl

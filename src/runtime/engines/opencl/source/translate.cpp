@@ -18,6 +18,8 @@ using lift::Space;
 constexpr std::string_view laneNames = "xyzw";
 /// A kernel with more has no registers to spare for a batch of loads.
 constexpr std::size_t fewVariables = 24;
+/// A larger group whose threads take all the registers that they may would not fit on a compute unit.
+constexpr std::uint32_t maxGroupWithAllRegisters = 256;
 
 std::string nameOf(const Memory& memory) {
   constexpr std::array<std::string_view, 7> prefixes{"i", "o", "g", "uav", "cb", "lds", "x"};
@@ -87,7 +89,9 @@ private:
   }
 
   void printSignature() {
-    if (kernel_.isCompute()) line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel_.groupSize);
+    // Given the size of a group, NVIDIA's compiler chooses the number of registers itself.
+    if (kernel_.isCompute() && translation_.registers != Registers::All)
+      line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel_.groupSize);
     line("kernel void {}(", kernelName);
     for (const Memory& memory : translation_.buffers) {
       const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
@@ -270,8 +274,12 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
   translation.tiling = applyTiling(kernel, placement);
+  if (placement.isSparse) splitGroups(kernel);
+  translation.groupSize = kernel.groupSize;
   const bool isLight = kernel.function.variables.size() <= fewVariables;
-  translation.batchesLoads = addUncheckedLoops(kernel) && isLight;
+  if (addUncheckedLoops(kernel) && isLight) translation.registers = Registers::ForBatchedLoads;
+  if (!isLight && placement.isSparse && kernel.has(Op::Loop) && kernel.groupSize <= maxGroupWithAllRegisters)
+    translation.registers = Registers::All;
   lift::speculateLegacyProducts(kernel);
   translation.hasOffsets = placement.hasOffsets;
   translation.isInPlace = placement.isInPlace;

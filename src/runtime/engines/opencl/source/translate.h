@@ -9,6 +9,13 @@ namespace brcc::opencl {
 
 inline constexpr const char* kernelName = "brook_kernel";
 
+/// How many registers a work-item should be allowed.
+enum class Registers : std::uint8_t {
+  Usual,
+  ForBatchedLoads,  ///< It has a light loop, unrolled so that many loads are in flight.
+  All,              ///< It has a heavy loop, and there are too few others to use what it would save.
+};
+
 /// The kernel takes a buffer for each bound memory, and then its words: one for each parameter, the width and height of
 /// the grid, and, if it `hasOffsets`, the offset in elements of each buffer. If it has `spillBytes`, a buffer with that
 /// many for each work-item comes last.
@@ -18,12 +25,13 @@ struct Translation {
   std::vector<lift::Parameter> parameters;
   Prelude prelude;
   Tiling tiling = Tiling::Single;
+  Registers registers = Registers::Usual;
+  std::uint32_t groupSize = 0;    ///< Of a compute shader: the work-items of a group, which divide the shader's.
   bool hasWordsInBuffer = false;  ///< They are too many for an argument of their own.
   bool hasOffsets = false;
   bool usesDoubles = false;
   bool hasLoops = false;
-  bool batchesLoads = false;  ///< It has a light loop, unrolled so that many loads are in flight.
-  bool gathers = false;       ///< Whether it reads an input outside its own row.
+  bool gathers = false;  ///< Whether it reads an input outside its own row.
   bool isInPlace = false;
   std::size_t localBytes = 0;
   std::size_t spillBytes = 0;  ///< Those of a work-item's local arrays, if they are too large for private memory.

@@ -97,6 +97,37 @@ unsigned zerosAt(const Function& function, Value value, unsigned depth) {
   }
 }
 
+/// What is known of a float that is not a NaN. The later ones say more.
+enum class Sign : std::uint8_t { Unknown, NotNegative, Positive };
+
+Sign signAt(const Function& function, Value value, unsigned depth) {
+  const Inst& inst = function[value];
+  if (inst.type != Type::F32 || depth == maxDepth) return Sign::Unknown;
+  const auto of = [&](unsigned i) { return signAt(function, inst.args[i], depth + 1); };
+  const auto ofSum = [](Sign a, Sign b) { return std::min(a, b) == Sign::Unknown ? Sign::Unknown : std::max(a, b); };
+  const Sign ofProduct = inst.args[0] == inst.args[1] ? Sign::NotNegative : Sign::Unknown;
+  switch (inst.op) {
+    case Op::Const: {
+      const auto constant = std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm));
+      return constant >= std::numeric_limits<float>::min() ? Sign::Positive : Sign::Unknown;
+    }
+    case Op::FAbs: return Sign::NotNegative;
+    case Op::FMul:
+    case Op::FMulZero: return ofProduct;
+    case Op::FMad:
+    case Op::FMadZero: return ofSum(ofProduct, of(2));
+    case Op::FAdd: return ofSum(of(0), of(1));
+    case Op::Sqrt: return of(0);
+    default: return Sign::Unknown;
+  }
+}
+
+/// IL tests each divisor for zero, and a softened distance never is.
+bool comparesPositiveWithZero(const Function& function, const Inst& inst) {
+  return inst.op == Op::FEq && function.isConstant(inst.args[1]) && function[inst.args[1]].imm == 0 &&
+         signAt(function, inst.args[0], 0) == Sign::Positive;
+}
+
 /// Whether `a < b`, if the ranges tell.
 std::optional<bool> isBelow(Range a, Range b) {
   if (a.most < b.least) return true;
@@ -117,6 +148,7 @@ bool keepsAll(Range mask, Range value) {
 }
 
 std::optional<Value> decide(const Code& code, Editor& e, const Inst& inst) {
+  if (comparesPositiveWithZero(code.function, inst)) return e.boolean(false);
   const auto isOneOf = [&](auto... ops) { return ((inst.op == ops) || ...); };
   const bool isMask = inst.op == Op::And && inst.type == Type::I32;
   const bool isUnsigned = isMask || isOneOf(Op::UMin, Op::UMax, Op::ULt, Op::UGe);

@@ -1,4 +1,4 @@
-// What can be told about an integer from the instructions that compute it.
+// What can be told about a number from the instructions that compute it.
 #pragma once
 
 #include <limits>

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/engines/opencl/source/loop_versions.h"
+#include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/lift/legacy_products.h"
 #include "runtime/lift/siblings.h"
 
@@ -281,6 +282,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   if (!isLight && placement.isSparse && kernel.has(Op::Loop) && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = Registers::All;
   lift::speculateLegacyProducts(kernel);
+  rerollLongLoops(kernel);
   translation.hasOffsets = placement.hasOffsets;
   translation.isInPlace = placement.isInPlace;
   translation.spillBytes = spillBytesOf(kernel, dialect);

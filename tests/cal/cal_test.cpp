@@ -247,13 +247,21 @@ TEST_F(Cal, ReportsTheTargetThatIsAskedFor) {
     if (calInit() == CAL_RESULT_OK) calDeviceGetAttribs(&attributes, 0);
     return attributes;
   };
+  const auto allocateWide = [] {
+    CALdevice opened = 0;
+    CALresource resource = 0;
+    EXPECT_OK(calDeviceOpen(&opened, 0));
+    return calResAllocLocal2D(&resource, opened, 16384, 2, CAL_FORMAT_FLOAT_1, 0);
+  };
   EXPECT_EQ(attributesUnder("Cypress").target, CAL_TARGET_CYPRESS);
+  EXPECT_OK(allocateWide());
   attributesUnder("fermi");
   EXPECT_THAT(calGetErrorString(), HasSubstr("must be 770 or cypress"));
   const CALdeviceattribs attributes = attributesUnder("");
   EXPECT_EQ(attributes.target, CAL_TARGET_770);
   EXPECT_EQ(attributes.numberOfUAVs, 1);
-  EXPECT_LE(attributes.numberOfSIMD, 24);
+  EXPECT_LE(attributes.numberOfSIMD, 10);
+  EXPECT_EQ(allocateWide(), CAL_RESULT_ERROR);
 }
 
 TEST_F(Cal, TakesSavedBytesAsAnImage) {

@@ -8,10 +8,13 @@ using namespace brcc::cal;
 
 namespace {
 
-Layout layoutOf(CALuint width, CALuint height, CALformat format, CALuint flags) {
+constexpr CALuint longestGlobalBuffer = il::radeon::resourceSide * il::radeon::resourceSide;
+
+Layout layoutOf(const State& state, CALuint width, CALuint height, CALformat format, CALuint flags) {
+  const CALuint largestSide = state.radeon.largestSide;
   const bool isLinear = height == 1 && (flags & CAL_RESALLOC_GLOBAL_BUFFER) != 0;
   if (width == 0 || height == 0) throw Failure(CAL_RESULT_INVALID_PARAMETER, "a resource cannot be empty");
-  if (width > (isLinear ? largestSide * largestSide : largestSide) || height > largestSide)
+  if (width > (isLinear ? longestGlobalBuffer : largestSide) || height > largestSide)
     throw Failure(CAL_RESULT_ERROR, "{0} x {1} is beyond the largest resource, {2} x {2}", width, height, largestSide);
   return {width, height, (width + pitchAlignment - 1) / pitchAlignment * pitchAlignment, ElementFormat(format)};
 }
@@ -21,7 +24,7 @@ Layout layoutOf(CALuint width, CALuint height, CALformat format, CALuint flags) 
 CALresult brcc::cal::createResource2D(CALresource* resource, CALdevice device, CALvoid* memory, CALuint width,
                                       CALuint height, CALformat format, CALuint size, CALuint flags) {
   return create(resource, [&](State& state) {
-    Layout layout = layoutOf(width, height, format, flags);
+    Layout layout = layoutOf(state, width, height, format, flags);
     layout.pitch = width;
     required(static_cast<char*>(memory));
     if (size != 0 && size < layout.bytes())
@@ -41,7 +44,8 @@ CALresult calResAllocRemote2D(CALresource* resource, CALdevice* devices, CALuint
     if (deviceCount == 0) throw Failure(CAL_RESULT_INVALID_PARAMETER, "a resource needs a device");
     std::vector<device::Device*> users;
     for (const CALdevice device : std::span(&required(devices), deviceCount)) users.push_back(state.devices[device]);
-    return state.resources.add(std::make_shared<Resource>(users, layoutOf(width, height, format, flags), nullptr));
+    return state.resources.add(
+        std::make_shared<Resource>(users, layoutOf(state, width, height, format, flags), nullptr));
   });
 }
 

@@ -10,7 +10,6 @@
 namespace brcc::cal {
 
 /// A Radeon's limits, which programs plan their layouts by.
-inline constexpr CALuint largestSide = il::radeon::resourceSide;
 inline constexpr CALuint pitchAlignment = 64;
 inline constexpr CALuint wavefrontSize = 64;
 

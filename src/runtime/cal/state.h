@@ -9,6 +9,7 @@
 
 #include "CAL/cal_ext_counter.h"
 #include "core/il/program.h"
+#include "runtime/cal/radeon.h"
 #include "runtime/cal/resource.h"
 #include "runtime/cal/result.h"
 #include "runtime/device/engines.h"
@@ -116,7 +117,7 @@ struct State {
   Resource& atomicCountersOf(device::Device& device);
 
   device::Devices available;
-  CALtarget target;
+  Radeon radeon;
   std::map<device::Device*, Resource> atomicCounters;
   Table<device::Device*> devices{"an open device"};
   Table<std::shared_ptr<Resource>> resources{"a resource"};

@@ -25,15 +25,12 @@ void fillSized(T* target, T value) {
   std::memcpy(target, &value, std::min<std::size_t>(value.struct_size, sizeof value));
 }
 
-CALtarget selectedTarget() {
+Radeon selectedRadeon() {
   const char* name = std::getenv("BRT_CAL_TARGET");
-  if (name == nullptr || *name == '\0' || std::strcmp(name, "770") == 0) return CAL_TARGET_770;
-  if (il::equalsIgnoringCase(name, "cypress")) return CAL_TARGET_CYPRESS;
+  if (name == nullptr || *name == '\0' || std::strcmp(name, "770") == 0) return rv770;
+  if (il::equalsIgnoringCase(name, "cypress")) return cypress;
   throw Failure(CAL_RESULT_ERROR, "BRT_CAL_TARGET is '{}', and must be 770 or cypress", name);
 }
-
-/// Programs size their buffers by it, and overflow a resource beyond what any Radeon had.
-constexpr CALuint mostSimds = 24;
 
 CALuint mebibytes(std::uint64_t bytes) { return bytes >> 20; }
 
@@ -44,7 +41,7 @@ CALresult calInit() {
     Library& library = Library::instance();
     const std::lock_guard lock(library.mutex);
     if (library.state) throw Failure(CAL_RESULT_ALREADY, "calInit has already been called");
-    library.state = State{device::devicesOf(device::selectedEngine()), selectedTarget()};
+    library.state = State{device::devicesOf(device::selectedEngine()), selectedRadeon()};
   });
 }
 
@@ -65,7 +62,8 @@ CALresult calDeviceGetCount(CALuint* count) {
 CALresult calDeviceGetInfo(CALdeviceinfo* info, CALuint ordinal) {
   return create(info, [&](State& state) {
     deviceAt(state, ordinal);
-    return CALdeviceinfo{state.target, largestSide, largestSide, largestSide};
+    const CALuint side = state.radeon.largestSide;
+    return CALdeviceinfo{state.radeon.target, side, side, side};
   });
 }
 
@@ -73,20 +71,20 @@ CALresult calDeviceGetAttribs(CALdeviceattribs* attribs, CALuint ordinal) {
   return withState([&](State& state) {
     const device::DeviceInfo& info = deviceAt(state, ordinal).info();
     const CALuint memory = mebibytes(info.memoryBytes);
-    fillSized(attribs, CALdeviceattribs{.target = state.target,
+    const CALuint simds = std::clamp(info.parallelThreads / wavefrontSize, 1U, state.radeon.simds);
+    fillSized(attribs, CALdeviceattribs{.target = state.radeon.target,
                                         .localRAM = memory,
                                         .uncachedRemoteRAM = memory,
                                         .cachedRemoteRAM = memory,
                                         .wavefrontSize = wavefrontSize,
-                                        .numberOfSIMD = std::clamp(info.parallelThreads / wavefrontSize, 1U, mostSimds),
+                                        .numberOfSIMD = simds,
                                         .doublePrecision = info.hasDoubles ? CAL_TRUE : CAL_FALSE,
                                         .localDataShare = CAL_TRUE,
                                         .computeShader = CAL_TRUE,
                                         .memExport = CAL_TRUE,
                                         .pitch_alignment = pitchAlignment,
                                         .surface_alignment = 256,
-                                        .numberOfUAVs = state.target == CAL_TARGET_770 ? il::radeon::r700Uavs
-                                                                                       : il::radeon::evergreenUavs,
+                                        .numberOfUAVs = state.radeon.uavs,
                                         .b3dProgramGrid = CAL_TRUE,
                                         .numberOfShaderEngines = 1});
   });

@@ -1,6 +1,7 @@
 #include "runtime/engines/opencl/source/tiling.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/ir/editor.h"
 #include "runtime/lift/shapes.h"
@@ -22,8 +23,8 @@ constexpr std::size_t maxSharedBytes = 4096;
 constexpr std::uint32_t minTiles = 16;
 /// The width of a usual group, which then reads four unbroken runs of a row.
 constexpr std::uint32_t rowStep = 256;
-/// A Radeon's wavefront, and a whole number of any other GPU's.
-constexpr std::uint32_t splitGroupSize = 64;
+/// A group is split into parts of a Radeon's wavefront, or failing that of NVIDIA's warp.
+constexpr std::uint32_t wavefrontSize = 64, warpSize = 32;
 
 std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
 Axis axisOf(Tiling tiling) { return tiling == Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
@@ -269,18 +270,19 @@ Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
 void splitGroups(lift::Kernel& kernel) {
   const bool sharesMemory =
       std::ranges::find(kernel.memories, Space::Shared, &lift::Memory::space) != kernel.memories.end();
-  const std::uint32_t parts = kernel.groupSize / splitGroupSize;
+  const std::uint32_t partSize = std::gcd(kernel.groupSize, wavefrontSize);
+  const std::uint32_t parts = kernel.groupSize / partSize;
   if (sharesMemory || kernel.has(Op::Barrier) || !kernel.has(Op::Loop)) return;
-  if (parts < 2 || kernel.groupSize % splitGroupSize != 0) return;
+  if (parts < 2 || partSize < warpSize) return;
   Editor e(kernel.function);
   e.rewrite([&](const Inst& inst) -> std::optional<Value> {
     if (inst.op == Op::Group) return e.op(Op::UDiv, e.op(Op::Group), e.i32(parts));
     if (inst.op != Op::ThreadInGroup) return std::nullopt;
     const Value part = e.op(Op::URem, e.op(Op::Group), e.i32(parts));
-    const Value first = e.op(Op::IMul, part, e.i32(splitGroupSize));
+    const Value first = e.op(Op::IMul, part, e.i32(partSize));
     return e.op(Op::IAdd, first, e.op(Op::ThreadInGroup));
   });
-  kernel.groupSize = splitGroupSize;
+  kernel.groupSize = partSize;
   lift::tidy(kernel, "split-groups");
 }
 

@@ -4,6 +4,7 @@
 
 #include "engines/addition.h"
 #include "engines/random_job.h"
+#include "runtime/device/fallback.h"
 #include "runtime/engines/opencl/opencl_device.h"
 
 namespace brcc::test {
@@ -48,6 +49,21 @@ TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
   EXPECT_THAT(errorFor(1, "lds_load_id(1) g[0], vTid0.x"), HasSubstr("shares 2048 bytes"));
   EXPECT_THAT(errorFor(1, "dadd g[0].xy, g[0], g[0]"), HasSubstr("no double precision"));
 }
+
+#if BROOK_ENGINE_CPU
+TEST(OpenClEngine, HandsTheCpuWhatItCannotRunAndSaysSoOnce) {
+  device::DeviceWithFallback device(openclWith([](opencl::Capabilities& limits) { limits.info.hasDoubles = false; }));
+  const Job job{.il = "il_cs_2_0\ndcl_num_thread_per_group 2\nmov r0, g[vaTid0.x]\ndadd g[vaTid0.x].xy, r0, r0\nend\n",
+                .global = {.width = 2, .bytes = bytesOf<double>({1.5, 7, -4, 9})},
+                .groups = 1};
+  testing::internal::CaptureStderr();
+  for (int call = 0; call < 2; ++call)
+    EXPECT_THAT(valuesOf<double>(run(device, job).back()), testing::ElementsAre(3, 7, -8, 9));
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_THAT(said, HasSubstr("no double precision"));
+  EXPECT_EQ(std::ranges::count(said, '\n'), 1);
+}
+#endif
 
 }  // namespace
 }  // namespace brcc::test

@@ -97,12 +97,15 @@ private:
   void launchOnProcessor(const Launch& launch) {
     Mirror mirror(home_, *processor_);
     const std::vector<View> inputs = mirror.fetch(launch.inputs), outputs = mirror.fetch(launch.outputs);
+    const std::vector<View> uavs = mirror.fetch(launch.uavs);
     Launch mirrored = launch;
     mirrored.inputs = inputs;
     mirrored.outputs = outputs;
+    mirrored.uavs = uavs;
     mirrored.global = mirror.fetch(launch.global);
     processor_->wait(onProcessor_->launch(mirrored));
     for (const View& output : launch.outputs) mirror.sendBack(output, launch.pixels);
+    for (const View& uav : launch.uavs) mirror.sendBack(uav, wholeOf(uav));
     mirror.sendBack(launch.global, wholeOf(launch.global));
   }
 

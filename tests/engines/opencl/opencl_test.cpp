@@ -53,12 +53,23 @@ TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
 #if BROOK_ENGINE_CPU
 TEST(OpenClEngine, HandsTheCpuWhatItCannotRunAndSaysSoOnce) {
   device::DeviceWithFallback device(openclWith([](opencl::Capabilities& limits) { limits.info.hasDoubles = false; }));
-  const Job job{.il = "il_cs_2_0\ndcl_num_thread_per_group 2\nmov r0, g[vaTid0.x]\ndadd g[vaTid0.x].xy, r0, r0\nend\n",
+  const Job job{.il = R"(il_cs_2_0
+                  dcl_num_thread_per_group 2
+                  dcl_raw_uav_id(0)
+                  dcl_literal l0, 0, 1, 0, 0
+                  mov r0, g[vaTid0.x]
+                  dadd g[vaTid0.x].xy, r0, r0
+                  uav_add_id(0) l0.x, l0.y
+                  end)",
                 .global = {.width = 2, .bytes = bytesOf<double>({1.5, 7, -4, 9})},
-                .groups = 1};
+                .groups = 1,
+                .uavs = {{.format = {.lanes = 1}, .width = 1, .bytes = bytesOf<int>({40})}}};
   testing::internal::CaptureStderr();
-  for (int call = 0; call < 2; ++call)
-    EXPECT_THAT(valuesOf<double>(run(device, job).back()), testing::ElementsAre(3, 7, -8, 9));
+  for (int call = 0; call < 2; ++call) {
+    const std::vector<std::string> results = run(device, job);
+    EXPECT_THAT(valuesOf<int>(results[0]), testing::ElementsAre(42));
+    EXPECT_THAT(valuesOf<double>(results[1]), testing::ElementsAre(3, 7, -8, 9));
+  }
   const std::string said = testing::internal::GetCapturedStderr();
   EXPECT_THAT(said, HasSubstr("no double precision"));
   EXPECT_EQ(std::ranges::count(said, '\n'), 1);

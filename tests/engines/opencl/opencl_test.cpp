@@ -52,7 +52,9 @@ TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
 
 #if BROOK_ENGINE_CPU
 TEST(OpenClEngine, HandsTheCpuWhatItCannotRunAndSaysSoOnce) {
-  device::DeviceWithFallback device(openclWith([](opencl::Capabilities& limits) { limits.info.hasDoubles = false; }));
+  // The exit waits for such a device, so it lives as long as the process.
+  static auto& device =
+      *new device::DeviceWithFallback(openclWith([](opencl::Capabilities& limits) { limits.info.hasDoubles = false; }));
   const Job job{.il = R"(il_cs_2_0
                   dcl_num_thread_per_group 2
                   dcl_raw_uav_id(0)

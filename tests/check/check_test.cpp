@@ -40,7 +40,8 @@ protected:
     testing::internal::CaptureStderr();
     device_
         ->load(head + "dcl_cb cb0[3]\ndcl_resource_id(0)_type(2d,unnorm)\ndcl_literal l0, 0, 1, 2, 4\n" +
-               "; line 7 of \"k.br\"\n" + code + "\nend")
+                   "; line 7 of \"k.br\"\n" + code + "\nend",
+               {})
         ->launch(launch);
     reports_ = testing::internal::GetCapturedStderr();
     Slots result(8);

@@ -17,7 +17,7 @@ device::Program& Shader::programOn(device::Device& device) {
   if (device::Program* program = find(device)) return *program;
   const std::lock_guard lock(loading_);
   if (device::Program* program = find(device)) return *program;
-  Owned<device::Program> program(device.load(il_).release());
+  Owned<device::Program> program(device.load(il_, {kernelName_}).release());
   loaded_ = std::make_unique<Loaded>(&device, std::move(program), std::move(loaded_));
   newest_.store(loaded_.get(), std::memory_order_release);
   return *loaded_->program;
@@ -38,11 +38,12 @@ std::span<const PassData> KernelDescData::passes() const {
   return translated ? translated->passes : std::span<const PassData>();
 }
 
-std::string KernelDescData::kernelName() const {
-  std::string_view name = passes().empty() ? "" : std::string_view(passes().front().name);
+std::string KernelDescData::kernelName() const { return passes().empty() ? "" : passes().front().kernelName(); }
+
+std::string PassData::kernelName() const {
   // Passes are named __<kernel>_cal_desc_tech<T>_pass<N>.
-  if (name.starts_with("__")) name.remove_prefix(2);
-  return std::string(name.substr(0, name.rfind("_cal_desc_")));
+  const std::string trimmed = name.starts_with("__") ? name.substr(2) : name;
+  return trimmed.substr(0, trimmed.rfind("_cal_desc_"));
 }
 
 Pass::Pass(const char* name) : data_(new PassData{name != nullptr ? name : ""}) { image(nullptr); }
@@ -55,7 +56,7 @@ Pass& Pass::operator=(const Pass& other) {
 }
 
 Pass& Pass::image(const char* il) {
-  data_->shader = std::make_shared<brcc::runtime::Shader>(il != nullptr ? il : "");
+  data_->shader = std::make_shared<brcc::runtime::Shader>(il != nullptr ? il : "", data_->kernelName());
   return *this;
 }
 

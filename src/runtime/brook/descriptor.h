@@ -18,7 +18,7 @@ namespace brcc::runtime {
 /// The text of a shader, and its program on each device that has run it. Finding a program takes no lock.
 class Shader {
 public:
-  explicit Shader(std::string il) : il_(std::move(il)) {}
+  Shader(std::string il, std::string kernelName) : il_(std::move(il)), kernelName_(std::move(kernelName)) {}
 
   const std::string& text() const { return il_; }
   device::Program& programOn(device::Device& device);
@@ -34,6 +34,7 @@ private:
   device::Program* find(const device::Device& device) const;
 
   std::string il_;
+  std::string kernelName_;
   std::mutex loading_;
   std::unique_ptr<Loaded> loaded_;
   std::atomic<const Loaded*> newest_ = nullptr;
@@ -77,6 +78,9 @@ struct PassData {
   bool isCompute = false;
   bool hasExactDomain = false;
   bool countsPushes = false;
+
+  /// As in the `.br` file.
+  std::string kernelName() const;
 };
 
 struct TechniqueData {

@@ -4,6 +4,14 @@
 #include "runtime/device/shader.h"
 
 namespace brcc::cal {
+namespace {
+
+/// An image has no name, so its text stands for it.
+device::Label labelOf(std::string_view text) {
+  return {fmt::format("shader_{:08x}", static_cast<std::uint32_t>(std::hash<std::string_view>()(text)))};
+}
+
+}  // namespace
 
 CALuint newHandle() {
   static CALuint last = 0;  // Guarded by the library's mutex.
@@ -12,7 +20,7 @@ CALuint newHandle() {
 }
 
 Module::Module(device::Device& device, std::string_view text) : device_(&device), shader_(device::readShader(text)) {
-  if (!shader_.hasVariableGroup) programs_[shader_.groupShape()] = device.load(text);
+  if (!shader_.hasVariableGroup) programs_[shader_.groupShape()] = device.load(text, labelOf(text));
 }
 
 device::Program& Module::programFor(const std::array<std::uint32_t, 3>& group) {
@@ -23,7 +31,8 @@ device::Program& Module::programFor(const std::array<std::uint32_t, 3>& group) {
   fixed.threadsPerGroup = group[0] * group[1] * group[2];
   fixed.groupHeight = group[1];
   fixed.groupDepth = group[2];
-  program = device_->load(il::print(fixed));
+  const std::string text = il::print(fixed);
+  program = device_->load(text, labelOf(text));
   return *program;
 }
 

@@ -15,6 +15,7 @@
 #include <string_view>
 
 #include "core/il/limits.h"
+#include "runtime/device/label.h"
 
 namespace brcc::device {
 
@@ -153,7 +154,7 @@ public:
   /// For what is written before it is read, and soon freed. It may hold what an earlier buffer held.
   virtual std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) { return allocate(bytes); }
   /// Reads and validates the IL.
-  virtual std::unique_ptr<Program> load(std::string_view il) = 0;
+  virtual std::unique_ptr<Program> load(std::string_view il, const Label& label) = 0;
 
   /// Host memory stays valid and untouched until the ticket is finished.
   virtual Ticket upload(const void* source, Buffer& target, const Transfer& transfer) = 0;

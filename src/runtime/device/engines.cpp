@@ -25,7 +25,9 @@ namespace {
 class SourceDevice final : public HostDevice {
 public:
   SourceDevice() : HostDevice({.engine = "source", .name = "C++ kernels", .maxWidth = INT_MAX, .maxHeight = INT_MAX}) {}
-  std::unique_ptr<Program> load(std::string_view) override { throw Error("BRT_RUNTIME=source does not run IL"); }
+  std::unique_ptr<Program> load(std::string_view, const Label&) override {
+    throw Error("BRT_RUNTIME=source does not run IL");
+  }
 };
 
 /// lib/brook, found from the library in lib or the program in bin that this code is linked into.

@@ -62,9 +62,10 @@ void announceOnce(const Unsupported& cause) {
 
 class ProgramWithFallback final : public Program {
 public:
-  ProgramWithFallback(GuardedDevice& home, std::string_view il) : home_(home), il_(il) {
+  ProgramWithFallback(GuardedDevice& home, std::string_view il, const Label& label)
+      : home_(home), il_(il), label_(label) {
     try {
-      native_ = home.GuardedDevice::load(il);
+      native_ = home.GuardedDevice::load(il, label);
     } catch (const Unsupported& cause) {
       fallBack(cause);
     }
@@ -76,6 +77,7 @@ public:
     } catch (const Unsupported& cause) {
       fallBack(cause);
     }
+    label_.tookSlowPath("the GPU cannot run it, so the CPU does, over copies of its streams");
     launchOnProcessor(launch);
     return 0;
   }
@@ -89,7 +91,7 @@ private:
     } catch (const Error&) {
       throw cause;
     }
-    onProcessor_ = processor_->load(il_);
+    onProcessor_ = processor_->load(il_, label_);
     hasFallenBack_ = true;
     announceOnce(cause);
   }
@@ -111,6 +113,7 @@ private:
 
   Device& home_;
   std::string il_;
+  Label label_;
   std::unique_ptr<Program> native_;
   std::mutex loading_;
   std::atomic<bool> hasFallenBack_ = false;
@@ -125,8 +128,8 @@ DeviceWithFallback::DeviceWithFallback(std::unique_ptr<Device> device)
   info_.hasDoubles = true;
 }
 
-std::unique_ptr<Program> DeviceWithFallback::load(std::string_view il) {
-  return std::make_unique<ProgramWithFallback>(*this, il);
+std::unique_ptr<Program> DeviceWithFallback::load(std::string_view il, const Label& label) {
+  return std::make_unique<ProgramWithFallback>(*this, il, label);
 }
 
 }  // namespace brcc::device

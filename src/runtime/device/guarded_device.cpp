@@ -40,8 +40,8 @@ std::unique_ptr<Buffer> GuardedDevice::allocateScratch(std::size_t bytes) {
   return guarded([&] { return device_->allocateScratch(bytes); });
 }
 
-std::unique_ptr<Program> GuardedDevice::load(std::string_view il) {
-  return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(il)); });
+std::unique_ptr<Program> GuardedDevice::load(std::string_view il, const Label& label) {
+  return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(il, label)); });
 }
 
 Ticket GuardedDevice::upload(const void* source, Buffer& target, const Transfer& transfer) {

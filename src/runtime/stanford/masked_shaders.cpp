@@ -39,7 +39,7 @@ void storeOnlyOne(Program& program) {
 void edit(brook::PassData& pass, auto change) {
   Program program = device::readShader(pass.shader->text());
   change(program);
-  pass.shader = std::make_shared<runtime::Shader>(print(program));
+  pass.shader = std::make_shared<runtime::Shader>(print(program), pass.kernelName());
 }
 
 void addMask(brook::TechniqueData& technique, int marks, int survivors) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 #include <vector>
 
 #include "runtime/device/element.h"
@@ -173,7 +174,7 @@ int run(Arguments arguments) {
   const Size domain = chooseDomain(*program, options);
 
   device::Device& device = device::selectedDevice(options.engine);
-  const std::unique_ptr<device::Program> loaded = device.load(text);
+  const std::unique_ptr<device::Program> loaded = device.load(text, {std::filesystem::path(options.path).stem()});
   Bound bound;
   for (Binding& binding : options.bindings) bound.add(binding, device);
   const std::vector<std::span<const device::ConstantSlot>> constants(bound.constants.begin(), bound.constants.end());

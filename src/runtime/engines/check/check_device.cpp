@@ -116,7 +116,7 @@ public:
                     .reportsMistakes = true,
                     .parallelThreads = 64}) {}
 
-  std::unique_ptr<device::Program> load(std::string_view il) override;
+  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& /*label*/) override;
   std::optional<std::uint64_t> instructionsExecuted() const override { return instructionsExecuted_; }
 
   void run(const Shader& shader, const std::string& shaderKey, const device::Launch& launch) {
@@ -151,7 +151,7 @@ private:
   std::string key_;
 };
 
-std::unique_ptr<device::Program> CheckDevice::load(std::string_view il) {
+std::unique_ptr<device::Program> CheckDevice::load(std::string_view il, const device::Label& /*label*/) {
   return std::make_unique<CheckProgram>(*this, il);
 }
 

@@ -39,7 +39,9 @@ public:
   const device::DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
-  std::unique_ptr<device::Program> load(std::string_view il) override { return loadProgram(machine_, il); }
+  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
+    return loadProgram(machine_, il, label);
+  }
 
   device::Ticket upload(const void* source, device::Buffer& target, const device::Transfer& transfer) override {
     return move(static_cast<const std::byte*>(source), target.hostData(), transfer);

@@ -130,8 +130,8 @@ private:
 
 class CpuProgram final : public device::Program {
 public:
-  CpuProgram(Machine& machine, std::string_view il)
-      : machine_(machine), il_(il), shader_(lift::lift(device::readShader(il))) {}
+  CpuProgram(Machine& machine, std::string_view il, const device::Label& label)
+      : machine_(machine), il_(il), label_(label), shader_(lift::lift(device::readShader(il))) {}
 
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
@@ -147,6 +147,7 @@ public:
 private:
   std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, unsigned parts) const {
     const StandardArithmetic arithmetic;
+    const device::Clock::time_point start = device::Clock::now();
     lift::Kernel kernel = lift::specialise(shader_, specialisation);
     if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
     const std::string key =
@@ -156,20 +157,23 @@ private:
       object = compile(kernel, machine_.target, parts);
       machine_.cache.store(key, *object);
     }
-    return std::make_unique<Variant>(kernel, link(*object));
+    auto variant = std::make_unique<Variant>(kernel, link(*object));
+    label_.compiled(start);
+    return variant;
   }
 
   Machine& machine_;
   std::string il_;
+  device::Label label_;
   lift::Shader shader_;
   cache::Variants<Variant> variants_;
 };
 
 }  // namespace
 
-std::unique_ptr<device::Program> loadProgram(Machine& machine, std::string_view il) {
+std::unique_ptr<device::Program> loadProgram(Machine& machine, std::string_view il, const device::Label& label) {
   const StandardArithmetic arithmetic;
-  return std::make_unique<CpuProgram>(machine, il);
+  return std::make_unique<CpuProgram>(machine, il, label);
 }
 
 }  // namespace brcc::cpu

@@ -17,6 +17,6 @@ struct Machine {
 };
 
 /// Throws `device::Error` if the IL is not valid. A launch is finished when it returns.
-std::unique_ptr<device::Program> loadProgram(Machine& machine, std::string_view il);
+std::unique_ptr<device::Program> loadProgram(Machine& machine, std::string_view il, const device::Label& label);
 
 }  // namespace brcc::cpu

@@ -87,7 +87,9 @@ public:
                : allocate(bytes);
   }
 
-  std::unique_ptr<device::Program> load(std::string_view il) override { return loadProgram(session(), il); }
+  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
+    return loadProgram(session(), il, label);
+  }
 
   Ticket upload(const void* source, device::Buffer& target, const Transfer& transfer) override {
     const std::byte* from = static_cast<const std::byte*>(source) + transfer.sourceOffset;

@@ -209,8 +209,8 @@ private:
 
 class OpenClProgram final : public device::Program {
 public:
-  OpenClProgram(Session& session, std::string_view il)
-      : session_(session), shader_(lift::lift(device::readShader(il))) {
+  OpenClProgram(Session& session, std::string_view il, const device::Label& label)
+      : session_(session), label_(label), shader_(lift::lift(device::readShader(il))) {
     const Capabilities& limits = session.capabilities;
     if (const std::size_t most = std::min(limits.groupSize, limits.groupExtents[0]); shader_.groupSize > most) {
       throw device::Unsupported(fmt::format("the kernel has groups of {}, but {} runs at most {}", shader_.groupSize,
@@ -224,8 +224,11 @@ public:
     const lift::Specialisation specialisation(shader_, launch);
     const Placement placement = placementOf(shader_, launch, session_.capabilities.info.parallelThreads);
     Variant& variant = variants_->get(specialisation.key() + placement.key(), [&] {
-      return std::make_unique<Variant>(
+      const device::Clock::time_point start = device::Clock::now();
+      auto built = std::make_unique<Variant>(
           session_, translate(shader_, specialisation, placement, session_.capabilities.dialect), shader_.groupSize);
+      label_.compiled(start);
+      return built;
     });
     return session_.queue.submit(variant.usesOf(launch),
                                  [owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
@@ -236,6 +239,7 @@ public:
 
 private:
   Session& session_;
+  device::Label label_;
   lift::Shader shader_;
   /// Shared with launches that are still waiting.
   std::shared_ptr<cache::Variants<Variant>> variants_ = std::make_shared<cache::Variants<Variant>>();
@@ -243,8 +247,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<device::Program> loadProgram(Session& session, std::string_view il) {
-  return std::make_unique<OpenClProgram>(session, il);
+std::unique_ptr<device::Program> loadProgram(Session& session, std::string_view il, const device::Label& label) {
+  return std::make_unique<OpenClProgram>(session, il, label);
 }
 
 }  // namespace brcc::opencl

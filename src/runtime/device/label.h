@@ -1,0 +1,36 @@
+// What users call a program, and how its engine tells them where time goes.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace brcc::device {
+
+using Clock = std::chrono::steady_clock;
+
+/// Any thread may call it, during a launch or in the background.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  virtual void compiled(Clock::time_point start) = 0;
+  virtual void tookSlowPath(std::string_view reason) = 0;
+};
+
+/// A program keeps a copy.
+struct Label {
+  std::string name = "shader";         ///< The kernel's, as in its source. Several programs may have one name.
+  std::shared_ptr<Observer> observer;  ///< Null unless the program is profiled.
+
+  /// Code has been made, or taken from a cache, from `start` until now.
+  void compiled(Clock::time_point start) const {
+    if (observer) observer->compiled(start);
+  }
+  /// For each launch that takes it. Reasons are counted by their text, so they hold no sizes.
+  void tookSlowPath(std::string_view reason) const {
+    if (observer) observer->tookSlowPath(reason);
+  }
+};
+
+}  // namespace brcc::device

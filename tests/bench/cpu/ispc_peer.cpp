@@ -1,15 +1,11 @@
-// Runs kernels.ispc on oneTBB's threads, as many as the cpu engine has, and on the same kind of memory.
+// Runs kernels.ispc on oneTBB's threads, as many as the cpu engine has.
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_reduce.h>
-#include <sys/mman.h>
 
-#include <cstdlib>
-#include <cstring>
-#include <map>
 #include <optional>
 
-#include "bench/kernels/peer.h"
+#include "bench/kernels/host_peer.h"
 
 extern "C" {
 void saxpy(int begin, int end, float a, void* x, void* y, void* result);
@@ -54,26 +50,13 @@ float sumInParallel(int count, void* x) {
   return tbb::parallel_deterministic_reduce(Range(0, count / block, 4), 0.0F, add, std::plus());
 }
 
-class IspcPeer final : public Peer {
+class IspcPeer final : public HostPeer {
 public:
   IspcPeer() {
     if (const char* threads = std::getenv("BRT_CPU_THREADS")) threads_.emplace(parallelism, std::stoul(threads));
   }
 
   const char* name() const override { return "ISPC"; }
-  const char* gpuName() const override { return nullptr; }
-
-  void* allocate(std::size_t bytes) override {
-    constexpr std::size_t hugePage = 2 << 20;
-    const std::size_t stagger = allocations_.size() * 17 * 64;
-    const std::size_t whole = (stagger + bytes) / hugePage * hugePage + hugePage;
-    auto* start = static_cast<char*>(std::aligned_alloc(hugePage, whole));
-    madvise(start, whole, MADV_HUGEPAGE);
-    allocations_[start + stagger] = start;
-    return start + stagger;
-  }
-  void release(void* memory) override { std::free(allocations_.extract(memory).mapped()); }
-  void copy(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
 
   void run(Kernel kernel, const Operands& operands) override {
     const auto [a, b, result, width, height, count, number] = operands;
@@ -107,7 +90,6 @@ private:
   static constexpr auto parallelism = tbb::global_control::max_allowed_parallelism;
 
   std::optional<tbb::global_control> threads_, oneCore_;
-  std::map<void*, void*> allocations_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Times the kernels of kernels.br beside a peer's, in turns, and checks that the results agree.
+// Times the kernels of kernels.br or ordinary.br beside a peer's, in turns, and checks that the results agree.
 #include <dlfcn.h>
 #include <fmt/format.h>
 
@@ -22,9 +22,8 @@ struct Times {
 };
 
 Times bestTimes(Trial& trial, Peer& peer, bool withOneCore) {
-  trial.runBrook(1);
-  trial.runPeer(1);
-  const int times = std::ceil(roundSeconds / secondsFor([&] { trial.runPeer(1); }));
+  const double slower = std::max(secondsFor([&] { trial.runPeer(1); }), secondsFor([&] { trial.runBrook(1); }));
+  const int times = std::ceil(roundSeconds / slower);
   Times best;
   for (int round = 0; round < rounds; ++round) {
     best.peer = std::min(best.peer, secondsFor([&] { trial.runPeer(times); }) / times);
@@ -38,34 +37,38 @@ Times bestTimes(Trial& trial, Peer& peer, bool withOneCore) {
 }
 
 bool compare(Peer& peer, std::string_view filter) {
-  const bool isCpu = peer.gpuName() == nullptr;
-  fmt::print(
-      "| Kernel | Brook+ ms | {0} ms | Speed beside {0} | Of copy bandwidth |{1} Difference "
-      "|\n|---|--:|--:|--:|--:|--:|{2}\n",
-      peer.name(), isCpu ? " Beside one core |" : "", isCpu ? "--:|" : "");
+  const bool isDense = peer.suite() == Suite::Dense;
+  const bool showsScaling = isDense && peer.gpuName() == nullptr;
+  fmt::print("| Kernel | Brook+ ms | {0} ms | Speed beside {0} |{1}{2} Difference |\n|---|--:|--:|--:|--:|{3}{4}\n",
+             peer.name(), isDense ? " Of copy bandwidth |" : "", showsScaling ? " Beside one core |" : "",
+             isDense ? "--:|" : "", showsScaling ? "--:|" : "");
   bool agrees = true;
   double bandwidth = 0, logSum = 0, least = HUGE_VAL;
   int count = 0;
-  for (const Workload& workload : workloadsFor(peer)) {
-    if (bandwidth != 0 && workload.name.find(filter) == std::string_view::npos) continue;
+  for (const Workload& workload : isDense ? denseWorkloads(peer) : ordinaryWorkloads(peer)) {
+    if (bandwidth != 0 && workload.name.find(filter) == std::string::npos) continue;
     const std::unique_ptr<Trial> trial = workload.prepare();
-    const Times best = bestTimes(*trial, peer, isCpu && !workload.isBoundByMemory);
+    // Some kernels work in place, so the results are compared while both sides have run equally often.
+    trial->runBrook(1);
+    trial->runPeer(1);
+    const double difference = trial->difference();
+    const Times best = bestTimes(*trial, peer, showsScaling && !workload.isBoundByMemory);
     if (bandwidth == 0) {
       bandwidth = trial->bytes() / std::min(best.peer, best.brook);
       continue;
     }
     const double speed = best.peer / best.brook;
-    const double difference = trial->difference();
     const bool isRight = difference <= workload.tolerance;
-    const std::string share =
-        workload.isBoundByMemory ? fmt::format("{:.0f}%", 100 * trial->bytes() / best.brook / bandwidth) : "";
-    const std::string scaling = !isCpu                     ? ""
-                                : workload.isBoundByMemory ? " |"
-                                                           : fmt::format(" {:.2f} |", best.oneCore / best.brook);
-    fmt::print("| {} | {:.3f} | {:.3f} | {:.2f} | {} |{} {:.2g}{} |\n", workload.name, best.brook * 1e3,
-               best.peer * 1e3, speed, share, scaling, difference, isRight ? "" : " WRONG");
+    fmt::print("| {} | {:.4g} | {:.4g} | {:.2f} |", workload.name, best.brook * 1e3, best.peer * 1e3, speed);
+    if (workload.isBoundByMemory) {
+      fmt::print(" {:.0f}% |{}", 100 * trial->bytes() / best.brook / bandwidth, showsScaling ? " |" : "");
+    } else if (isDense) {
+      fmt::print(" |{}", showsScaling ? fmt::format(" {:.2f} |", best.oneCore / best.brook) : "");
+    }
+    fmt::print(" {:.2g}{} |\n", difference, isRight ? "" : " WRONG");
     std::fflush(stdout);
     agrees &= isRight;
+    if (workload.isOverhead) continue;
     logSum += std::log(speed);
     least = std::min(least, speed);
     ++count;
@@ -82,6 +85,7 @@ int run(const char* modulePath, std::string_view filter) {
   const std::unique_ptr<Peer> peer(reinterpret_cast<decltype(&makePeer)>(entry)());
   const bool wantsGpu = !peer || peer->gpuName() != nullptr;
   setenv("BRT_RUNTIME", wantsGpu ? "cal" : "cpu", 1);
+  if (!wantsGpu && peer->suite() == Suite::Ordinary) setenv("BRT_CPU_THREADS", "1", 1);
   const brcc::device::DeviceInfo& device = brcc::device::selectedDevice().info();
   if (!peer || device.isGpu != wantsGpu) throw std::runtime_error("no GPU was found, so there is nothing to report");
   fmt::print("Brook+ on {}; {} on {}\n\n", device.name, peer->name(), wantsGpu ? peer->gpuName() : "the same threads");

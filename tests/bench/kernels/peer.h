@@ -3,6 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
 
 namespace bench {
 
@@ -36,6 +39,31 @@ struct Operands {
   float number;
 };
 
+/// A stream of ordinary.br in the peer's memory. It becomes the pointer that a kernel wants.
+struct Operand {
+  void* data;
+  void* host;  ///< What it was filled from.
+  int width, height, depth;
+  std::size_t bytes = 0;
+
+  int count() const { return width * height * depth; }
+  template <class T>
+  operator T*() const {
+    return static_cast<T*>(data);
+  }
+};
+
+struct Call {
+  std::string_view kernel;
+  std::vector<Operand> operands;
+  int count = 0;
+
+  const Operand& operator[](std::size_t number) const { return operands[number]; }
+};
+
+/// The kernels of kernels.br, or of ordinary.br.
+enum class Suite : std::uint8_t { Dense, Ordinary };
+
 class Peer {
 public:
   virtual ~Peer() = default;
@@ -47,7 +75,10 @@ public:
   virtual void release(void* memory) = 0;
   virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
 
-  virtual void run(Kernel kernel, const Operands& operands) = 0;
+  /// A peer has `run` for the one, or `call` for the other.
+  virtual Suite suite() const { return Suite::Dense; }
+  virtual void run(Kernel /*kernel*/, const Operands& /*operands*/) { throw std::logic_error("no dense kernels"); }
+  virtual void call(const Call& /*call*/) { throw std::logic_error("no ordinary kernels"); }
   virtual void finish() {}
 
   /// Keeps both sides of a comparison on the CPU to one core, or frees them again.

@@ -1,12 +1,14 @@
 // The kernels of the benchmark with their sizes and data.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <memory>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "bench/kernels/peer.h"
+#include "brook/Stream.h"
 
 namespace bench {
 
@@ -25,13 +27,30 @@ public:
 };
 
 struct Workload {
-  std::string_view name;
+  std::string name;
   bool isBoundByMemory;
   double tolerance;  ///< 0 where both sides round alike.
   std::function<std::unique_ptr<Trial>()> prepare;
+  bool isOverhead = false;  ///< So small that it times a call, and not its kernel. It is left out of the mean.
 };
 
 /// Sized for a CPU or a GPU, as the peer is. The first is the copy.
-std::vector<Workload> workloadsFor(Peer& peer);
+std::vector<Workload> denseWorkloads(Peer& peer);
+std::vector<Workload> ordinaryWorkloads(Peer& peer);
+
+/// `Trial::difference` for a stream of `Lane`s and its twin in the peer's memory.
+template <class Lane, class T>
+double differenceOf(const brook::Stream<T>& stream, Peer& peer, const void* twin, std::size_t bytes) {
+  std::vector<Lane> ours(bytes / sizeof(Lane)), theirs(ours.size());
+  stream.write(ours.data());
+  if (stream.error() != brook::BR_NO_ERROR) throw std::runtime_error(stream.errorLog());
+  peer.copy(theirs.data(), twin, bytes);
+  double error = 0, norm = 0;
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    error += std::pow(static_cast<double>(ours[i]) - theirs[i], 2);
+    norm += std::pow(static_cast<double>(theirs[i]), 2);
+  }
+  return std::sqrt(error / norm);
+}
 
 }  // namespace bench

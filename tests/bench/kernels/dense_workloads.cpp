@@ -1,9 +1,6 @@
-#include "bench/kernels/workloads.h"
-
 #include <array>
-#include <cmath>
-#include <stdexcept>
 
+#include "bench/kernels/workloads.h"
 #include "kernels.h"
 
 namespace bench {
@@ -39,18 +36,7 @@ public:
 
   std::size_t bytes() const { return shape.count() * sizeof(T); }
 
-  double difference() const {
-    std::vector<Lane> ours(bytes() / sizeof(Lane)), theirs(ours.size());
-    stream.write(ours.data());
-    if (stream.error() != brook::BR_NO_ERROR) throw std::runtime_error(stream.errorLog());
-    peer_.copy(theirs.data(), memory.get(), bytes());
-    double error = 0, norm = 0;
-    for (std::size_t i = 0; i < ours.size(); ++i) {
-      error += std::pow(static_cast<double>(ours[i]) - theirs[i], 2);
-      norm += std::pow(static_cast<double>(theirs[i]), 2);
-    }
-    return std::sqrt(error / norm);
-  }
+  double difference() const { return differenceOf<Lane>(stream, peer_, memory.get(), bytes()); }
 
   Stream<T> stream;
   Shape shape;
@@ -205,7 +191,7 @@ std::vector<Workload> boundByWork(Peer& p, bool isGpu) {
 
 }  // namespace
 
-std::vector<Workload> workloadsFor(Peer& peer) {
+std::vector<Workload> denseWorkloads(Peer& peer) {
   const bool isGpu = peer.gpuName() != nullptr;
   std::vector<Workload> workloads = boundByMemory(peer, isGpu);
   for (Workload& workload : boundByWork(peer, isGpu)) workloads.push_back(std::move(workload));

@@ -26,7 +26,7 @@ GlobalBuffer::GlobalBuffer(device::Device& device, std::span<const ScatterField>
   view_.width = view_.pitch = count;
 
   if (const auto& [region, field] = fields[0];
-      fields.size() == 1 && (device.info().hasPackedScatter || formatOf(fields[0]).bytes() == slotBytes)) {
+      fields.size() == 1 && (!device.info().hasRadeonLimits || formatOf(fields[0]).bytes() == slotBytes)) {
     view_.format = formatOf(fields[0]);
     view_.buffer = &region.storage->buffer(field);
     view_.byteOffset = region.first() * view_.format.bytes();

@@ -77,7 +77,12 @@ struct View {
   std::uint32_t height = 1;
   std::uint32_t pitch = 0;  ///< Elements from one row to the next; 0 repeats the one row of an input.
   Format format;
+  /// The elements that the last row lacks, which may lie beyond the buffer. No launch has a pixel there, and a sample
+  /// there gives the last element. Only an input or an output lacks any.
+  std::uint32_t missing = 0;
 
+  /// The index of the last element.
+  std::uint64_t last() const { return std::uint64_t{pitch} * (height - 1) + width - missing - 1; }
   /// Those of the first row that a byte address can reach.
   std::uint32_t words() const { return std::min<std::uint64_t>(std::uint64_t{width} * format.bytes() / 4, 1U << 30); }
 };
@@ -126,7 +131,8 @@ struct DeviceInfo {
   std::string name;
   bool isGpu = false;
   bool hasDoubles = true;
-  bool hasPackedScatter = true;  ///< Whether `g[]` may have elements narrower than 16 bytes.
+  /// If so, the runtime does as it must on a Radeon: `g[]` has 16-byte slots, and shaders run as they were written.
+  bool hasRadeonLimits = false;
   bool reportsMistakes = false;  ///< Whether users run on it to hear of what is legal but probably not meant.
   std::uint32_t maxWidth = il::radeon::resourceSide;
   std::uint32_t maxHeight = il::radeon::resourceSide;

@@ -19,6 +19,12 @@ Transfer transferOf(const View& view, const Rectangle& part) {
   return {part.width * elementBytes, pitch == 0 ? 1 : part.height, offset, pitch, offset, pitch};
 }
 
+/// All of a view, with what lies between its rows if its last row is short.
+Transfer transferOf(const View& view) {
+  if (view.missing == 0) return transferOf(view, {0, 0, view.width, view.height});
+  return {(view.last() + 1) * view.format.bytes(), 1, view.byteOffset, 0, view.byteOffset, 0};
+}
+
 Rectangle wholeOf(const View& view) { return {0, 0, view.width, view.height}; }
 
 /// The buffers of one launch, repeated on the CPU. Views that share a buffer still do.
@@ -30,7 +36,7 @@ public:
     if (view.buffer == nullptr) return view;
     std::unique_ptr<Buffer>& copy = copies_[view.buffer];
     if (!copy) copy = processor_.allocate(view.buffer->size());
-    home_.wait(home_.download(*view.buffer, copy->hostData(), transferOf(view, wholeOf(view))));
+    home_.wait(home_.download(*view.buffer, copy->hostData(), transferOf(view)));
     if (const std::exception_ptr damage = view.buffer->damage()) std::rethrow_exception(damage);
     View fetched = view;
     fetched.buffer = copy.get();

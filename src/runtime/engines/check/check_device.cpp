@@ -112,7 +112,7 @@ public:
   CheckDevice()
       : HostDevice({.engine = "check",
                     .name = "IL interpreter",
-                    .hasPackedScatter = false,
+                    .hasRadeonLimits = true,
                     .reportsMistakes = true,
                     .parallelThreads = 64}) {}
 

@@ -19,7 +19,7 @@ std::string subscripts(const Value& numbers, unsigned rank, Word addend) {
 }  // namespace
 
 std::byte* elementAt(const device::View& view, std::size_t x, std::size_t y) {
-  return view.buffer->hostData() + view.byteOffset + (y * view.pitch + x) * view.format.bytes();
+  return view.buffer->hostData() + view.byteOffset + std::min(y * view.pitch + x, view.last()) * view.format.bytes();
 }
 
 void checkGather(Reporter& reporter, const Access& access, const Value& indices, const Value& last, unsigned rank) {

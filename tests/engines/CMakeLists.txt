@@ -6,7 +6,8 @@ brook_test(engines USES brook_check brook_cache)
 target_compile_definitions(engines_test PRIVATE
   BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> BROOK_ENGINE_OPENCL=$<BOOL:${BROOK_ENGINE_OPENCL}>)
 if(BROOK_ENGINE_CPU)
-  target_sources(engines_test PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
+  target_sources(engines_test PRIVATE cpu/layouts_test.cpp cpu/race_test.cpp
+    ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/race.cpp ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
 endif()
 if(BROOK_ENGINE_OPENCL)
   target_sources(engines_test PRIVATE opencl/opencl_test.cpp)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -12,12 +13,40 @@
 #include "runtime/engines/cpu/target.h"
 
 namespace brcc::test {
+namespace {
+
+/// Host memory that ends where a page starts that cannot be read.
+class FencedBuffer final : public device::Buffer {
+public:
+  explicit FencedBuffer(std::size_t size)
+      : size_(size),
+        open_((size / page + 1) * page),
+        start_(static_cast<std::byte*>(mmap(nullptr, open_ + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    mprotect(start_, open_, PROT_READ | PROT_WRITE);
+  }
+  ~FencedBuffer() override { munmap(start_, open_ + page); }
+
+  std::size_t size() const override { return size_; }
+  std::byte* hostData() override { return start_ + open_ - size_; }
+
+private:
+  static constexpr std::size_t page = 1 << 16;
+
+  std::size_t size_, open_;
+  std::byte* start_;
+};
+
+std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes) {
+  return device.info().engine == "cpu" ? std::make_unique<FencedBuffer>(bytes) : device.allocate(bytes);
+}
+
+}  // namespace
 
 std::vector<std::string> run(device::Device& device, const Job& job) {
   std::vector<std::unique_ptr<device::Buffer>> buffers;
   const auto viewOf = [&](Stream stream) {
     stream.bytes.resize(std::max<std::size_t>(stream.size(), 1));
-    device::Buffer& buffer = *buffers.emplace_back(device.allocate(stream.bytes.size()));
+    device::Buffer& buffer = *buffers.emplace_back(allocate(device, stream.bytes.size()));
     device.wait(device.upload(stream.bytes.data(), buffer, {stream.bytes.size()}));
     return device::View{&buffer,
                         std::size_t{stream.lead} * stream.format.bytes(),
@@ -70,13 +99,17 @@ std::vector<std::string> engineNames() {
 #endif
 #if BROOK_ENGINE_CPU
   for (const cpu::Target& target : cpu::supportedTargets()) names.emplace_back(target.name);
+  names.emplace_back("threads");
 #endif
   return names;
 }
 
 std::vector<std::string> oneOfEachEngine() {
   std::vector<std::string> names = engineNames();
-  names.resize(BROOK_ENGINE_OPENCL + BROOK_ENGINE_CPU);
+  names.resize(BROOK_ENGINE_OPENCL);
+#if BROOK_ENGINE_CPU
+  names.emplace_back("cpu");
+#endif
   return names;
 }
 
@@ -87,7 +120,9 @@ std::vector<std::string> withInterpreter(std::vector<std::string> names) {
 
 std::unique_ptr<device::Device> openEngine(const std::string& name) {
   if (name == "check") return check::makeDevice();
-  setenv("BRT_CPU_TARGET", name.c_str(), 1);
+  const bool isTarget = name != "cpu" && name != "threads";
+  setenv("BRT_CPU_TARGET", isTarget ? name.c_str() : "", 1);
+  setenv("BRT_CPU_LAYOUT", isTarget ? "gangs" : name == "threads" ? "threads" : "", 1);
   const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/brook" /
                     (name == "opencl" ? "opencl.so" : "cpu.so");
   void* module = dlopen(path.c_str(), RTLD_NOW);

@@ -64,9 +64,10 @@ std::string errorOf(Action action) {
   return "no error";
 }
 
-/// Of the engines that were built: "opencl", and the name of each target of `cpu` that this machine runs.
+/// Of the engines that were built: "opencl"; the name of each target of `cpu` that this machine runs, for its gangs;
+/// and "threads", for `cpu` thread by thread.
 std::vector<std::string> engineNames();
-/// Likewise, with only the widest target.
+/// "opencl", and "cpu" as users get it.
 std::vector<std::string> oneOfEachEngine();
 /// Those, and "check".
 std::vector<std::string> withInterpreter(std::vector<std::string> names);

@@ -19,12 +19,21 @@ using device::Channel;
 class Generator {
 public:
   Generator(std::uint32_t seed, JobKind kind)
-      : random_(seed), isTileable_(kind.isTileable), hasDoubles_(kind.hasDoubles), isCompute_(chance(3)) {}
+      : random_(seed),
+        isTileable_(kind.isTileable),
+        isLarge_(kind.isLarge),
+        hasDoubles_(kind.hasDoubles),
+        isCompute_(chance(3)) {}
 
   Job generate() {
     chooseStreams();
     start();
     block(0, false, isTileable_ ? 1 + below(5) : 4 + below(14));
+    // Most statements are overwritten by later ones, unless something keeps their results.
+    for (unsigned i = 0; isLarge_ && i < 30; ++i) {
+      emit("imad r3, r3, " + literal(33) + ", r0\nixor r3, r3, r1\niadd r3, r3, r2");
+      block(0, false, 2);
+    }
     finish();
     emit("endmain\nfunc 1");
     isInFunction_ = true;
@@ -93,6 +102,7 @@ private:
     groupSize_ = pick({1U, 7U, 16U, 48U, 64U, 64U, 128U, 200U, 256U, 512U});
     job_.groups = 1 + below(3);
     job_.pixels = {chance(3) ? below(9) : 0, below(2), pick({1U, 5U, 33U, 64U, 150U, 256U}), 1 + below(3)};
+    if (chance(4)) job_.pixels = {job_.pixels.x, job_.pixels.y, pick({1U, 2U, 3U, 7U, 12U, 20U}), 6 + below(70)};
     if (isTileable_) {
       job_.groups = 61 + below(8);
       job_.pixels.width = pick({40U, 40U, 33U, 16500U});
@@ -100,7 +110,7 @@ private:
     }
     const std::uint32_t width = job_.pixels.x + job_.pixels.width;
     const std::uint32_t height = job_.pixels.y + job_.pixels.height;
-    job_.inputs.push_back(stream(pick({1U, 8U, 64U, 100U}), 1 + below(9)));
+    job_.inputs.push_back(stream(pick({1U, 8U, 64U, 100U}), 1 + below(chance(2) ? 9 : 200)));
     job_.inputs.push_back(stream(chance(3) ? 1 + below(400) : width, chance(3) ? 1 : height));
     if (!isCompute_) job_.outputs.push_back(stream(width + chance(4), height));
     elementsPerThread_ = pick({1U, 1U, 2U});
@@ -243,6 +253,7 @@ private:
   }
 
   void gather() {
+    if (chance(12)) return walk("r7.y");
     nearbyIndex();
     std::uint32_t resource = below(2);
     if (chance(8)) return emit(fmt::format("load_resource({})", resource), {join({intRegister(), mask()}), "r9.xy00"});
@@ -310,6 +321,13 @@ private:
     emit("fence_threads_lds");
   }
 
+  /// Each thread reads along a row of its own, as `position` counts up.
+  void walk(const std::string& position) {
+    emit("imad", {"r9.x", position, literal(pick({1U, 1U, 1U, 2U})), chance(2) ? uniform() : integer()});
+    emit("mov r9.y, " + (chance(4) ? integer() : "r7.x"));
+    emit("itof r9, r9\nsample_resource(0)_sampler(0) r9, r9.xy00\niadd r1, r1, r9");
+  }
+
   void loop(unsigned depth, bool isTogether) {
     const std::string counter = fmt::format("r{}", (isInFunction_ ? 20 : 10) + depth);
     emit("and", {counter + ".y", isTogether ? uniform() : integer(), literal(depth == 0 && chance(3) ? 31 : 3)});
@@ -321,6 +339,7 @@ private:
       emit("imad", {"r9.xy", counter + ".x", literal(pick({1U, 1U, 2U, ~0U})), chance(2) ? "r7" : uniform()});
       emit("itof r9, r9\nsample_resource(1)_sampler(0) r9, r9.xy00\niadd r2, r2, r9");
     }
+    if (chance(3)) walk(counter + ".x");
     emit(fmt::format("iadd {0}.x, {0}.x, {1}", counter, literal(1)));
     if (chance(2)) emit(fmt::format("iadd {0}.x, {0}.x, {1}.x", intRegister(), counter));
     if (isTogether) exchange();
@@ -380,6 +399,7 @@ private:
 
   std::mt19937 random_;
   bool isTileable_;
+  bool isLarge_;
   bool hasDoubles_;
   bool isCompute_;
   bool usesSlices_ = false;

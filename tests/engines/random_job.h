@@ -8,6 +8,7 @@ namespace brcc::test {
 struct JobKind {
   bool isTileable = false;  ///< Shorter, and run on enough threads to be cut into tiles.
   bool hasDoubles = true;
+  bool isLarge = false;  ///< Long enough for the cpu engine to start on quick code, and to cut it into pieces.
 };
 
 /// They favour what the engines treat specially: indices that are nearly consecutive, and threads that part.

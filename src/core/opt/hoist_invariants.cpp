@@ -19,13 +19,23 @@ public:
     for (const Value value : std::exchange(function_.blocks[id], {})) {
       const Inst& inst = function_[value];
       for (unsigned i = 0; i < inst.blockCount(); ++i) changed |= run(inst.imm + i);
-      if (inst.op == Op::Loop) changed |= hoistOutOf(value, function_.blocks[id]);
+      if (inst.op == Op::Loop && mayRepeat(inst.imm)) changed |= hoistOutOf(value, function_.blocks[id]);
       function_.blocks[id].push_back(value);
     }
     return changed;
   }
 
 private:
+  /// A long `switch` is a loop that runs once. Hoisting its cases would only make each of them run.
+  bool mayRepeat(BlockId body) const { return !function_.alwaysJumps(body) || continues(body); }
+
+  bool continues(BlockId id) const {
+    return std::ranges::any_of(function_.blocks[id], [&](Value value) {
+      const Inst& inst = function_[value];
+      return inst.op == Op::Continue || (inst.op == Op::If && (continues(inst.imm) || continues(inst.imm + 1)));
+    });
+  }
+
   bool hoistOutOf(Value loop, Block& before) {
     loop_ = loop;
     function_.walk(function_[loop].imm, [&](Value value) {

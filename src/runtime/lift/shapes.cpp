@@ -251,7 +251,7 @@ private:
       return stale_[inst.imm] ? Shape::varying() : shapes_.variables[inst.imm];
     }
     if (axisOf(inst) == axis_) return {.stride = 1};
-    if (inst.op == Op::Atomic) return Shape::varying();
+    if (inst.op == Op::Atomic || (axisOf(inst) && axis_ == Axis::Both)) return Shape::varying();
     const auto all = [&](auto test) {
       return std::ranges::all_of(inst.operands(), [&](Value arg) { return test(shapes_[arg]); });
     };

@@ -24,7 +24,7 @@ struct LoopShape {
 };
 
 /// What differs between the threads of a gang. In a compute shader a row is a group, and a column a thread of it.
-enum class Axis : std::uint8_t { Columns, Rows };
+enum class Axis : std::uint8_t { Columns, Rows, Both };
 
 struct Shapes {
   std::vector<Shape> values;

@@ -3,6 +3,7 @@
 
 #include "runtime/engines/cpu/values.h"
 #include "runtime/lift/siblings.h"
+#include "runtime/lift/walks.h"
 
 namespace brcc::cpu {
 
@@ -11,13 +12,11 @@ namespace brcc::cpu {
 struct Region {
   lift::Memory memory;
   llvm::Value* base = nullptr;
+  llvm::Value* end = nullptr;  ///< Of the buffer, if the memory is bound.
   std::uint64_t planeBytes = 0;
 
   bool isPlanar() const { return !memory.isBound(); }
   unsigned elementBytes() const { return isPlanar() ? 4 : memory.format.bytes(); }
-  std::uint64_t offsetOf(unsigned lane) const {
-    return lane * (isPlanar() ? planeBytes : memory.format.channelBytes());
-  }
 };
 
 /// The bytes of zeros before and after a plane of shared memory: as many as a gang reads at a stride of four words.
@@ -36,15 +35,16 @@ struct AccessContext {
   const lift::Shapes& shapes;
   llvm::Value* exceedsCache;
   bool mayBypassCache;
+  std::vector<lift::Walk> walks;
   llvm::Value* staging;  ///< Room for an index and four words for each thread.
 };
-
-/// A kernel that gathers is not bound by its stores, and on Skylake each gather waits for those that bypass the cache.
-bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shapes);
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);
 void emitStores(const AccessContext& context, const Region& region, const lift::Siblings& stores, const Active& active);
 /// One thread after another.
 void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active);
+/// For one thread. Gives the old word.
+llvm::Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, llvm::Value* address,
+                              llvm::Value* operand, llvm::Value* expected);
 
 }  // namespace brcc::cpu

@@ -1,5 +1,7 @@
 #include "runtime/engines/cpu/body.h"
 
+#include "runtime/engines/cpu/access_kinds.h"
+
 namespace brcc::cpu {
 namespace {
 
@@ -24,6 +26,7 @@ public:
                   shapes,
                   surroundings.exceedsCache,
                   gainsByBypassingCache(kernel, shapes),
+                  walksToFollow(kernel, shapes, gang.target),
                   gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()))},
         siblings_(lift::groupAccesses(f_)),
         mask_(vectorSlots(ir::Type::Bool)) {
@@ -76,9 +79,7 @@ private:
   }
 
   void emitBlock(ir::BlockId id) {
-    values_.inScope([&] {
-      for (const ir::Value value : f_.blocks[id]) emitInstruction(value);
-    });
+    values_.inScope([&] { around_.pieces->emitBlock(g_, f_, id, [&](ir::Value value) { emitInstruction(value); }); });
   }
 
   void emitInstruction(ir::Value value) {
@@ -107,6 +108,7 @@ private:
   }
 
   void definePosition(ir::Value value) {
+    if (!around_.pixels[0].empty()) return values_.define(value, around_.pixels[f_[value].lane]);
     values_.define(value,
                    Linear{lift::axisOf(f_[value]) == lift::Axis::Columns ? around_.column : around_.row, g_.getTrue()});
     if (shapes_[value].isVarying) values_.define(value, g_.sequence(around_.column, 1));

@@ -19,14 +19,15 @@ namespace {
 /// How LLVM's functions take a target triple.
 using Triple = std::conditional_t<LLVM_VERSION_MAJOR >= 21, llvm::Triple, std::string>;
 
-std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target, const Triple& triple) {
+std::unique_ptr<llvm::TargetMachine> machineFor(const Target& target, const Triple& triple, bool isQuick) {
   std::string error;
   const llvm::Target* backEnd = llvm::TargetRegistry::lookupTarget(triple, error);
   if (backEnd == nullptr) throw device::Error(error);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(
-      backEnd->createTargetMachine(triple, target.processor, "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+      backEnd->createTargetMachine(triple, target.processor, "", options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+                                   isQuick ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Default));
 }
 
 /// LLVM would end the user's program. Unwinding through it leaks what it was working on, and no more.
@@ -47,24 +48,27 @@ const std::string& hostProcessor() {
   return name;
 }
 
-std::string compile(const lift::Kernel& kernel, const Target& target, unsigned parts) {
+std::string compile(const lift::Kernel& kernel, const Target& target, Layout layout) {
   const std::string& processor = hostProcessor();
   const Triple triple(llvm::sys::getProcessTriple());
-  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target, triple);
+  const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target, triple, layout.isQuick);
   llvm::LLVMContext context;
   llvm::Module module("kernel", context);
   module.setTargetTriple(triple);
   module.setDataLayout(machine->createDataLayout());
-  emitEntryPoint(module, kernel, target, parts);
+  emitEntryPoint(module, kernel, target, layout);
 
-  llvm::Function& function = *module.getFunction(entrySymbol);
-  function.addFnAttr("tune-cpu", processor);
-  function.addFnAttr("prefer-vector-width", std::to_string(32 * target.lanes));
-  std::string fault;
-  if (llvm::raw_string_ostream stream(fault); llvm::verifyFunction(function, &stream)) {
-    throw device::Error("the cpu engine made invalid code for this kernel: " + fault);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.setDoesNotThrow();
+    function.addFnAttr("tune-cpu", processor);
+    function.addFnAttr("prefer-vector-width", std::to_string(32 * target.lanes));
+    std::string fault;
+    if (llvm::raw_string_ostream stream(fault); llvm::verifyFunction(function, &stream)) {
+      throw device::Error("the cpu engine made invalid code for this kernel: " + fault);
+    }
+    if (!layout.isQuick) optimize(function);
   }
-  optimize(function);
 
   llvm::SmallVector<char, 0> object;
   llvm::raw_svector_ostream stream(object);

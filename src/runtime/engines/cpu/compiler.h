@@ -3,15 +3,14 @@
 
 #include <string>
 
-#include "runtime/engines/cpu/target.h"
-#include "runtime/lift/kernel.h"
+#include "runtime/engines/cpu/layout.h"
 
 namespace brcc::cpu {
 
 /// Registers the host with LLVM, once, and returns the model of its processor.
 const std::string& hostProcessor();
 
-/// An object file with the symbols of `entry.h`, tuned for the host. `parts` comes from `usefulParts`.
-std::string compile(const lift::Kernel& kernel, const Target& target, unsigned parts);
+/// An object file with the symbols of `entry.h`, tuned for the host.
+std::string compile(const lift::Kernel& kernel, const Target& target, Layout layout);
 
 }  // namespace brcc::cpu

@@ -26,7 +26,7 @@ std::size_t lastLevelCacheBytes() {
 class CpuDevice final : public device::Device {
 public:
   CpuDevice(const Target& target, unsigned threads, cache::DiskCache cache)
-      : machine_{target, Workers(threads), std::move(cache), lastLevelCacheBytes()} {
+      : machine_{target, chosenLayout(), Workers(threads), std::move(cache), lastLevelCacheBytes()} {
     const unsigned cores = machine_.workers.threads();
     info_.engine = "cpu";
     info_.name = fmt::format("{} ({}, {} thread{})", hostProcessor(), target.name, cores, cores == 1 ? "" : "s");

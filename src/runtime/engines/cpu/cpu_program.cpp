@@ -1,170 +1,163 @@
 #include "runtime/engines/cpu/cpu_program.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallVector.h>
-
-#include <cfenv>
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
 
 #include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/cpu/compiler.h"
-#include "runtime/engines/cpu/gang_size.h"
-#include "runtime/engines/cpu/host_buffer.h"
-#include "runtime/engines/cpu/linker.h"
+#include "runtime/engines/cpu/race.h"
+#include "runtime/engines/cpu/run.h"
+#include "runtime/engines/cpu/standard_arithmetic.h"
 #include "runtime/lift/legacy_products.h"
 
 namespace brcc::cpu {
 namespace {
 
-/// Holds any shared memory, and still fits the small stacks that some programs give their threads.
-constexpr std::size_t maxScratchOnStack = 64 << 10;
+/// A unit of narrow rows has this many, so that it is a whole number of gangs whatever their width.
+constexpr std::uint32_t rowsAcross = 64;
+/// A gang that walks down its columns fills several tiles before the next one starts.
+constexpr std::uint32_t rowsDown = 64;
 
-/// Keeps denormals and rounds to nearest, whatever the host program has chosen for itself.
-class StandardArithmetic {
-public:
-#if defined(__x86_64__)
-  StandardArithmetic() {
-    if (isChanged()) _mm_setcsr(_MM_MASK_MASK);
-  }
-  ~StandardArithmetic() {
-    if (isChanged()) _mm_setcsr(saved_);
-  }
-
-private:
-  bool isChanged() const { return (saved_ & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK; }
-
-  unsigned saved_ = _mm_getcsr();
-#else
-  StandardArithmetic() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~StandardArithmetic() { std::fesetenv(&saved_); }
-
-private:
-  std::fenv_t saved_{};
-#endif
+/// What the variants of a program share.
+struct Source {
+  Machine& machine;
+  std::string il;
+  device::Label label;
 };
 
-struct Variant {
-  Variant(const lift::Kernel& kernel, LinkedCode code)
-      : parameters(kernel.parameters), memories(kernel.memories), code(std::move(code)) {}
+lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& specialisation, const Target& target) {
+  const StandardArithmetic arithmetic;
+  lift::Kernel kernel = lift::specialise(shader, specialisation);
+  if (target.hasFma) lift::speculateLegacyProducts(kernel);
+  return kernel;
+}
 
-  std::vector<lift::Parameter> parameters;
-  std::vector<lift::Memory> memories;
-  LinkedCode code;
-  Workers::Cost cost = Workers::unknownCost;
-};
-
-/// One launch, cut into units of work: groups, or gangs row by row.
-class Run {
+/// A shader for one set of facts, in each of its layouts. Only the first is compiled until the others are wanted.
+class Variant {
 public:
-  Run(const Machine& machine, const Variant& variant, const device::Launch& launch, bool isCompute)
-      : code_(variant.code),
-        area_(isCompute ? device::Rectangle{0, 0, 1, launch.groups} : launch.pixels),
-        unitsPerRow_((area_.width + code_.needs.gangSize - 1) / code_.needs.gangSize) {
-    for (const lift::Parameter& parameter : variant.parameters) parameters_.push_back(lift::valueOf(parameter, launch));
-    std::uint64_t bytes = 0;
-    for (const lift::Memory& memory : variant.memories) {
-      memories_.push_back(addressOf(memory, launch));
-      if (memory.isStream())
-        bytes += lift::viewOf(memory, launch).height * std::uint64_t{lift::viewOf(memory, launch).width} *
-                 memory.format.bytes();
+  Variant(const Source& source, const lift::Shader& shader, const lift::Specialisation& specialisation, Room room)
+      : source_(source),
+        machine_(source.machine),
+        facts_(specialisation.key()),
+        kernel_(kernelFor(shader, specialisation, machine_.target)),
+        field_(fieldFor(kernel_, machine_.target, room, machine_.choice)) {
+    std::uint32_t widest = 1;
+    for (const Layout& layout : field_.layouts) widest = std::max(widest, layout.parts * machine_.target.lanes);
+    unit_ = {widest, room.gangs == Gangs::AcrossRows ? rowsAcross : field_.walksDownRows ? rowsDown : 1};
+
+    std::optional<std::string> object = machine_.cache.find(keyOf(field_.layouts[0]));
+    if (!object && machine_.choice == Choice::Best) addQuickStart(field_, kernel_, machine_.target);
+    runners_[0].code = load(field_.layouts[0], std::move(object));
+    if (field_.layouts.size() > 1) race_.emplace(field_.layouts.size(), field_.secondThoughts);
+  }
+
+  void launch(const device::Launch& launch) {
+    Launch track(*this, launch);
+    const std::uint64_t units = track.run.units();
+    if (!race_) return track.share(0, 0, units);
+    const Layout& leader = field_.layouts[race_->run(track, units, units * 31 + track.run.bytes())];
+    if (leader.isQuick) {
+      source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
+    } else if (leader.gangs == Gangs::None) {
+      source_.label.tookSlowPath("ran thread by thread, since its gathers or uneven loops gain nothing by vectors");
     }
-    exceedsCache_ = bytes > machine.cacheBytes;
   }
 
-  std::uint64_t units() const { return unitsPerRow_ * area_.height; }
+private:
+  struct Runner {
+    LinkedCode code;
+    Workers::Cost cost = Workers::unknownCost;
+  };
 
-  void operator()(std::uint64_t begin, std::uint64_t end) const {
+  struct Launch final : Track {
+    Launch(Variant& variant, const device::Launch& launch)
+        : variant(variant), run(variant.kernel_, launch, variant.unit_, variant.machine_.cacheBytes) {}
+
+    void share(unsigned number, std::uint64_t begin, std::uint64_t end) const {
+      Runner& runner = variant.runners_[number];
+      variant.machine_.workers.run(end - begin, runner.cost, [&](std::uint64_t from, std::uint64_t to) {
+        run(runner.code, begin + from, begin + to);
+      });
+    }
+
+    void prepareRivals() override { variant.prepareRivals(); }
+    float runAlone(unsigned runner, std::uint64_t begin, std::uint64_t end) override {
+      const device::Clock::time_point start = device::Clock::now();
+      run(variant.runners_[runner].code, begin, end);
+      return nanosecondsSince(start);
+    }
+    float runOnAllCores(unsigned runner, std::uint64_t begin, std::uint64_t end) override {
+      const device::Clock::time_point start = device::Clock::now();
+      share(runner, begin, end);
+      return nanosecondsSince(start);
+    }
+
+    Variant& variant;
+    const Run run;
+  };
+
+  std::string keyOf(Layout layout) const {
+    return fmt::format("{} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(), static_cast<int>(layout.gangs),
+                       layout.parts, layout.isQuick, facts_, source_.il);
+  }
+
+  LinkedCode load(Layout layout, std::optional<std::string> object = {}) const {
     const StandardArithmetic arithmetic;
-    alignas(vectorAlignment) std::array<std::byte, maxScratchOnStack> nearby;
-    std::optional<HostBuffer> large;
-    std::byte* scratch =
-        code_.needs.scratchBytes <= nearby.size() ? nearby.data() : large.emplace(code_.needs.scratchBytes).hostData();
-    while (begin != end) {
-      const std::uint64_t row = begin / unitsPerRow_;
-      const std::uint64_t first = begin % unitsPerRow_;
-      const std::uint64_t count = std::min(end - begin, unitsPerRow_ - first);
-      const std::uint64_t rows = count == unitsPerRow_ ? (end - begin) / count : 1;
-      const std::uint64_t gangSize = code_.needs.gangSize;
-      code_.run(parameters_.data(), memories_.data(), scratch, exceedsCache_, area_.x + first * gangSize,
-                area_.x + std::min<std::uint64_t>((first + count) * gangSize, area_.width), area_.y + row,
-                area_.y + row + rows);
-      begin += count * rows;
+    if (!object) object = machine_.cache.find(keyOf(layout));
+    if (!object) {
+      object = compile(kernel_, machine_.target, layout);
+      machine_.cache.store(keyOf(layout), *object);
     }
-    // Stores that bypass the cache are ordered by nothing weaker.
-    if (exceedsCache_) drainStores();
+    return link(*object, source_.label.name);
   }
 
-private:
-  static void drainStores() {
-#if defined(__x86_64__)
-    _mm_sfence();
-#endif
-  }
-
-  static void* addressOf(const lift::Memory& memory, const device::Launch& launch) {
-    if (!memory.isBound()) return nullptr;
-    if (memory.isStream()) {
-      const device::View& view = lift::viewOf(memory, launch);
-      return view.buffer->hostData() + view.byteOffset;
+  void prepareRivals() {
+    const std::scoped_lock lock(mutex_);
+    for (; prepared_ < field_.layouts.size(); ++prepared_) {
+      const device::Clock::time_point start = device::Clock::now();
+      runners_[prepared_].code = load(field_.layouts[prepared_]);
+      source_.label.compiled(start);
     }
-    // Threads whose index is not valid read the first slot, and drop it.
-    static constexpr device::ConstantSlot spare{};
-    const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
-    return const_cast<device::ConstantSlot*>(slots.empty() ? &spare : slots.data());
   }
 
-  const LinkedCode& code_;
-  device::Rectangle area_;
-  std::uint64_t unitsPerRow_;
-  llvm::SmallVector<std::uint32_t, 64> parameters_;
-  llvm::SmallVector<void*, 16> memories_;
-  bool exceedsCache_ = false;
+  const Source& source_;
+  Machine& machine_;
+  std::string facts_;
+  lift::Kernel kernel_;
+  Field field_;
+  UnitShape unit_;
+  std::array<Runner, Race::maxRunners> runners_;
+  std::mutex mutex_;
+  std::size_t prepared_ = 1;
+  std::optional<Race> race_;
 };
 
 class CpuProgram final : public device::Program {
 public:
   CpuProgram(Machine& machine, std::string_view il, const device::Label& label)
-      : machine_(machine), il_(il), label_(label), shader_(lift::lift(device::readShader(il))) {}
+      : source_{machine, std::string(il), label}, shader_(lift::lift(device::readShader(il))) {}
 
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     const lift::Specialisation specialisation(shader_, launch);
-    const unsigned parts = usefulParts(machine_.target, shader_.isCompute() ? shader_.groupSize : launch.pixels.width);
-    Variant& variant =
-        variants_.get(specialisation.key() + static_cast<char>(parts), [&] { return build(specialisation, parts); });
-    const Run run(machine_, variant, launch, shader_.isCompute());
-    machine_.workers.run(run.units(), variant.cost, run);
+    const Target& target = source_.machine.target;
+    const Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
+                                          : Room::of(target, launch.pixels.width, launch.pixels.height);
+    std::string key = specialisation.key();
+    key += {static_cast<char>(room.gangs), static_cast<char>(room.parts)};
+    variants_.get(key, [&] { return build(specialisation, room); }).launch(launch);
     return 0;
   }
 
 private:
-  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, unsigned parts) const {
-    const StandardArithmetic arithmetic;
+  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, Room room) const {
     const device::Clock::time_point start = device::Clock::now();
-    lift::Kernel kernel = lift::specialise(shader_, specialisation);
-    if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
-    const std::string key =
-        fmt::format("{} {} {} {}\n{}", machine_.target.name, hostProcessor(), parts, specialisation.key(), il_);
-    std::optional<std::string> object = machine_.cache.find(key);
-    if (!object) {
-      object = compile(kernel, machine_.target, parts);
-      machine_.cache.store(key, *object);
-    }
-    auto variant = std::make_unique<Variant>(kernel, link(*object));
-    label_.compiled(start);
+    auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room);
+    source_.label.compiled(start);
     return variant;
   }
 
-  Machine& machine_;
-  std::string il_;
-  device::Label label_;
+  Source source_;
   lift::Shader shader_;
   cache::Variants<Variant> variants_;
 };

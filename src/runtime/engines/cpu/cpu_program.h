@@ -11,6 +11,7 @@ namespace brcc::cpu {
 /// What the programs of a device share.
 struct Machine {
   Target target;
+  Choice choice;
   Workers workers;
   cache::DiskCache cache;
   std::size_t cacheBytes;  ///< Of the processor's largest cache.

@@ -8,8 +8,8 @@
 
 #include "runtime/engines/cpu/body.h"
 #include "runtime/engines/cpu/entry.h"
-#include "runtime/engines/cpu/gang_size.h"
 #include "runtime/engines/cpu/pipeline.h"
+#include "runtime/engines/cpu/thread_body.h"
 
 namespace brcc::cpu {
 namespace {
@@ -23,12 +23,13 @@ enum Argument : std::uint8_t { Parameters, Memories, Scratch, ExceedsCache, X0, 
 /// A frame holds where the gang resumes, its private memory, and the values that it needs after a barrier.
 class EntryPointEmitter {
 public:
-  EntryPointEmitter(llvm::Function& function, const lift::Kernel& kernel, const lift::Shapes& shapes,
-                    const Target& target, unsigned parts)
-      : g_(function, target, parts),
+  EntryPointEmitter(llvm::Function& function, const lift::Kernel& kernel, const Target& target, Layout layout)
+      : g_(function, target, layout.parts),
         kernel_(kernel),
-        shapes_(shapes),
-        frames_(kernel.has(ir::Op::Barrier) ? llvm::divideCeil(kernel.groupSize, g_.size()) : 1) {}
+        layout_(layout),
+        size_(layout.gangs == Gangs::None ? 1 : g_.size()),
+        pieces_(isLarge(kernel)),
+        frames_(kernel.has(ir::Op::Barrier) ? llvm::divideCeil(kernel.groupSize, size_) : 1) {}
 
   Needs emit() {
     Surroundings around = readArguments();
@@ -50,43 +51,75 @@ public:
     llvm::Instruction* frameOffset = placeFrame(around);
     BasicBlock* gangEnd = g_.newBlock();
     llvm::SwitchInst* dispatch = frames_ > 1 ? beginDispatch(isResuming, gangEnd) : nullptr;
-    emitBody(g_, kernel_, shapes_, around);
+    if (spansRows()) around.pixels = pixelsFrom(around.column);
+    if (layout_.gangs == Gangs::None) {
+      emitThreadBody(g_, kernel_, around, layout_.isQuick);
+    } else {
+      emitBody(g_, kernel_, shapesFor(kernel_, g_.target, layout_.gangs), around);
+    }
     if (dispatch != nullptr) g_.CreateStore(g_.getInt32(finished), frame_);
     g_.flowInto(gangEnd);
 
-    endLoop(gangTop, column, around.column, g_.size(), endColumn());
+    endLoop(gangTop, column, around.column, size_, endColumn());
     g_.continueIf(g_.CreateNot(g_.CreateLoad(g_.getInt1Ty(), resumes)), roundTop);
-    endLoop(rowTop, row, around.row, 1, argument(Y1));
+    if (!spansRows()) endLoop(rowTop, row, around.row, 1, argument(Y1));
     g_.CreateRetVoid();
 
+    promoteSlotsExcept(dispatch != nullptr ? resumes : nullptr);
+    pieces_.extract(g_.function);
     if (dispatch != nullptr) suspendAtBarriers(*dispatch, resumes);
     frameBytes_ = llvm::alignTo(frameBytes_, vectorAlignment);
     frameOffset->setOperand(1, g_.getInt64(frames_ > 1 ? frameBytes_ : 0));
-    return {g_.size(), sharedBytes_ + frames_ * frameBytes_};
+    return {size_, sharedBytes_ + frames_ * frameBytes_};
   }
 
 private:
   static constexpr std::uint32_t finished = ~0U;
 
   Value* argument(Argument which) const { return g_.function.getArg(which); }
-  Value* firstColumn() { return kernel_.isCompute() ? g_.getInt32(0) : argument(X0); }
-  Value* endColumn() { return kernel_.isCompute() ? g_.getInt32(kernel_.groupSize) : argument(X1); }
+  /// Then the columns of the loop count all the pixels, from 0.
+  bool spansRows() const { return layout_.gangs == Gangs::AcrossRows; }
+  Value* width() { return g_.CreateSub(argument(X1), argument(X0)); }
+  Value* firstColumn() { return kernel_.isCompute() || spansRows() ? g_.getInt32(0) : argument(X0); }
+  Value* endColumn() {
+    if (spansRows()) return g_.CreateMul(width(), g_.CreateSub(argument(Y1), argument(Y0)));
+    return kernel_.isCompute() ? g_.getInt32(kernel_.groupSize) : argument(X1);
+  }
   Value* at(Value* pointer, std::uint64_t bytes) { return g_.CreateConstGEP1_64(g_.getInt8Ty(), pointer, bytes); }
 
   Value* threadsFrom(Value* column) {
-    if (kernel_.isCompute() && kernel_.groupSize % g_.size() == 0) return g_.getInt32(g_.size());
-    return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateSub(endColumn(), column), g_.getInt32(g_.size()));
+    if (kernel_.isCompute() && kernel_.groupSize % size_ == 0) return g_.getInt32(size_);
+    return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateSub(endColumn(), column), g_.getInt32(size_));
+  }
+
+  std::array<Parts, 2> pixelsFrom(Value* first) {
+    // Exact for the few pixels between the start of the first row and the end of the gang.
+    constexpr unsigned fractionBits = 16;
+    Value* reciprocal = g_.CreateAdd(g_.CreateUDiv(g_.getInt32(1U << fractionBits), width()), g_.getInt32(1));
+    const Parts offsets = g_.sequence(g_.CreateURem(first, width()), 1);
+    Value* firstRow = g_.CreateAdd(argument(Y0), g_.CreateUDiv(first, width()));
+    std::array<Parts, 2> pixels;
+    for (Value* offset : offsets) {
+      Value* rows = g_.CreateLShr(g_.CreateMul(offset, g_.splat(reciprocal)[0]), fractionBits);
+      Value* column = g_.CreateSub(offset, g_.CreateMul(rows, g_.splat(width())[0]));
+      pixels[0].push_back(g_.CreateAdd(g_.splat(argument(X0))[0], column));
+      pixels[1].push_back(g_.CreateAdd(g_.splat(firstRow)[0], rows));
+    }
+    return pixels;
   }
 
   Surroundings readArguments() {
-    Surroundings around{.exceedsCache = g_.CreateIsNotNull(argument(ExceedsCache))};
+    Surroundings around{.exceedsCache = g_.CreateIsNotNull(argument(ExceedsCache)), .pieces = &pieces_};
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
       around.parameters.push_back(g_.CreateLoad(g_.getInt32Ty(), at(argument(Parameters), 4 * i)));
     }
     for (const lift::Memory& memory : kernel_.memories) {
       Region region{memory};
-      if (memory.isBound())
-        region.base = g_.CreateLoad(g_.getPtrTy(), at(argument(Memories), sizeof(void*) * around.regions.size()));
+      if (memory.isBound()) {
+        Value* extent = at(argument(Memories), sizeof(Extent) * around.regions.size());
+        region.base = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(Extent, begin)));
+        region.end = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(Extent, end)));
+      }
       if (memory.space == lift::Space::Shared) {
         region.planeBytes = llvm::alignTo(4ULL * memory.size, vectorAlignment) + planePadding(g_);
         region.base = at(argument(Scratch), sharedBytes_ + planePadding(g_));
@@ -101,12 +134,12 @@ private:
 
   /// Returns the multiply whose second operand is to be the size of a frame.
   llvm::Instruction* placeFrame(Surroundings& around) {
-    Value* gang = g_.CreateZExt(g_.CreateUDiv(around.column, g_.getInt32(g_.size())), g_.getInt64Ty());
+    Value* gang = g_.CreateZExt(g_.CreateUDiv(around.column, g_.getInt32(size_)), g_.getInt64Ty());
     llvm::Instruction* offset = g_.Insert(llvm::BinaryOperator::CreateMul(gang, gang));
     frame_ = g_.CreateGEP(g_.getInt8Ty(), at(argument(Scratch), sharedBytes_), offset);
     for (Region& region : around.regions) {
       if (region.memory.space != lift::Space::Private) continue;
-      region.planeBytes = 4ULL * region.memory.size * g_.size();
+      region.planeBytes = 4ULL * region.memory.size * size_;
       region.base = at(frame_, reserve(region.planeBytes * region.memory.format.lanes));
     }
     return offset;
@@ -148,7 +181,7 @@ private:
   /// Makes each barrier hand over to the next gang, and each gang go on from its barrier in the next round.
   void suspendAtBarriers(llvm::SwitchInst& dispatch, llvm::AllocaInst* resumes) {
     llvm::EliminateUnreachableBlocks(g_.function);
-    promoteSlotsExcept(resumes);
+    simplifyBeforeSplitting(g_.function);
     std::vector<llvm::Instruction*> barriers;
     for (llvm::Instruction& inst : llvm::instructions(g_.function)) {
       if (llvm::isa<llvm::FenceInst>(inst)) barriers.push_back(&inst);
@@ -174,7 +207,6 @@ private:
     }
     llvm::DominatorTree dominators(g_.function);
     llvm::PromoteMemToReg(slots, dominators);
-    simplifyBeforeSplitting(g_.function);
   }
 
   /// A value crosses a barrier exactly if, with the new edges, it no longer dominates a use.
@@ -204,7 +236,9 @@ private:
 
   Gang g_;
   const lift::Kernel& kernel_;
-  const lift::Shapes& shapes_;
+  const Layout layout_;
+  const unsigned size_;  ///< Of a gang.
+  Pieces pieces_;
   const std::uint64_t frames_;
   Value* frame_ = nullptr;
   std::uint64_t sharedBytes_ = 0;
@@ -213,17 +247,14 @@ private:
 
 }  // namespace
 
-void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned parts) {
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, Layout layout) {
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type* pointer = b.getPtrTy();
   llvm::Type* word = b.getInt32Ty();
   auto* type = llvm::FunctionType::get(b.getVoidTy(), {pointer, pointer, pointer, word, word, word, word, word}, false);
   llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, entrySymbol, module);
-  function->setDoesNotThrow();
 
-  const lift::Shapes shapes = lift::findShapes(kernel, lift::Axis::Columns, target.lanes);
-  const Needs needs =
-      EntryPointEmitter(*function, kernel, shapes, target, chooseParts(kernel, shapes, target, parts)).emit();
+  const Needs needs = EntryPointEmitter(*function, kernel, target, layout).emit();
   llvm::Constant* table =
       llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef({needs.gangSize, needs.scratchBytes}));
   llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(needsSymbol, table->getType()))->setInitializer(table);

@@ -1,8 +1,7 @@
 // The function that the engine calls: loops over rows and gangs around a kernel's body.
 #pragma once
 
-#include "runtime/engines/cpu/target.h"
-#include "runtime/lift/kernel.h"
+#include "runtime/engines/cpu/layout.h"
 
 namespace llvm {
 class Module;
@@ -10,7 +9,7 @@ class Module;
 
 namespace brcc::cpu {
 
-/// Defines the symbols of `entry.h`. `parts` comes from `usefulParts`.
-void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, unsigned parts);
+/// Defines the symbols of `entry.h`.
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, Layout layout);
 
 }  // namespace brcc::cpu

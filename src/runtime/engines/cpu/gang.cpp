@@ -13,7 +13,11 @@ namespace brcc::cpu {
 using llvm::Value;
 
 Gang::Gang(llvm::Function& function, const Target& target, unsigned parts)
-    : IRBuilder(function.getContext()), function(function), target(target), parts(parts) {
+    : IRBuilder(function.getContext(), llvm::ConstantFolder(),
+                llvm::IRBuilderCallbackInserter([this](llvm::Instruction*) { ++instructions_; })),
+      function(function),
+      target(target),
+      parts(parts) {
   BRCC_ASSERT(std::has_single_bit(parts));
   SetInsertPoint(newBlock());
 }
@@ -31,6 +35,30 @@ llvm::Type* Gang::scalarType(ir::Type type) {
 
 llvm::Type* Gang::vectorType(ir::Type type) {
   return vectorOf(scalarType(type == ir::Type::Bool && !target.isAvx512 ? ir::Type::I32 : type));
+}
+
+Value* Gang::constant(const ir::Inst& constant) {
+  llvm::Type* type = scalarType(constant.type);
+  return CreateBitCast(getIntN(type->getScalarSizeInBits(), constant.imm), type);
+}
+
+Value* Gang::zeros() {
+  llvm::Type* element = llvm::ArrayType::get(getInt32Ty(), 4);
+  auto* zeros = llvm::cast<llvm::GlobalVariable>(function.getParent()->getOrInsertGlobal("zeros", element));
+  zeros->setInitializer(llvm::Constant::getNullValue(element));
+  zeros->setConstant(true);
+  zeros->setLinkage(llvm::GlobalValue::PrivateLinkage);
+  return zeros;
+}
+
+Value* Gang::widen(Value* channels, device::Channel channel) {
+  return CreateIntCast(channels, channels->getType()->getWithNewBitWidth(32),
+                       channel == device::Channel::Int8 || channel == device::Channel::Int16);
+}
+
+void Gang::prefetch(Value* address, Cache cache) {
+  CreateIntrinsic(llvm::Intrinsic::prefetch, {getPtrTy()},
+                  {address, getInt32(0), getInt32(static_cast<unsigned>(cache)), getInt32(1)});
 }
 
 Value* Gang::toFlags(Value* condition) {
@@ -164,7 +192,14 @@ Parts Gang::fastOrSlow(Value* isFast, llvm::function_ref<Parts()> fast, llvm::fu
 
 llvm::AllocaInst* Gang::stackSlot(llvm::Type* type) {
   llvm::IRBuilder<> atEntry(&function.getEntryBlock(), function.getEntryBlock().begin());
-  return atEntry.Insert(new llvm::AllocaInst(type, 0, nullptr, llvm::Align(type->isArrayTy() ? vectorAlignment : 4)));
+  return atEntry.Insert(new llvm::AllocaInst(
+      type, 0, nullptr, llvm::Align(type->isSingleValueType() && !type->isVectorTy() ? 8 : vectorAlignment)));
+}
+
+llvm::AllocaInst* Gang::stackSlot(llvm::Constant* initial) {
+  llvm::AllocaInst* slot = stackSlot(initial->getType());
+  llvm::IRBuilder<>(function.getEntryBlock().getTerminator()).CreateAlignedStore(initial, slot, slot->getAlign());
+  return slot;
 }
 
 }  // namespace brcc::cpu

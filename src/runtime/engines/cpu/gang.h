@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include "core/ir/ir.h"
+#include "runtime/device/device.h"
 #include "runtime/engines/cpu/target.h"
 
 namespace brcc::cpu {
@@ -13,15 +14,27 @@ namespace brcc::cpu {
 using Parts = llvm::SmallVector<llvm::Value*, 4>;
 
 /// A condition is a vector of i1 where the target has mask registers, and of all-ones or zero words elsewhere.
-class Gang : public llvm::IRBuilder<> {
+class Gang : public llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> {
 public:
   Gang(llvm::Function& function, const Target& target, unsigned parts);
 
   unsigned size() const { return parts * target.lanes; }
 
+  /// How many have been made.
+  std::size_t instructions() const { return instructions_; }
+
   llvm::Type* scalarType(ir::Type type);
   llvm::Type* vectorType(ir::Type type);
   llvm::Type* vectorOf(llvm::Type* element) const { return llvm::FixedVectorType::get(element, target.lanes); }
+
+  llvm::Value* constant(const ir::Inst& constant);
+  /// The address of an element of any format whose lanes are all 0.
+  llvm::Value* zeros();
+  /// Extends channels to words.
+  llvm::Value* widen(llvm::Value* channels, device::Channel channel);
+
+  enum class Cache : std::uint8_t { Second = 2, First };
+  void prefetch(llvm::Value* address, Cache cache);
 
   /// From a condition to i1 lanes, and back. Both let scalars through.
   llvm::Value* toFlags(llvm::Value* condition);
@@ -74,6 +87,8 @@ public:
   /// Emits both alternatives, unless the condition is known, and merges what they give.
   Parts fastOrSlow(llvm::Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow);
   llvm::AllocaInst* stackSlot(llvm::Type* type);
+  /// One that is set when the function starts.
+  llvm::AllocaInst* stackSlot(llvm::Constant* initial);
 
   llvm::Function& function;
   const Target& target;
@@ -82,6 +97,8 @@ public:
 private:
   llvm::Value* bitsOfPart(llvm::Value* condition);
   llvm::Value* pick(llvm::ArrayRef<llvm::Value*> vectors, llvm::function_ref<unsigned(unsigned)> sourceOf);
+
+  std::size_t instructions_ = 0;
 };
 
 }  // namespace brcc::cpu

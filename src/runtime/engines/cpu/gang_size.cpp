@@ -10,6 +10,8 @@ namespace {
 
 /// Enough to hide the latency of any instruction.
 constexpr unsigned usualParts = 4;
+/// Each thread that walks a row keeps lines of its own in the cache.
+constexpr unsigned partsThatWalk = 2;
 /// Changing gangs at a barrier costs more than spilling does.
 constexpr unsigned partsWithBarriers = 16;
 /// Code beyond this many vector instructions is slow to compile, and has enough work in flight without more parts.
@@ -68,14 +70,16 @@ unsigned partsToHideLatency(const lift::Kernel& kernel, CodeSize size) {
 
 }  // namespace
 
-unsigned usefulParts(const Target& target, std::uint32_t width) {
+std::uint8_t usefulParts(const Target& target, std::uint32_t width) {
   return std::min(std::bit_ceil((width - 1) / target.lanes + 1), usualParts);
 }
 
-unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful) {
+std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful,
+                         const std::vector<lift::Walk>& walks) {
   const bool hasBarriers = kernel.has(ir::Op::Barrier);
   const CodeSize size = codeSizeOf(kernel.function, shapes);
   useful = std::min(useful, partsToHideLatency(kernel, size));
+  if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
   const std::size_t carried = carriedBy(kernel.function, shapes);
   const auto fits = [&](unsigned parts) {
     if (parts > useful && (!hasBarriers || kernel.groupSize % (parts * target.lanes) != 0)) return false;

@@ -3,13 +3,15 @@
 
 #include "runtime/engines/cpu/target.h"
 #include "runtime/lift/shapes.h"
+#include "runtime/lift/walks.h"
 
 namespace brcc::cpu {
 
 /// The most parts that pay in rows, or groups, of `width` threads.
-unsigned usefulParts(const Target& target, std::uint32_t width);
+std::uint8_t usefulParts(const Target& target, std::uint32_t width);
 
 /// A power of two. Only a kernel with barriers gets more than are `useful`.
-unsigned chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful);
+std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful,
+                         const std::vector<lift::Walk>& walks);
 
 }  // namespace brcc::cpu

@@ -35,11 +35,11 @@ std::size_t nextStagger() {
 
 HostBuffer::HostBuffer(std::size_t bytes) : size_(bytes) {
   if (bytes < hugePage) {
-    allocation_ = std::calloc(bytes + paddingBytes + vectorAlignment, 1);
+    allocation_ = std::calloc(bytes + vectorAlignment, 1);
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment);
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
     const std::size_t stagger = nextStagger();
-    mappedBytes_ = hugePage + stagger + bytes + paddingBytes;
+    mappedBytes_ = hugePage + stagger + bytes;
     allocation_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (allocation_ != MAP_FAILED) {
       // Only pages that the stream fills are huge, so the slack around it is never resident.

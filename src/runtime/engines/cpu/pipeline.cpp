@@ -5,7 +5,6 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Pass.h>
 #include <llvm/Transforms/Scalar.h>
-#include <llvm/Transforms/Utils.h>
 
 namespace brcc::cpu {
 namespace {
@@ -47,7 +46,7 @@ void simplifyBeforeSplitting(llvm::Function& function) {
 }
 
 void optimize(llvm::Function& function) {
-  run(function, {llvm::createPromoteMemoryToRegisterPass(), llvm::createEarlyCSEPass()});
+  run(function, {llvm::createEarlyCSEPass()});
   removeDeadCode(function);
   run(function, {llvm::createCFGSimplificationPass(), llvm::createLICMPass(), llvm::createEarlyCSEPass()});
 }

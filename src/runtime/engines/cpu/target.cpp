@@ -38,4 +38,13 @@ Target chosenTarget() {
   throw device::Error("BRT_CPU_TARGET is '" + wanted + "', but this processor runs only " + names);
 }
 
+Choice chosenLayout() {
+  const char* variable = std::getenv("BRT_CPU_LAYOUT");
+  const std::string wanted = variable != nullptr ? variable : "";
+  if (wanted.empty()) return Choice::Best;
+  if (wanted == "gangs") return Choice::Gangs;
+  if (wanted == "threads") return Choice::Threads;
+  throw device::Error("BRT_CPU_LAYOUT is '" + wanted + "', which is neither 'gangs' nor 'threads'");
+}
+
 }  // namespace brcc::cpu

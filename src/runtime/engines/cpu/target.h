@@ -1,6 +1,7 @@
 // The instruction sets that kernels are compiled for.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -17,10 +18,16 @@ struct Target {
   bool isAvx512 = false;     ///< With registers for masks, and cheap masked stores.
 };
 
+/// How threads are run: as the engine finds best, or always in one way where the kernel allows it.
+enum class Choice : std::uint8_t { Best, Gangs, Threads };
+
 /// Those that this machine can run, widest first.
 std::vector<Target> supportedTargets();
 
 /// The one that `BRT_CPU_TARGET` names, or else the widest. Throws `device::Error` if this machine cannot run it.
 Target chosenTarget();
+
+/// The one that `BRT_CPU_LAYOUT` names. Throws `device::Error` for an unknown name.
+Choice chosenLayout();
 
 }  // namespace brcc::cpu

@@ -234,8 +234,7 @@ Linear Values::linear(ir::Value value) {
     BRCC_ASSERT(linear_[value].base != nullptr);
     return linear_[value];
   }
-  llvm::Type* type = g_.scalarType(inst.type);
-  return {g_.CreateBitCast(g_.getIntN(type->getScalarSizeInBits(), inst.imm), type), g_.getTrue()};
+  return {g_.constant(inst), g_.getTrue()};
 }
 
 Parts Values::vectorOperation(const ir::Inst& inst) {

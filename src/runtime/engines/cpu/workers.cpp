@@ -5,7 +5,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "runtime/device/fork.h"
@@ -13,7 +12,7 @@
 namespace brcc::cpu {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using device::Clock;
 
 /// Waking other threads pays only for work that takes longer than this, in nanoseconds.
 constexpr float worthSharing = 20'000;
@@ -25,10 +24,6 @@ constexpr std::uint64_t sharesPerThread = 16;
 constexpr float finerIfUnknown = 16;
 /// One part in this many is timed first: enough to measure, and little to have done alone.
 constexpr std::uint64_t sampleRatio = 8;
-
-float nanosecondsSince(Clock::time_point start) {
-  return std::chrono::duration<float, std::nano>(Clock::now() - start).count();
-}
 
 unsigned usableCores() {
   cpu_set_t cores;

@@ -7,7 +7,13 @@
 #include <cstdint>
 #include <memory>
 
+#include "runtime/device/label.h"
+
 namespace brcc::cpu {
+
+inline float nanosecondsSince(device::Clock::time_point start) {
+  return std::chrono::duration<float, std::nano>(device::Clock::now() - start).count();
+}
 
 class Workers {
 public:

@@ -1,0 +1,118 @@
+#include "runtime/engines/cpu/layout.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/engines/cpu/access_kinds.h"
+#include "runtime/engines/cpu/costs.h"
+#include "runtime/engines/cpu/gang_size.h"
+#include "runtime/lift/siblings.h"
+
+namespace brcc::cpu {
+namespace {
+
+using ir::Op;
+
+/// A rival takes about ten milliseconds to compile, once, and can make a kernel many times as fast.
+constexpr float beforeLikelyRival = 1e6F;
+constexpr float beforeUnlikelyRival = 1e8F;
+/// The estimates can be out by this factor.
+constexpr float doubt = 4;
+/// A kernel of this many instructions takes a noticeable time to compile well.
+constexpr std::size_t largeKernel = 1200;
+/// Quick code gives way when it has run for about a quarter of that time.
+constexpr float patiencePerInstruction = 2e4F;
+
+/// Threads that touch the same element see each other's stores in an order that depends on the layout. They cannot
+/// if a memory is stored to in one place outside loops, and read only at the same element, which is the thread's own.
+bool dependsOnLayout(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  const ir::Function& f = kernel.function;
+  std::vector<ir::Value> storedAt(kernel.memories.size());
+  std::vector<unsigned> storedLanes(kernel.memories.size());
+  const auto isCommon = [&](const ir::Inst& inst) {
+    return lift::isAccess(inst.op) &&
+           (kernel.memories[inst.imm].isScattered() || kernel.memories[inst.imm].space == lift::Space::Shared);
+  };
+  bool depends = kernel.has(Op::Atomic);
+  f.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = f[value];
+    if (inst.op != Op::Store || !isCommon(inst)) return;
+    depends |= (storedAt[inst.imm] != ir::noValue && storedAt[inst.imm] != inst.args[0]) ||
+               (storedLanes[inst.imm] >> inst.lane & 1) != 0;
+    storedAt[inst.imm] = inst.args[0];
+    storedLanes[inst.imm] |= 1U << inst.lane;
+  });
+  const auto visit = [&](const auto& self, ir::BlockId block, bool isInLoop) -> void {
+    for (const ir::Value value : f.blocks[block]) {
+      const ir::Inst& inst = f[value];
+      for (unsigned i = 0; i < inst.blockCount(); ++i) self(self, inst.imm + i, isInLoop || inst.op == Op::Loop);
+      if (!isCommon(inst) || storedAt[inst.imm] == ir::noValue) continue;
+      const lift::Shape& index = shapes[inst.args[0]];
+      const bool isOwn = inst.args[0] == storedAt[inst.imm] && index.isCertain && index.stride != 0;
+      depends |= isInLoop || (inst.op == Op::Load && !isOwn);
+    }
+  };
+  visit(visit, ir::Function::entry, false);
+  return depends;
+}
+
+/// In instructions. An access or a branch brings several with it.
+std::size_t sizeOf(const lift::Kernel& kernel) {
+  std::size_t size = 0;
+  kernel.function.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = kernel.function[value];
+    size += lift::isAccess(inst.op) || inst.blockCount() != 0 ? 8 : 1;
+  });
+  return size;
+}
+
+bool needsGangs(const lift::Kernel& kernel) {
+  return kernel.has(Op::Barrier) || std::ranges::count(kernel.memories, lift::Space::Shared, &lift::Memory::space) != 0;
+}
+
+}  // namespace
+
+Room Room::of(const Target& target, std::uint32_t width, std::uint32_t height) {
+  if (4 * width <= 3 * target.lanes && width * height >= target.lanes)
+    return {Gangs::AcrossRows, usefulParts(target, width * height)};
+  return {4 * width <= target.lanes ? Gangs::None : Gangs::InRows, usefulParts(target, width)};
+}
+
+lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs) {
+  return lift::findShapes(kernel, gangs == Gangs::AcrossRows ? lift::Axis::Both : lift::Axis::Columns, target.lanes);
+}
+
+Field fieldFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice) {
+  const lift::Shapes shapes = shapesFor(kernel, target, room.gangs);
+  const std::vector<lift::Walk> walks = walksToFollow(kernel, shapes, target);
+  const Layout ganged{room.gangs == Gangs::None ? Gangs::InRows : room.gangs,
+                      chooseParts(kernel, shapes, target, room.parts, walks)};
+  const Layout alone{Gangs::None};
+  Field field{.layouts = {ganged}, .walksDownRows = std::ranges::any_of(walks, &lift::Walk::isDownRows)};
+  if (needsGangs(kernel) || choice == Choice::Gangs) return field;
+  if (choice == Choice::Threads) return {{alone}};
+
+  const Costs costs = estimateCosts(kernel, shapes, walks, room.gangs == Gangs::None ? 1 : target.lanes);
+  const bool prefersThreads = costs.alone < costs.ganged;
+  if (dependsOnLayout(kernel, shapes)) return prefersThreads ? Field{{alone}} : field;
+
+  const bool isClose = costs.hasUnevenLoops || costs.alone < doubt * costs.ganged;
+  if (isClose || costs.mayGather)
+    field.layouts.insert(prefersThreads ? field.layouts.begin() : field.layouts.end(), alone);
+  if (costs.hasUnevenLoops && ganged.parts > 1) field.layouts.push_back({ganged.gangs, 1});
+  field.secondThoughts = isClose ? beforeLikelyRival : beforeUnlikelyRival;
+  return field;
+}
+
+bool isLarge(const lift::Kernel& kernel) { return sizeOf(kernel) >= largeKernel; }
+
+void addQuickStart(Field& field, const lift::Kernel& kernel, const Target& target) {
+  if (!isLarge(kernel)) return;
+  Layout quick = field.layouts.front();
+  if (!needsGangs(kernel) && !dependsOnLayout(kernel, shapesFor(kernel, target, quick.gangs))) quick = {Gangs::None};
+  quick.isQuick = true;
+  field.layouts.insert(field.layouts.begin(), quick);
+  field.secondThoughts = patiencePerInstruction * static_cast<float>(sizeOf(kernel));
+}
+
+}  // namespace brcc::cpu

@@ -3,14 +3,15 @@ if(NOT NVCC)
   return()
 endif()
 
-set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda_peer.so)
-add_custom_command(OUTPUT ${module} DEPENDS cuda_peer.cu ../kernels/peer.h VERBATIM
-  COMMAND ${NVCC} -O3 -std=c++17 -arch=native -fmad=false -shared -Xcompiler -fPIC -I${PROJECT_SOURCE_DIR}/tests
-          ${CMAKE_CURRENT_SOURCE_DIR}/cuda_peer.cu -o ${module})
-add_custom_target(cuda_peer DEPENDS ${module})
+# Builds NAME.cu as `output`, on request. Further arguments go to nvcc.
+function(cuda_target name output)
+  add_custom_command(OUTPUT ${output} DEPENDS ${name}.cu DEPFILE ${name}.d VERBATIM
+    COMMAND ${NVCC} -O3 -std=c++17 -arch=native ${ARGN} -I${PROJECT_SOURCE_DIR}/tests -MD -MF ${name}.d
+            ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${output})
+  add_custom_target(${name} DEPENDS ${output})
+endfunction()
 
-set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/calpp_bench)
-add_custom_command(OUTPUT ${program} DEPENDS calpp_bench.cu ../kernels/timing.h VERBATIM
-  COMMAND ${NVCC} -O3 -std=c++17 -arch=native -I${PROJECT_SOURCE_DIR}/tests
-          ${CMAKE_CURRENT_SOURCE_DIR}/calpp_bench.cu -o ${program})
-add_custom_target(calpp_bench DEPENDS ${program})
+set(module -shared -Xcompiler -fPIC)
+cuda_target(cuda_peer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda_peer.so ${module} -fmad=false)
+cuda_target(plain_cuda_peer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/plain_cuda_peer.so ${module} --extended-lambda)
+cuda_target(calpp_bench ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/calpp_bench)

@@ -1,21 +1,16 @@
 // The algorithms of ../kernels/kernels.br in CUDA. Streams move as float4, and the sum is CUB's.
 #include <cub/device/device_reduce.cuh>
-#include <stdexcept>
 
-#include "bench/kernels/peer.h"
+#include "bench/gpu/cuda_peer.cuh"
 
 namespace bench {
 namespace {
-
-constexpr int blockSize = 256;
 
 template <class T>
 using In = const T* __restrict__;
 template <class T>
 using Out = T* __restrict__;
 
-__device__ int column() { return blockIdx.x * blockDim.x + threadIdx.x; }
-__device__ int row() { return blockIdx.y * blockDim.y + threadIdx.y; }
 __device__ int clamped(int value, int size) { return min(max(value, 0), size - 1); }
 
 __global__ void saxpy(float a, In<float4> x, In<float4> y, Out<float4> result) {
@@ -152,10 +147,6 @@ __global__ void scan(In<float> x, Out<float> result) {
   result[column()] = total;
 }
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
 /// Becomes the pointer that a kernel wants.
 struct Memory {
   void* pointer;
@@ -166,24 +157,10 @@ struct Memory {
   }
 };
 
-class CudaPeer final : public Peer {
+class DensePeer final : public CudaPeer {
 public:
-  CudaPeer() : scratch_(allocate(scratchBytes)) { check(cudaGetDeviceProperties(&properties_, 0)); }
-  ~CudaPeer() override { cudaFree(scratch_); }
-
-  const char* name() const override { return "CUDA"; }
-  const char* gpuName() const override { return properties_.name; }
-
-  void* allocate(std::size_t bytes) override {
-    void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes));
-    return memory;
-  }
-  void release(void* memory) override { cudaFree(memory); }
-  void copy(void* target, const void* source, std::size_t bytes) override {
-    check(cudaMemcpy(target, source, bytes, cudaMemcpyDefault));
-  }
-  void finish() override { check(cudaDeviceSynchronize()); }
+  DensePeer() : scratch_(allocate(scratchBytes)) {}
+  ~DensePeer() override { release(scratch_); }
 
   void run(Kernel kernel, const Operands& with) override {
     const Memory a{with.a}, b{with.b}, result{with.result};
@@ -221,13 +198,9 @@ private:
   static constexpr std::size_t scratchBytes = 1 << 20;
 
   void* scratch_;
-  cudaDeviceProp properties_{};
 };
 
 }  // namespace
 }  // namespace bench
 
-bench::Peer* makePeer() {
-  int devices = 0;
-  return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 ? new bench::CudaPeer : nullptr;
-}
+bench::Peer* makePeer() { return bench::hasGpu() ? new bench::DensePeer : nullptr; }

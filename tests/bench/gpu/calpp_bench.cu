@@ -133,19 +133,20 @@ double millisecondsFor(int launches, Launch launch) {
 }
 
 double timeProduct(int size, bool isTransposed) {
-  Data data(size * size);
+  Data data(2 * size * size);
+  const float4* right = data.in() + size * size / 4;
   const auto kernel = isTransposed ? transposedProduct : product;
   double best = std::numeric_limits<double>::infinity();
   for (const dim3 group : {dim3(32, 8), dim3(16, 16), dim3(16, 8), dim3(8, 8)}) {
     const dim3 grid(size / side / group.x, size / side / group.y);
-    const auto launch = [&] { kernel<<<grid, group>>>(data.in(), data.in(), data.out(), size / 4); };
+    const auto launch = [&] { kernel<<<grid, group>>>(data.in(), right, data.out(), size / 4); };
     for (int round = 0; round < rounds; ++round) best = std::min(best, millisecondsFor(launchesOfProduct, launch));
   }
   for (int row = 0; row < size; row += 31) {
     const int column = size - 1 - row;
     float sum = 0;
     for (int k = 0; k < size; ++k)
-      sum += data.host[isTransposed ? k * size + row : row * size + k] * data.host[k * size + column];
+      sum += data.host[isTransposed ? k * size + row : row * size + k] * data.host[(size + k) * size + column];
     require(sum == data.result[row * size + column], "CUDA's product is wrong");
   }
   return best;

@@ -187,10 +187,8 @@ private:
     // A driver for a CPU compiles the kernel again for each shape.
     if (!limits.info.isGpu) return {std::min({smallGroupSize, maxGroupSize_, limits.groupExtents[0]}), 1};
     // A few long threads spread over more compute units in small groups.
-    const bool isSparse =
-        translation_.hasLoops && std::uint64_t{grid.width} * grid.height < limits.info.parallelThreads;
     const std::size_t size =
-        std::min({isSparse ? smallGroupSize : usualGroupSize, maxGroupSize_, limits.groupExtents[0]});
+        std::min({translation_.isSparse ? smallGroupSize : usualGroupSize, maxGroupSize_, limits.groupExtents[0]});
     const std::size_t rows = std::min<std::size_t>(std::bit_floor(grid.height), limits.groupExtents[1]);
     const std::size_t gatherWidth = translation_.registers == Registers::All ? heavyGatherGroupWidth : gatherGroupWidth;
     const std::size_t wanted = translation_.gathers ? std::max(gatherWidth, size / rows) : size;
@@ -211,6 +209,8 @@ class OpenClProgram final : public device::Program {
 public:
   OpenClProgram(Session& session, std::string_view il, const device::Label& label)
       : session_(session), label_(label), shader_(lift::lift(device::readShader(il))) {
+    const ir::Function& function = shader_.function;
+    function.walk(ir::Function::entry, [&](ir::Value value) { hasLoops_ |= function[value].op == ir::Op::Loop; });
     const Capabilities& limits = session.capabilities;
     if (const std::size_t most = std::min(limits.groupSize, limits.groupExtents[0]); shader_.groupSize > most) {
       throw device::Unsupported(fmt::format("the kernel has groups of {}, but {} runs at most {}", shader_.groupSize,
@@ -222,7 +222,7 @@ public:
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     requireDriver();
     const lift::Specialisation specialisation(shader_, launch);
-    const Placement placement = placementOf(shader_, launch, session_.capabilities.info.parallelThreads);
+    const Placement placement = placementOf(shader_, hasLoops_, launch, session_.capabilities.info.parallelThreads);
     Variant& variant = variants_->get(specialisation.key() + placement.key(), [&] {
       const device::Clock::time_point start = device::Clock::now();
       auto built = std::make_unique<Variant>(
@@ -241,6 +241,7 @@ private:
   Session& session_;
   device::Label label_;
   lift::Shader shader_;
+  bool hasLoops_ = false;
   /// Shared with launches that are still waiting.
   std::shared_ptr<cache::Variants<Variant>> variants_ = std::make_shared<cache::Variants<Variant>>();
 };

@@ -15,6 +15,10 @@ constexpr std::uint32_t threadsPerCpuUnit = 1024;
 constexpr std::size_t privateBytesPerCpuGroup = 1 << 20;
 /// A GPU reserves private memory for every thread that it could hold: on a large one, a thousand times this.
 constexpr std::size_t privateBytesPerGpuGroup = 4 << 20;
+/// PoCL takes a second or more for a larger kernel, and seldom runs its work-items as vectors.
+constexpr std::size_t poclInlinedInstructions = 500;
+/// Asked for a binary, PoCL compiles the kernel a second time. It has a cache of its own, which is some 30 ms slower.
+constexpr std::size_t poclCachedSourceBytes = 16 << 10;
 
 template <class T>
 T ask(cl_device_id device, cl_device_info what) {
@@ -64,7 +68,11 @@ Capabilities::Capabilities(cl_device_id device)
   info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
 
   dialect.ordersZeros = dialect.convertsNanToZero = ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
-  dialect.synchronisesLoops = driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos;
+  if (driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos) {
+    dialect.synchronisesLoops = true;
+    dialect.maxInlinedInstructions = poclInlinedInstructions;
+    maxCachedSourceBytes = poclCachedSourceBytes;
+  }
   dialect.argumentBytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
   dialect.privateBytesPerGroup = info.isGpu ? privateBytesPerGpuGroup : privateBytesPerCpuGroup;
   dialect.pixelsPerGroup = info.isGpu ? usualGroupSize : smallGroupSize;
@@ -102,7 +110,7 @@ ProgramObject Session::build(const std::string& source, Registers registers) con
                     query<std::string>(clGetProgramBuildInfo, program.get(), device, CL_PROGRAM_BUILD_LOG)));
   }
   check(status, "build a kernel");
-  if (!cache.isEnabled()) return program;
+  if (!cache.isEnabled() || source.size() > capabilities.maxCachedSourceBytes) return program;
   if (const std::string binary = binaryOf(program.get()); !binary.empty()) cache.store(key, binary);
   return program;
 }

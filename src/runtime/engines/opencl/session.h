@@ -7,10 +7,6 @@
 
 namespace brcc::opencl {
 
-/// The work-items in a group of a pixel shader.
-inline constexpr std::size_t usualGroupSize = 256;
-inline constexpr std::size_t smallGroupSize = 64;
-
 struct Capabilities {
   /// Asks the driver.
   explicit Capabilities(cl_device_id device);
@@ -25,6 +21,7 @@ struct Capabilities {
   bool sharesHostMemory;
   bool roundsDivision;  ///< Whether it can round the quotients and roots of floats correctly.
   bool hasNvidiaOptions;
+  std::size_t maxCachedSourceBytes = SIZE_MAX;
 };
 
 struct Session {

@@ -13,6 +13,8 @@ struct Dialect {
   bool convertsNanToZero = false;  ///< In `convert_int_sat` and its like; Intel's driver and Oclgrind do not.
   /// In a kernel with barriers, PoCL adds more to loops that it takes to be uniform, and is sometimes wrong about that.
   bool synchronisesLoops = false;
+  /// PoCL compiles a kernel both alone and in its loop over work-items, and a function that it calls only once.
+  std::size_t maxInlinedInstructions = SIZE_MAX;
   std::size_t argumentBytes = 1024;
   std::size_t privateBytesPerGroup = SIZE_MAX;  ///< Beyond this, local arrays move to global memory.
   std::size_t pixelsPerGroup = 1;               ///< The most work-items in a group of a pixel shader.

@@ -14,9 +14,8 @@ using namespace ir;
 
 /// In a longer loop the checks are a small share, and a second copy only slows the driver.
 constexpr std::size_t maxLoopSize = 300;
-/// Within these, a counter and the indices made from it cannot wrap between the first iteration and the last.
-constexpr std::uint32_t maxCounter = 1 << 22;
-constexpr std::int64_t maxSlope = 128;
+/// Within these, a counter cannot wrap before it reaches its bound.
+constexpr std::uint32_t maxCounter = 1 << 30, maxStep = 1 << 22;
 /// This many loads in flight hide the latency of memory.
 constexpr std::size_t maxUnrolling = 16;
 /// The values of a longer batch no longer fit in registers.
@@ -55,10 +54,11 @@ private:
     for (const Value exit : body) {
       if (f_[exit].op != Op::If || !f_.alwaysJumps(f_[exit].imm)) continue;
       const Inst& test = f_[f_[exit].args[0]];
-      if (test.op != Op::SGe && test.op != Op::SLt) continue;
-      counter_ = test.args[test.op == Op::SLt];
-      bound_ = test.args[test.op == Op::SGe];
-      includesBound_ = test.op == Op::SLt;
+      includesBound_ = test.op == Op::SLt || test.op == Op::ULt;
+      isUnsigned_ = test.op == Op::UGe || test.op == Op::ULt;
+      if (test.op != Op::SGe && test.op != Op::UGe && !includesBound_) continue;
+      counter_ = test.args[includesBound_];
+      bound_ = test.args[!includesBound_];
       if (!isInvariant(bound_) || isInvariant(counter_) || f_[counter_].op != Op::Get || !countsUp()) continue;
       exit_ = exit;
       afterExit_.assign(std::ranges::find(body, exit) + 1, body.end());
@@ -72,13 +72,13 @@ private:
       const Inst& set = f_[value];
       if (set.op != Op::Set || set.imm != f_[counter_].imm) return true;
       const auto step = f_.bitsOf(f_.operandOf(set.args[0], Op::IAdd, 1));
-      return step && *step < maxCounter && f_[set.args[0]].args[0] == counter_;
+      return step && *step < maxStep && f_[set.args[0]].args[0] == counter_;
     });
   }
 
   /// Follows the program, so that a check is known before what is made from it.
   void findChecks() {
-    slopes_[counter_] = 1;
+    linear_.insert(counter_);
     std::unordered_set<Value> indices;
     for (const Value value : inside_) {
       if (lift::isAccess(f_[value].op)) markIndex(value, indices);
@@ -98,60 +98,112 @@ private:
     }
   }
 
+  unsigned movingSide(Value value) const { return linear_.contains(f_[value].args[0]) ? 0 : 1; }
+  Value movingOperand(Value value) const { return f_[value].args[movingSide(value)]; }
+  Value otherOperand(Value value) const { return f_[value].args[1 - movingSide(value)]; }
+  bool isCheck(Value value) const { return std::ranges::find(checks_, value) != checks_.end(); }
+
+  /// The operand of a commutative `op` that is not `known`.
+  Value partnerOf(Value known, Op op, Value value) const {
+    if (f_.operandOf(value, op, 0) == known) return f_[value].args[1];
+    return f_.operandOf(value, op, 1) == known ? f_[value].args[0] : noValue;
+  }
+
+  /// `umin(index, lastRow + (index & columnMask))` keeps the column of an index past the end of a folded stream.
+  struct RowClamp {
+    Value lastRow, columnMask;
+  };
+
+  std::optional<RowClamp> rowClampOf(Value value) const {
+    const Inst& limit = f_[otherOperand(value)];
+    if (f_[value].op != Op::UMin || limit.op != Op::IAdd) return std::nullopt;
+    const unsigned row = isInvariant(limit.args[0]) ? 0 : 1;
+    const RowClamp clamp{limit.args[row], partnerOf(movingOperand(value), Op::And, limit.args[1 - row])};
+    if (clamp.columnMask == noValue || !isInvariant(clamp.columnMask) || !isInvariant(clamp.lastRow))
+      return std::nullopt;
+    return clamp;
+  }
+
   void classify(Value value) {
     const Inst& inst = f_[value];
-    if (inst.operands().size() != 2) return;
-    const unsigned moving = slopes_.contains(inst.args[0]) ? 0 : 1;
-    if (!slopes_.contains(inst.args[moving]) || !isInvariant(inst.args[1 - moving])) return;
-    std::int64_t slope = slopes_[inst.args[moving]];
-    const auto constant = f_.bitsOf(inst.args[1 - moving]);
+    if (inst.operands().size() != 2 || !linear_.contains(movingOperand(value))) return;
+    if (!isInvariant(otherOperand(value)) && !rowClampOf(value)) return;
     switch (inst.op) {
       case Op::IAdd:
-      case Op::ISub: break;
-      case Op::IMul: slope *= constant.value_or(maxSlope + 1); break;
+      case Op::ISub:
+      case Op::IMul: break;
+      case Op::Shl:
+        if (movingSide(value) != 0) return;
+        break;
       case Op::SMax:
       case Op::SMin:
-      case Op::UMin: checks_.emplace_back(value, moving); break;
+      case Op::UMin: checks_.push_back(value); break;
       case Op::ULt:
-        if (moving == 0) checks_.emplace_back(value, moving);
+        if (movingSide(value) == 0) checks_.push_back(value);
         return;
       default: return;
     }
-    if (slope <= maxSlope) slopes_[value] = slope;
+    linear_.insert(value);
   }
 
   /// The value where the counter is `counter`, if no check acts.
   Value at(Value value, Value counter) {
     if (value == counter_ || isInvariant(value)) return value == counter_ ? counter : value;
+    if (isCheck(value)) return at(movingOperand(value), counter);
     const Inst inst = f_[value];
-    if (const auto check = findCheck(value)) return at(inst.args[*check], counter);
     const Value first = at(inst.args[0], counter);
     return e_.op(inst.op, first, at(inst.args[1], counter));
   }
 
-  std::optional<unsigned> findCheck(Value value) const {
-    const auto found = std::ranges::find(checks_, value, &std::pair<Value, unsigned>::first);
-    return found != checks_.end() ? std::optional(found->second) : std::nullopt;
+  void require(Op comparison, Value a, Value b) {
+    requirements_ = e_.op(Op::And, requirements_, e_.op(comparison, a, b));
+  }
+  void requireNatural(Value value) { require(Op::SGe, value, e_.i32(0)); }
+
+  /// How far a linear value moves while the counter moves by `span`. It is required to be less than 2^31, so a value
+  /// that is natural at both ends does not wrap between them.
+  Value travelOf(Value value, Value span) {
+    if (value == counter_) return span;
+    const Value travel = travelOf(movingOperand(value), span), other = otherOperand(value);
+    const Op op = f_[value].op;
+    if (op != Op::IMul && op != Op::Shl) return travel;
+    const Value factor =
+        op == Op::Shl ? e_.op(Op::Shl, e_.i32(1), other) : e_.op(Op::SMax, other, e_.op(Op::ISub, e_.i32(0), other));
+    const Value product = e_.op(Op::IMul, travel, factor);
+    require(Op::IEq, e_.op(Op::UMulHigh, travel, factor), e_.i32(0));
+    requireNatural(product);
+    return product;
+  }
+
+  void requireIdle(Value check, Value index) {
+    requireNatural(index);
+    if (!isInvariant(otherOperand(check))) {
+      const auto [lastRow, columnMask] = *rowClampOf(check);
+      require(Op::IEq, e_.op(Op::And, columnMask, e_.op(Op::IAdd, columnMask, e_.i32(1))), e_.i32(0));
+      requireNatural(e_.op(Op::Or, lastRow, columnMask));
+      return require(Op::UGe, lastRow, e_.op(Op::And, index, e_.op(Op::Not, columnMask)));
+    }
+    const Value limit = otherOperand(check);
+    switch (f_[check].op) {
+      case Op::SMax: return require(Op::SGe, index, limit);
+      case Op::SMin: return require(Op::SGe, limit, index);
+      case Op::UMin: return require(Op::UGe, limit, index);
+      default: return require(Op::ULt, index, limit);
+    }
   }
 
   Value needsNoChecks() {
-    Value all = e_.boolean(true);
-    const auto require = [&](Op comparison, Value a, Value b) { all = e_.op(Op::And, all, e_.op(comparison, a, b)); };
-    const Value first = e_.get(f_[counter_].imm);
-    for (const Value counter : {first, e_.op(Op::ISub, bound_, e_.i32(includesBound_ ? 0 : 1))}) {
-      require(Op::ULt, e_.op(Op::IAdd, counter, e_.i32(maxCounter)), e_.i32(2 * maxCounter));
-      for (const auto& [value, moving] : checks_) {
-        const Inst check = f_[value];
-        const Value index = at(check.args[moving], counter);
-        const Value limit = check.args[1 - moving];
-        require(Op::SGe, index, e_.i32(0));
-        if (check.op == Op::SMax) require(Op::SGe, index, limit);
-        if (check.op == Op::SMin) require(Op::SGe, limit, index);
-        if (check.op == Op::UMin) require(Op::UGe, limit, index);
-        if (check.op == Op::ULt) require(Op::ULt, index, limit);
-      }
+    requirements_ = e_.boolean(true);
+    const Value first = e_.get(f_[counter_].imm), last = e_.op(Op::ISub, bound_, e_.i32(includesBound_ ? 0 : 1));
+    require(Op::SGe, first, e_.i32(isUnsigned_ ? 0 : -maxCounter));
+    require(Op::SGe, last, first);
+    require(Op::SLt, last, e_.i32(maxCounter));
+    const Value span = e_.op(Op::ISub, last, first);
+    for (const Value check : checks_) {
+      travelOf(movingOperand(check), span);
+      for (const Value counter : {first, last}) requireIdle(check, at(movingOperand(check), counter));
     }
-    return all;
+    return requirements_;
   }
 
   /// Whether every iteration adds 1 to the counter, and only the counter ends the loop.
@@ -189,8 +241,8 @@ private:
   }
 
   Value withoutCheck(Value original, const Inst& inst) {
-    const auto check = findCheck(original);
-    return !check ? e_.add(inst) : inst.op == Op::ULt ? e_.boolean(true) : inst.args[*check];
+    if (!isCheck(original)) return e_.add(inst);
+    return inst.op == Op::ULt ? e_.boolean(true) : inst.args[movingSide(original)];
   }
 
   Editor& e_;
@@ -198,15 +250,47 @@ private:
   BlockId body_;
   std::unordered_set<Value> inside_;
   Value exit_ = noValue, counter_ = noValue, bound_ = noValue;
-  bool includesBound_ = false;
+  bool includesBound_ = false, isUnsigned_ = false;
   Block afterExit_;
-  /// For what is linear in the counter, how much it changes with it, without its sign.
-  std::unordered_map<Value, std::int64_t> slopes_;
-  std::vector<std::pair<Value, unsigned>> checks_;  ///< Each with the number of its operand that is linear.
+  std::unordered_set<Value> linear_;  ///< In the counter, if no check acts.
+  std::vector<Value> checks_;
+  Value requirements_ = noValue;
   Copier unchecked_{e_, [this](Value original, const Inst& inst) { return withoutCheck(original, inst); }};
 };
 
 }  // namespace
+
+void hoistInvariantExits(lift::Kernel& kernel) {
+  Function& f = kernel.function;
+  Editor e(f);
+  bool changed = false;
+  e.rewrite([&](const Inst& loop) -> std::optional<Value> {
+    if (loop.op != Op::Loop || kernel.has(Op::Loop, loop.imm) || kernel.has(Op::Barrier, loop.imm)) return std::nullopt;
+    const Block body = f.blocks[loop.imm];
+    const std::unordered_set<Value> inside(body.begin(), body.end());
+    const auto isInvariantExit = [&](Value value) {
+      const Inst& test = f[value];
+      return test.op == Op::If && !inside.contains(test.args[0]) && f.blocks[test.imm + 1].empty() &&
+             f.alwaysJumps(test.imm);
+    };
+    if (f.alwaysJumps(loop.imm) || std::ranges::none_of(body, isInvariantExit)) return std::nullopt;
+
+    Value exits = e.boolean(false);
+    for (const Value value : body) exits = isInvariantExit(value) ? e.op(Op::Or, exits, f[value].args[0]) : exits;
+    const BlockId branches = e.addNested(Op::If, exits);
+    e.appendTo(branches);
+    e.add(loop);
+    e.appendTo(branches + 1);
+    e.appendTo(e.addNested(Op::Loop));
+    Copier copier(e);
+    for (const Value value : body) {
+      if (!isInvariantExit(value)) copier.copy(value);
+    }
+    changed = true;
+    return noValue;
+  });
+  if (changed) lift::tidy(kernel, "hoist-invariant-exits");
+}
 
 bool addUncheckedLoops(lift::Kernel& kernel) {
   bool added = false;

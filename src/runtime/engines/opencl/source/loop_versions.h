@@ -1,12 +1,16 @@
-// Takes the clamps and range tests of indices out of counted loops.
+// Copies of loops without the tests that can be made once, before them.
 #pragma once
 
 #include "runtime/lift/kernel.h"
 
 namespace brcc::opencl {
 
-/// Gives a short innermost loop an unrolled copy without them, which runs if its first and last iterations need none.
-/// Says whether there was such a loop.
+/// An exit whose condition never changes keeps the loads after it from starting early. An innermost loop with such
+/// exits gets a copy without them, which runs if none is taken.
+void hoistInvariantExits(lift::Kernel& kernel);
+
+/// Gives a short innermost loop an unrolled copy without the clamps and range tests of its indices, which runs if its
+/// first and last iterations need none. Says whether there was such a loop.
 bool addUncheckedLoops(lift::Kernel& kernel);
 
 }  // namespace brcc::opencl

@@ -21,10 +21,10 @@ constexpr std::size_t maxInstructions = 250;
 constexpr std::size_t maxSharedBytes = 4096;
 /// The last tile overlaps the one before it; with this many, that wastes little.
 constexpr std::uint32_t minTiles = 16;
-/// The width of a usual group, which then reads four unbroken runs of a row.
-constexpr std::uint32_t rowStep = 256;
-/// A group is split into parts of a Radeon's wavefront, or failing that of NVIDIA's warp.
-constexpr std::uint32_t wavefrontSize = 64, warpSize = 32;
+/// A group then reads four unbroken runs of a row.
+constexpr std::uint32_t rowStep = usualGroupSize;
+/// A smaller group would leave lanes of any GPU idle.
+constexpr std::uint32_t minGroupSize = 32;
 
 std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
 Axis axisOf(Tiling tiling) { return tiling == Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
@@ -225,13 +225,14 @@ bool sharesWrittenBuffer(const device::Launch& launch) {
 
 }  // namespace
 
-Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads) {
+Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::Launch& launch,
+                      std::uint32_t parallelThreads) {
   const Grid area = areaOf(launch, shader.groupSize);
   const std::uint64_t threads = std::uint64_t{area.width} * area.height;
   const bool isLarge = threads >= std::uint64_t{parallelThreads} * threadsPerTile;
   Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
   placement.isInPlace = sharesWrittenBuffer(launch);
-  placement.isSparse = threads < parallelThreads;
+  placement.isSparse = hasLoops && threads < parallelThreads;
   std::uint32_t counts = launch.pixels.x | area.width;
   const auto note = [&](const device::View& view) {
     placement.hasOffsets |= view.byteOffset != 0;
@@ -270,10 +271,10 @@ Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
 void splitGroups(lift::Kernel& kernel) {
   const bool sharesMemory =
       std::ranges::find(kernel.memories, Space::Shared, &lift::Memory::space) != kernel.memories.end();
-  const std::uint32_t partSize = std::gcd(kernel.groupSize, wavefrontSize);
+  const std::uint32_t partSize = std::gcd(kernel.groupSize, smallGroupSize);
   const std::uint32_t parts = kernel.groupSize / partSize;
-  if (sharesMemory || kernel.has(Op::Barrier) || !kernel.has(Op::Loop)) return;
-  if (parts < 2 || partSize < warpSize) return;
+  if (sharesMemory || kernel.has(Op::Barrier)) return;
+  if (parts < 2 || partSize < minGroupSize) return;
   Editor e(kernel.function);
   e.rewrite([&](const Inst& inst) -> std::optional<Value> {
     if (inst.op == Op::Group) return e.op(Op::UDiv, e.op(Op::Group), e.i32(parts));

@@ -14,6 +14,8 @@ enum class Tiling : std::uint8_t {
 };
 
 inline constexpr std::uint32_t threadsPerTile = 4;
+/// The work-items in a group whose size is ours to choose.
+inline constexpr std::size_t usualGroupSize = 256, smallGroupSize = 64;
 
 /// The facts about a launch that this engine compiles for, beyond its `lift::Specialisation`.
 struct Placement {
@@ -21,7 +23,7 @@ struct Placement {
   bool mayPack = false;            ///< The launch is large, and every row of it starts and ends on a whole vector.
   bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
   bool isInPlace = false;          ///< A stream that is written shares its buffer with another.
-  bool isSparse = false;           ///< The launch has too few threads to fill the device.
+  bool isSparse = false;           ///< The threads loop, and are too few to fill the device.
 
   char key() const {
     return static_cast<char>(static_cast<int>(tiling) << 4 | isSparse << 3 | isInPlace << 2 | mayPack << 1 |
@@ -30,7 +32,8 @@ struct Placement {
 };
 
 /// `parallelThreads` keep the device busy.
-Placement placementOf(const lift::Shader& shader, const device::Launch& launch, std::uint32_t parallelThreads);
+Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::Launch& launch,
+                      std::uint32_t parallelThreads);
 
 struct Grid {
   std::uint32_t width, height;
@@ -48,8 +51,7 @@ Grid gridOf(Grid area, Tiling tiling);
 /// used, which is `Single` for a kernel that is large, or whose threads loop apart.
 Tiling applyTiling(lift::Kernel& kernel, Placement placement);
 
-/// Makes the groups smaller if their threads loop and do not work together, so that they spread over more compute
-/// units.
+/// Makes the groups smaller if their threads do not work together, so that they spread over more compute units.
 void splitGroups(lift::Kernel& kernel);
 
 }  // namespace brcc::opencl

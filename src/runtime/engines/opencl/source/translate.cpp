@@ -6,7 +6,9 @@
 
 #include "runtime/engines/opencl/source/loop_versions.h"
 #include "runtime/engines/opencl/source/rerolling.h"
+#include "runtime/engines/opencl/source/wide_loads.h"
 #include "runtime/lift/legacy_products.h"
+#include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
@@ -22,9 +24,12 @@ constexpr std::size_t fewVariables = 24;
 /// A larger group whose threads take all the registers that they may would not fit on a compute unit.
 constexpr std::uint32_t maxGroupWithAllRegisters = 256;
 
+/// Compilers refuse braces that are nested 256 deep, as a long chain of `else if` would be.
+constexpr std::size_t maxNesting = 32;
+
 std::string nameOf(const Memory& memory) {
   constexpr std::array<std::string_view, 7> prefixes{"i", "o", "g", "uav", "cb", "lds", "x"};
-  return fmt::format("{}{}", prefixes[static_cast<std::size_t>(memory.space)], memory.number);
+  return fmt::format("{}{}_{}", prefixes[static_cast<std::size_t>(memory.space)], memory.number, memory.format.bytes());
 }
 
 /// OpenCL pads a vector of three, so such elements are three scalars.
@@ -69,10 +74,15 @@ public:
     if (translation_.usesDoubles) line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
     if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
     line("");
-    printSignature();
+    const bool isApart = keepsBodyApart();
+    if (isApart) printBodyFunction();
+    // Given the size of a group, NVIDIA's compiler chooses the number of registers itself.
+    if (kernel_.isCompute() && translation_.registers != Registers::All)
+      line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel_.groupSize);
+    line("kernel void {}({}) {{", kernelName, listed(&Argument::declaration, ",\n    "));
     ++depth_;
-    printDeclarations();
-    printBlock(Function::entry);
+    printPrologue();
+    isApart ? line("body(x, y, {});", listed(&Argument::name, ", ")) : printBody();
     --depth_;
     line("}}");
     return std::move(text_);
@@ -89,20 +99,48 @@ private:
     return fmt::format("words{}[{}]", translation_.hasWordsInBuffer ? "" : ".w", number);
   }
 
-  void printSignature() {
-    // Given the size of a group, NVIDIA's compiler chooses the number of registers itself.
-    if (kernel_.isCompute() && translation_.registers != Registers::All)
-      line("__attribute__((reqd_work_group_size({}, 1, 1)))", kernel_.groupSize);
-    line("kernel void {}(", kernelName);
+  struct Argument {
+    std::string declaration, name;
+  };
+
+  std::vector<Argument> arguments() const {
+    std::vector<Argument> all;
+    const auto add = [&](const std::string& type, const std::string& name) {
+      all.push_back({type + " " + name, name});
+    };
     for (const Memory& memory : translation_.buffers) {
       const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
       // Barriers order the accesses of a group to a scatter, which `restrict` would let the compiler move.
       const bool isRestricted = !memory.isScattered() && !(memory.isStream() && translation_.isInPlace);
-      line("    global {}{}* {}{},", isReadOnly ? "const " : "", unitType(memory), isRestricted ? "restrict " : "",
-           nameOf(memory));
+      add(fmt::format("global {}{}*{}", isReadOnly ? "const " : "", unitType(memory), isRestricted ? " restrict" : ""),
+          nameOf(memory));
     }
-    line("    {} words{}) {{", translation_.hasWordsInBuffer ? "global const uint* restrict" : "const Words",
-         spills() ? ", global uint4* restrict spill" : "");
+    add(translation_.hasWordsInBuffer ? "global const uint* restrict" : "const Words", "words");
+    if (spills()) add("global uint4* restrict", "spill");
+    return all;
+  }
+
+  std::string listed(std::string Argument::* part, std::string_view separator) const {
+    std::string list;
+    for (const Argument& argument : arguments()) list.append(list.empty() ? "" : separator).append(argument.*part);
+    return list;
+  }
+
+  /// Only the kernel itself may declare shared memory, and a driver inlines what has a barrier.
+  bool keepsBodyApart() const {
+    std::size_t instructions = 0;
+    f_.walk(Function::entry, [&](Value) { ++instructions; });
+    return instructions > dialect_.maxInlinedInstructions && !kernel_.has(Op::Barrier) &&
+           std::ranges::count(kernel_.memories, Space::Shared, &Memory::space) == 0;
+  }
+
+  void printBodyFunction() {
+    line("__attribute__((noinline))");
+    line("static void body(const uint x, const uint y,\n    {}) {{", listed(&Argument::declaration, ",\n    "));
+    ++depth_;
+    printBody();
+    --depth_;
+    line("}}\n");
   }
 
   bool spills() const { return translation_.spillBytes != 0; }
@@ -113,8 +151,6 @@ private:
   }
 
   void printSpilledArrays() {
-    line("spill += ((get_global_id(1) - get_global_offset(1)) * get_global_size(0) +");
-    line("          get_global_id(0) - get_global_offset(0)) * {};", translation_.spillBytes / spillUnitBytes);
     std::size_t offset = 0;
     for (const Memory& memory : kernel_.memories) {
       if (memory.space != Space::Private) continue;
@@ -123,22 +159,36 @@ private:
     }
   }
 
-  void printDeclarations() {
+  /// In a compute shader, `x` is the thread and `y` the group.
+  void printPrologue() {
+    std::size_t next = translation_.parameters.size();
+    if (kernel_.isCompute()) {
+      // A kernel that spills is launched in slices, and `get_group_id` counts from the start of the slice.
+      line("const uint x = get_local_id(0), y = {};",
+           spills() ? "get_global_id(0) / get_local_size(0)" : "get_group_id(0)");
+    } else {
+      line("const uint x = get_global_id(0), y = get_global_id(1);");
+      line("if (x >= {} || y >= {}) return;", word(next), word(next + 1));
+    }
+    next += 2;
+    for (const Memory& memory : translation_.buffers) {
+      if (translation_.hasOffsets)
+        line("{} += {}{};", nameOf(memory), word(next++), unitsPerElement(memory) == 1 ? "" : " * 3ul");
+    }
+    if (!spills()) return;
+    line("spill += ((get_global_id(1) - get_global_offset(1)) * get_global_size(0) +");
+    line("          get_global_id(0) - get_global_offset(0)) * {};", translation_.spillBytes / spillUnitBytes);
+  }
+
+  void printBody() {
     for (const Memory& memory : kernel_.memories) {
       if (addressSpaceOf(memory) == "global") continue;
       line("{} {} {}[{}];", addressSpaceOf(memory), unitType(memory), nameOf(memory),
            std::max(memory.size, 1U) * unitsPerElement(memory));
     }
     if (spills()) printSpilledArrays();
-    std::size_t next = translation_.parameters.size();
-    if (!kernel_.isCompute())
-      line("if ((uint)get_global_id(0) >= {} || (uint)get_global_id(1) >= {}) return;", word(next), word(next + 1));
-    next += 2;
-    for (const Memory& memory : translation_.buffers) {
-      if (translation_.hasOffsets)
-        line("{} += {}{};", nameOf(memory), word(next++), unitsPerElement(memory) == 1 ? "" : " * 3ul");
-    }
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
+    printBlock(Function::entry);
   }
 
   void printNested(BlockId block) {
@@ -159,17 +209,27 @@ private:
         case Op::Fence: line("mem_fence(CLK_GLOBAL_MEM_FENCE);"); break;
         case Op::Break: line("break;"); break;
         case Op::Continue: line("continue;"); break;
-        case Op::If:
-          line("if ({}) {{", name(inst.args[0]));
-          printNested(inst.imm);
-          if (!f_.blocks[inst.imm + 1].empty()) line("}} else {{");
-          printNested(inst.imm + 1);
-          line("}}");
-          break;
+        case Op::If: depth_ < maxNesting ? printIf(inst) : printIfAsJumps(inst); break;
         case Op::Loop: printLoop(inst.imm); break;
         default: line("const {} {} = {};", typeName(inst.type), name(value), valueOf(inst));
       }
     }
+  }
+
+  void printIf(const Inst& branch) {
+    line("if ({}) {{", name(branch.args[0]));
+    printNested(branch.imm);
+    if (!f_.blocks[branch.imm + 1].empty()) line("}} else {{");
+    printNested(branch.imm + 1);
+    line("}}");
+  }
+
+  void printIfAsJumps(const Inst& branch) {
+    line("if (!{}) goto else{};", name(branch.args[0]), branch.imm);
+    printBlock(branch.imm);
+    line("goto end{0}; else{0}:;", branch.imm);
+    printBlock(branch.imm + 1);
+    line("end{}:;", branch.imm);
   }
 
   void printLoop(BlockId body) {
@@ -186,10 +246,9 @@ private:
   std::string valueOf(const Inst& inst) const {
     switch (inst.op) {
       case Op::Parameter: return word(inst.imm);
-      case Op::Pixel: return fmt::format("get_global_id({})", inst.lane);
-      case Op::ThreadInGroup: return "get_local_id(0)";
-      // A kernel that spills is launched in slices, and `get_group_id` counts from the start of the slice.
-      case Op::Group: return spills() ? "get_global_id(0) / get_local_size(0)" : "get_group_id(0)";
+      case Op::Pixel:
+      case Op::ThreadInGroup:
+      case Op::Group: return lift::axisOf(inst) == lift::Axis::Columns ? "x" : "y";
       case Op::Get: return fmt::format("r{}", inst.imm);
       case Op::Atomic: return atomicOf(inst);
       default: return expressionOf(f_, inst, dialect_);
@@ -278,9 +337,11 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   if (placement.isSparse) splitGroups(kernel);
   translation.groupSize = kernel.groupSize;
   const bool isLight = kernel.function.variables.size() <= fewVariables;
+  hoistInvariantExits(kernel);
   if (addUncheckedLoops(kernel) && isLight) translation.registers = Registers::ForBatchedLoads;
-  if (!isLight && placement.isSparse && kernel.has(Op::Loop) && kernel.groupSize <= maxGroupWithAllRegisters)
+  if (!isLight && placement.isSparse && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = Registers::All;
+  if (!placement.hasOffsets) widenLoads(kernel);
   lift::speculateLegacyProducts(kernel);
   rerollLongLoops(kernel);
   translation.hasOffsets = placement.hasOffsets;
@@ -294,7 +355,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   }
   kernel.function.walk(Function::entry,
                        [&](Value value) { translation.usesDoubles |= kernel.function[value].type == Type::F64; });
-  translation.hasLoops = kernel.has(Op::Loop);
+  translation.isSparse = placement.isSparse;
   translation.gathers = std::ranges::any_of(shader.inputs, &lift::InputUse::atOtherRows);
   const std::size_t pointers = translation.buffers.size() + (translation.spillBytes != 0 ? 1 : 0);
   translation.hasWordsInBuffer = 4 * translation.wordCount() + 8 * pointers > dialect.argumentBytes;

@@ -53,7 +53,8 @@ std::vector<std::string> run(device::Device& device, const Job& job) {
                         stream.width,
                         stream.height,
                         stream.width + stream.gap,
-                        stream.format};
+                        stream.format,
+                        stream.missing};
   };
   std::vector<device::View> inputs, outputs, uavs;
   std::ranges::transform(job.inputs, std::back_inserter(inputs), viewOf);

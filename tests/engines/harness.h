@@ -19,7 +19,11 @@ struct Stream {
   std::uint32_t lead = 0;  ///< Elements before the first.
   std::string bytes;       ///< The whole buffer; `run` makes it as long as it must be.
 
-  std::size_t size() const { return (lead + std::size_t{width + gap} * height) * format.bytes(); }
+  std::uint32_t missing = 0;  ///< From the last row, and from the buffer.
+
+  std::size_t size() const {
+    return (lead + std::size_t{width + gap} * height - (missing != 0 ? missing + gap : 0)) * format.bytes();
+  }
 };
 
 template <class T>

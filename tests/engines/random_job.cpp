@@ -112,6 +112,7 @@ private:
     const std::uint32_t height = job_.pixels.y + job_.pixels.height;
     job_.inputs.push_back(stream(pick({1U, 8U, 64U, 100U}), 1 + below(chance(2) ? 9 : 200)));
     job_.inputs.push_back(stream(chance(3) ? 1 + below(400) : width, chance(3) ? 1 : height));
+    for (Stream& input : job_.inputs) input.missing = chance(4) ? below(input.width) : 0;
     if (!isCompute_) job_.outputs.push_back(stream(width + chance(4), height));
     elementsPerThread_ = pick({1U, 1U, 2U});
     const std::uint32_t threads = isCompute_ ? job_.groups * groupSize_ : width * height;

@@ -110,6 +110,16 @@ TEST(Language, CallsSubKernelsAndPlainFunctions) {
                });
 }
 
+TEST(Language, LongInitialisersFillTheirArrays) {
+  expectValues("",
+               "int cleared[70] = {0}; int begun[45] = {3, 5}; int3 triples[33] = {int3(1, 2, 4)};"
+               "cleared[n & 1] = 9; begun[40] = n; triples[(n & 1) + 31].y = 1000;"
+               "o = 0; for (int i = 0; i < 70; i++) o += (i + 1) * cleared[i];"
+               "for (int i = 0; i < 45; i++) o += (i + 1) * begun[i];"
+               "for (int i = 0; i < 33; i++) o += triples[i].x + i * triples[i].y + triples[i].z;",
+               [](int n) { return 9 * ((n & 1) + 1) + 13 + 41 * n + 5 + 1000 * ((n & 1) + 31); });
+}
+
 TEST(Language, KnowsTheConstantsAndTypesOfTheCLibrary) {
   expectValues("namespace { const uint8_t mask = 0x1FF; }",
                "o = (int)(n * 1000.0f * M_PI) + (INT_MAX & mask) + (FLT_MAX > 1e38f);",

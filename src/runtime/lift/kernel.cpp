@@ -6,6 +6,7 @@
 #include "core/support/assert.h"
 #include "runtime/lift/added_zeros.h"
 #include "runtime/lift/coordinates.h"
+#include "runtime/lift/fills.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
 #include "runtime/lift/tables.h"
@@ -183,10 +184,16 @@ private:
     return e_.op(Op::ISub, parameter({axis == 0 ? Kind::InputWidth : Kind::InputHeight, number(sample)}), e_.i32(1));
   }
 
+  bool isOwn(const Inst& sample, unsigned axis) const {
+    const Inst& index = f_[f_[sample.args[axis]].args[0]];
+    return index.op == Op::Pixel && index.lane == axis;
+  }
+  bool isAtOwnPixel(const Inst& sample) const { return isOwn(sample, 0) && isOwn(sample, 1); }
+
   Value clamped(const Inst& sample, unsigned axis, bool hasAllPixels) {
     const Op conversion = f_[sample.args[axis]].op;
     const Value index = conversion == Op::Const ? e_.op(Op::FToS, sample.args[axis]) : f_[sample.args[axis]].args[0];
-    if (hasAllPixels && f_[index].op == Op::Pixel && f_[index].lane == axis) return index;
+    if (hasAllPixels && isOwn(sample, axis)) return index;
     if (conversion == Op::UToF) return e_.op(Op::UMin, index, lastAlong(sample, axis));
     if (conversion == Op::SToF && f_[index].op == Op::FToS)
       return e_.op(Op::ToIndex, f_[index].args[0], lastAlong(sample, axis));
@@ -214,6 +221,8 @@ private:
       const Value start = e_.op(Op::IMul, row, parameter({Kind::InputPitch, number(inst)}));
       index = e_.op(Op::IAdd, start, clamped(inst, 0, binding.hasAllColumns));
     }
+    if (specialisation_.hasShortRows() && !(binding.hasAllRows && binding.hasAllColumns && isAtOwnPixel(inst)))
+      index = e_.op(Op::UMin, index, parameter({Kind::InputLast, number(inst)}));
     return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, inst.lane, index, e_.boolean(true));
   }
 
@@ -264,6 +273,7 @@ Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
   Kernel kernel{static_cast<const Code&>(shader)};
   Lowering(shader, specialisation, kernel).run();
   tidy(kernel, "lower-accesses");
+  if (rollUpFills(kernel)) tidy(kernel, "roll-up-fills");
   if (removeAddedZeros(kernel.function)) tidy(kernel, "remove-added-zeros");
   return kernel;
 }

@@ -20,6 +20,7 @@ struct Parameter {
     InputWidth,
     InputHeight,
     InputPitch,
+    InputLast,  ///< The index of its last element.
     OutputPitch,
     GlobalSize,
     LaunchX,

@@ -105,6 +105,35 @@ private:
   Shape a_, b_;
 };
 
+class VariableSet {
+public:
+  bool contains(Variable variable) const {
+    return variable / 64 < words_.size() && (words_[variable / 64] & bitOf(variable)) != 0;
+  }
+  void insert(Variable variable) {
+    words_.resize(std::max<std::size_t>(words_.size(), variable / 64 + 1));
+    words_[variable / 64] |= bitOf(variable);
+  }
+  void erase(Variable variable) {
+    if (contains(variable)) words_[variable / 64] ^= bitOf(variable);
+  }
+  /// Whether that added any.
+  bool merge(const VariableSet& other) {
+    words_.resize(std::max(words_.size(), other.words_.size()));
+    std::uint64_t added = 0;
+    for (std::size_t i = 0; i < other.words_.size(); ++i) {
+      added |= other.words_[i] & ~words_[i];
+      words_[i] |= other.words_[i];
+    }
+    return added != 0;
+  }
+
+private:
+  static std::uint64_t bitOf(Variable variable) { return 1ULL << variable % 64; }
+
+  std::vector<std::uint64_t> words_;
+};
+
 class Analysis {
 public:
   Analysis(const Kernel& kernel, Axis axis, unsigned minThreads)
@@ -114,6 +143,7 @@ public:
         minThreads_(minThreads),
         isIndex_(f_.insts.size()),
         wasSet_(f_.variables.size()),
+        setIn_(f_.blocks.size()),
         staleAtTop_(f_.blocks.size()) {
     shapes_.values.resize(f_.insts.size());
     shapes_.variables.resize(f_.variables.size());
@@ -123,18 +153,19 @@ public:
 
   Shapes run() {
     findIndices();
+    findSets(Function::entry);
     do {
       changed_ = false;
       shapes_.maxThreads = ~0U;
-      stale_.assign(f_.variables.size(), false);
+      stale_ = {};
       visit(Function::entry);
     } while (changed_);
     return std::move(shapes_);
   }
 
 private:
-  /// By variable: whether threads may hold the values of different Sets.
-  using Stale = std::vector<bool>;
+  /// The variables in which threads may hold the values of different Sets.
+  using Stale = VariableSet;
   struct OpenLoop {
     BlockId body;
     Stale atExit;
@@ -161,19 +192,22 @@ private:
     }
   }
 
-  static bool merge(Stale& into, const Stale& from) {
-    bool grew = false;
-    into.resize(from.size());
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      if (from[i] && !into[i]) into[i] = grew = true;
+  void findSets(BlockId block) {
+    std::vector<Variable>& set = setIn_[block];
+    for (const Value value : f_.blocks[block]) {
+      const Inst& inst = f_[value];
+      if (inst.op == Op::Set) set.push_back(inst.imm);
+      for (unsigned i = 0; i < inst.blockCount(); ++i) {
+        findSets(inst.imm + i);
+        set.insert(set.end(), setIn_[inst.imm + i].begin(), setIn_[inst.imm + i].end());
+      }
     }
-    return grew;
+    std::ranges::sort(set);
+    set.erase(std::ranges::unique(set).begin(), set.end());
   }
 
   void markSets(BlockId block, Stale& stale) const {
-    f_.walk(block, [&](Value value) {
-      if (f_[value].op == Op::Set) stale[f_[value].imm] = true;
-    });
+    for (const Variable variable : setIn_[block]) stale.insert(variable);
   }
 
   void visit(BlockId block) {
@@ -201,7 +235,7 @@ private:
     }
     changed_ |= std::exchange(known, shape) != shape;
     wasSet_[variable] = true;
-    stale_[variable] = false;
+    stale_.erase(variable);
   }
 
   void visitIf(const Inst& branch) {
@@ -212,18 +246,18 @@ private:
     if (diverges) markSets(branch.imm, before);
     const Stale afterThen = std::exchange(stale_, before);
     visit(branch.imm + 1);
-    merge(stale_, afterThen);
+    stale_.merge(afterThen);
     for (unsigned side = 0; diverges && side < 2; ++side) markSets(branch.imm + side, stale_);
     if (!loops_.empty()) loops_.back().divergentBranches -= diverges;
   }
 
   void visitLoop(BlockId body) {
     if (shapes_.loops[body].continuesApart) markSets(body, stale_);
-    merge(staleAtTop_[body], stale_);
+    staleAtTop_[body].merge(stale_);
     stale_ = staleAtTop_[body];
-    loops_.push_back({body, Stale(stale_.size())});
+    loops_.push_back({body, {}});
     visit(body);
-    changed_ |= merge(staleAtTop_[body], stale_);
+    changed_ |= staleAtTop_[body].merge(stale_);
     stale_ = std::move(loops_.back().atExit);
     loops_.pop_back();
     if (shapes_.loops[body].breaksApart) markSets(body, stale_);
@@ -236,8 +270,8 @@ private:
       changed_ |= !std::exchange(shape.breaksApart, true);
       if (op == Op::Continue) changed_ |= !std::exchange(shape.continuesApart, true);
     }
-    if (op == Op::Break) merge(loop.atExit, stale_);
-    if (op == Op::Continue) changed_ |= merge(staleAtTop_[loop.body], stale_);
+    if (op == Op::Break) loop.atExit.merge(stale_);
+    if (op == Op::Continue) changed_ |= staleAtTop_[loop.body].merge(stale_);
   }
 
   /// Whether all threads of a gang see the same memory.
@@ -247,8 +281,8 @@ private:
 
   Shape shapeOf(const Inst& inst) {
     if (inst.op == Op::Get) {
-      if (stale_[inst.imm]) shapes_.keepsOldValues[inst.imm] = true;
-      return stale_[inst.imm] ? Shape::varying() : shapes_.variables[inst.imm];
+      if (stale_.contains(inst.imm)) shapes_.keepsOldValues[inst.imm] = true;
+      return stale_.contains(inst.imm) ? Shape::varying() : shapes_.variables[inst.imm];
     }
     if (axisOf(inst) == axis_) return {.stride = 1};
     if (inst.op == Op::Atomic || (axisOf(inst) && axis_ == Axis::Both)) return Shape::varying();
@@ -269,6 +303,7 @@ private:
   Shapes shapes_;
   std::vector<bool> isIndex_;
   std::vector<bool> wasSet_;
+  std::vector<std::vector<Variable>> setIn_;  ///< By block, with those inside it.
   Stale stale_;
   std::vector<Stale> staleAtTop_;  ///< By the block of a loop's body.
   std::vector<OpenLoop> loops_;

@@ -30,6 +30,11 @@ const device::View& boundView(std::span<const device::View> views, std::uint32_t
   return view;
 }
 
+bool reachesMissing(const device::View& view, const device::Rectangle& pixels) {
+  return view.missing != 0 && pixels.y + pixels.height == view.height &&
+         pixels.x + pixels.width > view.width - view.missing;
+}
+
 void checkSize(const Shader& shader, const device::Launch& launch) {
   const device::Rectangle& pixels = launch.pixels;
   if (shader.isCompute()
@@ -68,26 +73,31 @@ device::View viewOf(const BufferUse& buffer, const device::Launch& launch) {
 
 Specialisation::Specialisation(const Shader& shader, const device::Launch& launch) {
   checkSize(shader, launch);
+  bool hasShortRows = false;
   for (const InputUse& input : shader.inputs) {
     const device::View& view = boundView(launch.inputs, input.number, 'i');
     Binding binding = bindingOf(view.format);
     binding.hasAllColumns = input.atOwnColumn && launch.pixels.x + launch.pixels.width <= view.width;
     // Rows that are all clamped alike can be shared between the pixels of a column.
-    binding.hasAllRows = !input.atOtherRows && launch.pixels.y + launch.pixels.height <= view.height;
+    binding.hasAllRows = !input.atOtherRows && launch.pixels.y + launch.pixels.height <= view.height &&
+                         !reachesMissing(view, launch.pixels);
+    hasShortRows |= view.missing != 0;
     binding.isLinear = input.rowLength && valueOf(*input.rowLength, launch) == view.width && view.pitch == view.width &&
                        view.width > 1 && std::has_single_bit(view.width);
     add(binding);
   }
   for (const std::uint32_t number : shader.outputs) {
     const device::View& view = boundView(launch.outputs, number, 'o');
-    if (launch.pixels.x + launch.pixels.width > view.width || launch.pixels.y + launch.pixels.height > view.height) {
+    if (launch.pixels.x + launch.pixels.width > view.width || launch.pixels.y + launch.pixels.height > view.height ||
+        reachesMissing(view, launch.pixels)) {
       throw device::Error(fmt::format("the domain reaches beyond o{}", number));
     }
     add(bindingOf(view.format));
   }
   if (shader.usesGlobal) add(bindingOf(launch.global.format));
   for (const BufferUse& buffer : shader.buffers) add(bindingOf(formatOf(buffer, launch)));
-  bytes_.push_back(static_cast<char>(shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1));
+  const bool hasUnitFactor = shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1;
+  bytes_.push_back(static_cast<char>((hasUnitFactor ? unitFactor : 0) | (hasShortRows ? shortRows : 0)));
 }
 
 Specialisation::Specialisation(const Shader& shader, device::Format format) {
@@ -117,6 +127,7 @@ std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) 
     case InputWidth: return input().width;
     case InputHeight: return input().height;
     case InputPitch: return input().pitch;
+    case InputLast: return input().last();
     case OutputPitch: return launch.outputs[parameter.number].pitch;
     case GlobalSize: return launch.global.width;
     case LaunchX: return launch.pixels.x;

@@ -31,10 +31,14 @@ public:
 
   Binding operator[](std::size_t index) const { return std::bit_cast<Binding>(bytes_[index]); }
   /// Whether `Shader::columnFactor` is 1.
-  bool hasUnitFactor() const { return bytes_.back() != 0; }
+  bool hasUnitFactor() const { return (bytes_.back() & unitFactor) != 0; }
+  /// Whether the last row of some input lacks elements.
+  bool hasShortRows() const { return (bytes_.back() & shortRows) != 0; }
   const std::string& key() const { return bytes_; }
 
 private:
+  static constexpr char unitFactor = 1, shortRows = 2;
+
   void add(Binding binding) { bytes_.push_back(std::bit_cast<char>(binding)); }
 
   std::string bytes_;  ///< A string, so that a few bindings need no allocation.

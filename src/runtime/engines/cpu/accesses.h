@@ -26,6 +26,7 @@ inline std::size_t planePadding(const Gang& gang) { return std::size_t{gang.size
 struct Active {
   Parts mask;
   llvm::Value* isEveryone;
+  bool mayHaveParted;  ///< Otherwise the threads that are not running are outside the launch.
 };
 
 struct AccessContext {

@@ -75,7 +75,8 @@ private:
 
   Active active() {
     const Parts mask = load(mask_);
-    return {mask, divergence_ != 0 ? g_.all(mask) : g_.CreateICmpEQ(around_.threads, g_.getInt32(g_.size()))};
+    return {mask, divergence_ != 0 ? g_.all(mask) : g_.CreateICmpEQ(around_.threads, g_.getInt32(g_.size())),
+            divergence_ != 0};
   }
 
   void emitBlock(ir::BlockId id) {

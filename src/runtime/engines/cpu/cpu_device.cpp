@@ -38,7 +38,12 @@ public:
 
   const device::DeviceInfo& info() const override { return info_; }
 
-  std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override { return std::make_unique<HostBuffer>(bytes); }
+  std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
+    return std::make_unique<HostBuffer>(bytes, HostBuffer::Contents::Zeros);
+  }
+  std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
+    return std::make_unique<HostBuffer>(bytes, HostBuffer::Contents::Any);
+  }
   std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
     return loadProgram(machine_, il, label);
   }

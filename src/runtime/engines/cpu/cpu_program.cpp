@@ -5,6 +5,7 @@
 #include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/cpu/compiler.h"
+#include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/race.h"
 #include "runtime/engines/cpu/run.h"
 #include "runtime/engines/cpu/standard_arithmetic.h"
@@ -108,7 +109,9 @@ private:
       object = compile(kernel_, machine_.target, layout);
       machine_.cache.store(keyOf(layout), *object);
     }
-    return link(*object, source_.label.name);
+    LinkedCode code = link(*object);
+    nameForPerf(*object, code.run, source_.label);
+    return code;
   }
 
   void prepareRivals() {

@@ -4,7 +4,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "runtime/engines/cpu/body.h"
 #include "runtime/engines/cpu/entry.h"
@@ -65,7 +64,7 @@ public:
     if (!spansRows()) endLoop(rowTop, row, around.row, 1, argument(Y1));
     g_.CreateRetVoid();
 
-    promoteSlotsExcept(dispatch != nullptr ? resumes : nullptr);
+    promoteSlots(g_.function, dispatch != nullptr ? resumes : nullptr);
     pieces_.extract(g_.function);
     if (dispatch != nullptr) suspendAtBarriers(*dispatch, resumes);
     frameBytes_ = llvm::alignTo(frameBytes_, vectorAlignment);
@@ -197,16 +196,6 @@ private:
       g_.CreateStore(g_.getTrue(), resumes);
     }
     saveValuesAcrossBarriers();
-  }
-
-  void promoteSlotsExcept(const llvm::AllocaInst* kept) {
-    std::vector<llvm::AllocaInst*> slots;
-    for (llvm::Instruction& inst : g_.function.getEntryBlock()) {
-      auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&inst);
-      if (slot != nullptr && slot != kept && llvm::isAllocaPromotable(slot)) slots.push_back(slot);
-    }
-    llvm::DominatorTree dominators(g_.function);
-    llvm::PromoteMemToReg(slots, dominators);
   }
 
   /// A value crosses a barrier exactly if, with the new edges, it no longer dominates a use.

@@ -13,6 +13,8 @@ namespace brcc::cpu {
 namespace {
 
 constexpr std::size_t hugePage = 2 << 20;
+/// The heap hands out a smaller block again without asking the system for fresh pages.
+constexpr std::size_t reusedByHeap = 31 << 20;
 
 std::byte* alignedUp(void* pointer, std::size_t alignment) {
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(pointer) % alignment;
@@ -33,9 +35,10 @@ std::size_t nextStagger() {
 
 }  // namespace
 
-HostBuffer::HostBuffer(std::size_t bytes) : size_(bytes) {
-  if (bytes < hugePage) {
-    allocation_ = std::calloc(bytes + vectorAlignment, 1);
+HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
+  const bool isZeroed = contents == Contents::Zeros;
+  if (bytes < (isZeroed ? hugePage : reusedByHeap)) {
+    allocation_ = isZeroed ? std::calloc(bytes + vectorAlignment, 1) : std::malloc(bytes + vectorAlignment);
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment);
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
     const std::size_t stagger = nextStagger();

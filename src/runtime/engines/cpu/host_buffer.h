@@ -5,11 +5,13 @@
 
 namespace brcc::cpu {
 
-/// Zero-filled, aligned for vectors, and followed by `paddingBytes`.
+/// Aligned for vectors.
 class HostBuffer final : public device::Buffer {
 public:
+  enum class Contents : std::uint8_t { Zeros, Any };
+
   /// Throws `device::Error` if the memory is not to be had.
-  explicit HostBuffer(std::size_t bytes);
+  HostBuffer(std::size_t bytes, Contents contents);
   ~HostBuffer() override;
   HostBuffer(const HostBuffer&) = delete;
   HostBuffer& operator=(const HostBuffer&) = delete;

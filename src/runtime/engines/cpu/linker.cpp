@@ -51,7 +51,7 @@ struct Session {
 
 }  // namespace
 
-LinkedCode link(std::string_view object, std::string_view /*name*/) {
+LinkedCode link(std::string_view object) {
   // Never destroyed, since kernels may run while the program exits.
   static auto* const shared = new Session;
   orc::JITDylib& library = shared->session.createBareJITDylib(std::to_string(shared->libraries++));

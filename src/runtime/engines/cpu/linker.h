@@ -14,7 +14,7 @@ struct LinkedCode {
   std::shared_ptr<void> owner;  ///< Unloads the code.
 };
 
-/// `name` is what a profiler shows. Safe to call from several threads. Throws `device::Error`.
-LinkedCode link(std::string_view object, std::string_view name);
+/// Safe to call from several threads. Throws `device::Error`.
+LinkedCode link(std::string_view object);
 
 }  // namespace brcc::cpu

@@ -2,9 +2,12 @@
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Pass.h>
 #include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 namespace brcc::cpu {
 namespace {
@@ -39,6 +42,21 @@ void removeDeadCode(llvm::Function& function) {
 }
 
 }  // namespace
+
+// LLVM's own pass looks at all that follows each store, which takes quadratic time in a long row of loops.
+void promoteSlots(llvm::Function& function, const llvm::Value* kept) {
+  for (llvm::Instruction* inst : llvm::to_vector(llvm::make_pointer_range(function.getEntryBlock()))) {
+    auto* slot = llvm::dyn_cast<llvm::AllocaInst>(inst);
+    if (slot == nullptr) break;
+    if (slot == kept || !llvm::isAllocaPromotable(slot)) continue;
+    llvm::SmallVector<llvm::Instruction*> accesses;
+    for (llvm::User* user : slot->users()) accesses.push_back(llvm::cast<llvm::Instruction>(user));
+    llvm::SSAUpdater updater;
+    llvm::LoadAndStorePromoter(llvm::SmallVector<const llvm::Instruction*>(accesses.begin(), accesses.end()), updater)
+        .run(accesses);
+    slot->eraseFromParent();
+  }
+}
 
 void simplifyBeforeSplitting(llvm::Function& function) {
   run(function, {llvm::createEarlyCSEPass()});

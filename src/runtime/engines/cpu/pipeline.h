@@ -3,9 +3,13 @@
 
 namespace llvm {
 class Function;
-}
+class Value;
+}  // namespace llvm
 
 namespace brcc::cpu {
+
+/// Puts the stack slots that are only loaded and stored in registers, but for `kept`.
+void promoteSlots(llvm::Function& function, const llvm::Value* kept);
 
 /// Removes dead and repeated instructions, and leaves the blocks as they are.
 void simplifyBeforeSplitting(llvm::Function& function);

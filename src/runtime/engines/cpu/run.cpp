@@ -51,8 +51,9 @@ void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t 
   const StandardArithmetic arithmetic;
   alignas(vectorAlignment) std::array<std::byte, maxScratchOnStack> nearby;
   std::optional<HostBuffer> large;
-  std::byte* scratch =
-      code.needs.scratchBytes <= nearby.size() ? nearby.data() : large.emplace(code.needs.scratchBytes).hostData();
+  std::byte* scratch = code.needs.scratchBytes <= nearby.size()
+                           ? nearby.data()
+                           : large.emplace(code.needs.scratchBytes, HostBuffer::Contents::Any).hostData();
   while (begin != end) {
     const std::uint64_t row = begin / unitsPerRow_;
     const std::uint64_t first = begin % unitsPerRow_;

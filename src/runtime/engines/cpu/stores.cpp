@@ -125,7 +125,7 @@ private:
 
   /// No other core sees a plane, so words that are not stored may be written back.
   Parts blend() {
-    const Parts mask = effectiveMask();
+    const Parts mask = isPrivate() && !active_.mayHaveParted ? values_.vectors(isValid_) : effectiveMask();
     Value* start = firstElement();
     for (const ir::Value store : siblings_) {
       for (unsigned i = 0; i < g_.parts; ++i) {

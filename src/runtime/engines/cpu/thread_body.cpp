@@ -112,8 +112,14 @@ private:
 
   Value* elementOf(const ir::Inst& access) {
     const Region& region = around_.regions[access.imm];
-    return g_.CreateGEP(llvm::ArrayType::get(g_.getInt8Ty(), region.memory.format.bytes()), region.base,
-                        g_.CreateZExt(valueOf(access.args[0]), g_.getInt64Ty()));
+    llvm::Type* element = llvm::ArrayType::get(g_.getInt8Ty(), region.memory.format.bytes());
+    // A constant that is added without wrapping can be part of the instruction.
+    const ir::Value index = access.args[0], start = f_.operandOf(index, Op::IAdd);
+    const auto offset = f_.bitsOf(f_.operandOf(index, Op::IAdd, 1));
+    const bool splits = offset && *offset <= INT32_MAX && lift::rangeOf(kernel_, start).isNatural();
+    Value* address =
+        g_.CreateGEP(element, region.base, g_.CreateZExt(valueOf(splits ? start : index), g_.getInt64Ty()));
+    return splits ? g_.CreateConstGEP1_64(element, address, *offset) : address;
   }
 
   static llvm::Align alignmentOf(device::Format format) { return llvm::Align(format.channelBytes()); }

@@ -17,6 +17,8 @@
 #include "runtime/device/fallback.h"
 #include "runtime/device/host_device.h"
 #include "runtime/device/module.h"
+#include "runtime/device/profile.h"
+#include "runtime/device/profiled_device.h"
 
 namespace brcc::device {
 namespace {
@@ -98,7 +100,7 @@ private:
 
   std::vector<Device*> open(std::string_view engine) {
     if (engine == bestEngine) return openBest();
-    if (engine == "source") return {owned_.emplace_back(std::make_unique<SourceDevice>()).get()};
+    if (engine == "source") return {keep(std::make_unique<SourceDevice>())};
     if (std::ranges::count(engines, engine) != 0) return adopt<GuardedDevice>(openModule(engine, false));
     throw Error(fmt::format("there is no engine '{}'; choose cal, cpu, opencl, check or source", engine));
   }
@@ -119,8 +121,12 @@ private:
   std::vector<Device*> adopt(DeviceList opened) {
     std::vector<Device*> adopted;
     for (std::unique_ptr<Device>& device : opened)
-      adopted.push_back(owned_.emplace_back(std::make_unique<Wrapper>(std::move(device))).get());
+      adopted.push_back(keep(std::make_unique<Wrapper>(std::move(device))));
     return adopted;
+  }
+
+  Device* keep(std::unique_ptr<Device> device) {
+    return owned_.emplace_back(profile::isOn() ? profiled(std::move(device)) : std::move(device)).get();
   }
 
   std::recursive_mutex mutex_;

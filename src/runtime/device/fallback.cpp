@@ -97,7 +97,7 @@ private:
     } catch (const Error&) {
       throw cause;
     }
-    onProcessor_ = processor_->load(il_, label_);
+    onProcessor_ = processor_->load(il_, {label_.name + " (on the CPU)"});
     hasFallenBack_ = true;
     announceOnce(cause);
   }

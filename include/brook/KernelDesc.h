@@ -15,7 +15,8 @@ enum ConstUsage {
   CONST_BUFFERSHAPE,
   CONST_REDUCTIONFACTOR,
   CONST_BUFFERPITCH,
-  CONST_SHAPEBEFORERESIZE  ///< An extension. A resized input makes the runtime choose the technique that has this.
+  CONST_SHAPEBEFORERESIZE,  ///< An extension. A resized input makes the runtime choose the technique that has this.
+  CONST_STRIDES             ///< An extension: what a step in x, y, z and w adds to the index of an element.
 };
 
 enum AccessType { ACCESS_RANDOM, ACCESS_STREAM };
@@ -37,6 +38,9 @@ public:
   Pass& constArray(int argument, int unused);
   Pass& input(int argument, int field, AccessType access = ACCESS_RANDOM);
   Pass& output(int argument, int field, AccessType access = ACCESS_STREAM);
+  /// The next UAV: a scatter that is declared with this rank, or an output stream if that is 0. Each element of the
+  /// stream is `parts` of the UAV's.
+  Pass& uav(int argument, int field, int rank, int parts);
   Pass& computeShader();
   /// The kernel's last two arguments are the offset and size of the execution domain, and the shader keeps to them.
   Pass& exactDomain();
@@ -59,6 +63,8 @@ public:
 
   Technique& pass(const Pass& next);
   Technique& addressTranslation();
+  /// For devices without a Radeon's limits.
+  Technique& direct();
 
   TechniqueData* getData() const { return data_; }
 
@@ -78,6 +84,8 @@ public:
   KernelDesc& argumentNames(const char* names);
   /// The reduction may not be commutative, so elements are folded only with their neighbours.
   KernelDesc& keepsOrder();
+  /// The reduction is commutative, so elements may be folded in any order.
+  KernelDesc& commutes();
 
   KernelDescData* getData() const { return data_; }
 

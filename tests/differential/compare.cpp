@@ -136,17 +136,22 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
   const signature::KernelSignature& kernel = plain->kernels.at(0).signature;
   const std::vector<Data> arguments = randomArguments(test, kernel);
 
+  using enum harness::Technique;
+  constexpr std::array techniqueNames{"", ", translated,", ", direct,"};
   std::vector<std::pair<const driver::Compilation*, harness::Run>> runs = {{plain.get(), {"check"}},
                                                                            {optimized.get(), {"check"}},
-                                                                           {optimized.get(), {"check", true}},
-                                                                           {plain.get(), {"check", true}}};
-  for (const std::string& engine : ways.engines) runs.push_back({optimized.get(), {engine, test.seed % 2 == 0}});
-  if (source != nullptr) runs.push_back({plain.get(), {"source", false, source->entry(test.kernel)}});
+                                                                           {optimized.get(), {"check", Translated}},
+                                                                           {plain.get(), {"check", Translated}}};
+  if (!kernel.direct.passes.empty())
+    runs.insert(runs.end(), {{optimized.get(), {"check", Direct}}, {plain.get(), {"check", Direct}}});
+  for (const std::string& engine : ways.engines)
+    runs.push_back({optimized.get(), {engine, static_cast<harness::Technique>(test.seed % techniqueNames.size())}});
+  if (source != nullptr) runs.push_back({plain.get(), {"source", RuntimesChoice, source->entry(test.kernel)}});
 
   std::vector<Data> expected;
   for (auto& [compilation, how] : runs) {
     const std::string way = fmt::format("{}{} on {}", compilation == plain.get() ? "-O0" : "optimised",
-                                        how.forcesTranslation ? ", translated," : "", how.engine);
+                                        techniqueNames[static_cast<int>(how.technique)], how.engine);
     std::vector<Data> actual = arguments;
     how.domain = test.domain;
     try {

@@ -17,14 +17,18 @@ void runEachForm(const std::string& source, const std::vector<Data>& arguments,
     const auto isK = [](const signature::CompiledKernel& each) { return each.signature.name == "k"; };
     const signature::CompiledKernel& kernel = *std::ranges::find_if(compilation->kernels, isK);
     const auto library = engine == "source" ? std::optional<harness::SourceLibrary>(*compilation) : std::nullopt;
-    for (const bool isTranslated : {false, true}) {
+    using enum harness::Technique;
+    for (const auto& [technique, name] :
+         {std::pair{RuntimesChoice, ""}, {Translated, ", translated"}, {Direct, ", direct"}}) {
+      const bool isTranslated = technique != RuntimesChoice;
+      if (technique == Direct && kernel.direct.empty()) continue;
       // Compiling is most of the cost on the engines that compile, so they skip the form that adds least.
       if (engine != "check" && level == "-O0" && !isTranslated) continue;
       // `source` runs no shader.
       if (library && isTranslated) continue;
-      SCOPED_TRACE(fmt::format("{}{}", level, isTranslated ? ", translated" : ""));
+      SCOPED_TRACE(fmt::format("{}{}", level, name));
       std::vector<Data> results = arguments;
-      harness::run(kernel, results, {"", isTranslated, library ? library->entry("k") : nullptr});
+      harness::run(kernel, results, {"", technique, library ? library->entry("k") : nullptr});
       verify(results);
     }
     if (library) return;

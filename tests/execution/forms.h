@@ -1,4 +1,4 @@
-// Runs a kernel in every form that applies: at -O0 and optimised, plain and translated, on the engine of BRT_RUNTIME.
+// Runs a kernel in every form that applies: at -O0 and optimised, in each technique, on the engine of BRT_RUNTIME.
 #pragma once
 
 #include <functional>

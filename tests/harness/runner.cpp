@@ -40,7 +40,10 @@ Data download(const signature::Parameter& parameter, const brook::StreamData& st
 void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, const Run& how) {
   useEngine(how.engine);
   signature::CompiledKernel offered = kernel;
-  if (how.forcesTranslation) offered.plain.clear();
+  if (how.technique != Technique::RuntimesChoice) {
+    offered.plain.clear();
+    (how.technique == Technique::Direct && !offered.direct.empty() ? offered.translated : offered.direct).clear();
+  }
   const std::vector<signature::Parameter>& parameters = kernel.signature.parameters;
 
   std::vector<binding::Argument> given;

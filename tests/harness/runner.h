@@ -32,9 +32,12 @@ struct Data {
 
 using binding::Domain;
 
+/// A kernel that has no direct technique takes the translated one for it.
+enum class Technique : std::uint8_t { RuntimesChoice, Translated, Direct };
+
 struct Run {
-  std::string engine;                 ///< As `BRT_RUNTIME` names it; empty for that variable's choice.
-  bool forcesTranslation = false;     ///< Otherwise the runtime chooses.
+  std::string engine;  ///< As `BRT_RUNTIME` names it; empty for that variable's choice.
+  Technique technique = Technique::RuntimesChoice;
   const void* sourceEntry = nullptr;  ///< For the engine `source`.
   std::optional<Domain> domain;
 };

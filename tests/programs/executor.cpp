@@ -52,6 +52,7 @@ void call(auto& kernel, const Step& step, const auto&... arguments) {
       case Action::PutInGroups: return CALL_FOR_RANK(put_in_groups, T, shift, s[0], s[1]); \
       case Action::Beside: return CALL_FOR_RANK(beside, T, s[0], s[1], s[2]);              \
       case Action::Halves: return call(halves_##T, step, shift, s[0], s[1]);               \
+      case Action::ReduceToLast: return last_##T(s[0], s[1]);                              \
       default: return total_##T(s[0], s[1]);                                               \
     }                                                                                      \
   }

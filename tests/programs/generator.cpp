@@ -123,7 +123,8 @@ private:
       case Action::Replace:
         step.views = {{target.stream, {{}, program_.shapes[target.stream]}}};
         return oneIn(4) ? std::optional(step) : std::nullopt;
-      case Action::Reduce: {
+      case Action::Reduce:
+      case Action::ReduceToLast: {
         const View result{target.stream,
                           {target.box.start, pointOf([&](unsigned i) { return divisorOf(target.box.size[i]); }, 1)}};
         step.views = {viewLike(target, false), result};

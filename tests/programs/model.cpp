@@ -87,12 +87,12 @@ private:
     if (Box{{}, view.box.size}.contains(position)) elementOf(view, position) = change(elementOf(view, position));
   }
 
-  Elements folded(const Snapshot& input, const Point& size) const {
+  Elements folded(const Snapshot& input, const Point& size, bool keepsLast = false) const {
     Elements sums(Box{{}, size}.count());
     const Snapshot result{size};
     for (const Point& position : Box{{}, input.size}.positions()) {
       Element& sum = sums[indexOf(result.resizedFrom(position, input.size), size)];
-      sum = plus(sum, input.at(position));
+      sum = keepsLast ? input.at(position) : plus(sum, input.at(position));
     }
     return sums;
   }
@@ -107,6 +107,7 @@ private:
       case Action::Assign: return fill(step.views[1], snapshotOf(first).elements);
       case Action::Replace: outcome_.hasWarning[first.stream] = false; return fill(first, Elements(first.box.count()));
       case Action::Reduce: return fill(step.views[1], folded(snapshotOf(first), step.views[1].box.size));
+      case Action::ReduceToLast: return fill(step.views[1], folded(snapshotOf(first), step.views[1].box.size, true));
       case Action::ReduceToValue:
         return outcome_.seenByThread.back().push_back(folded(snapshotOf(first), {1, 1, 1, 1}));
       default: return runKernel(step);

@@ -7,9 +7,9 @@ namespace brcc::programs {
 namespace {
 
 constexpr std::array typeNames{"", "int", "uchar2", "float3", "Record"};
-constexpr std::array actionNames{"read", "read async",    "write",  "write async", "assign", "replace",
-                                 "turn", "mix",           "locate", "fan",         "gather", "put",
-                                 "bump", "put_in_groups", "beside", "halves",      "total",  "total to value"};
+constexpr std::array actionNames{
+    "read",   "read async", "write", "write async",   "assign", "replace", "turn",  "mix",  "locate",        "fan",
+    "gather", "put",        "bump",  "put_in_groups", "beside", "halves",  "total", "last", "total to value"};
 
 std::string print(const Point& point, unsigned rank) {
   std::string text = "{";

@@ -54,6 +54,7 @@ enum class Action : std::uint8_t {
   Beside,
   Halves,
   Reduce,
+  ReduceToLast,
   ReduceToValue
 };
 

@@ -1,5 +1,5 @@
 brook_test(runtime)
-brook_add_kernels(runtime_test kernels.br binding.br)
+brook_add_kernels(runtime_test kernels.br binding.br layouts.br)
 brook_add_kernels(runtime_test mistakes.br OPTIONS -w 0)
 brook_add_kernels(runtime_test untranslated.br OPTIONS -r)
 brook_test_each_engine(runtime runtime_test)

@@ -49,17 +49,24 @@ public:
 
   KernelSignature run() && {
     if (outputs_.empty() && scatters_.empty()) return std::move(kernel_);
-    kernel_.passes = passes();
     kernel_.leadingOutput = leading().parameter;
     kernel_.pushesDomain = !scatters_.empty();
     for (Technique* technique : {&kernel_.plain, &kernel_.translated}) {
+      technique->passes = passes(&Planner::passesFor);
       addAmdsConstants(*technique);
       addOurConstants(*technique);
+    }
+    if (meetsRadeonsLimits()) {
+      kernel_.direct.passes = passes(&Planner::directPassFor);
+      addDirectConstants();
     }
     return std::move(kernel_);
   }
 
 private:
+  /// Shares outputs and scatters out among passes.
+  using Sharing = std::vector<Pass> (Planner::*)(const std::vector<Field>&, const std::vector<Field>&) const;
+
   void addParameter(Parameter parameter) {
     const Field first{static_cast<ParameterId>(wholes_.size()), 0, pushes_};
     const auto addLeaves = [&](std::vector<Field>& fields) {
@@ -83,14 +90,14 @@ private:
   }
 
   /// With `vout`, the kernel first runs to count its pushes, and then to make them.
-  std::vector<Pass> passes() const {
+  std::vector<Pass> passes(Sharing share) const {
     std::vector<Field> positions, outputs;
     for (const Field& field : outputs_) (kernel_[field].isVout ? positions : outputs).push_back(field);
-    if (positions.empty()) return passesFor(outputs, scatters_);
+    if (positions.empty()) return (this->*share)(outputs, scatters_);
 
-    std::vector<Pass> passes = passesFor(positions, readsScatter() ? scatters_ : std::vector<Field>());
+    std::vector<Pass> passes = (this->*share)(positions, readsScatter() ? scatters_ : std::vector<Field>());
     for (Pass& pass : passes) pass.countsPushes = true;
-    std::ranges::move(passesFor(outputs, scatters_), std::back_inserter(passes));
+    std::ranges::move((this->*share)(outputs, scatters_), std::back_inserter(passes));
     return passes;
   }
 
@@ -108,6 +115,62 @@ private:
     return passes;
   }
 
+  /// If so, its shaders need several passes, `g[]` in slots, or a copy of a sub-stream that has gaps.
+  bool meetsRadeonsLimits() const {
+    const auto hasRankAbove = [&](const std::vector<Field>& fields, std::uint32_t rank) {
+      return std::ranges::any_of(fields, [&](const Field& field) { return kernel_[field].rank() > rank; });
+    };
+    return !kernel_.isReduction && (outputs_.size() > outputsPerPass || scatters_.size() > 1 ||
+                                    hasRankAbove(scatters_, 1) || hasRankAbove(kernel_.inputs, 2));
+  }
+
+  std::vector<Pass> directPassFor(const std::vector<Field>& outputs, const std::vector<Field>& scatters) const {
+    Pass pass;
+    for (const Field& field : scatters) pass.uavs.push_back({field});
+    for (const Field& field : outputs) {
+      if (pass.outputs.size() < outputsPerPass) {
+        pass.outputs.push_back(field);
+      } else {
+        pass.uavs.push_back({field});
+      }
+    }
+    return {pass};
+  }
+
+  void addDirectConstants() {
+    Technique& technique = kernel_.direct;
+    for (const Field& field : wholes_) {
+      const Role role = kernel_[field].role;
+      addValues(technique, field);
+      if (isHostData(role)) continue;
+      const bool isLeading = field.parameter == kernel_.leadingOutput;
+      const bool isIndexed = kernel_.isRandomAccess(field) || (role == Role::Input && outputs_.empty());
+      if (isLeading || isIndexed) addShapes(technique, field);
+      if (isIndexed || (isStreamOutput(role) && outputs_.size() > outputsPerPass))
+        technique.constants.push_back({Usage::Strides, field});
+    }
+    addSizesBeforeResizing(technique);
+    if (kernel_.isCompute()) addDomain(technique);
+  }
+
+  void addValues(Technique& technique, const Field& field) const {
+    const Parameter& parameter = kernel_[field];
+    for (std::uint32_t leaf = 0; parameter.role == Role::Constant && leaf < parameter.leafCount(); ++leaf)
+      technique.constants.push_back({Usage::Value, {field.parameter, leaf, field.push + leaf}});
+  }
+
+  void addSizesBeforeResizing(Technique& technique) const {
+    for (const Field& field : wholes_) {
+      if (!outputs_.empty() && declared(field).position != nullptr)
+        technique.constants.push_back({Usage::SizeBeforeResizing, field});
+    }
+  }
+
+  void addDomain(Technique& technique) const {
+    technique.constants.push_back({Usage::DomainOffset, {.push = pushes_}});
+    technique.constants.push_back({Usage::DomainSize, {.push = pushes_ + 1}});
+  }
+
   static void addShapes(Technique& technique, const Field& field) {
     technique.constants.push_back({Usage::StreamShape, field});
     technique.constants.push_back({Usage::BufferShape, field});
@@ -123,8 +186,7 @@ private:
     const bool addressesInputs = kernel_.isReduction || !scatters_.empty();
     for (const Field& field : wholes_) {
       const Parameter& parameter = kernel_[field];
-      for (std::uint32_t leaf = 0; parameter.role == Role::Constant && leaf < parameter.leafCount(); ++leaf)
-        constants.push_back({Usage::Value, {field.parameter, leaf, field.push + leaf}});
+      addValues(technique, field);
       const bool isAddressed = parameter.role == Role::Gather || (parameter.role == Role::Input && addressesInputs);
       if (technique.isTranslated && isAddressed) addShapes(technique, field);
     }
@@ -135,20 +197,15 @@ private:
   }
 
   void addOurConstants(Technique& technique) const {
-    std::vector<Constant>& constants = technique.constants;
-    for (const Field& field : wholes_) {
-      if (technique.isTranslated && !outputs_.empty() && declared(field).position != nullptr)
-        constants.push_back({Usage::SizeBeforeResizing, field});
-    }
+    if (technique.isTranslated) addSizesBeforeResizing(technique);
     // A plain pixel shader is launched over exactly its domain.
     if (scatters_.empty() || (!technique.isTranslated && !kernel_.isCompute())) return;
     if (technique.isTranslated) {
       addMissingShapes(technique);
     } else {
-      constants.push_back({Usage::StreamShape, leading()});
+      technique.constants.push_back({Usage::StreamShape, leading()});
     }
-    constants.push_back({Usage::DomainOffset, {.push = pushes_}});
-    constants.push_back({Usage::DomainSize, {.push = pushes_ + 1}});
+    addDomain(technique);
   }
 
   /// AMD's constants describe only the output that is declared first.

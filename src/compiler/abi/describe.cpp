@@ -29,6 +29,7 @@ std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {
     case Usage::Pitch: return fmt::format("int pitch of {}: elements from one row to the next", name());
     case Usage::SizeBeforeResizing:
       return fmt::format("int4 size of stream {} before it was resized to match the output", name());
+    case Usage::Strides: return fmt::format("int4 strides of {}: what a step in x, y, z, w adds to an index", name());
     case Usage::DomainOffset: return "int4 domain offset: the first thread's position, 0 by default";
     case Usage::DomainSize: break;
   }
@@ -39,15 +40,18 @@ std::string titleOf(const KernelSignature& kernel, const Technique& technique, s
   const std::string stage =
       kernel.isCompute() ? fmt::format("compute shader with groups of {}", kernel.groupSize) : "pixel shader";
   const std::string place =
-      kernel.passes.size() > 1 ? fmt::format(", pass {} of {}", pass + 1, kernel.passes.size()) : "";
-  return fmt::format("{} {}: {}, {} address translation{}", kernel.isReduction ? "reduction" : "kernel", kernel.name,
-                     stage, technique.isTranslated ? "with" : "without", place);
+      technique.passes.size() > 1 ? fmt::format(", pass {} of {}", pass + 1, technique.passes.size()) : "";
+  const std::string_view addressing = technique.isDirect       ? "direct"
+                                      : technique.isTranslated ? "with address translation"
+                                                               : "without address translation";
+  return fmt::format("{} {}: {}, {}{}", kernel.isReduction ? "reduction" : "kernel", kernel.name, stage, addressing,
+                     place);
 }
 
 }  // namespace
 
 std::vector<std::string> describe(const KernelSignature& kernel, const Technique& technique, std::size_t passIndex) {
-  const Pass& pass = kernel.passes[passIndex];
+  const Pass& pass = technique.passes[passIndex];
   std::vector<std::string> lines = {titleOf(kernel, technique, passIndex)};
   const auto row = [&](std::string_view slot, std::string_view meaning) {
     lines.push_back(fmt::format("  {:8} {}", slot, meaning));
@@ -70,6 +74,10 @@ std::vector<std::string> describe(const KernelSignature& kernel, const Technique
   for (std::size_t i = 0; i < pass.scatters.size(); ++i) {
     row(pass.scatters.size() == 1 ? "g[]" : fmt::format("g[{}i+{}]", pass.scatters.size(), i),
         fmt::format("out {}, 16 bytes for each element", declarationOf(kernel, pass.scatters[i])));
+  }
+  for (std::size_t i = 0; i < pass.uavs.size(); ++i) {
+    row(fmt::format("uav{}", i), fmt::format("out {}{}", declarationOf(kernel, pass.uavs[i].field),
+                                             pass.uavs[i].parts != 1 ? ", an element for each component" : ""));
   }
   return lines;
 }

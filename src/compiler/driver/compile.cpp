@@ -71,19 +71,32 @@ private:
     kernel.documentation = syntax::commentAbove(*function.use->item, result_.sources);
     // AMD's runtime runs only the translated form of a compute kernel, so even -r keeps it.
     const bool translates = options_.translates || kernel.isCompute();
-    for (std::size_t pass = 0; pass < kernel.passes.size(); ++pass) {
+    for (std::size_t pass = 0; pass < kernel.plain.passes.size(); ++pass) {
       compiled.plain.push_back(compileShader({function, kernel, kernel.plain, pass}, diagnostics));
       if (translates)
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
+    if (!kernel.direct.passes.empty() && options_.action == Action::Compile) addDirectShaders(function, compiled);
     return compiled;
+  }
+
+  /// They are left out if they exceed a limit, since the others serve. Those have given any warnings.
+  void addDirectShaders(const sema::Function& function, signature::CompiledKernel& compiled) {
+    signature::KernelSignature& kernel = compiled.signature;
+    Diagnostics ignored;
+    try {
+      emit::cutPartlyStoredUavs(function, kernel, library_, ignored);
+      for (std::size_t pass = 0; pass < kernel.direct.passes.size(); ++pass)
+        compiled.direct.push_back(compileShader({function, kernel, kernel.direct, pass}, ignored));
+    } catch (const CompileAborted&) {
+      compiled.direct.clear();
+    }
   }
 
   void examineReduction(const sema::Function& reduction, signature::KernelSignature& signature) {
     if (!isIndexedOperator(reduction.name, result_.source)) lower::checkAssociative(reduction, library_, diagnostics_);
     // Where the order cannot matter, engines fold faster without it.
-    signature.keepsOrder =
-        options_.language.dialect == Dialect::Stanford && !lower::isCommutative(reduction, library_, diagnostics_);
+    signature.commutes = lower::isCommutative(reduction, library_, diagnostics_);
   }
 
   /// The form is left out if it exceeds a limit, which is no fault of a program that passes arrays.
@@ -106,7 +119,7 @@ private:
       return {};
     }
     const il::Program program = emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics);
-    if (options_.language.target) holdToTarget(program, shader.kernel, diagnostics);
+    if (options_.language.target && !shader.technique.isDirect) holdToTarget(program, shader.kernel, diagnostics);
     std::string text = il::print(program);
     if (options_.action == Action::ShowIl) result_.listing += text + '\n';
     return text;

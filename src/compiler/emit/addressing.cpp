@@ -63,8 +63,12 @@ Values TranslatedAddressing::positionOfPixel(const Values& pixel) {
   return b_.map(Op::Select, {isPlain}, pixel, {index, b_.i32(0)});
 }
 
+Value TranslatedAddressing::indexOf(ParameterId stream, const Values& position) {
+  return encode(b_, position, slots_.constant(Usage::StreamShape, stream, position.size()));
+}
+
 Values TranslatedAddressing::texelOf(ParameterId stream, const Values& position) {
-  const Value index = encode(b_, position, slots_.constant(Usage::StreamShape, stream, position.size()));
+  const Value index = indexOf(stream, position);
   const Values texel = decode(b_, index, slots_.constant(Usage::BufferShape, stream, 2));
   return b_.map(Op::SToF, texel);
 }
@@ -88,6 +92,27 @@ Value TranslatedAddressing::indexInScatter(ParameterId scatter, const Values& po
   const Values shape = slots_.constant(Usage::StreamShape, scatter, position.size());
   const Value isInside = b_.reduce(Op::And, b_.map(Op::ULt, position, shape));
   const Value index = encode(b_, position, shape);
+  return b_.op(Op::Select, isInside, index, b_.i32(outsideIndex));
+}
+
+Value DirectAddressing::indexOf(ParameterId stream, const Values& position) {
+  const Values strides = slots_.constant(Usage::Strides, stream, position.size());
+  Value rowStart = b_.i32(0);
+  for (std::size_t i = 1; i < position.size(); ++i)
+    rowStart = b_.op(Op::IAdd, rowStart, b_.op(Op::IMul, position[i], strides[i]));
+  return b_.op(Op::IAdd, rowStart, position[0]);
+}
+
+Value DirectAddressing::indexInScatter(ParameterId scatter, const Values& position) {
+  if (position.size() == 1 || shader_.parameter(scatter).role != Role::Scatter) return indexOf(scatter, position);
+  Values limits = slots_.constant(Usage::StreamShape, scatter, position.size());
+  // As in the other techniques, an index of rank 2 runs on through the planes of a stream of higher rank.
+  if (position.size() == 2) {
+    const Values shape = slots_.constant(Usage::StreamShape, scatter, 4);
+    limits[1] = b_.reduce(Op::IMul, {shape[1], shape[2], shape[3]});
+  }
+  const Value isInside = b_.reduce(Op::And, b_.map(Op::ULt, position, limits));
+  const Value index = indexOf(scatter, position);
   return b_.op(Op::Select, isInside, index, b_.i32(outsideIndex));
 }
 

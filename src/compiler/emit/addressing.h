@@ -60,11 +60,25 @@ public:
   Values texelOfGather(ParameterId gather, std::span<const lower::Index> indices) override;
   ir::Value indexInScatter(ParameterId scatter, const Values& position) override;
 
-private:
+protected:
+  /// For a position that is inside the stream.
+  virtual ir::Value indexOf(ParameterId stream, const Values& position);
+
   const Shader& shader_;
   Slots& slots_;
   lower::VectorBuilder& b_;
   PlainAddressing plain_;
+};
+
+/// As translated, but the rows and planes of a stream may have gaps between them, as those of a sub-stream do.
+class DirectAddressing final : public TranslatedAddressing {
+public:
+  using TranslatedAddressing::TranslatedAddressing;
+
+  ir::Value indexInScatter(ParameterId scatter, const Values& position) override;
+
+private:
+  ir::Value indexOf(ParameterId stream, const Values& position) override;
 };
 
 /// The number of the element at a position, x fastest.

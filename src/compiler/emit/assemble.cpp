@@ -164,8 +164,26 @@ private:
     }
   }
 
+  /// Words in lanes x, y and so on.
+  il::Source element(std::span<const Operand> words) {
+    const auto isBesideFirst = [&](const Operand& word) { return registerOf(word) == registerOf(words[0]); };
+    Lanes lanes{};
+    for (unsigned i = 0; i < words.size(); ++i) lanes[i] = &words[i];
+    if (std::ranges::all_of(words, isBesideFirst)) return source(lanes);
+    for (unsigned i = 0; i < words.size(); ++i) move(scratch(0), i, source({&words[i]}));
+    return {scratch(0)};
+  }
+
+  void store(const Operation& operation) {
+    const il::Source words = element(std::span(operation.sources).subspan(1, operation.sourceCount - 1));
+    append({.opcode = operation.opcode,
+            .sources = {source({operation.sources.data()}), words},
+            .number = operation.number});
+  }
+
   void instruction(std::span<const Operation> group) {
     const Operation& first = group[0];
+    if (first.form == Form::Store) return store(first);
     il::Instruction instruction{.opcode = first.opcode, .number = first.number, .isGatherIndex = first.isGatherIndex};
     const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles;
     for (unsigned i = 0; i < first.sourceCount; i += takesPairs ? 2 : 1) {

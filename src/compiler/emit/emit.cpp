@@ -1,5 +1,7 @@
 #include "compiler/emit/emit.h"
 
+#include <algorithm>
+
 #include "compiler/abi/abi.h"
 #include "compiler/emit/machine.h"
 #include "compiler/emit/stage.h"
@@ -17,6 +19,7 @@ void declareInputs(const Shader& shader, il::Program& program) {
   if (const auto slots = static_cast<std::uint32_t>(shader.technique.constants.size()))
     program.constantBuffers.push_back({shader.constantBuffer(), slots});
   for (std::uint32_t i = 0; i < kernel.inputs.size(); ++i) program.resources.push_back({i});
+  for (std::uint32_t i = 0; i < shader.pass().uavs.size(); ++i) program.uavs.push_back({i, il::Buffer::Kind::Typed1d});
 }
 
 void declareLocalArrays(const ir::Function& function, il::Program& program) {
@@ -55,6 +58,24 @@ ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diag
   Invocation invocation(shader, function, library, diagnostics);
   stageOf(shader).build(invocation);
   return function;
+}
+
+void cutPartlyStoredUavs(const sema::Function& kernel, signature::KernelSignature& signature,
+                         lower::MathLibrary& library, Diagnostics& diagnostics) {
+  std::vector<signature::Pass>& passes = signature.direct.passes;
+  const auto widthOf = [&](const signature::Uav& uav) {
+    return signature[uav.field].element.leaves[uav.field.leaf].type.width;
+  };
+  if (std::ranges::none_of(passes.back().uavs, [&](const signature::Uav& uav) { return widthOf(uav) > 1; })) return;
+
+  const Shader shader{kernel, signature, signature.direct, passes.size() - 1};
+  ir::Function trial;
+  Invocation invocation(shader, trial, library, diagnostics);
+  stageOf(shader).build(invocation);
+  for (signature::Pass& pass : passes) {
+    for (signature::Uav& uav : pass.uavs)
+      if (invocation.isPartlyStored(uav.field)) uav.parts = widthOf(uav);
+  }
 }
 
 il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,

@@ -23,7 +23,7 @@ struct Shader {
   const signature::Technique& technique;
   std::size_t passIndex;
 
-  const signature::Pass& pass() const { return signature.passes[passIndex]; }
+  const signature::Pass& pass() const { return technique.passes[passIndex]; }
   const signature::Parameter& parameter(signature::ParameterId id) const { return signature.parameters[id]; }
   /// The buffer of the technique's constants follows those of the arrays.
   std::uint32_t constantBuffer() const { return static_cast<std::uint32_t>(signature.constantArrays.size()); }
@@ -31,6 +31,10 @@ struct Shader {
 
 /// The whole shader: finding the thread's position, reading the inputs, the kernel, and storing the results.
 ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diagnostics& diagnostics);
+
+/// Gives a part for each component to those UAVs of the direct technique whose elements `kernel` stores only some of.
+void cutPartlyStoredUavs(const sema::Function& kernel, signature::KernelSignature& signature,
+                         lower::MathLibrary& library, Diagnostics& diagnostics);
 
 /// Without `optimizes`, every value and variable gets a place of its own, and no modifier is folded.
 il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,

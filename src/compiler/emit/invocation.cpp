@@ -10,6 +10,18 @@ using ir::Op;
 using ir::Value;
 using signature::Field;
 
+namespace {
+
+/// Where part `part` of an element is, if each has `parts`. The limit keeps an index that is outside from wrapping back
+/// in.
+Value interleaved(lower::VectorBuilder& b, Value index, std::uint32_t parts, std::uint32_t part) {
+  const Value element = b.op(Op::UMin, index, b.i32(largestIndex / parts));
+  const Value first = b.op(Op::IMul, element, b.i32(parts));
+  return b.op(Op::IAdd, first, b.i32(part));
+}
+
+}  // namespace
+
 Invocation::Invocation(const Shader& shader, ir::Function& function, lower::MathLibrary& library,
                        Diagnostics& diagnostics)
     : shader_(shader),
@@ -17,7 +29,9 @@ Invocation::Invocation(const Shader& shader, ir::Function& function, lower::Math
       diagnostics_(diagnostics),
       b_(function),
       arguments_(shader.signature.parameters.size()) {
-  if (shader.technique.isTranslated) {
+  if (shader.technique.isDirect) {
+    addressing_ = std::make_unique<DirectAddressing>(shader, slots_, b_);
+  } else if (shader.technique.isTranslated) {
     addressing_ = std::make_unique<TranslatedAddressing>(shader, slots_, b_);
   } else {
     addressing_ = std::make_unique<PlainAddressing>(slots_, b_);
@@ -89,6 +103,13 @@ Values Invocation::load(const lower::StreamAccess& access) {
     return b_.lanes(access.words.size(), [&](unsigned i) { return b_.access(op, resource, access.words[i], a, b); });
   };
   const ParameterId array = idOf(*access.parameter);
+  if (const signature::Uav* uav = uavOf(access)) {
+    const Value index = indexOf(access);
+    return b_.lanes(access.words.size(), [&](unsigned i) {
+      const UavWord word = wordIn(*uav, index, access.words[i]);
+      return b_.access(Op::LoadBuffer, word.uav, word.lane, word.index, b_.boolean(true));
+    });
+  }
   if (shader_.parameter(array).role == Role::Scatter) {
     const std::optional<Value> index = globalIndex(access);
     BRCC_ASSERT(index.has_value() && "a kernel that reads a scatter has them all in one pass");
@@ -98,6 +119,45 @@ Values Invocation::load(const lower::StreamAccess& access) {
   return eachWord(Op::Sample, slots_.resourceOf(array) + access.leaf, texel[0], texel[1]);
 }
 
+Value Invocation::indexOf(const lower::StreamAccess& access) {
+  Values position;
+  for (const lower::Index index : access.indices) position.push_back(asScatterIndex(b_, index));
+  return addressing_->indexInScatter(idOf(*access.parameter), position);
+}
+
+const signature::Uav* Invocation::uavOf(const lower::StreamAccess& access) const {
+  const ParameterId scatter = idOf(*access.parameter);
+  const std::vector<signature::Uav>& uavs = shader_.pass().uavs;
+  const auto found = std::ranges::find_if(
+      uavs, [&](const signature::Uav& uav) { return uav.field.parameter == scatter && uav.field.leaf == access.leaf; });
+  return found != uavs.end() ? &*found : nullptr;
+}
+
+Invocation::UavWord Invocation::wordIn(const signature::Uav& uav, Value index, unsigned word) {
+  const auto number = static_cast<std::uint32_t>(&uav - shader_.pass().uavs.data());
+  if (uav.parts == 1) return {number, index, word};
+  const unsigned partWords = shader_.signature[uav.field].element.leaves[uav.field.leaf].type.words() / uav.parts;
+  return {number, interleaved(b_, index, uav.parts, word / partWords), word % partWords};
+}
+
+/// The words of one store follow each other, and lane 0 comes last.
+void Invocation::storeWords(const signature::Uav& uav, Value index, std::span<const unsigned> words,
+                            const Values& values) {
+  std::vector<std::pair<UavWord, Value>> stores;
+  for (unsigned word = 4; word-- != 0;) {
+    const auto found = std::ranges::find(words, word);
+    if (found != words.end()) stores.emplace_back(wordIn(uav, index, word), values[found - words.begin()]);
+  }
+  for (const auto& [word, value] : stores)
+    b_.access(Op::StoreBuffer, word.uav, word.lane, word.index, b_.boolean(true), value);
+}
+
+void Invocation::storeOwn(const signature::Uav& uav, const Values& words) {
+  constexpr std::array<unsigned, 4> allWords{0, 1, 2, 3};
+  storeWords(uav, addressing_->indexInScatter(uav.field.parameter, position_), std::span(allWords).first(words.size()),
+             words);
+}
+
 std::optional<Value> Invocation::globalIndex(const lower::StreamAccess& access) {
   const ParameterId scatter = idOf(*access.parameter);
   const std::vector<Field>& scatters = shader_.pass().scatters;
@@ -105,22 +165,24 @@ std::optional<Value> Invocation::globalIndex(const lower::StreamAccess& access) 
       std::ranges::find_if(scatters, [&](const Field& f) { return f.parameter == scatter && f.leaf == access.leaf; });
   if (field == scatters.end()) return std::nullopt;
 
-  Values position;
-  for (const lower::Index index : access.indices) position.push_back(asScatterIndex(b_, index));
-  const Value index = addressing_->indexInScatter(scatter, position);
-  if (scatters.size() == 1) return index;
-
-  // The scatters are interleaved. The limit keeps an index that is outside from wrapping back in.
-  const Value element = b_.op(Op::UMin, index, b_.i32(largestIndex / scatters.size()));
-  const Value firstSlot = b_.op(Op::IMul, element, b_.i32(scatters.size()));
-  return b_.op(Op::IAdd, firstSlot, b_.i32(field - scatters.begin()));
+  const Value index = indexOf(access);
+  return scatters.size() == 1 ? index : interleaved(b_, index, scatters.size(), field - scatters.begin());
 }
 
 void Invocation::store(const lower::StreamAccess& access, const Values& words) {
-  const std::optional<Value> index = globalIndex(access);
+  const ParameterId scatter = idOf(*access.parameter);
+  if (words.size() != shader_.parameter(scatter).element.leaves[access.leaf].type.words())
+    partlyStored_.emplace(scatter, access.leaf);
+  const signature::Uav* uav = uavOf(access);
+  const std::optional<Value> index = uav != nullptr ? indexOf(access) : globalIndex(access);
   if (!index) return;
   if (guard_ != ir::noValue) b_.beginIf(guard_);
-  b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreGlobal, 0, access.words[i], *index, words[i]); });
+  if (uav != nullptr) {
+    storeWords(*uav, *index, access.words, words);
+  } else {
+    b_.lanes(words.size(),
+             [&](unsigned i) { return b_.access(Op::StoreGlobal, 0, access.words[i], *index, words[i]); });
+  }
   if (guard_ != ir::noValue) b_.endIf();
 }
 

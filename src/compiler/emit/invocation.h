@@ -1,6 +1,8 @@
 // One thread's run of the kernel: its position and arguments, and its way to gathers and scatters.
 #pragma once
 
+#include <set>
+
 #include "compiler/emit/addressing.h"
 
 namespace brcc::emit {
@@ -25,16 +27,34 @@ public:
   /// From here on, stores to scatters happen only where the condition holds.
   void guardStores(ir::Value condition) { guard_ = condition; }
   void runKernel();
+  /// Stores the thread's own element of an output stream that is in a UAV.
+  void storeOwn(const signature::Uav& uav, const Values& words);
+  /// Whether the kernel has stored to only some components of that field of an element.
+  bool isPartlyStored(const signature::Field& field) const {
+    return partlyStored_.contains({field.parameter, field.leaf});
+  }
 
 private:
+  struct UavWord {
+    std::uint32_t uav;
+    ir::Value index;
+    unsigned lane;
+  };
+
   Values positionIn(const sema::Variable& stream) override;
   Values load(const lower::StreamAccess& access) override;
   void store(const lower::StreamAccess& access, const Values& words) override;
   std::optional<unsigned> constantBufferOf(const sema::Variable& array) override;
 
   ParameterId idOf(const sema::Variable& parameter) const;
+  ir::Value indexOf(const lower::StreamAccess& access);
   /// Nothing if the scatter belongs to another pass.
   std::optional<ir::Value> globalIndex(const lower::StreamAccess& access);
+  /// Null if the scatter belongs to another pass.
+  const signature::Uav* uavOf(const lower::StreamAccess& access) const;
+  /// Where a word of the element at `index` is in a UAV.
+  UavWord wordIn(const signature::Uav& uav, ir::Value index, unsigned word);
+  void storeWords(const signature::Uav& uav, ir::Value index, std::span<const unsigned> words, const Values& values);
 
   const Shader& shader_;
   lower::MathLibrary& library_;
@@ -45,6 +65,7 @@ private:
   std::vector<Values> arguments_;
   Values position_;
   ir::Value guard_ = ir::noValue;
+  std::set<std::pair<ParameterId, std::uint32_t>> partlyStored_;
 };
 
 }  // namespace brcc::emit

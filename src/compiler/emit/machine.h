@@ -36,6 +36,7 @@ enum class Form : std::uint8_t {
   Lanewise,
   Scalar,   ///< Reads replicated sources, and cannot be joined.
   Fetch,    ///< Two sources make one address, and `lane` is the word that it takes.
+  Store,    ///< An index, and then the words of one element.
   Doubles,  ///< The sources come in pairs, and so does the result unless it is a float.
   Control,
 };

@@ -45,7 +45,7 @@ private:
   void readInputs() {
     for (const ParameterId input : invocation_.parametersOf(Role::Input)) {
       // Beside a scatter an input may have any shape; otherwise it is laid out as the outputs are.
-      const Values texel = shader_.technique.keepsToDomain()
+      const Values texel = shader_.technique.slotOf(Usage::StreamShape, input)
                                ? invocation_.addressing().texelNear(input, invocation_.position())
                                : coordinates(Op::PixelCentre);
       invocation_.argument(input) = slots_.readTexel(input, texel);
@@ -54,16 +54,22 @@ private:
       invocation_.argument(output) = slots_.readTexel(output, coordinates(Op::PixelCentre));
   }
 
+  Values wordsOf(const signature::Field& output) {
+    const std::vector<signature::Leaf>& leaves = shader_.signature[output].element.leaves;
+    const Value* words = invocation_.argument(output.parameter).begin();
+    for (std::uint32_t leaf = 0; leaf < output.leaf; ++leaf) words += leaves[leaf].type.words();
+    return Values(words, words + leaves[output.leaf].type.words());
+  }
+
   void writeOutputs() {
     std::uint32_t slot = 0;
     for (const signature::Field& output : shader_.pass().outputs) {
-      const std::vector<signature::Leaf>& leaves = shader_.signature[output].element.leaves;
-      const Value* words = invocation_.argument(output.parameter).begin();
-      for (std::uint32_t leaf = 0; leaf < output.leaf; ++leaf) words += leaves[leaf].type.words();
-      const auto store = [&](unsigned i) { return b_.access(Op::StoreOutput, slot, i, words[i]); };
-      b_.lanes(leaves[output.leaf].type.words(), store);
+      const Values words = wordsOf(output);
+      b_.lanes(words.size(), [&](unsigned i) { return b_.access(Op::StoreOutput, slot, i, words[i]); });
       ++slot;
     }
+    for (const signature::Uav& uav : shader_.pass().uavs)
+      if (!shader_.signature.isRandomAccess(uav.field)) invocation_.storeOwn(uav, wordsOf(uav.field));
   }
 
   Invocation& invocation_;

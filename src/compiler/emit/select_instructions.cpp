@@ -36,7 +36,7 @@ public:
     std::size_t count = 0;
     function_.walk(ir::Function::entry, [&](Value value) {
       ++count;
-      readsGlobal_ |= function_[value].op == Op::LoadGlobal;
+      readsGlobal_ |= function_[value].op == Op::LoadGlobal || function_[value].op == Op::LoadBuffer;
     });
     machine_.code.reserve(count);
     block(ir::Function::entry);
@@ -232,13 +232,15 @@ private:
       case Op::ThreadInGroup: return define({.file = File::ThreadInGroup});
 
       case Op::LoadConstant: return loadConstant(inst);
-      case Op::Sample: return fetch(inst, Sample);
+      case Op::Sample: return fetch(inst, Sample, word(b));
       case Op::StoreOutput: return move({.file = File::Output, .lane = inst.lane, .number = number}, word(a));
       case Op::LoadGlobal: return define(compute(Mov, {element(File::Global, inst)}));
       case Op::StoreGlobal: return move(element(File::Global, inst), word(b));
+      case Op::LoadBuffer: return fetch(inst, UavLoad, Operand::literal(0));
+      case Op::StoreBuffer: return storeElement(inst);
       case Op::LoadArray: return define(compute(Mov, {element(File::IndexedTemp, inst)}));
       case Op::StoreArray: return move(element(File::IndexedTemp, inst), word(b));
-      case Op::LoadSlice: return fetch(inst, LdsReadVec);
+      case Op::LoadSlice: return fetch(inst, LdsReadVec, word(b));
       case Op::StoreSlice: return storeSlice(inst);
       case Op::LoadShared: return onWords(inst, LdsLoad, Form::Scalar);
       case Op::StoreShared: add(LdsStore, Form::Scalar, {}, {word(a), word(b)}); return;
@@ -260,8 +262,6 @@ private:
       case Op::Fetch:
       case Op::Load:
       case Op::Store:
-      case Op::LoadBuffer:
-      case Op::StoreBuffer:
       case Op::AtomicBuffer:
       case Op::AtomicShared:
       case Op::Atomic:
@@ -346,11 +346,21 @@ private:
     define(slot.index == 0 ? slot : compute(Opcode::Mov, {slot}));
   }
 
-  void fetch(const Inst& inst, Opcode opcode) {
-    Operation& operation = add(opcode, Form::Fetch, newWord(), {word(inst.args[0]), word(inst.args[1])});
+  void fetch(const Inst& inst, Opcode opcode, Operand second) {
+    Operation& operation = add(opcode, Form::Fetch, newWord(), {word(inst.args[0]), second});
     operation.number = inst.imm;
     operation.lane = inst.lane;
     define(operation.destination);
+  }
+
+  /// A UAV takes a whole element at once, whose words come from the last lane to the first.
+  void storeElement(const Inst& inst) {
+    storedWords_.push_back(word(inst.args[2]));
+    if (inst.lane != 0) return;
+    Operation& operation = add(Opcode::UavStore, Form::Store, {}, {word(inst.args[0])});
+    operation.number = inst.imm;
+    for (; !storedWords_.empty(); storedWords_.pop_back())
+      operation.sources[operation.sourceCount++] = storedWords_.back();
   }
 
   void storeSlice(const Inst& inst) {
@@ -414,6 +424,7 @@ private:
   Operand indexCopy_;
   std::uint32_t indexCopyPack_ = 0;
   Value copiedIndex_ = ir::noValue;
+  std::vector<Operand> storedWords_;
   bool readsGlobal_ = false;
 };
 

@@ -79,7 +79,25 @@ public:
     return isSigned(scalar) ? static_cast<double>(static_cast<std::int32_t>(bits)) : bits;
   }
 
+  /// If the word is the lesser or the greater of two numbers, chosen by comparing them, gives those in a fixed order.
+  std::optional<std::array<ir::Value, 2>> candidatesFor(ir::Value word) const {
+    const ir::Inst& choice = function_[beforeCasts(word)];
+    if (choice.op != Op::Select) return std::nullopt;
+    const ir::Inst& test = function_[choice.args[0]];
+    constexpr std::array orderings{Op::FLt, Op::FGe, Op::SLt, Op::SGe, Op::ULt, Op::UGe};
+    const std::array compared{beforeCasts(test.args[0]), beforeCasts(test.args[1])};
+    const std::array chosen{beforeCasts(choice.args[1]), beforeCasts(choice.args[2])};
+    if (std::ranges::count(orderings, test.op) == 0 || !std::ranges::is_permutation(compared, chosen))
+      return std::nullopt;
+    return std::array{std::ranges::min(chosen), std::ranges::max(chosen)};
+  }
+
 private:
+  ir::Value beforeCasts(ir::Value value) const {
+    constexpr std::array casts{Op::AsFloat, Op::AsInt, Op::LowWord, Op::HighWord};
+    return std::ranges::count(casts, function_[value].op) != 0 ? beforeCasts(function_[value].args[0]) : value;
+  }
+
   Values position() override { return unknown(4); }
   Values positionIn(const sema::Variable& /*stream*/) override { return unknown(4); }
   Values load(const StreamAccess& access) override { return unknown(access.words.size()); }
@@ -152,7 +170,9 @@ bool isCommutative(const sema::Function& reduction, MathLibrary& library, Diagno
   trial.keep(trial.fold(x, y, constantOf));
   trial.keep(trial.fold(y, x, constantOf));
   const Values words = trial.outcome();
-  return std::ranges::equal(std::span(words).first(size), std::span(words).last(size));
+  return std::ranges::equal(std::span(words).first(size), std::span(words).last(size), [&](ir::Value a, ir::Value b) {
+    return a == b || (trial.candidatesFor(a) && trial.candidatesFor(a) == trial.candidatesFor(b));
+  });
 }
 
 }  // namespace brcc::lower

@@ -8,7 +8,7 @@ namespace brcc::lower {
 /// Warns if two groupings of a few sample elements give different results.
 void checkAssociative(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics);
 
-/// True only if swapping the two operands leaves the same computation.
+/// True only if swapping the two operands leaves the same computation, or the same choice of the lesser or the greater.
 bool isCommutative(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics);
 
 }  // namespace brcc::lower

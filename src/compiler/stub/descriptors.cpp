@@ -32,6 +32,7 @@ std::string_view nameOf(Usage usage) {
     case Usage::BufferShape: return "CONST_BUFFERSHAPE";
     case Usage::ReductionFactor: return "CONST_REDUCTIONFACTOR";
     case Usage::SizeBeforeResizing: return "BROOK_SIZE_BEFORE_RESIZING";
+    case Usage::Strides: return "CONST_STRIDES";
     case Usage::Pitch: return "CONST_BUFFERPITCH";
     case Usage::Value:
     case Usage::DomainOffset:
@@ -53,6 +54,8 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
   for (const Field& input : kernel.inputs) addField("input", input);
   for (const Field& output : pass.outputs) addField("output", output);
   for (const Field& scatter : pass.scatters) addField("output", scatter);
+  for (const auto& [field, parts] : pass.uavs)
+    add(fmt::format(".uav({}, {}, {}, {})", field.push, field.leaf, kernel[field].rank(), parts));
   if (kernel.isCompute()) add(".computeShader()");
   if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
   if (pass.countsPushes) add(".countsPushes()");
@@ -63,22 +66,30 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
 std::string describe(const Kernel& compiled, const Options& options, std::string& text) {
   const KernelSignature& kernel = compiled.signature;
   std::string descriptor = "brook::KernelDesc()";
-  for (const Technique* technique : {&kernel.plain, &kernel.translated}) {
+  for (const Technique* technique : kernel.techniques()) {
     const std::vector<std::string>& shaders = compiled.shadersOf(*technique);
     if (shaders.empty()) continue;
-    descriptor +=
-        fmt::format("\n    .technique(brook::Technique(){}", technique->isTranslated ? ".addressTranslation()" : "");
+    const auto bracket = [&](std::string_view directive) {
+      if (!technique->isDirect) return;
+      text += directive;
+      descriptor += directive;
+    };
+    bracket("\n#ifdef BROOK_EXTENSIONS");
+    descriptor += "\n    .technique(brook::Technique()";
+    descriptor += technique->isDirect ? ".direct()" : technique->isTranslated ? ".addressTranslation()" : "";
     for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
       const std::string name = kernel.passName(*technique, pass);
       text += fmt::format("\nconst char {}[] =", name);
       (options.writesIlAsChars ? appendAsChars : appendAsString)(text, shaders[pass]);
       text += ";\n";
       descriptor += fmt::format("\n        .pass(brook::Pass(\"{0}\")\n            .image({0}){1})", name,
-                                bindingsOf(kernel, *technique, kernel.passes[pass]));
+                                bindingsOf(kernel, *technique, technique->passes[pass]));
     }
     descriptor += ')';
+    bracket("\n#endif");
   }
-  if (kernel.keepsOrder) descriptor += "\n    .keepsOrder()";
+  if (kernel.isReduction)
+    descriptor += fmt::format("\n    BROOK_IF_EXTENDED(.{}())", kernel.commutes ? "commutes" : "keepsOrder");
   return descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(kernel.pushNames()));
 }
 

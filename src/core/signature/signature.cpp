@@ -28,7 +28,7 @@ std::string KernelSignature::symbol() const {
 }
 
 std::string KernelSignature::passName(const Technique& technique, std::size_t pass) const {
-  return fmt::format("{}_desc_tech{:d}_pass{}", symbol(), technique.isTranslated, pass);
+  return fmt::format("{}_desc_tech{}_pass{}", symbol(), technique.isTranslated + technique.isDirect, pass);
 }
 
 }  // namespace brcc::signature

@@ -4,6 +4,7 @@
 // C++, and runtime/binding calls a kernel by it. docs/bindings.md describes the slots for people.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/signature/element.h"
@@ -65,6 +66,7 @@ enum class Usage : std::uint8_t {
   ReductionFactor,
   Pitch,
   SizeBeforeResizing,
+  Strides,
   DomainOffset,  ///< This and the next are of no parameter; they are pushed after the last.
   DomainSize,
 };
@@ -75,17 +77,27 @@ struct Constant {
   Field field;
 };
 
+/// A field of a scatter or an output stream, in a buffer of its own.
+struct Uav {
+  Field field;
+  /// A store to a UAV fills a whole element. So if the kernel stores to some components only, each is an element.
+  std::uint32_t parts = 1;
+};
+
 /// Each pass runs the whole kernel, and keeps its own share of the results.
 struct Pass {
   std::vector<Field> outputs;
   std::vector<Field> scatters;  ///< Several are interleaved in `g[]`.
   bool countsPushes = false;    ///< It gives only the positions of `vout` streams, and runs before the others.
+  std::vector<Uav> uavs;        ///< Only in the direct technique, which has no `g[]`.
 };
 
-/// One way to run the passes: with address translation, or without.
+/// One way to run the kernel: with address translation, or without; or direct, for a device without a Radeon's limits.
 struct Technique {
   bool isTranslated = false;
+  bool isDirect = false;  ///< It is translated too, but finds elements by their strides, and has UAVs.
   std::vector<Constant> constants;
+  std::vector<Pass> passes;  ///< None if the kernel has no use for the technique.
 
   std::optional<std::uint32_t> slotOf(Usage usage, ParameterId parameter = noParameter) const;
   /// Its shaders know the execution domain, and keep to it.
@@ -98,20 +110,20 @@ struct KernelSignature {
   std::vector<Parameter> parameters;
   std::uint32_t groupSize = 0;  ///< Not 0 for a compute kernel.
   bool isReduction = false;
-  bool keepsOrder = false;  ///< Of a reduction: its elements must not be shuffled.
-  bool isStatic = false;    ///< Another file may have a kernel of this name.
+  bool commutes = false;  ///< Of a reduction: its elements may be shuffled.
+  bool isStatic = false;  ///< Another file may have a kernel of this name.
   /// The older Brook passes a stream for `float a[10][10]`, so a kernel with constant arrays has a second form, in
   /// which they are gathers.
   bool isGatherForm = false;
 
   std::vector<Field> inputs;          ///< By resource.
   std::vector<Field> constantArrays;  ///< By constant buffer.
-  std::vector<Pass> passes;
-  Technique plain, translated{true};
+  Technique plain, translated{true}, direct{true, true};
   ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain.
   bool pushesDomain = false;
 
   const Parameter& operator[](const Field& field) const { return parameters[field.parameter]; }
+  std::array<const Technique*, 3> techniques() const { return {&plain, &translated, &direct}; }
   bool isCompute() const { return groupSize != 0; }
   /// Whether a thread may reach any element of the field's stream.
   bool isRandomAccess(const Field& field) const { return (*this)[field].rank() != 0; }
@@ -126,10 +138,10 @@ struct KernelSignature {
 
 struct CompiledKernel {
   KernelSignature signature;
-  std::vector<std::string> plain, translated;  ///< The IL of each pass; none if the technique is left out.
+  std::vector<std::string> plain, translated, direct;  ///< The IL of each pass; none if the technique is left out.
 
   const std::vector<std::string>& shadersOf(const Technique& technique) const {
-    return technique.isTranslated ? translated : plain;
+    return technique.isDirect ? direct : technique.isTranslated ? translated : plain;
   }
 };
 

@@ -41,6 +41,7 @@ brook::ConstUsage constUsageOf(Usage usage) {
     case Usage::StreamShape: return brook::CONST_STREAMSHAPE;
     case Usage::BufferShape: return brook::CONST_BUFFERSHAPE;
     case Usage::ReductionFactor: return brook::CONST_REDUCTIONFACTOR;
+    case Usage::Strides: return brook::CONST_STRIDES;
     case Usage::Pitch: return brook::CONST_BUFFERPITCH;
     case Usage::SizeBeforeResizing: return brook::CONST_SHAPEBEFORERESIZE;
     case Usage::Value:
@@ -60,11 +61,14 @@ brook::Pass describePass(const CompiledKernel& compiled, const Technique& techni
   for (const Constant& constant : technique.constants) pass.constant(constant.field.push, constUsageOf(constant.usage));
   for (const Field& array : kernel.constantArrays) pass.constArray(array.push, 0);
   for (const Field& input : kernel.inputs) pass.input(input.push, input.leaf, accessOf(input));
-  for (const Field& output : kernel.passes[index].outputs) pass.output(output.push, output.leaf, accessOf(output));
-  for (const Field& scatter : kernel.passes[index].scatters) pass.output(scatter.push, scatter.leaf, accessOf(scatter));
+  for (const Field& output : technique.passes[index].outputs) pass.output(output.push, output.leaf, accessOf(output));
+  for (const Field& scatter : technique.passes[index].scatters)
+    pass.output(scatter.push, scatter.leaf, accessOf(scatter));
+  for (const auto& [field, parts] : technique.passes[index].uavs)
+    pass.uav(field.push, field.leaf, kernel[field].rank(), parts);
   if (kernel.isCompute()) pass.computeShader();
   if (technique.keepsToDomain()) pass.exactDomain();
-  if (kernel.passes[index].countsPushes) pass.countsPushes();
+  if (technique.passes[index].countsPushes) pass.countsPushes();
   return pass;
 }
 
@@ -179,15 +183,16 @@ brook::StreamData makeStream(const Element& element, std::span<const unsigned> s
 
 BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
     : signature_(kernel.signature), sourceEntry_(sourceEntry) {
-  for (const Technique* technique : {&signature_.plain, &signature_.translated}) {
+  for (const Technique* technique : signature_.techniques()) {
     const std::size_t passes = kernel.shadersOf(*technique).size();
     if (passes == 0) continue;
     brook::Technique described;
     if (technique->isTranslated) described.addressTranslation();
+    if (technique->isDirect) described.direct();
     for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
     descriptor_.technique(described);
   }
-  if (signature_.keepsOrder) descriptor_.keepsOrder();
+  signature_.commutes ? descriptor_.commutes() : descriptor_.keepsOrder();
   descriptor_.argumentNames(signature_.pushNames().c_str());
 }
 

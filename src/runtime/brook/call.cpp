@@ -9,8 +9,14 @@
 #include "runtime/brook/transfer.h"
 #include "runtime/brook/vout.h"
 #include "runtime/device/element.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
+namespace {
+
+[[noreturn]] void failMismatch() { throw Failure(brook::BR_ERROR_KERNEL, "the arguments do not match the descriptor"); }
+
+}  // namespace
 
 Call::Call(const void* const* table, brook::KernelType type) : type(type), table_(table) {
   constexpr std::size_t usualArguments = 16;
@@ -53,6 +59,22 @@ void Call::pushConstantArray(const ConstImpl* constant, std::span<const unsigned
   std::copy_n(dimensions.begin(), std::min<std::size_t>(dimensions.size(), maxRank), argument.surface.shape.begin());
 }
 
+const Argument& Call::argumentAt(int index) const {
+  if (index < 0 || index >= std::ssize(arguments_)) failMismatch();
+  return arguments_[index];
+}
+
+const Argument& Call::streamFor(const FieldBinding& binding) const {
+  const Argument& found = argumentAt(binding.argument);
+  if (!found.isStream() || binding.field >= found.region.storage->type().fields.size()) failMismatch();
+  return found;
+}
+
+const ConstImpl& Call::arrayAt(int index) const {
+  if (argumentAt(index).role != Role::ConstantArray) failMismatch();
+  return argumentAt(index).array;
+}
+
 Argument* Call::find(Role role) {
   const auto found = std::ranges::find(arguments_, role, &Argument::role);
   return found != arguments_.end() ? &*found : nullptr;
@@ -90,6 +112,11 @@ const brook::KernelDescData& Call::descriptor() const {
   return none;
 }
 
+bool Call::hasSeveralPasses() const {
+  const std::span<const brook::PassData> passes = isDirect ? descriptor().direct->passes : descriptor().passes();
+  return std::ranges::count(passes, isCountingPushes, &brook::PassData::countsPushes) > 1;
+}
+
 bool Call::readsOldContents(const Argument& output) const {
   const std::span<const brook::PassData> passes = descriptor().passes();
   return output.role == Role::Output && !passes.empty() &&
@@ -111,6 +138,11 @@ Region Call::copyOf(const Region& region) {
   const Region copied = temporary(region, region.rank(), region.shape);
   copy(region, copied);
   return copied;
+}
+
+void Call::substituteCopy(Argument& argument, const Domain& part) {
+  argument.region = copyOf(argument.partIn(part));
+  argument.origin = part.offset;
 }
 
 void Call::checkArguments() {
@@ -137,6 +169,8 @@ void Call::passOnErrors() {
 
 void Call::run(const brook::ArgumentInfo* info) {
   passOnErrors();
+  std::optional<profile::Call> profiled;
+  if (profile::isOn()) profiled.emplace(descriptor().kernelName());
   try {
     checkArguments();
     if (type == brook::KERNEL_REDUCE) return runReduction(*this);

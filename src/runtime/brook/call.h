@@ -19,12 +19,16 @@ struct Argument {
   StreamImpl* stream = nullptr;
   /// What the shaders use: the stream's own elements, or a stand-in for them.
   Region region;
+  /// Where `region` starts in the stream. A stand-in may hold only the domain.
+  Extent origin{};
   Surface surface;  ///< A constant array has only its shape.
-  /// For an output that the kernel also reads, where it reads that.
-  std::optional<Surface> oldContents;
+  /// For an output that the kernel also reads, a copy of `region` that it reads instead.
+  std::optional<Region> oldContents;
   /// Stanford's API lets the stream have another.
   std::optional<ElementType> declaredType;
   bool isResized = false;
+  /// Its surface only tells the shader of a layout, and a `Raster` must find its elements.
+  bool needsRaster = false;
   bool isVout = false;  ///< An output for the positions, or the scatter that follows it.
   device::ConstantSlot value{};
   ConstImpl array{};
@@ -32,6 +36,11 @@ struct Argument {
   bool isStream() const { return role >= Role::Input; }
   bool isRead() const { return role == Role::Input || role == Role::Gather; }
   bool isWritten() const { return role >= Role::Output; }
+  /// For a stream that each thread has one element of.
+  Region partIn(const Domain& domain) const { return region.part(difference(domain.offset, origin), domain.size); }
+  Region oldPartIn(const Domain& domain) const {
+    return oldContents->part(difference(domain.offset, origin), domain.size);
+  }
   const Extent& shapeBeforeResizing() const { return isResized ? stream->elements.shape : surface.shape; }
 };
 
@@ -52,6 +61,10 @@ public:
   void runAs(const void* const* table);
 
   std::span<Argument> arguments() { return arguments_; }
+  /// What a descriptor names. They throw if the call has no such argument.
+  const Argument& argumentAt(int index) const;
+  const Argument& streamFor(const FieldBinding& binding) const;
+  const ConstImpl& arrayAt(int index) const;
   /// The first argument with that role, or null.
   Argument* find(Role role);
   /// For messages: "argument 2 ('b')".
@@ -62,6 +75,8 @@ public:
   void note(std::string_view kind, std::string_view message) const;
 
   const brook::KernelDescData& descriptor() const;
+  /// Whether more than one pass runs the whole kernel.
+  bool hasSeveralPasses() const;
   /// Whether the argument is an `inout` stream.
   bool readsOldContents(const Argument& output) const;
   /// What the stub's table has for a back end, or null.
@@ -74,6 +89,7 @@ public:
   Region copyOf(const Region& region);
   /// Makes a copy stand in for the argument's elements.
   void substituteCopy(Argument& argument) { argument.region = copyOf(argument.region); }
+  void substituteCopy(Argument& argument, const Domain& part);
 
   /// For what lasts no longer than the call. A small call takes nothing from the heap.
   std::pmr::memory_resource* memory() { return &memory_; }
@@ -83,6 +99,8 @@ public:
   bool toleratesShapes = false;
   /// Only the passes that count run, or else only the others.
   bool isCountingPushes = false;
+  /// The kernel's direct technique runs.
+  bool isDirect = false;
 
 private:
   void checkArguments();

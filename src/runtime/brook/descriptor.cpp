@@ -29,13 +29,33 @@ std::uint32_t Shader::threadsPerGroup() {
   return threadsPerGroup_;
 }
 
+bool Shader::usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel) {
+  const auto readsPixel = [&](const il::Instruction& instruction) {
+    if (instruction.opcode == il::Opcode::Sample && isAtPixel(instruction.number)) return false;
+    return std::ranges::any_of(instruction.sources, [](const il::Source& source) {
+      return source.reg.file == il::File::Position || source.reg.file == il::File::WinCoord;
+    });
+  };
+  std::call_once(isPositionKnown_,
+                 [&] { usesPosition_ = std::ranges::any_of(device::readShader(il_).instructions, readsPixel); });
+  return usesPosition_;
+}
+
+Shader& Shader::variant(std::string_view key, const std::function<std::string()>& makeText) {
+  const std::lock_guard lock(editing_);
+  const auto known = variants_.find(key);
+  if (known != variants_.end()) return known->second;
+  return variants_.try_emplace(std::string(key), makeText(), kernelName_).first->second;
+}
+
 }  // namespace brcc::runtime
 
 namespace brook {
 
 std::span<const PassData> KernelDescData::passes() const {
-  if (plain) return plain->passes;
-  return translated ? translated->passes : std::span<const PassData>();
+  for (const std::optional<TechniqueData>* technique : {&plain, &translated, &direct})
+    if (*technique) return (*technique)->passes;
+  return {};
 }
 
 std::string KernelDescData::kernelName() const { return passes().empty() ? "" : passes().front().kernelName(); }
@@ -80,6 +100,12 @@ Pass& Pass::output(int argument, int field, AccessType access) {
   return *this;
 }
 
+Pass& Pass::uav(int argument, int field, int rank, int parts) {
+  data_->uavs.push_back(
+      {{argument, static_cast<unsigned>(field)}, static_cast<unsigned>(rank), static_cast<unsigned>(parts)});
+  return *this;
+}
+
 Pass& Pass::computeShader() {
   data_->isCompute = true;
   return *this;
@@ -114,6 +140,11 @@ Technique& Technique::addressTranslation() {
   return *this;
 }
 
+Technique& Technique::direct() {
+  data_->isDirect = true;
+  return *this;
+}
+
 KernelDesc::KernelDesc() : data_(new KernelDescData) {}
 KernelDesc::KernelDesc(const KernelDesc& other) : data_(new KernelDescData(*other.data_)) {}
 // At an exit, another thread may still be calling the kernel.
@@ -126,12 +157,18 @@ KernelDesc& KernelDesc::operator=(const KernelDesc& other) {
 
 KernelDesc& KernelDesc::technique(const Technique& next) {
   const TechniqueData& data = *next.getData();
-  if (!data.passes.empty()) (data.isTranslated ? data_->translated : data_->plain) = data;
+  if (!data.passes.empty())
+    (data.isDirect ? data_->direct : data.isTranslated ? data_->translated : data_->plain) = data;
   return *this;
 }
 
 KernelDesc& KernelDesc::keepsOrder() {
-  data_->keepsOrder = true;
+  data_->order = brcc::runtime::Order::Kept;
+  return *this;
+}
+
+KernelDesc& KernelDesc::commutes() {
+  data_->order = brcc::runtime::Order::Free;
   return *this;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -15,6 +17,11 @@
 
 namespace brcc::runtime {
 
+struct FieldBinding {
+  int argument;
+  unsigned field;
+};
+
 /// The text of a shader, and its program on each device that has run it. Finding a program takes no lock.
 class Shader {
 public:
@@ -23,6 +30,10 @@ public:
   const std::string& text() const { return il_; }
   device::Program& programOn(device::Device& device);
   std::uint32_t threadsPerGroup();
+  /// Whether it uses its pixel for more than to sample the resources that `isAtPixel` picks, which must never change.
+  bool usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel);
+  /// An edited form, whose text is made when it is first needed.
+  Shader& variant(std::string_view key, const std::function<std::string()>& makeText);
 
 private:
   struct Loaded {
@@ -39,6 +50,10 @@ private:
   std::unique_ptr<Loaded> loaded_;
   std::atomic<const Loaded*> newest_ = nullptr;
   std::atomic<std::uint32_t> threadsPerGroup_ = 0;
+  std::once_flag isPositionKnown_;
+  bool usesPosition_ = false;
+  std::mutex editing_;
+  std::map<std::string, Shader, std::less<>> variants_;
 };
 
 /// The kinds of note that the user has had about one kernel.
@@ -55,15 +70,18 @@ private:
   std::set<std::string> kinds_;
 };
 
-struct FieldBinding {
-  int argument;
-  unsigned field;
+struct UavBinding : FieldBinding {
+  unsigned rank;   ///< As the kernel declares the scatter; 0 for an output stream.
+  unsigned parts;  ///< The elements of the UAV that one of the stream is cut into.
 };
 
 struct ConstantBinding {
   int argument;
   brook::ConstUsage usage;
 };
+
+/// What a stub says of the order in which a reduction may take its elements.
+enum class Order : std::uint8_t { Unknown, Kept, Free };
 
 }  // namespace brcc::runtime
 
@@ -73,6 +91,7 @@ struct PassData {
   std::string name;
   std::shared_ptr<brcc::runtime::Shader> shader;
   std::vector<brcc::runtime::FieldBinding> inputs, outputs, scatters;
+  std::vector<brcc::runtime::UavBinding> uavs;
   std::vector<brcc::runtime::ConstantBinding> constants;
   std::vector<int> constantArrays;
   bool isCompute = false;
@@ -86,6 +105,7 @@ struct PassData {
 struct TechniqueData {
   std::vector<PassData> passes;
   bool isTranslated = false;
+  bool isDirect = false;
 };
 
 struct KernelDescData {
@@ -95,11 +115,11 @@ struct KernelDescData {
     std::unique_ptr<KernelDesc> kernel;
   };
 
-  std::optional<TechniqueData> plain, translated;
+  std::optional<TechniqueData> plain, translated, direct;
   std::vector<std::string> argumentNames;
   std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
   std::shared_ptr<Derived> masked = std::make_shared<Derived>();
-  bool keepsOrder = false;
+  brcc::runtime::Order order = brcc::runtime::Order::Unknown;
 
   /// As in the `.br` file.
   std::string kernelName() const;

@@ -25,6 +25,14 @@ bool isNumberable(const Domain& domain, const Region& scatter) {
   return isCountable(end);
 }
 
+}  // namespace
+
+bool isInside(const Domain& domain, const Extent& shape) {
+  for (unsigned i = 0; i < maxRank; ++i)
+    if (reachesBeyond(domain, shape, i)) return false;
+  return true;
+}
+
 void addRun(std::pmr::vector<device::Rectangle>& rectangles, std::uint32_t first, std::uint32_t count,
             std::uint32_t width) {
   while (count != 0) {
@@ -37,8 +45,6 @@ void addRun(std::pmr::vector<device::Rectangle>& rectangles, std::uint32_t first
     count -= part.width * part.height;
   }
 }
-
-}  // namespace
 
 Domain resolveDomain(Call& call, const Argument& leading, const brook::ArgumentInfo* info) {
   const Extent& shape = leading.region.shape;

@@ -52,6 +52,21 @@ void forEachPosition(const Extent& size, unsigned skipped, auto visit) {
 
 constexpr Extent sum(const Extent& a, const Extent& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]}; }
 
+constexpr Extent difference(const Extent& a, const Extent& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]};
+}
+
+/// What a step in each dimension adds to `linearIndex`.
+constexpr Extent stridesOf(const Extent& shape) {
+  return {1, shape[0], shape[0] * shape[1], shape[0] * shape[1] * shape[2]};
+}
+
+/// A box of threads.
+struct Domain {
+  Extent offset{};
+  Extent size = unitShape;
+};
+
 /// As the host API takes it: "{width, height}".
 inline std::string toText(const Extent& extent, unsigned rank) {
   std::string text = "{";

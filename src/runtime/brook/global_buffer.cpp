@@ -5,6 +5,7 @@
 #include "runtime/brook/error_log.h"
 #include "runtime/brook/transfer.h"
 #include "runtime/device/element.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -32,6 +33,10 @@ GlobalBuffer::GlobalBuffer(device::Device& device, std::span<const ScatterField>
     view_.byteOffset = region.first() * view_.format.bytes();
     return;
   }
+  profile::tookSlowPath(
+      device.info().hasRadeonLimits
+          ? "scatters go through the host into 16-byte slots, as on a Radeon"
+          : "scatters go through the host into 16-byte slots, as the stub has no direct form for them");
   staging_ = device.allocate(count * slotBytes);
   view_.buffer = staging_.get();
   slots_.resize(count);

@@ -5,8 +5,9 @@
 #include <cmath>
 
 #include "brook/Folder.h"
-#include "runtime/brook/reduction.h"
+#include "runtime/brook/fold_plan.h"
 #include "runtime/brook/stream_impl.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -85,6 +86,7 @@ HostCopy foldBlocks(const brook::Folder& op, const StreamImpl& model, const Host
   };
   const brook::StreamData input = streamOf(blocks.count()), results = streamOf(blockCount);
   blocks.copyTo(input);
+  input.impl()->isFoldedInOrder = true;
   op.fold(input.impl(), results.impl());
   return HostCopy(*results.impl());
 }
@@ -165,17 +167,27 @@ void foldGathered(StreamImpl& target, StreamImpl& indexStream, StreamImpl& sourc
 }  // namespace brcc::runtime
 
 namespace brook {
+namespace {
+
+void noteHostPath(std::string_view operation) {
+  if (brcc::profile::isOn()) brcc::profile::recordSlowPath(operation, "the host sorts out which elements meet");
+}
+
+}  // namespace
 
 void gatherAndFold(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op) {
+  noteHostPath("streamGatherOp");
   const auto gather = [&] { brcc::runtime::gather(*target, *index, *source, op); };
   if (!target->attempt(BR_ERROR_KERNEL, "streamGatherOp", gather)) target->passErrorsTo(*source, BR_ERROR_KERNEL);
 }
 
 void scatterAndFold(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op) {
+  noteHostPath("streamScatterOp");
   target->attempt(BR_ERROR_KERNEL, "streamScatterOp", [&] { brcc::runtime::scatter(*target, *index, *source, op); });
 }
 
 void foldGathered(StreamImpl* target, StreamImpl* index, StreamImpl* source, const Folder& op) {
+  noteHostPath("streamScatterOp");
   const auto fold = [&] { brcc::runtime::foldGathered(*target, *index, *source, op); };
   target->attempt(BR_ERROR_KERNEL, "streamScatterOp", fold);
 }

@@ -1,69 +1,89 @@
 #include "runtime/brook/launch.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "runtime/brook/constant_arrays.h"
 #include "runtime/brook/global_buffer.h"
+#include "runtime/brook/raster.h"
 #include "runtime/brook/source.h"
-#include "runtime/device/element.h"
+#include "runtime/brook/technique.h"
 
 namespace brcc::runtime {
 namespace {
 
 using device::ConstantSlot;
+using Views = std::pmr::vector<device::View>;
 
-[[noreturn]] void failMismatch() { throw Failure(brook::BR_ERROR_KERNEL, "the arguments do not match the descriptor"); }
-
-bool needsShapeBeforeResize(Call& call, const brook::TechniqueData& technique) {
-  return std::ranges::any_of(technique.passes.front().constants, [&](const ConstantBinding& binding) {
-    if (binding.usage != brook::CONST_SHAPEBEFORERESIZE || binding.argument < 0 ||
-        binding.argument >= std::ssize(call.arguments()))
-      return false;
-    return call.arguments()[binding.argument].isResized;
+bool usesPosition(Call& call, const Argument& leading, const brook::TechniqueData& technique) {
+  if (leading.role != Role::Output) return true;
+  return std::ranges::any_of(technique.passes, [&](const brook::PassData& pass) {
+    return pass.shader->usesPosition([&](std::uint32_t resource) {
+      return resource < pass.inputs.size() && call.streamFor(pass.inputs[resource]).role != Role::Gather;
+    });
   });
 }
 
-const brook::TechniqueData& chooseTechnique(Call& call, const Argument& leading) {
-  const brook::KernelDescData& descriptor = call.descriptor();
-  if (!descriptor.plain) {
-    if (!descriptor.translated) throw Failure(brook::BR_ERROR_KERNEL, "the stub has no IL");
-    return *descriptor.translated;
-  }
-  const brook::PassData& pass = descriptor.plain->passes.front();
-  if (pass.isCompute && !pass.hasExactDomain) {
-    if (descriptor.translated) return *descriptor.translated;
-    throw Failure(brook::BR_ERROR_KERNEL, "a compute kernel from brcc 1.4.1 cannot be compiled with -r");
-  }
-  for (const Argument& argument : call.arguments()) {
-    if (!argument.surface.isTranslated) continue;
-    if (descriptor.translated) return *descriptor.translated;
-    // g[] is linear anyway; only pixels need decoding.
-    if (argument.role == Role::Scatter && (pass.isCompute || &argument != &leading)) continue;
-    throw Failure(brook::BR_ERROR_KERNEL, "{}, of size {}, needs address translation; compile the kernel without -r",
-                  call.nameOf(argument), argument.region.shapeText());
-  }
-  return descriptor.translated && needsShapeBeforeResize(call, *descriptor.translated) ? *descriptor.translated
-                                                                                       : *descriptor.plain;
+bool wantsRaster(Call& call, const Argument& leading, const Domain& domain, const brook::TechniqueData& technique) {
+  constexpr std::uint32_t longRow = 1024;
+  if (technique.passes.front().isCompute) return false;
+  if (std::ranges::any_of(call.arguments(), &Argument::needsRaster)) return true;
+  const bool hasRows = countOf(domain.size) != domain.size[0];
+  if (!hasRows || !isInside(domain, leading.surface.shape)) return false;
+  if (leading.region.rank() > 2) return true;
+  return domain.size[0] < longRow &&
+         Raster::lengthensRows(call, leading, domain, usesPosition(call, leading, technique));
 }
 
-class PassLauncher {
-public:
-  PassLauncher(Call& call, const Argument& leading, const Domain& domain, const Extent& factor)
-      : call_(call), leading_(leading), domain_(domain), factor_(factor), device_(leading.surface.storage->device()) {}
+/// A translated shader divides an index by the width, which engines undo if that is a power of two.
+void widenSingleRows(Call& call, const Argument& leading) {
+  for (Argument& argument : call.arguments()) {
+    Surface& surface = argument.surface;
+    const bool isIndexed =
+        argument.role == Role::Gather || (argument.role == Role::Input && leading.role == Role::Scatter);
+    if (!isIndexed || surface.isTranslated || surface.height != 1) continue;
+    surface.width = surface.pitch = std::bit_ceil(std::max(surface.shape[0], 2U));
+    surface.missing = surface.width - surface.shape[0];
+  }
+}
 
+class Launcher {
+public:
+  Launcher(Call& call, const Argument& leading, const Domain& domain, const Extent& factor, const Raster* raster,
+           const ShaderEdit& edit)
+      : call_(call),
+        leading_(leading),
+        domain_(domain),
+        factor_(factor),
+        raster_(raster),
+        edit_(edit),
+        device_(leading.surface.storage->device()) {}
+
+  void run(const brook::TechniqueData& technique) {
+    for (const brook::PassData& pass : technique.passes)
+      if (pass.countsPushes == call_.isCountingPushes) run(pass);
+  }
+
+private:
   void run(const brook::PassData& pass) {
-    device::Program& program = pass.shader->programOn(device_);
-    const std::pmr::vector<device::View> inputs = views(pass.inputs, true), outputs = views(pass.outputs, false);
+    device::Program& program = edit_.shaderFor(pass).programOn(device_);
+    const Views inputs = inputsOf(pass);
+    Views uavs = uavsOf(pass);
+    const Views outputs = outputsOf(pass, uavs);
     const auto constants = constantBuffers(pass);
     std::pmr::vector<ScatterField> scatters(call_.memory());
-    for (const FieldBinding& binding : pass.scatters) scatters.push_back({stream(binding).region, binding.field});
+    for (const FieldBinding& binding : pass.scatters)
+      scatters.push_back({call_.streamFor(binding).region, binding.field});
     GlobalBuffer global(device_, scatters);
 
     device::Launch launch{inputs, outputs, global.view(), constants};
+    launch.uavs = uavs;
     if (pass.isCompute) {
       launch.groups = (countOf(domain_.size) - 1) / pass.shader->threadsPerGroup() + 1;
       track(program.launch(launch));
     } else {
-      for (const device::Rectangle& pixels : pixelsOf(domain_, leading_.surface, call_.memory())) {
+      for (const device::Rectangle& pixels :
+           raster_ != nullptr ? raster_->pixels() : pixelsOf(domain_, leading_.surface, call_.memory())) {
         launch.pixels = pixels;
         track(program.launch(launch));
       }
@@ -71,49 +91,57 @@ public:
     global.writeBack();
   }
 
-private:
   void track(device::Ticket ticket) const {
     if (ticket == 0) return;
     for (const Argument& argument : call_.arguments())
       if (argument.isStream()) argument.surface.storage->track(ticket);
   }
 
-  const Argument& argument(int index) const {
-    if (index < 0 || index >= std::ssize(call_.arguments())) failMismatch();
-    return call_.arguments()[index];
+  const Surface* placementOf(const FieldBinding& binding, bool isRead) const {
+    return raster_ != nullptr ? raster_->placementOf(binding.argument, isRead) : nullptr;
   }
 
-  const Argument& stream(const FieldBinding& binding) const {
-    const Argument& found = argument(binding.argument);
-    if (!found.isStream() || binding.field >= found.surface.storage->type().fields.size()) failMismatch();
-    return found;
-  }
-
-  std::pmr::vector<device::View> views(const std::vector<FieldBinding>& bindings, bool areRead) const {
-    std::pmr::vector<device::View> result(call_.memory());
-    result.reserve(bindings.size());
-    for (const FieldBinding& binding : bindings) {
-      const Argument& bound = stream(binding);
-      result.push_back((areRead && bound.oldContents ? *bound.oldContents : bound.surface).view(binding.field));
+  Views inputsOf(const brook::PassData& pass) const {
+    Views views(call_.memory());
+    views.reserve(pass.inputs.size());
+    for (const FieldBinding& binding : pass.inputs) {
+      const Argument& bound = call_.streamFor(binding);
+      if (const Surface* placement = placementOf(binding, true)) {
+        views.push_back(placement->view(binding.field));
+      } else {
+        views.push_back((bound.oldContents ? bound.oldContents->surface() : bound.surface).view(binding.field));
+      }
     }
-    return result;
+    return views;
   }
 
-  std::span<ConstantSlot> allocateSlots(std::size_t count) const {
-    return {std::pmr::polymorphic_allocator<ConstantSlot>(call_.memory()).allocate(count), count};
+  /// Those that the edit indexes join the UAVs.
+  Views outputsOf(const brook::PassData& pass, Views& uavs) const {
+    Views views(pass.outputs.size(), call_.memory());
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      const FieldBinding& binding = pass.outputs[i];
+      const Argument& bound = call_.streamFor(binding);
+      const Surface* placement = placementOf(binding, false);
+      const bool isUav = edit_.redirectsOutput(binding.argument);
+      if (isUav) uavs.resize(pass.uavs.size() + i + 1);
+      (isUav ? uavs.back() : views[i]) = (placement != nullptr ? *placement : bound.surface).view(binding.field);
+    }
+    return views;
   }
 
-  std::span<const ConstantSlot> slotsOf(const ConstImpl& array) const {
-    const device::Format format = formatOf(array.format);
-    if (format.bytes() == sizeof(ConstantSlot)) return {static_cast<const ConstantSlot*>(array.data), array.count};
-    const std::span<ConstantSlot> slots = allocateSlots(array.count);
-    for (std::size_t i = 0; i < slots.size(); ++i)
-      slots[i] = device::loadElement(static_cast<const std::byte*>(array.data) + i * format.bytes(), format);
-    return slots;
+  Views uavsOf(const brook::PassData& pass) const {
+    Views views(call_.memory());
+    views.reserve(pass.uavs.size());
+    for (const UavBinding& binding : pass.uavs) {
+      device::View& view = views.emplace_back(call_.streamFor(binding).region.asOneRow().view(binding.field));
+      view.format.lanes /= binding.parts;
+      view.pitch = view.width *= binding.parts;
+    }
+    return views;
   }
 
   ConstantSlot valueOf(const ConstantBinding& binding, const brook::PassData& pass) const {
-    const Argument& from = argument(binding.argument);
+    const Argument& from = call_.argumentAt(binding.argument);
     const Surface& surface = from.surface;
     switch (binding.usage) {
       case brook::CONST_STREAMSHAPE: return surface.shape;
@@ -121,6 +149,8 @@ private:
       case brook::CONST_BUFFERPITCH: return {surface.shape[0], 0, 0, 0};
       case brook::CONST_REDUCTIONFACTOR: return factor_;
       case brook::CONST_SHAPEBEFORERESIZE: return from.shapeBeforeResizing();
+      case brook::CONST_STRIDES:
+        return stridesOf(from.isWritten() || surface.isTranslated ? surface.storage->shape() : surface.shape);
       case brook::CONST_USER_PARAM: break;
     }
     // The stub knows nothing of execDomain(), so the resolved domain replaces what it pushed.
@@ -132,14 +162,13 @@ private:
   std::pmr::vector<std::span<const ConstantSlot>> constantBuffers(const brook::PassData& pass) const {
     std::pmr::vector<std::span<const ConstantSlot>> buffers(call_.memory());
     buffers.reserve(pass.constantArrays.size() + 1);
-    for (const int index : pass.constantArrays) {
-      if (argument(index).role != Role::ConstantArray) failMismatch();
-      buffers.push_back(slotsOf(argument(index).array));
-    }
-    if (pass.constants.empty()) return buffers;
-    const std::span<ConstantSlot> slots = allocateSlots(pass.constants.size());
-    for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = valueOf(pass.constants[i], pass);
-    buffers.emplace_back(slots);
+    for (const int index : pass.constantArrays) buffers.push_back(slotsOf(call_.arrayAt(index), buffers.size()));
+    const std::size_t count = pass.constants.size() + edit_.constants().size();
+    if (count == 0) return buffers;
+    ConstantSlot* next = std::pmr::polymorphic_allocator<ConstantSlot>(call_.memory()).allocate(count);
+    buffers.emplace_back(next, count);
+    for (const ConstantBinding& binding : pass.constants) *next++ = valueOf(binding, pass);
+    for (const std::uint32_t value : edit_.constants()) *next++ = {value};
     return buffers;
   }
 
@@ -147,17 +176,33 @@ private:
   const Argument& leading_;
   const Domain& domain_;
   const Extent& factor_;
+  const Raster* raster_;
+  const ShaderEdit& edit_;
   device::Device& device_;
 };
 
 }  // namespace
 
-void launch(Call& call, const Argument& leading, const Domain& domain, const Extent& factor) {
-  if (leading.surface.storage->device().info().engine == std::string_view("source"))
-    return launchSource(call, domain, factor);
-  PassLauncher launcher(call, leading, domain, factor);
-  for (const brook::PassData& pass : chooseTechnique(call, leading).passes)
-    if (pass.countsPushes == call.isCountingPushes) launcher.run(pass);
+void launch(Call& call, const Argument& leading, const Domain& domain) {
+  const device::Device& device = leading.surface.storage->device();
+  if (runsAsSource(device)) return launchSource(call, domain, unitShape);
+  const brook::TechniqueData& technique = chooseTechnique(call, leading);
+  if (!device.info().hasRadeonLimits) {
+    if (technique.isTranslated || technique.isDirect) widenSingleRows(call, leading);
+    if (wantsRaster(call, leading, domain, technique)) {
+      const Raster raster(call, leading, domain, usesPosition(call, leading, technique));
+      return Launcher(call, leading, domain, unitShape, &raster, raster.edit()).run(technique);
+    }
+  }
+  const ShaderEdit none(call.memory());
+  Launcher(call, leading, domain, unitShape, nullptr, none).run(technique);
+}
+
+void launchFold(Call& call, const Argument& output, const Extent& threads, const Extent& factor,
+                const ShaderEdit& edit) {
+  const Domain domain{{}, threads};
+  if (runsAsSource(output.surface.storage->device())) return launchSource(call, domain, factor);
+  Launcher(call, output, domain, factor, nullptr, edit).run(chooseTechnique(call, output));
 }
 
 }  // namespace brcc::runtime

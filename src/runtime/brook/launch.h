@@ -2,10 +2,15 @@
 #pragma once
 
 #include "runtime/brook/domain.h"
+#include "runtime/brook/shader_edit.h"
 
 namespace brcc::runtime {
 
-/// Runs each pass of the technique that suits the surfaces. Only a reduction has a `factor`.
-void launch(Call& call, const Argument& leading, const Domain& domain, const Extent& factor = unitShape);
+/// Runs each pass of the technique that suits the surfaces.
+void launch(Call& call, const Argument& leading, const Domain& domain);
+
+/// Likewise for one step of a reduction, whose threads each fold a block of `factor` elements.
+void launchFold(Call& call, const Argument& output, const Extent& threads, const Extent& factor,
+                const ShaderEdit& edit);
 
 }  // namespace brcc::runtime

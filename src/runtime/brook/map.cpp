@@ -5,21 +5,12 @@
 #include "runtime/brook/launch.h"
 #include "runtime/brook/settings.h"
 #include "runtime/brook/shapes.h"
+#include "runtime/brook/technique.h"
 #include "runtime/brook/written_streams.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
-
-bool hasSeveralPasses(const Call& call) { return call.descriptor().passes().size() > 1; }
-
-/// Whether the kernel could store to an element of `input` before another thread or pass has read it.
-bool isOverwritten(Call& call, const Argument& input) {
-  return std::ranges::any_of(call.arguments(), [&](const Argument& output) {
-    if (!output.isWritten() || !input.region.overlaps(output.region)) return false;
-    const bool isInStep = input.role == Role::Input && output.role == Role::Output && input.region == output.region;
-    return !isInStep || hasSeveralPasses(call);
-  });
-}
 
 /// An empty scatter still has threads if the program asks for them. An empty input has nothing to scatter.
 bool hasThreads(Call& call, const Argument& leading, const brook::ArgumentInfo* info) {
@@ -36,14 +27,111 @@ void requireOneDevice(Call& call, const Argument& argument, const Argument& lead
                   call.nameOf(argument), call.nameOf(leading));
 }
 
+class Map {
+public:
+  Map(Call& call, const Argument& leading, const Domain& domain)
+      : call_(call),
+        leading_(leading),
+        output_(leading.region),
+        domain_(domain),
+        isEditable_(canEditShaders(leading.region.storage->device())),
+        kept_(isEditable_ && !hasOutputsInUavs(call) ? domain : Domain{{}, output_.shape}) {}
+
+  void run() {
+    for (Argument& argument : call_.arguments()) {
+      if (!isAddressedByPixel(argument, leading_)) continue;
+      matchShape(call_, argument, leading_);
+      if (argument.isResized && !isEditable_) substituteResized(call_, argument, output_);
+    }
+    WrittenStreams written(call_, kept_);
+    for (Argument& argument : call_.arguments())
+      if (argument.isRead()) keepFromWrites(argument);
+    for (Argument& argument : call_.arguments())
+      if (argument.isStream()) place(argument);
+    launch(call_, leading_, domain_);
+    written.writeBack(domain_);
+  }
+
+private:
+  bool isOwnElementOnly(const Argument& argument) const {
+    return isAddressedByPixel(argument, leading_) && !argument.isResized;
+  }
+  Region reachOf(const Argument& argument) const {
+    return isOwnElementOnly(argument) ? argument.partIn(kept_) : argument.region;
+  }
+
+  /// Whether the kernel could store to an element of `input` before another thread or pass has read it.
+  bool overwrites(const Argument& output, const Argument& input) const {
+    if (!output.isWritten() || output.region.storage != input.region.storage) return false;
+    if (!reachOf(input).overlaps(reachOf(output))) return false;
+    const bool isInStep = input.role == Role::Input && output.role == Role::Output && input.region == output.region;
+    return !isInStep || call_.hasSeveralPasses();
+  }
+
+  /// Either side may be copied. An output is copied there and back, but no more of it than the domain.
+  void keepFromWrites(Argument& input) {
+    for (Argument& output : call_.arguments()) {
+      if (!overwrites(output, input) || settings::permitsAliasing()) continue;
+      if (output.role == Role::Output && 2 * countOf(kept_.size) < countOf(reachOf(input).shape)) {
+        profile::tookSlowPath("a stream is both read and written, so the domain is written apart and copied");
+        call_.substituteCopy(output, kept_);
+      } else {
+        profile::tookSlowPath("a stream is both read and written, so it is copied first");
+        isOwnElementOnly(input) ? call_.substituteCopy(input, kept_) : call_.substituteCopy(input);
+      }
+    }
+  }
+
+  void place(Argument& argument) {
+    const bool isAtPixel = isAddressedByPixel(argument, leading_);
+    argument.needsRaster = isEditable_ && isAtPixel &&
+                           (argument.isResized || output_.rank() > 2 || argument.region.shape != output_.shape);
+    if (argument.needsRaster) {
+      requireOneDevice(call_, argument, leading_);
+      argument.surface = layoutForRaster();
+      argument.surface.storage = argument.region.storage;
+    } else {
+      placeArgument(call_, argument, leading_);
+      if (argument.isResized && argument.region.shape != output_.shape) repeatRow(argument.surface, output_.shape);
+    }
+    if (argument.role == Role::Output && call_.hasSeveralPasses() && call_.readsOldContents(argument)) {
+      profile::tookSlowPath("the kernel has several passes, so an inout stream is copied first");
+      argument.oldContents = call_.copyOf(argument.region);
+    }
+  }
+
+  /// If each row of the stream is one of pixels, only the position's x differs within it.
+  Surface layoutForRaster() const {
+    Surface layout = output_.surface();
+    const device::DeviceInfo& device = output_.storage->device().info();
+    const std::uint32_t rows = countOf(output_.shape) / output_.shape[0];
+    if (output_.shape[0] <= device.maxWidth && rows <= device.maxHeight) {
+      layout.width = output_.shape[0];
+      layout.height = rows;
+    }
+    return layout;
+  }
+
+  Call& call_;
+  const Argument& leading_;
+  const Region output_;  ///< The leading one, before anything stands in for it.
+  const Domain& domain_;
+  const bool isEditable_;
+  const Domain kept_;  ///< What a stand-in holds of a stream that each thread has one element of.
+};
+
 }  // namespace
 
 void placeArgument(Call& call, Argument& argument, const Argument& leading) {
   requireOneDevice(call, argument, leading);
   if (argument.region.isEmpty()) call.substituteZero(argument);
-  if (argument.role == Role::Scatter ? !argument.region.isUnbroken() : !argument.region.hasSurface())
+  const bool isScatter = argument.role == Role::Scatter;
+  const bool hasGaps = isScatter ? !argument.region.isUnbroken() : !argument.region.hasSurface();
+  if (hasGaps && !takesStrides(call, argument)) {
+    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
     call.substituteCopy(argument);
-  argument.surface = argument.region.surface();
+  }
+  argument.surface = isScatter || argument.region.hasSurface() ? argument.region.surface() : argument.region.folded();
 }
 
 void runMap(Call& call, const brook::ArgumentInfo* info) {
@@ -54,22 +142,8 @@ void runMap(Call& call, const brook::ArgumentInfo* info) {
 
   const Domain domain = resolveDomain(call, leading, info);
   if (leading.region.storage->device().info().reportsMistakes) noteOddShapes(call, leading, domain);
-  for (Argument& argument : call.arguments())
-    if (isAddressedByPixel(argument, leading)) matchShape(call, argument, leading);
-
-  WrittenStreams written(call);
-  for (Argument& argument : call.arguments()) {
-    if (!argument.isStream()) continue;
-    if (argument.isRead() && isOverwritten(call, argument) && !settings::permitsAliasing())
-      call.substituteCopy(argument);
-    placeArgument(call, argument, leading);
-    if (argument.isResized && argument.region.shape != leading.region.shape)
-      repeatRow(argument.surface, leading.region.shape);
-    if (hasSeveralPasses(call) && call.readsOldContents(argument))
-      argument.oldContents = call.copyOf(argument.region).surface();
-  }
-  launch(call, leading, domain);
-  written.writeBack(domain);
+  call.isDirect = gainsByDirectTechnique(call, leading);
+  Map(call, leading, domain).run();
 }
 
 }  // namespace brcc::runtime

@@ -47,10 +47,10 @@ std::uint32_t turnCountsIntoStarts(const brook::StreamData& counts) {
   const std::uint32_t length = countOf(shaped.shape);
   if (length == 0) return 0;
   const Counts linear = makeCounts(counts.impl(), length);
-  copyRun(shaped, 0, regionOf(linear), 0, length);
+  copyRun(shaped, regionOf(linear), length);
   const auto [starts, total] = scan(linear, length);
   static_cast<StreamImpl*>(starts)->throwError();
-  copyRun(regionOf(starts), 0, shaped, 0, length);
+  copyRun(regionOf(starts), shaped, length);
   return onlyElementOf(total);
 }
 

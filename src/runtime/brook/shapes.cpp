@@ -4,6 +4,7 @@
 
 #include "runtime/brook/settings.h"
 #include "runtime/brook/transfer.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -21,16 +22,15 @@ std::string differenceOf(Call& call, const Argument& argument, const Argument& l
                      call.nameOf(leading), leading.region.shapeText());
 }
 
-void resize(Call& call, Argument& input, const Region& wanted) {
-  input.isResized = true;
-  if (input.region.isEmpty()) call.substituteZero(input);
+}  // namespace
+
+void substituteResized(Call& call, Argument& input, const Region& wanted) {
   if (isOneRowOf(input.region, wanted)) return;
+  profile::tookSlowPath("an input is resized through the host, as this engine needs");
   const Region resized = call.temporary(input.region, wanted.rank(), wanted.shape);
   resample(input.region, resized);
   input.region = resized;
 }
-
-}  // namespace
 
 bool isAddressedByPixel(const Argument& argument, const Argument& leading) {
   return leading.role == Role::Output && (argument.role == Role::Input || argument.role == Role::Output);
@@ -49,8 +49,10 @@ void matchShape(Call& call, Argument& argument, const Argument& leading) {
     return;
   }
   const bool isResizable = call.toleratesShapes || (own.rank() == wanted.rank() && !own.isEmpty());
-  if (argument.role == Role::Input && isResizable && settings::permitsResizing()) return resize(call, argument, wanted);
-  throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{}", differenceOf(call, argument, leading));
+  if (argument.role != Role::Input || !isResizable || !settings::permitsResizing())
+    throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{}", differenceOf(call, argument, leading));
+  argument.isResized = true;
+  if (own.isEmpty()) call.substituteZero(argument);
 }
 
 void repeatRow(Surface& surface, const Extent& shape) {

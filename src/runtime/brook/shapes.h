@@ -8,8 +8,12 @@ namespace brcc::runtime {
 /// Whether each thread has one element of the argument, at its own pixel.
 bool isAddressedByPixel(const Argument& argument, const Argument& leading);
 
-/// Cuts a larger output down, and resizes an input; a single row is left for `repeatRow`. Throws if neither serves.
+/// Cuts a larger output down, or marks an input as resized. Throws if neither serves.
 void matchShape(Call& call, Argument& argument, const Argument& leading);
+
+/// For a shader that cannot be edited: makes a resized copy stand in for an input. A single row is left for
+/// `repeatRow`.
+void substituteResized(Call& call, Argument& input, const Region& wanted);
 
 /// Makes every row of a surface its first.
 void repeatRow(Surface& surface, const Extent& shape);

@@ -4,6 +4,7 @@
 
 #include "runtime/brook/source_threads.h"
 #include "runtime/device/element.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -97,7 +98,9 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
                      ? surface.storage->buffer(0).hostData() + surface.first * type.hostSize
                      : (argument.isWritten() ? outputs : inputs).emplace_back(surface, declared, span).data();
   }
+  const profile::Clock::time_point start = profile::Clock::now();
   runThreads(*entry, arguments.data(), domain, factor);
+  if (profile::isOn()) profile::record(profile::Activity::Launch, call.descriptor().kernelName(), start);
   for (JoinedFields& output : outputs) output.writeBack();
 }
 

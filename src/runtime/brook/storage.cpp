@@ -14,11 +14,10 @@ bool needsTranslation(const device::DeviceInfo& device, unsigned rank, const Ext
   return rank > 2 || shape[0] > device.maxWidth;
 }
 
-/// It depends on the count alone, so that streams of one shape line up, and never falls as the count rises.
-std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t count) {
-  constexpr std::size_t usualWidth = 4096;
-  const std::size_t needed = std::bit_ceil((count - 1) / device.maxHeight + 1);
-  return std::min({std::max(usualWidth, needed), count, std::size_t{device.maxWidth}});
+Surface foldedRun(const Region& region, std::uint32_t count) {
+  const std::uint32_t width = translatedWidth(region.storage->device().info(), count);
+  const std::uint32_t height = (count - 1) / width + 1;
+  return {region.storage, region.first(), width, height, width, width * height - count, region.shape, true};
 }
 
 std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes, bool isScratch) {
@@ -34,9 +33,15 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
 
 }  // namespace
 
+std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t count) {
+  constexpr std::size_t leastWidth = 2, usualWidth = 4096;
+  const std::size_t needed = (count - 1) / device.maxHeight + 1;
+  return std::bit_ceil(std::max(std::clamp(count, leastWidth, usualWidth), needed));
+}
+
 device::View Surface::view(unsigned field) const {
   const device::Format format = storage->type().fields[field].format;
-  return {&storage->buffer(field), first * format.bytes(), width, height, pitch, format};
+  return {&storage->buffer(field), first * format.bytes(), width, height, pitch, format, missing};
 }
 
 std::size_t Region::first() const { return linearIndex(offset, storage->shape()); }
@@ -53,27 +58,28 @@ bool Region::overlaps(const Region& other) const {
 bool Region::isTranslated() const { return needsTranslation(storage->device().info(), rank(), shape); }
 
 Surface Region::surface() const {
-  if (!isTranslated())
-    return {storage, first(), shape[0], shape[1], shape[1] == 1 ? shape[0] : storage->shape()[0], shape, false};
-  const std::size_t count = countOf(shape);
-  const std::uint32_t width = translatedWidth(storage->device().info(), count);
-  return {storage, first(), width, static_cast<std::uint32_t>((count - 1) / width + 1), width, shape, true};
+  if (isTranslated()) return foldedRun(*this, countOf(shape));
+  return {storage, first(), shape[0], shape[1], shape[1] == 1 ? shape[0] : storage->shape()[0], 0, shape};
 }
+
+Surface Region::asOneRow() const {
+  const std::uint32_t span = linearIndex(difference(shape, unitShape), storage->shape()) + 1;
+  return {storage, first(), span, 1, span, 0, shape};
+}
+
+Surface Region::folded() const { return foldedRun(*this, asOneRow().width); }
 
 Storage::Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch)
     : device_(device), type_(std::move(type)), rank_(rank), shape_(shape) {
   const device::DeviceInfo& info = device.info();
-  std::size_t count = countOf(shape);
+  const std::size_t count = countOf(shape);
   if (rank == 2 ? shape[0] > info.maxWidth || shape[1] > info.maxHeight
                 : count > std::uint64_t{info.maxWidth} * info.maxHeight)
     throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "the size {} is beyond the {} engine's limit of {} x {}",
                   toText(shape, rank), info.engine, info.maxWidth, info.maxHeight);
-  // The last row of a translated surface is whole, wherever in the storage its region ends.
-  const bool isPadded = count != 0 && needsTranslation(info, rank, shape);
-  if (isPadded) count += translatedWidth(info, count);
   buffers_.reserve(type_.fields.size());
   for (const Field& field : type_.fields)
-    buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch && !isPadded).release());
+    buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch).release());
 }
 
 void Storage::wait() const {

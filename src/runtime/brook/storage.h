@@ -19,12 +19,16 @@ struct Surface {
   Storage* storage = nullptr;
   std::size_t first = 0;  ///< The element at (0, 0).
   std::uint32_t width = 0, height = 0, pitch = 0;
-  Extent shape{};  ///< What the kernel takes the stream's size to be.
+  std::uint32_t missing = 0;  ///< From the last row.
+  Extent shape{};             ///< What the kernel takes the stream's size to be.
   /// Whether element i is at (i % width, i / width) instead of at its own x and y.
   bool isTranslated = false;
 
   device::View view(unsigned field) const;
 };
+
+/// The length of the rows that `count` elements are folded into: a power of two, which engines need not divide by.
+std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t count);
 
 /// A box of elements in a storage: a stream or a sub-stream.
 struct Region {
@@ -37,10 +41,14 @@ struct Region {
   bool isEmpty() const { return countOf(shape) == 0; }
   bool isUnbroken() const;
   bool overlaps(const Region& other) const;
-  /// Whether `surface` may be called.
+  /// Whether `surface` holds the elements, and does not only say how they would be laid out.
   bool hasSurface() const { return rank() <= 2 || isUnbroken(); }
   bool isTranslated() const;
   Surface surface() const;
+  /// These hold all from the first element to the last, with what lies between, so an index needs the storage's
+  /// strides.
+  Surface asOneRow() const;
+  Surface folded() const;
   std::string shapeText() const { return toText(shape, rank()); }
   Region part(const Extent& from, const Extent& size) const { return {storage, sum(offset, from), size}; }
   bool operator==(const Region&) const = default;

@@ -52,7 +52,8 @@ public:
   std::unique_ptr<brcc::runtime::Storage> storage;  ///< Null in a sub-stream.
   std::optional<brook::StreamData> parent;
   brcc::runtime::Region elements;
-  std::uint32_t threads = 0;  ///< From `execDomain`; 0 if not set.
+  std::uint32_t threads = 0;     ///< From `execDomain`; 0 if not set.
+  bool isFoldedInOrder = false;  ///< Whatever the reduction allows.
   brcc::runtime::ErrorLog errors;
   std::atomic<unsigned> damageNoted = 0;  ///< The storage's `damageCount`.
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/brook/struct_transfer.h"
+
 namespace brcc::runtime {
 namespace {
 
@@ -49,6 +51,8 @@ void transferWithHost(Storage& storage, const Side& source, const Side& target, 
   }
 }
 
+}  // namespace
+
 void startUpload(const void* source, const Region& target, unsigned field) {
   Storage& storage = *target.storage;
   transferWithHost(storage, hostSideOf(target), sideOf(target), target.shape, fieldBytes(target, field),
@@ -61,29 +65,10 @@ void startDownload(const Region& source, void* target, unsigned field) {
                    [&](const auto& part) { return storage.device().download(storage.buffer(field), target, part); });
 }
 
-/// The device cannot follow damage through the host, so it stops here.
 void finishIntact(Storage& storage) {
   storage.wait();
   if (storage.collectDamage()) throw Failure(brook::BR_ERROR_KERNEL, "{}", storage.damage()->take());
 }
-
-/// Copies `count` elements of `bytes` each; `sourceOffset` gives the byte offset of the i-th.
-void copyElements(const std::byte* source, auto sourceOffset, std::byte* target, std::size_t targetStride,
-                  std::size_t count, std::size_t bytes) {
-  auto run = [&](auto size) {
-    for (std::size_t i = 0; i < count; ++i) std::memcpy(target + i * targetStride, source + sourceOffset(i), size);
-  };
-  // With a size that the compiler knows, each copy is one move.
-  if (bytes == 4) return run(std::integral_constant<std::size_t, 4>());
-  if (bytes == 16) return run(std::integral_constant<std::size_t, 16>());
-  run(bytes);
-}
-
-auto every(std::size_t stride) {
-  return [stride](std::size_t i) { return i * stride; };
-}
-
-}  // namespace
 
 void uploadField(const Bytes& source, const Region& target, unsigned field) {
   startUpload(source.data(), target, field);
@@ -98,34 +83,23 @@ Bytes downloadField(const Region& source, unsigned field) {
 }
 
 void upload(const void* source, const Region& target) {
-  const ElementType& type = target.storage->type();
-  if (type.isPacked()) return startUpload(source, target, 0);
-  const std::size_t count = countOf(target.shape);
-  Bytes packed;
-  for (unsigned field = 0; field < type.fields.size(); ++field) {
-    const std::size_t bytes = fieldBytes(target, field);
-    packed.resize(count * bytes);
-    copyElements(static_cast<const std::byte*>(source) + type.fields[field].hostOffset, every(type.hostSize),
-                 packed.data(), bytes, count, bytes);
-    uploadField(packed, target, field);
-  }
+  target.storage->type().isPacked() ? startUpload(source, target, 0) : uploadStructs(source, target);
 }
 
 void download(const Region& source, void* target) {
-  const ElementType& type = source.storage->type();
-  if (type.isPacked()) return startDownload(source, target, 0);
-  for (unsigned field = 0; field < type.fields.size(); ++field) {
-    const std::size_t bytes = fieldBytes(source, field);
-    copyElements(downloadField(source, field).data(), every(bytes),
-                 static_cast<std::byte*>(target) + type.fields[field].hostOffset, type.hostSize, countOf(source.shape),
-                 bytes);
-  }
+  source.storage->type().isPacked() ? startDownload(source, target, 0) : downloadStructs(source, target);
 }
 
 void copy(const Region& source, const Region& target) {
+  if (source == target) return;
   Storage &from = *source.storage, &to = *target.storage;
+  if (source.overlaps(target)) {
+    Storage between(from.device(), from.type(), from.rank(), source.shape, true);
+    copy(source, between.whole());
+    return copy(between.whole(), target);
+  }
   for (unsigned field = 0; field < from.type().fields.size(); ++field) {
-    if (&from.device() != &to.device() || source.overlaps(target)) {
+    if (&from.device() != &to.device()) {
       uploadField(downloadField(source, field), target, field);
       continue;
     }
@@ -137,35 +111,33 @@ void copy(const Region& source, const Region& target) {
   }
 }
 
-void copyRun(const Region& source, std::size_t from, const Region& target, std::size_t to, std::size_t count) {
-  for (unsigned field = 0; count != 0 && field < source.storage->type().fields.size(); ++field) {
-    const std::size_t bytes = fieldBytes(source, field);
-    const device::Transfer run{.rowBytes = count * bytes,
-                               .sourceOffset = (source.first() + from) * bytes,
-                               .targetOffset = (target.first() + to) * bytes};
-    const device::Ticket ticket =
-        source.storage->device().copy(source.storage->buffer(field), target.storage->buffer(field), run);
-    source.storage->track(ticket);
-    target.storage->track(ticket);
+void copyRows(const Rows& source, const Rows& target, std::size_t width, std::size_t height) {
+  Storage &from = *source.storage, &to = *target.storage;
+  for (unsigned field = 0; width != 0 && field < from.type().fields.size(); ++field) {
+    const std::size_t bytes = from.type().fields[field].format.bytes();
+    const device::Transfer rows{
+        width * bytes, height, source.first * bytes, source.pitch * bytes, target.first * bytes, target.pitch * bytes};
+    const device::Ticket ticket = from.device().copy(from.buffer(field), to.buffer(field), rows);
+    from.track(ticket);
+    to.track(ticket);
   }
+}
+
+void copyRun(const Region& source, const Region& target, std::size_t count) {
+  copyRows({source.storage, source.first(), 0}, {target.storage, target.first(), 0}, count, 1);
 }
 
 void resample(const Region& source, const Region& target) {
   auto scaled = [&](std::uint32_t index, unsigned dimension) {
     return static_cast<std::uint32_t>(std::uint64_t{index} * source.shape[dimension] / target.shape[dimension]);
   };
-  std::vector<std::uint32_t> columns(target.shape[0]);
-  for (std::uint32_t x = 0; x < columns.size(); ++x) columns[x] = scaled(x, 0);
-
   for (unsigned field = 0; field < source.storage->type().fields.size(); ++field) {
     const std::size_t bytes = fieldBytes(source, field);
     const Bytes from = downloadField(source, field);
     Bytes to(countOf(target.shape) * bytes);
-    forEachPosition(target.shape, 1, [&](const Extent& row) {
-      const Extent sourceRow = {0, scaled(row[1], 1), scaled(row[2], 2), scaled(row[3], 3)};
-      copyElements(
-          &from[linearIndex(sourceRow, source.shape) * bytes], [&](std::size_t x) { return columns[x] * bytes; },
-          &to[linearIndex(row, target.shape) * bytes], bytes, columns.size(), bytes);
+    forEachPosition(target.shape, 0, [&](const Extent& p) {
+      const Extent read = {scaled(p[0], 0), scaled(p[1], 1), scaled(p[2], 2), scaled(p[3], 3)};
+      std::memcpy(&to[linearIndex(p, target.shape) * bytes], &from[linearIndex(read, source.shape) * bytes], bytes);
     });
     uploadField(to, target, field);
   }

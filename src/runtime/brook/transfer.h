@@ -15,17 +15,35 @@ using Bytes = std::vector<std::byte>;
 void upload(const void* source, const Region& target);
 void download(const Region& source, void* target);
 
-/// The host's side holds one field of each element, without gaps. These wait, and throw if the storage is damaged.
+/// The host's side holds one field of each element, without gaps. If these throw, all work on the storage is over.
+void startUpload(const void* source, const Region& target, unsigned field);
+void startDownload(const Region& source, void* target, unsigned field);
+/// Waits, and throws if the storage is damaged: the device cannot follow damage through the host, so it stops here.
+void finishIntact(Storage& storage);
+
+/// These start the transfer and finish it.
 void uploadField(const Bytes& source, const Region& target, unsigned field);
 Bytes downloadField(const Region& source, unsigned field);
 
 /// The regions have one shape and type; they may overlap, or be on different devices.
 void copy(const Region& source, const Region& target);
 
-/// Copies `count` consecutive elements between unbroken regions of one type on one device, whatever their shapes.
-void copyRun(const Region& source, std::size_t from, const Region& target, std::size_t to, std::size_t count);
+/// Runs of elements at equal distances in a storage, whatever its shape.
+struct Rows {
+  Storage* storage;
+  std::size_t first;
+  std::uint32_t pitch;
 
-/// Repeats or skips elements in each dimension to fill the target's shape.
+  std::size_t startOf(std::size_t row) const { return first + row * pitch; }
+};
+
+/// The storages have one type and device.
+void copyRows(const Rows& source, const Rows& target, std::size_t width, std::size_t height);
+
+/// Copies the first `count` elements between unbroken regions of one type on one device, whatever their shapes.
+void copyRun(const Region& source, const Region& target, std::size_t count);
+
+/// Repeats or skips elements in each dimension to fill the target's shape, through the host.
 void resample(const Region& source, const Region& target);
 
 }  // namespace brcc::runtime

@@ -6,6 +6,7 @@
 
 #include "runtime/brook/map.h"
 #include "runtime/brook/services.h"
+#include "runtime/brook/technique.h"
 #include "runtime/brook/transfer.h"
 
 namespace brcc::runtime {
@@ -83,7 +84,7 @@ public:
   void handOver() const {
     StreamImpl& stream = *elements_.stream;
     stream.allocate(*threads_.device, type_, threads_.rank, shape_);
-    copyRun(packed_.impl()->region(), 0, stream.elements, 0, countOf(shape_));
+    copyRun(packed_.impl()->region(), stream.elements, countOf(shape_));
   }
 
 private:
@@ -97,8 +98,14 @@ private:
 /// Leaves the call's arguments, and every stream but the positions, as they were.
 void countPushes(Call& call, const brook::ArgumentInfo* info) {
   const std::vector<Argument> arguments(call.arguments().begin(), call.arguments().end());
-  for (Argument& argument : call.arguments())
-    if (argument.isWritten() && !argument.isVout) call.substituteCopy(argument);
+  // A kernel that reads its scatters stores to them while it counts, too.
+  const std::span<const brook::PassData> passes = call.descriptor().passes();
+  const bool storesToScatters = !passes.empty() && !passes.front().scatters.empty();
+  const bool isSource = runsAsSource(call.find(Role::Output)->region.storage->device());
+  for (Argument& argument : call.arguments()) {
+    const bool isStored = isSource || (argument.role == Role::Scatter && storesToScatters);
+    if (argument.isWritten() && !argument.isVout && isStored) call.substituteCopy(argument);
+  }
   call.isCountingPushes = true;
   runMap(call, info);
   call.isCountingPushes = false;

@@ -4,18 +4,24 @@
 #include <cstring>
 
 #include "runtime/brook/transfer.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 
-WrittenStreams::WrittenStreams(Call& call) : call_(call), targets_(call.memory()) {
+WrittenStreams::WrittenStreams(Call& call, const Domain& kept) : call_(call), targets_(call.memory()) {
   for (Argument& argument : call.arguments())
     if (argument.isWritten() && !argument.region.isEmpty()) targets_.push_back({&argument, argument.region});
   for (Target& target : targets_) {
     target.isShared = std::ranges::any_of(
         targets_, [&](const Target& other) { return &other != &target && other.elements.overlaps(target.elements); });
     if (!target.isShared) continue;
+    if (target.argument->role != Role::Scatter) {
+      profile::tookSlowPath("an output shares elements with another, so it is written apart and copied");
+      call.substituteCopy(*target.argument, kept);
+      continue;
+    }
+    profile::tookSlowPath("a scatter shares elements with another output, so the host merges them");
     call.substituteCopy(*target.argument);
-    if (target.argument->role != Role::Scatter) continue;
     for (unsigned field = 0; field < target.elements.storage->type().fields.size(); ++field)
       originals_[&target].push_back(downloadField(target.elements, field));
   }
@@ -29,7 +35,7 @@ void WrittenStreams::writeBack(const Domain& domain) {
   // A thread stores to its outputs last.
   for (const Target& target : targets_) {
     if (target.argument->role != Role::Output || target.argument->region == target.elements) continue;
-    copy(target.argument->region.part(domain.offset, domain.size), target.elements.part(domain.offset, domain.size));
+    copy(target.argument->partIn(domain), target.elements.part(domain.offset, domain.size));
   }
 }
 

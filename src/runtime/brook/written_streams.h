@@ -11,8 +11,9 @@ namespace brcc::runtime {
 /// that they are distinct: some run once for each scatter, and others see copies of them.
 class WrittenStreams {
 public:
-  /// Substitutes copies for those that overlap. The arguments have their final shapes.
-  explicit WrittenStreams(Call& call);
+  /// Substitutes copies for those that overlap; that of an output holds only the part that is `kept`. The arguments
+  /// have their final shapes.
+  WrittenStreams(Call& call, const Domain& kept);
 
   /// Brings what the shaders stored in stand-ins to the streams. Where two outputs share an element, the later wins;
   /// where a scatter changed an element that something else wrote too, the stream gets an error.

@@ -61,6 +61,7 @@ const brook::KernelDesc& maskedForm(const brook::KernelDesc& kernel, int firstAr
     auto masked = std::make_unique<brook::KernelDesc>(kernel);
     brook::KernelDescData& data = *masked->getData();
     data.masked = nullptr;
+    data.direct.reset();
     for (std::optional<brook::TechniqueData>* technique : {&data.plain, &data.translated})
       if (*technique) addMask(**technique, firstArgument, firstArgument + 1);
     derived.kernel = std::move(masked);

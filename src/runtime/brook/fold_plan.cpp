@@ -1,0 +1,62 @@
+#include "runtime/brook/fold_plan.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brcc::runtime {
+namespace {
+
+// A thread folds between these many elements: enough to make launches few, and few enough to keep rounding small.
+constexpr std::uint32_t shortestFold = 64;
+constexpr std::uint32_t longestFold = 256;
+
+/// What suits a kind of device.
+struct Tastes {
+  /// Of a row of threads. A CPU reads memory in order if it runs a whole row at once, and with AVX2 it runs 32.
+  std::uint32_t leastWidth, usualWidth;
+  /// A longer line is worth interleaving.
+  std::uint32_t longestPlainLine;
+  /// The neighbours that a thread folds, where there are many threads.
+  std::uint32_t neighbours;
+  /// The long rows that a thread walks down. A CPU fetches ahead in only so many.
+  std::uint32_t mostLongRows;
+};
+constexpr Tastes cpuTastes{16, 32, longestSerialFold, 4, 16}, gpuTastes{8, 256, 31, longestFixedFold, longestFold};
+
+/// Blocks of about `wantedFold` rows, which leave little to carry over.
+FoldStep inBlocks(std::uint32_t length, std::uint32_t wantedFold, std::uint32_t interleave = 1) {
+  const std::uint32_t rows = length / interleave;
+  const std::uint32_t blocks = (rows - 1) / wantedFold + 1;
+  return {blocks, rows / blocks, interleave};
+}
+
+/// Blocks of exactly `fold` rows, or of a few less if those leave nothing over.
+FoldStep inShortBlocks(std::uint32_t length, std::uint32_t fold) {
+  for (std::uint32_t divisor = fold; divisor > fold / 2; --divisor)
+    if (length % divisor == 0) return {length / divisor, divisor, 1};
+  return {length / fold, fold, 1};
+}
+
+}  // namespace
+
+FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle) {
+  const Tastes& tastes = device.isGpu ? gpuTastes : cpuTastes;
+  const std::size_t perThread = lines.count() / device.parallelThreads;
+  const bool isLarge = perThread != 0;
+  const std::uint32_t wantedFold = std::clamp<std::size_t>(perThread, shortestFold, longestFold);
+
+  const std::uint32_t fittingWidth = std::bit_floor(lines.length * lines.width / wantedFold);
+  const std::uint32_t rowWidth = std::clamp(fittingWidth, tastes.leastWidth, tastes.usualWidth);
+  const std::uint32_t interleave = rowWidth / std::bit_floor(lines.width);
+  if (mayShuffle && interleave > 1 && lines.length > (isLarge ? tastes.longestPlainLine : longestSerialFold))
+    return inBlocks(lines.length, wantedFold, interleave);
+
+  const bool hasLongRows = lines.width > longestFold;
+  if (isLarge && hasLongRows && lines.length > tastes.mostLongRows && tastes.mostLongRows < wantedFold)
+    return inShortBlocks(lines.length, tastes.mostLongRows);
+  if (lines.length <= longestSerialFold) return {1, lines.length, 1};
+  return isLarge && lines.width == 1 ? inShortBlocks(lines.length, tastes.neighbours)
+                                     : inBlocks(lines.length, wantedFold);
+}
+
+}  // namespace brcc::runtime

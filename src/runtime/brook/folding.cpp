@@ -1,0 +1,222 @@
+#include "runtime/brook/folding.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/brook/fold_plan.h"
+#include "runtime/brook/launch.h"
+#include "runtime/brook/technique.h"
+#include "runtime/brook/transfer.h"
+#include "runtime/device/profile.h"
+
+namespace brcc::runtime {
+namespace {
+
+/// A launch of fewer threads is not worth a shader of its own.
+constexpr std::size_t threadsWorthEditing = 1024;
+
+/// Where lines lie in a storage.
+struct Stored : Lines {
+  Rows slabStarts;
+  std::uint32_t rowPitch;  ///< From one element of a line to the next.
+
+  static Stored dense(const Region& run, const Lines& lines) {
+    return {lines, {run.storage, run.first(), lines.length * lines.width}, lines.width};
+  }
+};
+
+Surface rectangleOf(const Rows& rows, std::uint32_t width, std::uint32_t height) {
+  return {rows.storage, rows.first, width, height, height == 1 ? width : rows.pitch, 0, {width, height, 1, 1}};
+}
+
+/// Stubs that do not say have always had their elements shuffled in a reduction to one value, and in no long line else.
+bool mayShuffle(const Call& call, const Argument& input, const Argument& output) {
+  const Order order = input.stream->isFoldedInOrder ? Order::Kept : call.descriptor().order;
+  return order == Order::Unknown ? countOf(output.region.shape) == 1 : order == Order::Free;
+}
+
+class Folding {
+public:
+  Folding(Call& call, Argument& input, Argument& output)
+      : call_(call),
+        input_(input),
+        output_(output),
+        device_(input.region.storage->device()),
+        mayShuffle_(mayShuffle(call, input, output)) {}
+
+  void run(Region source, const Region& target, Extent factor) {
+    if (isSmallBlock(source, factor)) return fold(source.surface(), target.surface(), factor);
+    const bool isWholeRowsOrColumns = factor[0] == source.shape[0] || factor[0] == 1;
+    if (!source.isUnbroken() && !isWholeRowsOrColumns) {
+      profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
+      source = call_.copyOf(source);
+    }
+    while (factor != unitShape) {
+      Extent shape = source.shape;
+      const Stored lines = takeInnermost(source, shape, factor);
+      source = factor == unitShape ? target : call_.temporary(source, source.rank(), shape);
+      foldLines(lines, source);
+    }
+  }
+
+private:
+  /// A shader walks its block column by column.
+  bool isSmallBlock(const Region& source, const Extent& factor) const {
+    return !source.isTranslated() && factor[0] > 1 && factor[1] > 1 && countOf(factor) <= longestSerialFold &&
+           call_.descriptor().order != Order::Kept;
+  }
+
+  /// The innermost dimension that is to be folded, with those that continue its lines. Leaves the `shape` and the
+  /// `factor` that remain.
+  static Stored takeInnermost(const Region& source, Extent& shape, Extent& factor) {
+    unsigned axis = 0;
+    std::uint32_t width = 1, length = 1;
+    for (; factor[axis] == 1; ++axis) width *= shape[axis];
+    const unsigned firstAxis = axis;
+    do {
+      length *= factor[axis];
+      shape[axis] /= std::exchange(factor[axis], 1);
+    } while (shape[axis] == 1 && source.isUnbroken() && ++axis != maxRank);
+
+    Stored lines = Stored::dense(source, {static_cast<std::uint32_t>(countOf(shape) / width), length, width});
+    if (source.isUnbroken()) return lines;
+    const std::uint32_t pitch = source.storage->shape()[0];
+    lines.slabStarts.pitch = firstAxis == 0 ? pitch : length * pitch;
+    lines.rowPitch = firstAxis == 0 ? 1 : pitch;
+    return lines;
+  }
+
+  void foldLines(Stored lines, const Region& target) {
+    while (lines.length != 1) {
+      const FoldStep step = planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width);
+      const std::uint32_t carried = lines.length - step.folded();
+      const Lines left{lines.slabs, step.results() + carried, lines.width};
+      const Extent size{static_cast<std::uint32_t>(left.count()), 1, 1, 1};
+      const Stored next = Stored::dense(left.length == 1 ? target : call_.temporary(target, 1, size), left);
+      const bool foldsNeighbours = lines.rowPitch == 1 && step.interleave == 1;
+      foldsNeighbours ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
+      if (carried != 0) carry(lines, step, next);
+      lines = next;
+    }
+  }
+
+  void foldNeighbours(const Stored& lines, const FoldStep& step, const Stored& next) {
+    const bool isOneRun = lines.slabStarts.pitch == step.folded();
+    foldRectangle(lines.slabStarts, next.slabStarts, step.blocks * (isOneRun ? lines.slabs : 1),
+                  isOneRun ? 1 : lines.slabs, {step.fold, 1, 1, 1});
+  }
+
+  void foldColumns(const Stored& lines, const FoldStep& step, const Stored& next) {
+    const std::uint32_t width = step.interleave * lines.width;
+    const Extent factor{1, step.fold, 1, 1};
+    const std::uint32_t gap = lines.slabStarts.pitch - step.folded() * lines.rowPitch;
+    const std::uint32_t resultGap = next.slabStarts.pitch - step.results() * lines.width;
+    const std::uint32_t together = gap == 0 && resultGap == 0 ? lines.slabs : slabsInOneLaunch(lines, step, gap);
+    for (std::uint32_t slab = 0; slab < lines.slabs; slab += together) {
+      const std::uint32_t count = std::min(together, lines.slabs - slab);
+      const Rows source{lines.slabStarts.storage, lines.slabStarts.startOf(slab), step.interleave * lines.rowPitch};
+      const Rows target{next.slabStarts.storage, next.slabStarts.startOf(slab), width};
+      if (count == 1 || (gap == 0 && resultGap == 0)) {
+        foldRectangle(source, target, width, count * step.blocks, factor);
+      } else {
+        foldAcrossGaps(source, {target.storage, target.first, next.slabStarts.pitch}, width, count, step, gap);
+      }
+    }
+  }
+
+  /// Only the plain shader takes its pixel as it is.
+  bool canStepOverGaps() const {
+    const auto isTranslated = [](const Argument& gather) {
+      return gather.role == Role::Gather && gather.surface.isTranslated;
+    };
+    return canEditShaders(device_) && call_.descriptor().plain && std::ranges::none_of(call_.arguments(), isTranslated);
+  }
+
+  std::uint32_t slabsInOneLaunch(const Stored& lines, const FoldStep& step, std::uint32_t gap) const {
+    const device::DeviceInfo& device = device_.info();
+    const std::uint32_t width = step.interleave * lines.width;
+    if (!canStepOverGaps() || std::uint64_t{width} * step.blocks > device.maxWidth) return 1;
+    const std::uint32_t byWidth = (device.maxWidth - width) / gap + 1,
+                        byHeight = device.maxHeight / (step.blocks * step.fold);
+    return std::max(std::min(byWidth, byHeight), 1U);
+  }
+
+  /// The source's rows overlap, and each slab's threads read further to the right by the gaps before it.
+  void foldAcrossGaps(const Rows& source, const Rows& resultSlabs, std::uint32_t width, std::uint32_t slabs,
+                      const FoldStep& step, std::uint32_t gap) {
+    using enum il::Opcode;
+    using Term = ShaderEdit::Term;
+    ShaderEdit edit(call_.memory());
+    const Term column = edit.column(), row = edit.row();
+    const Term slab = edit.compute(UDiv, row, edit.constant(step.blocks));
+    const auto shiftedBy = [&](std::uint32_t each) {
+      return edit.compute(IAdd, column, edit.compute(IMul, slab, edit.constant(each)));
+    };
+    edit.setPixel(shiftedBy(gap), row);
+    const Term rowStart = edit.compute(IMul, row, edit.constant(width));
+    edit.writeAt(&output_ - call_.arguments().data(),
+                 edit.compute(IAdd, shiftedBy(resultSlabs.pitch - step.blocks * width), rowStart));
+    const Term one = edit.literal(1);
+    edit.fixFactor(one, edit.constant(step.fold));
+
+    input_.surface = rectangleOf(source, width + (slabs - 1) * gap, slabs * step.blocks * step.fold);
+    output_.surface = rectangleOf(resultSlabs, (slabs - 1) * resultSlabs.pitch + step.blocks * width, 1);
+    launchFold(call_, output_, {width, slabs * step.blocks, 1, 1}, {1, step.fold, 1, 1}, edit);
+  }
+
+  void carry(const Stored& lines, const FoldStep& step, const Stored& next) {
+    const std::uint32_t carried = lines.length - step.folded();
+    const Rows source{lines.slabStarts.storage, lines.slabStarts.first + step.folded() * lines.rowPitch,
+                      lines.slabStarts.pitch};
+    const Rows target{next.slabStarts.storage, next.slabStarts.first + step.results() * lines.width,
+                      next.slabStarts.pitch};
+    if (lines.rowPitch == lines.width) return copyRows(source, target, carried * lines.width, lines.slabs);
+    for (std::uint32_t slab = 0; slab < lines.slabs; ++slab) {
+      copyRows({source.storage, source.startOf(slab), lines.rowPitch},
+               {target.storage, target.startOf(slab), lines.width}, lines.width, carried);
+    }
+  }
+
+  /// Gives `width` by `height` results, in as many launches as the device's largest view makes necessary.
+  void foldRectangle(const Rows& source, const Rows& target, std::uint32_t width, std::uint32_t height,
+                     const Extent& factor) {
+    const std::uint32_t mostColumns = device_.info().maxWidth / factor[0],
+                        mostRows = device_.info().maxHeight / factor[1];
+    for (std::size_t y = 0; y < height; y += mostRows) {
+      for (std::size_t x = 0; x < width; x += mostColumns) {
+        const std::uint32_t columns = std::min<std::size_t>(mostColumns, width - x),
+                            rows = std::min<std::size_t>(mostRows, height - y);
+        const Rows from{source.storage, source.startOf(y * factor[1]) + x * factor[0], source.pitch};
+        const Rows to{target.storage, target.startOf(y) + x, target.pitch};
+        fold(rectangleOf(from, columns * factor[0], rows * factor[1]), rectangleOf(to, columns, rows), factor);
+      }
+    }
+  }
+
+  void fold(const Surface& source, const Surface& target, const Extent& factor) {
+    ShaderEdit edit(call_.memory());
+    if (factor[0] > 1 && std::max(factor[0], factor[1]) <= longestFixedFold &&
+        countOf(target.shape) >= threadsWorthEditing && canEditShaders(device_)) {
+      const ShaderEdit::Term width = edit.literal(factor[0]);
+      edit.fixFactor(width, edit.literal(factor[1]));
+    }
+    input_.surface = source;
+    output_.surface = target;
+    launchFold(call_, output_, target.shape, factor, edit);
+  }
+
+  Call& call_;
+  Argument& input_;
+  Argument& output_;
+  device::Device& device_;
+  bool mayShuffle_;
+};
+
+}  // namespace
+
+void foldBlocks(Call& call, Argument& input, Argument& output, const Extent& factor) {
+  if (factor == unitShape) return copy(input.region, output.region);
+  Folding(call, input, output).run(input.region, output.region, factor);
+}
+
+}  // namespace brcc::runtime

@@ -98,8 +98,9 @@ double differenceBetween(const signature::CompiledKernel& ours, const signature:
                          bool isTranslated) {
   std::vector<Data> mine = argumentsFor(ours.signature);
   std::vector<Data> other = mine;
-  harness::run(ours, mine, {"check", isTranslated});
-  harness::run(theirs, other, {"check", isTranslated});
+  const harness::Run how{"check", isTranslated ? harness::Technique::Translated : harness::Technique::RuntimesChoice};
+  harness::run(ours, mine, how);
+  harness::run(theirs, other, how);
   double largest = 0;
   for (std::size_t i = 0; i < mine.size(); ++i)
     largest = std::max(largest, differenceIn(ours.signature.parameters[i].element, mine[i], other[i]));

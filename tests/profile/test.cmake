@@ -35,7 +35,7 @@ else()
 endif()
 
 run(0 ${PROGRAM})
-reject("profile")
+reject("brook: profile")
 
 run(no/such/folder ${PROGRAM})
 expect("BRT_PROFILE: cannot write 'no/such/folder'")

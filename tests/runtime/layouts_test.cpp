@@ -26,7 +26,7 @@ Ints countingTo(unsigned count) {
 }
 
 template <class Kernel>
-Kernel over(Kernel kernel, Point start, const Point& end) {
+Kernel& over(Kernel& kernel, Point start, const Point& end) {
   Point size(4, 1);
   for (std::size_t d = 0; d < start.size(); ++d) size[d] = end[d] - start[d];
   start.resize(4);

@@ -26,37 +26,6 @@ Range rangeOfParameter(Parameter::Kind kind) {
   return {.least = 0};
 }
 
-Range combine(Op op, Range a, Range b) {
-  const bool isConstant = b.least == b.most;
-  const unsigned count = b.least & 31;
-  switch (op) {
-    case Op::IAdd: return unlessWrapped(a.least + b.least, a.most + b.most);
-    case Op::ISub: return unlessWrapped(a.least - b.most, a.most - b.least);
-    case Op::IMul: {
-      const auto [least, most] = std::minmax({a.least * b.least, a.least * b.most, a.most * b.least, a.most * b.most});
-      return unlessWrapped(least, most);
-    }
-    case Op::SMin: return {std::min(a.least, b.least), std::min(a.most, b.most)};
-    case Op::SMax: return {std::max(a.least, b.least), std::max(a.most, b.most)};
-    case Op::UMin:
-    case Op::And:
-      if (a.isNatural() && b.isNatural()) return {0, std::min(a.most, b.most)};
-      return a.isNatural() ? Range{0, a.most} : b.isNatural() ? Range{0, b.most} : Range{};
-    case Op::Or:
-    case Op::Xor:
-      if (!a.isNatural() || !b.isNatural()) return {};
-      return {0, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(a.most, b.most) + 1) - 1)};
-    case Op::Shl: return isConstant ? unlessWrapped(a.least << count, a.most << count) : Range{};
-    case Op::UShr:
-      if (!a.isNatural()) return isConstant ? unlessWrapped(0, ~0U >> count) : Range{};
-      [[fallthrough]];
-    case Op::SShr:
-      return isConstant ? Range{a.least >> count, a.most >> count}
-                        : Range{std::min<std::int64_t>(a.least, 0), std::max<std::int64_t>(a.most, 0)};
-    default: return {};
-  }
-}
-
 Range rangeAt(const Code& code, Value value, unsigned depth) {
   const Inst& inst = code.function[value];
   const auto of = [&](unsigned i) { return rangeAt(code, inst.args[i], depth + 1); };
@@ -165,6 +134,37 @@ std::optional<Value> decide(const Code& code, Editor& e, const Inst& inst) {
 }
 
 }  // namespace
+
+Range combine(Op op, Range a, Range b) {
+  const bool isConstant = b.least == b.most;
+  const unsigned count = b.least & 31;
+  switch (op) {
+    case Op::IAdd: return unlessWrapped(a.least + b.least, a.most + b.most);
+    case Op::ISub: return unlessWrapped(a.least - b.most, a.most - b.least);
+    case Op::IMul: {
+      const auto [least, most] = std::minmax({a.least * b.least, a.least * b.most, a.most * b.least, a.most * b.most});
+      return unlessWrapped(least, most);
+    }
+    case Op::SMin: return {std::min(a.least, b.least), std::min(a.most, b.most)};
+    case Op::SMax: return {std::max(a.least, b.least), std::max(a.most, b.most)};
+    case Op::UMin:
+    case Op::And:
+      if (a.isNatural() && b.isNatural()) return {0, std::min(a.most, b.most)};
+      return a.isNatural() ? Range{0, a.most} : b.isNatural() ? Range{0, b.most} : Range{};
+    case Op::Or:
+    case Op::Xor:
+      if (!a.isNatural() || !b.isNatural()) return {};
+      return {0, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(a.most, b.most) + 1) - 1)};
+    case Op::Shl: return isConstant ? unlessWrapped(a.least << count, a.most << count) : Range{};
+    case Op::UShr:
+      if (!a.isNatural()) return isConstant ? unlessWrapped(0, ~0U >> count) : Range{};
+      [[fallthrough]];
+    case Op::SShr:
+      return isConstant ? Range{a.least >> count, a.most >> count}
+                        : Range{std::min<std::int64_t>(a.least, 0), std::max<std::int64_t>(a.most, 0)};
+    default: return {};
+  }
+}
 
 Range rangeOf(const Code& code, Value value) { return rangeAt(code, value, 0); }
 

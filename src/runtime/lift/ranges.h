@@ -16,6 +16,9 @@ struct Range {
   bool isNatural() const { return least >= 0; }
 };
 
+/// Of an operation on two integers.
+Range combine(ir::Op op, Range a, Range b);
+
 Range rangeOf(const Code& code, ir::Value value);
 
 /// How many of the lowest bits are sure to be 0.

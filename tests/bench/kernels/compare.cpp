@@ -26,7 +26,10 @@ Times bestTimes(Trial& trial, Peer& peer, bool withOneCore) {
   const int times = std::ceil(roundSeconds / slower);
   Times best;
   for (int round = 0; round < rounds; ++round) {
+    // A GPU takes most of a millisecond to change from one side's context to the other's.
+    if (peer.gpuName() != nullptr) trial.runPeer(1);
     best.peer = std::min(best.peer, secondsFor([&] { trial.runPeer(times); }) / times);
+    if (peer.gpuName() != nullptr) trial.runBrook(1);
     best.brook = std::min(best.brook, secondsFor([&] { trial.runBrook(times); }) / times);
     if (!withOneCore) continue;
     peer.useOneCore(true);

@@ -43,6 +43,10 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
 }  // namespace
 
 std::vector<std::string> run(device::Device& device, const Job& job) {
+  return run(device, *device.load(job.il, {}), job);
+}
+
+std::vector<std::string> run(device::Device& device, device::Program& program, const Job& job) {
   std::vector<std::unique_ptr<device::Buffer>> buffers;
   const auto viewOf = [&](Stream stream) {
     stream.bytes.resize(std::max<std::size_t>(stream.size(), 1));
@@ -61,8 +65,7 @@ std::vector<std::string> run(device::Device& device, const Job& job) {
   std::ranges::transform(job.outputs, std::back_inserter(outputs), viewOf);
   std::ranges::transform(job.uavs, std::back_inserter(uavs), viewOf);
   const std::vector<std::span<const device::ConstantSlot>> constants(job.constants.begin(), job.constants.end());
-  device.load(job.il, {})
-      ->launch({inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups, job.gridHeight, job.gridDepth,
+  program.launch({inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups, job.gridHeight, job.gridDepth,
                 uavs});
 
   std::vector<std::string> results;

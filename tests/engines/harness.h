@@ -51,6 +51,8 @@ struct Job {
 
 /// The whole buffer of each output, then of each UAV, and then that of `g[]`.
 std::vector<std::string> run(device::Device& device, const Job& job);
+/// With the shader loaded already.
+std::vector<std::string> run(device::Device& device, device::Program& program, const Job& job);
 
 /// The same from the check engine, whose reports are dropped.
 std::vector<std::string> interpret(const Job& job);

@@ -34,6 +34,42 @@ TEST(OpenClEngine, TiledShadersAgree) {
   }
 }
 
+TEST(OpenClEngine, KeepsTheClampsAndDivisionsThatALaterLaunchNeeds) {
+  constexpr std::uint32_t width = 100;
+  std::vector<std::uint32_t> squares(width);
+  for (std::uint32_t i = 0; i < width; ++i) squares[i] = i * i;
+  Job job{.il = R"(il_ps_2_0
+            dcl_input_position_interp(linear_noperspective) v0.xy__
+            dcl_output_generic o0
+            dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+            dcl_cb cb0[1]
+            ftoi r0.x, v0.x
+            iadd r0.x, r0.x, cb0[0].x
+            umod r1.x, r0.x, cb0[0].y
+            udiv r1.y, r0.x, cb0[0].y
+            imin r1.z, r0.x, cb0[0].z
+            itof r2.x, r1.x
+            sample_resource(0)_sampler(0) r3, r2.x000
+            mov r1.w, r3.x
+            mov o0, r1
+            end)",
+          .inputs = {{.format = {.lanes = 1}, .width = width, .bytes = bytesOf(squares)}},
+          .outputs = {{.width = width}},
+          .pixels = {0, 0, width, 1}};
+  const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
+  const auto program = device->load(job.il, {});
+  for (const device::ConstantSlot constants : {device::ConstantSlot{0, width, width},
+                                               {1, width + 1, width + 1},
+                                               {0, width - 1, width},
+                                               {0, width, width - 2},
+                                               {-1U, width, width},
+                                               {0, 0, width},
+                                               {0, 1000, 1000}}) {
+    job.constants = {{constants}};
+    EXPECT_TRUE(areEqual(run(*device, *program, job), interpret(job))) << testing::PrintToString(constants);
+  }
+}
+
 TEST(OpenClEngine, NamesTheLimitThatAKernelExceeds) {
   const auto device = openclWith([](opencl::Capabilities& limits) {
     limits.groupSize = 64;

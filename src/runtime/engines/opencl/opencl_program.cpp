@@ -92,6 +92,8 @@ public:
         query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), limits.device, CL_KERNEL_WORK_GROUP_SIZE));
   }
 
+  bool canRun(const device::Launch& launch) const { return translation_.assumptions.holdFor(launch); }
+
   Uses usesOf(const device::Launch& launch) const {
     Uses uses;
     uses.reserve(translation_.buffers.size());
@@ -164,9 +166,9 @@ private:
 
   static void bind(const lift::Memory& memory, const device::Launch& launch, Arguments& arguments) {
     if (memory.space == lift::Space::Constants) {
-      Words& words = arguments.constants.emplace_back();
-      for (const device::ConstantSlot& slot : lift::slotsOf(memory, launch))
-        words.insert(words.end(), slot.begin(), slot.end());
+      const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
+      const auto* words = reinterpret_cast<const std::uint32_t*>(slots.data());
+      arguments.constants.emplace_back(words, words + slots.size_bytes() / sizeof *words);
       arguments.buffers.emplace_back();
       arguments.words.push_back(0);
       return;
@@ -221,15 +223,7 @@ public:
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     requireDriver();
-    const lift::Specialisation specialisation(shader_, launch);
-    const Placement placement = placementOf(shader_, hasLoops_, launch, session_.capabilities.info.parallelThreads);
-    Variant& variant = variants_->get(specialisation.key() + placement.key(), [&] {
-      const device::Clock::time_point start = device::Clock::now();
-      auto built = std::make_unique<Variant>(
-          session_, translate(shader_, specialisation, placement, session_.capabilities.dialect), shader_.groupSize);
-      label_.compiled(start);
-      return built;
-    });
+    Variant& variant = variantFor(launch);
     return session_.queue.submit(variant.usesOf(launch),
                                  [owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
                                    variant.run(arguments);
@@ -238,6 +232,24 @@ public:
   }
 
 private:
+  /// A large launch tries the code that was made for the first such launch, and else takes code that assumes nothing.
+  Variant& variantFor(const device::Launch& launch) {
+    const lift::Specialisation specialisation(shader_, launch);
+    const Placement placement = placementOf(shader_, hasLoops_, launch, session_.capabilities.info.parallelThreads);
+    const auto get = [&](const device::Launch* example) -> Variant& {
+      return variants_->get(specialisation.key() + placement.key() + (example != nullptr ? "+" : ""), [&] {
+        const device::Clock::time_point start = device::Clock::now();
+        auto built = std::make_unique<Variant>(
+            session_, translate(shader_, specialisation, placement, session_.capabilities.dialect, example),
+            shader_.groupSize);
+        label_.compiled(start);
+        return built;
+      });
+    };
+    Variant& first = get(placement.isLarge ? &launch : nullptr);
+    return first.canRun(launch) ? first : get(nullptr);
+  }
+
   Session& session_;
   device::Label label_;
   lift::Shader shader_;

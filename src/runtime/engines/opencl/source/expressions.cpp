@@ -26,8 +26,8 @@ std::string_view patternOf(Op op) {
     case Op::FMadZero: return "(({0} == 0.0f) | ({1} == 0.0f)) & isnan(fma({0}, {1}, {2})) ? {2} : fma({0}, {1}, {2})";
     case Op::SMulHigh: return "mul_hi((int){0}, (int){1})";
     case Op::UMulHigh: return "mul_hi({0}, {1})";
-    case Op::UDiv: return "{1} == 0 ? ~0u : {0} / max({1}, 1u)";
-    case Op::URem: return "{1} == 0 ? ~0u : {0} % max({1}, 1u)";
+    case Op::UDiv: return "{0} / max({1}, 1u) | ({1} == 0 ? ~0u : 0u)";
+    case Op::URem: return "{0} % max({1}, 1u) | ({1} == 0 ? ~0u : 0u)";
     case Op::SMin: return "min((int){0}, (int){1})";
     case Op::SMax: return "max((int){0}, (int){1})";
     case Op::UMin: return "min({0}, {1})";
@@ -106,6 +106,16 @@ std::string_view patternOf(const Inst& inst, const Dialect& dialect) {
   return patternOf(inst.op);
 }
 
+/// The operand of a maximum whose negative is the other.
+Value magnitudeTakenBy(const Function& function, const Inst& inst) {
+  for (unsigned i = 0; i < 2 && inst.op == Op::SMax; ++i) {
+    const Value other = inst.args[1 - i];
+    if (function.bitsOf(function.operandOf(other, Op::ISub)) == 0 && function[other].args[1] == inst.args[i])
+      return inst.args[i];
+  }
+  return noValue;
+}
+
 template <class Float>
 bool hasLiteral(Float value) {
   return std::isnormal(value) || value == 0;
@@ -133,6 +143,7 @@ std::string nameOf(const Function& function, Value value) {
 }
 
 std::string expressionOf(const Function& function, const Inst& inst, const Dialect& dialect) {
+  if (const Value value = magnitudeTakenBy(function, inst)) return fmt::format("abs((int){})", nameOf(function, value));
   const auto operand = [&](unsigned i) { return nameOf(function, inst.args[i]); };
   return fmt::format(fmt::runtime(patternOf(inst, dialect)), operand(0), operand(1), operand(2));
 }

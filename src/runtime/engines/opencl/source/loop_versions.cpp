@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "core/ir/copier.h"
+#include "runtime/engines/opencl/source/indices.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
@@ -103,31 +104,16 @@ private:
   Value otherOperand(Value value) const { return f_[value].args[1 - movingSide(value)]; }
   bool isCheck(Value value) const { return std::ranges::find(checks_, value) != checks_.end(); }
 
-  /// The operand of a commutative `op` that is not `known`.
-  Value partnerOf(Value known, Op op, Value value) const {
-    if (f_.operandOf(value, op, 0) == known) return f_[value].args[1];
-    return f_.operandOf(value, op, 1) == known ? f_[value].args[0] : noValue;
-  }
-
-  /// `umin(index, lastRow + (index & columnMask))` keeps the column of an index past the end of a folded stream.
-  struct RowClamp {
-    Value lastRow, columnMask;
-  };
-
-  std::optional<RowClamp> rowClampOf(Value value) const {
-    const Inst& limit = f_[otherOperand(value)];
-    if (f_[value].op != Op::UMin || limit.op != Op::IAdd) return std::nullopt;
-    const unsigned row = isInvariant(limit.args[0]) ? 0 : 1;
-    const RowClamp clamp{limit.args[row], partnerOf(movingOperand(value), Op::And, limit.args[1 - row])};
-    if (clamp.columnMask == noValue || !isInvariant(clamp.columnMask) || !isInvariant(clamp.lastRow))
-      return std::nullopt;
-    return clamp;
+  bool clampsRow(Value value) const {
+    const std::optional<RowClamp> clamp = rowClampOf(f_, value);
+    return clamp && clamp->index == movingOperand(value) && isInvariant(clamp->lastRow) &&
+           isInvariant(clamp->columnMask);
   }
 
   void classify(Value value) {
     const Inst& inst = f_[value];
     if (inst.operands().size() != 2 || !linear_.contains(movingOperand(value))) return;
-    if (!isInvariant(otherOperand(value)) && !rowClampOf(value)) return;
+    if (!isInvariant(otherOperand(value)) && !clampsRow(value)) return;
     switch (inst.op) {
       case Op::IAdd:
       case Op::ISub:
@@ -177,8 +163,8 @@ private:
 
   void requireIdle(Value check, Value index) {
     requireNatural(index);
-    if (!isInvariant(otherOperand(check))) {
-      const auto [lastRow, columnMask] = *rowClampOf(check);
+    if (const auto clamp = rowClampOf(f_, check); clamp && clampsRow(check)) {
+      const Value lastRow = clamp->lastRow, columnMask = clamp->columnMask;
       require(Op::IEq, e_.op(Op::And, columnMask, e_.op(Op::IAdd, columnMask, e_.i32(1))), e_.i32(0));
       requireNatural(e_.op(Op::Or, lastRow, columnMask));
       return require(Op::UGe, lastRow, e_.op(Op::And, index, e_.op(Op::Not, columnMask)));

@@ -229,10 +229,10 @@ Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::L
                       std::uint32_t parallelThreads) {
   const Grid area = areaOf(launch, shader.groupSize);
   const std::uint64_t threads = std::uint64_t{area.width} * area.height;
-  const bool isLarge = threads >= std::uint64_t{parallelThreads} * threadsPerTile;
   Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
   placement.isInPlace = sharesWrittenBuffer(launch);
   placement.isSparse = hasLoops && threads < parallelThreads;
+  placement.isLarge = threads >= std::uint64_t{parallelThreads} * threadsPerTile;
   std::uint32_t counts = launch.pixels.x | area.width;
   const auto note = [&](const device::View& view) {
     placement.hasOffsets |= view.byteOffset != 0;
@@ -241,7 +241,7 @@ Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::L
   for (const lift::InputUse& input : shader.inputs) note(launch.inputs[input.number]);
   for (const std::uint32_t output : shader.outputs) note(launch.outputs[output]);
   for (const lift::BufferUse& buffer : shader.buffers) note(lift::viewOf(buffer, launch));
-  if (!isLarge) return placement;
+  if (!placement.isLarge) return placement;
 
   placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;
   if (tilesOver(area.width, rowStep) >= minTiles) placement.tiling = Tiling::AlongRow;

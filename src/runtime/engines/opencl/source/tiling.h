@@ -24,10 +24,11 @@ struct Placement {
   bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
   bool isInPlace = false;          ///< A stream that is written shares its buffer with another.
   bool isSparse = false;           ///< The threads loop, and are too few to fill the device.
+  bool isLarge = false;            ///< They fill it several times.
 
   char key() const {
-    return static_cast<char>(static_cast<int>(tiling) << 4 | isSparse << 3 | isInPlace << 2 | mayPack << 1 |
-                             hasOffsets);
+    return static_cast<char>(static_cast<int>(tiling) << 5 | isLarge << 4 | isSparse << 3 | isInPlace << 2 |
+                             mayPack << 1 | hasOffsets);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/engines/opencl/source/indices.h"
 #include "runtime/engines/opencl/source/loop_versions.h"
 #include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/engines/opencl/source/wide_loads.h"
@@ -188,7 +189,20 @@ private:
     }
     if (spills()) printSpilledArrays();
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
+    printValueDeclarations();
     printBlock(Function::entry);
+  }
+
+  /// Clang leaves a scope that declares anything through a shared block and a flag, which stay in a loop with two
+  /// exits.
+  void printValueDeclarations() {
+    f_.walk(Function::entry, [&](Value value) {
+      const Inst& inst = f_[value];
+      if (inst.type != Type::Void) line("{} {};", typeName(inst.type), name(value));
+      const bool startsLoad = (inst.op == Op::Fetch || inst.op == Op::Load) && !siblings_[value].empty();
+      if (startsLoad && isVector(kernel_.memories[inst.imm]))
+        line("{} e{};", unitType(kernel_.memories[inst.imm]), value);
+    });
   }
 
   void printNested(BlockId block) {
@@ -211,7 +225,7 @@ private:
         case Op::Continue: line("continue;"); break;
         case Op::If: depth_ < maxNesting ? printIf(inst) : printIfAsJumps(inst); break;
         case Op::Loop: printLoop(inst.imm); break;
-        default: line("const {} {} = {};", typeName(inst.type), name(value), valueOf(inst));
+        default: line("{} = {};", name(value), valueOf(inst));
       }
     }
   }
@@ -268,8 +282,18 @@ private:
 
   bool isAlwaysValid(const Inst& access) const { return f_.isConstant(access.args[1]) && f_[access.args[1]].imm != 0; }
 
+  /// A constant that is added in 64 bits goes into the instruction, and the accesses of a run share one address. A
+  /// valid index is below 2^31, so the rest of the sum is exact as a signed number.
+  std::string indexOf(const Inst& access) const {
+    const Sum sum(f_, access.args[0]);
+    if (!kernel_.memories[access.imm].isStream() || sum.terms.empty() || sum.constant <= 0) return name(access.args[0]);
+    std::string terms;
+    for (const Value term : sum.terms) terms.append(terms.empty() ? "" : " + ").append(name(term));
+    return fmt::format("(int)({}) + {}l", terms, sum.constant);
+  }
+
   std::string elementOf(const Inst& access) const {
-    return fmt::format("{}[{}]", nameOf(kernel_.memories[access.imm]), name(access.args[0]));
+    return fmt::format("{}[{}]", nameOf(kernel_.memories[access.imm]), indexOf(access));
   }
 
   std::string channelOf(const Inst& access) const {
@@ -286,10 +310,9 @@ private:
     const auto guarded = [&](const std::string& read, std::string_view type) {
       return isAlwaysValid(first) ? read : fmt::format("{} ? {} : ({})0", name(first.args[1]), read, type);
     };
-    if (isVector(memory))
-      line("const {} e{} = {};", unitType(memory), loads[0], guarded(elementOf(first), unitType(memory)));
+    if (isVector(memory)) line("e{} = {};", loads[0], guarded(elementOf(first), unitType(memory)));
     for (const Value load : loads) {
-      line("const uint {} = {};", name(load),
+      line("{} = {};", name(load),
            isVector(memory) ? fmt::format("e{}.{}", loads[0], laneNames[f_[load].lane])
                             : guarded(channelOf(f_[load]), channelType(memory)));
     }
@@ -330,9 +353,10 @@ private:
 }  // namespace
 
 Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
-                      const Dialect& dialect) {
+                      const Dialect& dialect, const device::Launch* example) {
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
+  if (example != nullptr) translation.assumptions = Assumptions::makeFor(kernel, *example);
   translation.tiling = applyTiling(kernel, placement);
   if (placement.isSparse) splitGroups(kernel);
   translation.groupSize = kernel.groupSize;

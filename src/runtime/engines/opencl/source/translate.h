@@ -1,6 +1,7 @@
 // From a shader to OpenCL C 1.2.
 #pragma once
 
+#include "runtime/engines/opencl/source/assumptions.h"
 #include "runtime/engines/opencl/source/expressions.h"
 #include "runtime/engines/opencl/source/prelude.h"
 #include "runtime/engines/opencl/source/tiling.h"
@@ -24,6 +25,7 @@ struct Translation {
   std::vector<lift::Memory> buffers;
   std::vector<lift::Parameter> parameters;
   Prelude prelude;
+  Assumptions assumptions;
   Tiling tiling = Tiling::Single;
   Registers registers = Registers::Usual;
   std::uint32_t groupSize = 0;    ///< Of a compute shader: the work-items of a group, which divide the shader's.
@@ -39,7 +41,8 @@ struct Translation {
   std::size_t wordCount() const { return parameters.size() + 2 + (hasOffsets ? buffers.size() : 0); }
 };
 
+/// With an `example`, the result runs only the launches that its assumptions hold for.
 Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
-                      const Dialect& dialect);
+                      const Dialect& dialect, const device::Launch* example = nullptr);
 
 }  // namespace brcc::opencl

@@ -5,7 +5,9 @@
 #include <map>
 
 #include "core/ir/editor.h"
+#include "runtime/engines/opencl/source/indices.h"
 #include "runtime/lift/shapes.h"
+#include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
 namespace {
@@ -20,24 +22,20 @@ constexpr unsigned maxVectorBytes = 16;
 constexpr std::uint32_t minRunLength = 4;
 /// A longer one is read in parts, so that few words wait in registers.
 constexpr unsigned maxRunBytes = 64;
-/// Only the terms near the top of a sum are told apart.
-constexpr unsigned maxSumDepth = 4;
 
-/// An index as a sum of values and a constant.
-struct Sum {
-  std::vector<Value> terms;
-  std::uint32_t constant = 0;
-
-  void add(const Function& function, Value value, unsigned depth = 0) {
-    if (const auto bits = function.bitsOf(value)) {
-      constant += *bits;
-    } else if (function[value].op == Op::IAdd && depth < maxSumDepth) {
-      for (const Value operand : function[value].operands()) add(function, operand, depth + 1);
-    } else {
-      terms.insert(std::ranges::upper_bound(terms, value), value);
-    }
+/// By value: whether it is made from what a load gave.
+std::vector<bool> findLoadedValues(const Function& function) {
+  std::vector<bool> isLoaded(function.insts.size()), holdsLoaded(function.variables.size());
+  for (bool changed = true; std::exchange(changed, false);) {
+    function.walk(Function::entry, [&](Value value) {
+      const Inst& inst = function[value];
+      isLoaded[value] = lift::namesMemory(inst.op) || (inst.op == Op::Get && holdsLoaded[inst.imm]) ||
+                        std::ranges::any_of(inst.operands(), [&](Value operand) { return isLoaded[operand]; });
+      if (inst.op == Op::Set && isLoaded[value] && !holdsLoaded[inst.imm]) holdsLoaded[inst.imm] = changed = true;
+    });
   }
-};
+  return isLoaded;
+}
 
 /// Consecutive elements that are all read if one is.
 struct Run {
@@ -82,9 +80,8 @@ private:
       if (jumps) addRuns(std::exchange(families, {}));
       mayJump |= jumps;
       if (inst.op != Op::Fetch || !mayWiden(inst)) continue;
-      Sum index;
-      index.add(f_, inst.args[0]);
-      families[{inst.imm, index.terms}][static_cast<std::int32_t>(index.constant)].push_back(value);
+      const Sum index(f_, inst.args[0]);
+      families[{inst.imm, index.terms}][index.constant].push_back(value);
     }
     addRuns(families);
     return mayJump;
@@ -109,9 +106,15 @@ private:
     }
   }
 
-  /// Whether neighbouring threads read runs that do not overlap.
+  /// Whether neighbouring threads read runs that do not overlap. Runs whose starts are looked up, as the rows of a
+  /// sparse matrix are, tend to be short and to share lines, or else long in only a few threads; shifting them costs
+  /// more.
   bool isSpreadOut(Value index) {
-    if (!shapes_) shapes_ = lift::findShapes(kernel_, lift::Axis::Columns, 1);
+    if (!shapes_) {
+      shapes_ = lift::findShapes(kernel_, lift::Axis::Columns, 1);
+      isLoaded_ = findLoadedValues(f_);
+    }
+    if (isLoaded_[index]) return false;
     const lift::Shape shape = (*shapes_)[index];
     return shape.isVarying || std::abs(shape.stride) >= static_cast<std::int32_t>(minRunLength);
   }
@@ -182,9 +185,8 @@ private:
       for (unsigned i = 0; i < f_[value].blockCount(); ++i) rebuild(f_[value].imm + i);
       e_.appendTo(block);
       if (const auto place = places_.find(value); place != places_.end()) {
-        // The load becomes a copy, so that its users stay as they are.
-        const Inst copy{.op = Op::Or, .type = Type::I32, .args = {extract(f_[value], place->second), e_.i32(0)}};
-        f_[value] = copy;
+        const Value extracted = extract(f_[value], place->second);
+        f_[value] = copyOf(f_, extracted);
       }
       f_.blocks[block].push_back(value);
     }
@@ -194,6 +196,7 @@ private:
   Editor e_;
   Function& f_;
   std::optional<lift::Shapes> shapes_;
+  std::vector<bool> isLoaded_;
   std::vector<Run> runs_;
   std::unordered_map<Value, Place> places_;
 };

@@ -1,0 +1,127 @@
+#include "runtime/engines/opencl/source/assumptions.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/engines/opencl/source/indices.h"
+#include "runtime/lift/ranges.h"
+
+namespace brcc::opencl {
+namespace {
+
+using namespace ir;
+using lift::Range;
+
+Range exactly(std::uint32_t bits) { return {static_cast<std::int32_t>(bits), static_cast<std::int32_t>(bits)}; }
+Range counting(std::int64_t first, std::int64_t count) { return {first, first + count - 1}; }
+bool isExact(Range range) { return range.least == range.most; }
+
+Range rangeOf(device::Channel channel) {
+  switch (channel) {
+    case device::Channel::UInt8: return counting(0, 1 << 8);
+    case device::Channel::UInt16: return counting(0, 1 << 16);
+    default: return {};
+  }
+}
+
+}  // namespace
+
+/// The range of each integer over all the threads of a launch, whichever paths they take.
+class Assumptions::Analysis {
+public:
+  Analysis(const lift::Kernel& kernel, const device::Launch& launch)
+      : kernel_(kernel), f_(kernel.function), launch_(launch), ranges_(f_.insts.size()) {
+    f_.walk(Function::entry, [&](Value value) {
+      if (f_[value].type == Type::I32) ranges_[value] = compute(value);
+    });
+  }
+
+  /// Whether all threads give it the same operands.
+  bool isInvariant(Value value) const { return isExact(of(f_[value].args[0])) && isExact(of(f_[value].args[1])); }
+
+  Outcome outcomeOf(Value value) const {
+    using enum Outcome;
+    const Inst& inst = f_[value];
+    if (inst.operands().size() != 2 || f_[inst.args[0]].type != Type::I32) return Unknown;
+    const Range a = of(inst.args[0]), b = of(inst.args[1]);
+    const bool areNatural = a.isNatural() && b.isNatural(), isBelow = areNatural && a.most < b.least;
+    const Outcome smaller = a.most <= b.least ? First : b.most <= a.least ? Second : Unknown;
+    switch (inst.op) {
+      case Op::SMin: return smaller;
+      case Op::SMax: return a.least >= b.most ? First : b.least >= a.most ? Second : Unknown;
+      case Op::UMin:
+        if (const auto clamp = rowClampOf(f_, value); clamp && isIdle(*clamp))
+          return clamp->index == inst.args[0] ? First : Second;
+        return areNatural ? smaller : Unknown;
+      case Op::ULt: return isBelow ? True : Unknown;
+      case Op::URem: return isBelow ? First : Unknown;
+      case Op::UDiv: return isBelow ? Zero : Unknown;
+      default: return Unknown;
+    }
+  }
+
+private:
+  Range of(Value value) const { return f_.isConstant(value) ? exactly(f_[value].imm) : ranges_[value]; }
+
+  bool isIdle(const RowClamp& clamp) const {
+    const Range index = of(clamp.index), lastRow = of(clamp.lastRow), mask = of(clamp.columnMask);
+    return index.isNatural() && mask.isNatural() && isExact(mask) &&
+           std::has_single_bit<std::uint64_t>(mask.most + 1) && (index.most & ~mask.most) <= lastRow.least;
+  }
+
+  Range compute(Value value) const {
+    const Inst& inst = f_[value];
+    const device::Rectangle& pixels = launch_.pixels;
+    const Range a = of(inst.args[0]), b = of(inst.args[1]);
+    if (const Outcome outcome = outcomeOf(value); outcome == Outcome::First || outcome == Outcome::Second)
+      return outcome == Outcome::First ? a : b;
+    switch (inst.op) {
+      case Op::Parameter: return exactly(lift::valueOf(kernel_.parameters[inst.imm], launch_));
+      case Op::Pixel: return inst.lane == 0 ? counting(pixels.x, pixels.width) : counting(pixels.y, pixels.height);
+      case Op::ThreadInGroup: return counting(0, kernel_.groupSize);
+      case Op::Group: return counting(0, launch_.groups);
+      case Op::Fetch: return rangeOf(kernel_.memories[inst.imm].format.channel);
+      case Op::ToIndex: return b.isNatural() ? Range{0, b.most} : Range{};
+      case Op::URem: return b.least > 0 ? counting(0, b.most) : Range{};
+      case Op::UDiv: return a.isNatural() && b.least > 0 ? Range{a.least / b.most, a.most / b.least} : Range{};
+      default: return has(inst.op, Pure) && inst.operands().size() == 2 ? lift::combine(inst.op, a, b) : Range{};
+    }
+  }
+
+  const lift::Kernel& kernel_;
+  const Function& f_;
+  const device::Launch& launch_;
+  std::vector<Range> ranges_;
+};
+
+Assumptions Assumptions::makeFor(lift::Kernel& kernel, const device::Launch& launch) {
+  Assumptions assumptions;
+  assumptions.original_ = kernel;
+  const Analysis analysis(assumptions.original_, launch);
+  Function& f = kernel.function;
+  f.walk(Function::entry, [&](Value value) {
+    // The host computes what is the same for all threads anyway.
+    const Outcome outcome = analysis.outcomeOf(value);
+    if (outcome != Outcome::Unknown && !analysis.isInvariant(value)) assumptions.outcomes_.emplace_back(value, outcome);
+  });
+  if (assumptions.outcomes_.empty()) return {};
+
+  const Value zero = f.constant(Type::I32, 0), truth = f.constant(Type::Bool, 1);
+  for (const auto& [value, outcome] : assumptions.outcomes_) {
+    const Value result = outcome == Outcome::True   ? truth
+                         : outcome == Outcome::Zero ? zero
+                                                    : f[value].args[outcome == Outcome::Second];
+    f[value] = copyOf(f, result);
+  }
+  lift::tidy(kernel, "assume");
+  return assumptions;
+}
+
+bool Assumptions::holdFor(const device::Launch& launch) const {
+  if (outcomes_.empty()) return true;
+  const Analysis analysis(original_, launch);
+  return std::ranges::all_of(outcomes_,
+                             [&](const auto& made) { return analysis.outcomeOf(made.first) == made.second; });
+}
+
+}  // namespace brcc::opencl

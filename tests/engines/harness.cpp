@@ -65,8 +65,8 @@ std::vector<std::string> run(device::Device& device, device::Program& program, c
   std::ranges::transform(job.outputs, std::back_inserter(outputs), viewOf);
   std::ranges::transform(job.uavs, std::back_inserter(uavs), viewOf);
   const std::vector<std::span<const device::ConstantSlot>> constants(job.constants.begin(), job.constants.end());
-  program.launch({inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups, job.gridHeight, job.gridDepth,
-                uavs});
+  program.launch(
+      {inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups, job.gridHeight, job.gridDepth, uavs});
 
   std::vector<std::string> results;
   for (const auto& buffer : std::span(buffers).subspan(inputs.size())) {

@@ -55,7 +55,7 @@ public:
       if (kernel.kernel->isReduction) examineReduction(*kernel.kernel, result_.kernels.back().signature);
       if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
     }
-    if (options_.action != Action::Compile) return;
+    if (options_.action != Action::Compile || !options_.writesStubs) return;
 
     std::vector<stub::File> stubs =
         stub::generate(result_.kernels, result_.module, outline, host, options_.stubs, result_.sources, diagnostics_);

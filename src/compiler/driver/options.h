@@ -29,6 +29,7 @@ struct Options {
   stub::Options stubs;
   std::optional<bool> colour;
   bool replacesAnyFile = false;
+  bool writesStubs = true;  ///< False for a caller that binds the kernels by their signatures.
   bool keepsIl = false;
   bool translates = true;
   bool optimizes = true;

@@ -39,6 +39,11 @@ FoldStep inShortBlocks(std::uint32_t length, std::uint32_t fold) {
 
 }  // namespace
 
+FoldStep withShortLastBlock(const Lines& lines, const FoldStep& step) {
+  const std::uint32_t rows = lines.length / step.interleave, fold = (rows - 1) / step.blocks + 1;
+  return {(rows - 1) / fold + 1, fold, step.interleave};
+}
+
 FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle) {
   const Tastes& tastes = device.isGpu ? gpuTastes : cpuTastes;
   const std::size_t perThread = lines.count() / device.parallelThreads;

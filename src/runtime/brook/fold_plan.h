@@ -26,6 +26,9 @@ struct FoldStep {
   std::uint32_t folded() const { return results() * fold; }
 };
 
+/// As many rows in blocks of which the last is shorter, and also takes the elements that do not fill a row.
+FoldStep withShortLastBlock(const Lines& lines, const FoldStep& step);
+
 /// Only lines that `mayShuffle` are interleaved.
 FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle);
 

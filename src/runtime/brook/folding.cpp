@@ -20,6 +20,9 @@ struct Stored : Lines {
   Rows slabStarts;
   std::uint32_t rowPitch;  ///< From one element of a line to the next.
 
+  /// From the first element to the last, if each slab is unbroken.
+  std::size_t span() const { return std::size_t{slabs - 1} * slabStarts.pitch + length * width; }
+
   static Stored dense(const Region& run, const Lines& lines) {
     return {lines, {run.storage, run.first(), lines.length * lines.width}, lines.width};
   }
@@ -88,13 +91,19 @@ private:
 
   void foldLines(Stored lines, const Region& target) {
     while (lines.length != 1) {
-      const FoldStep step = planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width);
-      const std::uint32_t carried = lines.length - step.folded();
+      FoldStep step = planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width);
+      const bool isUneven = gainsByUnevenBlocks(lines, step);
+      if (isUneven) step = withShortLastBlock(lines, step);
+      const std::uint32_t carried = isUneven ? 0 : lines.length - step.folded();
       const Lines left{lines.slabs, step.results() + carried, lines.width};
       const Extent size{static_cast<std::uint32_t>(left.count()), 1, 1, 1};
       const Stored next = Stored::dense(left.length == 1 ? target : call_.temporary(target, 1, size), left);
       const bool foldsNeighbours = lines.rowPitch == 1 && step.interleave == 1;
-      foldsNeighbours ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
+      if (isUneven) {
+        foldUnevenBlocks(lines, step, next);
+      } else {
+        foldsNeighbours ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
+      }
       if (carried != 0) carry(lines, step, next);
       lines = next;
     }
@@ -162,6 +171,47 @@ private:
     input_.surface = rectangleOf(source, width + (slabs - 1) * gap, slabs * step.blocks * step.fold);
     output_.surface = rectangleOf(resultSlabs, (slabs - 1) * resultSlabs.pitch + step.blocks * width, 1);
     launchFold(call_, output_, {width, slabs * step.blocks, 1, 1}, {1, step.fold, 1, 1}, edit);
+  }
+
+  /// Through OpenCL a copy of what is left over costs as much as a launch, and threads that loop apart cost little.
+  bool gainsByUnevenBlocks(const Stored& lines, const FoldStep& step) const {
+    const device::DeviceInfo& device = device_.info();
+    const std::uint64_t width = step.interleave * lines.width;
+    return step.folded() != lines.length && device.engine == "opencl" && lines.rowPitch == lines.width && width > 1 &&
+           width * 2 * (step.fold + 1) <= device.maxWidth && lines.span() / width < device.maxHeight &&
+           canStepOverGaps();
+  }
+
+  /// A shader starts at the row that is its pixel's times its factor. The source's rows overlap, so for any factor
+  /// there is a pixel that starts where the thread must.
+  void foldUnevenBlocks(const Stored& lines, const FoldStep& step, const Stored& next) {
+    using enum il::Opcode;
+    using Term = ShaderEdit::Term;
+    const std::uint32_t width = step.interleave * lines.width;
+    ShaderEdit edit(call_.memory());
+    const auto with = [&](il::Opcode opcode, Term term, std::uint32_t value) {
+      return edit.compute(opcode, term, edit.constant(value));
+    };
+    const Term column = edit.column(), row = edit.row();
+    const Term slab = with(UDiv, row, step.blocks), block = with(UMod, row, step.blocks);
+    const Term inSlab = edit.compute(IAdd, column, with(IMul, block, step.fold * width));
+    const Term start = edit.compute(IAdd, inSlab, with(IMul, slab, lines.slabStarts.pitch));
+
+    const Term before = with(IMul, inSlab, -1U);
+    const Term rowsLeft = with(UDiv, with(IAdd, before, lines.length * lines.width + width - 1), width);
+    const Term isLast = with(UDiv, with(IAdd, block, 1), step.blocks);
+    const Term fold = edit.compute(UMin, rowsLeft, with(IAdd, isLast, step.fold));
+    const Term stride = with(IMul, fold, width), x = edit.compute(UMod, start, stride);
+    edit.setPixel(x, edit.compute(UDiv, start, stride));
+    edit.fixFactor(edit.literal(1), fold);
+
+    const std::uint32_t span = lines.span(), height = (span - 1) / width + 1;
+    input_.surface =
+        rectangleOf({lines.slabStarts.storage, lines.slabStarts.first, width}, (step.fold + 1) * width, height);
+    input_.surface.missing = (height + step.fold) * width - span;
+    output_.surface =
+        rectangleOf({next.slabStarts.storage, next.slabStarts.first, width}, width, lines.slabs * step.blocks);
+    launchFold(call_, output_, output_.surface.shape, {1, step.fold, 1, 1}, edit);
   }
 
   void carry(const Stored& lines, const FoldStep& step, const Stored& next) {

@@ -19,7 +19,7 @@ namespace {
 constexpr int rounds = 3;
 constexpr int launchesOfProduct = 100;  ///< As many as the examples time.
 constexpr int side = 8;                 ///< Of the block of the product that a thread computes.
-constexpr int bodiesPerThread = 8, bodiesPerTile = 64, bodies = 491520;
+constexpr int bodiesPerThread = 8, bodiesPerTile = 64, bodies = 245760;
 constexpr float softening = 50, timeStep = 0.005f;
 
 using In = const float4* __restrict__;

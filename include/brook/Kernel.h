@@ -38,6 +38,9 @@ public:
   void PushConstantBuffer(ConstImpl* constant, unsigned int rank, const unsigned int* dimensions);
 
   void run(const ArgumentInfo* info) const;
+  /// Gives each element of a reduction's result the fold of the input up to that place. With `first`, an element as
+  /// the host lays it out, the scan is exclusive and starts from that.
+  void scan(const void* first) const;
 
 private:
   Kernel(const Kernel&);

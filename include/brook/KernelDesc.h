@@ -65,6 +65,9 @@ public:
   Technique& addressTranslation();
   /// For devices without a Radeon's limits.
   Technique& direct();
+  /// Each group of its compute shaders works through a tile, whose length is a multiple of this. CONST_REDUCTIONFACTOR
+  /// is then the number of elements, the length of a tile, and whether a scan is exclusive.
+  Technique& tiled(unsigned int roundLength);
 
   TechniqueData* getData() const { return data_; }
 

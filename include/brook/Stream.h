@@ -14,6 +14,7 @@
 
 #include <vector>
 
+#include "Containers.h"
 #include "ErrorCodes.h"
 #include "Formats.h"
 #include "IndexedOps.h"
@@ -36,6 +37,39 @@ public:
   Stream(unsigned short rank, const unsigned int* dimensions, const char* binding = 0)
       : data_(rank, dimensions, Element().type, binding) {}
   explicit Stream(StreamImpl* stream) : data_(stream) {}
+  /// Has rank 0 and no elements, until another is assigned to it.
+  Stream() : data_(0) {}
+
+#if __cplusplus >= 201103L
+  using Shape = brook_detail::Shape;
+
+  template <class Integer, class = brook_detail::IfInteger<Integer>>
+  explicit Stream(Integer size) : Stream(Shape(size)) {}
+  /// As in `Stream<float> image({width, height})`.
+  explicit Stream(std::initializer_list<Shape::Size> sizes) : Stream(Shape(sizes)) {}
+  explicit Stream(const Shape& shape) : Stream(shape.rank(), shape.sizes()) {}
+
+  /// A stream whose elements are the caller's, which must outlive it. Each call sees them as they are, and has
+  /// changed them when it returns. The engine `cpu` works on them in place, unless they are structs.
+  static Stream wrap(T* elements, const Shape& shape) { return wrapped(elements, true, shape); }
+  /// It is an error to write to this one.
+  static Stream wrap(const T* elements, const Shape& shape) { return wrapped(elements, false, shape); }
+  template <class Container, class = brook_detail::IfHolds<Container, const T>>
+  static Stream wrap(Container&& elements) {
+    static_assert(brook_detail::isBorrowed<Container>(), "the elements would be gone before the stream");
+    return wrap(elements.data(), elements.size());
+  }
+
+  /// These take a `std::vector`, `std::array` or `std::span` of T. It is an error if its length is not `size()`.
+  template <class Container, class = brook_detail::IfHolds<const Container, const T>>
+  void read(const Container& source, const char* flags = nullptr) const {
+    if (data_.matchesLength(source.size(), BR_ERROR_READ)) data_.read(source.data(), flags);
+  }
+  template <class Container, class = brook_detail::IfHolds<Container, T>>
+  void write(Container&& target, const char* flags = nullptr) const {
+    if (data_.matchesLength(target.size(), BR_ERROR_WRITE)) data_.write(target.data(), flags);
+  }
+#endif
 
   /// Copies from the host. With the flag "async", `source` must stay as it is until isSync() or finish().
   void read(const void* source, const char* flags = 0) const { data_.read(source, flags); }
@@ -43,6 +77,7 @@ public:
   void write(void* target, const char* flags = 0) const { data_.write(target, flags); }
   /// Copies from a stream of the same shape, on any device.
   void assign(const Stream& source) const { data_.assign(source.data_); }
+  void fill(const T& value) const { data_.fill(&value); }
 
   /// The elements from `start` up to but not including `end`, as a stream that shares them. It may be empty.
   Stream domain(const unsigned int* start, const unsigned int* end) const { return data_.domain(start, end, 0); }
@@ -59,6 +94,11 @@ public:
   unsigned int rank() const { return data_.rank(); }
   /// The size along an axis, x first; 1 beyond the rank.
   unsigned int dimension(unsigned int axis) const { return data_.dimension(axis); }
+  std::vector<unsigned int> dimensions() const {
+    std::vector<unsigned int> sizes(rank());
+    for (unsigned int axis = 0; axis < sizes.size(); ++axis) sizes[axis] = dimension(axis);
+    return sizes;
+  }
   size_t size() const { return static_cast<size_t>(dimension(0)) * dimension(1) * dimension(2) * dimension(3); }
 
   /// Whether all work on the stream has finished.
@@ -89,6 +129,12 @@ private:
 
   Stream(const StreamData& data) : data_(data) {}
 
+#if __cplusplus >= 201103L
+  static Stream wrapped(const T* elements, bool isWritable, const Shape& shape) {
+    return StreamData(elements, isWritable, shape.rank(), shape.sizes(), Element().type);
+  }
+#endif
+
   Stream between(const int4& start, const int4& end, unsigned given) const {
     return data_.domain(reinterpret_cast<const unsigned*>(&start), reinterpret_cast<const unsigned*>(&end), given);
   }
@@ -107,5 +153,17 @@ template <class T>
 void streamWrite(const brook::Stream<T>& stream, void* target) {
   stream.write(target);
 }
+
+#if __cplusplus >= 201103L
+template <class T, class Container, class = brook_detail::IfHolds<const Container, const T>>
+void streamRead(const brook::Stream<T>& stream, const Container& source) {
+  stream.read(source);
+}
+
+template <class T, class Container, class = brook_detail::IfHolds<Container, T>>
+void streamWrite(const brook::Stream<T>& stream, Container&& target) {
+  stream.write(target);
+}
+#endif
 
 #endif

@@ -24,6 +24,9 @@ public:
   };
 
   StreamData(unsigned rank, const unsigned* dimensions, const ElementType& element, const char* binding);
+  /// Its elements are those at `memory`, at any address.
+  StreamData(const void* memory, bool isWritable, unsigned rank, const unsigned* dimensions,
+             const ElementType& element);
   explicit StreamData(StreamImpl* stream);
   StreamData(const StreamData& other);
   StreamData& operator=(const StreamData& other);
@@ -32,6 +35,9 @@ public:
   void read(const void* source, const char* flags) const;
   void write(void* target, const char* flags) const;
   void assign(const StreamData& source) const;
+  void fill(const void* element) const;
+  /// Whether the stream has as many elements as a container. If not, it gets the error `code`.
+  bool matchesLength(size_t length, BRerror code) const;
   /// `start` and `end` have `given` coordinates, or one for each dimension if that is 0.
   StreamData domain(const unsigned* start, const unsigned* end, unsigned given) const;
   StreamData execDomain(int threads) const;

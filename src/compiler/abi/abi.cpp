@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/abi/tiles.h"
 #include "core/il/limits.h"
 #include "core/support/assert.h"
 
@@ -48,6 +49,7 @@ public:
   }
 
   KernelSignature run() && {
+    kernel_.pushCount = pushes_;
     if (outputs_.empty() && scatters_.empty()) return std::move(kernel_);
     kernel_.leadingOutput = leading().parameter;
     kernel_.pushesDomain = !scatters_.empty();
@@ -60,6 +62,7 @@ public:
       kernel_.direct.passes = passes(&Planner::directPassFor);
       addDirectConstants();
     }
+    if (kernel_.isReduction) planScan();
     return std::move(kernel_);
   }
 
@@ -151,6 +154,40 @@ private:
     }
     addSizesBeforeResizing(technique);
     if (kernel_.isCompute()) addDomain(technique);
+  }
+
+  void planScan() {
+    const auto isInput = [&](const Field& field) { return kernel_[field].role == Role::Input; };
+    const sema::Type& type = declared(leading()).type;
+    if (declared(*std::ranges::find_if(wholes_, isInput)).type != type) return;
+    Pass pass = tiledPassFor(outputs_);
+    for (const Field& field : outputs_) pass.carries.push_back({field.parameter, field.leaf, pushes_});
+    planTiled(kernel_.serial, 1, 1, {pass});
+    if (const std::uint32_t items = tiles::itemsPerThread(type.wordCount()); items != 0)
+      planTiled(kernel_.grouped, tiles::threads, tiles::threads * items, {pass});
+  }
+
+  Pass tiledPassFor(const std::vector<Field>& written) const {
+    Pass pass;
+    for (const Field& field : kernel_.inputs)
+      if (kernel_[field].role == Role::Input) pass.uavs.push_back({field});
+    for (const Field& field : written) pass.uavs.push_back({field});
+    return pass;
+  }
+
+  void planTiled(Technique& technique, std::uint32_t threads, std::uint32_t roundLength, std::vector<Pass> passes) const {
+    const auto fits = [&](const Pass& pass) { return kernel_.uavSlotsOf(pass).size() <= il::limits::uavs; };
+    if (!std::ranges::all_of(passes, fits)) return;
+    technique.tileThreads = threads;
+    technique.roundLength = roundLength;
+    technique.passes = std::move(passes);
+    technique.constants.push_back({Usage::Tiles, wholes_[kernel_.leadingOutput]});
+    for (const Field& field : wholes_) {
+      addValues(technique, field);
+      if (isHostData(kernel_[field].role)) continue;
+      addShapes(technique, field);
+      if (kernel_.isRandomAccess(field)) technique.constants.push_back({Usage::Strides, field});
+    }
   }
 
   void addValues(Technique& technique, const Field& field) const {

@@ -30,6 +30,7 @@ std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {
     case Usage::SizeBeforeResizing:
       return fmt::format("int4 size of stream {} before it was resized to match the output", name());
     case Usage::Strides: return fmt::format("int4 strides of {}: what a step in x, y, z, w adds to an index", name());
+    case Usage::Tiles: return "int4 tiles: the number of elements, those in a tile, and 1 if a scan is exclusive";
     case Usage::DomainOffset: return "int4 domain offset: the first thread's position, 0 by default";
     case Usage::DomainSize: break;
   }
@@ -37,11 +38,11 @@ std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {
 }
 
 std::string titleOf(const KernelSignature& kernel, const Technique& technique, std::size_t pass) {
-  const std::string stage =
-      kernel.isCompute() ? fmt::format("compute shader with groups of {}", kernel.groupSize) : "pixel shader";
+  const std::uint32_t threads = technique.isTiled() ? technique.tileThreads : kernel.groupSize;
+  const std::string stage = threads != 0 ? fmt::format("compute shader with groups of {}", threads) : "pixel shader";
   const std::string place =
       technique.passes.size() > 1 ? fmt::format(", pass {} of {}", pass + 1, technique.passes.size()) : "";
-  const std::string_view addressing = technique.isDirect       ? "direct"
+  const std::string_view addressing = technique.isTiled() ? "tiled" : technique.isDirect ? "direct"
                                       : technique.isTranslated ? "with address translation"
                                                                : "without address translation";
   return fmt::format("{} {}: {}, {}{}", kernel.isReduction ? "reduction" : "kernel", kernel.name, stage, addressing,
@@ -76,9 +77,15 @@ std::vector<std::string> describe(const KernelSignature& kernel, const Technique
         fmt::format("out {}, 16 bytes for each element", declarationOf(kernel, pass.scatters[i])));
   }
   for (std::size_t i = 0; i < pass.uavs.size(); ++i) {
-    row(fmt::format("uav{}", i), fmt::format("out {}{}", declarationOf(kernel, pass.uavs[i].field),
-                                             pass.uavs[i].parts != 1 ? ", an element for each component" : ""));
+    const auto& [field, parts] = pass.uavs[i];
+    row(fmt::format("uav{}", i), fmt::format("{}{}{}", kernel[field].role == Role::Input ? "" : "out ",
+                                             declarationOf(kernel, field),
+                                             parts != 1 ? ", an element for each component" : ""));
   }
+  std::size_t next = pass.uavs.size();
+  for (const Field& field : pass.carries)
+    row(fmt::format("uav{}", next++), fmt::format("{} before each tile", declarationOf(kernel, field)));
+  if (pass.hasLog) row(fmt::format("uav{}", next), "the log of printf and assert");
   return lines;
 }
 

@@ -76,20 +76,23 @@ private:
       if (translates)
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
-    if (!kernel.direct.passes.empty() && options_.action == Action::Compile) addDirectShaders(function, compiled);
+    if (options_.action != Action::Compile) return compiled;
+    for (const signature::Technique* technique : {&kernel.direct, &kernel.serial, &kernel.grouped})
+      if (!technique->passes.empty()) addDirectShaders(function, *technique, compiled);
     return compiled;
   }
 
   /// They are left out if they exceed a limit, since the others serve. Those have given any warnings.
-  void addDirectShaders(const sema::Function& function, signature::CompiledKernel& compiled) {
+  void addDirectShaders(const sema::Function& function, const signature::Technique& technique,
+                        signature::CompiledKernel& compiled) {
     signature::KernelSignature& kernel = compiled.signature;
     Diagnostics ignored;
     try {
-      emit::cutPartlyStoredUavs(function, kernel, library_, ignored);
-      for (std::size_t pass = 0; pass < kernel.direct.passes.size(); ++pass)
-        compiled.direct.push_back(compileShader({function, kernel, kernel.direct, pass}, ignored));
+      if (!technique.isTiled()) emit::cutPartlyStoredUavs(function, kernel, library_, ignored);
+      for (std::size_t pass = 0; pass < technique.passes.size(); ++pass)
+        compiled.shadersOf(technique).push_back(compileShader({function, kernel, technique, pass}, ignored));
     } catch (const CompileAborted&) {
-      compiled.direct.clear();
+      compiled.shadersOf(technique).clear();
     }
   }
 

@@ -9,7 +9,9 @@
 namespace brcc::emit {
 namespace {
 
-const Stage& stageOf(const Shader& shader) { return shader.signature.isCompute() ? computeStage() : pixelStage(); }
+const Stage& stageOf(const Shader& shader) {
+  return shader.technique.isTiled() ? tiledStage() : shader.signature.isCompute() ? computeStage() : pixelStage();
+}
 
 /// Everything that the descriptor lists is declared, used or not, since CAL runtimes look each name up.
 void declareInputs(const Shader& shader, il::Program& program) {
@@ -19,7 +21,8 @@ void declareInputs(const Shader& shader, il::Program& program) {
   if (const auto slots = static_cast<std::uint32_t>(shader.technique.constants.size()))
     program.constantBuffers.push_back({shader.constantBuffer(), slots});
   for (std::uint32_t i = 0; i < kernel.inputs.size(); ++i) program.resources.push_back({i});
-  for (std::uint32_t i = 0; i < shader.pass().uavs.size(); ++i) program.uavs.push_back({i, il::Buffer::Kind::Typed1d});
+  const std::size_t uavs = kernel.uavSlotsOf(shader.pass()).size();
+  for (std::uint32_t i = 0; i < uavs; ++i) program.uavs.push_back({i, il::Buffer::Kind::Typed1d});
 }
 
 void declareLocalArrays(const ir::Function& function, il::Program& program) {

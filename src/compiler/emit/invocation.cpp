@@ -12,6 +12,8 @@ using signature::Field;
 
 namespace {
 
+constexpr std::array<unsigned, 4> allWords{0, 1, 2, 3};
+
 /// Where part `part` of an element is, if each has `parts`. The limit keeps an index that is outside from wrapping back
 /// in.
 Value interleaved(lower::VectorBuilder& b, Value index, std::uint32_t parts, std::uint32_t part) {
@@ -153,9 +155,33 @@ void Invocation::storeWords(const signature::Uav& uav, Value index, std::span<co
 }
 
 void Invocation::storeOwn(const signature::Uav& uav, const Values& words) {
-  constexpr std::array<unsigned, 4> allWords{0, 1, 2, 3};
   storeWords(uav, addressing_->indexInScatter(uav.field.parameter, position_), std::span(allWords).first(words.size()),
              words);
+}
+
+Values Invocation::loadFromUav(std::uint32_t uav, Value index, unsigned words) {
+  return b_.lanes(words, [&](unsigned word) { return b_.access(Op::LoadBuffer, uav, word, index, b_.boolean(true)); });
+}
+
+Values Invocation::loadElement(ParameterId stream, Value index) {
+  Values words;
+  const std::vector<signature::Uav>& uavs = shader_.pass().uavs;
+  for (std::uint32_t uav = 0; uav < uavs.size(); ++uav) {
+    const Field& field = uavs[uav].field;
+    if (field.parameter == stream)
+      words.append(loadFromUav(uav, index, shader_.parameter(stream).element.leaves[field.leaf].type.words()));
+  }
+  return words;
+}
+
+void Invocation::storeElement(ParameterId stream, Value index, const Values& words) {
+  const Value* next = words.begin();
+  for (const signature::Uav& uav : shader_.pass().uavs) {
+    if (uav.field.parameter != stream) continue;
+    const unsigned count = shader_.parameter(stream).element.leaves[uav.field.leaf].type.words();
+    storeWords(uav, index, std::span(allWords).first(count), Values(next, next + count));
+    next += count;
+  }
 }
 
 std::optional<Value> Invocation::globalIndex(const lower::StreamAccess& access) {

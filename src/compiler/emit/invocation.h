@@ -29,6 +29,10 @@ public:
   void runKernel();
   /// Stores the thread's own element of an output stream that is in a UAV.
   void storeOwn(const signature::Uav& uav, const Values& words);
+  /// These reach the words of a whole element, by its number, of a stream whose fields are all in UAVs.
+  Values loadElement(ParameterId stream, ir::Value index);
+  void storeElement(ParameterId stream, ir::Value index, const Values& words);
+  Values loadFromUav(std::uint32_t uav, ir::Value index, unsigned words);
   /// Whether the kernel has stored to only some components of that field of an element.
   bool isPartlyStored(const signature::Field& field) const {
     return partlyStored_.contains({field.parameter, field.leaf});

@@ -229,6 +229,7 @@ private:
       case Op::PixelCentre: return define({.file = File::Position, .lane = inst.lane});
       case Op::Pixel: return define(compute(FToI, {Operand{.file = File::Position, .lane = inst.lane}}));
       case Op::Thread: return define({.file = File::AbsoluteThread});
+      case Op::Group: return define({.file = File::GroupId});
       case Op::ThreadInGroup: return define({.file = File::ThreadInGroup});
 
       case Op::LoadConstant: return loadConstant(inst);
@@ -257,7 +258,6 @@ private:
       case Op::Const:
       case Op::RoundEven:
       case Op::Atan:
-      case Op::Group:
       case Op::Parameter:
       case Op::Fetch:
       case Op::Load:

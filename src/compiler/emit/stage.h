@@ -1,4 +1,4 @@
-// The two kinds of shader. Each is in a file of its own, and nothing else in this folder tells them apart.
+// The kinds of shader. Each is in a file of its own, and nothing else in this folder tells them apart.
 #pragma once
 
 #include "compiler/emit/invocation.h"
@@ -18,5 +18,6 @@ protected:
 
 const Stage& pixelStage();
 const Stage& computeStage();
+const Stage& tiledStage();
 
 }  // namespace brcc::emit

@@ -62,6 +62,17 @@ public:
     return lanes(variables.size(), [&](unsigned i) { return get(variables[i]); });
   }
 
+  /// `for (i = first; i < end; i += step) body(i)`, on unsigned numbers.
+  void count(ir::Value first, ir::Value end, std::uint32_t step, auto body) {
+    const ir::Variable counter = declare({first})[0];
+    const Label loop = beginLoop();
+    const ir::Value i = get(counter);
+    breakIf(op(ir::Op::UGe, i, end), loop);
+    body(i);
+    set(counter, op(ir::Op::IAdd, i, i32(step)));
+    endLoop();
+  }
+
   void breakIf(ir::Value condition, Label loop) {
     beginIf(condition);
     leave(loop);

@@ -30,16 +30,23 @@ std::string within(std::string_view space, std::string_view text) {
   return fmt::format("\nnamespace {} {{{}}}\n", space, text);
 }
 
-/// What an operator takes for the result of a reduction.
-enum class Result : std::uint8_t { Stream, Variable };
+/// The members that run a kernel differ in what they make of the result of a reduction.
+enum class Result : std::uint8_t { Stream, Variable, Scan, ExclusiveScan };
+
+bool isScan(Result result) { return result >= Result::Scan; }
+
+std::string_view memberFor(Result result) {
+  return result == Result::Scan ? "scan" : result == Result::ExclusiveScan ? "exclusiveScan" : "operator()";
+}
 
 std::vector<Result> overloadsOf(const KernelSignature& kernel) {
   if (!kernel.isReduction) return {Result::Stream};
-  if (kernel.parameters[kernel.leadingOutput].role == Role::ValueReduction) return {Result::Variable};
-  return {Result::Stream, Result::Variable};
+  if (kernel.parameters[kernel.leadingOutput].role == Role::ValueReduction)
+    return {Result::Variable, Result::Scan, Result::ExclusiveScan};
+  return {Result::Stream, Result::Variable, Result::Scan, Result::ExclusiveScan};
 }
 
-std::string parameterList(const KernelSignature& kernel, Result result) {
+std::string parameterList(const KernelSignature& kernel, Result result, bool hasDefaults = false) {
   std::string text;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
@@ -54,7 +61,10 @@ std::string parameterList(const KernelSignature& kernel, Result result) {
       text += fmt::format("{}::brook::Stream< {} >& {}", parameter.isVout ? "" : "const ", element, nameOf(kernel, i));
     }
   }
-  return text;
+  if (result != Result::ExclusiveScan) return text;
+  const std::string element = cppType(kernel.parameters[kernel.leadingOutput].element);
+  text += fmt::format(", const {}& __first", element);
+  return hasDefaults ? text + fmt::format(" = {}", element.find(' ') == std::string::npos ? element + "()" : "0") : text;
 }
 
 class OperatorWriter {
@@ -64,7 +74,7 @@ public:
 
   std::string run() && {
     const std::string symbol = kernel_.symbol();
-    text_ = fmt::format("\nvoid {}::operator()({})\n{{\n", classNameOf(kernel_), parameterList(kernel_, result_));
+    text_ = fmt::format("\nvoid {}::{}({})\n{{\n", classNameOf(kernel_), memberFor(result_), parameterList(kernel_, result_));
     line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol,
          sourceEntryOf(kernel_, options_));
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",
@@ -76,7 +86,8 @@ public:
       }
     }
     launch();
-    return std::move(text_) + epilogue_ + "}\n";
+    text_ += epilogue_ + "}\n";
+    return isScan(result_) ? fmt::format("\n#ifdef BROOK_EXTENSIONS{}#endif\n", text_) : std::move(text_);
   }
 
 private:
@@ -120,7 +131,7 @@ private:
   }
 
   void pushResult(const Element& element, const std::string& name) {
-    if (result_ == Result::Stream) return line("__brook_kernel.PushReduceStream({});", name);
+    if (result_ != Result::Variable) return line("__brook_kernel.PushReduceStream({});", name);
     line("unsigned int __one = 1;");
     line("::brook::Stream< {} > __result(1, &__one);", cppType(element));
     line("__brook_kernel.PushReduce(__result);");
@@ -167,6 +178,7 @@ private:
   }
 
   void launch() {
+    if (isScan(result_)) return line("__brook_kernel.scan({});", result_ == Result::Scan ? "NULL" : "&__first");
     if (kernel_.isCompute()) line("unsigned int __group[] = {{{}, 1, 1}};", kernel_.groupSize);
     line("::brook::ArgumentInfo __info = {{_domainOffset, _domainSize, {}}};",
          kernel_.isCompute() ? "__group" : "NULL");
@@ -200,7 +212,7 @@ std::string classesOf(const Unit& unit) {
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const KernelSignature& kernel = kernels[i].signature;
     for (const Result result : overloadsOf(kernel))
-      members += fmt::format("  void operator()({});\n", parameterList(kernel, result));
+      members += fmt::format("  void {}({});\n", memberFor(result), parameterList(kernel, result, true));
     if (i + 1 < kernels.size() && kernels[i + 1].signature.isGatherForm) continue;
     const std::string declarations =
         fmt::format("\nclass {0}\n{{\npublic:\n{1}  EXTENDCLASS();\n}};\nextern __THREAD__ {0} {2};\n",

@@ -30,6 +30,7 @@ std::string_view nameOf(Usage usage) {
   switch (usage) {
     case Usage::StreamShape: return "CONST_STREAMSHAPE";
     case Usage::BufferShape: return "CONST_BUFFERSHAPE";
+    case Usage::Tiles:
     case Usage::ReductionFactor: return "CONST_REDUCTIONFACTOR";
     case Usage::SizeBeforeResizing: return "BROOK_SIZE_BEFORE_RESIZING";
     case Usage::Strides: return "CONST_STRIDES";
@@ -54,9 +55,9 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
   for (const Field& input : kernel.inputs) addField("input", input);
   for (const Field& output : pass.outputs) addField("output", output);
   for (const Field& scatter : pass.scatters) addField("output", scatter);
-  for (const auto& [field, parts] : pass.uavs)
-    add(fmt::format(".uav({}, {}, {}, {})", field.push, field.leaf, kernel[field].rank(), parts));
-  if (kernel.isCompute()) add(".computeShader()");
+  for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(pass))
+    add(fmt::format(".uav({}, {}, {}, {})", push, leaf, rank, parts));
+  if (kernel.isCompute() || technique.isTiled()) add(".computeShader()");
   if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
   if (pass.countsPushes) add(".countsPushes()");
   return text;
@@ -77,6 +78,7 @@ std::string describe(const Kernel& compiled, const Options& options, std::string
     bracket("\n#ifdef BROOK_EXTENSIONS");
     descriptor += "\n    .technique(brook::Technique()";
     descriptor += technique->isDirect ? ".direct()" : technique->isTranslated ? ".addressTranslation()" : "";
+    if (technique->isTiled()) descriptor += fmt::format(".tiled({})", technique->roundLength);
     for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
       const std::string name = kernel.passName(*technique, pass);
       text += fmt::format("\nconst char {}[] =", name);

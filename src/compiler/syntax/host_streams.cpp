@@ -30,6 +30,16 @@ const Token* afterSubscripts(const Token* token) {
   return token;
 }
 
+/// Whether the brace follows something like `struct Name : public Base`.
+bool opensClass(const Token* brace, const Token* first) {
+  for (const Token* token = brace; token != first && brace - token < longestDeclarator;) {
+    --token;
+    if (token->is("struct") || token->is("class")) return true;
+    if (token->is(';') || token->is('=') || token->nesting() != 0) break;
+  }
+  return false;
+}
+
 class StreamFinder {
 public:
   StreamFinder(const Outline& outline, Dialect dialect, Diagnostics& diagnostics, HostStreams& found)
@@ -42,6 +52,8 @@ public:
       const Token* at = &token;
       const bool followsDirective = token.startsLine && std::exchange(inDirective, token.startsDirective());
       if (token.startsDirective() && at[1].is("define") && at[2].isIdentifier()) macroBody = bodyOf(at + 2);
+      if (token.is('{')) bracesAreClasses_.push_back(opensClass(at, tokens.data()));
+      if (token.is('}') && !bracesAreClasses_.empty()) bracesAreClasses_.pop_back();
       if (!token.isIdentifier()) continue;
       if (at == tokens.data() || at == macroBody || followsDirective || at[-1].is(';') || at[-1].is('{') ||
           at[-1].is('}') || at[-1].is(':') || (token.startsLine && at[-1].is(')'))) {
@@ -232,11 +244,13 @@ private:
   void stream(const Prefix& prefix, const Declarator& declarator) {
     const Token* after = declarator.close + 1;
     const bool isIterated = after[0].is('=') && after[1].is("iter") && after[2].is('(');
-    if (std::ranges::any_of(prefix.qualifiers, [](const Token& word) { return word.is("extern"); })) {
-      return replace(declarator.name[1], *declarator.close, "");
-    }
+    const auto has = [&](std::string_view word) { return std::ranges::count(prefix.qualifiers, word, &Token::text) != 0; };
+    const bool isMember = !bracesAreClasses_.empty() && bracesAreClasses_.back();
+    const bool hasNoSizes = std::ranges::all_of(declarator.extents, &Tokens::empty);
+    if (has("extern") || (isMember && hasNoSizes)) return replace(declarator.name[1], *declarator.close, "");
     const char* fault = std::ranges::any_of(declarator.extents, &Tokens::empty) ? "needs a size in each dimension"
                         : declarator.extents.size() > maxRank                   ? "has more than 4 dimensions"
+                        : isMember && has("static") ? "is a static member, which gets its sizes where it is defined"
                         : prefix.isIterator && !isIterated ? "needs an initialiser of the form '= iter(first, end)'"
                         : after->is('=') && !isIterated    ? "cannot have an initialiser; fill it with streamRead"
                                                            : nullptr;
@@ -247,8 +261,11 @@ private:
       return;
     }
     found_.hasIterators |= isIterated;
-    const std::string construction = dialect_ == Dialect::Stanford ? inStanfordsApi(prefix, declarator, isIterated)
-                                                                   : inBrookPlus(prefix, declarator, isIterated);
+    std::string construction = dialect_ == Dialect::Stanford ? inStanfordsApi(prefix, declarator, isIterated)
+                                                             : inBrookPlus(prefix, declarator, isIterated);
+    // A member's initialiser cannot stand in parentheses.
+    if (isMember && construction.starts_with('('))
+      construction.insert(0, " = " + streamType({.type = prefix.type}, isIterated));
     replace(declarator.name[1], isIterated ? after[2] : *declarator.close, construction);
   }
 
@@ -275,6 +292,7 @@ private:
   Dialect dialect_;
   Diagnostics& diagnostics_;
   HostStreams& found_;
+  std::vector<bool> bracesAreClasses_;  ///< For each one that is open.
   mutable std::vector<Location> activeLocations_;
 };
 

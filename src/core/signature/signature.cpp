@@ -11,6 +11,15 @@ std::optional<std::uint32_t> Technique::slotOf(Usage usage, ParameterId paramete
   return std::nullopt;
 }
 
+std::vector<UavSlot> KernelSignature::uavSlotsOf(const Pass& pass) const {
+  std::vector<UavSlot> slots;
+  slots.reserve(pass.uavs.size() + pass.carries.size() + 1);
+  for (const auto& [field, parts] : pass.uavs) slots.push_back({field.push, field.leaf, (*this)[field].rank(), parts});
+  for (const Field& field : pass.carries) slots.push_back({field.push, field.leaf, 1, 1});
+  if (pass.hasLog) slots.push_back({pushCount, 0, 1, 1});
+  return slots;
+}
+
 std::string KernelSignature::pushNames() const {
   std::string names;
   for (const Parameter& parameter : parameters) {
@@ -28,7 +37,7 @@ std::string KernelSignature::symbol() const {
 }
 
 std::string KernelSignature::passName(const Technique& technique, std::size_t pass) const {
-  return fmt::format("{}_desc_tech{}_pass{}", symbol(), technique.isTranslated + technique.isDirect, pass);
+  return fmt::format("{}_desc_tech{}_pass{}", symbol(), technique.number(), pass);
 }
 
 }  // namespace brcc::signature

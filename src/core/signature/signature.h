@@ -67,6 +67,7 @@ enum class Usage : std::uint8_t {
   Pitch,
   SizeBeforeResizing,
   Strides,
+  Tiles,  ///< The number of elements, how many of them make a tile, and whether a scan is exclusive.
   DomainOffset,  ///< This and the next are of no parameter; they are pushed after the last.
   DomainSize,
 };
@@ -84,21 +85,37 @@ struct Uav {
   std::uint32_t parts = 1;
 };
 
+/// A UAV as a descriptor has it.
+struct UavSlot {
+  std::uint32_t push, leaf, rank, parts;
+};
+
 /// Each pass runs the whole kernel, and keeps its own share of the results.
 struct Pass {
   std::vector<Field> outputs;
   std::vector<Field> scatters;  ///< Several are interleaved in `g[]`.
   bool countsPushes = false;    ///< It gives only the positions of `vout` streams, and runs before the others.
-  std::vector<Uav> uavs;        ///< Only in the direct technique, which has no `g[]`.
+  std::vector<Uav> uavs;        ///< Only in a direct technique, which has no `g[]`.
+  /// The UAVs after those, in a tiled technique: for each tile, the fold of all the elements before it.
+  std::vector<Field> carries;
+  bool hasLog = false;  ///< The UAV after those takes what `printf` and `assert` report.
 };
 
 /// One way to run the kernel: with address translation, or without; or direct, for a device without a Radeon's limits.
+///
+/// A tiled technique is direct too. It is for what threads can do only together, such as a scan: each group of its
+/// compute shader works through a long run of elements, and finds its input streams in UAVs.
 struct Technique {
   bool isTranslated = false;
   bool isDirect = false;  ///< It is translated too, but finds elements by their strides, and has UAVs.
+  std::uint32_t tileThreads = 0;  ///< In a group; 0 unless it is tiled.
+  std::uint32_t roundLength = 0;  ///< The elements that a group takes at a time. A tile is a multiple of it.
   std::vector<Constant> constants;
   std::vector<Pass> passes;  ///< None if the kernel has no use for the technique.
 
+  bool isTiled() const { return tileThreads != 0; }
+  /// Its place in `KernelSignature::techniques`.
+  unsigned number() const { return isTranslated + isDirect + isTiled() + (tileThreads > 1); }
   std::optional<std::uint32_t> slotOf(Usage usage, ParameterId parameter = noParameter) const;
   /// Its shaders know the execution domain, and keep to it.
   bool keepsToDomain() const { return !constants.empty() && constants.back().usage == Usage::DomainSize; }
@@ -119,15 +136,19 @@ struct KernelSignature {
   std::vector<Field> inputs;          ///< By resource.
   std::vector<Field> constantArrays;  ///< By constant buffer.
   Technique plain, translated{true}, direct{true, true};
+  Technique serial{true, true}, grouped{true, true};  ///< Tiled, with one thread in a group and with many.
   ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain.
+  std::uint32_t pushCount = 0;  ///< Of the parameters. The runtime's own argument, a log or carries, comes next.
   bool pushesDomain = false;
 
   const Parameter& operator[](const Field& field) const { return parameters[field.parameter]; }
-  std::array<const Technique*, 3> techniques() const { return {&plain, &translated, &direct}; }
+  std::array<const Technique*, 5> techniques() const { return {&plain, &translated, &direct, &serial, &grouped}; }
   bool isCompute() const { return groupSize != 0; }
   /// Whether a thread may reach any element of the field's stream.
   bool isRandomAccess(const Field& field) const { return (*this)[field].rank() != 0; }
 
+  /// All that a pass binds, in order.
+  std::vector<UavSlot> uavSlotsOf(const Pass& pass) const;
   /// A name for each push of a parameter, with spaces between, for the runtime's messages.
   std::string pushNames() const;
   /// What the names of its descriptor and passes start with.
@@ -138,10 +159,17 @@ struct KernelSignature {
 
 struct CompiledKernel {
   KernelSignature signature;
-  std::vector<std::string> plain, translated, direct;  ///< The IL of each pass; none if the technique is left out.
+  /// The IL of each pass; none if the technique is left out.
+  std::vector<std::string> plain, translated, direct, serial, grouped;
 
-  const std::vector<std::string>& shadersOf(const Technique& technique) const {
-    return technique.isDirect ? direct : technique.isTranslated ? translated : plain;
+  const std::vector<std::string>& shadersOf(const Technique& technique) const { return this->*memberFor(technique); }
+  std::vector<std::string>& shadersOf(const Technique& technique) { return this->*memberFor(technique); }
+
+private:
+  using Shaders = std::vector<std::string> CompiledKernel::*;
+  static Shaders memberFor(const Technique& technique) {
+    using Self = CompiledKernel;
+    return std::array{&Self::plain, &Self::translated, &Self::direct, &Self::serial, &Self::grouped}[technique.number()];
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <deque>
+#include <memory_resource>
 
 #include "brook/Constant.h"
 #include "brook/Kernel.h"
@@ -40,6 +41,7 @@ brook::ConstUsage constUsageOf(Usage usage) {
   switch (usage) {
     case Usage::StreamShape: return brook::CONST_STREAMSHAPE;
     case Usage::BufferShape: return brook::CONST_BUFFERSHAPE;
+    case Usage::Tiles:
     case Usage::ReductionFactor: return brook::CONST_REDUCTIONFACTOR;
     case Usage::Strides: return brook::CONST_STRIDES;
     case Usage::Pitch: return brook::CONST_BUFFERPITCH;
@@ -64,9 +66,9 @@ brook::Pass describePass(const CompiledKernel& compiled, const Technique& techni
   for (const Field& output : technique.passes[index].outputs) pass.output(output.push, output.leaf, accessOf(output));
   for (const Field& scatter : technique.passes[index].scatters)
     pass.output(scatter.push, scatter.leaf, accessOf(scatter));
-  for (const auto& [field, parts] : technique.passes[index].uavs)
-    pass.uav(field.push, field.leaf, kernel[field].rank(), parts);
-  if (kernel.isCompute()) pass.computeShader();
+  for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(technique.passes[index]))
+    pass.uav(push, leaf, rank, parts);
+  if (kernel.isCompute() || technique.isTiled()) pass.computeShader();
   if (technique.keepsToDomain()) pass.exactDomain();
   if (technique.passes[index].countsPushes) pass.countsPushes();
   return pass;
@@ -90,6 +92,19 @@ class Call {
 public:
   Call(const KernelSignature& signature, const void* const* table)
       : signature_(signature), kernel_(table, signature.isReduction ? brook::KERNEL_REDUCE : brook::KERNEL_MAP) {}
+
+  void pushAll(std::span<const Argument> arguments) {
+    if (arguments.size() != signature_.parameters.size()) {
+      throw std::invalid_argument(fmt::format("kernel '{}' takes {} argument(s), but is given {}", signature_.name,
+                                              signature_.parameters.size(), arguments.size()));
+    }
+    for (std::size_t i = 0; i < arguments.size(); ++i) push(signature_.parameters[i], arguments[i]);
+  }
+
+  void scan(std::optional<HostData> first) {
+    if (!signature_.isReduction) throw std::invalid_argument(fmt::format("kernel '{}' is no reduction", signature_.name));
+    kernel_.scan(first ? hostData(signature_.parameters[signature_.leadingOutput], *first) : nullptr);
+  }
 
   void push(const Parameter& parameter, const Argument& argument) {
     if (parameter.isVout) {
@@ -167,18 +182,32 @@ private:
   std::deque<std::vector<uint4>> slots_;
 };
 
-}  // namespace
-
-brook::StreamData makeStream(const Element& element, std::span<const unsigned> shape) {
-  std::vector<brook::BRformat> formats;
-  std::vector<unsigned> offsets;
+/// Gives `use` the runtime's description of the element.
+brook::StreamData withTypeOf(const Element& element, auto use) {
+  std::array<std::byte, 256> arena;
+  std::pmr::monotonic_buffer_resource memory(arena.data(), arena.size());
+  std::pmr::vector<brook::BRformat> formats(&memory);
+  std::pmr::vector<unsigned> offsets(&memory);
   for (const Leaf& leaf : element.leaves) {
     formats.push_back(formatOf(leaf.type));
     offsets.push_back(leaf.offset);
   }
-  const brook::StreamData::ElementType type{formats.data(), offsets.data(), static_cast<unsigned>(formats.size()),
-                                            element.bytes};
-  return {static_cast<unsigned>(shape.size()), shape.data(), type, nullptr};
+  return use({formats.data(), offsets.data(), static_cast<unsigned>(formats.size()), element.bytes});
+}
+
+}  // namespace
+
+brook::StreamData makeStream(const Element& element, std::span<const unsigned> shape) {
+  return withTypeOf(element, [&](const brook::StreamData::ElementType& type) {
+    return brook::StreamData(shape.size(), shape.data(), type, nullptr);
+  });
+}
+
+brook::StreamData wrapMemory(const void* memory, bool isWritable, const Element& element,
+                             std::span<const unsigned> shape) {
+  return withTypeOf(element, [&](const brook::StreamData::ElementType& type) {
+    return brook::StreamData(memory, isWritable, shape.size(), shape.data(), type);
+  });
 }
 
 BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
@@ -189,6 +218,7 @@ BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
     brook::Technique described;
     if (technique->isTranslated) described.addressTranslation();
     if (technique->isDirect) described.direct();
+    if (technique->isTiled()) described.tiled(technique->roundLength);
     for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
     descriptor_.technique(described);
   }
@@ -197,14 +227,17 @@ BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
 }
 
 void BoundKernel::call(std::span<const Argument> arguments, std::optional<Domain> domain) const {
-  if (arguments.size() != signature_.parameters.size()) {
-    throw std::invalid_argument(fmt::format("kernel '{}' takes {} argument(s), but is given {}", signature_.name,
-                                            signature_.parameters.size(), arguments.size()));
-  }
   const std::array<const void*, 6> table{"cal", &descriptor_, "cpu", sourceEntry_};
   Call call(signature_, table.data());
-  for (std::size_t i = 0; i < arguments.size(); ++i) call.push(signature_.parameters[i], arguments[i]);
+  call.pushAll(arguments);
   call.run(domain);
+}
+
+void BoundKernel::scan(std::span<const Argument> arguments, std::optional<HostData> first) const {
+  const std::array<const void*, 6> table{"cal", &descriptor_, "cpu", sourceEntry_};
+  Call call(signature_, table.data());
+  call.pushAll(arguments);
+  call.scan(first);
 }
 
 }  // namespace brcc::binding

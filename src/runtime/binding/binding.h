@@ -13,6 +13,10 @@ namespace brcc::binding {
 /// A stream of zeros on the calling thread's device. `shape` has x first.
 brook::StreamData makeStream(const signature::Element& element, std::span<const unsigned> shape);
 
+/// One whose elements are at `memory`, as `Stream<T>::wrap` makes it.
+brook::StreamData wrapMemory(const void* memory, bool isWritable, const signature::Element& element,
+                             std::span<const unsigned> shape);
+
 /// A constant or a constant array, as the host lays it out.
 using HostData = std::span<const std::byte>;
 /// To reduce to a variable, give a stream of one element.
@@ -33,6 +37,8 @@ public:
   /// Takes an argument for each parameter; throws std::invalid_argument for one of the wrong kind or size. What the
   /// runtime finds wrong is an error on the outputs.
   void call(std::span<const Argument> arguments, std::optional<Domain> domain = std::nullopt) const;
+  /// Runs a reduction as a scan, whose result is a stream like its input. With `first`, one element, it is exclusive.
+  void scan(std::span<const Argument> arguments, std::optional<HostData> first = std::nullopt) const;
 
 private:
   signature::KernelSignature signature_;

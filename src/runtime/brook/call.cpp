@@ -6,8 +6,10 @@
 
 #include "runtime/brook/map.h"
 #include "runtime/brook/reduction.h"
+#include "runtime/brook/scan.h"
 #include "runtime/brook/transfer.h"
 #include "runtime/brook/vout.h"
+#include "runtime/brook/wrapped_memory.h"
 #include "runtime/device/element.h"
 #include "runtime/device/profile.h"
 
@@ -151,7 +153,7 @@ void Call::checkArguments() {
       throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is a null pointer", nameOf(argument));
     if (!argument.isStream()) continue;
     if (!argument.stream->exists())
-      throw Failure(brook::BR_ERROR_KERNEL, "{} is a stream whose declaration failed", nameOf(argument));
+      throw Failure(brook::BR_ERROR_KERNEL, "{} is a stream whose declaration failed or gave no size", nameOf(argument));
     argument.region = argument.stream->elements;
   }
 }
@@ -173,8 +175,13 @@ void Call::run(const brook::ArgumentInfo* info) {
   if (profile::isOn()) profiled.emplace(descriptor().kernelName());
   try {
     checkArguments();
-    if (type == brook::KERNEL_REDUCE) return runReduction(*this);
-    std::ranges::any_of(arguments_, &Argument::isVout) ? runWithVout(*this, info) : runMap(*this, info);
+    takeFromCaller(*this);
+    if (type == brook::KERNEL_REDUCE) {
+      scan ? runScan(*this) : runReduction(*this);
+    } else {
+      std::ranges::any_of(arguments_, &Argument::isVout) ? runWithVout(*this, info) : runMap(*this, info);
+    }
+    giveToCaller(*this);
   } catch (const std::exception& cause) {
     const std::shared_ptr<Report> report = reportOf(cause);
     for (const Argument& argument : arguments_)

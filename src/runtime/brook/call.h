@@ -44,6 +44,10 @@ struct Argument {
   const Extent& shapeBeforeResizing() const { return isResized ? stream->elements.shape : surface.shape; }
 };
 
+struct Scan {
+  const void* first;  ///< Of an exclusive scan, as the host lays it out; else null.
+};
+
 class Call {
 public:
   Call(const void* const* table, brook::KernelType type);
@@ -95,6 +99,8 @@ public:
   std::pmr::memory_resource* memory() { return &memory_; }
 
   brook::KernelType type;
+  /// What a reduction is asked for instead.
+  std::optional<Scan> scan;
   /// Stanford's Brook resizes an input of any rank, and even an empty one.
   bool toleratesShapes = false;
   /// Only the passes that count run, or else only the others.

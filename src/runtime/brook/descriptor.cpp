@@ -145,6 +145,11 @@ Technique& Technique::direct() {
   return *this;
 }
 
+Technique& Technique::tiled(unsigned int roundLength) {
+  data_->roundLength = roundLength;
+  return *this;
+}
+
 KernelDesc::KernelDesc() : data_(new KernelDescData) {}
 KernelDesc::KernelDesc(const KernelDesc& other) : data_(new KernelDescData(*other.data_)) {}
 // At an exit, another thread may still be calling the kernel.
@@ -157,8 +162,12 @@ KernelDesc& KernelDesc::operator=(const KernelDesc& other) {
 
 KernelDesc& KernelDesc::technique(const Technique& next) {
   const TechniqueData& data = *next.getData();
-  if (!data.passes.empty())
+  if (data.passes.empty()) return *this;
+  if (data.roundLength != 0) {
+    (data.roundLength == 1 ? data_->serial : data_->grouped) = data;
+  } else {
     (data.isDirect ? data_->direct : data.isTranslated ? data_->translated : data_->plain) = data;
+  }
   return *this;
 }
 

@@ -106,6 +106,7 @@ struct TechniqueData {
   std::vector<PassData> passes;
   bool isTranslated = false;
   bool isDirect = false;
+  std::uint32_t roundLength = 0;  ///< Not 0 if it is tiled.
 };
 
 struct KernelDescData {
@@ -116,6 +117,7 @@ struct KernelDescData {
   };
 
   std::optional<TechniqueData> plain, translated, direct;
+  std::optional<TechniqueData> serial, grouped;  ///< Tiled, with one thread in a group and with many.
   std::vector<std::string> argumentNames;
   std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
   std::shared_ptr<Derived> masked = std::make_shared<Derived>();

@@ -29,4 +29,9 @@ void Kernel::PushConstantBuffer(ConstImpl* constant, unsigned int rank, const un
 
 void Kernel::run(const ArgumentInfo* info) const { call_->run(info); }
 
+void Kernel::scan(const void* first) const {
+  call_->scan = brcc::runtime::Scan{first};
+  call_->run(nullptr);
+}
+
 }  // namespace brook

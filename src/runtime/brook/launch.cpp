@@ -205,4 +205,14 @@ void launchFold(Call& call, const Argument& output, const Extent& threads, const
   Launcher(call, output, domain, factor, nullptr, edit).run(chooseTechnique(call, output));
 }
 
+void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, std::uint32_t count,
+                 std::uint32_t tileLength) {
+  const std::uint32_t tiles = (count - 1) / tileLength + 1;
+  const Domain threads{{}, {tiles, technique.passes.front().shader->threadsPerGroup(), 1, 1}};
+  const Extent control{count, tileLength, call.scan && call.scan->first != nullptr, 0};
+  const ShaderEdit none(call.memory());
+  widenSingleRows(call, leading);
+  Launcher(call, leading, threads, control, nullptr, none).run(technique);
+}
+
 }  // namespace brcc::runtime

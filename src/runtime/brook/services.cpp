@@ -1,6 +1,8 @@
 #include "runtime/brook/services.h"
 
+#include "runtime/brook/technique.h"
 #include "runtime/brook/transfer.h"
+#include "runtime/device/element.h"
 #include "service_kernels.h"
 
 namespace brcc::runtime {
@@ -24,17 +26,17 @@ unsigned onlyElementOf(const Counts& stream) {
   return value;
 }
 
-struct Scan {
+struct Starts {
   Counts starts;
   Counts total;
 };
 
-Scan scan(const Counts& counts, std::uint32_t length) {
+Starts scan(const Counts& counts, std::uint32_t length) {
   if (length == 1) return {makeCounts(counts, 1), counts};
   const std::uint32_t blocks = (length - 1) / blockLength + 1;
   const Counts sums = makeCounts(counts, blocks);
   sum_blocks(counts, length, sums);
-  const Scan ofBlocks = scan(sums, blocks);
+  const Starts ofBlocks = scan(sums, blocks);
   const Counts starts = makeCounts(counts, length);
   start_in_blocks(counts, ofBlocks.starts, starts);
   return {starts, ofBlocks.total};
@@ -60,6 +62,18 @@ brook::StreamData converted(const brook::StreamData& source, const ElementType& 
   copy_lanes(brook::Stream<float4>(source.impl()), brook::Stream<float4>(target.impl()));
   target.impl()->throwError();
   return target;
+}
+
+void fillWith(const brook::StreamData& stream, const std::byte* element) {
+  const Region& region = stream.impl()->region();
+  const ElementType& type = region.storage->type();
+  if (type.isPacked() && !runsAsSource(region.storage->device())) {
+    const auto [x, y, z, w] = device::loadElement(element, type.fields[0].format);
+    return fill_lanes(uint4(x, y, z, w), brook::Stream<uint4>(stream.impl()));
+  }
+  Bytes elements(countOf(region.shape) * type.hostSize);
+  for (std::size_t at = 0; at < elements.size(); at += type.hostSize) std::copy_n(element, type.hostSize, &elements[at]);
+  stream.read(elements.data(), nullptr);
 }
 
 void addMarks(const brook::StreamData& marks, const brook::StreamData& more) {

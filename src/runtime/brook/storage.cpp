@@ -31,6 +31,12 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
   }
 }
 
+std::unique_ptr<device::Buffer> wrapInPlace(device::Device& device, const ElementType& type,
+                                            std::span<std::byte> memory) {
+  const bool isAligned = reinterpret_cast<std::uintptr_t>(memory.data()) % type.fields[0].format.channelBytes() == 0;
+  return type.isPacked() && isAligned ? device.wrap(memory) : nullptr;
+}
+
 }  // namespace
 
 std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t count) {
@@ -69,8 +75,9 @@ Surface Region::asOneRow() const {
 
 Surface Region::folded() const { return foldedRun(*this, asOneRow().width); }
 
-Storage::Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch)
-    : device_(device), type_(std::move(type)), rank_(rank), shape_(shape) {
+Storage::Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch,
+                 std::optional<WrappedMemory> wrapped)
+    : device_(device), type_(std::move(type)), rank_(rank), shape_(shape), wrapped_(wrapped) {
   const device::DeviceInfo& info = device.info();
   const std::size_t count = countOf(shape);
   if (rank == 2 ? shape[0] > info.maxWidth || shape[1] > info.maxHeight
@@ -78,6 +85,11 @@ Storage::Storage(device::Device& device, ElementType type, unsigned rank, const 
     throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "the size {} is beyond the {} engine's limit of {} x {}",
                   toText(shape, rank), info.engine, info.maxWidth, info.maxHeight);
   buffers_.reserve(type_.fields.size());
+  if (std::unique_ptr<device::Buffer> buffer = wrapped_ ? wrapInPlace(device, type_, wrapped_->bytes) : nullptr) {
+    wrapped_->isInPlace = true;
+    buffers_.emplace_back(buffer.release());
+    return;
+  }
   for (const Field& field : type_.fields)
     buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch).release());
 }

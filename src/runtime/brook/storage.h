@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <vector>
 
 #include "runtime/brook/element_type.h"
@@ -54,17 +55,26 @@ struct Region {
   bool operator==(const Region&) const = default;
 };
 
+/// The caller's array of elements that a stream wraps.
+struct WrappedMemory {
+  std::span<std::byte> bytes;
+  bool isWritable = false;
+  bool isInPlace = false;  ///< It is the storage's one buffer. Otherwise the buffers mirror it.
+};
+
 /// A buffer for each field, holding the elements with x fastest and no gaps.
 class Storage {
 public:
   /// Throws if the device cannot hold it. Scratch is written before it is read, so it need not start as zeros.
-  Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch = false);
+  Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch = false,
+          std::optional<WrappedMemory> wrapped = {});
 
   device::Device& device() const { return device_; }
   const ElementType& type() const { return type_; }
   unsigned rank() const { return rank_; }
   const Extent& shape() const { return shape_; }
   device::Buffer& buffer(unsigned field) const { return *buffers_[field]; }
+  const std::optional<WrappedMemory>& wrapped() const { return wrapped_; }
   Region whole() { return {this, {}, shape_}; }
 
   /// Records work that uses the storage.
@@ -85,6 +95,7 @@ private:
   ElementType type_;
   unsigned rank_;
   Extent shape_;
+  std::optional<WrappedMemory> wrapped_;
   std::vector<Owned<device::Buffer>> buffers_;
   std::atomic<device::Ticket> lastTicket_ = 0;
   mutable std::mutex damageMutex_;

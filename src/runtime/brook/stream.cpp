@@ -2,8 +2,10 @@
 #include <cstring>
 
 #include "brook/StreamData.h"
+#include "runtime/brook/services.h"
 #include "runtime/brook/stream_impl.h"
 #include "runtime/brook/transfer.h"
+#include "runtime/brook/wrapped_memory.h"
 
 using namespace brcc::runtime;
 
@@ -48,6 +50,13 @@ bool finishWork(StreamImpl& stream) {
   return stream.damageNoted == damageBefore;
 }
 
+void change(StreamImpl& stream, auto action) {
+  const Region& elements = stream.region();
+  takeFromCaller(*elements.storage, true);
+  action(elements);
+  giveToCaller(*elements.storage);
+}
+
 void finishUnlessAsync(StreamImpl& stream, const char* flags) {
   if (flags != nullptr && std::strstr(flags, "async") != nullptr) {
     stream.elements.storage->hadAsyncCopy = true;
@@ -68,6 +77,20 @@ StreamData::StreamData(unsigned rank, const unsigned* dimensions, const ElementT
   });
 }
 
+StreamData::StreamData(const void* memory, bool isWritable, unsigned rank, const unsigned* dimensions,
+                       const ElementType& element)
+    : StreamData(new StreamImpl) {
+  stream_->attempt(BR_ERROR_DECLARATION, "wrap", [&] {
+    const Extent shape = shapeOf(rank, dimensions);
+    const std::span bytes(static_cast<std::byte*>(const_cast<void*>(memory)), countOf(shape) * element.size);
+    if (memory == nullptr && !bytes.empty()) throw Failure(BR_ERROR_DECLARATION, "the memory is a null pointer");
+    stream_->device = &currentDevice();
+    stream_->storage = std::make_unique<Storage>(stream_->device->device, brcc::runtime::ElementType(element), rank,
+                                                 shape, true, WrappedMemory{bytes, isWritable});
+    stream_->elements = stream_->storage->whole();
+  });
+}
+
 StreamData::StreamData(StreamImpl* stream) : stream_(stream != nullptr ? stream : new StreamImpl) { stream_->retain(); }
 
 StreamData::StreamData(const StreamData& other) : StreamData(other.stream_) {}
@@ -84,7 +107,7 @@ void StreamData::read(const void* source, const char* flags) const {
   stream_->attempt(BR_ERROR_READ, "read", [&] {
     if (stream_->region().isEmpty()) return;
     if (source == nullptr) throw Failure(BR_ERROR_READ, "the source is a null pointer");
-    upload(source, stream_->region());
+    change(*stream_, [&](const Region& elements) { upload(source, elements); });
     finishUnlessAsync(*stream_, flags);
   });
 }
@@ -93,6 +116,7 @@ void StreamData::write(void* target, const char* flags) const {
   stream_->attempt(BR_ERROR_WRITE, "write", [&] {
     if (stream_->region().isEmpty()) return;
     if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
+    takeFromCaller(*stream_->region().storage, false);
     download(stream_->region(), target);
     finishUnlessAsync(*stream_, flags);
   });
@@ -105,7 +129,19 @@ void StreamData::assign(const StreamData& source) const {
     const Region &from = source.stream_->region(), &to = stream_->region();
     if (from.shape != to.shape)
       throw Failure(BR_ERROR_ASSIGN, "the source has size {}, but the target {}", from.shapeText(), to.shapeText());
-    copy(from, to);
+    takeFromCaller(*from.storage, false);
+    change(*stream_, [&](const Region& elements) { copy(from, elements); });
+  });
+}
+
+void StreamData::fill(const void* element) const {
+  stream_->attempt(BR_ERROR_READ, "fill", [&] { fillWith(*this, static_cast<const std::byte*>(element)); });
+}
+
+bool StreamData::matchesLength(size_t length, BRerror code) const {
+  return stream_->attempt(code, code == BR_ERROR_READ ? "read" : "write", [&] {
+    const std::size_t count = countOf(stream_->region().shape);
+    if (length != count) throw Failure(code, "the stream has {} elements, but the container {}", count, length);
   });
 }
 

@@ -16,7 +16,7 @@ StreamImpl::~StreamImpl() {
 }
 
 const Region& StreamImpl::region() const {
-  if (!exists()) throw std::runtime_error("the stream's declaration failed");
+  if (!exists()) throw std::runtime_error("the stream's declaration failed or gave no size");
   return elements;
 }
 

@@ -137,6 +137,7 @@ struct DeviceInfo {
   std::uint32_t maxWidth = il::radeon::resourceSide;
   std::uint32_t maxHeight = il::radeon::resourceSide;
   std::uint32_t parallelThreads = 1;  ///< About how many shader threads keep the device busy.
+  std::uint32_t cores = 0;            ///< That the engine spreads its work over, if it knows.
   std::uint64_t maxBufferBytes = 0;
   std::uint64_t memoryBytes = 0;
 };
@@ -159,6 +160,8 @@ public:
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
   /// For what is written before it is read, and soon freed. It may hold what an earlier buffer held.
   virtual std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) { return allocate(bytes); }
+  /// A buffer that is the caller's memory, which needs no padding; null if the device cannot work there.
+  virtual std::unique_ptr<Buffer> wrap(std::span<std::byte> /*memory*/) { return nullptr; }
   /// Reads and validates the IL.
   virtual std::unique_ptr<Program> load(std::string_view il, const Label& label) = 0;
 

@@ -40,6 +40,10 @@ std::unique_ptr<Buffer> GuardedDevice::allocateScratch(std::size_t bytes) {
   return guarded([&] { return device_->allocateScratch(bytes); });
 }
 
+std::unique_ptr<Buffer> GuardedDevice::wrap(std::span<std::byte> memory) {
+  return guarded([&] { return device_->wrap(memory); });
+}
+
 std::unique_ptr<Program> GuardedDevice::load(std::string_view il, const Label& label) {
   return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(il, label)); });
 }

@@ -68,6 +68,7 @@ public:
   const DeviceInfo& info() const override { return device_->info(); }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override { return device_->allocate(bytes); }
   std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override { return device_->allocateScratch(bytes); }
+  std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override { return device_->wrap(memory); }
 
   std::unique_ptr<Program> load(std::string_view il, const Label& label) override {
     const Label observed{label.name, std::make_shared<KernelObserver>(label.name)};

@@ -23,6 +23,16 @@ std::size_t lastLevelCacheBytes() {
   return bytes > 0 ? std::min(bytes, mostForOneProcess) : typical;
 }
 
+class WrappedBuffer final : public device::Buffer {
+public:
+  explicit WrappedBuffer(std::span<std::byte> memory) : memory_(memory) {}
+  std::size_t size() const override { return memory_.size(); }
+  std::byte* hostData() override { return memory_.data(); }
+
+private:
+  std::span<std::byte> memory_;
+};
+
 class CpuDevice final : public device::Device {
 public:
   CpuDevice(const Target& target, unsigned threads, cache::DiskCache cache)
@@ -33,6 +43,7 @@ public:
     info_.maxWidth = info_.maxHeight = lift::maxExtent;
     // The same on every machine, since it decides the order in which a reduction adds.
     info_.parallelThreads = 8192;
+    info_.cores = cores;
     info_.maxBufferBytes = info_.memoryBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
   }
 
@@ -43,6 +54,9 @@ public:
   }
   std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
     return std::make_unique<HostBuffer>(bytes, HostBuffer::Contents::Any);
+  }
+  std::unique_ptr<device::Buffer> wrap(std::span<std::byte> memory) override {
+    return std::make_unique<WrappedBuffer>(memory);
   }
   std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
     return loadProgram(machine_, il, label);

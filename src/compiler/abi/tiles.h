@@ -1,0 +1,23 @@
+// The sizes that the groups of a tiled technique work with.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/il/limits.h"
+
+namespace brcc::abi::tiles {
+
+inline constexpr std::uint32_t threads = 128;
+
+/// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
+/// fits. It is odd, so that threads meet in no bank.
+constexpr std::uint32_t itemsPerThread(std::uint32_t elementWords) {
+  constexpr std::uint32_t mostItems = 15, partials = 2, slotsIn = il::limits::sharedBytes / (4 * threads);
+  if (slotsIn / elementWords <= partials) return 0;
+  // Half of the memory leaves room for more groups.
+  const std::uint32_t wanted = std::max(slotsIn / 2 / elementWords, partials + 1) - partials;
+  return (std::min(wanted, mostItems) - 1) | 1;
+}
+
+}  // namespace brcc::abi::tiles

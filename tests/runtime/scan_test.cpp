@@ -1,0 +1,95 @@
+// Scans, against those of the standard library.
+#include "runtime/streams.h"
+#include "scans.h"
+
+namespace brcc::test {
+namespace {
+
+template <class T>
+std::vector<T> elementsOf(const Stream<T>& stream) {
+  std::vector<T> elements(stream.size());
+  stream.write(elements);
+  EXPECT_EQ(stream.error(), BR_NO_ERROR) << stream.errorLog();
+  return elements;
+}
+
+template <class T>
+Stream<T> streamOf(const std::vector<T>& elements, const Point& shape = {}) {
+  Stream<T> stream(shape.empty() ? Point{static_cast<unsigned>(elements.size())} : shape);
+  stream.read(elements);
+  return stream;
+}
+
+Ints inclusive(Ints values) {
+  std::inclusive_scan(values.begin(), values.end(), values.begin());
+  return values;
+}
+
+Ints exclusive(const Ints& values, int first) {
+  Ints sums(values.size());
+  std::exclusive_scan(values.begin(), values.end(), sums.begin(), first);
+  return sums;
+}
+
+TEST(Scan, TakesAnyLengthAndShape) {
+  for (const Point& shape : std::vector<Point>{{0}, {1}, {2}, {7}, {1920}, {7681}, {140001}, {37, 91}, {5, 6, 7, 3}}) {
+    const Ints values = randomInts(countOf(shape));
+    const Stream<int> in = streamOf(values, shape), out(shape);
+    running_sum.scan(in, out);
+    EXPECT_EQ(elementsOf(out), inclusive(values));
+    running_sum.exclusiveScan(in, out);
+    EXPECT_EQ(elementsOf(out), exclusive(values, 0));
+    running_sum.exclusiveScan(in, in, 5);
+    EXPECT_EQ(elementsOf(in), exclusive(values, 5));
+    running_sum.scan(in, in);
+    EXPECT_EQ(elementsOf(in), inclusive(exclusive(values, 5)));
+  }
+}
+
+TEST(Scan, KeepsTheOrderOfElements) {
+  std::vector<Affine> steps;
+  for (const int value : randomInts(70001)) steps.push_back({2U * value + 1, 7U * value});
+  const Stream<Affine> out(steps.size());
+  compose.exclusiveScan(streamOf(steps), out, Affine{3, 4});
+  const std::vector<Affine> results = elementsOf(out);
+  Affine all{3, 4};
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    ASSERT_TRUE(results[i].scale == all.scale && results[i].shift == all.shift) << i;
+    all = {all.scale * steps[i].scale, all.shift * steps[i].scale + steps[i].shift};
+  }
+}
+
+TEST(Scan, TakesConstantsGathersAndLargeStructs) {
+  const Stream<int> out(100);
+  running_sum_modulo.scan(streamOf(Ints{5, 11}), streamOf(Ints(100, 3)), 1, out);
+  EXPECT_EQ(elementsOf(out)[98], 99 * 3 % 11);
+
+  Wide one{0.5};
+  one.counts[23] = 2;
+  const Stream<Wide> wide(300);
+  wide.fill(one);
+  running_wide.scan(wide, wide);
+  EXPECT_EQ(elementsOf(wide)[200].weight, 100.5);
+  EXPECT_EQ(elementsOf(wide)[299].counts[23], 600);
+
+  const Stream<float> halves(200000);
+  halves.fill(0.5F);
+  running_total.scan(halves, halves);
+  EXPECT_EQ(elementsOf(halves)[150001], 75001.0F);
+}
+
+TEST(Scan, TakesSubStreams) {
+  const Stream<int> image({4, 3});
+  image.fill(1);
+  running_sum.scan(image.domain(int2(0, 0), int2(2, 3)), image.domain(int2(1, 0), int2(3, 3)));
+  EXPECT_THAT(elementsOf(image), ElementsAre(1, 1, 2, 1, 1, 3, 4, 1, 1, 5, 6, 1));
+}
+
+TEST(Scan, RefusesAResultOfAnotherSize) {
+  const Stream<int> in(4), out(5);
+  running_sum.scan(in, out);
+  EXPECT_THAT(out.errorLog(), HasSubstr("a scan needs them alike"));
+}
+
+}  // namespace
+}  // namespace brcc::test

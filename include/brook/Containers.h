@@ -23,7 +23,8 @@ public:
   /// Made from any integer, since braces allow no narrowing. One that is negative or too large stays too large.
   struct Size {
     template <class Integer, class = IfInteger<Integer>>
-    Size(Integer size) : value(static_cast<unsigned long long>(size) < UINT_MAX ? static_cast<unsigned>(size) : UINT_MAX) {}
+    Size(Integer size)
+        : value(static_cast<unsigned long long>(size) < UINT_MAX ? static_cast<unsigned>(size) : UINT_MAX) {}
     unsigned value;
   };
 

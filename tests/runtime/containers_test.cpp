@@ -14,7 +14,8 @@ constexpr bool isReadable = requires(Stream<int> stream, Container elements) { s
 template <class Container>
 constexpr bool isWritable = requires(Stream<int> stream, Container elements) { stream.write(elements); };
 static_assert(isReadable<std::span<const int>> && isWritable<std::array<int, 3>> && isWritable<int*>);
-static_assert(!isReadable<std::vector<float>> && !isWritable<std::vector<unsigned>> && !isWritable<std::span<const int>>);
+static_assert(!isReadable<std::vector<float>> && !isWritable<std::vector<unsigned>> &&
+              !isWritable<std::span<const int>>);
 
 TEST(Containers, GiveSizes) {
   const int width = 3;

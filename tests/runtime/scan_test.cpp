@@ -47,12 +47,12 @@ TEST(Scan, TakesAnyLengthAndShape) {
 }
 
 TEST(Scan, KeepsTheOrderOfElements) {
-  std::vector<Affine> steps;
+  std::vector<Step> steps;
   for (const int value : randomInts(70001)) steps.push_back({2U * value + 1, 7U * value});
-  const Stream<Affine> out(steps.size());
-  compose.exclusiveScan(streamOf(steps), out, Affine{3, 4});
-  const std::vector<Affine> results = elementsOf(out);
-  Affine all{3, 4};
+  const Stream<Step> out(steps.size());
+  chain_steps.exclusiveScan(streamOf(steps), out, Step{3, 4});
+  const std::vector<Step> results = elementsOf(out);
+  Step all{3, 4};
   for (std::size_t i = 0; i < steps.size(); ++i) {
     ASSERT_TRUE(results[i].scale == all.scale && results[i].shift == all.shift) << i;
     all = {all.scale * steps[i].scale, all.shift * steps[i].scale + steps[i].shift};

@@ -162,9 +162,9 @@ private:
     if (declared(*std::ranges::find_if(wholes_, isInput)).type != type) return;
     Pass pass = tiledPassFor(outputs_);
     for (const Field& field : outputs_) pass.carries.push_back({field.parameter, field.leaf, pushes_});
-    planTiled(kernel_.serial, 1, 1, {pass});
+    planTiled(kernel_.serial, 1, {pass});
     if (const std::uint32_t items = tiles::itemsPerThread(type.wordCount()); items != 0)
-      planTiled(kernel_.grouped, tiles::threads, tiles::threads * items, {pass});
+      planTiled(kernel_.grouped, tiles::threads * items, {pass});
   }
 
   Pass tiledPassFor(const std::vector<Field>& written) const {
@@ -175,10 +175,9 @@ private:
     return pass;
   }
 
-  void planTiled(Technique& technique, std::uint32_t threads, std::uint32_t roundLength, std::vector<Pass> passes) const {
+  void planTiled(Technique& technique, std::uint32_t roundLength, std::vector<Pass> passes) const {
     const auto fits = [&](const Pass& pass) { return kernel_.uavSlotsOf(pass).size() <= il::limits::uavs; };
     if (!std::ranges::all_of(passes, fits)) return;
-    technique.tileThreads = threads;
     technique.roundLength = roundLength;
     technique.passes = std::move(passes);
     technique.constants.push_back({Usage::Tiles, wholes_[kernel_.leadingOutput]});

@@ -42,7 +42,8 @@ std::string titleOf(const KernelSignature& kernel, const Technique& technique, s
   const std::string stage = threads != 0 ? fmt::format("compute shader with groups of {}", threads) : "pixel shader";
   const std::string place =
       technique.passes.size() > 1 ? fmt::format(", pass {} of {}", pass + 1, technique.passes.size()) : "";
-  const std::string_view addressing = technique.isTiled() ? "tiled" : technique.isDirect ? "direct"
+  const std::string_view addressing = technique.isTiled()      ? "tiled"
+                                      : technique.isDirect     ? "direct"
                                       : technique.isTranslated ? "with address translation"
                                                                : "without address translation";
   return fmt::format("{} {}: {}, {}{}", kernel.isReduction ? "reduction" : "kernel", kernel.name, stage, addressing,
@@ -78,9 +79,9 @@ std::vector<std::string> describe(const KernelSignature& kernel, const Technique
   }
   for (std::size_t i = 0; i < pass.uavs.size(); ++i) {
     const auto& [field, parts] = pass.uavs[i];
-    row(fmt::format("uav{}", i), fmt::format("{}{}{}", kernel[field].role == Role::Input ? "" : "out ",
-                                             declarationOf(kernel, field),
-                                             parts != 1 ? ", an element for each component" : ""));
+    row(fmt::format("uav{}", i),
+        fmt::format("{}{}{}", kernel[field].role == Role::Input ? "" : "out ", declarationOf(kernel, field),
+                    parts != 1 ? ", an element for each component" : ""));
   }
   std::size_t next = pass.uavs.size();
   for (const Field& field : pass.carries)

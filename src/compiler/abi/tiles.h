@@ -5,10 +5,11 @@
 #include <cstdint>
 
 #include "core/il/limits.h"
+#include "core/signature/signature.h"
 
 namespace brcc::abi::tiles {
 
-inline constexpr std::uint32_t threads = 128;
+inline constexpr std::uint32_t threads = signature::threadsOfGroupedTile;
 
 /// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
 /// fits. It is odd, so that threads meet in no bank.

@@ -58,14 +58,16 @@ private:
   Values addressesOf(Value slot) {
     const Value first = b_.op(Op::Shl, slot, b_.i32(2));
     const std::uint32_t planeBytes = 4 * sharedWordsOfScan(threads_, items_, 1);
-    return b_.lanes(scan_.carry.size(), [&](unsigned word) { return b_.op(Op::IAdd, first, b_.i32(word * planeBytes)); });
+    return b_.lanes(scan_.carry.size(),
+                    [&](unsigned word) { return b_.op(Op::IAdd, first, b_.i32(word * planeBytes)); });
   }
   Values read(Value slot) { return b_.map(Op::LoadShared, addressesOf(slot)); }
   void write(Value slot, const Values& words) { b_.map(Op::StoreShared, addressesOf(slot), words); }
 
   /// Steps take turns with two rows after the items, and so need one barrier each.
   Value partialsOf(Value step) {
-    return b_.op(Op::IAdd, b_.i32(threads_ * items_), b_.op(Op::IMul, b_.op(Op::And, step, b_.i32(1)), b_.i32(threads_)));
+    return b_.op(Op::IAdd, b_.i32(threads_ * items_),
+                 b_.op(Op::IMul, b_.op(Op::And, step, b_.i32(1)), b_.i32(threads_)));
   }
 
   /// After Hillis and Steele. Gives the slot from which the threads' inclusive results lie.

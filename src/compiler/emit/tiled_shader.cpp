@@ -52,7 +52,8 @@ private:
     Values words;
     std::uint32_t uav = shader_.pass().uavs.size();
     for (const signature::Field& field : shader_.pass().carries)
-      words.append(invocation_.loadFromUav(uav++, tile_, shader_.signature[field].element.leaves[field.leaf].type.words()));
+      words.append(
+          invocation_.loadFromUav(uav++, tile_, shader_.signature[field].element.leaves[field.leaf].type.words()));
     return words;
   }
 
@@ -77,7 +78,8 @@ public:
     program.threadsPerGroup = shader.technique.tileThreads;
     if (program.threadsPerGroup == 1) return;
     const std::uint32_t elementWords = shader.kernel.parameters[shader.signature.leadingOutput]->type.wordCount();
-    program.sharedArrays.push_back({0, 4 * sharedWordsOfScan(program.threadsPerGroup, itemsPerThread(shader), elementWords)});
+    program.sharedArrays.push_back(
+        {0, 4 * sharedWordsOfScan(program.threadsPerGroup, itemsPerThread(shader), elementWords)});
   }
 };
 

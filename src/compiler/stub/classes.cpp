@@ -64,7 +64,8 @@ std::string parameterList(const KernelSignature& kernel, Result result, bool has
   if (result != Result::ExclusiveScan) return text;
   const std::string element = cppType(kernel.parameters[kernel.leadingOutput].element);
   text += fmt::format(", const {}& __first", element);
-  return hasDefaults ? text + fmt::format(" = {}", element.find(' ') == std::string::npos ? element + "()" : "0") : text;
+  return hasDefaults ? text + fmt::format(" = {}", element.find(' ') == std::string::npos ? element + "()" : "0")
+                     : text;
 }
 
 class OperatorWriter {
@@ -74,7 +75,8 @@ public:
 
   std::string run() && {
     const std::string symbol = kernel_.symbol();
-    text_ = fmt::format("\nvoid {}::{}({})\n{{\n", classNameOf(kernel_), memberFor(result_), parameterList(kernel_, result_));
+    text_ = fmt::format("\nvoid {}::{}({})\n{{\n", classNameOf(kernel_), memberFor(result_),
+                        parameterList(kernel_, result_));
     line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol,
          sourceEntryOf(kernel_, options_));
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",

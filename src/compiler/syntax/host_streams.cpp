@@ -244,7 +244,9 @@ private:
   void stream(const Prefix& prefix, const Declarator& declarator) {
     const Token* after = declarator.close + 1;
     const bool isIterated = after[0].is('=') && after[1].is("iter") && after[2].is('(');
-    const auto has = [&](std::string_view word) { return std::ranges::count(prefix.qualifiers, word, &Token::text) != 0; };
+    const auto has = [&](std::string_view word) {
+      return std::ranges::count(prefix.qualifiers, word, &Token::text) != 0;
+    };
     const bool isMember = !bracesAreClasses_.empty() && bracesAreClasses_.back();
     const bool hasNoSizes = std::ranges::all_of(declarator.extents, &Tokens::empty);
     if (has("extern") || (isMember && hasNoSizes)) return replace(declarator.name[1], *declarator.close, "");

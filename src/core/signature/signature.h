@@ -67,7 +67,7 @@ enum class Usage : std::uint8_t {
   Pitch,
   SizeBeforeResizing,
   Strides,
-  Tiles,  ///< The number of elements, how many of them make a tile, and whether a scan is exclusive.
+  Tiles,         ///< The number of elements, how many of them make a tile, and whether a scan is exclusive.
   DomainOffset,  ///< This and the next are of no parameter; they are pushed after the last.
   DomainSize,
 };
@@ -107,7 +107,7 @@ struct Pass {
 /// compute shader works through a long run of elements, and finds its input streams in UAVs.
 struct Technique {
   bool isTranslated = false;
-  bool isDirect = false;  ///< It is translated too, but finds elements by their strides, and has UAVs.
+  bool isDirect = false;          ///< It is translated too, but finds elements by their strides, and has UAVs.
   std::uint32_t tileThreads = 0;  ///< In a group; 0 unless it is tiled.
   std::uint32_t roundLength = 0;  ///< The elements that a group takes at a time. A tile is a multiple of it.
   std::vector<Constant> constants;
@@ -120,6 +120,8 @@ struct Technique {
   /// Its shaders know the execution domain, and keep to it.
   bool keepsToDomain() const { return !constants.empty() && constants.back().usage == Usage::DomainSize; }
 };
+
+inline constexpr std::uint32_t threadsOfGroupedTile = 128;
 
 struct KernelSignature {
   std::string name;
@@ -136,7 +138,7 @@ struct KernelSignature {
   std::vector<Field> inputs;          ///< By resource.
   std::vector<Field> constantArrays;  ///< By constant buffer.
   Technique plain, translated{true}, direct{true, true};
-  Technique serial{true, true}, grouped{true, true};  ///< Tiled, with one thread in a group and with many.
+  Technique serial{true, true, 1}, grouped{true, true, threadsOfGroupedTile};
   ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain.
   std::uint32_t pushCount = 0;  ///< Of the parameters. The runtime's own argument, a log or carries, comes next.
   bool pushesDomain = false;
@@ -169,7 +171,8 @@ private:
   using Shaders = std::vector<std::string> CompiledKernel::*;
   static Shaders memberFor(const Technique& technique) {
     using Self = CompiledKernel;
-    return std::array{&Self::plain, &Self::translated, &Self::direct, &Self::serial, &Self::grouped}[technique.number()];
+    return std::array{&Self::plain, &Self::translated, &Self::direct, &Self::serial,
+                      &Self::grouped}[technique.number()];
   }
 };
 

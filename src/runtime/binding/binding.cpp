@@ -102,7 +102,8 @@ public:
   }
 
   void scan(std::optional<HostData> first) {
-    if (!signature_.isReduction) throw std::invalid_argument(fmt::format("kernel '{}' is no reduction", signature_.name));
+    if (!signature_.isReduction)
+      throw std::invalid_argument(fmt::format("kernel '{}' is no reduction", signature_.name));
     kernel_.scan(first ? hostData(signature_.parameters[signature_.leadingOutput], *first) : nullptr);
   }
 

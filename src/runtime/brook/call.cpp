@@ -153,7 +153,8 @@ void Call::checkArguments() {
       throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is a null pointer", nameOf(argument));
     if (!argument.isStream()) continue;
     if (!argument.stream->exists())
-      throw Failure(brook::BR_ERROR_KERNEL, "{} is a stream whose declaration failed or gave no size", nameOf(argument));
+      throw Failure(brook::BR_ERROR_KERNEL, "{} is a stream whose declaration failed or gave no size",
+                    nameOf(argument));
     argument.region = argument.stream->elements;
   }
 }

@@ -21,7 +21,9 @@ public:
   const Region& region() const { return region_; }
   std::uint32_t length() const { return region_.shape[0]; }
   Run part(std::uint32_t from, std::uint32_t length) const { return Run(region_.part({from}, sized(length))); }
-  Rows everyNth(std::uint32_t step, std::uint32_t from) const { return {region_.storage, region_.first() + from, step}; }
+  Rows everyNth(std::uint32_t step, std::uint32_t from) const {
+    return {region_.storage, region_.first() + from, step};
+  }
   void copyTo(const Run& target) const {
     if (target.region_ != region_) copyRun(region_, target.region_, length());
   }
@@ -76,7 +78,8 @@ private:
       inTiles(known, known);
       call_.scan = asked;
     }
-    for (const auto& [argument, run] : {std::pair(&input_, from), {&output_, to}, {&call_.arguments().back(), carries}}) {
+    for (const auto& [argument, run] :
+         {std::pair(&input_, from), {&output_, to}, {&call_.arguments().back(), carries}}) {
       argument->region = run.region();
       argument->surface = run.region().folded();
     }

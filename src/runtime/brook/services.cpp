@@ -72,7 +72,8 @@ void fillWith(const brook::StreamData& stream, const std::byte* element) {
     return fill_lanes(uint4(x, y, z, w), brook::Stream<uint4>(stream.impl()));
   }
   Bytes elements(countOf(region.shape) * type.hostSize);
-  for (std::size_t at = 0; at < elements.size(); at += type.hostSize) std::copy_n(element, type.hostSize, &elements[at]);
+  for (std::size_t at = 0; at < elements.size(); at += type.hostSize)
+    std::copy_n(element, type.hostSize, &elements[at]);
   stream.read(elements.data(), nullptr);
 }
 

@@ -1,0 +1,67 @@
+#include "python/native/arguments.h"
+
+#include <algorithm>
+
+namespace brcc::python {
+namespace {
+
+using Values = llvm::SmallVector<nb::handle, usualParameters>;
+
+std::size_t numberOf(const Kernel& kernel, nb::handle name) {
+  const std::vector<Parameter>& parameters = kernel.parameters();
+  auto found = std::ranges::find_if(parameters, [&](const Parameter& each) { return each.name.is(name); });
+  if (found == parameters.end()) {
+    found = std::ranges::find_if(parameters, [&](const Parameter& each) {
+      return each.name.equal(name) || decode(each.declaredName).equal(name);
+    });
+  }
+  if (found == parameters.end())
+    raiseTypeError("{}() got an unexpected keyword argument {}", kernel.signature().name, nb::repr(name).c_str());
+  if (found->isVout) raiseTypeError("{} is a vout, which is always made and returned", found->subject);
+  return found - parameters.begin();
+}
+
+void setOnce(const Parameter& parameter, nb::handle value, nb::handle& slot) {
+  if (slot.is_valid()) raiseTypeError("{} is given twice", parameter.subject);
+  slot = value;
+}
+
+void bindPositions(const Kernel& kernel, const nb::tuple& positional, Values& values) {
+  const std::vector<Parameter>& parameters = kernel.parameters();
+  std::size_t unfilled = 0, used = 0;
+  for (std::size_t i = 0; i < parameters.size(); ++i) unfilled += !parameters[i].isOptional() && !values[i].is_valid();
+  for (std::size_t i = 0; i < parameters.size() && used < positional.size(); ++i) {
+    const Parameter& parameter = parameters[i];
+    if (parameter.isVout || (parameter.isOptional() && positional.size() - used <= unfilled)) continue;
+    setOnce(parameter, PyTuple_GET_ITEM(positional.ptr(), used++), values[i]);
+    if (!parameter.isOptional()) --unfilled;
+  }
+  if (used < positional.size())
+    raiseTypeError("{}() takes at most {} arguments, but {} were given", kernel.signature().name, used,
+                   positional.size());
+}
+
+}  // namespace
+
+Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, const nb::dict& named) {
+  const std::vector<Parameter>& parameters = kernel.parameters();
+  Values values(parameters.size());
+  for (const auto [name, value] : named) {
+    const std::size_t number = numberOf(kernel, name);
+    setOnce(parameters[number], value, values[number]);
+  }
+  bindPositions(kernel, positional, values);
+
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (!values[i].is_valid() && !parameters[i].isOptional()) raiseTypeError("{} is missing", parameters[i].subject);
+  }
+  Operands operands;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    Operand& operand = operands.emplace_back(parameters[i]);
+    const bool isLeftOut = !values[i].is_valid() || (values[i].is_none() && parameters[i].isOptional());
+    if (!isLeftOut) operand.accept(values[i]);
+  }
+  return operands;
+}
+
+}  // namespace brcc::python

@@ -1,0 +1,37 @@
+// NumPy's arrays, and the ways from other objects to them.
+#pragma once
+
+#include "python/native/element_type.h"
+
+namespace brcc::python {
+
+/// A contiguous array, or null.
+class Array : public nb::object {
+public:
+  Array() = default;
+
+  static Array empty(const ElementType& type, const Shape& shape);
+  static Array zeros(const ElementType& type, const Shape& shape);
+
+  /// `value` itself if it is a contiguous array of that type; else null.
+  static Array exactly(nb::handle value, const ElementType& type);
+  /// A copy is made only if `value` needs one. Errors start with `subject`. A `dtype` of None keeps the value's.
+  static Array convert(nb::handle value, nb::handle dtype, std::string_view subject);
+
+  Array broadcastTo(const Shape& shape) const;
+
+  Shape shape() const { return {PyArray_DIMS(get()), PyArray_DIMS(get()) + PyArray_NDIM(get())}; }
+  nb::handle dtype() const { return reinterpret_cast<PyObject*>(PyArray_DESCR(get())); }
+  std::span<std::byte> bytes() const;
+  bool isWritable() const { return PyArray_ISWRITEABLE(get()); }
+  bool overlaps(const Array& other) const;
+
+private:
+  explicit Array(nb::object array) : object(std::move(array)) {}
+  PyArrayObject* get() const { return reinterpret_cast<PyArrayObject*>(ptr()); }
+};
+
+/// An array, strided or not, that shares the memory of an output. Raises an error if the output cannot take the type.
+nb::object writableViewOf(nb::handle output, const ElementType& type, std::string_view subject);
+
+}  // namespace brcc::python

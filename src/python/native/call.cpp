@@ -1,0 +1,125 @@
+#include "python/native/call.h"
+
+#include <algorithm>
+
+namespace brcc::python {
+namespace {
+
+class Call {
+public:
+  Call(const Kernel& kernel, const nb::tuple& positional, const nb::dict& named)
+      : kernel_(kernel), operands_(bindArguments(kernel, positional, named)), device_(chooseDevice()) {}
+
+  nb::object map(const Selection& selection) {
+    const Threads threads(kernel_, operands_, selection);
+    const bool writesAll = threads.coverShape() && !kernel_.mayDiscard();
+    for (Operand& operand : operands_) {
+      const Parameter& parameter = operand.parameter();
+      if (!operand.object().is_valid() && !parameter.isVout)
+        make(operand, threads.shapeFor(parameter), !writesAll || !isElementwise(parameter));
+      if (parameter.role == Role::Input && !threads.repeatInputs() && operand.shape() != threads.shape())
+        operand.expandTo(threads.shape());
+    }
+    if (!threads.areNone()) {
+      run(threads.shape(),
+          [&, domain = threads.domain()](Arguments arguments) { kernel_.bound().call(arguments, domain); });
+    }
+    return results();
+  }
+
+  nb::object reduce() {
+    const Operand& input = foldedInput();
+    Operand& output = foldedOutput();
+    const bool givesScalar = !output.object().is_valid();
+    if (givesScalar) output.makeArray({}, false);
+    requireFoldable(input, output);
+    if (countOf(output.shape()) == 0) return results();
+    if (countOf(input.shape()) == 0)
+      raiseValueError("{} is empty, and a reduction has no value to start from", input.parameter().subject);
+    run(input.shape(), [&](Arguments arguments) { kernel_.bound().call(arguments); });
+    return givesScalar && output.parameter().type->lanes() == 1 ? output.object()[nb::tuple()] : results();
+  }
+
+private:
+  using Arguments = std::span<const binding::Argument>;
+
+  const Operand& foldedInput() const { return *std::ranges::find(operands_, Role::Input, &Operand::role); }
+  Operand& foldedOutput() { return *std::ranges::find_if(operands_, signature::isReductionResult, &Operand::role); }
+
+  bool givesStreams() const { return std::ranges::any_of(operands_, &Operand::stream); }
+
+  Device chooseDevice() const {
+    const auto* first = std::ranges::find_if(operands_, &Operand::stream);
+    if (first == operands_.end()) return Device::current();
+    const Device device = first->stream()->device();
+    for (const Operand& other : operands_) {
+      if (other.stream() != nullptr && other.stream()->device() != device) {
+        raiseValueError("{} is on {}, but '{}' is on {}", other.parameter().subject,
+                        other.stream()->device().info().name, first->parameter().name.c_str(), device.info().name);
+      }
+    }
+    return device;
+  }
+
+  void make(Operand& output, const Shape& shape, bool isCleared) {
+    givesStreams() ? output.makeStream(shape, device_) : output.makeArray(shape, isCleared);
+  }
+
+  void place(const Shape& threads) {
+    const unsigned threadRank = device_.rankFor(threads);
+    for (Operand& operand : operands_) {
+      if (signature::isHostData(operand.role())) continue;
+      const unsigned rank = isElementwise(operand.parameter()) ? threadRank : device_.rankFor(operand.shape());
+      operand.place(device_, rank, {operands_.data(), &operand});
+    }
+    for (const Operand& output : operands_) {
+      if (!output.parameter().isWritten()) continue;
+      for (Operand& other : operands_)
+        if (&other != &output) other.separateFrom(output);
+    }
+  }
+
+  void run(const Shape& threads, auto launch) {
+    place(threads);
+    // Work on streams alone may be left to the device, or be fused with later calls.
+    const bool waits = std::ranges::any_of(operands_, &Operand::usesHostMemory);
+    {
+      const nb::gil_scoped_release released;
+      llvm::SmallVector<binding::Argument, usualParameters> arguments;
+      for (Operand& operand : operands_) operand.send(device_);
+      for (const Operand& operand : operands_) arguments.append(operand.parameter().isVout ? 2 : 1, operand.argument());
+      launch(arguments);
+      for (const Operand& operand : operands_) operand.receive(waits);
+    }
+    StreamErrors errors;
+    for (const Operand& operand : operands_) operand.collectErrors(errors);
+    errors.report();
+    for (const Operand& operand : operands_) operand.writeBack();
+  }
+
+  nb::object results() {
+    const bool asStreams = givesStreams();
+    llvm::SmallVector<nb::handle, usualParameters> outputs;
+    for (Operand& operand : operands_) {
+      if (operand.parameter().isVout) operand.adoptPushed(device_, asStreams);
+      if (operand.parameter().isWritten()) outputs.push_back(operand.object());
+    }
+    if (outputs.size() == 1) return nb::borrow(outputs[0]);
+    nb::list all;
+    for (const nb::handle output : outputs) all.append(output);
+    return nb::tuple(all);
+  }
+
+  const Kernel& kernel_;
+  Operands operands_;
+  Device device_;
+};
+
+}  // namespace
+
+nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, const nb::dict& named) {
+  Call call(kernel, positional, named);
+  return kernel.signature().isReduction ? call.reduce() : call.map(selection);
+}
+
+}  // namespace brcc::python

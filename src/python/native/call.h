@@ -1,0 +1,11 @@
+// A call from its arguments to its results.
+#pragma once
+
+#include "python/native/threads.h"
+
+namespace brcc::python {
+
+/// Returns the outputs: one, or a tuple.
+nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, const nb::dict& named);
+
+}  // namespace brcc::python

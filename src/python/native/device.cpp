@@ -1,0 +1,83 @@
+#include "python/native/device.h"
+
+#include <nanobind/stl/string.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "python/native/errors.h"
+#include "runtime/brook/devices.h"
+
+namespace brcc::python {
+namespace {
+
+/// The GIL guards it.
+std::optional<Device> chosen;
+
+Device defaultDevice() {
+  brook::useDevices(nullptr, 0);
+  const brook::StreamData probe = binding::makeStream(signature::Element::of({}), Sizes({}, 1).dimensions());
+  StreamErrors errors;
+  errors.collect(probe);
+  errors.report();
+  return Device(*probe.getDevices(nullptr));
+}
+
+}  // namespace
+
+std::vector<Device> Device::ofEngine(const std::string& engine) {
+  unsigned count = 0;
+  const brook::Device* handles = brook::getDevices(engine.c_str(), &count);
+  std::vector<Device> devices;
+  for (const brook::Device& handle : std::span(handles, count))
+    if (std::ranges::count(devices, Device(handle)) == 0) devices.emplace_back(handle);
+  return devices;
+}
+
+Device Device::namedBy(nb::handle choice) {
+  if (choice.is_none()) return current();
+  if (nb::isinstance<Device>(choice)) return nb::cast<Device>(choice);
+  if (!nb::isinstance<nb::str>(choice))
+    raiseTypeError("'device' is a Device or the name of an engine, not {}", nb::inst_name(choice).c_str());
+  const auto engine = nb::cast<std::string>(choice);
+  const std::vector<Device> devices = ofEngine(engine);
+  if (devices.empty())
+    raiseDeviceError(fmt::format("there is no device '{}'; the engines are cpu, opencl and check", engine));
+  return devices.front();
+}
+
+Device Device::current() {
+  if (!chosen) chosen = defaultDevice();
+  return *chosen;
+}
+
+std::optional<Device> Device::choose(std::optional<Device> device) { return std::exchange(chosen, device); }
+
+const device::DeviceInfo& Device::info() const { return static_cast<BaseDevice*>(handle_)->device.info(); }
+
+unsigned Device::rankFor(const Shape& elements) const {
+  // Only streams of rank 2 have sides of limited length.
+  if (elements.size() == 2 && (elements[0] > info().maxHeight || elements[1] > info().maxWidth)) return 3;
+  return std::clamp<unsigned>(elements.size(), 1, maxRank);
+}
+
+bool Device::canWrap(const ElementType& type) const {
+  return type.element().leaves.size() == 1 && info().engine == "cpu";
+}
+
+brook::StreamData Device::allocate(const ElementType& type, const Sizes& sizes) const {
+  select();
+  return binding::makeStream(type.element(), sizes.dimensions());
+}
+
+brook::StreamData Device::wrap(const ElementType& type, const Sizes& sizes, void* memory, bool isWritable) const {
+  select();
+  return binding::wrapMemory(memory, isWritable, type.element(), sizes.dimensions());
+}
+
+void Device::select() const {
+  brook::Device handle = handle_;
+  brook::useDevices(&handle, 1);
+}
+
+}  // namespace brcc::python

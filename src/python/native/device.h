@@ -1,0 +1,43 @@
+// The devices that streams live on.
+#pragma once
+
+#include <vector>
+
+#include "brook/Device.h"
+#include "python/native/element_type.h"
+#include "runtime/device/device.h"
+
+namespace brcc::python {
+
+class Device {
+public:
+  explicit Device(brook::Device handle) : handle_(handle) {}
+
+  /// Takes what `brook::getDevices` does.
+  static std::vector<Device> ofEngine(const std::string& engine);
+  /// A device, the name of an engine, or None for the current device.
+  static Device namedBy(nb::handle choice);
+  /// Where arrays are computed and new streams go. Unlike the runtime's choice, it holds for all threads.
+  static Device current();
+  /// Returns the choice before. Nothing leaves it to `BRT_RUNTIME`.
+  static std::optional<Device> choose(std::optional<Device> device);
+
+  const device::DeviceInfo& info() const;
+  bool operator==(const Device& other) const { return &info() == &other.info(); }
+
+  /// The least rank of a stream that holds these elements here.
+  unsigned rankFor(const Shape& elements) const;
+  /// Whether kernels can work on such an array where it is.
+  bool canWrap(const ElementType& type) const;
+
+  /// These need no GIL, and leave a failure in the stream.
+  brook::StreamData allocate(const ElementType& type, const Sizes& sizes) const;
+  brook::StreamData wrap(const ElementType& type, const Sizes& sizes, void* memory, bool isWritable) const;
+
+private:
+  void select() const;
+
+  brook::Device handle_;
+};
+
+}  // namespace brcc::python

@@ -1,0 +1,46 @@
+// A compiled kernel, with its parameters as Python sees them.
+#pragma once
+
+#include "python/native/element_type.h"
+
+namespace brcc::python {
+
+using signature::Role;
+
+struct Parameter {
+  Parameter(const signature::KernelSignature& kernel, std::size_t number);
+
+  bool isWritten() const { return signature::isStreamOutput(role) || role == Role::Scatter; }
+  /// Whether the call makes it if the caller gives none.
+  bool isOptional() const { return isWritten() && role != Role::InputOutput; }
+  /// As the source has it, such as `out float4 image[][]`.
+  std::string declaration() const;
+
+  std::string declaredName;
+  nb::str name;         ///< One that Python can write: `lambda` becomes `lambda_`.
+  std::string subject;  ///< What its errors start with.
+  Role role;
+  bool isVout;
+  signature::Extents extents;
+  SharedType type;
+};
+
+class Kernel {
+public:
+  Kernel(const signature::CompiledKernel& compiled, bool mayDiscard);
+
+  const binding::BoundKernel& bound() const { return bound_; }
+  const signature::KernelSignature& signature() const { return bound_.signature(); }
+  /// A `vout` is one of them, and two of the signature's.
+  const std::vector<Parameter>& parameters() const { return parameters_; }
+  const std::string& il() const { return il_; }
+  bool mayDiscard() const { return mayDiscard_; }
+
+private:
+  binding::BoundKernel bound_;
+  std::vector<Parameter> parameters_;
+  std::string il_;
+  bool mayDiscard_;
+};
+
+}  // namespace brcc::python

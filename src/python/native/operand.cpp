@@ -1,0 +1,195 @@
+#include "python/native/operand.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace brcc::python {
+namespace {
+
+template <class Number>
+void store(Number number, std::span<std::byte> bytes) {
+  std::memcpy(bytes.data(), &number, sizeof number);
+}
+
+bool storeReal(nb::handle value, unsigned size, std::span<std::byte> bytes) {
+  const bool isReal =
+      PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()) || PyArray_IsScalar(value.ptr(), Floating);
+  double real = 0;
+  if (!isReal || !nb::try_cast(value, real)) return false;
+  size == sizeof(double) ? store(real, bytes) : store(static_cast<float>(real), bytes);
+  return true;
+}
+
+/// On a little-endian host, a narrower integer is the first bytes of a wider one.
+bool storeInteger(nb::handle value, unsigned size, bool isSigned, std::span<std::byte> bytes) {
+  std::int64_t integer = 0;
+  if (!(PyLong_Check(value.ptr()) || PyArray_IsScalar(value.ptr(), Integer)) || !nb::try_cast(value, integer))
+    return false;
+  const std::int64_t excess = integer >> std::min(8 * size - isSigned, 63U);
+  if (excess != 0 && !(isSigned && excess == -1)) return false;
+  store(integer, bytes);
+  return true;
+}
+
+}  // namespace
+
+void Operand::accept(nb::handle value) {
+  object_ = nb::borrow(value);
+  const ElementType& type = *parameter_->type;
+  if (role() == Role::Constant && acceptNumber(value)) return;
+  array_ = Array::exactly(value, type);
+  if (array_.is_valid() && (array_.isWritable() || !parameter_->isWritten())) return setShape(array_.shape());
+
+  if (nb::isinstance<Stream>(value)) stream_ = nb::inst_ptr<Stream>(value);
+  if (stream_ != nullptr && type.hasDtype(stream_->dtype()) && !signature::isHostData(role()))
+    return setShape(stream_->shape());
+  acceptArray(value);
+  setShape(array_.shape());
+}
+
+/// A plain number needs no array.
+bool Operand::acceptNumber(nb::handle value) {
+  const ElementType& type = *parameter_->type;
+  const signature::Numeric numeric = type.element().leaves[0].type;
+  if (type.element().isStruct() || type.lanes() != 1 || numeric.encoding != signature::Encoding::Plain) return false;
+  return isReal(numeric.scalar) ? storeReal(value, numeric.bytes(), number_)
+                                : storeInteger(value, numeric.bytes(), isSigned(numeric.scalar), number_);
+}
+
+void Operand::acceptArray(nb::handle value) {
+  const ElementType& type = *parameter_->type;
+  if (!parameter_->isWritten()) {
+    array_ = Array::convert(value, type.dtype(), parameter_->subject);
+    return;
+  }
+  const nb::object view = writableViewOf(stream_ != nullptr ? stream_->toArray() : value, type, parameter_->subject);
+  array_ = Array::convert(view, type.dtype(), parameter_->subject);
+  if (stream_ != nullptr) {
+    target_ = object_;
+  } else if (!array_.is(view)) {
+    target_ = view;
+  }
+}
+
+void Operand::setShape(const Shape& array) {
+  const ElementType& type = *parameter_->type;
+  const std::string& subject = parameter_->subject;
+  const signature::Extents& extents = parameter_->extents;
+  if (signature::isHostData(role())) {
+    const Shape wanted = type.arrayShapeOf({extents.begin(), extents.end()});
+    if (array != wanted) raiseValueError("{} has shape {}, but must have {}", subject, toText(array), toText(wanted));
+    bytes_ = array_.bytes();
+    return;
+  }
+  std::optional<Shape> elements = type.elementsIn(array);
+  if (!elements) {
+    raiseValueError("{} has shape {}, but the last axis of a {} has size {}", subject, toText(array),
+                    type.element().name, type.lanes());
+  }
+  shape_ = std::move(*elements);
+  if (!extents.empty() && extents.size() != shape_.size()) {
+    raiseValueError("{} has shape {}, but '{}' needs {} axes", subject, shapeText(), parameter_->declaration(),
+                    extents.size() + (type.lanes() != 1));
+  }
+  if (!fitsStream(shape_)) raiseValueError("{} has shape {}, which is too large for a stream", subject, shapeText());
+}
+
+void Operand::makeArray(const Shape& shape, bool isCleared) {
+  const ElementType& type = *parameter_->type;
+  const bool mayHavePadding = type.element().isStruct();
+  array_ = (isCleared || mayHavePadding ? Array::zeros : Array::empty)(type, type.arrayShapeOf(shape));
+  object_ = nb::borrow(array_);
+  shape_ = shape;
+  keepsContents_ = false;
+}
+
+void Operand::makeStream(const Shape& shape, Device device) {
+  object_ = nb::cast(Stream::zeros(parameter_->type, parameter_->type->arrayShapeOf(shape), device));
+  stream_ = nb::inst_ptr<Stream>(object_);
+  shape_ = shape;
+}
+
+void Operand::expandTo(const Shape& threads) {
+  moveToHost();
+  array_ = array_.broadcastTo(parameter_->type->arrayShapeOf(threads));
+  shape_ = threads;
+}
+
+void Operand::moveToHost() {
+  if (!array_.is_valid()) acceptArray(object_);
+}
+
+void Operand::place(Device device, unsigned rank, std::span<const Operand> earlier) {
+  rank_ = rank;
+  if (stream_ != nullptr && !array_.is_valid()) {
+    const bool isInUse = std::ranges::any_of(earlier, [&](const Operand& other) {
+      return other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
+    });
+    data_ = stream_->dataAs(parameter_->type, Sizes(shape_, rank), !isInUse);
+    if (!data_) moveToHost();
+    if (data_ && data_->rank() != rank) home_.swap(data_);
+  }
+  if (array_.is_valid()) bytes_ = array_.bytes();
+  if (!data_) route_ = !bytes_.empty() && device.canWrap(*parameter_->type) ? Route::Wrapped : Route::Copied;
+}
+
+void Operand::separateFrom(const Operand& output) {
+  if (!usesHostMemory() || !output.usesHostMemory() || !array_.overlaps(output.array_)) return;
+  if (parameter_->isWritten())
+    raiseValueError("{} shares memory with '{}', and both are written", parameter_->subject,
+                    output.parameter_->name.c_str());
+  const bool isInStep = role() == Role::Input && output.role() != Role::Scatter && output.route_ == Route::Wrapped &&
+                        bytes_.data() == output.bytes_.data() && shape_ == output.shape_ && rank_ == output.rank_ &&
+                        parameter_->type->isStoredAs(*output.parameter_->type);
+  route_ = isInStep ? Route::Own : Route::Copied;
+  twin_ = isInStep ? &output : nullptr;
+}
+
+void Operand::send(Device device) {
+  const ElementType& type = *parameter_->type;
+  if (route_ == Route::Wrapped) data_ = device.wrap(type, Sizes(shape_, rank_), bytes_.data(), parameter_->isWritten());
+  if (route_ == Route::Copied) {
+    data_ = device.allocate(type, Sizes(shape_, rank_));
+    if (home_) {
+      data_->assign(*home_);
+    } else if (keepsContents_ && !bytes_.empty()) {
+      data_->read(bytes_.data(), nullptr);
+    }
+  }
+}
+
+binding::Argument Operand::argument() const {
+  if (!signature::isHostData(role())) return twin_ != nullptr ? *twin_->data_ : *data_;
+  return array_.is_valid() ? binding::HostData(bytes_)
+                           : binding::HostData(number_.data(), parameter_->type->element().bytes);
+}
+
+void Operand::receive(bool waits) const {
+  if (!parameter_->isWritten()) return;
+  if (home_) home_->assign(*data_);
+  if (route_ == Route::Copied && !bytes_.empty()) data_->write(bytes_.data(), nullptr);
+  if (waits) data_->finish();
+}
+
+void Operand::collectErrors(StreamErrors& errors) const {
+  if (data_) errors.collect(*data_);
+  if (stream_ != nullptr && data_) stream_->collectErrors(home_.value_or(*data_), errors);
+}
+
+void Operand::writeBack() const {
+  if (target_.is_valid()) target_[nb::ellipsis()] = nb::handle(array_);
+}
+
+void Operand::adoptPushed(Device device, bool asStream) {
+  Shape shape(1);
+  if (data_) {
+    shape.resize(data_->rank());
+    for (unsigned axis = 0; axis < shape.size(); ++axis) shape.rbegin()[axis] = data_->dimension(axis);
+  }
+  const SharedType& type = parameter_->type;
+  const Stream pushed = data_ ? Stream(type, type->arrayShapeOf(shape), *data_, device)
+                              : Stream::zeros(type, type->arrayShapeOf(shape), device);
+  object_ = asStream ? nb::cast(pushed) : pushed.toArray();
+}
+
+}  // namespace brcc::python

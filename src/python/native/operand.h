@@ -1,0 +1,75 @@
+// One argument of a call, on its way from a Python object to what the runtime takes, and back.
+#pragma once
+
+#include "python/native/kernel.h"
+#include "python/native/stream.h"
+
+namespace brcc::python {
+
+class Operand {
+public:
+  explicit Operand(const Parameter& parameter) : parameter_(&parameter) {}
+
+  const Parameter& parameter() const { return *parameter_; }
+  Role role() const { return parameter_->role; }
+  /// What the caller gave, or the call made; null until then.
+  const nb::object& object() const { return object_; }
+  /// Null unless the object is one.
+  const Stream* stream() const { return stream_; }
+  /// Of its elements, so without a vector's axis.
+  const Shape& shape() const { return shape_; }
+  std::string shapeText() const { return toText(parameter_->type->arrayShapeOf(shape_)); }
+  bool usesHostMemory() const { return array_.is_valid() && !signature::isHostData(role()); }
+
+  /// Checks the value's type, and converts it if it must.
+  void accept(nb::handle value);
+  /// For an output that was left out. An array need not be cleared if the kernel writes all of it.
+  void makeArray(const Shape& shape, bool isCleared);
+  void makeStream(const Shape& shape, Device device);
+  /// Gives an input an element for each thread, where the runtime cannot repeat them.
+  void expandTo(const Shape& threads);
+
+  /// Chooses between the object's own elements and a copy. `earlier` have been placed already.
+  void place(Device device, unsigned rank, std::span<const Operand> earlier);
+  /// Keeps an input from seeing what the kernel writes, and refuses two outputs in one memory.
+  void separateFrom(const Operand& output);
+
+  /// These three need no GIL. All are sent before any gives its argument.
+  void send(Device device);
+  binding::Argument argument() const;
+  void receive(bool waits) const;
+
+  void collectErrors(StreamErrors& errors) const;
+  /// Gives the caller's object what its stand-in got.
+  void writeBack() const;
+  /// Takes what a `vout` was given for its object.
+  void adoptPushed(Device device, bool asStream);
+
+private:
+  enum class Route : std::uint8_t {
+    Own,      ///< The stream's elements, a constant, or those of `twin_`.
+    Wrapped,  ///< The array's memory.
+    Copied,   ///< A new stream, filled from the array or from `home_`.
+  };
+
+  bool acceptNumber(nb::handle value);
+  void acceptArray(nb::handle value);
+  void setShape(const Shape& array);
+  void moveToHost();
+
+  const Parameter* parameter_;
+  nb::object object_;
+  const Stream* stream_ = nullptr;
+  Shape shape_;
+  Array array_;        ///< Null if a stream or `number_` is used.
+  nb::object target_;  ///< What `array_` stands in for, if it is written.
+  std::span<std::byte> bytes_;
+  std::array<std::byte, sizeof(double)> number_{};
+  Route route_ = Route::Own;
+  const Operand* twin_ = nullptr;  ///< An output in the same array, whose stream this input shares.
+  unsigned rank_ = 1;
+  bool keepsContents_ = true;  ///< False for a new array.
+  std::optional<brook::StreamData> data_, home_;
+};
+
+}  // namespace brcc::python

@@ -1,0 +1,20 @@
+# The interpreter is not built with the sanitizers.
+if(NOT BROOK_PYTHON OR BROOK_SANITIZE)
+  return()
+endif()
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+# python_test(ENGINE FILE...)
+function(python_test engine)
+  if(TARGET brook_${engine}_module)
+    add_test(NAME python_${engine} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${ARGN})
+    set_tests_properties(python_${engine} PROPERTIES ENVIRONMENT
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRT_RUNTIME=${engine};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  endif()
+endfunction()
+
+python_test(cpu .)
+python_test(check test_arguments.py test_streams.py)
+# PoCL takes most of a second for each kernel.
+python_test(opencl test_streams.py)

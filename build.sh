@@ -3,6 +3,8 @@
 # missing on Debian and its relatives, and names it elsewhere.
 set -euo pipefail
 cd "$(dirname "$0")"
+# Lets ccache serve a build of the same sources in another place, as pip makes.
+export CCACHE_BASEDIR=$PWD
 
 usage() {
   cat <<'TEXT'
@@ -11,7 +13,8 @@ usage: ./build.sh [COMMAND]
   compiler          build only brcc, in ./build-compiler; needs no oneTBB, SLEEF or OpenCL
   demo              compile a kernel, run its IL, and build and run a sample
   test [ARGS]       build everything and run the tests; ARGS go to ctest
-  lint              check the formatting, and run clang-tidy
+  lint              check the formatting, and run clang-tidy, ruff and mypy
+  wheel [FOLDER]    make a wheel of the Python package that needs no other library, by default in ./dist
   install [PREFIX]  install, by default in /usr/local
 TEXT
 }
@@ -20,6 +23,7 @@ compiler_packages=(g++ cmake ninja-build ccache flex bison libfmt-dev llvm-19-de
 build_packages=("${compiler_packages[@]}" libtbb-dev libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev
   libmpfr-dev)
 test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file gdb)
+python_packages=(python3-dev python3-venv)
 lint_packages=(git clang-format-19 clang-tidy-19)
 
 # Many shells start with an empty "base" active, which nobody chose for this build.
@@ -49,7 +53,18 @@ require() {
   exit 1
 }
 
-# configure_preset PRESET FOLDER
+venv=$PWD/build/venv
+
+# need_python GROUP...: installs these groups of pyproject.toml in a virtual environment.
+need_python() {
+  need "${python_packages[@]}"
+  require python3
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet 'pip>=25.1'
+  "$venv/bin/pip" install --quiet "${@/#/--group=}"
+}
+
+# configure_preset PRESET FOLDER [CMAKE-ARGUMENT...]
 configure_preset() {
   local compiler=${CXX:-c++} fresh=()
   require cmake ninja "${compiler%% *}"
@@ -57,12 +72,18 @@ configure_preset() {
   [[ $(sed -n 's/^BROOK_CONDA:STRING=//p' "$2/CMakeCache.txt" 2>/dev/null) == "$conda" ]] || fresh=(--fresh)
   CMAKE_PREFIX_PATH=$conda:${CMAKE_PREFIX_PATH:-} cmake --preset "$1" "${fresh[@]}" --log-level=WARNING \
     -DBROOK_CONDA:STRING="$conda" -DBROOK_WERROR="${BROOK_WERROR:-OFF}" \
-    -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)"
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" "${@:3}"
 }
 
 configure() {
   need "${build_packages[@]}"
-  configure_preset default build
+  configure_preset default build "$@"
+}
+
+# configure_with_python GROUP...
+configure_with_python() {
+  need_python build "$@"
+  configure -DBROOK_PYTHON=ON -DPython_EXECUTABLE="$venv/bin/python"
 }
 
 build() { cmake --build build --parallel "$(nproc)" --target "$@"; }
@@ -84,10 +105,24 @@ lint() {
   need "${lint_packages[@]}"
   require git clang-format-19 run-clang-tidy-19
   git ls-files -z '*.cpp' '*.c' '*.h' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
+  "$venv/bin/ruff" check --quiet
+  "$venv/bin/ruff" format --quiet --diff
+  "$venv/bin/mypy"
   # Generated headers must exist, and generated sources are left out.
   build all
   run-clang-tidy-19 -quiet -p build -j "$(nproc)" "^$PWD/(src|tests|samples)/" | { grep -v '^\[\|^$\|warnings\? generated' || true; }
 }
+
+# auditwheel copies in the libraries that the engines use.
+wheel() (
+  need "${build_packages[@]}"
+  need_python build wheel
+  plain=$(mktemp -d)
+  trap 'rm -rf "$plain"' EXIT
+  export PATH=$venv/bin:$PATH CXX=${CXX:-c++} CMAKE_PREFIX_PATH=$conda:${CMAKE_PREFIX_PATH:-}
+  CMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache) pip wheel --no-build-isolation --no-deps --wheel-dir "$plain" .
+  auditwheel repair --wheel-dir "$1" "$plain"/*.whl
+)
 
 case ${1:-build} in
   build) configure; build "${product[@]}" ;;
@@ -99,11 +134,12 @@ case ${1:-build} in
   demo) configure; demo ;;
   test)
     need "${test_packages[@]}"
-    configure
+    configure_with_python test wheel
     build all
     ctest --test-dir build --parallel "$(nproc)" --output-on-failure "${@:2}"
     ;;
-  lint) configure; lint ;;
+  lint) configure_with_python lint test; lint ;;
+  wheel) wheel "${2:-dist}" ;;
   install)
     configure
     build "${product[@]}"

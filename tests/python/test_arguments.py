@@ -127,6 +127,16 @@ def test_a_reduction_folds_blocks_into_its_output(k, shape, axes):
     same(k.total(ints(6, 4), np.zeros(shape, np.int32)), blocks.sum(axes, np.int32).reshape(shape))
 
 
+def test_scans(k):
+    a = ints(30, 70)
+    running = a.cumsum(dtype=np.int32).reshape(a.shape)
+    same(k.total.scan(a), running)
+    same(k.total.exclusive_scan(5, brook.Stream(a)).numpy(), running - a + 5)
+    same(k.total.scan(x=a, sum=a), running)
+    same(k.highest.exclusive_scan(2, [[1, 2, 3, 4], [0, 0, 0, 0]]), np.float32([[2, 2, 2, 2], [2, 2, 3, 4]]))
+    same(k.total.scan([]), np.int32([]))
+
+
 def test_a_domain_leaves_other_elements(k):
     expected, given = np.zeros((4, 5, 4), np.int32), np.full((4, 5, 4), 9, np.int32)
     expected[..., 0], expected[..., 1] = np.arange(5), np.arange(4)[:, None]
@@ -155,7 +165,8 @@ def test_an_axis_may_be_longer_than_a_side_of_a_stream(k):
     rows = 8193 if brook.current_device().engine == "check" else 2**22 + 1
     a = ints(rows, 2)
     same(k.add(a, [1, 2]), a + np.int32([1, 2]))
-    same(k.flip.over((2, rows))(a), a.T)
+    with pytest.raises(brook.Error, match="limit"):
+        k.flip(a)
     assert k.total(a % 3) == (a % 3).sum()
 
 
@@ -180,10 +191,12 @@ def test_arrays_may_be_at_any_address(k, offset):
     assert set(memory[:offset]) | set(memory[offset + values.nbytes :]) == {0xEE}
 
 
-def test_contiguous_arrays_are_used_in_place(k):
+@pytest.mark.parametrize("offset", [0, 1])
+def test_contiguous_arrays_are_used_in_place(k, offset):
     if brook.current_device().engine != "cpu":
         pytest.skip("other engines have memory of their own")
-    x = np.ones(2**24 + 1, np.float32)
+    x = np.empty(2**26 + 5, np.uint8)[offset : offset + 2**26 + 4].view(np.float32)
+    x[:] = 1
     k.saxpy(1, x[1:], x[1:], x[1:])
     with open("/proc/self/clear_refs", "w") as peak:
         peak.write("5")

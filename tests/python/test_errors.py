@@ -34,6 +34,8 @@ MISTAKES = [
     (TypeError, "'o' must be given", lambda k: k.position()),
     (TypeError, "'o' must be given", lambda k: k.outer(N, N[1:])),
     (TypeError, "is a reduction", lambda k: k.total.over(3)),
+    (TypeError, "has no scan", lambda k: k.add.scan(N, N)),
+    (ValueError, "'sum' has shape (2,), but a scan", lambda k: k.total.scan(N, N[:2].copy())),
     (TypeError, "cannot hold bool", lambda k: brook.Stream([True])),
     (ValueError, "'by' has a value outside", lambda k: k.offset(-1, 0, [1])),
     (ValueError, "'low' has a value outside", lambda k: k.offset(0, 256, [1])),

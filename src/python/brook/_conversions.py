@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from . import _native
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
+
+# No stream has more, though a view that NumPy has broadcast may.
+_MOST_SCALARS = 4 * 2**31
 
 
 def to_shape(sizes: Any) -> tuple[int, ...]:
@@ -33,6 +37,8 @@ def to_input(value: object, dtype: DTypeLike | None, subject: str) -> NDArray[An
         array = _from_python(value, wanted, subject) if array is None else array
     if not _can_cast(array.dtype, wanted):
         raise TypeError(f"{subject} has dtype {array.dtype}, which NumPy's 'same_kind' does not convert to {wanted}")
+    if array.size > _MOST_SCALARS:
+        raise ValueError(f"{subject} has shape {array.shape}, which is too large for a stream")
     return np.asarray(array, wanted, order="C")
 
 
@@ -67,11 +73,14 @@ def _view_of(value: Any, subject: str, *, is_written: bool = False) -> NDArray[A
         raise TypeError(f"{subject} cannot be read as an array in the CPU's memory: {cause}") from cause
 
 
-def _writable_tensor(tensor: object, read_only: NDArray[Any]) -> NDArray[Any]:
+def _writable_tensor(tensor: Any, read_only: NDArray[Any]) -> NDArray[Any]:
+    """DLPack's first version exports only writable tensors, but NumPy takes them all to be read-only."""
     try:
-        return _native.writable_tensor(tensor)
-    except TypeError:
+        tensor.__dlpack__()
+    except BufferError:
         return read_only
+    interface = {**read_only.__array_interface__, "data": (read_only.ctypes.data, False)}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=read_only))
 
 
 def _buffer_of(value: Any) -> NDArray[Any] | None:

@@ -36,6 +36,16 @@ class Kernel(_native.Launcher):
         """The AMD IL of each pass, as `brcc -k` writes it."""
         return self._compiled.il
 
+    def scan(self, /, *args: object, **kwargs: object) -> Any:
+        """Takes a reduction's arguments, and gives its running results over all elements, row by row."""
+        return self._scan(None, args, kwargs)
+
+    def exclusive_scan(self, first: object, /, *args: object, **kwargs: object) -> Any:
+        """As `scan`, but the results start at `first`, and each leaves out its own element."""
+        if first is None:
+            raise TypeError("exclusive_scan() argument 'first' must be an element, not None")
+        return self._scan(first, args, kwargs)
+
     def over(self, shape: int | tuple[int, ...]) -> Kernel:
         """This kernel with a thread for each element of `shape`, which is also that of the outputs that it makes."""
         return self._selecting(to_shape(shape), self._box)

@@ -24,6 +24,7 @@ public:
   nb::handle dtype() const { return reinterpret_cast<PyObject*>(PyArray_DESCR(get())); }
   std::span<std::byte> bytes() const;
   bool isWritable() const { return PyArray_ISWRITEABLE(get()); }
+  bool isAligned() const { return PyArray_ISALIGNED(get()); }
   bool overlaps(const Array& other) const;
 
 private:

@@ -5,6 +5,15 @@
 namespace brcc::python {
 namespace {
 
+Array firstElement(nb::handle value, const ElementType& type) {
+  constexpr std::string_view subject = "exclusive_scan() argument 'first'";
+  const Array element = Array::convert(value, type.dtype(), subject);
+  const Shape wanted = type.arrayShapeOf({});
+  if (broadcast(element.shape(), wanted) != wanted)
+    raiseValueError("{} has shape {}, but must have {}", subject, toText(element.shape()), toText(wanted));
+  return element.broadcastTo(wanted);
+}
+
 class Call {
 public:
   Call(const Kernel& kernel, const nb::tuple& positional, const nb::dict& named)
@@ -40,6 +49,21 @@ public:
     return givesScalar && output.parameter().type->lanes() == 1 ? output.object()[nb::tuple()] : results();
   }
 
+  nb::object scan(nb::handle first) {
+    const Operand& input = foldedInput();
+    Operand& output = foldedOutput();
+    if (!output.object().is_valid()) make(output, input.shape(), false);
+    if (output.shape() != input.shape()) {
+      raiseValueError("{} has shape {}, but a scan needs that of its input, {}", output.parameter().subject,
+                      output.shapeText(), input.shapeText());
+    }
+    const Array start = first.is_none() ? Array() : firstElement(first, *input.parameter().type);
+    const auto bytes = start.is_valid() ? std::optional<binding::HostData>(start.bytes()) : std::nullopt;
+    if (countOf(input.shape()) != 0)
+      run(input.shape(), [&](Arguments arguments) { kernel_.bound().scan(arguments, bytes); });
+    return results();
+  }
+
 private:
   using Arguments = std::span<const binding::Argument>;
 
@@ -69,7 +93,7 @@ private:
     const unsigned threadRank = device_.rankFor(threads);
     for (Operand& operand : operands_) {
       if (signature::isHostData(operand.role())) continue;
-      const unsigned rank = isElementwise(operand.parameter()) ? threadRank : device_.rankFor(operand.shape());
+      const unsigned rank = isElementwise(operand.parameter()) ? threadRank : operand.shape().size();
       operand.place(device_, rank, {operands_.data(), &operand});
     }
     for (const Operand& output : operands_) {
@@ -120,6 +144,11 @@ private:
 nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, const nb::dict& named) {
   Call call(kernel, positional, named);
   return kernel.signature().isReduction ? call.reduce() : call.map(selection);
+}
+
+nb::object scan(const Kernel& kernel, nb::handle first, const nb::tuple& positional, const nb::dict& named) {
+  if (!kernel.signature().isReduction) raiseTypeError("{}() is no reduction, so it has no scan", kernel.signature().name);
+  return Call(kernel, positional, named).scan(first);
 }
 
 }  // namespace brcc::python

@@ -8,4 +8,7 @@ namespace brcc::python {
 /// Returns the outputs: one, or a tuple.
 nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, const nb::dict& named);
 
+/// Runs a reduction as a scan, which is exclusive unless `first` is None.
+nb::object scan(const Kernel& kernel, nb::handle first, const nb::tuple& positional, const nb::dict& named);
+
 }  // namespace brcc::python

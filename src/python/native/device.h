@@ -25,7 +25,7 @@ public:
   const device::DeviceInfo& info() const;
   bool operator==(const Device& other) const { return &info() == &other.info(); }
 
-  /// The least rank of a stream that holds these elements here.
+  /// The least rank of a stream that holds these elements here. A gather or scatter needs the rank that it declares.
   unsigned rankFor(const Shape& elements) const;
   /// Whether kernels can work on such an array where it is.
   bool canWrap(const ElementType& type) const;

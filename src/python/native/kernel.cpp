@@ -1,6 +1,7 @@
 #include "python/native/kernel.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
@@ -45,7 +46,7 @@ std::string Parameter::declaration() const {
 }
 
 Kernel::Kernel(const signature::CompiledKernel& compiled, bool mayDiscard)
-    : bound_(compiled), il_(fmt::format("{}", fmt::join(compiled.plain, "\n"))), mayDiscard_(mayDiscard) {
+    : bound_(compiled), il_(llvm::join(compiled.plain, "\n")), mayDiscard_(mayDiscard) {
   for (std::size_t number = 0; number < signature().parameters.size(); ++number) {
     const signature::Parameter& declared = signature().parameters[number];
     if (!declared.isVout || declared.role == Role::Scatter) parameters_.emplace_back(signature(), number);

@@ -1,6 +1,5 @@
 // `brook._native`. ../brook/_native.pyi has its types.
 #define BROOK_IMPORTS_NUMPY
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
@@ -120,10 +119,12 @@ void defineLauncher(nb::module_& module) {
       .def("__init__", construct, "kernel"_a, "shape"_a.none(), "box"_a)
       .def("__call__", [](const Launcher& launcher, const nb::args& positional, const nb::kwargs& named) {
         return call(*launcher.kernel, launcher.selection, positional, named);
-      });
+      })
+      .def("_scan", [](const Launcher& launcher, nb::handle first, const nb::tuple& positional, const nb::dict& named) {
+        return scan(*launcher.kernel, first, positional, named);
+      }, "first"_a.none(), "args"_a, "kwargs"_a);
 }
 
-/// NumPy takes a tensor of DLPack's first version to be read-only, which would rule it out as an output.
 nb::ndarray<nb::numpy> writableTensor(const nb::ndarray<nb::device::cpu>& tensor) {
   return nb::ndarray<nb::numpy>(tensor);
 }
@@ -141,5 +142,4 @@ NB_MODULE(_native, module) {
   defineStreams(module);
   defineCompiler(module);
   defineLauncher(module);
-  module.def("writable_tensor", &writableTensor, nb::arg("tensor").noconvert());
 }

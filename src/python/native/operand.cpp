@@ -104,6 +104,8 @@ void Operand::makeArray(const Shape& shape, bool isCleared) {
 }
 
 void Operand::makeStream(const Shape& shape, Device device) {
+  if (shape.size() > maxRank)
+    raiseValueError("{} would have {} axes, but a stream has at most {}", parameter_->subject, shape.size(), maxRank);
   object_ = nb::cast(Stream::zeros(parameter_->type, parameter_->type->arrayShapeOf(shape), device));
   stream_ = nb::inst_ptr<Stream>(object_);
   shape_ = shape;
@@ -130,7 +132,10 @@ void Operand::place(Device device, unsigned rank, std::span<const Operand> earli
     if (data_ && data_->rank() != rank) home_.swap(data_);
   }
   if (array_.is_valid()) bytes_ = array_.bytes();
-  if (!data_) route_ = !bytes_.empty() && device.canWrap(*parameter_->type) ? Route::Wrapped : Route::Copied;
+  if (data_) return;
+  // A scatter may be updated by atomics, which need aligned words.
+  const bool isUsable = !bytes_.empty() && (role() != Role::Scatter || array_.isAligned());
+  route_ = isUsable && device.canWrap(*parameter_->type) ? Route::Wrapped : Route::Copied;
 }
 
 void Operand::separateFrom(const Operand& output) {

@@ -1,7 +1,5 @@
 #include "python/native/shape.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <climits>
 
@@ -21,7 +19,7 @@ nb::tuple tupleOf(const Shape& shape) {
 }
 
 std::string toText(const Shape& shape) {
-  return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  return nb::repr(tupleOf(shape)).c_str();
 }
 
 std::optional<Shape> broadcast(const Shape& a, const Shape& b) {

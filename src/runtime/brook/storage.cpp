@@ -33,8 +33,9 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
 
 std::unique_ptr<device::Buffer> wrapInPlace(device::Device& device, const ElementType& type,
                                             std::span<std::byte> memory) {
-  const bool isAligned = reinterpret_cast<std::uintptr_t>(memory.data()) % type.fields[0].format.channelBytes() == 0;
-  return type.isPacked() && isAligned ? device.wrap(memory) : nullptr;
+  // Engines read a narrow element from the aligned word around it.
+  const bool straddlesWords = type.fields[0].format.channelBytes() == 2 && reinterpret_cast<std::uintptr_t>(memory.data()) % 2 != 0;
+  return type.isPacked() && !straddlesWords ? device.wrap(memory) : nullptr;
 }
 
 }  // namespace

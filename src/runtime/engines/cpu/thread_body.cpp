@@ -122,7 +122,8 @@ private:
     return splits ? g_.CreateConstGEP1_64(element, address, *offset) : address;
   }
 
-  static llvm::Align alignmentOf(device::Format format) { return llvm::Align(format.channelBytes()); }
+  /// A stream may wrap memory at any address.
+  static llvm::Align anyAlignment() { return llvm::Align(1); }
   device::Format formatOf(const ir::Inst& access) const { return kernel_.memories[access.imm].format; }
   llvm::Type* channelOf(const ir::Inst& access) { return g_.getIntNTy(8 * formatOf(access).channelBytes()); }
 
@@ -134,7 +135,7 @@ private:
         valueOf(first.args[1]), [&] { return Parts{elementOf(first)}; }, [&] { return Parts{g_.zeros()}; })[0];
     for (const ir::Value load : loads) {
       Value* address = g_.CreateConstGEP1_64(channelOf(first), element, f_[load].lane);
-      values_[load] = g_.widen(g_.CreateAlignedLoad(channelOf(first), address, alignmentOf(format)), format.channel);
+      values_[load] = g_.widen(g_.CreateAlignedLoad(channelOf(first), address, anyAlignment()), format.channel);
     }
   }
 
@@ -146,7 +147,7 @@ private:
       for (const ir::Value store : stores) {
         g_.CreateAlignedStore(g_.CreateTrunc(valueOf(f_[store].args[2]), channelOf(first)),
                               g_.CreateConstGEP1_64(channelOf(first), element, f_[store].lane),
-                              alignmentOf(formatOf(first)));
+                              anyAlignment());
       }
       return Parts();
     };

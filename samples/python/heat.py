@@ -5,9 +5,7 @@ Needs `pip install "dask[array,distributed]"`. For several machines, give `Clien
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import dask.array as da
 import numpy as np
@@ -45,14 +43,18 @@ def advance_in_numpy(plate: Plate) -> Plate:
 
 def main() -> None:
     kernels = brook.load(Path(__file__).with_name("heat.br"))
-    map_blocks: Callable[..., Any] = da.map_blocks
     chunks = [(size,) * (whole // size) for whole, size in zip(SHAPE, CHUNK, strict=True)]
-    before = map_blocks(initial_heat, chunks=chunks, dtype=np.float32)
+    before = da.map_blocks(initial_heat, chunks=chunks, dtype=np.float32)
     after = before.map_overlap(advance, depth=STEPS, boundary="none", meta=before._meta, diffuse=kernels.diffuse)
 
     # The rows around the first seam between two chunks; and the total, which diffusion keeps.
     seam = slice(CHUNK[0] - 8, CHUNK[0] + 8)
-    wanted = [after[seam], before[seam.start - STEPS : seam.stop + STEPS], after.sum(dtype="f8"), before.sum(dtype="f8")]
+    wanted = [
+        after[seam],
+        before[seam.start - STEPS : seam.stop + STEPS],
+        after.sum(dtype="f8"),
+        before.sum(dtype="f8"),
+    ]
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, memory_limit=WORKER_BYTES, dashboard_address=None) as cluster,
         Client(cluster),

@@ -63,7 +63,9 @@ def first_launch(tool: str, shader: Path) -> tuple[str, bytes]:
     command = [tool, "run", str(shader), f"i0={values}", f"i1={values}", f"o0=uint@{THREADS}"]
     with tempfile.TemporaryDirectory() as cache:
         start = time.perf_counter()
-        run = subprocess.run(command, capture_output=True, env={**os.environ, "BRT_CACHE_DIR": cache, "POCL_CACHE_DIR": cache})
+        run = subprocess.run(
+            command, capture_output=True, env={**os.environ, "BRT_CACHE_DIR": cache, "POCL_CACHE_DIR": cache}
+        )
         return f"{time.perf_counter() - start:.2f}" if run.returncode == 0 else "fails", run.stdout
 
 

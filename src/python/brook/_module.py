@@ -52,7 +52,7 @@ def load(
     include: Iterable[StrPath] = (),
     flags: Iterable[str] = (),
 ) -> Module:
-    """Compiles a .br file. `defines` and `include` are brcc's -D and -I, and `flags` are others, such as --fast-math."""
+    """Compiles a .br file. `defines` and `include` are brcc's -D and -I, and `flags` are others, like --fast-math."""
     with open(os.fspath(path), "rb") as file:
         return _compile(file.read(), _arguments(path, defines, include, flags))
 

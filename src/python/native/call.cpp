@@ -93,7 +93,7 @@ private:
     const unsigned threadRank = device_.rankFor(threads);
     for (Operand& operand : operands_) {
       if (signature::isHostData(operand.role())) continue;
-      const unsigned rank = isElementwise(operand.parameter()) ? threadRank : operand.shape().size();
+      const unsigned rank = isElementwise(operand.parameter()) ? threadRank : operand.parameter().extents.size();
       operand.place(device_, rank, {operands_.data(), &operand});
     }
     for (const Operand& output : operands_) {

@@ -125,10 +125,6 @@ void defineLauncher(nb::module_& module) {
       }, "first"_a.none(), "args"_a, "kwargs"_a);
 }
 
-nb::ndarray<nb::numpy> writableTensor(const nb::ndarray<nb::device::cpu>& tensor) {
-  return nb::ndarray<nb::numpy>(tensor);
-}
-
 }  // namespace
 }  // namespace brcc::python
 

@@ -20,13 +20,15 @@ struct Tastes {
   std::uint32_t neighbours;
   /// The long rows that a thread walks down. A CPU fetches ahead in only so many.
   std::uint32_t mostLongRows;
+  /// Whether a launch costs more than a fold of up to twice the length.
+  bool savesLaunches;
 };
-constexpr Tastes cpuTastes{16, 32, longestSerialFold, 4, 16}, gpuTastes{8, 256, 31, longestFixedFold, longestFold};
+constexpr Tastes cpuTastes{16, 32, longestSerialFold, 4, 16, false}, gpuTastes{8, 256, 31, 8, longestFold, true};
 
 /// Blocks of about `wantedFold` rows, which leave little to carry over.
-FoldStep inBlocks(std::uint32_t length, std::uint32_t wantedFold, std::uint32_t interleave = 1) {
+FoldStep inBlocks(std::uint32_t length, std::uint32_t wantedFold, const Tastes& tastes, std::uint32_t interleave = 1) {
   const std::uint32_t rows = length / interleave;
-  const std::uint32_t blocks = (rows - 1) / wantedFold + 1;
+  const std::uint32_t blocks = tastes.savesLaunches ? std::max(rows / wantedFold, 1U) : (rows - 1) / wantedFold + 1;
   return {blocks, rows / blocks, interleave};
 }
 
@@ -54,14 +56,14 @@ FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool may
   const std::uint32_t rowWidth = std::clamp(fittingWidth, tastes.leastWidth, tastes.usualWidth);
   const std::uint32_t interleave = rowWidth / std::bit_floor(lines.width);
   if (mayShuffle && interleave > 1 && lines.length > (isLarge ? tastes.longestPlainLine : longestSerialFold))
-    return inBlocks(lines.length, wantedFold, interleave);
+    return inBlocks(lines.length, wantedFold, tastes, interleave);
 
   const bool hasLongRows = lines.width > longestFold;
   if (isLarge && hasLongRows && lines.length > tastes.mostLongRows && tastes.mostLongRows < wantedFold)
     return inShortBlocks(lines.length, tastes.mostLongRows);
   if (lines.length <= longestSerialFold) return {1, lines.length, 1};
   return isLarge && lines.width == 1 ? inShortBlocks(lines.length, tastes.neighbours)
-                                     : inBlocks(lines.length, wantedFold);
+                                     : inBlocks(lines.length, wantedFold, tastes);
 }
 
 }  // namespace brcc::runtime

@@ -8,7 +8,7 @@ namespace brcc::runtime {
 /// Lines up to this long are each folded by one thread, from left to right, if their order is kept.
 inline constexpr std::uint32_t longestSerialFold = 128;
 /// Engines load whole vectors for threads that each fold this few neighbours, if the number is compiled in.
-inline constexpr std::uint32_t longestFixedFold = 8;
+inline std::uint32_t longestFixedFold(const device::DeviceInfo& device) { return device.isGpu ? 32 : 8; }
 
 /// Elements as an array [slabs][length][width], which is to become [slabs][1][width].
 struct Lines {

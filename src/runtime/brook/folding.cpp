@@ -98,21 +98,40 @@ private:
       const Lines left{lines.slabs, step.results() + carried, lines.width};
       const Extent size{static_cast<std::uint32_t>(left.count()), 1, 1, 1};
       const Stored next = Stored::dense(left.length == 1 ? target : call_.temporary(target, 1, size), left);
-      const bool foldsNeighbours = lines.rowPitch == 1 && step.interleave == 1;
       if (isUneven) {
         foldUnevenBlocks(lines, step, next);
       } else {
-        foldsNeighbours ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
+        foldsNeighbours(lines, step) ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
       }
       if (carried != 0) carry(lines, step, next);
       lines = next;
     }
   }
 
-  void foldNeighbours(const Stored& lines, const FoldStep& step, const Stored& next) {
+  /// A GPU overlaps the loads of a shader's inner loop, which walks a column. So few threads, which cannot hide the
+  /// wait for each load, take their neighbours as a column.
+  bool foldsNeighbours(const Stored& lines, const FoldStep& step) const {
+    if (lines.rowPitch != 1 || step.interleave != 1) return false;
+    const device::DeviceInfo& device = device_.info();
     const bool isOneRun = lines.slabStarts.pitch == step.folded();
-    foldRectangle(lines.slabStarts, next.slabStarts, step.blocks * (isOneRun ? lines.slabs : 1),
-                  isOneRun ? 1 : lines.slabs, {step.fold, 1, 1, 1});
+    return !device.isGpu || !isOneRun || lines.count() > device.maxHeight ||
+           fixesFactor({step.fold, 1, 1, 1}, lines.count() / step.fold);
+  }
+
+  void foldNeighbours(const Stored& lines, const FoldStep& step, const Stored& next) {
+    const Extent factor{step.fold, 1, 1, 1};
+    const Rows &source = lines.slabStarts, &target = next.slabStarts;
+    if (source.pitch != step.folded()) return foldRectangle(source, target, step.blocks, lines.slabs, factor);
+
+    // One run is cut into the longest rows, and what they leave.
+    const std::uint32_t results = step.blocks * lines.slabs,
+                        width = std::min(results, device_.info().maxWidth / step.fold);
+    const std::uint32_t rest = results % width, whole = results - rest;
+    const Rows from{source.storage, source.first, width * step.fold}, to{target.storage, target.first, width};
+    foldRectangle(from, to, width, whole / width, factor);
+    if (rest == 0) return;
+    foldRectangle({from.storage, from.startOf(whole / width), 0}, {to.storage, to.startOf(whole / width), 0}, rest, 1,
+                  factor);
   }
 
   void foldColumns(const Stored& lines, const FoldStep& step, const Stored& next) {
@@ -243,10 +262,14 @@ private:
     }
   }
 
+  bool fixesFactor(const Extent& factor, std::size_t threads) const {
+    return factor[0] > 1 && std::max(factor[0], factor[1]) <= longestFixedFold(device_.info()) &&
+           threads >= threadsWorthEditing && canEditShaders(device_);
+  }
+
   void fold(const Surface& source, const Surface& target, const Extent& factor) {
     ShaderEdit edit(call_.memory());
-    if (factor[0] > 1 && std::max(factor[0], factor[1]) <= longestFixedFold &&
-        countOf(target.shape) >= threadsWorthEditing && canEditShaders(device_)) {
+    if (fixesFactor(factor, countOf(target.shape))) {
       const ShaderEdit::Term width = edit.literal(factor[0]);
       edit.fixFactor(width, edit.literal(factor[1]));
     }

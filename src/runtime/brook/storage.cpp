@@ -34,7 +34,8 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
 std::unique_ptr<device::Buffer> wrapInPlace(device::Device& device, const ElementType& type,
                                             std::span<std::byte> memory) {
   // Engines read a narrow element from the aligned word around it.
-  const bool straddlesWords = type.fields[0].format.channelBytes() == 2 && reinterpret_cast<std::uintptr_t>(memory.data()) % 2 != 0;
+  const bool straddlesWords =
+      type.fields[0].format.channelBytes() == 2 && reinterpret_cast<std::uintptr_t>(memory.data()) % 2 != 0;
   return type.isPacked() && !straddlesWords ? device.wrap(memory) : nullptr;
 }
 

@@ -102,6 +102,27 @@ TEST_P(Rewrites, AnExitThatNeverChangesIsStillTaken) {
   expectAgreement(job);
 }
 
+TEST_P(Rewrites, ShortLoopsFromAThreadsOwnStartAreWrittenOut) {
+  // The last two start where the counter or its bound is negative, or wraps.
+  for (const auto& [first, count] : {std::pair(0U, 4U), {3, 9}, {5, 0}, {1, 500}, {-40U, 6}, {0x7FFFFFC0, 6}}) {
+    for (const char* comparison : {"ige", "uge"}) {
+      const std::string body = fmt::format(R"(dcl_literal l1, {}, {}, 3, 0
+        imad r2.x, r0.x, l1.z, l1.x
+        iadd r2.z, r2.x, l1.y
+        whileloop
+          {} r2.y, r2.x, r2.z
+          break_logicalnz r2.y
+          itof r3.x, r2.x
+          sample_resource(0)_sampler(0) r4, r3.x000
+          imad r1, r1, l0.z, r4
+          iadd r2.x, r2.x, l0.y
+        endloop)",
+                                           static_cast<int>(first), count, comparison);
+      expectAgreement(jobOf(body, {Channel::Word, 1}, 100, 1));
+    }
+  }
+}
+
 TEST_P(Rewrites, BranchesMayNestDeeperThanADriverAllows) {
   constexpr unsigned depth = 300;
   std::string body = "imul r0.x, r0.x, cb0[0].x\n";

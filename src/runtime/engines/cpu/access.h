@@ -44,7 +44,9 @@ protected:
     return channel * (region_.isPlanar() ? region_.planeBytes : moved_.channelBytes());
   }
   /// A stream may wrap memory at any address.
-  llvm::Align alignment() const { return llvm::Align(region_.memory.isStream() ? 1 : region_.memory.format.channelBytes()); }
+  llvm::Align alignment() const {
+    return llvm::Align(region_.memory.isStream() ? 1 : region_.memory.format.channelBytes());
+  }
 
   Value* at(Value* pointer, std::uint64_t bytes) { return g_.CreateConstGEP1_64(g_.getInt8Ty(), pointer, bytes); }
   Value* element(Value* index) {

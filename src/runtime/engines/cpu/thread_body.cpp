@@ -146,8 +146,7 @@ private:
       Value* element = elementOf(first);
       for (const ir::Value store : stores) {
         g_.CreateAlignedStore(g_.CreateTrunc(valueOf(f_[store].args[2]), channelOf(first)),
-                              g_.CreateConstGEP1_64(channelOf(first), element, f_[store].lane),
-                              anyAlignment());
+                              g_.CreateConstGEP1_64(channelOf(first), element, f_[store].lane), anyAlignment());
       }
       return Parts();
     };

@@ -1,6 +1,7 @@
 #include "runtime/engines/opencl/staging.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <future>
 #include <vector>
@@ -25,11 +26,12 @@ void Staging::inPieces(std::size_t bytes, const Move& move) {
                                              memory_->handle(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                              lanes * pieceBytes, 0, nullptr, nullptr));
   }
+  const std::size_t piece = std::min(std::bit_ceil(bytes / lanes), pieceBytes);
   std::vector<std::future<void>> running;
-  for (std::size_t lane = 0; lane < lanes && lane * pieceBytes < bytes; ++lane) {
+  for (std::size_t lane = 0; lane < lanes && lane * piece < bytes; ++lane) {
     running.push_back(std::async(std::launch::async, [&, lane] {
-      for (std::size_t start = lane * pieceBytes; start < bytes; start += lanes * pieceBytes) {
-        move(pinned_ + lane * pieceBytes, start, std::min(pieceBytes, bytes - start));
+      for (std::size_t start = lane * piece; start < bytes; start += lanes * piece) {
+        move(pinned_ + lane * pieceBytes, start, std::min(piece, bytes - start));
       }
     }));
   }

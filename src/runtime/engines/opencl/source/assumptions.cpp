@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "runtime/engines/opencl/source/indices.h"
 #include "runtime/lift/ranges.h"
@@ -38,6 +39,9 @@ public:
 
   /// Whether all threads give it the same operands.
   bool isInvariant(Value value) const { return isExact(of(f_[value].args[0])) && isExact(of(f_[value].args[1])); }
+
+  /// The operand of a minimum that does not vary, if one does not.
+  Value limitOf(Value value) const { return f_[value].args[isExact(of(f_[value].args[1]))]; }
 
   Outcome outcomeOf(Value value) const {
     using enum Outcome;
@@ -99,10 +103,16 @@ Assumptions Assumptions::makeFor(lift::Kernel& kernel, const device::Launch& lau
   assumptions.original_ = kernel;
   const Analysis analysis(assumptions.original_, launch);
   Function& f = kernel.function;
+  std::set<Value> neededLimits;
   f.walk(Function::entry, [&](Value value) {
-    // The host computes what is the same for all threads anyway.
     const Outcome outcome = analysis.outcomeOf(value);
+    if (outcome == Outcome::Unknown && f[value].op == Op::SMin) neededLimits.insert(analysis.limitOf(value));
+    // The host computes what is the same for all threads anyway.
     if (outcome != Outcome::Unknown && !analysis.isInvariant(value)) assumptions.outcomes_.emplace_back(value, outcome);
+  });
+  // If a stencil clamps the row below but not its own, the threads of a tile no longer share their loads.
+  std::erase_if(assumptions.outcomes_, [&](const auto& made) {
+    return f[made.first].op == Op::SMin && neededLimits.contains(analysis.limitOf(made.first));
   });
   if (assumptions.outcomes_.empty()) return {};
 

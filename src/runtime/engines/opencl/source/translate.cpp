@@ -7,6 +7,7 @@
 #include "runtime/engines/opencl/source/indices.h"
 #include "runtime/engines/opencl/source/loop_versions.h"
 #include "runtime/engines/opencl/source/rerolling.h"
+#include "runtime/engines/opencl/source/unrolling.h"
 #include "runtime/engines/opencl/source/wide_loads.h"
 #include "runtime/lift/legacy_products.h"
 #include "runtime/lift/shapes.h"
@@ -356,6 +357,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
                       const Dialect& dialect, const device::Launch* example) {
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
+  unrollShortLoops(kernel);
   if (example != nullptr) translation.assumptions = Assumptions::makeFor(kernel, *example);
   translation.tiling = applyTiling(kernel, placement);
   if (placement.isSparse) splitGroups(kernel);

@@ -147,7 +147,8 @@ nb::object call(const Kernel& kernel, const Selection& selection, const nb::tupl
 }
 
 nb::object scan(const Kernel& kernel, nb::handle first, const nb::tuple& positional, const nb::dict& named) {
-  if (!kernel.signature().isReduction) raiseTypeError("{}() is no reduction, so it has no scan", kernel.signature().name);
+  if (!kernel.signature().isReduction)
+    raiseTypeError("{}() is no reduction, so it has no scan", kernel.signature().name);
   return Call(kernel, positional, named).scan(first);
 }
 

@@ -117,12 +117,16 @@ void defineLauncher(nb::module_& module) {
   };
   nb::class_<Launcher>(module, "Launcher")
       .def("__init__", construct, "kernel"_a, "shape"_a.none(), "box"_a)
-      .def("__call__", [](const Launcher& launcher, const nb::args& positional, const nb::kwargs& named) {
-        return call(*launcher.kernel, launcher.selection, positional, named);
-      })
-      .def("_scan", [](const Launcher& launcher, nb::handle first, const nb::tuple& positional, const nb::dict& named) {
-        return scan(*launcher.kernel, first, positional, named);
-      }, "first"_a.none(), "args"_a, "kwargs"_a);
+      .def("__call__",
+           [](const Launcher& launcher, const nb::args& positional, const nb::kwargs& named) {
+             return call(*launcher.kernel, launcher.selection, positional, named);
+           })
+      .def(
+          "_scan",
+          [](const Launcher& launcher, nb::handle first, const nb::tuple& positional, const nb::dict& named) {
+            return scan(*launcher.kernel, first, positional, named);
+          },
+          "first"_a.none(), "args"_a, "kwargs"_a);
 }
 
 }  // namespace

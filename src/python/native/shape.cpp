@@ -18,9 +18,7 @@ nb::tuple tupleOf(const Shape& shape) {
   return nb::tuple(sizes);
 }
 
-std::string toText(const Shape& shape) {
-  return nb::repr(tupleOf(shape)).c_str();
-}
+std::string toText(const Shape& shape) { return nb::repr(tupleOf(shape)).c_str(); }
 
 std::optional<Shape> broadcast(const Shape& a, const Shape& b) {
   if (a.size() < b.size()) return broadcast(b, a);

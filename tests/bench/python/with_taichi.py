@@ -94,7 +94,7 @@ def hash(rounds: ti.i32, keys: Array, result: Array):
 @ti.kernel
 def sparse_product(start: Array, column: Array, value: Array, x: Array, result: Array):
     for i in result:
-        running = ti.f64(0)
+        running = ti.f64(0.0)
         for j in range(start[i], start[i + 1]):
             running += value[j] * x[column[j]]
         result[i] = running

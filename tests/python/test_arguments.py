@@ -47,6 +47,8 @@ def test_a_name_that_python_reserves_gets_an_underscore(k):
 @pytest.mark.parametrize("lanes", [1, 2, 3, 4])
 @pytest.mark.parametrize("scalar", SCALARS)
 def test_every_element_type_as_constant_and_stream(scalar, lanes):
+    if scalar == "double" and lanes > 2:
+        pytest.skip("a vector holds at most two doubles")
     name, last = (f"{scalar}{lanes}", (lanes,)) if lanes > 1 else (scalar, ())
     module = brook.compile(f"kernel void f({name} c, {name} a<>, out {name} o<>) {{ o = ({name})(a - c); }}")
     dtype = np.dtype(SCALARS[scalar])

@@ -17,6 +17,7 @@ function(reject pattern)
   endif()
 endfunction()
 
+set(ENV{BRT_FUSION} 0)
 set(time " +[0-9]+\\.[0-9]+")
 set(some_time " +[0-9.]*[1-9][0-9.]*")
 

@@ -4,11 +4,11 @@ brook_add_kernels(random_programs kernels.br OPTIONS -p cpu)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/random_programs_kernels/kernels.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Building the kernels is what takes time, and most on PoCL.
-foreach(run "check;150" "source;150" "cpu;60" "opencl;3")
-  list(POP_FRONT run engine count)
+foreach(run "check;0;150" "source;0;150" "cpu;0;30" "cpu;always;60" "opencl;always;3")
+  list(POP_FRONT run engine fusion count)
   if(engine STREQUAL source OR TARGET brook_${engine}_module)
-    add_test(NAME random_programs_${engine} COMMAND random_programs 0 ${count})
-    set_tests_properties(random_programs_${engine} PROPERTIES
-      ENVIRONMENT "BRT_RUNTIME=${engine};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+    add_test(NAME random_programs_${engine}_fusion_${fusion} COMMAND random_programs 0 ${count})
+    set_tests_properties(random_programs_${engine}_fusion_${fusion} PROPERTIES
+      ENVIRONMENT "BRT_RUNTIME=${engine};BRT_FUSION=${fusion};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
   endif()
 endforeach()

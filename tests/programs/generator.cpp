@@ -7,7 +7,7 @@ namespace brcc::programs {
 namespace {
 
 constexpr int stepsPerThread = 40;
-constexpr std::size_t streamsPerThread = 4;
+constexpr int streamsOfChain = 4;
 constexpr std::size_t commonStream = 0;
 
 /// The sides of most streams, by rank; and of the few that are large enough for address translation on `check`, for
@@ -19,7 +19,7 @@ constexpr int hugeLength = 600000;
 
 class Generator {
 public:
-  explicit Generator(unsigned seed) : random_(seed) {}
+  explicit Generator(unsigned seed) : random_(seed), isChain_(seed % 3 == 2) {}
 
   Program run() && {
     program_.type = static_cast<Type>(between(1, 4));
@@ -45,6 +45,7 @@ private:
   void addThread(const Point& usual) {
     firstOwn_ = program_.shapes.size();
     program_.shapes.insert(program_.shapes.end(), {usual, usual});
+    if (isChain_) program_.shapes.insert(program_.shapes.end(), {usual, usual});
     program_.shapes.push_back(pointOf([&](unsigned i) { return usual[i] * between(1, 2) + between(0, 2); }, 1));
     program_.shapes.push_back(
         pointOf([&](unsigned i) { return oneIn(3)   ? usual[i]
@@ -63,14 +64,17 @@ private:
     return boxInside(shape, pointOf([&](unsigned i) { return oneIn(2) ? shape[i] : between(1, shape[i]); }, 1));
   }
 
+  int ownStreams() const { return static_cast<int>(program_.shapes.size() - firstOwn_); }
+
   std::size_t anyStream(bool isWritten) {
-    return !isWritten && oneIn(6) ? commonStream : firstOwn_ + between(0, streamsPerThread - 1);
+    return !isWritten && oneIn(6) ? commonStream
+                                  : firstOwn_ + between(0, (isLink_ ? streamsOfChain : ownStreams()) - 1);
   }
 
   View anyView(bool isWritten) {
     const std::size_t stream = anyStream(isWritten);
     const Point& shape = program_.shapes[stream];
-    return {stream, oneIn(2) ? Box{{}, shape} : anyBoxInside(shape)};
+    return {stream, isLink_ || oneIn(2) ? Box{{}, shape} : anyBoxInside(shape)};
   }
 
   /// Often `model` itself, since aliasing is where faults hide.
@@ -85,7 +89,7 @@ private:
   }
 
   View inputFor(const View& output) {
-    if (!oneIn(3)) return viewLike(output, false);
+    if (!oneIn(isLink_ ? 12 : 3)) return viewLike(output, false);
     if (oneIn(2)) return anyView(false);
     View row = viewLike(output, false);
     row.box.size = {row.box.size[0], 1, 1, 1};
@@ -107,10 +111,16 @@ private:
 
   static bool overlap(const View& a, const View& b) { return a.stream == b.stream && a.box.overlaps(b.box); }
 
+  Action anyAction() {
+    using enum Action;
+    constexpr std::array links{Turn, Mix, Mix, Mix, Locate, Fan, Gather, Gather, Reduce, ReduceToValue};
+    return isLink_ ? links[random_() % links.size()] : static_cast<Action>(between(0, static_cast<int>(ReduceToValue)));
+  }
+
   /// Null if the choices made a step whose result is not defined.
   std::optional<Step> makeStep() {
-    Step step{.action = static_cast<Action>(between(0, static_cast<int>(Action::ReduceToValue))),
-              .salt = between(0, 9999)};
+    isLink_ = isChain_ && !oneIn(5);
+    Step step{.action = anyAction(), .salt = between(0, 9999)};
     const View target = anyView(true);
     const Point shift = pointOf([&](unsigned) { return oneIn(2) ? 0 : between(-2, 2); }, 0);
     switch (step.action) {
@@ -152,11 +162,13 @@ private:
         step.shift[0] = (target.box.start[0] + step.views[1].box.start[0] + 1) % 2;
         break;
     }
-    if (oneIn(3)) step.domain = anyBoxInside(target.box.size);
+    if (!isLink_ && oneIn(3)) step.domain = anyBoxInside(target.box.size);
     return step;
   }
 
   std::mt19937 random_;
+  /// Most steps of a chain are links, which map whole streams of one size and so can be fused.
+  bool isChain_, isLink_ = false;
   Program program_{};
   std::size_t firstOwn_ = 0;
 };

@@ -17,7 +17,7 @@ device::Program& Shader::programOn(device::Device& device) {
   if (device::Program* program = find(device)) return *program;
   const std::lock_guard lock(loading_);
   if (device::Program* program = find(device)) return *program;
-  Owned<device::Program> program(device.load(il_, {kernelName_}).release());
+  Owned<device::Program> program(device.load(il_, {kernelName_, true}).release());
   loaded_ = std::make_unique<Loaded>(&device, std::move(program), std::move(loaded_));
   newest_.store(loaded_.get(), std::memory_order_release);
   return *loaded_->program;

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/brook/settings.h"
+#include "runtime/brook/technique.h"
 #include "runtime/device/engines.h"
 
 namespace brcc::runtime {
@@ -27,7 +29,7 @@ public:
 
   BaseDevice& entry(device::Device& device, bool isCpu) {
     const std::lock_guard lock(mutex_);
-    return entries_.try_emplace({&device, isCpu}, device, isCpu ? "cpu" : "cal").first->second;
+    return entries_.try_emplace({&device, isCpu}, withFusion(device), isCpu ? "cpu" : "cal").first->second;
   }
 
   std::vector<brook::Device>& list(const std::string& type) {
@@ -38,6 +40,15 @@ public:
   }
 
 private:
+  /// `check` and `source` run calls one by one.
+  device::Device& withFusion(device::Device& device) {
+    const std::optional<fusion::Mode> mode = settings::fusionMode();
+    if (!mode || !canEditShaders(device)) return device;
+    std::unique_ptr<device::Device>& fusing = fusing_[&device];
+    if (!fusing) fusing = fusion::fusing(device, *mode);
+    return *fusing;
+  }
+
   void fill(std::vector<brook::Device>& list, std::string_view type) {
     const std::string_view engine = type == "cal" || type == "all" ? device::selectedEngine() : type;
     for (device::Device* device : devicesOrNone(engine)) list.push_back(entry(*device, type == "cpu").handle);
@@ -50,6 +61,7 @@ private:
 
   std::recursive_mutex mutex_;
   std::map<std::pair<device::Device*, bool>, BaseDevice> entries_;
+  std::map<device::Device*, std::unique_ptr<device::Device>> fusing_;
   std::map<std::string, std::vector<brook::Device>> lists_;
 };
 

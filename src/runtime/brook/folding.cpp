@@ -13,7 +13,7 @@ namespace brcc::runtime {
 namespace {
 
 /// A launch of fewer threads is not worth a shader of its own.
-constexpr std::size_t threadsWorthEditing = 1024;
+constexpr std::size_t threadsWorthEditing = 1024, elementsWorthEditing = 1 << 16;
 
 /// Where lines lie in a storage.
 struct Stored : Lines {
@@ -92,18 +92,21 @@ private:
   void foldLines(Stored lines, const Region& target) {
     while (lines.length != 1) {
       FoldStep step = planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width);
-      const bool isUneven = gainsByUnevenBlocks(lines, step);
+      const bool isCarriedInShader = !foldsNeighbours(lines, step) && gainsByCarryingInShader(lines, step);
+      const bool isUneven = !isCarriedInShader && gainsByUnevenBlocks(lines, step);
       if (isUneven) step = withShortLastBlock(lines, step);
       const std::uint32_t carried = isUneven ? 0 : lines.length - step.folded();
       const Lines left{lines.slabs, step.results() + carried, lines.width};
       const Extent size{static_cast<std::uint32_t>(left.count()), 1, 1, 1};
       const Stored next = Stored::dense(left.length == 1 ? target : call_.temporary(target, 1, size), left);
-      if (isUneven) {
+      if (isCarriedInShader) {
+        foldAndCarry(lines, step, next);
+      } else if (isUneven) {
         foldUnevenBlocks(lines, step, next);
       } else {
         foldsNeighbours(lines, step) ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
+        if (carried != 0) carry(lines, step, next);
       }
-      if (carried != 0) carry(lines, step, next);
       lines = next;
     }
   }
@@ -230,6 +233,33 @@ private:
     input_.surface.missing = (height + step.fold) * width - span;
     output_.surface =
         rectangleOf({next.slabStarts.storage, next.slabStarts.first, width}, width, lines.slabs * step.blocks);
+    launchFold(call_, output_, output_.surface.shape, {1, step.fold, 1, 1}, edit);
+  }
+
+  bool gainsByCarryingInShader(const Stored& lines, const FoldStep& step) const {
+    const device::DeviceInfo& device = device_.info();
+    return lines.slabs == 1 && lines.rowPitch == lines.width && lines.count() >= elementsWorthEditing &&
+           lines.length != step.folded() && lines.length - step.folded() <= step.results() && canStepOverGaps() &&
+           step.interleave * lines.width <= device.maxWidth && lines.length / step.interleave < device.maxHeight;
+  }
+
+  /// Each thread carries at most one element. One launch then reads the whole stream, so it can compute it too.
+  void foldAndCarry(const Stored& lines, const FoldStep& step, const Stored& next) {
+    using enum il::Opcode;
+    using Term = ShaderEdit::Term;
+    const std::uint32_t width = step.interleave * lines.width, height = (lines.count() - 1) / width + 1;
+    ShaderEdit edit(call_.memory());
+    const Term column = edit.column(), row = edit.row();
+    const Term rowStart = edit.compute(IMul, row, edit.constant(width));
+    const Term thread = edit.compute(IAdd, rowStart, column);
+    const Term hasNone = edit.compute(UGe, thread, edit.constant((lines.length - step.folded()) * lines.width));
+    const Term index = edit.compute(IAdd, thread, edit.constant(step.results() * lines.width));
+    const Term sourceRow = edit.compute(IAdd, row, edit.constant(step.blocks * step.fold));
+    edit.carry(&input_ - call_.arguments().data(), column, sourceRow, edit.compute(IOr, index, hasNone));
+
+    input_.surface = rectangleOf({lines.slabStarts.storage, lines.slabStarts.first, width}, width, height);
+    input_.surface.missing = std::size_t{width} * height - lines.count();
+    output_.surface = rectangleOf({next.slabStarts.storage, next.slabStarts.first, width}, width, step.blocks);
     launchFold(call_, output_, output_.surface.shape, {1, step.fold, 1, 1}, edit);
   }
 

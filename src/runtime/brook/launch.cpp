@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 
 #include "runtime/brook/constant_arrays.h"
 #include "runtime/brook/global_buffer.h"
@@ -82,13 +83,20 @@ private:
       launch.groups = (countOf(domain_.size) - 1) / pass.shader->threadsPerGroup() + 1;
       track(program.launch(launch));
     } else {
-      for (const device::Rectangle& pixels :
-           raster_ != nullptr ? raster_->pixels() : pixelsOf(domain_, leading_.surface, call_.memory())) {
-        launch.pixels = pixels;
-        track(program.launch(launch));
-      }
+      launch.foldedInputs = foldedInputsOf(pass);
+      const auto pixels = raster_ != nullptr ? raster_->pixels() : pixelsOf(domain_, leading_.surface, call_.memory());
+      track(program.launchEach(launch, pixels));
     }
     global.writeBack();
+  }
+
+  /// Only a shader whose stub knows its order is known to sample each element once.
+  std::uint64_t foldedInputsOf(const brook::PassData& pass) const {
+    if (call_.type != brook::KERNEL_REDUCE || call_.descriptor().order == Order::Unknown) return 0;
+    std::bitset<64> folded;
+    for (std::size_t i = 0; i < std::min(pass.inputs.size(), folded.size()); ++i)
+      folded[i] = call_.streamFor(pass.inputs[i]).role == Role::Input;
+    return folded.to_ullong();
   }
 
   void track(device::Ticket ticket) const {
@@ -125,6 +133,7 @@ private:
       const bool isUav = edit_.redirectsOutput(binding.argument);
       if (isUav) uavs.resize(pass.uavs.size() + i + 1);
       (isUav ? uavs.back() : views[i]) = (placement != nullptr ? *placement : bound.surface).view(binding.field);
+      if (edit_.carries()) uavs.push_back(bound.surface.storage->whole().asOneRow().view(binding.field));
     }
     return views;
   }

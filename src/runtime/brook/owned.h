@@ -7,12 +7,9 @@
 
 namespace brcc::runtime {
 
-/// Shows leak checkers that the object is kept on purpose.
-void keepForever(const void* object);
-
 template <class T>
 struct DeleteUnlessExiting {
-  void operator()(T* object) const { device::isExiting() ? keepForever(object) : delete object; }
+  void operator()(T* object) const { device::isExiting() ? device::keepForever(object) : delete object; }
 };
 
 template <class T>

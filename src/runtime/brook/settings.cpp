@@ -20,6 +20,12 @@ bool permitsAliasing() { return isOn("BRT_PERMIT_READ_WRITE_ALIASING"); }
 
 bool permitsResizing() { return !isOn("BRT_DISABLE_STREAM_RESIZE"); }
 
+std::optional<fusion::Mode> fusionMode() {
+  const std::string setting = variable("BRT_FUSION");
+  if (setting == "0") return std::nullopt;
+  return setting == "always" ? fusion::Mode::Always : fusion::Mode::WherePaying;
+}
+
 std::size_t errorLogSize() {
   return std::max(1L, std::strtol(variable("BRT_ERROR_LOG_SIZE", "5").c_str(), nullptr, 10));
 }

@@ -95,6 +95,7 @@ private:
       case Kind::ReadAtPixel: readAt(step.number, {realPixel}); break;
       case Kind::WriteAt: writeAt(step.number, of(step.a)); break;
       case Kind::FixFactor: fixFactor(step); break;
+      case Kind::Carry: carry(step); break;
     }
     return {};
   }
@@ -126,6 +127,21 @@ private:
   void fixFactor(const Step& step) {
     const auto factor = std::ranges::find(pass_.constants, brook::CONST_REDUCTIONFACTOR, &ConstantBinding::usage);
     replaced_.emplace_back(slot(factor - pass_.constants.begin()), vectorOf(step, literal(1)).reg);
+  }
+
+  void carry(const Step& step) {
+    const Source texel = emit(Opcode::IToF, vectorOf(step, literal(0)));
+    prologue_.push_back({.opcode = Opcode::IfLogicalNz, .sources = {emit(Opcode::INot, of(step.c))}});
+    for (std::uint32_t uav = 0; uav < pass_.outputs.size(); ++uav) {
+      const auto resource = std::ranges::find_if(pass_.inputs, [&](const FieldBinding& input) {
+        return std::cmp_equal(input.argument, step.number) && input.field == pass_.outputs[uav].field;
+      });
+      const Source element = emit(Opcode::Sample, texel);
+      prologue_.back().number = resource - pass_.inputs.begin();
+      program_.uavs.push_back({uav, il::Buffer::Kind::Typed1d});
+      prologue_.push_back({.opcode = Opcode::UavStore, .sources = {of(step.c), element}, .number = uav});
+    }
+    prologue_.push_back({.opcode = Opcode::EndIf});
   }
 
   void redirect(il::Instruction& instruction) const {
@@ -162,6 +178,8 @@ void ShaderEdit::change(const Step& step) {
   add(step);
   changesShader_ = true;
 }
+
+bool ShaderEdit::carries() const { return std::ranges::count(steps_, Kind::Carry, &Step::kind) != 0; }
 
 bool ShaderEdit::redirectsOutput(int argument) const {
   return std::ranges::any_of(

@@ -38,6 +38,13 @@ public:
   /// Compiles in the sizes of a reduction's block.
   void fixFactor(Term x, Term y) { change({Kind::FixFactor, 0, x, y}); }
 
+  /// A reduction's thread also copies the texel at (x, y) of its input, if `index` is not all ones, to that element of
+  /// the output's storage. Field n of that is UAV n.
+  void carry(int input, Term x, Term y, Term index) {
+    change({Kind::Carry, static_cast<unsigned>(input), x, y, index});
+  }
+
+  bool carries() const;
   bool redirectsOutput(int argument) const;
   /// One slot each, after the pass's own.
   std::span<const std::uint32_t> constants() const { return constants_; }
@@ -56,12 +63,13 @@ private:
     ReadAt,
     ReadAtPixel,
     WriteAt,
-    FixFactor
+    FixFactor,
+    Carry
   };
   struct Step {
     Kind kind;
     std::uint32_t number = 0;
-    Term a{}, b{};
+    Term a{}, b{}, c{};
   };
 
   Term add(const Step& step);

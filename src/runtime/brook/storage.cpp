@@ -96,8 +96,14 @@ Storage::Storage(device::Device& device, ElementType type, unsigned rank, const 
     buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch).release());
 }
 
+device::Ticket Storage::startWork() const {
+  device::Ticket ticket = lastTicket_;
+  for (const Owned<device::Buffer>& buffer : buffers_) ticket = std::max(ticket, buffer->startDeferredWork());
+  return ticket;
+}
+
 void Storage::wait() const {
-  if (const device::Ticket ticket = lastTicket_; ticket != 0) device_.wait(ticket);
+  if (const device::Ticket ticket = startWork(); ticket != 0) device_.wait(ticket);
 }
 
 bool Storage::collectDamage() {

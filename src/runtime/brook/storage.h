@@ -80,6 +80,8 @@ public:
   /// Records work that uses the storage.
   void track(device::Ticket ticket) { device::raiseTo(lastTicket_, ticket); }
   device::Ticket lastTicket() const { return lastTicket_; }
+  /// Queues any of it that the device has put off, and gives the last ticket.
+  device::Ticket startWork() const;
   /// Returns when all of that work is over, whether or not it succeeded.
   void wait() const;
   /// Moves what the device knows of failed work into `damage`, and says whether there was any.

@@ -176,7 +176,7 @@ Device* StreamData::getDevices(unsigned* count) const {
 
 bool StreamData::isSync() const {
   const Storage* storage = stream_->elements.storage;
-  return storage == nullptr || storage->device().isFinished(storage->lastTicket());
+  return storage == nullptr || storage->device().isFinished(storage->startWork());
 }
 
 bool StreamData::finish() const { return stream_->exists() && finishWork(*stream_); }

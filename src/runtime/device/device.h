@@ -51,8 +51,11 @@ struct Format {
     return channel == Channel::Word ? 4 : raw().channel >= Channel::Int16 ? 2 : 1;
   }
   constexpr unsigned bytes() const { return channelBytes() * lanes; }
-  bool operator==(const Format&) const = default;
+  auto operator<=>(const Format&) const = default;
 };
+
+/// Names a queued operation. A device works in order, so a finished ticket implies all earlier ones; 0 is finished.
+using Ticket = std::uint64_t;
 
 /// Device memory. It may be destroyed while queued work still uses it.
 class Buffer {
@@ -61,6 +64,8 @@ public:
   virtual std::size_t size() const = 0;
   /// The bytes themselves, if the host can address them; else null.
   virtual std::byte* hostData() = 0;
+  /// A device may put a launch off, and give 0 for it. This queues those that use the buffer, and gives their ticket.
+  virtual Ticket startDeferredWork() { return 0; }
 
   /// Work can fail after it has been queued. That damages the buffer that it wrote or downloaded, and each buffer that
   /// is later computed from that one. This gives the cause, or null. Only once the work is finished is null final.
@@ -107,12 +112,11 @@ struct Launch {
   std::uint32_t gridHeight = 1, gridDepth = 1;  ///< They divide `groups`, which are numbered with x fastest.
   /// One that is not typed, and an SRV among the inputs, is the whole words of its view's first row.
   std::span<const View> uavs;
+  /// Bit n promises that the threads between them sample each element of input n exactly once, as a reduction's do.
+  std::uint64_t foldedInputs = 0;
 
   std::array<std::uint32_t, 3> gridShape() const { return {groups / gridHeight / gridDepth, gridHeight, gridDepth}; }
 };
-
-/// Names a queued operation. A device works in order, so a finished ticket implies all earlier ones; 0 is finished.
-using Ticket = std::uint64_t;
 
 /// Keeps the latest of the tickets that several threads report.
 inline void raiseTo(std::atomic<Ticket>& latest, Ticket ticket) {
@@ -124,6 +128,18 @@ class Program {
 public:
   virtual ~Program() = default;
   virtual Ticket launch(const Launch& launch) = 0;
+  /// Over each of the rectangles, in place of the launch's own.
+  virtual Ticket launchEach(const Launch& launch, std::span<const Rectangle> rectangles) {
+    Launch part = launch;
+    Ticket ticket = 0;
+    for (const Rectangle& pixels : rectangles) {
+      part.pixels = pixels;
+      ticket = this->launch(part);
+    }
+    return ticket;
+  }
+  /// Compiles all that a launch like this one will need. Its buffers are only told apart, and may be stand-ins.
+  virtual void prepare(const Launch& /*launch*/) {}
 };
 
 struct DeviceInfo {
@@ -170,6 +186,8 @@ public:
   virtual Ticket download(Buffer& source, void* target, const Transfer& transfer) = 0;
   virtual Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) = 0;
 
+  /// As for a buffer, but all of it.
+  virtual Ticket startDeferredWork() { return 0; }
   /// Work that failed is finished too, and neither of these throws; see `Buffer::damage`.
   virtual bool isFinished(Ticket ticket) = 0;
   virtual void wait(Ticket ticket) = 0;

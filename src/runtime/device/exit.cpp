@@ -28,7 +28,13 @@ struct QueuedWork {
   std::atomic<Ticket> ticket = 0;
 };
 
+struct Kept {
+  const void* object;
+  Kept* next;
+};
+
 std::atomic<QueuedWork*> queuedWork = nullptr;
+std::atomic<Kept*> kept = nullptr;
 std::atomic<unsigned> callsUnderWay = 0;
 std::atomic<Clock::time_point> heldUntil;
 std::atomic<bool> exiting = false;
@@ -126,5 +132,10 @@ void watchForExit() {
 }
 
 bool isExiting() { return exiting; }
+
+void keepForever(const void* object) {
+  auto* entry = new Kept{object, nullptr};
+  entry->next = kept.exchange(entry);
+}
 
 }  // namespace brcc::device

@@ -26,4 +26,7 @@ void watchForExit();
 /// libraries that an engine loaded later.
 bool isExiting();
 
+/// Shows leak checkers that such an object is kept on purpose.
+void keepForever(const void* object);
+
 }  // namespace brcc::device

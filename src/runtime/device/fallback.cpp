@@ -88,6 +88,12 @@ public:
     return 0;
   }
 
+  /// What only the CPU could run is not worth preparing.
+  void prepare(const Launch& launch) override {
+    if (hasFallenBack_) throw Unsupported("the GPU cannot run it");
+    native_->prepare(launch);
+  }
+
 private:
   void fallBack(const Unsupported& cause) {
     const std::lock_guard lock(loading_);
@@ -97,7 +103,7 @@ private:
     } catch (const Error&) {
       throw cause;
     }
-    onProcessor_ = processor_->load(il_, {label_.name + " (on the CPU)"});
+    onProcessor_ = processor_->load(il_, {label_.name + " (on the CPU)", label_.isPartOfCall});
     hasFallenBack_ = true;
     announceOnce(cause);
   }

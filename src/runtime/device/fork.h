@@ -3,6 +3,9 @@
 
 #include <pthread.h>
 
+#include <atomic>
+#include <mutex>
+
 namespace brcc::device {
 
 /// Whether this process was forked after the module that asks was loaded.
@@ -13,6 +16,19 @@ public:
 private:
   static inline bool isInChild_ = false;
   static inline const bool isWatching_ = pthread_atfork(nullptr, nullptr, [] { isInChild_ = true; }) == 0;
+};
+
+/// A fork waits for it, so the child finds it free and what it guards whole. It must never be destroyed.
+class ForkSafeMutex : public std::mutex {
+public:
+  ForkSafeMutex();
+
+private:
+  static void lockAll();
+  static void unlockAll();
+
+  std::atomic<ForkSafeMutex*> next_ = nullptr;
+  std::atomic<bool> isHeldForFork_ = false;
 };
 
 }  // namespace brcc::device

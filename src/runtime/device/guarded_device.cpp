@@ -24,6 +24,9 @@ public:
   Ticket launch(const Launch& launch) override {
     return queued(device_, [&] { return program_->launch(launch); });
   }
+  void prepare(const Launch& launch) override {
+    guarded([&] { program_->prepare(launch); });
+  }
 
 private:
   Device& device_;

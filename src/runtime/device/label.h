@@ -21,6 +21,7 @@ public:
 /// A program keeps a copy.
 struct Label {
   std::string name = "shader";         ///< The kernel's, as in its source. Several programs may have one name.
+  bool isPartOfCall = false;           ///< Otherwise each launch counts as a call of the kernel, as in CAL.
   std::shared_ptr<Observer> observer;  ///< Null unless the program is profiled.
 
   /// Code has been made, or taken from a cache, from `start` until now.

@@ -30,13 +30,15 @@ std::string_view setting() {
 double millisecondsOf(Clock::duration time) { return std::chrono::duration<double, std::milli>(time).count(); }
 double microsecondsOf(Clock::duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
 
+enum class Remark : std::uint8_t { SlowPath, Fusion };
+
 /// Where the events go. One thread at a time calls it.
 class Sink {
 public:
   virtual ~Sink() = default;
   virtual void add(Activity activity, std::string_view name, Clock::time_point start, Clock::duration time,
                    std::uint64_t bytes) = 0;
-  virtual void addSlowPath(std::string_view name, std::string_view reason) = 0;
+  virtual void addRemark(Remark kind, std::string_view name, std::string_view reason) = 0;
   virtual void finish() = 0;
 };
 
@@ -54,8 +56,8 @@ public:
     }
   }
 
-  void addSlowPath(std::string_view name, std::string_view reason) override {
-    ++slowPaths_[fmt::format("{}: {}", name, reason)];
+  void addRemark(Remark kind, std::string_view name, std::string_view reason) override {
+    ++(kind == Remark::SlowPath ? slowPaths_ : fusions_)[fmt::format("{}: {}", name, reason)];
   }
 
   void finish() override {
@@ -69,8 +71,8 @@ public:
     text += fmt::format("\n{:34} {:>9} {:>11} {:>11} {:>8}\n", "Transfer", "Count", "Time ms", "MB", "GB/s");
     for (const auto& [name, row] : longestFirst(transfers_))
       text += fmt::format("{:34} {:9} {}\n", name, row.runs, row.figures());
-    text += slowPaths_.empty() ? "\nNo slow path was taken.\n" : fmt::format("\n{:>9}  Slow path\n", "Times");
-    for (const auto& [reason, count] : slowPaths_) text += fmt::format("{:9}  {}\n", count, reason);
+    text += slowPaths_.empty() ? "\nNo slow path was taken.\n" : listOf("Slow path", slowPaths_);
+    if (!fusions_.empty()) text += listOf("Fusion", fusions_);
     std::fputs(text.c_str(), stderr);
   }
 
@@ -85,6 +87,13 @@ private:
     }
   };
   using Rows = std::map<std::string, Row>;
+  using Counts = std::map<std::string, std::uint64_t>;
+
+  static std::string listOf(std::string_view title, const Counts& counts) {
+    std::string text = fmt::format("\n{:>9}  {}\n", "Times", title);
+    for (const auto& [remark, count] : counts) text += fmt::format("{:9}  {}\n", count, remark);
+    return text;
+  }
 
   static std::vector<std::pair<std::string, Row>> longestFirst(const Rows& rows) {
     std::vector<std::pair<std::string, Row>> sorted(rows.begin(), rows.end());
@@ -93,7 +102,7 @@ private:
   }
 
   Rows kernels_, transfers_;
-  std::map<std::string, std::uint64_t> slowPaths_;
+  Counts slowPaths_, fusions_;
 };
 
 /// Chrome's array of events. They are written as they come, so a long run needs no memory for them.
@@ -110,8 +119,9 @@ public:
           fmt::format(R"("ph":"X","dur":{:.3f},"args":{{"bytes":{}}})", microsecondsOf(time), bytes));
   }
 
-  void addSlowPath(std::string_view name, std::string_view reason) override {
-    write(name, "slow path", Clock::now(), fmt::format(R"("ph":"i","args":{{"reason":{}}})", quoted(reason)));
+  void addRemark(Remark kind, std::string_view name, std::string_view reason) override {
+    write(name, kind == Remark::SlowPath ? "slow path" : "fusion", Clock::now(),
+          fmt::format(R"("ph":"i","args":{{"reason":{}}})", quoted(reason)));
   }
 
   void finish() override {
@@ -188,7 +198,11 @@ void record(Activity activity, std::string_view name, Clock::time_point start, s
 }
 
 void recordSlowPath(std::string_view name, std::string_view reason) {
-  withSink([&](Sink& sink) { sink.addSlowPath(name, reason); });
+  withSink([&](Sink& sink) { sink.addRemark(Remark::SlowPath, name, reason); });
+}
+
+void recordFusion(std::string_view kernels, std::string_view outcome) {
+  withSink([&](Sink& sink) { sink.addRemark(Remark::Fusion, kernels, outcome); });
 }
 
 Call::Call(std::string name) : name_(std::move(name)), outer_(std::exchange(innermostCall, this)) {}

@@ -20,6 +20,8 @@ void record(Activity activity, std::string_view name, Clock::time_point start, s
 
 /// Reasons are counted by their text.
 void recordSlowPath(std::string_view name, std::string_view reason);
+/// What became of a launch, or of a chain of them, and why. These are counted alike.
+void recordFusion(std::string_view kernels, std::string_view outcome);
 
 /// While one lives, its thread is in a call of that kernel, which may launch any number of shaders. Make one only if
 /// the profile is on.

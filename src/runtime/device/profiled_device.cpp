@@ -24,14 +24,19 @@ private:
   std::string name_;
 };
 
-/// Nothing says how much of a gather or scatter is touched, so all but the outputs count whole.
+/// Nothing says how much of a gather or scatter is touched, so they count whole. An input that is as wide as the launch
+/// is taken to be read in its rows.
 std::uint64_t bytesOf(const Launch& launch) {
   const auto whole = [](const View& view) {
     const std::uint64_t rows = view.pitch != 0 ? view.height : 1;
     return view.buffer != nullptr ? (rows * view.width - view.missing) * view.format.bytes() : 0;
   };
   std::uint64_t bytes = whole(launch.global);
-  for (const View& view : launch.inputs) bytes += whole(view);
+  for (View view : launch.inputs) {
+    if (view.width == launch.pixels.width && launch.foldedInputs == 0 && view.missing == 0)
+      view.height = std::min(view.height, launch.pixels.height);
+    bytes += whole(view);
+  }
   for (const View& view : launch.uavs) bytes += whole(view);
   for (const View& view : launch.outputs)
     if (view.buffer != nullptr)
@@ -41,24 +46,25 @@ std::uint64_t bytesOf(const Launch& launch) {
 
 class ProfiledProgram final : public Program {
 public:
-  ProfiledProgram(Device& device, std::unique_ptr<Program> program, std::string name)
-      : device_(device), program_(std::move(program)), name_(std::move(name)) {}
+  ProfiledProgram(Device& device, std::unique_ptr<Program> program, Label label)
+      : device_(device), program_(std::move(program)), label_(std::move(label)) {}
+
+  void prepare(const Launch& launch) override { program_->prepare(launch); }
 
   Ticket launch(const Launch& launch) override {
-    // In CAL, each launch is a call.
     std::optional<profile::Call> call;
-    if (profile::Call::current() == nullptr) call.emplace(name_);
+    if (!label_.isPartOfCall) call.emplace(label_.name);
     const Clock::time_point start = Clock::now();
     const Ticket ticket = program_->launch(launch);
     device_.wait(ticket);
-    profile::record(Activity::Launch, name_, std::max(start, lastCompiled), bytesOf(launch));
+    profile::record(Activity::Launch, label_.name, std::max(start, lastCompiled), bytesOf(launch));
     return ticket;
   }
 
 private:
   Device& device_;
   std::unique_ptr<Program> program_;
-  std::string name_;
+  Label label_;
 };
 
 class ProfiledDevice final : public Device {
@@ -71,11 +77,11 @@ public:
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override { return device_->wrap(memory); }
 
   std::unique_ptr<Program> load(std::string_view il, const Label& label) override {
-    const Label observed{label.name, std::make_shared<KernelObserver>(label.name)};
+    const Label observed{label.name, label.isPartOfCall, std::make_shared<KernelObserver>(label.name)};
     const Clock::time_point start = Clock::now();
     std::unique_ptr<Program> program = device_->load(il, observed);
     observed.compiled(start);
-    return std::make_unique<ProfiledProgram>(*device_, std::move(program), label.name);
+    return std::make_unique<ProfiledProgram>(*device_, std::move(program), label);
   }
 
   Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override {

@@ -34,6 +34,7 @@ public:
       switch (inst.op) {
         case Op::FToS:
         case Op::FToU: return truncated(inst);
+        case Op::SMin: return clampedWithoutFloats(inst);
         case Op::IEq:
         case Op::INe: return signsCompared(inst);
         case Op::LoadConstant: return constantWord(inst);
@@ -100,6 +101,17 @@ private:
     const Value corner = f_.bitsOf(f_.operandOf(value, Op::FAdd, 1)) == oneHalf ? f_[value].args[0] : value;
     if (f_[corner].op == Op::SToF || f_[corner].op == Op::UToF) return corner;
     return e_.op(Op::SToF, e_.op(Op::FToS, f_[value].op == Op::Floor ? f_[value].args[0] : value));
+  }
+
+  /// An integer that a float cannot hold is beyond a small limit, however it rounds.
+  std::optional<Value> clampedWithoutFloats(const Inst& minimum) {
+    for (unsigned side = 0; side < 2; ++side) {
+      const Value raised = minimum.args[side], limit = minimum.args[1 - side];
+      const Value whole = f_.operandOf(f_.operandOf(f_.operandOf(raised, Op::SMax), Op::FToS), Op::SToF);
+      if (whole != noValue && f_.bitsOf(f_[raised].args[1]) == 0 && rangeOf(code_, limit).most <= exactLimit)
+        return e_.op(Op::SMin, e_.op(Op::SMax, whole, e_.i32(0)), limit);
+    }
+    return std::nullopt;
   }
 
   /// Signed division asks whether two signs differ through `(a ^ b) & signBit`, which hides that it is a comparison.

@@ -66,7 +66,8 @@ void finalize() {
 }
 
 void finish() {
-  if (const LastWork work = std::exchange(lastWork, {}); work.ticket != 0) work.device->wait(work.ticket);
+  const LastWork work = std::exchange(lastWork, {});
+  if (work.device != nullptr) work.device->wait(std::max(work.ticket, work.device->startDeferredWork()));
 }
 
 const char** runtimeTargets() {

@@ -11,7 +11,7 @@ using ir::Op;
 // In cycles.
 constexpr float scalarOperation = 0.25F, vectorOperation = 0.5F;
 constexpr float costlyFactor = 16;
-constexpr float gatheredWord = 1.5F, scatteredWord = 3;
+constexpr float gatheredWord = 1.5F, scatteredWord = 4.5F;
 constexpr float mispredictedShare = 4;
 
 constexpr float usualIterations = 8;

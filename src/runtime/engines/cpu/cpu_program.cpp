@@ -36,7 +36,8 @@ lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& s
 /// A shader for one set of facts, in each of its layouts. Only the first is compiled until the others are wanted.
 class Variant {
 public:
-  Variant(const Source& source, const lift::Shader& shader, const lift::Specialisation& specialisation, Room room)
+  Variant(const Source& source, const lift::Shader& shader, const lift::Specialisation& specialisation, Room room,
+          bool isUrgent)
       : source_(source),
         machine_(source.machine),
         facts_(specialisation.key()),
@@ -47,7 +48,7 @@ public:
     unit_ = {widest, room.gangs == Gangs::AcrossRows ? rowsAcross : field_.walksDownRows ? rowsDown : 1};
 
     std::optional<std::string> object = machine_.cache.find(keyOf(field_.layouts[0]));
-    if (!object && machine_.choice == Choice::Best) addQuickStart(field_, kernel_, machine_.target);
+    if (!object && isUrgent && machine_.choice == Choice::Best) addQuickStart(field_, kernel_, machine_.target);
     runners_[0].code = load(field_.layouts[0], std::move(object));
     if (field_.layouts.size() > 1) race_.emplace(field_.layouts.size(), field_.secondThoughts);
   }
@@ -61,6 +62,15 @@ public:
       source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
     } else if (leader.gangs == Gangs::None) {
       source_.label.tookSlowPath("ran thread by thread, since its gathers or uneven loops gain nothing by vectors");
+    }
+  }
+
+  void prepareRivals() {
+    const std::scoped_lock lock(mutex_);
+    for (; prepared_ < field_.layouts.size(); ++prepared_) {
+      const device::Clock::time_point start = device::Clock::now();
+      runners_[prepared_].code = load(field_.layouts[prepared_]);
+      source_.label.compiled(start);
     }
   }
 
@@ -114,15 +124,6 @@ private:
     return code;
   }
 
-  void prepareRivals() {
-    const std::scoped_lock lock(mutex_);
-    for (; prepared_ < field_.layouts.size(); ++prepared_) {
-      const device::Clock::time_point start = device::Clock::now();
-      runners_[prepared_].code = load(field_.layouts[prepared_]);
-      source_.label.compiled(start);
-    }
-  }
-
   const Source& source_;
   Machine& machine_;
   std::string facts_;
@@ -142,22 +143,26 @@ public:
 
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
+    variantFor(launch, true).launch(launch);
+    return 0;
+  }
+
+  void prepare(const device::Launch& launch) override { variantFor(launch, false).prepareRivals(); }
+
+private:
+  Variant& variantFor(const device::Launch& launch, bool isUrgent) {
     const lift::Specialisation specialisation(shader_, launch);
     const Target& target = source_.machine.target;
     const Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
                                           : Room::of(target, launch.pixels.width, launch.pixels.height);
     std::string key = specialisation.key();
     key += {static_cast<char>(room.gangs), static_cast<char>(room.parts)};
-    variants_.get(key, [&] { return build(specialisation, room); }).launch(launch);
-    return 0;
-  }
-
-private:
-  std::unique_ptr<Variant> build(const lift::Specialisation& specialisation, Room room) const {
-    const device::Clock::time_point start = device::Clock::now();
-    auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room);
-    source_.label.compiled(start);
-    return variant;
+    return variants_.get(key, [&] {
+      const device::Clock::time_point start = device::Clock::now();
+      auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room, isUrgent);
+      source_.label.compiled(start);
+      return variant;
+    });
   }
 
   Source source_;

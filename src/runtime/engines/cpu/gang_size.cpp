@@ -14,6 +14,8 @@ constexpr unsigned usualParts = 4;
 constexpr unsigned partsThatWalk = 2;
 /// Changing gangs at a barrier costs more than spilling does.
 constexpr unsigned partsWithBarriers = 16;
+/// A group that is one gang never changes.
+constexpr unsigned partsOfWholeGroup = 32;
 /// Code beyond this many vector instructions is slow to compile, and has enough work in flight without more parts.
 constexpr std::size_t maxCodeSize = 1600;
 /// An access brings shuffles and a slow path with it.
@@ -81,6 +83,10 @@ std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes,
   useful = std::min(useful, partsToHideLatency(kernel, size));
   if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
   const std::size_t carried = carriedBy(kernel.function, shapes);
+  const unsigned wholeGroup = kernel.groupSize / target.lanes;
+  if (hasBarriers && std::has_single_bit(kernel.groupSize) && wholeGroup != 0 && wholeGroup <= partsOfWholeGroup &&
+      kernel.groupSize <= shapes.maxThreads && wholeGroup * (size.accesses + size.arithmetic) <= 2 * maxCodeSize)
+    return wholeGroup;
   const auto fits = [&](unsigned parts) {
     if (parts > useful && (!hasBarriers || kernel.groupSize % (parts * target.lanes) != 0)) return false;
     return parts * target.lanes <= shapes.maxThreads && parts * (size.accesses + size.arithmetic) <= maxCodeSize &&

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t hugePage = 2 << 20;
 /// The heap hands out a smaller block again without asking the system for fresh pages.
 constexpr std::size_t reusedByHeap = 31 << 20;
+/// From here the heap starts each block on a page of its own.
+constexpr std::size_t worthStaggering = 128 << 10;
 
 std::byte* alignedUp(void* pointer, std::size_t alignment) {
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(pointer) % alignment;
@@ -37,11 +39,12 @@ std::size_t nextStagger() {
 
 HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
   const bool isZeroed = contents == Contents::Zeros;
+  const std::size_t stagger = bytes >= worthStaggering ? nextStagger() : 0;
   if (bytes < (isZeroed ? hugePage : reusedByHeap)) {
-    allocation_ = isZeroed ? std::calloc(bytes + vectorAlignment, 1) : std::malloc(bytes + vectorAlignment);
-    if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment);
+    const std::size_t whole = vectorAlignment + stagger + bytes;
+    allocation_ = isZeroed ? std::calloc(whole, 1) : std::malloc(whole);
+    if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment) + stagger;
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
-    const std::size_t stagger = nextStagger();
     mappedBytes_ = hugePage + stagger + bytes;
     allocation_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (allocation_ != MAP_FAILED) {

@@ -104,8 +104,12 @@ private:
     Value* isUnaligned =
         g_.CreateIsNotNull(g_.CreateAnd(g_.CreatePtrToInt(start, g_.getInt64Ty()), vectorAlignment - 1));
     llvm::MDNode* hint = llvm::MDNode::get(g_.getContext(), llvm::ConstantAsMetadata::get(g_.getInt32(1)));
+    // One that is small beside the launch's other streams will be read from the cache.
+    constexpr std::uint64_t leastBypassedBytes = 6 << 20;
+    Value* room = g_.CreatePtrDiff(g_.getInt8Ty(), region_.end, region_.base);
+    Value* isLarge = g_.CreateAnd(context_.exceedsCache, g_.CreateICmpUGE(room, g_.getInt64(leastBypassedBytes)));
     return fastOrSlow(
-        g_.CreateOr(g_.CreateNot(context_.exceedsCache), isUnaligned), [&] { return store(alignment(), nullptr); },
+        g_.CreateOr(g_.CreateNot(isLarge), isUnaligned), [&] { return store(alignment(), nullptr); },
         [&] { return store(llvm::Align(vectorBytes), hint); });
   }
 

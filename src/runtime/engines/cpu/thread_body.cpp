@@ -73,6 +73,8 @@ private:
 
   Value* compute(ir::Value value) {
     const ir::Inst& inst = f_[value];
+    if (Value* whole = inst.op == Op::MakeDouble ? doubles_.lookup({inst.args[0], inst.args[1]}) : nullptr)
+      return whole;
     if (Value* index = isIndex_[value] && !isQuick_ ? clampByBranch(inst) : nullptr) return index;
     return emitOperation(g_, inst.op, valueOf(inst.args[0]), valueOf(inst.args[1]), valueOf(inst.args[2]));
   }
@@ -133,9 +135,17 @@ private:
     const device::Format format = formatOf(first);
     Value* element = g_.fastOrSlow(
         valueOf(first.args[1]), [&] { return Parts{elementOf(first)}; }, [&] { return Parts{g_.zeros()}; })[0];
+    std::array<ir::Value, 4> lanes{};
+    const auto loadAt = [&](llvm::Type* type, unsigned lane) {
+      return g_.CreateAlignedLoad(type, g_.CreateConstGEP1_64(channelOf(first), element, lane), anyAlignment());
+    };
     for (const ir::Value load : loads) {
-      Value* address = g_.CreateConstGEP1_64(channelOf(first), element, f_[load].lane);
-      values_[load] = g_.widen(g_.CreateAlignedLoad(channelOf(first), address, anyAlignment()), format.channel);
+      lanes[f_[load].lane] = load;
+      values_[load] = g_.widen(loadAt(channelOf(first), f_[load].lane), format.channel);
+    }
+    for (unsigned low = 0; format.channel == device::Channel::Word && !isQuick_ && low < 4; low += 2) {
+      if (lanes[low] != ir::noValue && lanes[low + 1] != ir::noValue)
+        doubles_[{lanes[low], lanes[low + 1]}] = loadAt(g_.getDoubleTy(), low);
     }
   }
 
@@ -164,6 +174,8 @@ private:
   const Surroundings& around_;
   bool isQuick_;
   std::vector<Value*> values_;
+  /// Neighbouring words are also loaded as a double, in case they are one.
+  llvm::DenseMap<std::pair<ir::Value, ir::Value>, Value*> doubles_;
   std::vector<bool> isIndex_;
   std::vector<lift::Siblings> siblings_;
   std::vector<llvm::AllocaInst*> variables_;

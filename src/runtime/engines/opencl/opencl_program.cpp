@@ -231,6 +231,11 @@ public:
                                  });
   }
 
+  void prepare(const device::Launch& launch) override {
+    requireDriver();
+    variantFor(launch);
+  }
+
 private:
   /// A large launch tries the code that was made for the first such launch, and else takes code that assumes nothing.
   Variant& variantFor(const device::Launch& launch) {

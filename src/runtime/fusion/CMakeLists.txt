@@ -1,0 +1,1 @@
+brook_library(fusion USES brook_device brook_lift brook_cache)

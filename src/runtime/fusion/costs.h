@@ -1,0 +1,27 @@
+// Estimates of time, and the cheapest way to cut steps into groups.
+#pragma once
+
+#include "runtime/fusion/fusion.h"
+#include "runtime/fusion/group.h"
+
+namespace brcc::fusion {
+
+/// What a kind of device does in a nanosecond. Only the proportions decide what is fused; under
+/// `Mode::Always` a launch is so dear that all is.
+struct Rates {
+  Rates(const device::DeviceInfo& device, Mode mode);
+
+  /// The rows in a band of such a step's streams; 0 if bands would gain nothing.
+  std::uint32_t bandRows(const Outline::Step& step) const;
+
+  double bytes, operations, launches;
+  std::size_t bandBytes = 0;  ///< Of each stream.
+  std::uint32_t leastBands = 16;
+};
+
+double nanosecondsFor(const Group& group, const Rates& rates);
+
+/// Groups are runs of steps, so they keep the order of the calls, and need no more streams stored than the calls do.
+std::vector<Group> cheapestGroups(const Outline& outline, const Rates& rates, bool mayBeBold);
+
+}  // namespace brcc::fusion

@@ -1,0 +1,205 @@
+#include "runtime/fusion/fusing_program.h"
+
+#include <bit>
+#include <memory_resource>
+#include <numeric>
+
+#include "runtime/device/profile.h"
+
+namespace brcc::fusion {
+namespace {
+
+using Pixels = std::span<const device::Rectangle>;
+
+/// On a CPU, fewer are done about as soon as they could be recorded.
+constexpr std::uint64_t leastThreadsOnCpu = 1 << 14;
+/// They are copied into the recipe.
+constexpr std::size_t mostConstantSlots = 1024;
+/// A kernel that nothing has fused with for this many launches is no longer kept waiting, but now and then as a test.
+constexpr unsigned patience = 3, launchesBetweenTests = 64;
+
+std::uint64_t threadsOf(Pixels pixels) {
+  std::uint64_t threads = 0;
+  for (const device::Rectangle& part : pixels) threads += std::uint64_t{part.width} * part.height;
+  return threads;
+}
+
+bool writesAll(const device::View& view, std::uint64_t threads) {
+  const Frame frame = Frame::of(view);
+  return view.buffer != nullptr && frame.isDense() && frame.count() == threads &&
+         threads * view.format.bytes() == view.buffer->size();
+}
+
+bool isUnstored(const device::View& view) {
+  const StreamBuffer* stream = StreamBuffer::from(view.buffer);
+  return stream != nullptr && !stream->contents->isStored();
+}
+
+class FusingProgram final : public device::Program {
+public:
+  FusingProgram(Context& context, std::string_view il, const device::Label& label)
+      : context_(context),
+        kernel_(std::make_shared<Kernel>(context.device.load(il, label), label.name, std::string(il))),
+        isForced_(context.mode == Mode::Always),
+        leastThreads_(context.device.info().isGpu || isForced_ ? 1 : leastThreadsOnCpu) {}
+
+  void prepare(const device::Launch& launch) override { kernel_->program->prepare(launch); }
+  device::Ticket launch(const device::Launch& launch) override { return launchEach(launch, {&launch.pixels, 1}); }
+
+  device::Ticket launchEach(const device::Launch& launch, Pixels pixels) override {
+    const Gate::Pass pass(context_.gate);
+    if (!pass.isExclusive()) return launchNow(launch, pixels, pass, "several threads are using the device");
+    const std::string_view obstacle = obstacleToRecording(launch, pixels);
+    if (obstacle.empty()) return record(launch, pixels);
+    if (canBeSink(launch)) return launchAsSink(launch, pixels, pass);
+    const device::Ticket ticket = launchNow(launch, pixels, pass, obstacle);
+    kernel_->hasRun = true;
+    return ticket;
+  }
+
+private:
+  const Traits& traits() {
+    if (!kernel_->traits) kernel_->traits = std::make_shared<Traits>(traitsOf(kernel_->name, kernel_->il));
+    return *kernel_->traits;
+  }
+
+  bool isLonely() const {
+    const unsigned launches = kernel_->lonelyLaunches;
+    return !isForced_ && launches >= patience && !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
+  }
+
+  /// The cheap tests come first, since a small launch takes only a few hundred nanoseconds.
+  std::string_view obstacleToRecording(const device::Launch& launch, Pixels pixels) {
+    if (launch.groups != 0) return "it is a compute shader";
+    if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
+    if (launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty()) return "it scatters";
+    const std::uint64_t threads = threadsOf(pixels);
+    if (threads < leastThreads_) return "it has too few elements to gain on a CPU";
+    // So what an engine refuses is refused at the call.
+    if (!kernel_->hasRun && !isForced_) return "it is the first call";
+    if (isLonely() && !context_.window.hasPending()) {
+      ++kernel_->lonelyLaunches;
+      return "no later call has fused with it lately";
+    }
+    const Frame frame = Frame::of(launch.outputs[0]);
+    for (const device::View& output : launch.outputs)
+      if (!writesAll(output, threads) || Frame::of(output) != frame) return "it writes only a part of a stream";
+    const auto isForeign = [](const device::View& view) { return StreamBuffer::from(view.buffer) == nullptr; };
+    if (std::ranges::any_of(launch.inputs, isForeign) || std::ranges::any_of(launch.outputs, isForeign))
+      return "it works on a copy of a stream, or on the program's own memory";
+    const auto mayMove = [&](const device::View& view) {
+      return context_.window.mayChangeMemory(*StreamBuffer::from(view.buffer));
+    };
+    if (!std::ranges::all_of(launch.outputs, mayMove)) return "its output is still being copied to the host";
+    if (!hasFewConstants(launch)) return "it has large constant arrays";
+    if (!traits().obstacle.empty()) return traits().obstacle;
+    return isAliased(launch) ? "it writes a stream that it also gathers from" : "";
+  }
+
+  static bool hasFewConstants(const device::Launch& launch) {
+    const auto add = [](std::size_t slots, const auto& buffer) { return slots + buffer.size(); };
+    return std::accumulate(launch.constants.begin(), launch.constants.end(), std::size_t{0}, add) <= mostConstantSlots;
+  }
+
+  /// Other than by a thread that reads the element that it replaces.
+  bool isAliased(const device::Launch& launch) {
+    for (const device::View& output : launch.outputs) {
+      if (std::ranges::count(launch.outputs, output.buffer, &device::View::buffer) > 1) return true;
+      for (std::size_t i = 0; i < launch.inputs.size(); ++i) {
+        const device::View& input = launch.inputs[i];
+        const bool isInStep = traits().input(i).isAtOwnPixel && Frame::of(input) == Frame::of(output);
+        if (input.buffer == output.buffer && !isInStep) return true;
+      }
+    }
+    return false;
+  }
+
+  bool canBeSink(const device::Launch& launch) {
+    // The order of scattered stores could change with the shader. A reduction's do not meet.
+    const bool scatters = launch.global.buffer != nullptr || (!launch.uavs.empty() && launch.foldedInputs == 0);
+    const auto isUnbound = [](const device::View& view) { return view.buffer == nullptr; };
+    return std::ranges::any_of(launch.inputs, isUnstored) && launch.groups == 0 && !scatters &&
+           std::ranges::none_of(launch.inputs, isUnbound) && traits().obstacle.empty();
+  }
+
+  std::shared_ptr<Recipe> recipeFor(const device::Launch& launch, Pixels pixels) const {
+    auto recipe = std::make_shared<Recipe>(kernel_);
+    recipe->inputs.reserve(launch.inputs.size());
+    for (const device::View& view : launch.inputs) {
+      const StreamBuffer* stream = StreamBuffer::from(view.buffer);
+      recipe->inputs.push_back({stream != nullptr ? stream->contents : nullptr, view});
+    }
+    for (const auto& buffer : launch.constants) recipe->constants.emplace_back(buffer.begin(), buffer.end());
+    recipe->pixels.assign(pixels.begin(), pixels.end());
+    return recipe;
+  }
+
+  device::Ticket record(const device::Launch& launch, Pixels pixels) {
+    std::shared_ptr<Recipe> recipe = recipeFor(launch, pixels);
+    std::vector<Stream*> streams;
+    for (const device::View& view : launch.outputs) {
+      Recipe::Output& output = recipe->outputs.emplace_back(Recipe::Output{.view = view});
+      const auto old = std::ranges::find(launch.inputs, view.buffer, &device::View::buffer);
+      if (old != launch.inputs.end()) output.replacedInput = old - launch.inputs.begin();
+      streams.push_back(StreamBuffer::from(view.buffer));
+    }
+    context_.window.record(std::move(recipe), streams);
+    if (isLonely()) context_.window.runPending();
+    return 0;
+  }
+
+  device::View bound(device::View view, Use use, const Gate::Pass& pass) const {
+    if (view.buffer != nullptr) view.buffer = &memoryOf(*view.buffer, use, context_, pass);
+    return view;
+  }
+
+  device::Ticket launchAsSink(const device::Launch& launch, Pixels pixels, const Gate::Pass& pass) {
+    Recipe::Sink sink{.foldedInputs = launch.foldedInputs};
+    for (const device::View& view : launch.outputs) sink.outputs.push_back(bound(view, Use::Change, pass));
+    for (const device::View& view : launch.uavs) sink.uavs.push_back(bound(view, Use::Change, pass));
+    std::shared_ptr<Recipe> recipe = recipeFor(launch, pixels);
+    recipe->sink = std::move(sink);
+    return context_.window.runWith(std::move(recipe));
+  }
+
+  device::Ticket launchNow(const device::Launch& launch, Pixels pixels, const Gate::Pass& pass,
+                           std::string_view reason) {
+    if (profile::isOn()) profile::recordFusion(kernel_->name, "not put off: " + std::string(reason));
+    std::array<std::byte, 1024> arena;
+    std::pmr::monotonic_buffer_resource memory(arena.data(), arena.size());
+    std::pmr::vector<device::View> views(&memory);
+    views.reserve(launch.inputs.size() + launch.uavs.size() + launch.outputs.size());
+    const auto bindAll = [&](std::span<const device::View> given, auto useOf) {
+      for (const device::View& view : given) views.push_back(bound(view, useOf(view), pass));
+      return std::span<const device::View>(views).last(given.size());
+    };
+    // Only a shader that is known not to discard is sure to write all its pixels.
+    const bool writesEachPixel = kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty();
+    const auto useOfOutput = [&](const device::View& view) {
+      const bool isRead = std::ranges::count(launch.inputs, view.buffer, &device::View::buffer) != 0;
+      return writesEachPixel && !isRead && writesAll(view, threadsOf(pixels)) ? Use::Overwrite : Use::Change;
+    };
+    device::Launch direct = launch;
+    direct.inputs = bindAll(launch.inputs, [](const device::View&) { return Use::Read; });
+    direct.uavs = bindAll(launch.uavs, [](const device::View&) { return Use::Change; });
+    direct.global = bound(launch.global, Use::Change, pass);
+    for (const device::View& view : launch.inputs) throwIfFailed(view.buffer);
+    for (const device::View& view : launch.uavs) throwIfFailed(view.buffer);
+    throwIfFailed(launch.global.buffer);
+    direct.outputs = bindAll(launch.outputs, useOfOutput);
+    return kernel_->program->launchEach(direct, pixels);
+  }
+
+  Context& context_;
+  std::shared_ptr<Kernel> kernel_;
+  const bool isForced_;
+  const std::uint64_t leastThreads_;
+};
+
+}  // namespace
+
+std::unique_ptr<device::Program> loadProgram(Context& context, std::string_view il, const device::Label& label) {
+  return std::make_unique<FusingProgram>(context, il, label);
+}
+
+}  // namespace brcc::fusion

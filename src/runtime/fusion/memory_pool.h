@@ -1,0 +1,42 @@
+// The device's memory that streams have between them.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "runtime/device/device.h"
+
+namespace brcc::fusion {
+
+using Memory = std::unique_ptr<device::Buffer>;
+
+/// A stream whose contents are not stored leaves its memory here, for whichever needs some. Any thread may use it.
+class MemoryPool {
+public:
+  explicit MemoryPool(device::Device& device) : device_(device) {}
+
+  /// Zeros for a new stream, and the end of one.
+  Memory declare(std::size_t bytes);
+  void retract(std::size_t bytes, bool keepsSpare);
+
+  /// It may hold anything.
+  Memory take(std::size_t bytes);
+  void give(Memory memory) noexcept;
+  void freeSpares();
+
+  /// What may be in use beyond the sizes of the program's streams.
+  std::size_t allowance() const;
+  /// Whether that much more can be taken within the allowance.
+  bool hasRoomFor(std::size_t bytes) const;
+
+private:
+  std::size_t limit() const;
+  void trimFor(std::size_t bytes);
+
+  device::Device& device_;
+  mutable std::mutex mutex_;
+  std::multimap<std::size_t, Memory> spares_;
+  std::size_t declared_ = 0, inUse_ = 0, spare_ = 0;
+};
+
+}  // namespace brcc::fusion

@@ -1,0 +1,99 @@
+// What a stream holds: elements in memory, or a recorded launch that would give them.
+#pragma once
+
+#include <vector>
+
+#include "runtime/fusion/memory_pool.h"
+#include "runtime/fusion/traits.h"
+
+namespace brcc::fusion {
+
+/// A loaded shader. It outlives its handle while a recipe needs it.
+struct Kernel {
+  std::unique_ptr<device::Program> program;
+  std::string name, il;
+  std::shared_ptr<const Traits> traits;  ///< Null until they are needed.
+  bool hasRun = false;
+  unsigned lonelyLaunches = 0;  ///< Since a later launch last fused with it.
+};
+
+struct Recipe;
+struct Stream;
+
+/// One version of a stream's elements. A launch that writes them all makes a new one.
+struct Contents {
+  Contents(MemoryPool& pool, std::size_t bytes) : pool(pool), bytes(bytes) {}
+  ~Contents() {
+    if (memory) pool.give(std::move(memory));
+  }
+  Contents(const Contents&) = delete;
+  Contents& operator=(const Contents&) = delete;
+
+  bool isStored() const { return recipe == nullptr; }
+  bool isPending() const;
+  /// Otherwise only recipes can still read them.
+  bool isLive() const { return stream != nullptr; }
+
+  MemoryPool& pool;
+  const std::size_t bytes;
+  Memory memory;
+  std::shared_ptr<Recipe> recipe;
+  Stream* stream = nullptr;
+
+  std::exception_ptr failure;  ///< Of a launch that was put off, as for `Buffer::damage`.
+  device::Ticket ticket = 0;   ///< Of the last such launch that read or made them.
+  /// Of a copy to the program's memory, whose failure damages this very memory.
+  std::atomic<device::Ticket> download = 0;
+  unsigned pendingReaders = 0;
+  bool isComputed = false;  ///< By a recipe.
+  bool isConsumed = false;  ///< A recipe has read them.
+  bool isWanted = false;    ///< They are to be stored when their recipe next runs.
+};
+
+/// A buffer as the runtime sees it.
+struct Stream {
+  std::shared_ptr<Contents> contents;
+  /// Its results have been needed after the launches that were fused with them, so this many more are stored at once.
+  unsigned resultsToStore = 0;
+};
+
+struct Recipe {
+  struct Input {
+    std::shared_ptr<Contents> contents;  ///< Null if the view names memory that is not a stream's.
+    device::View view;
+  };
+  struct Output {
+    std::weak_ptr<Contents> contents;
+    device::View view;
+    std::optional<unsigned> replacedInput;  ///< The stream's old contents, if the launch works in place.
+  };
+
+  /// Null if nothing needs that output from this recipe any more.
+  Contents* result(std::size_t number) const {
+    Contents* contents = outputs[number].contents.lock().get();
+    return contents != nullptr && !contents->isStored() ? contents : nullptr;
+  }
+
+  std::shared_ptr<Kernel> kernel;
+  std::uint64_t number = 0;  ///< In the order of the calls.
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  std::vector<std::vector<device::ConstantSlot>> constants;
+  std::vector<device::Rectangle> pixels;
+  /// It has yet to run, alone or fused. Afterwards it lingers only for results that were not stored.
+  bool isPending = true;
+
+  /// A launch that cannot be put off, such as a step of a reduction, still takes its producers in. It has no
+  /// `outputs`, but writes these at once.
+  struct Sink {
+    std::vector<device::View> outputs, uavs;
+    std::uint64_t foldedInputs = 0;
+  };
+  std::optional<Sink> sink;
+};
+
+inline bool Contents::isPending() const { return !isStored() && recipe->isPending; }
+
+using Recipes = std::span<const std::shared_ptr<Recipe>>;
+
+}  // namespace brcc::fusion

@@ -1,0 +1,283 @@
+// Chains of calls. compare.cmake runs them with fusion and without, and reads what they print.
+#include <algorithm>
+#include <cmath>
+#include <thread>
+
+#include "kernels.h"
+#include "runtime/streams.h"
+
+namespace {
+
+using namespace brcc::test;
+
+void expectInProfile(const char* line, const char* engine = "any") { std::printf("profile on %s %s\n", engine, line); }
+
+template <class T>
+void printDigest(const std::vector<T>& values) {
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T));
+  std::printf("digest %s %zx\n", testing::UnitTest::GetInstance()->current_test_info()->name(),
+              std::hash<std::string_view>()(bytes));
+}
+
+Ints mapped(Ints values, auto function) {
+  std::ranges::transform(values, values.begin(), function);
+  return values;
+}
+
+int sumOf(const Ints& values) { return std::accumulate(values.begin(), values.end(), 0); }
+
+/// A stream of rank 2 on the host.
+struct Plane {
+  int at(int x, int y) const { return values[std::clamp(y, 0, height - 1) * width + std::clamp(x, 0, width - 1)]; }
+  Plane each(auto function) const {
+    Plane result = *this;
+    for (int i = 0; i < width * height; ++i) result.values[i] = function(i % width, i / width);
+    return result;
+  }
+  Plane crossed() const {
+    return each(
+        [&](int x, int y) { return (at(x, y - 1) + 2 * at(x, y + 1) + 3 * at(x - 1, y) + 4 * at(x + 1, y)) & 1023; });
+  }
+  Point shape() const { return {static_cast<unsigned>(width), static_cast<unsigned>(height)}; }
+  void expectIn(const Stream<int>& stream) const { EXPECT_EQ(contents(stream, values.size()), values); }
+
+  int width, height;
+  Ints values = randomInts(width * height);
+};
+
+TEST(Maps, TakeConstantsAtTheCallAndKeepEveryStream) {
+  const Ints a = randomInts(1000);
+  const Stream<int> in = streamOf({1000}, a), low = streamOf({1000}), high = streamOf({1000}), out = streamOf({1000});
+  int table[8] = {5, 4, 3, 2, 1, 0, -1, -2};
+  split(in, low, high);
+  look_up(table, low, low);
+  std::ranges::fill(table, 0);
+  add(low, high, out);
+  EXPECT_EQ(contents(out, 1000), mapped(a, [](int v) { return 5 - (v & 7) + (v >> 4); }));
+  in.read(Ints(1000).data());
+  EXPECT_EQ(contents(high, 1000), mapped(a, [](int v) { return v >> 4; }));
+  EXPECT_EQ(contents(low, 1000), mapped(a, [](int v) { return 5 - (v & 7); }));
+  expectInProfile("split+look_up+add: fused");
+}
+
+TEST(Maps, NarrowWhatPassesBetweenThem) {
+  const Ints a = randomInts(500);
+  const Stream<char> c = streamOf<char>({500});
+  const Stream<ushort2> s = streamOf<ushort2>({500});
+  const Stream<::fixed> f = streamOf<::fixed>({500});
+  const Stream<int> out = streamOf({500});
+  to_narrow(streamOf({500}, a), c, s, f);
+  from_narrow(c, s, f, out);
+  EXPECT_EQ(contents(out, 500), mapped(a, [](int v) {
+              const float fraction = std::clamp(static_cast<float>(v) / 900, 0.0F, 1.0F);
+              return static_cast<signed char>(v) + (v & 0xFFFF) + 2 * (v >> 3 & 0xFFFF) +
+                     static_cast<int>(std::floor(fraction * 255 + 0.5F));
+            }));
+  expectInProfile("to_narrow+from_narrow: fused");
+}
+
+TEST(Maps, OfOneInputRunTogether) {
+  const Ints a = randomInts(300);
+  const Stream<int> in = streamOf({300}, a), first = streamOf({300}), second = streamOf({300});
+  triple(in, first);
+  offset(2, in, second);
+  EXPECT_EQ(contents(first, 300), mapped(a, [](int v) { return 3 * v; }));
+  EXPECT_EQ(contents(second, 300), mapped(a, [](int v) { return v + 2; }));
+  expectInProfile("triple+offset: fused");
+}
+
+TEST(Maps, FollowALoopThatSwapsTwoStreams) {
+  const Ints a = randomInts(300);
+  Stream<int> from = streamOf({300}, a), to = streamOf({300});
+  for (int i = 1; i <= 50; ++i) {
+    offset(i, from, to);
+    std::swap(from, to);
+  }
+  EXPECT_EQ(contents(from, 300), mapped(a, [](int v) { return v + 1275; }));
+  EXPECT_EQ(contents(to, 300), mapped(a, [](int v) { return v + 1225; }));
+  expectInProfile("offset*12: fused");
+}
+
+TEST(Maps, KeepTheBitsOfApproximateFunctions) {
+  const Stream<float> x = streamOf<float>({999}), y = streamOf<float>({999}), z = streamOf<float>({999});
+  to_real(streamOf({999}, randomInts(999)), x);
+  waves(x, x);
+  fill_real(y);
+  waves(y, y);
+  product(x, y, z);
+  axpy(1, z, x, z);
+  printDigest(contents(z, 999));
+  expectInProfile("to_real+waves+fill_real+waves+product+axpy: fused");
+}
+
+TEST(Reductions, TakeInTranslatedMapsThatUseTheirPosition) {
+  const Point shape{61, 47, 29};
+  const Ints a = randomInts(countOf(shape));
+  Ints tagged = a;
+  for (unsigned i = 0; i < a.size(); ++i) {
+    const auto [x, y, z, w] = positionOf(i, shape);
+    tagged[i] += static_cast<int>(x + 7 * y + 31 * z);
+  }
+  const Stream<int> between = streamOf(shape), terms = streamOf(shape);
+  tag(streamOf(shape, a), between);
+  triple(between, terms);
+  int sum = 0;
+  total(terms, sum);
+  EXPECT_EQ(sum, 3 * sumOf(tagged));
+  EXPECT_EQ(contents(between, a.size()), tagged);
+  expectInProfile("tag+triple+total: fused");
+}
+
+TEST(Reductions, TakeInMapsAlongRowsAndInOrder) {
+  const Plane a{60, 9};
+  const Stream<int> in = streamOf(a.shape(), a.values), terms = streamOf(a.shape()), ends = streamOf({1, 9});
+  offset(1, in, terms);
+  latest(terms, ends);
+  const Ints actual = contents(ends, 9);
+  for (int y = 0; y < 9; ++y) EXPECT_EQ(actual[y], a.at(59, y) + 1);
+  expectInProfile("offset+latest: fused");
+}
+
+TEST(Reductions, TakeInStructs) {
+  const Ints a = randomInts(4096);
+  const Stream<Body> bodies = streamOf<Body>({4096});
+  const Stream<double> weights = streamOf<double>({4096});
+  to_body(streamOf({4096}, a), bodies);
+  weigh(bodies, weights);
+  double sum = 0, expected = 0;
+  total_double(weights, sum);
+  for (const int v : a) expected += v * 0.1 * v - v + (v & 255);
+  EXPECT_NEAR(sum, expected, 1e-12 * expected);
+  printDigest(std::vector{sum});
+  expectInProfile("to_body+weigh+total_double: fused");
+}
+
+TEST(Reductions, StoreWhatAnIterationGoesOnWith) {
+  const Point shape{301, 233};
+  const auto real = [&] { return streamOf<float>(shape); };
+  const Stream<float> x = real(), r = real(), ap = real(), terms = real();
+  to_real(streamOf(shape, randomInts(countOf(shape))), r);
+  std::vector<float> sums(12);
+  for (std::size_t i = 0; i < sums.size(); i += 2) {
+    smooth(r, ap);
+    product(r, ap, terms);
+    total_real(terms, sums[i]);
+    axpy(0.5F, r, x, x);
+    axpy(-0.25F, ap, r, r);
+    product(r, r, terms);
+    total_real(terms, sums[i + 1]);
+  }
+  const std::vector<float> residual = contents(r, countOf(shape));
+  EXPECT_NEAR(sums.back(), std::inner_product(residual.begin(), residual.end(), residual.begin(), 0.0),
+              sums.back() * 1e-5);
+  for (const std::vector<float>& values : {sums, residual, contents(x, countOf(shape))}) printDigest(values);
+  expectInProfile("smooth+product+total_real: fused");
+  expectInProfile("axpy*2+product+total_real: fused");
+}
+
+TEST(Gathers, RunTheirProducerAtEachSample) {
+  const Ints a = randomInts(200), indices = mapped(randomInts(77), [](int v) { return v / 4; });
+  const Stream<int> counts = streamOf({200}), shifted = streamOf({200}), out = streamOf({77});
+  count_bits(streamOf({200}, a), counts);
+  next(counts, shifted);
+  pick(streamOf({77}, indices), shifted, out);
+  EXPECT_EQ(contents(out, 77), mapped(indices, [&](int index) {
+              const unsigned v = a[std::min(std::clamp(index, 0, 199) + 1, 199)];
+              return (v & 0x55) == 0 ? -1 : std::popcount(v & 0x55) + 10 * std::popcount(v & 0xAA);
+            }));
+  expectInProfile("count_bits+next+pick: fused");
+}
+
+TEST(Gathers, SeeAResizedOrPartialProducer) {
+  const Plane a{20, 10};
+  const Stream<int> tagged = streamOf(a.shape()), larger = streamOf({40, 30}), part = streamOf({5, 4});
+  const Plane expected = a.each([&](int x, int y) { return a.at(x, y) + x + 7 * y; });
+  tag(streamOf(a.shape(), a.values), tagged);
+  offset(0, tagged, larger);
+  Plane{40, 30}.each([&](int x, int y) { return expected.at(x / 2, y / 3); }).expectIn(larger);
+  offset(0, tagged.domain(int2(3, 2), int2(8, 6)), part);
+  Plane{5, 4}.each([&](int x, int y) { return expected.at(x + 3, y + 2); }).expectIn(part);
+  expectInProfile("tag+offset: fused");
+}
+
+TEST(Stencils, FollowALoopThatSwapsTwoStreams) {
+  Plane now{37, 41}, before = now;
+  Stream<int> from = streamOf(now.shape(), now.values), to = streamOf(now.shape());
+  for (int i = 0; i < 29; ++i) {
+    cross(from, to);
+    std::swap(from, to);
+    before = std::exchange(now, now.crossed());
+  }
+  now.expectIn(from);
+  before.expectIn(to);
+  expectInProfile("cross*12: fused (in bands)", "cpu");
+  expectInProfile("cross*4: fused", "opencl");
+}
+
+TEST(Stencils, ReachAsFarAsTheirConstantsSay) {
+  const Plane a{33, 90};
+  const Stream<int> in = streamOf(a.shape(), a.values), between = streamOf(a.shape()), out = streamOf(a.shape());
+  const Plane crossed = a.crossed();
+  for (const auto& [first, last] : {std::pair(-1, 1), {2, 7}, {-9, -4}, {-40, 40}}) {
+    cross(in, between);
+    column(first, last, between, out);
+    const auto sum = [&, top = first, bottom = last](int x, int y) {
+      int all = 0;
+      for (int j = top; j <= bottom; ++j) all += crossed.at(x, y + j);
+      return all;
+    };
+    a.each(sum).expectIn(out);
+  }
+  expectInProfile("cross+column: fused (in bands)", "cpu");
+  expectInProfile("cross+column: not fused: a gather may reach far from its own row", "cpu");
+}
+
+TEST(Stencils, MayMirrorTheirInput) {
+  const Plane a{33, 50};
+  const Stream<int> between = streamOf(a.shape()), out = streamOf(a.shape());
+  cross(streamOf(a.shape(), a.values), between);
+  flip(50, between, out);
+  const Plane crossed = a.crossed();
+  a.each([&](int x, int y) { return crossed.at(x, 49 - y); }).expectIn(out);
+}
+
+TEST(Streams, OutliveTheStreamsThatTheyWereComputedFrom) {
+  const Ints a = randomInts(100);
+  const Stream<int> kept = streamOf({100});
+  int sum = 0;
+  {
+    const Stream<int> first = streamOf({100}), last = streamOf({100});
+    triple(streamOf({100}, a), first);
+    offset(1, first, kept);
+    triple(kept, last);
+    total(last, sum);
+  }
+  EXPECT_EQ(sum, 9 * sumOf(a) + 300);
+  EXPECT_TRUE(kept.finish() && kept.isSync());
+  std::thread([&] { EXPECT_EQ(contents(kept, 100), mapped(a, [](int v) { return 3 * v + 1; })); }).join();
+}
+
+TEST(Streams, AreChangedInPartUnderTheirReaders) {
+  const Ints a = randomInts(100);
+  const Stream<int> in = streamOf({100}, a), between = streamOf({100}), out = streamOf({100});
+  triple(in, between);
+  offset(1, between, out);
+  in.domain(10, 20).read(Ints(10).data());
+  between.domain(0, 1).read(Ints{7}.data());
+  Ints tripled = mapped(a, [](int v) { return 3 * v; });
+  EXPECT_EQ(contents(out, 100), mapped(tripled, [](int v) { return v + 1; }));
+  tripled[0] = 7;
+  EXPECT_EQ(contents(between, 100), tripled);
+}
+
+TEST(Errors, ReachTheEndOfAChainAtOnce) {
+  const Stream<int> in = streamOf({8}), between = streamOf({8}), out = streamOf({8}), other = streamOf({8});
+  add(in, streamOf({2, 4}), between);
+  triple(between, out);
+  triple(in, other);
+  expectError(out, BR_ERROR_KERNEL, "argument 2 ('b') has size {2, 4}");
+  EXPECT_EQ(between.error(), BR_ERROR_INVALID_PARAMATER);
+  EXPECT_EQ(other.error(), BR_NO_ERROR);
+}
+
+}  // namespace

@@ -1,0 +1,216 @@
+// When launches run, and what memory and compilation they may cost.
+#include <gmock/gmock.h>
+#include <malloc.h>
+
+#include <future>
+#include <random>
+#include <semaphore>
+
+#include "fusion/recording_device.h"
+#include "runtime/device/exit.h"
+#include "runtime/fusion/fusion.h"
+
+namespace {
+
+using namespace brcc;
+using testing::ElementsAre;
+using testing::Pair;
+using Stream = std::unique_ptr<device::Buffer>;
+
+constexpr std::uint32_t side = 4096;
+constexpr std::size_t streamBytes = std::size_t{4} * side * side;
+
+std::string shaderWith(std::string_view code) {
+  return R"(il_ps_2_0
+    dcl_input_position_interp(linear_noperspective) v0.xy__
+    dcl_output_usage(generic) o0.xyzw
+    dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+    dcl_literal l0, 0x3F800000, 0, 0, 0
+    sample_resource(0)_sampler(0) r0, v0.xy00
+  )" + std::string(code) +
+         "\nadd o0, r0, r1\nend\n";
+}
+
+class Policy : public testing::Test {
+protected:
+  explicit Policy(fusion::Mode mode = fusion::Mode::WherePaying) : device(*fusion::fusing(engine, mode).release()) {
+    device::keepForever(&device);
+  }
+
+  Stream stream() { return device.allocate(streamBytes); }
+  void upload(const Stream& target) { device.upload(nullptr, *target, {streamBytes}); }
+  void download(const Stream& source) { device.download(*source, nullptr, {streamBytes}); }
+
+  static void call(const std::unique_ptr<device::Program>& kernel, const Stream& from, const Stream& to) {
+    const device::View input{from.get(), 0, side, side, side, {.lanes = 1}};
+    const device::View output{to.get(), 0, side, side, side, {.lanes = 1}};
+    kernel->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .pixels = {0, 0, side, side}});
+  }
+
+  void runChain(const Stream& in, const Stream& between, const Stream& out) {
+    call(f, in, between);
+    call(g, between, out);
+    download(out);
+  }
+
+  test::RecordingDevice& engine = *new test::RecordingDevice;
+  device::Device& device;
+  const std::unique_ptr<device::Program> f = device.load(shaderWith("mov r1, l0"), {"f"});
+  const std::unique_ptr<device::Program> g = device.load(shaderWith("mov r1, r0"), {"g"});
+  const std::unique_ptr<device::Program> stencil =
+      device.load(shaderWith("add r2, v0, l0\nsample_resource(0)_sampler(0) r1, r2.xy00"), {"stencil"});
+};
+
+struct Forced : Policy {
+  Forced() : Policy(fusion::Mode::Always) {}
+};
+
+TEST_F(Forced, StoresAnIntermediateOnlyOnceItIsRead) {
+  const Stream in = stream(), between = stream(), out = stream();
+  runChain(in, between, out);
+  EXPECT_EQ(between->startDeferredWork(), 0);
+  EXPECT_FALSE(between->damage());
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f+g", 1)));
+  download(between);
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 1), Pair("f+g", 1)));
+  runChain(in, between, out);
+  download(between);
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 1), Pair("f+g", 2)));
+}
+
+TEST_F(Forced, DropsNoCallWhoseResultIsUnused) {
+  {
+    const Stream in = stream(), between = stream(), out = stream();
+    for (int i = 0; i < 100; ++i) {
+      call(f, in, between);
+      call(g, between, out);
+    }
+  }
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f+g", 100)));
+}
+
+TEST_F(Forced, NeedsAtMostAQuarterMoreMemory) {
+  for (const unsigned count : {2, 3, 5, 9}) {
+    std::mt19937 random(count);
+    std::vector<Stream> streams(count);
+    for (Stream& each : streams) each = stream();
+    engine.mostBytes = 0;
+    for (int step = 0; step < 1500; ++step) {
+      const unsigned first = random() % count, second = (first + 1 + random() % (count - 1)) % count;
+      switch (random() % 12) {
+        case 0: upload(streams[first]); break;
+        case 1: download(streams[first]); break;
+        case 2: call(f, streams[first], streams[first]); break;
+        default: call(random() % 2 == 0 ? g : stencil, streams[first], streams[second]);
+      }
+      ASSERT_LE(engine.mostBytes, count * streamBytes * 5 / 4) << count << " streams, step " << step;
+    }
+  }
+  EXPECT_EQ(engine.bytesInUse, 0);
+}
+
+TEST_F(Forced, NeedsNoMoreMemoryForMoreCalls) {
+  Stream from = stream(), to = stream();
+  const auto heapAfter = [&](int calls) {
+    for (int i = 0; i < calls; ++i) {
+      call(f, from, to);
+      std::swap(from, to);
+    }
+    return mallinfo2().uordblks;
+  };
+  const std::size_t early = heapAfter(1200);
+  EXPECT_LE(heapAfter(60'000), early + 16'000);
+  EXPECT_EQ(engine.launches.size(), 1);
+}
+
+TEST_F(Forced, FreesWhatItHoldsBeforeAnAllocationFails) {
+  const Stream in = stream(), between = stream(), out = stream(), idle = stream();
+  engine.capacity = 5 * streamBytes;
+  call(stencil, in, between);
+  call(g, between, out);
+  upload(in);
+  download(between);
+  ASSERT_EQ(engine.bytesInUse, engine.capacity);
+  const Stream another = stream();
+  EXPECT_THROW(stream(), device::Error);
+}
+
+TEST_F(Forced, LeavesALateFailureInAllThatFollows) {
+  const Stream in = stream(), between = stream(), out = stream(), later = stream();
+  engine.onLaunch = [](const std::string&) { throw device::Error("lost"); };
+  runChain(in, between, out);
+  engine.onLaunch = [](const std::string&) {};
+  call(f, out, later);
+  out->forgetDamage();
+  EXPECT_FALSE(in->damage() || out->damage());
+  EXPECT_TRUE(between->damage() && later->damage());
+}
+
+TEST_F(Policy, CompilesNothingForAShortRun) {
+  const Stream in = stream(), between = stream(), out = stream();
+  engine.onPrepare = [] { ADD_FAILURE(); };
+  for (int i = 0; i < 20; ++i) runChain(in, between, out);
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 20), Pair("g", 20)));
+}
+
+TEST_F(Policy, NeverWaitsForTheCompilerAndThenKeepsTheFasterWay) {
+  for (const bool isFusedSlow : {false, true}) {
+    const Stream in = stream(), between = stream(), out = stream();
+    const auto last = device.load(shaderWith(isFusedSlow ? "mov r1, l0.y" : "mov r1, l0.x"), {"last"});
+    const auto run = [&] {
+      call(f, in, between);
+      call(last, between, out);
+      download(out);
+    };
+    const auto mayFinish = std::make_shared<std::binary_semaphore>(0);
+    engine.onPrepare = [mayFinish] { mayFinish->acquire(); };
+    engine.launches.clear();
+    for (int i = 0; i < 1000; ++i) run();
+    EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 1000), Pair("last", 1000)));
+
+    mayFinish->release();
+    const std::string slow = isFusedSlow ? "f+last" : "last";
+    engine.onLaunch = [&](const std::string& name) {
+      if (name == slow) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    };
+    for (int i = 0; i < 1000 && !engine.launches.contains("f+last");
+         ++i, std::this_thread::sleep_for(std::chrono::milliseconds(1)))
+      run();
+    for (int i = 0; i < 10; ++i) run();
+    engine.onLaunch = [](const std::string&) {};
+    engine.launches.clear();
+    run();
+    EXPECT_EQ(engine.launches.contains("f+last"), !isFusedSlow);
+  }
+}
+
+TEST_F(Policy, StopsHoldingBackAKernelThatNothingFusesWith) {
+  const Stream in = stream(), out = stream();
+  int atOnce = 0;
+  for (int i = 1; i <= 200; ++i) {
+    call(f, in, out);
+    atOnce += engine.launches["f"] == i ? 1 : 0;
+    download(out);
+  }
+  EXPECT_GE(atOnce, 185);
+}
+
+TEST_F(Policy, LetsThreadsLaunchSideBySide) {
+  std::atomic<int> inside = 0;
+  std::atomic<bool> haveMet = false;
+  engine.onLaunch = [&](const std::string&) {
+    if (++inside == 2) haveMet = true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    --inside;
+  };
+  const std::array streams{stream(), stream(), stream(), stream(), stream(), stream()};
+  const auto work = [&](std::size_t first) {
+    for (int i = 0; i < 2000 && !haveMet; ++i) runChain(streams[first], streams[first + 1], streams[first + 2]);
+  };
+  std::future<void> other = std::async(std::launch::async, work, 3);
+  work(0);
+  other.get();
+  EXPECT_TRUE(haveMet);
+}
+
+}  // namespace

@@ -1,5 +1,6 @@
 """Uses an installed package: installed.py ROUTE."""
 
+import os
 import re
 import subprocess
 import sys
@@ -14,10 +15,20 @@ assert (package / "_native.pyi").exists()
 assert subprocess.check_output(["brcc", "--version"], text=True).split() == ["brcc", brook.__version__]
 
 kernels = brook.compile("kernel void power(float x<>, out float o<>) { o = round(pow(x, 3.0f)); }")
-for engine in ("cpu", "check", "opencl"):
+
+
+def run_on(engine):
     with brook.use_device(engine):
         assert kernels.power([2, 3]).tolist() == [8, 27]
-    if engine == "cpu" and sys.argv[1] == "wheel":
-        libraries = set(re.findall(r"/\S*lib(?:LLVM|tbb|sleef|fmt|zstd)\S*", Path("/proc/self/maps").read_text()))
-        assert libraries
-        assert all(Path(library).is_relative_to(sys.prefix) for library in libraries), libraries
+
+
+run_on("cpu")
+run_on("check")
+if sys.argv[1] == "wheel":
+    libraries = set(re.findall(r"/\S*lib(?:LLVM|tbb|sleef|fmt|zstd)\S*", Path("/proc/self/maps").read_text()))
+    assert libraries
+    assert all(Path(library).is_relative_to(sys.prefix) for library in libraries), libraries
+
+# PoCL runs the system's linker.
+os.environ["PATH"] = os.defpath
+run_on("opencl")

@@ -26,6 +26,13 @@ void setOnce(const Parameter& parameter, nb::handle value, nb::handle& slot) {
   slot = value;
 }
 
+void bindNames(const Kernel& kernel, const nb::dict& named, Values& values) {
+  for (const auto [name, value] : named) {
+    const std::size_t number = numberOf(kernel, name);
+    setOnce(kernel.parameters()[number], value, values[number]);
+  }
+}
+
 void bindPositions(const Kernel& kernel, const nb::tuple& positional, Values& values) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   std::size_t unfilled = 0, used = 0;
@@ -43,13 +50,10 @@ void bindPositions(const Kernel& kernel, const nb::tuple& positional, Values& va
 
 }  // namespace
 
-Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, const nb::dict& named) {
+Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, nb::handle named) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   Values values(parameters.size());
-  for (const auto [name, value] : named) {
-    const std::size_t number = numberOf(kernel, name);
-    setOnce(parameters[number], value, values[number]);
-  }
+  if (named.is_valid()) bindNames(kernel, nb::borrow<nb::dict>(named), values);
   bindPositions(kernel, positional, values);
 
   for (std::size_t i = 0; i < parameters.size(); ++i) {

@@ -12,6 +12,7 @@ inline constexpr unsigned usualParameters = 8;
 using Operands = llvm::SmallVector<Operand, usualParameters>;
 
 /// As Python binds a function's arguments, but that positions pass over an output which the caller leaves out.
-Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, const nb::dict& named);
+/// `named` is a dict, or null.
+Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, nb::handle named);
 
 }  // namespace brcc::python

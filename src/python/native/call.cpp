@@ -16,7 +16,7 @@ Array firstElement(nb::handle value, const ElementType& type) {
 
 class Call {
 public:
-  Call(const Kernel& kernel, const nb::tuple& positional, const nb::dict& named)
+  Call(const Kernel& kernel, const nb::tuple& positional, nb::handle named)
       : kernel_(kernel), operands_(bindArguments(kernel, positional, named)), device_(chooseDevice()) {}
 
   nb::object map(const Selection& selection) {
@@ -141,12 +141,12 @@ private:
 
 }  // namespace
 
-nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, const nb::dict& named) {
+nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, nb::handle named) {
   Call call(kernel, positional, named);
   return kernel.signature().isReduction ? call.reduce() : call.map(selection);
 }
 
-nb::object scan(const Kernel& kernel, nb::handle first, const nb::tuple& positional, const nb::dict& named) {
+nb::object scan(const Kernel& kernel, nb::handle first, const nb::tuple& positional, nb::handle named) {
   if (!kernel.signature().isReduction)
     raiseTypeError("{}() is no reduction, so it has no scan", kernel.signature().name);
   return Call(kernel, positional, named).scan(first);

@@ -25,6 +25,9 @@ Device defaultDevice() {
 
 }  // namespace
 
+Device::Device(brook::Device handle)
+    : handle_(handle), info_(&static_cast<BaseDevice*>(handle)->device.info()), isCpu_(info_->engine == "cpu") {}
+
 std::vector<Device> Device::ofEngine(const std::string& engine) {
   unsigned count = 0;
   const brook::Device* handles = brook::getDevices(engine.c_str(), &count);
@@ -53,17 +56,13 @@ Device Device::current() {
 
 std::optional<Device> Device::choose(std::optional<Device> device) { return std::exchange(chosen, device); }
 
-const device::DeviceInfo& Device::info() const { return static_cast<BaseDevice*>(handle_)->device.info(); }
-
 unsigned Device::rankFor(const Shape& elements) const {
   // Only streams of rank 2 have sides of limited length.
   if (elements.size() == 2 && (elements[0] > info().maxHeight || elements[1] > info().maxWidth)) return 3;
   return std::clamp<unsigned>(elements.size(), 1, maxRank);
 }
 
-bool Device::canWrap(const ElementType& type) const {
-  return type.element().leaves.size() == 1 && info().engine == "cpu";
-}
+bool Device::canWrap(const ElementType& type) const { return type.element().leaves.size() == 1 && isCpu_; }
 
 brook::StreamData Device::allocate(const ElementType& type, const Sizes& sizes) const {
   select();

@@ -11,7 +11,7 @@ namespace brcc::python {
 
 class Device {
 public:
-  explicit Device(brook::Device handle) : handle_(handle) {}
+  explicit Device(brook::Device handle);
 
   /// Takes what `brook::getDevices` does.
   static std::vector<Device> ofEngine(const std::string& engine);
@@ -22,8 +22,8 @@ public:
   /// Returns the choice before. Nothing leaves it to `BRT_RUNTIME`.
   static std::optional<Device> choose(std::optional<Device> device);
 
-  const device::DeviceInfo& info() const;
-  bool operator==(const Device& other) const { return &info() == &other.info(); }
+  const device::DeviceInfo& info() const { return *info_; }
+  bool operator==(const Device& other) const { return info_ == other.info_; }
 
   /// The least rank of a stream that holds these elements here. A gather or scatter needs the rank that it declares.
   unsigned rankFor(const Shape& elements) const;
@@ -38,6 +38,8 @@ private:
   void select() const;
 
   brook::Device handle_;
+  const device::DeviceInfo* info_;
+  bool isCpu_;
 };
 
 }  // namespace brcc::python

@@ -7,6 +7,13 @@ namespace brcc::python {
 
 using signature::Role;
 
+/// A stream over an array's memory, which may since have been freed.
+struct Wrapper {
+  const void* memory;
+  Sizes sizes;
+  brook::StreamData stream;
+};
+
 struct Parameter {
   Parameter(const signature::KernelSignature& kernel, std::size_t number);
 
@@ -23,6 +30,9 @@ struct Parameter {
   bool isVout;
   signature::Extents extents;
   SharedType type;
+  /// A loop passes the same arrays again, and making streams of them would be a third of a small call. A call takes
+  /// this out, and puts it back, while it has the GIL.
+  mutable std::optional<Wrapper> lastWrapper;
 };
 
 class Kernel {

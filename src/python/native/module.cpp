@@ -109,18 +109,29 @@ void defineCompiler(nb::module_& module) {
       .def_ro("structs", &Compilation::structs);
 }
 
+/// As the type's own slot, which saves a small call the look-up of `__call__`.
+PyObject* callLauncher(PyObject* self, PyObject* positional, PyObject* named) try {
+  if (!nb::inst_ready(self)) raiseTypeError("the kernel has not been initialised");
+  const Launcher& launcher = *nb::inst_ptr<Launcher>(self);
+  return call(*launcher.kernel, launcher.selection, nb::borrow<nb::tuple>(positional), named).release().ptr();
+} catch (nb::python_error& error) {
+  error.restore();
+  return nullptr;
+} catch (const std::bad_alloc&) {
+  return PyErr_NoMemory();
+} catch (const std::exception& error) {
+  return PyErr_Format(PyExc_RuntimeError, "%s", error.what());
+}
+
 void defineLauncher(nb::module_& module) {
   const auto construct = [](Launcher* launcher, std::shared_ptr<Kernel> kernel, nb::handle shape,
                             std::vector<nb::slice> box) {
     new (launcher)
         Launcher{std::move(kernel), {shape.is_none() ? std::optional<Shape>() : shapeFrom(shape), std::move(box)}};
   };
-  nb::class_<Launcher>(module, "Launcher")
+  static const std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(&callLauncher)}}};
+  nb::class_<Launcher>(module, "Launcher", nb::type_slots(slots.data()))
       .def("__init__", construct, "kernel"_a, "shape"_a.none(), "box"_a)
-      .def("__call__",
-           [](const Launcher& launcher, const nb::args& positional, const nb::kwargs& named) {
-             return call(*launcher.kernel, launcher.selection, positional, named);
-           })
       .def(
           "_scan",
           [](const Launcher& launcher, nb::handle first, const nb::tuple& positional, const nb::dict& named) {

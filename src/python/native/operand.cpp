@@ -6,6 +6,9 @@
 namespace brcc::python {
 namespace {
 
+/// In bytes. Beside the work on a longer array a new stream costs nothing, and one may hold a copy.
+constexpr std::size_t longestKeptWrapper = 1 << 16;
+
 template <class Number>
 void store(Number number, std::span<std::byte> bytes) {
   std::memcpy(bytes.data(), &number, sizeof number);
@@ -122,12 +125,12 @@ void Operand::moveToHost() {
 }
 
 void Operand::place(Device device, unsigned rank, std::span<const Operand> earlier) {
-  rank_ = rank;
+  sizes_ = Sizes(shape_, rank);
   if (stream_ != nullptr && !array_.is_valid()) {
     const bool isInUse = std::ranges::any_of(earlier, [&](const Operand& other) {
       return other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
     });
-    data_ = stream_->dataAs(parameter_->type, Sizes(shape_, rank), !isInUse);
+    data_ = stream_->dataAs(parameter_->type, sizes_, !isInUse);
     if (!data_) moveToHost();
     if (data_ && data_->rank() != rank) home_.swap(data_);
   }
@@ -136,6 +139,11 @@ void Operand::place(Device device, unsigned rank, std::span<const Operand> earli
   // A scatter may be updated by atomics, which need aligned words.
   const bool isUsable = !bytes_.empty() && (role() != Role::Scatter || array_.isAligned());
   route_ = isUsable && device.canWrap(*parameter_->type) ? Route::Wrapped : Route::Copied;
+  std::optional<Wrapper>& last = parameter_->lastWrapper;
+  if (route_ == Route::Wrapped && last && last->memory == bytes_.data() && last->sizes == sizes_) {
+    data_ = last->stream;
+    last.reset();
+  }
 }
 
 void Operand::separateFrom(const Operand& output) {
@@ -144,7 +152,7 @@ void Operand::separateFrom(const Operand& output) {
     raiseValueError("{} shares memory with '{}', and both are written", parameter_->subject,
                     output.parameter_->name.c_str());
   const bool isInStep = role() == Role::Input && output.role() != Role::Scatter && output.route_ == Route::Wrapped &&
-                        bytes_.data() == output.bytes_.data() && shape_ == output.shape_ && rank_ == output.rank_ &&
+                        bytes_.data() == output.bytes_.data() && sizes_ == output.sizes_ &&
                         parameter_->type->isStoredAs(*output.parameter_->type);
   route_ = isInStep ? Route::Own : Route::Copied;
   twin_ = isInStep ? &output : nullptr;
@@ -152,9 +160,9 @@ void Operand::separateFrom(const Operand& output) {
 
 void Operand::send(Device device) {
   const ElementType& type = *parameter_->type;
-  if (route_ == Route::Wrapped) data_ = device.wrap(type, Sizes(shape_, rank_), bytes_.data(), parameter_->isWritten());
+  if (route_ == Route::Wrapped && !data_) data_ = device.wrap(type, sizes_, bytes_.data(), parameter_->isWritten());
   if (route_ == Route::Copied) {
-    data_ = device.allocate(type, Sizes(shape_, rank_));
+    data_ = device.allocate(type, sizes_);
     if (home_) {
       data_->assign(*home_);
     } else if (keepsContents_ && !bytes_.empty()) {
@@ -182,6 +190,8 @@ void Operand::collectErrors(StreamErrors& errors) const {
 }
 
 void Operand::writeBack() const {
+  if (route_ == Route::Wrapped && bytes_.size() <= longestKeptWrapper)
+    parameter_->lastWrapper.emplace(Wrapper{bytes_.data(), sizes_, *data_});
   if (target_.is_valid()) target_[nb::ellipsis()] = nb::handle(array_);
 }
 

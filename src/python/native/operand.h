@@ -40,7 +40,7 @@ public:
   void receive(bool waits) const;
 
   void collectErrors(StreamErrors& errors) const;
-  /// Gives the caller's object what its stand-in got.
+  /// After a call that succeeded: gives the caller's object what its stand-in got.
   void writeBack() const;
   /// Takes what a `vout` was given for its object.
   void adoptPushed(Device device, bool asStream);
@@ -67,7 +67,7 @@ private:
   std::array<std::byte, sizeof(double)> number_{};
   Route route_ = Route::Own;
   const Operand* twin_ = nullptr;  ///< An output in the same array, whose stream this input shares.
-  unsigned rank_ = 1;
+  Sizes sizes_{{}, 1};
   bool keepsContents_ = true;  ///< False for a new array.
   std::optional<brook::StreamData> data_, home_;
 };

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
-#include <deque>
+#include <list>
 #include <memory_resource>
 
 #include "brook/Constant.h"
@@ -180,7 +180,7 @@ private:
 
   const KernelSignature& signature_;
   brook::Kernel kernel_;
-  std::deque<std::vector<uint4>> slots_;
+  std::list<std::vector<uint4>> slots_;
 };
 
 /// Gives `use` the runtime's description of the element.

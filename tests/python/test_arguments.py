@@ -64,7 +64,7 @@ def test_fixed_is_its_raw_bytes(k):
 def test_a_struct_is_a_structured_dtype(k):
     assert k.Body == np.dtype([("position", "f4", (3,)), ("mass", "f4")])
     fields = [("tag", "u1"), ("pair", k.Body, (2,)), ("weight", "f8"), ("counts", "i2", (3,))]
-    assert k.Record == np.dtype(fields, align=True) or k.Record.itemsize == 56
+    assert [k.Record.fields[name][1] for name, *_ in fields] + [k.Record.itemsize] == [0, 4, 40, 48, 56]
     records = np.zeros(5, k.Record)
     records["tag"], records["weight"], records["counts"] = 7, 0.1, ints(5, 3)
     records["pair"]["mass"] = ints(5, 2)

@@ -86,6 +86,16 @@ def test_threads_share_kernels_and_streams(k):
         assert list(pool.map(work, range(200))) == [2000 * (1 if n % 2 else n + 1) for n in range(200)]
 
 
+def test_a_program_may_end_while_a_daemon_thread_calls():
+    program = """import threading, time, brook, numpy
+fill, target = brook.compile("kernel void fill(out int o<>) { o = 1; }").fill, numpy.zeros(9999, "i4")
+def loop():
+    while True: fill(target)
+threading.Thread(target=loop, daemon=True).start()
+while not target.all(): time.sleep(0.01)"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
 def test_notebook_cells(tmp_path):
     shell = InteractiveShell(ipython_dir=str(tmp_path))
     shell.run_line_magic("load_ext", "brook")

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "python/native/gil.h"
+
 namespace brcc::python {
 namespace {
 
@@ -108,7 +110,7 @@ private:
     // Work on streams alone may be left to the device, or be fused with later calls.
     const bool waits = std::ranges::any_of(operands_, &Operand::usesHostMemory);
     {
-      const nb::gil_scoped_release released;
+      const ReleasedGil released;
       llvm::SmallVector<binding::Argument, usualParameters> arguments;
       for (Operand& operand : operands_) operand.send(device_);
       for (const Operand& operand : operands_) arguments.append(operand.parameter().isVout ? 2 : 1, operand.argument());

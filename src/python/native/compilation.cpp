@@ -7,6 +7,7 @@
 #include "compiler/driver/files.h"
 #include "core/support/render.h"
 #include "python/native/errors.h"
+#include "python/native/gil.h"
 
 namespace brcc::python {
 namespace {
@@ -60,7 +61,7 @@ std::unique_ptr<driver::Compilation> compile(const driver::Options& options, std
   };
   std::unique_ptr<driver::Compilation> result;
   try {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     driver::withDeepStack([&] { result = driver::compile(options, {std::move(text), options.input}, read); });
   } catch (const driver::Failure& failure) {
     raise(PyExc_OSError, failure.what());

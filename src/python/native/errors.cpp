@@ -3,7 +3,7 @@
 namespace brcc::python {
 
 nb::str decode(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
 void raise(nb::handle exception, std::string_view message) {

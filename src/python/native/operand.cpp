@@ -43,7 +43,7 @@ void Operand::accept(nb::handle value) {
   array_ = Array::exactly(value, type);
   if (array_.is_valid() && (array_.isWritable() || !parameter_->isWritten())) return setShape(array_.shape());
 
-  if (nb::isinstance<Stream>(value)) stream_ = nb::inst_ptr<Stream>(value);
+  if (nb::isinstance<Stream>(value) && nb::inst_ready(value)) stream_ = nb::inst_ptr<Stream>(value);
   if (stream_ != nullptr && type.hasDtype(stream_->dtype()) && !signature::isHostData(role()))
     return setShape(stream_->shape());
   acceptArray(value);

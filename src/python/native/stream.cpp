@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "python/native/gil.h"
+
 namespace brcc::python {
 namespace {
 
@@ -158,7 +160,7 @@ brook::StreamData Stream::boxData() const {
 
 void Stream::transfer(const brook::StreamData& data, auto work) const {
   {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     work();
   }
   StreamErrors errors;

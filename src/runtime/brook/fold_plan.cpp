@@ -39,6 +39,17 @@ FoldStep inShortBlocks(std::uint32_t length, std::uint32_t fold) {
   return {length / fold, fold, 1};
 }
 
+/// On a GPU, each thread of a large reduction to one value folds a few of the stream's own rows. The maps that are
+/// fused into it then know their positions without dividing, and go through memory as they would alone.
+std::optional<FoldStep> alongOwnRows(const Lines& lines, const device::DeviceInfo& device, std::uint32_t ownRow) {
+  constexpr std::uint32_t fewestRows = 32, mostResults = 1 << 21;
+  const std::uint32_t fold = std::clamp((lines.length - 1) / mostResults + 1, fewestRows, longestFold);
+  const std::uint32_t blocks = lines.length / ownRow / fold;
+  const bool suits = device.isGpu && lines.count() == lines.length && lines.length / fold >= device.parallelThreads &&
+                     ownRow >= gpuTastes.usualWidth && blocks >= fold;
+  return suits ? std::optional(FoldStep{blocks, fold, ownRow}) : std::nullopt;
+}
+
 }  // namespace
 
 FoldStep withShortLastBlock(const Lines& lines, const FoldStep& step) {
@@ -46,7 +57,8 @@ FoldStep withShortLastBlock(const Lines& lines, const FoldStep& step) {
   return {(rows - 1) / fold + 1, fold, step.interleave};
 }
 
-FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle) {
+FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle, std::uint32_t ownRow) {
+  if (const std::optional<FoldStep> step = alongOwnRows(lines, device, ownRow); step && mayShuffle) return *step;
   const Tastes& tastes = device.isGpu ? gpuTastes : cpuTastes;
   const std::size_t perThread = lines.count() / device.parallelThreads;
   const bool isLarge = perThread != 0;

@@ -29,7 +29,7 @@ struct FoldStep {
 /// As many rows in blocks of which the last is shorter, and also takes the elements that do not fill a row.
 FoldStep withShortLastBlock(const Lines& lines, const FoldStep& step);
 
-/// Only lines that `mayShuffle` are interleaved.
-FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle);
+/// Only lines that `mayShuffle` are interleaved. `ownRow` is the length of the rows that kernels see the elements in.
+FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle, std::uint32_t ownRow);
 
 }  // namespace brcc::runtime

@@ -56,9 +56,10 @@ public:
     }
     while (factor != unitShape) {
       Extent shape = source.shape;
+      const std::uint32_t ownRow = source.isUnbroken() ? source.surface().width : 1;
       const Stored lines = takeInnermost(source, shape, factor);
       source = factor == unitShape ? target : call_.temporary(source, source.rank(), shape);
-      foldLines(lines, source);
+      foldLines(lines, source, ownRow);
     }
   }
 
@@ -89,9 +90,10 @@ private:
     return lines;
   }
 
-  void foldLines(Stored lines, const Region& target) {
+  void foldLines(Stored lines, const Region& target, std::uint32_t ownRow) {
     while (lines.length != 1) {
-      FoldStep step = planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width);
+      FoldStep step =
+          planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width, std::exchange(ownRow, 1));
       const bool isCarriedInShader = !foldsNeighbours(lines, step) && gainsByCarryingInShader(lines, step);
       const bool isUneven = !isCarriedInShader && gainsByUnevenBlocks(lines, step);
       if (isUneven) step = withShortLastBlock(lines, step);

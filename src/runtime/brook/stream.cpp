@@ -57,8 +57,10 @@ void change(StreamImpl& stream, auto action) {
   giveToCaller(*elements.storage);
 }
 
+bool isAsync(const char* flags) { return flags != nullptr && std::strstr(flags, "async") != nullptr; }
+
 void finishUnlessAsync(StreamImpl& stream, const char* flags) {
-  if (flags != nullptr && std::strstr(flags, "async") != nullptr) {
+  if (isAsync(flags)) {
     stream.elements.storage->hadAsyncCopy = true;
   } else {
     finishWork(stream);
@@ -117,7 +119,7 @@ void StreamData::write(void* target, const char* flags) const {
     if (stream_->region().isEmpty()) return;
     if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
     takeFromCaller(*stream_->region().storage, false);
-    download(stream_->region(), target);
+    download(stream_->region(), target, isAsync(flags));
     finishUnlessAsync(*stream_, flags);
   });
 }

@@ -59,10 +59,14 @@ void startUpload(const void* source, const Region& target, unsigned field) {
                    [&](const auto& part) { return storage.device().upload(source, storage.buffer(field), part); });
 }
 
-void startDownload(const Region& source, void* target, unsigned field) {
+void startDownload(const Region& source, void* target, unsigned field, bool isAsync) {
   Storage& storage = *source.storage;
   transferWithHost(storage, sideOf(source), hostSideOf(source), source.shape, fieldBytes(source, field),
-                   [&](const auto& part) { return storage.device().download(storage.buffer(field), target, part); });
+                   [&](device::Transfer part) {
+                     // Waiting for each row of a box would be slow.
+                     part.isAsync = isAsync || !source.isUnbroken();
+                     return storage.device().download(storage.buffer(field), target, part);
+                   });
 }
 
 void finishIntact(Storage& storage) {
@@ -86,8 +90,8 @@ void upload(const void* source, const Region& target) {
   target.storage->type().isPacked() ? startUpload(source, target, 0) : uploadStructs(source, target);
 }
 
-void download(const Region& source, void* target) {
-  source.storage->type().isPacked() ? startDownload(source, target, 0) : downloadStructs(source, target);
+void download(const Region& source, void* target, bool isAsync) {
+  source.storage->type().isPacked() ? startDownload(source, target, 0, isAsync) : downloadStructs(source, target);
 }
 
 void copy(const Region& source, const Region& target) {

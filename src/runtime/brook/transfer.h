@@ -13,11 +13,11 @@ using Bytes = std::vector<std::byte>;
 /// The host's side is an array of the stream's C++ type. These may return before the copy is complete, but
 /// never throw while the device still uses the host's memory.
 void upload(const void* source, const Region& target);
-void download(const Region& source, void* target);
+void download(const Region& source, void* target, bool isAsync = false);
 
 /// The host's side holds one field of each element, without gaps. If these throw, all work on the storage is over.
 void startUpload(const void* source, const Region& target, unsigned field);
-void startDownload(const Region& source, void* target, unsigned field);
+void startDownload(const Region& source, void* target, unsigned field, bool isAsync = false);
 /// Waits, and throws if the storage is damaged: the device cannot follow damage through the host, so it stops here.
 void finishIntact(Storage& storage);
 

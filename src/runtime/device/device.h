@@ -164,6 +164,7 @@ struct Transfer {
   std::size_t rows = 1;
   std::size_t sourceOffset = 0, sourcePitch = 0;
   std::size_t targetOffset = 0, targetPitch = 0;
+  bool isAsync = false;  ///< The caller goes on meanwhile. Otherwise a download may wait for earlier work.
 };
 
 /// Every member, and those of its programs, may be called from any thread and may throw `Error`.

@@ -59,7 +59,7 @@ double workOf(const Group& group) {
 Rates::Rates(const device::DeviceInfo& device, Mode mode)
     // A GPU's memory is about as much faster than another's as it has more threads.
     : bytes(device.isGpu ? device.parallelThreads / 100.0 : 25),
-      operations(bytes * (device.isGpu ? 12 : 10)),
+      operations(bytes * (device.isGpu ? 30 : 10)),
       launches(device.isGpu ? 1 / 5000.0 : 1 / 1000.0) {
   if (device.engine == "cpu") bandBytes = std::min(bandBytesOfCore * device.cores, mostBandBytes);
   if (mode != Mode::Always) return;

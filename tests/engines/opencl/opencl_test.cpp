@@ -22,7 +22,7 @@ std::unique_ptr<device::Device> openclWith(Change change) {
 
 TEST(OpenClEngine, StagesTransfersToADeviceWithItsOwnMemory) {
   const auto device = openclWith([](opencl::Capabilities& limits) { limits.sharesHostMemory = false; });
-  expectPipelineWorks(*device, 4'000'001, 2, *device->load(adder, {}));
+  for (const std::uint32_t size : {4'000'001, 1001}) expectPipelineWorks(*device, size, 2, *device->load(adder, {}));
 }
 
 // A device that one thread keeps busy runs even small launches in tiles.

@@ -35,6 +35,8 @@ std::array<std::size_t, 3> regionOf(const Transfer& transfer) { return {transfer
 constexpr std::array<std::size_t, 3> noOrigin{};
 
 constexpr std::size_t maxPooledBytes = 16 << 20;
+/// Each reduction to a variable makes a stream as small as this.
+constexpr std::size_t maxResultBytes = 256;
 
 /// A driver takes longer to allocate a buffer than to reduce a large stream. The queue works in order, so a buffer that
 /// nothing here refers to any more can be used again at once.
@@ -72,7 +74,7 @@ public:
     }
     static constexpr cl_uint4 zeros{};
     const std::size_t filled = std::max((bytes + sizeof zeros - 1) / sizeof zeros, std::size_t{1}) * sizeof zeros;
-    Memory memory = session().allocate(filled);
+    Memory memory = bytes <= maxResultBytes ? scratch_.take(session(), filled) : session().allocate(filled);
     session().queue.submit({{memory, Use::Write}}, [=, this, buffer = memory->handle()] {
       check(clEnqueueFillBuffer(commands(), buffer, &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
             "allocate a buffer");
@@ -112,6 +114,10 @@ public:
   Ticket download(device::Buffer& source, void* target, const Transfer& transfer) override {
     std::byte* to = static_cast<std::byte*>(target) + transfer.targetOffset;
     const Memory& memory = DeviceBuffer::memoryOf(source);
+    if (!transfer.isAsync && !capabilities_.sharesHostMemory && isDense(transfer)) {
+      const std::optional<Ticket> ticket = staging_->downloadNow(memory, transfer.sourceOffset, to, bytesOf(transfer));
+      if (ticket) return *ticket;
+    }
     // The host's memory cannot be marked as damaged, so the buffer stands for it.
     return submit(transfer, {memory, Use::Write}, [=, this, from = memory->handle()] {
       constexpr std::string_view action = "copy from the device";

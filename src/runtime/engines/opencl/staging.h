@@ -1,5 +1,7 @@
-// Large transfers between ordinary host memory and a device with memory of its own.
+// Transfers between ordinary host memory and a device with memory of its own.
 #pragma once
+
+#include <optional>
 
 #include "runtime/engines/opencl/session.h"
 
@@ -17,14 +19,24 @@ public:
   void upload(const std::byte* source, cl_mem target, std::size_t offset, std::size_t bytes);
   void download(cl_mem source, std::size_t offset, std::byte* target, std::size_t bytes);
 
+  /// A driver takes many times as long to report a small read into ordinary memory. This queues one into pinned memory
+  /// and waits for it, unless it is large or another thread is doing the same.
+  std::optional<device::Ticket> downloadNow(const Memory& source, std::size_t offset, std::byte* target,
+                                            std::size_t bytes);
+
 private:
+  struct Pinned {
+    Memory memory;
+    std::byte* data = nullptr;
+  };
   using Move = std::function<void(std::byte* pinned, std::size_t start, std::size_t count)>;
 
   void inPieces(std::size_t bytes, const Move& move);
+  void pin(Pinned& pinned, std::size_t bytes);
 
   Session& session_;
-  Memory memory_;
-  std::byte* pinned_ = nullptr;
+  Pinned pieces_, small_;
+  std::mutex usingSmall_;
 };
 
 }  // namespace brcc::opencl

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/engines/opencl/source/indices.h"
+#include "runtime/engines/opencl/source/late_stores.h"
 #include "runtime/engines/opencl/source/loop_versions.h"
 #include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/engines/opencl/source/unrolling.h"
@@ -367,6 +368,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   if (addUncheckedLoops(kernel) && isLight) translation.registers = Registers::ForBatchedLoads;
   if (!isLight && placement.isSparse && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = Registers::All;
+  if (placement.isInPlace || !shader.buffers.empty()) storeLate(kernel);
   if (!placement.hasOffsets) widenLoads(kernel);
   lift::speculateLegacyProducts(kernel);
   rerollLongLoops(kernel);

@@ -1,8 +1,6 @@
 #include "runtime/brook/struct_transfer.h"
 
 #include <algorithm>
-#include <future>
-#include <utility>
 
 #include "runtime/brook/interleaving.h"
 #include "runtime/brook/transfer.h"
@@ -13,22 +11,15 @@ namespace {
 
 using Direction = Interleaving::Direction;
 
-/// Each field of a piece is then long enough for a device's quickest kind of transfer.
+/// Long enough for a device's quickest kind of transfer, and short enough to stay in its cache.
 constexpr std::size_t pieceBytes = 16 << 20;
-/// One thread rearranges more slowly than a bus carries.
-constexpr std::size_t mostThreads = 4;
 
 class StructTransfer {
 public:
   StructTransfer(const Region& region, std::byte* structs, Direction direction)
-      : region_(region),
-        storage_(*region.storage),
-        type_(storage_.type()),
-        structs_(structs),
-        direction_(direction),
-        interleaving_(type_, direction, countOf(region.shape)) {}
+      : region_(region), storage_(*region.storage), type_(storage_.type()), structs_(structs), direction_(direction) {}
 
-  void run() { storage_.buffer(0).hostData() != nullptr ? runInPlace() : runStaged(); }
+  void run() { storage_.buffer(0).hostData() != nullptr ? runInPlace() : runOnDevice(); }
 
 private:
   std::byte* structAt(const Extent& position) const {
@@ -41,69 +32,62 @@ private:
     const unsigned runRank = unbrokenRank(region_.shape, storage_.shape());
     std::size_t runLength = 1;
     for (unsigned axis = 0; axis < runRank; ++axis) runLength *= region_.shape[axis];
+    const Interleaving interleaving(type_, direction_, countOf(region_.shape));
     std::vector<std::byte*> arrays(1 + type_.fields.size());
     forEachPosition(region_.shape, runRank, [&](const Extent& position) {
       const std::size_t first = region_.part(position, unitShape).first();
       arrays[0] = structAt(position);
       for (unsigned field = 0; field < type_.fields.size(); ++field)
         arrays[1 + field] = storage_.buffer(field).hostData() + first * type_.fields[field].format.bytes();
-      interleaving_.run(arrays, runLength);
+      interleaving.run(arrays, runLength);
     });
     if (!profile::isOn()) return;
     profile::record(profile::Activity::Transfer, direction_ == Direction::Split ? "host to device" : "device to host",
                     start, countOf(region_.shape) * type_.hostSize);
   }
 
-  /// Boxes that are each unbroken on the host. The first is the largest.
-  std::vector<Domain> pieces() const {
-    Extent size = region_.shape, counts{};
-    std::size_t room = pieceBytes / type_.hostSize + 1;
-    for (unsigned axis = 0; axis < maxRank; ++axis) {
-      size[axis] = std::clamp<std::size_t>(room, 1, size[axis]);
-      room /= region_.shape[axis];
-      counts[axis] = (region_.shape[axis] - 1) / size[axis] + 1;
+  /// The structs cross the bus as they are, and the device moves each field.
+  void runOnDevice() {
+    if (region_.isUnbroken()) return inPieces(region_);
+    Storage packed(storage_.device(), type_, region_.rank(), region_.shape, true);
+    if (direction_ == Direction::Join) copy(region_, packed.whole());
+    inPieces(packed.whole());
+    if (direction_ == Direction::Split) copy(packed.whole(), region_);
+  }
+
+  void inPieces(const Region& run) {
+    const std::size_t count = countOf(run.shape), most = std::max<std::size_t>(pieceBytes / type_.hostSize, 1);
+    for (std::size_t done = 0; done < count; done += most) {
+      const std::size_t length = std::min(most, count - done);
+      movePiece(*run.storage, run.first() + done, length, structs_ + done * type_.hostSize);
     }
-    std::vector<Domain> all;
-    forEachPosition(counts, 0, [&](const Extent& number) {
-      Domain& piece = all.emplace_back();
-      for (unsigned axis = 0; axis < maxRank; ++axis) {
-        piece.offset[axis] = number[axis] * size[axis];
-        piece.size[axis] = std::min(size[axis], region_.shape[axis] - piece.offset[axis]);
-      }
-    });
-    return all;
   }
 
-  /// While one thread's piece travels, the others rearrange theirs.
-  void runStaged() {
-    const std::vector<Domain> all = pieces();
-    const std::size_t threads = std::min(all.size(), mostThreads);
-    const auto moveShare = [&](std::size_t thread) {
-      const auto staging = std::make_unique_for_overwrite<std::byte[]>(countOf(all[0].size) * type_.hostSize);
-      for (std::size_t i = thread; i < all.size(); i += threads) move(all[i], staging.get());
-    };
-    std::vector<std::future<void>> others;
-    others.reserve(threads);
-    for (std::size_t thread = 1; thread < threads; ++thread)
-      others.push_back(std::async(std::launch::async, moveShare, thread));
-    moveShare(0);
-    for (std::future<void>& other : others) other.get();
+  void movePiece(Storage& fields, std::size_t first, std::size_t length, std::byte* structs) {
+    const auto bytes = static_cast<std::uint32_t>(length * type_.hostSize);
+    Storage raw(fields.device(), ElementType(brook::BR_FORMAT_UCHAR_1), 1, {bytes, 1, 1, 1}, true);
+    // The host's padding keeps its bytes by making the round trip.
+    if (direction_ == Direction::Split || hasPadding()) {
+      upload(structs, raw.whole());
+      finishIntact(raw);
+    }
+    for (unsigned field = 0; field < type_.fields.size(); ++field) {
+      const std::size_t size = type_.fields[field].format.bytes(), offset = type_.fields[field].hostOffset;
+      device::Buffer &joined = raw.buffer(0), &split = fields.buffer(field);
+      fields.track(
+          direction_ == Direction::Split
+              ? fields.device().copy(joined, split, {size, length, offset, type_.hostSize, first * size, size})
+              : fields.device().copy(split, joined, {size, length, first * size, size, offset, type_.hostSize}));
+    }
+    if (direction_ == Direction::Split) return;
+    download(raw.whole(), structs);
+    finishIntact(raw);
   }
 
-  void move(const Domain& piece, std::byte* staging) {
-    const Region part = region_.part(piece.offset, piece.size);
-    const std::size_t count = countOf(piece.size);
-    std::vector<std::byte*> arrays{structAt(piece.offset)};
-    arrays.reserve(1 + type_.fields.size());
-    for (const Field& field : type_.fields)
-      arrays.push_back(std::exchange(staging, staging + count * field.format.bytes()));
-
-    const bool isUpload = direction_ == Direction::Split;
-    if (isUpload) interleaving_.run(arrays, count);
-    for (unsigned field = 0; field < type_.fields.size(); ++field)
-      isUpload ? startUpload(arrays[1 + field], part, field) : startDownload(part, arrays[1 + field], field);
-    finishIntact(storage_);
-    if (!isUpload) interleaving_.run(arrays, count);
+  bool hasPadding() const {
+    std::size_t used = 0;
+    for (const Field& field : type_.fields) used += field.format.bytes();
+    return used < type_.hostSize;
   }
 
   const Region& region_;
@@ -111,7 +95,6 @@ private:
   const ElementType& type_;
   std::byte* structs_;
   Direction direction_;
-  Interleaving interleaving_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@
 
 namespace {
 
-constexpr int rounds = 3;
+constexpr int rounds = 2;
 constexpr int launchesOfProduct = 100;  ///< As many as the examples time.
 constexpr int side = 8;                 ///< Of the block of the product that a thread computes.
 constexpr int bodiesPerThread = 8, bodiesPerTile = 64, bodies = 245760;
@@ -192,6 +192,7 @@ double timeExample(const std::string& command) {
 void compare(const char* name, const std::string& command, double peer) {
   const double own = timeExample("BRT_RUNTIME=opencl " + command);
   std::printf("| %s | %.1f | %.1f | %.2f |\n", name, own, peer, peer / own);
+  std::fflush(stdout);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <bit>
 #include <optional>
 
+#include "runtime/engines/opencl/narrow_copies.h"
 #include "runtime/engines/opencl/opencl_program.h"
 #include "runtime/engines/opencl/staging.h"
 
@@ -145,6 +146,10 @@ public:
             return enqueue(action, clEnqueueCopyBuffer, commands(), from, to, transfer.sourceOffset,
                            transfer.targetOffset, bytesOf(transfer));
           }
+          if (NarrowCopies::suit(transfer)) {
+            narrowCopies_->enqueue(from, to, transfer);
+            return Event();
+          }
           const Side read(transfer.sourceOffset, transfer.sourcePitch);
           const Side written(transfer.targetOffset, transfer.targetPitch);
           return enqueue(action, clEnqueueCopyBufferRect, commands(), from, to, read.origin.data(),
@@ -162,7 +167,10 @@ private:
     requireDriver();
     if (!isOpen_.load(std::memory_order_acquire)) {
       const std::scoped_lock lock(opening_);
-      if (!session_) staging_.emplace(session_.emplace(capabilities_, cache_));
+      if (!session_) {
+        staging_.emplace(session_.emplace(capabilities_, cache_));
+        narrowCopies_.emplace(*session_);
+      }
       isOpen_.store(true, std::memory_order_release);
     }
     return *session_;
@@ -195,6 +203,7 @@ private:
   std::atomic<bool> isOpen_ = false;
   std::optional<Session> session_;
   std::optional<Staging> staging_;
+  std::optional<NarrowCopies> narrowCopies_;
   ScratchPool scratch_;
 };
 

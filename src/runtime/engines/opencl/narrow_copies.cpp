@@ -30,11 +30,13 @@ bool NarrowCopies::suit(const device::Transfer& transfer) {
 }
 
 void NarrowCopies::enqueue(cl_mem source, cl_mem target, const device::Transfer& transfer) {
-  const auto [rowBytes, rows, sourceOffset, sourcePitch, targetOffset, targetPitch] = transfer;
+  const std::size_t rowBytes = transfer.rowBytes, sourceOffset = transfer.sourceOffset,
+                    sourcePitch = transfer.sourcePitch, targetOffset = transfer.targetOffset,
+                    targetPitch = transfer.targetPitch;
   const std::size_t unit =
       1U << std::countr_zero(widestUnitBytes | rowBytes | sourceOffset | sourcePitch | targetOffset | targetPitch);
   const cl_ulong4 layout{{sourceOffset / unit, sourcePitch / unit, targetOffset / unit, targetPitch / unit}};
-  const cl_uint width = rowBytes / unit, count = width * rows;
+  const cl_uint width = rowBytes / unit, count = width * transfer.rows;
 
   constexpr std::string_view action = "copy on the device";
   cl_kernel kernel = kernelFor(unit);

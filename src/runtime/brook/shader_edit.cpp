@@ -101,7 +101,9 @@ private:
   }
 
   void setPixel(const Step& step) {
-    const Source corner = emit(Opcode::IToF, vectorOf(step, literal(0)));
+    // The limit changes nothing, but tells engines that the floats are exact.
+    const Source pixel = emit(Opcode::UMin, vectorOf(step, literal(0)), literal(device::pixelLimit / 2 - 1));
+    const Source corner = emit(Opcode::IToF, pixel);
     const Register centre = emit(Opcode::Add, corner, literal(std::bit_cast<std::uint32_t>(0.5F))).reg;
     prologue_.back().destination.mask = {il::Write::Result, il::Write::Result, il::Write::Zero, il::Write::One};
     for (const File file : {File::Position, File::WinCoord}) replaced_.emplace_back(Register::of(file), centre);

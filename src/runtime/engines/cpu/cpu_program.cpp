@@ -9,6 +9,7 @@
 #include "runtime/engines/cpu/race.h"
 #include "runtime/engines/cpu/run.h"
 #include "runtime/engines/cpu/standard_arithmetic.h"
+#include "runtime/lift/assumptions.h"
 #include "runtime/lift/legacy_products.h"
 
 namespace brcc::cpu {
@@ -18,6 +19,8 @@ namespace {
 constexpr std::uint32_t rowsAcross = 64;
 /// A gang that walks down its columns fills several tiles before the next one starts.
 constexpr std::uint32_t rowsDown = 64;
+/// Assumptions are tested for each launch.
+constexpr std::uint64_t threadsWorthAssuming = 8192;
 
 /// What the variants of a program share.
 struct Source {
@@ -26,22 +29,15 @@ struct Source {
   device::Label label;
 };
 
-lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& specialisation, const Target& target) {
-  const StandardArithmetic arithmetic;
-  lift::Kernel kernel = lift::specialise(shader, specialisation);
-  if (target.hasFma) lift::speculateLegacyProducts(kernel);
-  return kernel;
-}
-
 /// A shader for one set of facts, in each of its layouts. Only the first is compiled until the others are wanted.
 class Variant {
 public:
   Variant(const Source& source, const lift::Shader& shader, const lift::Specialisation& specialisation, Room room,
-          bool isUrgent)
+          const device::Launch* example, bool isUrgent)
       : source_(source),
         machine_(source.machine),
-        facts_(specialisation.key()),
-        kernel_(kernelFor(shader, specialisation, machine_.target)),
+        kernel_(kernelFor(shader, specialisation, example)),
+        facts_(specialisation.key() + assumptions_.key()),
         field_(fieldFor(kernel_, machine_.target, room, machine_.choice)) {
     std::uint32_t widest = 1;
     for (const Layout& layout : field_.layouts) widest = std::max(widest, layout.parts * machine_.target.lanes);
@@ -52,6 +48,8 @@ public:
     runners_[0].code = load(field_.layouts[0], std::move(object));
     if (field_.layouts.size() > 1) race_.emplace(field_.layouts.size(), field_.secondThoughts);
   }
+
+  bool canRun(const device::Launch& launch) const { return assumptions_.holdFor(launch); }
 
   void launch(const device::Launch& launch) {
     Launch track(*this, launch);
@@ -107,6 +105,15 @@ private:
     const Run run;
   };
 
+  lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& specialisation,
+                         const device::Launch* example) {
+    const StandardArithmetic arithmetic;
+    lift::Kernel kernel = lift::specialise(shader, specialisation);
+    if (example != nullptr) assumptions_ = lift::Assumptions::makeFor(kernel, *example);
+    if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
+    return kernel;
+  }
+
   std::string keyOf(Layout layout) const {
     return fmt::format("{} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(), static_cast<int>(layout.gangs),
                        layout.parts, layout.isQuick, facts_, source_.il);
@@ -126,8 +133,9 @@ private:
 
   const Source& source_;
   Machine& machine_;
-  std::string facts_;
+  lift::Assumptions assumptions_;
   lift::Kernel kernel_;
+  std::string facts_;
   Field field_;
   UnitShape unit_;
   std::array<Runner, Race::maxRunners> runners_;
@@ -139,7 +147,10 @@ private:
 class CpuProgram final : public device::Program {
 public:
   CpuProgram(Machine& machine, std::string_view il, const device::Label& label)
-      : source_{machine, std::string(il), label}, shader_(lift::lift(device::readShader(il))) {}
+      : source_{machine, std::string(il), label}, shader_(lift::lift(device::readShader(il))) {
+    const ir::Function& function = shader_.function;
+    function.walk(ir::Function::entry, [&](ir::Value value) { divides_ |= function[value].op == ir::Op::URem; });
+  }
 
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
@@ -157,16 +168,23 @@ private:
                                           : Room::of(target, launch.pixels.width, launch.pixels.height);
     std::string key = specialisation.key();
     key += {static_cast<char>(room.gangs), static_cast<char>(room.parts)};
-    return variants_.get(key, [&] {
-      const device::Clock::time_point start = device::Clock::now();
-      auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room, isUrgent);
-      source_.label.compiled(start);
-      return variant;
-    });
+    const auto get = [&](const device::Launch* example) -> Variant& {
+      return variants_.get(example != nullptr ? key + '+' : key, [&] {
+        const device::Clock::time_point start = device::Clock::now();
+        auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room, example, isUrgent);
+        source_.label.compiled(start);
+        return variant;
+      });
+    };
+    const bool mayAssume =
+        divides_ && std::uint64_t{launch.pixels.width} * launch.pixels.height >= threadsWorthAssuming;
+    Variant& first = get(mayAssume ? &launch : nullptr);
+    return first.canRun(launch) ? first : get(nullptr);
   }
 
   Source source_;
   lift::Shader shader_;
+  bool divides_ = false;  ///< As address translation does, mostly for nothing.
   cache::Variants<Variant> variants_;
 };
 

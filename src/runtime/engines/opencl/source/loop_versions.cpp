@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "core/ir/copier.h"
-#include "runtime/engines/opencl/source/indices.h"
+#include "runtime/lift/indices.h"
 #include "runtime/lift/siblings.h"
 
 namespace brcc::opencl {
@@ -105,7 +105,7 @@ private:
   bool isCheck(Value value) const { return std::ranges::find(checks_, value) != checks_.end(); }
 
   bool clampsRow(Value value) const {
-    const std::optional<RowClamp> clamp = rowClampOf(f_, value);
+    const std::optional<lift::RowClamp> clamp = lift::rowClampOf(f_, value);
     return clamp && clamp->index == movingOperand(value) && isInvariant(clamp->lastRow) &&
            isInvariant(clamp->columnMask);
   }
@@ -163,7 +163,7 @@ private:
 
   void requireIdle(Value check, Value index) {
     requireNatural(index);
-    if (const auto clamp = rowClampOf(f_, check); clamp && clampsRow(check)) {
+    if (const auto clamp = lift::rowClampOf(f_, check); clamp && clampsRow(check)) {
       const Value lastRow = clamp->lastRow, columnMask = clamp->columnMask;
       require(Op::IEq, e_.op(Op::And, columnMask, e_.op(Op::IAdd, columnMask, e_.i32(1))), e_.i32(0));
       requireNatural(e_.op(Op::Or, lastRow, columnMask));

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "runtime/engines/opencl/source/indices.h"
 #include "runtime/engines/opencl/source/late_stores.h"
 #include "runtime/engines/opencl/source/loop_versions.h"
 #include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/engines/opencl/source/unrolling.h"
 #include "runtime/engines/opencl/source/wide_loads.h"
+#include "runtime/lift/indices.h"
 #include "runtime/lift/legacy_products.h"
 #include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
@@ -287,7 +287,7 @@ private:
   /// A constant that is added in 64 bits goes into the instruction, and the accesses of a run share one address. A
   /// valid index is below 2^31, so the rest of the sum is exact as a signed number.
   std::string indexOf(const Inst& access) const {
-    const Sum sum(f_, access.args[0]);
+    const lift::Sum sum(f_, access.args[0]);
     if (!kernel_.memories[access.imm].isStream() || sum.terms.empty() || sum.constant <= 0) return name(access.args[0]);
     std::string terms;
     for (const Value term : sum.terms) terms.append(terms.empty() ? "" : " + ").append(name(term));
@@ -359,7 +359,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
   unrollShortLoops(kernel);
-  if (example != nullptr) translation.assumptions = Assumptions::makeFor(kernel, *example);
+  if (example != nullptr) translation.assumptions = lift::Assumptions::makeFor(kernel, *example);
   translation.tiling = applyTiling(kernel, placement);
   if (placement.isSparse) splitGroups(kernel);
   translation.groupSize = kernel.groupSize;

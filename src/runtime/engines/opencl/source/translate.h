@@ -1,10 +1,10 @@
 // From a shader to OpenCL C 1.2.
 #pragma once
 
-#include "runtime/engines/opencl/source/assumptions.h"
 #include "runtime/engines/opencl/source/expressions.h"
 #include "runtime/engines/opencl/source/prelude.h"
 #include "runtime/engines/opencl/source/tiling.h"
+#include "runtime/lift/assumptions.h"
 
 namespace brcc::opencl {
 
@@ -25,7 +25,7 @@ struct Translation {
   std::vector<lift::Memory> buffers;
   std::vector<lift::Parameter> parameters;
   Prelude prelude;
-  Assumptions assumptions;
+  lift::Assumptions assumptions;
   Tiling tiling = Tiling::Single;
   Registers registers = Registers::Usual;
   std::uint32_t groupSize = 0;    ///< Of a compute shader: the work-items of a group, which divide the shader's.

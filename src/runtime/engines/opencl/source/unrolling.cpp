@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/copier.h"
-#include "runtime/engines/opencl/source/indices.h"
+#include "runtime/lift/indices.h"
 #include "runtime/lift/ranges.h"
 
 namespace brcc::opencl {
@@ -70,7 +70,7 @@ private:
   std::optional<bool> decide(const Inst& test) const {
     const bool asksLess = test.op == Op::SLt || test.op == Op::ULt;
     if (!asksLess && test.op != Op::SGe && test.op != Op::UGe) return std::nullopt;
-    const Sum a(f_, test.args[0]), b(f_, test.args[1]);
+    const lift::Sum a(f_, test.args[0]), b(f_, test.args[1]);
     const auto isNatural = [&](Value value) { return lift::rangeOf(kernel_, value).isNatural(); };
     if (a.terms != b.terms || !std::ranges::all_of(test.operands(), isNatural)) return std::nullopt;
     const bool isLess = static_cast<std::int32_t>(std::int64_t{a.constant} - b.constant) < 0;

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/ir/editor.h"
-#include "runtime/engines/opencl/source/indices.h"
+#include "runtime/lift/indices.h"
 #include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
 
@@ -80,7 +80,7 @@ private:
       if (jumps) addRuns(std::exchange(families, {}));
       mayJump |= jumps;
       if (inst.op != Op::Fetch || !mayWiden(inst)) continue;
-      const Sum index(f_, inst.args[0]);
+      const lift::Sum index(f_, inst.args[0]);
       families[{inst.imm, index.terms}][index.constant].push_back(value);
     }
     addRuns(families);
@@ -186,7 +186,7 @@ private:
       e_.appendTo(block);
       if (const auto place = places_.find(value); place != places_.end()) {
         const Value extracted = extract(f_[value], place->second);
-        f_[value] = copyOf(f_, extracted);
+        f_[value] = lift::copyOf(f_, extracted);
       }
       f_.blocks[block].push_back(value);
     }

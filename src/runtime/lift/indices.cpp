@@ -1,8 +1,8 @@
-#include "runtime/engines/opencl/source/indices.h"
+#include "runtime/lift/indices.h"
 
 #include <algorithm>
 
-namespace brcc::opencl {
+namespace brcc::lift {
 namespace {
 
 using namespace ir;
@@ -39,4 +39,4 @@ std::optional<RowClamp> rowClampOf(const Function& function, Value value) {
   return std::nullopt;
 }
 
-}  // namespace brcc::opencl
+}  // namespace brcc::lift

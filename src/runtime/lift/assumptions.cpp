@@ -1,17 +1,16 @@
-#include "runtime/engines/opencl/source/assumptions.h"
+#include "runtime/lift/assumptions.h"
 
 #include <algorithm>
 #include <bit>
 #include <set>
 
-#include "runtime/engines/opencl/source/indices.h"
+#include "runtime/lift/indices.h"
 #include "runtime/lift/ranges.h"
 
-namespace brcc::opencl {
+namespace brcc::lift {
 namespace {
 
 using namespace ir;
-using lift::Range;
 
 Range exactly(std::uint32_t bits) { return {static_cast<std::int32_t>(bits), static_cast<std::int32_t>(bits)}; }
 Range counting(std::int64_t first, std::int64_t count) { return {first, first + count - 1}; }
@@ -30,7 +29,7 @@ Range rangeOf(device::Channel channel) {
 /// The range of each integer over all the threads of a launch, whichever paths they take.
 class Assumptions::Analysis {
 public:
-  Analysis(const lift::Kernel& kernel, const device::Launch& launch)
+  Analysis(const Kernel& kernel, const device::Launch& launch)
       : kernel_(kernel), f_(kernel.function), launch_(launch), ranges_(f_.insts.size()) {
     f_.walk(Function::entry, [&](Value value) {
       if (f_[value].type == Type::I32) ranges_[value] = compute(value);
@@ -58,14 +57,42 @@ public:
           return clamp->index == inst.args[0] ? First : Second;
         return areNatural ? smaller : Unknown;
       case Op::ULt: return isBelow ? True : Unknown;
-      case Op::URem: return isBelow ? First : Unknown;
-      case Op::UDiv: return isBelow ? Zero : Unknown;
+      case Op::URem: return isBelow ? First : splitOf(value) ? Column : Unknown;
+      case Op::UDiv: return isBelow ? Zero : splitOf(value) ? Row : Unknown;
       default: return Unknown;
     }
   }
 
+  /// A dividend that is `row * divisor + column`, as the index of a pixel is when rows are the stream's own.
+  struct Split {
+    Value rowStart, row;
+    Range column;
+  };
+
+  /// Only the first product in the sum is tried, so that every launch finds the same.
+  std::optional<Split> splitOf(Value division) const {
+    const Sum dividend(f_, f_[division].args[0]);
+    const Range divisor = of(f_[division].args[1]);
+    const auto product = std::ranges::find_if(dividend.terms, [&](Value term) { return factorOf(term).has_value(); });
+    if (product == dividend.terms.end() || !isExact(divisor) || !of(f_[division].args[0]).isNatural()) return {};
+    const unsigned side = *factorOf(*product);
+    Split split{*product, f_[*product].args[1 - side], exactly(dividend.constant)};
+    for (auto term = dividend.terms.begin(); term != dividend.terms.end(); ++term)
+      if (term != product) split.column = combine(Op::IAdd, split.column, of(*term));
+    const bool fits = of(f_[*product].args[side]).least == divisor.least && of(*product).isNatural() &&
+                      split.column.isWithin(0, divisor.least - 1);
+    return fits ? std::optional(split) : std::nullopt;
+  }
+
 private:
   Range of(Value value) const { return f_.isConstant(value) ? exactly(f_[value].imm) : ranges_[value]; }
+
+  /// The operand of a product that is a parameter.
+  std::optional<unsigned> factorOf(Value value) const {
+    for (unsigned side = 0; side < 2 && f_[value].op == Op::IMul; ++side)
+      if (f_[f_[value].args[side]].op == Op::Parameter) return side;
+    return std::nullopt;
+  }
 
   bool isIdle(const RowClamp& clamp) const {
     const Range index = of(clamp.index), lastRow = of(clamp.lastRow), mask = of(clamp.columnMask);
@@ -77,10 +104,11 @@ private:
     const Inst& inst = f_[value];
     const device::Rectangle& pixels = launch_.pixels;
     const Range a = of(inst.args[0]), b = of(inst.args[1]);
-    if (const Outcome outcome = outcomeOf(value); outcome == Outcome::First || outcome == Outcome::Second)
-      return outcome == Outcome::First ? a : b;
+    const Outcome outcome = outcomeOf(value);
+    if (outcome == Outcome::First || outcome == Outcome::Second) return outcome == Outcome::First ? a : b;
+    if (outcome == Outcome::Column) return splitOf(value)->column;
     switch (inst.op) {
-      case Op::Parameter: return exactly(lift::valueOf(kernel_.parameters[inst.imm], launch_));
+      case Op::Parameter: return exactly(valueOf(kernel_.parameters[inst.imm], launch_));
       case Op::Pixel: return inst.lane == 0 ? counting(pixels.x, pixels.width) : counting(pixels.y, pixels.height);
       case Op::ThreadInGroup: return counting(0, kernel_.groupSize);
       case Op::Group: return counting(0, launch_.groups);
@@ -88,17 +116,17 @@ private:
       case Op::ToIndex: return b.isNatural() ? Range{0, b.most} : Range{};
       case Op::URem: return b.least > 0 ? counting(0, b.most) : Range{};
       case Op::UDiv: return a.isNatural() && b.least > 0 ? Range{a.least / b.most, a.most / b.least} : Range{};
-      default: return has(inst.op, Pure) && inst.operands().size() == 2 ? lift::combine(inst.op, a, b) : Range{};
+      default: return has(inst.op, Pure) && inst.operands().size() == 2 ? combine(inst.op, a, b) : Range{};
     }
   }
 
-  const lift::Kernel& kernel_;
+  const Kernel& kernel_;
   const Function& f_;
   const device::Launch& launch_;
   std::vector<Range> ranges_;
 };
 
-Assumptions Assumptions::makeFor(lift::Kernel& kernel, const device::Launch& launch) {
+Assumptions Assumptions::makeFor(Kernel& kernel, const device::Launch& launch) {
   Assumptions assumptions;
   assumptions.original_ = kernel;
   const Analysis analysis(assumptions.original_, launch);
@@ -118,13 +146,26 @@ Assumptions Assumptions::makeFor(lift::Kernel& kernel, const device::Launch& lau
 
   const Value zero = f.constant(Type::I32, 0), truth = f.constant(Type::Bool, 1);
   for (const auto& [value, outcome] : assumptions.outcomes_) {
-    const Value result = outcome == Outcome::True   ? truth
-                         : outcome == Outcome::Zero ? zero
-                                                    : f[value].args[outcome == Outcome::Second];
-    f[value] = copyOf(f, result);
+    const auto [a, b, unused] = f[value].args;
+    switch (outcome) {
+      case Outcome::First: f[value] = copyOf(f, a); break;
+      case Outcome::Second: f[value] = copyOf(f, b); break;
+      case Outcome::Zero: f[value] = copyOf(f, zero); break;
+      case Outcome::True: f[value] = copyOf(f, truth); break;
+      case Outcome::Row: f[value] = copyOf(f, analysis.splitOf(value)->row); break;
+      case Outcome::Column: f[value] = {Op::ISub, Type::I32, 0, {a, analysis.splitOf(value)->rowStart}}; break;
+      case Outcome::Unknown: break;
+    }
   }
-  lift::tidy(kernel, "assume");
+  tidy(kernel, "assume");
   return assumptions;
+}
+
+std::string Assumptions::key() const {
+  std::string key;
+  for (const auto& [value, outcome] : outcomes_)
+    key += std::to_string(value) + static_cast<char>('a' + static_cast<int>(outcome));
+  return key;
 }
 
 bool Assumptions::holdFor(const device::Launch& launch) const {
@@ -134,4 +175,4 @@ bool Assumptions::holdFor(const device::Launch& launch) const {
                              [&](const auto& made) { return analysis.outcomeOf(made.first) == made.second; });
 }
 
-}  // namespace brcc::opencl
+}  // namespace brcc::lift

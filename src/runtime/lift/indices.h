@@ -3,7 +3,7 @@
 
 #include "core/ir/ir.h"
 
-namespace brcc::opencl {
+namespace brcc::lift {
 
 /// A value as a sum of others and a constant.
 struct Sum {
@@ -26,4 +26,4 @@ inline ir::Inst copyOf(const ir::Function& function, ir::Value value) {
   return {.op = ir::Op::Or, .type = function[value].type, .args = {value, value}};
 }
 
-}  // namespace brcc::opencl
+}  // namespace brcc::lift

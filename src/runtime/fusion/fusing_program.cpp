@@ -1,7 +1,6 @@
 #include "runtime/fusion/fusing_program.h"
 
 #include <bit>
-#include <memory_resource>
 #include <numeric>
 
 #include "runtime/device/profile.h"
@@ -35,6 +34,38 @@ bool isUnstored(const device::View& view) {
   return stream != nullptr && !stream->contents->isStored();
 }
 
+enum class Role : std::uint8_t { Input, Scatter, Output };
+
+/// A launch with the buffers that `replace` gives for each view and its role. Outputs come last.
+class Rebound {
+public:
+  Rebound(const device::Launch& original, auto replace) : launch(original) {
+    const std::size_t count = launch.inputs.size() + launch.uavs.size() + launch.outputs.size();
+    if (count > few_.size()) many_.resize(count);
+    device::View* next = count > few_.size() ? many_.data() : few_.data();
+    const auto rebind = [&](std::span<const device::View> views, device::View* first, Role role) {
+      for (device::View* copy = first; const device::View& view : views) {
+        *copy = view;
+        if (view.buffer != nullptr) copy->buffer = replace(view, role);
+        isComplete &= view.buffer == nullptr || copy->buffer != nullptr;
+        ++copy;
+      }
+      return std::span<const device::View>(first, views.size());
+    };
+    launch.inputs = rebind(original.inputs, next, Role::Input);
+    rebind({&original.global, 1}, &launch.global, Role::Scatter);
+    launch.uavs = rebind(original.uavs, next += original.inputs.size(), Role::Scatter);
+    launch.outputs = rebind(original.outputs, next + original.uavs.size(), Role::Output);
+  }
+
+  device::Launch launch;
+  bool isComplete = true;  ///< No buffer was replaced by null.
+
+private:
+  std::array<device::View, 6> few_;
+  std::vector<device::View> many_;
+};
+
 class FusingProgram final : public device::Program {
 public:
   FusingProgram(Context& context, std::string_view il, const device::Label& label)
@@ -47,6 +78,9 @@ public:
   device::Ticket launch(const device::Launch& launch) override { return launchEach(launch, {&launch.pixels, 1}); }
 
   device::Ticket launchEach(const device::Launch& launch, Pixels pixels) override {
+    if (threadsOf(pixels) < leastThreads_ && !isProfiled_) {
+      if (const std::optional<device::Ticket> ticket = launchIfPlain(launch, pixels)) return *ticket;
+    }
     const Gate::Pass pass(context_.gate);
     if (!pass.isExclusive()) return launchNow(launch, pixels, pass, "several threads are using the device");
     const std::string_view obstacle = obstacleToRecording(launch, pixels);
@@ -58,6 +92,16 @@ public:
   }
 
 private:
+  /// A small launch takes only a few hundred nanoseconds, so it should not even take a lock.
+  std::optional<device::Ticket> launchIfPlain(const device::Launch& launch, Pixels pixels) const {
+    const auto plain = [](const device::View& view, Role) {
+      const StreamBuffer* stream = StreamBuffer::from(view.buffer);
+      return stream != nullptr ? stream->plainMemory.load(std::memory_order_acquire) : view.buffer;
+    };
+    const Rebound rebound(launch, plain);
+    return rebound.isComplete ? std::optional(kernel_->program->launchEach(rebound.launch, pixels)) : std::nullopt;
+  }
+
   const Traits& traits() {
     if (!kernel_->traits) kernel_->traits = std::make_shared<Traits>(traitsOf(kernel_->name, kernel_->il));
     return *kernel_->traits;
@@ -68,7 +112,6 @@ private:
     return !isForced_ && launches >= patience && !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
   }
 
-  /// The cheap tests come first, since a small launch takes only a few hundred nanoseconds.
   std::string_view obstacleToRecording(const device::Launch& launch, Pixels pixels) {
     if (launch.groups != 0) return "it is a compute shader";
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
@@ -164,35 +207,27 @@ private:
 
   device::Ticket launchNow(const device::Launch& launch, Pixels pixels, const Gate::Pass& pass,
                            std::string_view reason) {
-    if (profile::isOn()) profile::recordFusion(kernel_->name, "not put off: " + std::string(reason));
-    std::array<std::byte, 1024> arena;
-    std::pmr::monotonic_buffer_resource memory(arena.data(), arena.size());
-    std::pmr::vector<device::View> views(&memory);
-    views.reserve(launch.inputs.size() + launch.uavs.size() + launch.outputs.size());
-    const auto bindAll = [&](std::span<const device::View> given, auto useOf) {
-      for (const device::View& view : given) views.push_back(bound(view, useOf(view), pass));
-      return std::span<const device::View>(views).last(given.size());
-    };
-    // Only a shader that is known not to discard is sure to write all its pixels.
-    const bool writesEachPixel = kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty();
-    const auto useOfOutput = [&](const device::View& view) {
-      const bool isRead = std::ranges::count(launch.inputs, view.buffer, &device::View::buffer) != 0;
-      return writesEachPixel && !isRead && writesAll(view, threadsOf(pixels)) ? Use::Overwrite : Use::Change;
-    };
-    device::Launch direct = launch;
-    direct.inputs = bindAll(launch.inputs, [](const device::View&) { return Use::Read; });
-    direct.uavs = bindAll(launch.uavs, [](const device::View&) { return Use::Change; });
-    direct.global = bound(launch.global, Use::Change, pass);
-    for (const device::View& view : launch.inputs) throwIfFailed(view.buffer);
-    for (const device::View& view : launch.uavs) throwIfFailed(view.buffer);
-    throwIfFailed(launch.global.buffer);
-    direct.outputs = bindAll(launch.outputs, useOfOutput);
-    return kernel_->program->launchEach(direct, pixels);
+    if (isProfiled_) profile::recordFusion(kernel_->name, "not put off: " + std::string(reason));
+    const Rebound rebound(launch, [&](const device::View& view, Role role) {
+      const bool isOutput = role == Role::Output, isInput = role == Role::Input;
+      const Use use = isInput ? Use::Read : isOutput && overwrites(launch, pixels, view) ? Use::Overwrite : Use::Change;
+      device::Buffer& memory = memoryOf(*view.buffer, use, context_, pass);
+      if (!isOutput) throwIfFailed(view.buffer);
+      return &memory;
+    });
+    return kernel_->program->launchEach(rebound.launch, pixels);
+  }
+
+  /// Only a shader that is known not to discard is sure to write all its pixels.
+  bool overwrites(const device::Launch& launch, Pixels pixels, const device::View& output) const {
+    return kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty() &&
+           writesAll(output, threadsOf(pixels)) &&
+           std::ranges::count(launch.inputs, output.buffer, &device::View::buffer) == 0;
   }
 
   Context& context_;
   std::shared_ptr<Kernel> kernel_;
-  const bool isForced_;
+  const bool isForced_, isProfiled_ = profile::isOn();
   const std::uint64_t leastThreads_;
 };
 

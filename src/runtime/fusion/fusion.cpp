@@ -15,9 +15,9 @@ Use useOf(const Buffer& target, const Transfer& transfer) {
 
 class FusingDevice final : public device::Device {
 public:
-  FusingDevice(device::Device& device, Mode mode) : device_(device), context_(device, mode) {}
+  FusingDevice(device::Device& device, Mode mode) : device_(device), info_(device.info()), context_(device, mode) {}
 
-  const device::DeviceInfo& info() const override { return device_.info(); }
+  const device::DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override {
     return retrying([&] { return std::make_unique<StreamBuffer>(context_, bytes); });
@@ -69,6 +69,7 @@ private:
   }
 
   device::Device& device_;
+  const device::DeviceInfo& info_;
   Context context_;
 };
 

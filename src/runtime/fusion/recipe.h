@@ -53,6 +53,8 @@ struct Contents {
 /// A buffer as the runtime sees it.
 struct Stream {
   std::shared_ptr<Contents> contents;
+  /// Its memory, while no recipe has anything to do with it. Work on that need not pass the gate.
+  std::atomic<device::Buffer*> plainMemory = nullptr;
   /// Its results have been needed after the launches that were fused with them, so this many more are stored at once.
   unsigned resultsToStore = 0;
 };

@@ -28,6 +28,7 @@ StreamBuffer::StreamBuffer(Context& context, std::size_t bytes) : context_(conte
   const Gate::Pass pass(context.gate);
   if (pass.isExclusive() && !context.pool.hasRoomFor(0)) context.window.runPending();
   contents->memory = context.pool.declare(bytes);
+  plainMemory = contents->memory.get();
   isOnHost_ = contents->memory->hostData() != nullptr;
 }
 
@@ -51,6 +52,7 @@ std::byte* StreamBuffer::hostData() {
 }
 
 device::Ticket StreamBuffer::startDeferredWork() {
+  if (plainMemory != nullptr) return 0;
   const Gate::Pass pass(context_.gate);
   if (contents->isPending() || contents->pendingReaders != 0) {
     if (const std::exception_ptr failure = context_.window.tryToRunPending()) contents->failure = failure;
@@ -59,6 +61,7 @@ device::Ticket StreamBuffer::startDeferredWork() {
 }
 
 std::exception_ptr StreamBuffer::damage() {
+  if (device::Buffer* memory = plainMemory) return memory->damage();
   const Gate::Pass pass(context_.gate);
   std::unordered_set<const Contents*> seen;
   return damageTo(*contents, seen);
@@ -72,6 +75,7 @@ void StreamBuffer::forgetDamage() {
     contents->failure = nullptr;
   } catch (const std::exception&) {
     contents->failure = std::current_exception();
+    plainMemory = nullptr;
   }
 }
 

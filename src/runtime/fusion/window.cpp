@@ -42,6 +42,7 @@ void Window::record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> out
   for (const Recipe::Input& input : recipe->inputs) {
     noteUse(*input.contents);
     input.contents->isConsumed = true;
+    input.contents->stream->plainMemory = nullptr;
   }
   for (const Stream* stream : outputs) runIfUnconsumed(*stream->contents);
 
@@ -87,6 +88,8 @@ device::Buffer& Window::toRead(Stream& stream) {
     contents.isWanted = true;
     runPending();
   }
+  if (stream.contents.use_count() == 1 && !contents.isComputed && !contents.failure && contents.ticket == 0)
+    stream.plainMemory = contents.memory.get();
   return *contents.memory;
 }
 
@@ -112,13 +115,14 @@ device::Buffer& Window::toOverwrite(Stream& stream) {
   runIfUnconsumed(*stream.contents);
   if (stream.contents->isStored() && stream.contents.use_count() == 1) {
     stream.contents->isComputed = false;
-    return *stream.contents->memory;
+    return toRead(stream);
   }
   runPending();
   auto fresh = std::make_shared<Contents>(pool_, stream.contents->bytes);
   // Recipes may keep the old contents only if there is room for both.
   const std::shared_ptr<Contents>& old = stream.contents;
   old->stream = nullptr;
+  stream.plainMemory = nullptr;
   try {
     runPending();
     fresh->memory = old->isStored() && old.use_count() == 1 ? std::move(old->memory) : pool_.take(old->bytes);
@@ -178,6 +182,7 @@ void Window::runIfUnconsumed(const Contents& contents) {
 void Window::replaceContents(Stream& stream, std::shared_ptr<Contents> contents) {
   Contents& old = *stream.contents;
   old.stream = nullptr;
+  stream.plainMemory = nullptr;
   if (contents) {
     contents->stream = &stream;
     // An error stays with its stream until the program has heard of it.

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times the first launch of large kernels, with no cache, on the engine that BRT_RUNTIME names.
 
-Usage: first_launch.py BRCC BROOK-IL... Each brook-il runs the same IL, so an older one can stand beside this build's.
+Usage: first_launch.py [--growth] BRCC BROOK-IL... Each brook-il runs the same IL, so an older one can stand beside this
+build's. --growth takes two kernels at two sizes instead.
 """
 
 import os
@@ -56,24 +57,31 @@ KERNELS = {
     "SHA-256, unrolled": sha256(),
 }
 
+GROWING = {
+    **{f"{count:,} gathers": gathers(count) for count in (1000, 10000)},
+    **{f"{count:,} cases": cases(count) for count in (2560, 25600)},
+}
+
 
 def first_launch(tool: str, shader: Path) -> tuple[str, bytes]:
-    """The time as text, and what the kernel computed."""
+    """The time and the peak memory as text, and what the kernel computed."""
     values = "uint:" + ",".join(str(i * 11 % 2600) for i in range(THREADS))
     command = [tool, "run", str(shader), f"i0={values}", f"i1={values}", f"o0=uint@{THREADS}"]
     with tempfile.TemporaryDirectory() as cache:
         start = time.perf_counter()
-        run = subprocess.run(
-            command, capture_output=True, env={**os.environ, "BRT_CACHE_DIR": cache, "POCL_CACHE_DIR": cache}
-        )
-        return f"{time.perf_counter() - start:.2f}" if run.returncode == 0 else "fails", run.stdout
+        env = {**os.environ, "BRT_CACHE_DIR": cache, "POCL_CACHE_DIR": cache}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=env) as run:
+            output = run.stdout.read() if run.stdout else b""
+            _, status, usage = os.wait4(run.pid, 0)
+        figures = f"{time.perf_counter() - start:.2f} s, {usage.ru_maxrss // 1024} MB"
+        return figures if status == 0 else "fails", output
 
 
-def main(brcc: str, *tools: str) -> None:
-    print("| Kernel | " + " | ".join(f"{tool} s" for tool in tools) + " |\n|---|" + "--:|" * len(tools))
+def main(kernels: dict[str, str], brcc: str, *tools: str) -> None:
+    print("| Kernel | " + " | ".join(tools) + " |\n|---|" + "--:|" * len(tools))
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "large.br")
-        for name, body in KERNELS.items():
+        for name, body in kernels.items():
             source.write_text(f"kernel void k(uint a<>, uint g[], out uint o<>) {{ {body} }}")
             subprocess.run([brcc, "-k", "-r", "-w", "0", source], check=True)
             times, results = zip(*(first_launch(tool, source.with_name("large_k.il")) for tool in tools), strict=True)
@@ -84,4 +92,4 @@ def main(brcc: str, *tools: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main(GROWING, *sys.argv[2:]) if sys.argv[1] == "--growth" else main(KERNELS, *sys.argv[1:])

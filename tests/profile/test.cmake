@@ -35,6 +35,13 @@ else()
   reject("twice:|swap:")
 endif()
 
+if($ENV{BRT_RUNTIME} STREQUAL cpu)
+  run(1 sh -c "$0 & wait $! && cat /tmp/perf-$!.map >&2 && rm /tmp/perf-$!.map" ${PROGRAM})
+  expect("\n[0-9a-f]+ [0-9a-f]+ twice\n")
+  run(0 ${CMAKE_COMMAND} -E env BRT_CPU_LAYOUT=rows ${PROGRAM})
+  expect("BRT_CPU_LAYOUT is 'rows'")
+endif()
+
 run(0 ${PROGRAM})
 reject("brook: profile")
 

@@ -40,7 +40,7 @@ double bytesOf(const Group& group) {
   return bytes;
 }
 
-double workOf(const Group& group) {
+double workOf(const Group& group, const Rates& rates) {
   double work = 0;
   for (unsigned number = group.begin; number < group.end; ++number) {
     const Outline::Step& step = group.step(number);
@@ -48,7 +48,8 @@ double workOf(const Group& group) {
     if (step.foldedInputs != 0) {
       work += foldWork * step.inputs[std::countr_zero(step.foldedInputs)].frame.distinctElements();
     } else {
-      work += runsOf(group, number) * step.traits->work + (member.borrowedFrame ? 0 : member.runsAway * positionWork);
+      const double away = member.runsAway * (step.traits->work + (member.borrowedFrame ? 0 : positionWork));
+      work += (member.runsAtHome ? step.threads * step.traits->work : 0) + away * rates.awayPenalty;
     }
   }
   return work;
@@ -60,7 +61,8 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
     // A GPU's memory is about as much faster than another's as it has more threads.
     : bytes(device.isGpu ? device.parallelThreads / 100.0 : 25),
       operations(bytes * (device.isGpu ? 30 : 10)),
-      launches(device.isGpu ? 1 / 5000.0 : 1 / 1000.0) {
+      launches(device.isGpu ? 1 / 5000.0 : 1 / 1000.0),
+      awayPenalty(device.isGpu ? 1 : 3) {
   if (device.engine == "cpu") bandBytes = std::min(bandBytesOfCore * device.cores, mostBandBytes);
   if (mode != Mode::Always) return;
   launches = std::numeric_limits<float>::min();
@@ -77,9 +79,9 @@ std::uint32_t Rates::bandRows(const Outline::Step& step) const {
 }
 
 double nanosecondsFor(const Group& group, const Rates& rates) {
-  double work = group.isBanded() ? 0 : workOf(group);
+  double work = group.isBanded() ? 0 : workOf(group, rates);
   if (group.isBanded()) {
-    for (const Group& stage : group.stages()) work += workOf(stage) + bytesOf(stage) * workOfCachedByte;
+    for (const Group& stage : group.stages()) work += workOf(stage, rates) + bytesOf(stage) * workOfCachedByte;
   }
   const double moving = bytesOf(group) / rates.bytes, computing = work / rates.operations;
   // The two overlap, though not wholly.

@@ -15,6 +15,7 @@ struct Rates {
   std::uint32_t bandRows(const Outline::Step& step) const;
 
   double bytes, operations, launches;
+  double awayPenalty;         ///< A CPU tests the indices of each sample apart.
   std::size_t bandBytes = 0;  ///< Of each stream.
   std::uint32_t leastBands = 16;
 };

@@ -202,6 +202,7 @@ Group::Group(const Outline& outline, unsigned begin, unsigned end, bool mayBand)
 std::vector<Group> Group::stages() const {
   if (!isBanded()) return {*this};
   std::vector<Group> all;
+  all.reserve(stageEnds.size());
   for (const unsigned last : stageEnds) all.emplace_back(*outline, all.empty() ? begin : all.back().end, last);
   return all;
 }

@@ -46,6 +46,7 @@ device::Ticket Pattern::run(Recipes recipes, MemoryPool& pool, const Trial::Run&
   const bool isTried = trial_ && obstacle_.empty();
   if (isTried && trial_->count(savedEachRun_)) {
     std::vector<BoundLaunch> samples;
+    samples.reserve(stages_.size());
     for (const Stage& stage : stages_) samples.push_back(launchLike(stage, recipes));
     trial_->compile(std::move(samples));
   }

@@ -34,7 +34,7 @@ StreamBuffer::StreamBuffer(Context& context, std::size_t bytes) : context_(conte
 
 StreamBuffer::~StreamBuffer() {
   if (Gate::isThisThreadInside()) {
-    device::keepForever(new std::shared_ptr(std::move(contents)));
+    device::keepForever(new (std::nothrow) std::shared_ptr(std::move(contents)));
     return;
   }
   const Gate::Pass pass(context_.gate);

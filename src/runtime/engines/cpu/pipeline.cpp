@@ -1,6 +1,7 @@
 #include "runtime/engines/cpu/pipeline.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -43,12 +44,22 @@ void removeDeadCode(llvm::Function& function) {
 
 }  // namespace
 
-// LLVM's own pass looks at all that follows each store, which takes quadratic time in a long row of loops.
+// LLVM's own pass takes the function's length for each slot, and the updater can take its square for one that lives
+// long. So the first serves a function with few slots, and otherwise those that are used all over.
 void promoteSlots(llvm::Function& function, const llvm::Value* kept) {
+  constexpr unsigned many = 128;
+  const bool hasFewSlots = llvm::count_if(function.getEntryBlock(), [](const llvm::Instruction& inst) {
+                             return llvm::isa<llvm::AllocaInst>(inst);
+                           }) < many;
+  llvm::SmallVector<llvm::AllocaInst*> busy;
   for (llvm::Instruction* inst : llvm::to_vector(llvm::make_pointer_range(function.getEntryBlock()))) {
     auto* slot = llvm::dyn_cast<llvm::AllocaInst>(inst);
     if (slot == nullptr) break;
     if (slot == kept || !llvm::isAllocaPromotable(slot)) continue;
+    if (hasFewSlots || slot->hasNUsesOrMore(many)) {
+      busy.push_back(slot);
+      continue;
+    }
     llvm::SmallVector<llvm::Instruction*> accesses;
     for (llvm::User* user : slot->users()) accesses.push_back(llvm::cast<llvm::Instruction>(user));
     llvm::SSAUpdater updater;
@@ -56,6 +67,9 @@ void promoteSlots(llvm::Function& function, const llvm::Value* kept) {
         .run(accesses);
     slot->eraseFromParent();
   }
+  if (busy.empty()) return;
+  llvm::DominatorTree dominators(function);
+  llvm::PromoteMemToReg(busy, dominators);
 }
 
 void simplifyBeforeSplitting(llvm::Function& function) {

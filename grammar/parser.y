@@ -37,6 +37,7 @@ using S = brcc::syntax::StmtKind;
 
 %type <const Token*> pointer tag
 %type <Expr*> expression operand unary postfix primary optional_expression initializer initializers arguments call
+  sizeof_type string
 %type <Stmt*> statement block statements for_start
 %type <Specifiers*> specifiers
 %type <Declarator*> declarator abstract_declarator initialized enumerator
@@ -244,8 +245,18 @@ unary
   | LPAREN specifiers pointer RPAREN unary  { $$ = state.expr(E::PointerCast, @$, $3); }
   | STAR unary                              { $$ = $2->kind == E::PointerCast ? $2 : state.forbidden(@$, "pointers"); }
   | AMPERSAND unary                         { $$ = state.forbidden(@$, "pointers"); }
-  | SIZEOF postfix                          { $$ = state.forbidden(@$, "'sizeof'"); }
-  | SIZEOF LPAREN specifiers RPAREN         { $$ = state.forbidden(@$, "'sizeof'"); }
+  | SIZEOF postfix                          { $$ = state.expr(E::Sizeof, @$, $1, {$2}); }
+  | sizeof_type RPAREN                      { $$ = $1; $$->range = @$; }
+  ;
+
+sizeof_type
+  : SIZEOF LPAREN specifiers                { $$ = state.expr(E::Sizeof, @$, $1); $$->type = $3; }
+  | sizeof_type LBRACKET operand RBRACKET   { $$ = $1; $$->operands.push_back($3); }
+  ;
+
+string
+  : STRING         { $$ = state.expr(E::String, @$, $1); }
+  | string STRING  { $$ = $1; $$->range = @$; $$->operands.push_back(state.expr(E::String, @2, $2)); }
   ;
 
 postfix
@@ -259,7 +270,7 @@ postfix
 primary
   : IDENTIFIER                        { $$ = state.expr(E::Name, @$, $1); }
   | LITERAL                           { $$ = state.expr(E::Literal, @$, $1); }
-  | STRING                            { $$ = state.forbidden(@$, "strings"); }
+  | string
   | LPAREN expression RPAREN          { $$ = $2; $$->range = @$; }
   | IDENTIFIER call                   { $$ = $2; $$->range = @$; $$->word = nameOf($1); }
   | CONSTRUCTOR call                  { $$ = $2; $$->range = @$; $$->word = nameOf($1); $$->kind = E::Construct; }

@@ -7,7 +7,7 @@ endif()
 enable_testing()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
-foreach(sample hello matmul image_filter nbody scan random integrate sort)
+foreach(sample hello matmul image_filter nbody scan random integrate sort histogram radix_sort conjugate_gradients)
   file(GLOB host_code ${sample}/*.cpp)
   add_executable(${sample} ${host_code})
   brook_add_kernels(${sample} ${sample}/${sample}.br)

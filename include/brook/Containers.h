@@ -56,6 +56,15 @@ private:
   unsigned sizes_[maxRank] = {};
 };
 
+template <class T>
+constexpr bool isLongInteger() {
+  return std::is_integral<T>::value && sizeof(T) == 8;
+}
+
+template <class T, class Other>
+using IfOtherNameOf = typename std::enable_if<isLongInteger<T>() && isLongInteger<Other>() &&
+                                              std::is_signed<T>::value == std::is_signed<Other>::value>::type;
+
 template <class Container>
 using ElementOf = typename std::remove_pointer<decltype(std::declval<Container&>().data())>::type;
 

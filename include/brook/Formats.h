@@ -44,7 +44,11 @@ enum BRformat {
   BR_FORMAT_SHORTFIXED_1,
   BR_FORMAT_SHORTFIXED_2,
   BR_FORMAT_SHORTFIXED_3,
-  BR_FORMAT_SHORTFIXED_4
+  BR_FORMAT_SHORTFIXED_4,
+  BR_FORMAT_LONGLONG_1,
+  BR_FORMAT_LONGLONG_2,
+  BR_FORMAT_ULONGLONG_1,
+  BR_FORMAT_ULONGLONG_2
 };
 
 /// Defined for each scalar and vector type.
@@ -72,6 +76,17 @@ BROOK_FORMATS(short, SHORT)
 BROOK_FORMAT(signed char, BR_FORMAT_CHAR_1)
 BROOK_FORMAT(double, BR_FORMAT_DOUBLE_1)
 BROOK_FORMAT(double2, BR_FORMAT_DOUBLE_2)
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
+BROOK_FORMAT(long long, BR_FORMAT_LONGLONG_1)
+BROOK_FORMAT(unsigned long long, BR_FORMAT_ULONGLONG_1)
+#pragma GCC diagnostic pop
+#if ULONG_MAX > UINT_MAX
+// There `int64_t` is `long`.
+BROOK_FORMAT(long, BR_FORMAT_LONGLONG_1)
+BROOK_FORMAT(unsigned long, BR_FORMAT_ULONGLONG_1)
+#endif
 
 #undef BROOK_FORMATS
 #undef BROOK_FORMAT

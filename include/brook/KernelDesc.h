@@ -42,6 +42,8 @@ public:
   /// stream is `parts` of the UAV's.
   Pass& uav(int argument, int field, int rank, int parts);
   Pass& computeShader();
+  /// Its groups are boxes of this size that cover the domain, numbered x fastest.
+  Pass& boxGroups(unsigned int width, unsigned int height, unsigned int depth);
   /// The kernel's last two arguments are the offset and size of the execution domain, and the shader keeps to them.
   Pass& exactDomain();
   /// Its only outputs are how many elements each thread pushes to the `vout` parameters.
@@ -89,6 +91,11 @@ public:
   KernelDesc& keepsOrder();
   /// The reduction is commutative, so elements may be folded in any order.
   KernelDesc& commutes();
+  /// Its domain is its first input stream.
+  KernelDesc& runsOverInput();
+  /// The format of a `printf`, or what an `assert` says when it fails. The runtime then adds a scatter for the log as
+  /// the argument before the domain.
+  KernelDesc& message(unsigned int number, const char* text, bool isAssertion);
 
   KernelDescData* getData() const { return data_; }
 

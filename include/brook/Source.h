@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "source/Arrays.h"
+#include "source/Effects.h"
 #include "source/Intrinsics.h"
 
 #endif

@@ -9,6 +9,7 @@
 // Programs written for Brook+ 1.4 count on getting these from here.
 #include <assert.h>
 #include <dlfcn.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,10 @@ public:
   /// As in `Stream<float> image({width, height})`.
   explicit Stream(std::initializer_list<Shape::Size> sizes) : Stream(Shape(sizes)) {}
   explicit Stream(const Shape& shape) : Stream(shape.rank(), shape.sizes()) {}
+
+  /// `int64_t` and `long long` are one type to kernels, and so are their streams.
+  template <class Other, class = brook_detail::IfOtherNameOf<T, Other>>
+  Stream(const Stream<Other>& other) : data_(static_cast<StreamImpl*>(other)) {}
 
   /// A stream whose elements are the caller's, which must outlive it. Each call sees them as they are, and has
   /// changed them when it returns. The engine `cpu` works on them in place, unless they are structs.

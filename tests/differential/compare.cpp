@@ -50,6 +50,23 @@ std::optional<std::string> difference(const signature::Parameter& parameter, con
   return std::nullopt;
 }
 
+/// Gives what the kernel prints, and which of its assertions fail.
+std::string runAndListen(const signature::CompiledKernel& kernel, std::vector<Data>& arguments,
+                         const harness::Run& how) {
+  if (kernel.signature.messages.empty()) {
+    harness::run(kernel, arguments, how);
+    return {};
+  }
+  harness::CapturedOutput output;
+  try {
+    harness::run(kernel, arguments, how);
+  } catch (const std::runtime_error& error) {
+    if (std::string_view(error.what()).find("assert(") == std::string_view::npos) throw;
+    return output.text() + error.what();
+  }
+  return output.text();
+}
+
 using Lines = std::vector<std::string>;
 
 /// Past the statement that starts at `first`, with its blocks.
@@ -124,13 +141,15 @@ private:
 
 }  // namespace
 
-harness::SourceLibrary buildSource(std::span<const Case> cases) {
+Source buildSource(std::span<const Case> cases) {
   std::string source;
   for (const Case& test : cases) source += test.source;
-  return harness::SourceLibrary(*mustCompile(source, "-w0 -r -n l -p cpu " + cases[0].flags));
+  auto compilation = mustCompile(source, "-w0 -O0 -r -n l -p cpu " + cases[0].flags);
+  const harness::SourceLibrary library(*compilation);
+  return {library, std::move(compilation)};
 }
 
-std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const harness::SourceLibrary* source) {
+std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const Source* source) {
   const auto plain = mustCompile(test.source, "-w0 -O0 " + test.flags);
   const auto optimized = mustCompile(test.source, "-w0 " + test.flags);
   const signature::KernelSignature& kernel = plain->kernels.at(0).signature;
@@ -142,24 +161,32 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
                                                                            {optimized.get(), {"check"}},
                                                                            {optimized.get(), {"check", Translated}},
                                                                            {plain.get(), {"check", Translated}}};
-  if (!kernel.direct.passes.empty())
+  if (kernel.plain.passes.empty()) {
+    runs.resize(2);
+  } else if (!kernel.direct.passes.empty()) {
     runs.insert(runs.end(), {{optimized.get(), {"check", Direct}}, {plain.get(), {"check", Direct}}});
+  }
   for (const std::string& engine : ways.engines)
     runs.push_back({optimized.get(), {engine, static_cast<harness::Technique>(test.seed % techniqueNames.size())}});
-  if (source != nullptr) runs.push_back({plain.get(), {"source", RuntimesChoice, source->entry(test.kernel)}});
+  if (source != nullptr)
+    runs.push_back({source->compilation.get(), {"source", RuntimesChoice, source->library.entry(test.kernel)}});
 
   std::vector<Data> expected;
+  std::string expectedReport;
   for (auto& [compilation, how] : runs) {
-    const std::string way = fmt::format("{}{} on {}", compilation == plain.get() ? "-O0" : "optimised",
+    const std::string way = fmt::format("{}{} on {}", compilation == optimized.get() ? "optimised" : "-O0",
                                         techniqueNames[static_cast<int>(how.technique)], how.engine);
     std::vector<Data> actual = arguments;
     how.domain = test.domain;
+    std::string report;
     try {
-      harness::run(compilation->kernels[0], actual, how);
+      const auto nameOf = [](const signature::CompiledKernel& each) { return each.signature.name; };
+      report = runAndListen(*std::ranges::find(compilation->kernels, test.kernel, nameOf), actual, how);
     } catch (const std::runtime_error& error) {
       return fmt::format("{}: {}", way, error.what());
     }
-    if (expected.empty()) expected = actual;
+    if (expected.empty()) std::tie(expected, expectedReport) = std::tie(actual, report);
+    if (report != expectedReport) return fmt::format("{}: it reports\n{}\nand not\n{}", way, report, expectedReport);
     for (std::size_t i = 0; i < actual.size(); ++i) {
       if (const auto found = difference(kernel.parameters[i], expected[i], actual[i]))
         return fmt::format("{}: {}", way, *found);

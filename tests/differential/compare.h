@@ -5,16 +5,22 @@
 
 namespace brcc::differential {
 
+/// Several cases in one file, since the C++ compiler is slow to start. Messages are numbered through the file.
+struct Source {
+  harness::SourceLibrary library;
+  std::unique_ptr<driver::Compilation> compilation;
+};
+
 struct Ways {
   std::vector<std::string> engines;  ///< Besides `check`.
   bool includesSource = false;
 };
 
 /// The kernels of several cases with the same flags under `-p cpu`; building them together is much quicker.
-harness::SourceLibrary buildSource(std::span<const Case> cases);
+Source buildSource(std::span<const Case> cases);
 
 /// How some way differs from `-O0` on `check`; nothing if all agree. Throws if the case does not compile.
-std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const harness::SourceLibrary* source);
+std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const Source* source);
 
 /// Removes statements and subexpressions for as long as a mismatch remains.
 Case shrink(Case test, const Ways& ways);

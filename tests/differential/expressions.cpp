@@ -7,12 +7,13 @@
 
 namespace brcc::differential {
 
-Numeric Expressions::anyType() {
+Numeric Expressions::anyType(bool mayBeWide) {
   using enum Scalar;
-  static constexpr Scalar scalars[] = {Int,   Int,    Int,  UInt,  UInt,  Float, Float,
-                                       Float, Double, Char, UChar, Short, UShort};
+  static constexpr Scalar scalars[] = {Int,    Int,  Int,   UInt,  UInt,   Float,    Float,    Float,
+                                       Double, Char, UChar, Short, UShort, LongLong, ULongLong};
   const Scalar scalar = scalars[random_.below(std::size(scalars))];
-  return {scalar, random_.oneIn(2) ? 1 : random_.between(1, scalar == Double ? 2 : 4)};
+  const unsigned widest = bitsOf(scalar) < 64 || (mayBeWide && random_.oneIn(2)) ? 4 : 2;
+  return {scalar, random_.oneIn(2) ? 1 : random_.between(1, widest)};
 }
 
 const Slot& Expressions::writableSlot() {
@@ -38,9 +39,10 @@ std::string Expressions::fill(const std::string& text, unsigned depth) {
     } else if (c == '@' && depth == 0) {
       filled += std::to_string(random_.below(6));
     } else if (c == '@') {
-      filled += of({kind == 0   ? Scalar::Float
-                    : kind == 1 ? Scalar::UInt
-                                : Scalar::Int},
+      filled += of({kind == 0          ? Scalar::Float
+                    : kind == 1        ? Scalar::UInt
+                    : random_.oneIn(8) ? Scalar::LongLong
+                                       : Scalar::Int},
                    depth - 1) +
                 (kind > 1 ? " % 9" : "");
     } else {
@@ -50,12 +52,19 @@ std::string Expressions::fill(const std::string& text, unsigned depth) {
   return filled;
 }
 
+/// It is never a constant, which may not lie outside the vector.
+std::string Expressions::componentIndex(unsigned depth) {
+  return fmt::format("[(limit + {}) % 5]", of({Scalar::Int}, depth));
+}
+
 Slot Expressions::place(const Slot& slot) {
   Slot part = slot;
   const bool mayChange = std::exchange(mayChange_, false);
-  part.text = fill(slot.text, 2);
+  const bool isIndexed = slot.type.width > 1 && random_.oneIn(8);
+  part.text = fill(slot.text, 2) + (isIndexed ? componentIndex(1) : "");
   mayChange_ = mayChange;
-  if (slot.type.width == 1 || random_.oneIn(2)) return part;
+  if (isIndexed) part.type.width = 1;
+  if (part.type.width == 1 || random_.oneIn(2)) return part;
   std::string letters("xyzw", slot.type.width);
   for (std::size_t i = 1; i < letters.size(); ++i) std::swap(letters[i], letters[random_.below(i + 1)]);
   part.type.width = random_.between(1, slot.type.width);
@@ -74,6 +83,12 @@ std::string Expressions::literal(Numeric type) {
         random_.among({"0.0", "1.0", "2.0", "0.5", "3.0", "0.1", "4.0", "7.25", "1e10", "1e-30", "255.0"});
     return fmt::format("({}{}{})", random_.oneIn(4) ? "-" : "", digits, type.scalar == Scalar::Float ? "f" : "L");
   }
+  if (isLong(type.scalar) && random_.oneIn(2)) {
+    const std::uint64_t power = std::uint64_t{1} << random_.below(64);
+    const std::uint64_t choices[] = {power, power - 1, 0 - power, random_.bits() >> random_.below(64)};
+    return fmt::format("(({}){}ULL)", type.name(), choices[random_.below(std::size(choices))]);
+  }
+  if (type.scalar == Scalar::UInt && random_.oneIn(16)) return fmt::format("(sizeof({}))", anyType().name());
   const unsigned small = random_.below(12);
   const std::uint32_t choices[] = {small,
                                    small,
@@ -87,14 +102,14 @@ std::string Expressions::literal(Numeric type) {
                                                        : fmt::format("(({}){}u)", type.name(), bits);
 }
 
-/// A double has no defined conversion to an integer that cannot hold it.
+/// A double has no defined conversion to an integer of up to 32 bits that cannot hold it.
 std::string Expressions::cast(const std::string& text, Numeric from, Numeric to) {
   std::string result = text;
   if (from.width != to.width || (from.width > 1 && random_.oneIn(2))) {
     result += '.';
     for (unsigned i = 0; i < to.width; ++i) result += "xyzw"[random_.below(from.width)];
   }
-  if (from.scalar == Scalar::Double && !isReal(to.scalar))
+  if (from.scalar == Scalar::Double && !isReal(to.scalar) && !isLong(to.scalar))
     result = fmt::format("clamp({}, {}, 2e9)", result, to.scalar == Scalar::UInt ? "0.0" : "-2e9");
   return from.scalar == to.scalar ? result : fmt::format("(({}){})", to.name(), result);
 }
@@ -106,7 +121,10 @@ std::string Expressions::leaf(Numeric type, unsigned depth) {
     const Slot& slot = slots[random_.below(slots.size())];
     if (!changed_ || slot.variable != changed_->variable) best = &slot;
   }
-  return best == nullptr ? literal(type) : cast(fill(best->text, depth), best->type, type);
+  if (best == nullptr) return literal(type);
+  const std::string text = fill(best->text, depth);
+  if (depth == 0 || best->type.width == 1 || !random_.oneIn(6)) return cast(text, best->type, type);
+  return cast(text + componentIndex(depth - 1), {best->type.scalar}, type);
 }
 
 std::string Expressions::effect(Numeric type, unsigned depth) {
@@ -147,8 +165,7 @@ std::string Expressions::construct(Numeric type, unsigned depth) {
 }
 
 std::string Expressions::comparison(unsigned width, unsigned depth) {
-  Numeric type = anyType();
-  type = {type.scalar == Scalar::Double && width > 2 ? Scalar::Float : type.scalar, width};
+  const Numeric type{anyType().scalar, width};
   const std::string left = of(type, depth);
   return fmt::format("({} {} {})", left, random_.among({"<", ">", "<=", ">=", "==", "!="}), of(type, depth));
 }
@@ -168,9 +185,15 @@ std::string Expressions::condition(unsigned depth) {
   }
 }
 
+std::string Expressions::bitCount(Numeric type, unsigned depth) {
+  const auto name = random_.among({"popcount", "clz", "ctz"});
+  return cast(fmt::format("{}({})", name, of(type, depth)), {Scalar::Int, type.width}, type);
+}
+
 std::string Expressions::integer(Numeric type, unsigned depth) {
   const auto next = [&] { return of(type, depth); };
-  const unsigned kind = random_.below(14);
+  const unsigned kind = random_.below(16);
+  if (kind == 15) return bitCount(type, depth);
   if (kind == 0) return cast(comparison(type.width, depth), {Scalar::Int, type.width}, type);
   if (kind == 1) return cast(condition(depth), {Scalar::Int}, type);
   if (kind == 2) {
@@ -185,8 +208,11 @@ std::string Expressions::integer(Numeric type, unsigned depth) {
   } else if (kind == 4) {
     text = fmt::format("{}({})", random_.among({"abs", "sign"}), a);
   } else if (kind < 7) {
-    const auto name = random_.among({"min", "max", "mulhi"});
+    const auto name = random_.among({"min", "max", "mulhi", "rotate"});
     text = fmt::format("{}({}, {})", name, a, next());
+  } else if (kind == 14) {
+    const std::string b = next();
+    text = fmt::format("mad({}, {}, {})", a, b, next());
   } else {
     const auto op = random_.among({"+", "+", "-", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"});
     text = fmt::format("({} {} {})", a, op, random_.oneIn(3) ? literal({type.scalar}) : next());
@@ -205,15 +231,21 @@ std::string Expressions::real(Numeric type, unsigned depth) {
                                       "degrees", "radians"}),
                        a);
   if (kind == 3 && allowsApproximate_)
-    return fmt::format("{}({})", random_.among({"exp", "log", "sin", "atan", "rsqrt", "acos", "sinh", "cosh", "tanh"}),
+    return fmt::format("{}({})",
+                       random_.among({"exp", "log", "sin", "atan", "rsqrt", "acos", "sinh", "cosh", "tanh", "erf",
+                                      "erfc", "log1p", "expm1", "cbrt"}),
                        a);
   const std::string b = random_.oneIn(4) ? literal({type.scalar}) : next();
   if (kind == 4) return fmt::format("{}({}, {})", random_.among({"min", "max", "step"}), a, b);
   if (kind == 5) return cast(fmt::format("dot({}, {})", a, b), {type.scalar}, type);
   if (kind == 7 && type.scalar == Scalar::Float && random_.oneIn(3))
     return cast(fmt::format("unpack_4ubyte({})", of({Scalar::UInt}, depth)), {Scalar::Float, 4}, type);
+  // The sign of a NaN is the hardware's choice.
+  if (kind == 8 && random_.oneIn(3)) return fmt::format("copysign({}, max({}, -1e30f))", a, b);
+  if (kind == 9 && random_.oneIn(4)) return fmt::format("({} % {})", a, b);
+  if (kind == 10 && allowsApproximate_ && random_.oneIn(4)) return fmt::format("hypot({}, {})", a, b);
   if (kind == 6) {
-    const auto name = random_.among({"lerp", "clamp"});
+    const auto name = random_.among({"lerp", "clamp", "fma", "mad", "smoothstep"});
     return fmt::format("{}({}, {}, {})", name, a, b, next());
   }
   return fmt::format("({} {} {})", a, random_.among({"+", "+", "-", "*", "*", "/"}), b);

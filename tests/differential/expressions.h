@@ -54,7 +54,8 @@ class Expressions {
 public:
   Expressions(Random& random, bool allowsApproximate) : random_(random), allowsApproximate_(allowsApproximate) {}
 
-  Numeric anyType();
+  /// A wide vector, such as `double3`, counts as several of a shader's inputs or outputs.
+  Numeric anyType(bool mayBeWide = true);
   /// Starts a full expression. It may change one variable other than `target`, and then reads it nowhere else.
   void begin(std::string_view target = {});
   std::string of(Numeric type, unsigned depth);
@@ -69,6 +70,7 @@ public:
 
 private:
   std::string fill(const std::string& text, unsigned depth);
+  std::string componentIndex(unsigned depth);
   std::string cast(const std::string& text, Numeric from, Numeric to);
   std::string leaf(Numeric type, unsigned depth);
   std::string effect(Numeric type, unsigned depth);
@@ -76,6 +78,7 @@ private:
   std::string construct(Numeric type, unsigned depth);
   std::string integer(Numeric type, unsigned depth);
   std::string real(Numeric type, unsigned depth);
+  std::string bitCount(Numeric type, unsigned depth);
   std::string comparison(unsigned width, unsigned depth);
 
   Random& random_;

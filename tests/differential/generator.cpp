@@ -17,6 +17,7 @@ public:
 
   Case run() && {
     case_.kernel = name("k");
+    line("#line 1 //");
     if (case_.seed / seedsWithOneRule % 2 == 1) case_.flags = "--multiply=legacy";
     shape_ = randomShape(random_.oneIn(4) ? random_.between(3, 4) : random_.between(1, 2));
     structType();
@@ -47,7 +48,7 @@ private:
   void structType() {
     const std::string inner = name("Inner");
     struct_ = name("Outer");
-    for (const char* path : {".a", ".in.b", ".in.c", ".v[#]"}) fields_.push_back({"", path, e_.anyType()});
+    for (const char* path : {".a", ".in.b", ".in.c", ".v[#]"}) fields_.push_back({"", path, e_.anyType(false)});
     line("typedef struct {{ {} b; {} c; }} {};", fields_[1].type.name(), fields_[2].type.name(), inner);
     line("typedef struct {{ {} a; {} in; {} v[3]; }} {};", fields_[0].type.name(), inner, fields_[3].type.name(),
          struct_);
@@ -87,7 +88,7 @@ private:
       line("{} {} = {{{}}};", struct_, variable, e_.of(fields_[0].type, 2));
       for (const Slot& field : fields_) e_.slots.push_back({variable, variable + field.text, field.type, true});
     } else {
-      line("{} {} = {};", type.name(), variable, e_.of(type, 3));
+      line("{}{} {} = {};", kind == 2 ? "volatile " : "", type.name(), variable, e_.of(type, 3));
       e_.slots.push_back({variable, variable, type, true});
     }
   }
@@ -166,9 +167,45 @@ private:
     if (canReturn_) line("{}return {};", test, result_ ? e_.of(*result_, 2) : "");
   }
 
+  /// Each scatter has one kind of atomic, so their order does not matter.
+  void accumulate() {
+    const auto [slot, atomic] = accumulators_[random_.below(accumulators_.size())];
+    e_.begin();
+    Slot part = e_.place(slot);
+    if (part.type.width > 1) part.text += ".x";
+    line("{}({}, {}); //", atomic == "atomicAdd" && random_.oneIn(3) ? "atomicSub" : atomic, part.text,
+         e_.of({slot.type.scalar}, 2));
+  }
+
+  /// On the thread's own element, so the old value is known.
+  void atomicOnOwn(const Slot& slot) {
+    e_.begin(slot.variable);
+    Slot part = e_.place(slot);
+    if (part.type.width > 1) part.text += ".x";
+    const Numeric type{slot.type.scalar};
+    const auto atomic = isReal(type.scalar)
+                            ? random_.among({"atomicAdd", "atomicSub", "atomicExch"})
+                            : random_.among({"atomicAdd", "atomicMin", "atomicMax", "atomicExch", "atomicCAS"});
+    const std::string expected = atomic == "atomicCAS" ? e_.literal(type) + ", " : "";
+    const std::string old = name("old");
+    line("{} {} = {}({}, {}{}); //", type.name(), old, atomic, part.text, expected, e_.of(type, 2));
+    e_.slots.push_back({old, old, type, true});
+  }
+
+  void report() {
+    if (random_.oneIn(12)) return line("assert({}); //", condition());
+    const Numeric type{e_.anyType().scalar};
+    e_.begin();
+    const std::string value = e_.of(type, 2);
+    if (isReal(type.scalar)) return line("printf(\"%a\\n\", max({}, -1e30f)); //", value);
+    line("printf(\"%d: %{}x\\n\", limit, {}); //", isLong(type.scalar) ? "ll" : "", value);
+  }
+
   void statement() {
     const unsigned kind = random_.below(indent_ > 3 || ++statements_ > 30 ? 8 : 12);
     if (kind == 0 && !vouts_.empty()) return line("push({});", vouts_[random_.below(vouts_.size())]);
+    if (kind == 1 && !accumulators_.empty()) return accumulate();
+    if (kind == 2 && reports_) return report();
     if (kind < 5) return assignment();
     if (kind < 7) return declaration();
     if (kind == 7) return jump();
@@ -199,6 +236,8 @@ private:
       callee.array = "values";
       e_.slots.push_back({"values", "values[@]", gatherType_});
     }
+    if (callee.array.empty() && random_.oneIn(2))
+      line("kernel int {}({}float2 decoy) {{ return 0; }} //", callee.name, parameters);
     line("kernel {} {}({}{}) {{ //", callee.result.name(), callee.name, parameters,
          callee.array.empty() ? "int unused" : gatherType_.name() + " values[]");
     line("  int limit = (int)(float){}.x; //", e_.slots[slots].text);
@@ -264,23 +303,38 @@ private:
     const std::string type = addSlots(variable, variable + indices, true, !isReadBack);
     parameter(fmt::format("out {} {}{}", type, variable, repeat("[]", shape_.size())), shape_);
     results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
+    if (isReadBack && bitsOf(e_.slots[first].type.scalar) == 32 && random_.oneIn(3))
+      ownElements_.push_back(e_.slots[first]);
     if (!isReadBack) e_.slots.resize(first);
+  }
+
+  void accumulator() {
+    const std::string variable = name("c");
+    const Numeric type{random_.oneIn(2) ? Scalar::Int : Scalar::UInt, random_.oneIn(4) ? 2U : 1U};
+    const unsigned rank = random_.between(1, 2);
+    parameter(fmt::format("out {} {}{}", type.name(), variable, repeat("[]", rank)), randomShape(rank));
+    accumulators_.push_back(
+        {{variable, variable + repeat("[@]", rank), type},
+         random_.among({"atomicAdd", "atomicMin", "atomicMax", "atomicAnd", "atomicOr", "atomicXor"})});
   }
 
   void outputs() {
     const bool scatters = groupSize_ != 0 || random_.oneIn(3);
     for (unsigned i = scatters ? random_.between(1, 2) : 0; i > 0; --i) scatter();
-    for (unsigned i = groupSize_ != 0     ? 0
-                      : scatters          ? random_.below(2)
-                      : random_.oneIn(12) ? 9
-                                          : random_.between(1, 3);
+    const bool hasVout = !scatters && !case_.domain && random_.oneIn(4);
+    const bool onlyPushes = hasVout && parameters_.find("<>") != std::string::npos && random_.oneIn(2);
+    for (unsigned i = groupSize_ != 0 || onlyPushes ? 0
+                      : scatters                    ? random_.below(2)
+                      : random_.oneIn(12)           ? 9
+                                                    : random_.between(1, 3);
          i > 0; --i) {
       const std::string variable = name("o");
       const std::size_t first = e_.slots.size();
       parameter(fmt::format("out {} {}<>", addSlots(variable, variable, true), variable), shape_);
       results_.insert(results_.end(), e_.slots.begin() + static_cast<std::ptrdiff_t>(first), e_.slots.end());
     }
-    for (unsigned i = !scatters && !case_.domain && random_.oneIn(4) ? random_.between(1, 2) : 0; i > 0; --i) vout();
+    for (unsigned i = hasVout ? random_.between(1, 2) : 0; i > 0; --i) vout();
+    for (unsigned i = random_.oneIn(6) ? random_.between(1, 2) : 0; i > 0; --i) accumulator();
   }
 
   /// A signature has two parameters for it.
@@ -297,11 +351,15 @@ private:
     line("shared {} {}[{}]; //", type.name(), tile, groupSize_);
     if (isLooped) line("for (int round = 0; round < (limit & 3); ++round) {{ //");
     e_.begin();
-    line("{}[{}] = {}; //", tile,
-         random_.oneIn(2) ? "instanceInGroup().x" : fmt::format("(instanceInGroup().x + 3) % {}", groupSize_),
-         e_.of(type, 2));
+    line("{}[{}] = {}; //", tile, random_.oneIn(2) ? "me" : fmt::format("(me + 3) % {}", groupSize_), e_.of(type, 2));
     line("syncGroup(); //");
-    e_.slots.push_back({tile, fmt::format("{}[(instanceInGroup().x * 5 + #) % {}]", tile, groupSize_), type});
+    if ((type.scalar == Scalar::Int || type.scalar == Scalar::UInt) && random_.oneIn(2)) {
+      const auto atomic = random_.among({"atomicAdd", "atomicMin", "atomicXor"});
+      e_.begin();
+      line("{}({}[me / 3].x, {}); //", atomic, tile, e_.of({type.scalar}, 2));
+      line("syncGroup(); //");
+    }
+    e_.slots.push_back({tile, fmt::format("{}[(me * 5 + #) % {}]", tile, groupSize_), type});
     const Slot target = e_.writableSlot();
     if (type.scalar != Scalar::Double) line("{} += {}.x;", e_.place(target).text, e_.place(e_.slots.back()).text);
     block(2);
@@ -319,15 +377,21 @@ private:
   }
 
   void kernel() {
-    if (random_.oneIn(4)) groupSize_ = std::array{4, 7, 16, 64}[random_.below(4)];
+    constexpr std::array<unsigned, 3> groups[] = {{4, 1, 1}, {7, 1, 1}, {16, 1, 1}, {64, 1, 1}, {4, 4, 1}, {3, 2, 2}};
+    const auto [width, height, depth] = groups[random_.below(std::size(groups))];
+    if (random_.oneIn(4)) groupSize_ = width * height * depth;
+    reports_ = random_.oneIn(10);
     if (random_.oneIn(4)) chooseDomain();
     inputs();
     outputs();
-    if (groupSize_ != 0) line("Attribute[GroupSize({})] //", groupSize_);
+    if (groupSize_ != 0) line("Attribute[GroupSize({}, {}, {})] //", width, height, depth);
     line("kernel void {}({}) {{ //", case_.kernel, parameters_);
     indent_ = 1;
     line("int spare = limit; //");
     e_.slots.push_back({"spare", "spare", {}, true});
+    if (groupSize_ != 0)
+      line("int me = instanceInGroup().x + {} * (instanceInGroup().y + {} * instanceInGroup().z); //", width, height);
+    for (const Slot& slot : ownElements_) atomicOnOwn(slot);
     statements_ = 0;
     for (unsigned exchanges = groupSize_ != 0 ? random_.below(3) : 0; exchanges > 0; --exchanges) {
       canReturn_ = false;
@@ -341,6 +405,7 @@ private:
       const bool isReadable = std::ranges::find(e_.slots, result.variable, &Slot::variable) != e_.slots.end();
       assign(result, isReadable ? "+=" : "=");
     }
+    if (!accumulators_.empty()) accumulate();
     for (const std::string& variable : vouts_) line("if ({}) push({});", condition(), variable);
     indent_ = 0;
     line("}} //");
@@ -373,12 +438,13 @@ private:
   Case case_;
   Shape shape_;
   std::string struct_, parameters_;
-  std::vector<Slot> fields_, results_;
+  std::vector<Slot> fields_, results_, ownElements_;
+  std::vector<std::pair<Slot, std::string_view>> accumulators_;  ///< With their atomics.
   std::vector<std::string> vouts_;
   Numeric gatherType_;
   std::optional<Numeric> result_;
   unsigned names_ = 0, indent_ = 0, statements_ = 0, groupSize_ = 0;
-  bool canBreak_ = false, canContinue_ = false, canReturn_ = true, canDiscard_ = false;
+  bool canBreak_ = false, canContinue_ = false, canReturn_ = true, canDiscard_ = false, reports_ = false;
 };
 
 void fillComponent(std::byte* target, signature::Numeric type, Random& random) {

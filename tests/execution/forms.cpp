@@ -7,7 +7,7 @@
 namespace brcc::execution {
 
 void runEachForm(const std::string& source, const std::vector<Data>& arguments,
-                 const std::function<void(const std::vector<Data>&)>& verify, std::string_view flags) {
+                 const std::function<void(const std::vector<Data>&)>& verify, std::string_view flags, bool scans) {
   const char* chosen = std::getenv("BRT_RUNTIME");
   const std::string_view engine = chosen != nullptr ? chosen : "";
   for (const std::string_view level : {"-O2", "-O0"}) {
@@ -21,14 +21,15 @@ void runEachForm(const std::string& source, const std::vector<Data>& arguments,
     for (const auto& [technique, name] :
          {std::pair{RuntimesChoice, ""}, {Translated, ", translated"}, {Direct, ", direct"}}) {
       const bool isTranslated = technique != RuntimesChoice;
-      if (technique == Direct && kernel.direct.empty()) continue;
+      if (technique == Direct && kernel.direct.empty() && kernel.grouped.empty()) continue;
+      if (technique == Translated && kernel.translated.empty()) continue;
       // Compiling is most of the cost on the engines that compile, so they skip the form that adds least.
       if (engine != "check" && level == "-O0" && !isTranslated) continue;
       // `source` runs no shader.
       if (library && isTranslated) continue;
       SCOPED_TRACE(fmt::format("{}{}", level, name));
       std::vector<Data> results = arguments;
-      harness::run(kernel, results, {"", technique, library ? library->entry("k") : nullptr});
+      harness::run(kernel, results, {"", technique, library ? library->entry("k") : nullptr, {}, scans});
       verify(results);
     }
     if (library) return;

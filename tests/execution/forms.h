@@ -11,6 +11,7 @@ using harness::Data;
 
 /// The kernel is called `k`. `verify` gets the arguments after each run.
 void runEachForm(const std::string& source, const std::vector<Data>& arguments,
-                 const std::function<void(const std::vector<Data>&)>& verify, std::string_view flags = "");
+                 const std::function<void(const std::vector<Data>&)>& verify, std::string_view flags = "",
+                 bool scans = false);
 
 }  // namespace brcc::execution

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "execution/forms.h"
@@ -37,6 +38,65 @@ void expectValues(std::string_view declarations, std::string_view body, const st
     [&] { __VA_ARGS__ }();                   \
     return o;                                \
   })
+
+TEST(Language, VectorsAreIndexedAtRunTime) {
+  expectValues("",
+               "int4 v = {1, 2, 3, 4}; v[n] += 10; v.wzy[n & 1] *= 2; o = dot(v, int4(1, 100, 10000, 1000000)) + (v + "
+               "1)[n - 1];",
+               [](int n) {
+                 std::array v{1, 2, 3, 4};
+                 v[std::clamp(n, 0, 3)] += 10;
+                 v[3 - (n & 1)] *= 2;
+                 return v[0] + 100 * v[1] + 10000 * v[2] + 1000000 * v[3] + v[std::clamp(n - 1, 0, 3)] + 1;
+               });
+}
+
+TEST(Language, SizeofGivesTheHostsSizesAndEvaluatesNothing) {
+  expectValues("typedef struct { char c; double d[2]; } S; const short table[] = {1, 2, 3};",
+               "o = n; o += sizeof(S) * 1000 + sizeof table / sizeof table[0] + sizeof(o++) + sizeof(S[2]) + "
+               "sizeof(float3) - sizeof(uint8_t);",
+               [](int n) { return n + 24000 + 3 + 4 + 48 + 12 - 1; });
+}
+
+TEST(Language, HelpersAreOverloadedAsInCpp) {
+  expectValues(R"(int f(float2 v) { return 100 * f(v.x) + f(1, 2); }
+                  int f(float x) { return 1; }
+                  int f(int x) { return 2; }
+                  int f(double x) { return f(float2(x, x)); }
+                  int f(int a, int b) { return 3; }
+                  int f(const char* text) { return 4; })",
+               "o = f(n) + 10 * f((char)n) + 1000 * f(0.5L) + 1000000 * f(1.0f);", [](int) { return 1103022; });
+}
+
+TEST(Language, NewIntrinsicsGiveWayToThePrograms) {
+  expectValues(
+      "int rotate(int a) { return a + 1; } const int NAN = 5; typedef int longlong2; kernel int printf(int x) { return "
+      "2 * x; }",
+      "int clz = 3; longlong2 mad = rotate(n); o = printf(mad) + clz + NAN;", [](int n) { return 2 * (n + 1) + 8; });
+}
+
+TEST(Language, BitsRemaindersAndSteps) {
+  expectValues("",
+               "uint u = n * 0x01234567u << (n & 7); o = popcount(u) + 100 * clz(u) + 10000 * ctz(u) + mad(n, 3, 1) ^ "
+               "rotate(u, n);",
+               [](int n) {
+                 const unsigned u = n * 0x01234567U << (n & 7);
+                 return (std::popcount(u) + 100 * std::countl_zero(u) + 10000 * std::countr_zero(u) + 3 * n + 1) ^
+                        std::rotl(u, n);
+               });
+  expectValues("", "float x = n; x %= 2.5f; o = 2 * x + 100 * (n % 4.0L) + 1024 * smoothstep(0.0f, 8.0f, n);",
+               [](int n) {
+                 const double t = std::clamp(n / 8.0, 0.0, 1.0);
+                 return 2 * std::fmod(n, 2.5) + 100 * (n % 4) + 1024 * t * t * (3 - 2 * t);
+               });
+}
+
+TEST(Language, AVolatileVariableIsRoundedEvenUnderFastMath) {
+  const Data input = Data::of(std::vector{1 + 0x1p-13F});
+  runEachForm(
+      "kernel void k(float x<>, out float o<>) { volatile float square = x * x; o = square - 1; }", {input, input},
+      [](const std::vector<Data>& results) { EXPECT_EQ(results[1].as<float>()[0], 0x1p-12F); }, "--fast-math");
+}
 
 // clang-format off
 // NOLINTBEGIN: these are the odd corners of C on purpose.

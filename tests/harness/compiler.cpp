@@ -25,7 +25,7 @@ std::string messagesOf(const driver::Compilation& compilation) {
 
 std::string faultsInIl(const driver::Compilation& compilation) {
   for (const signature::CompiledKernel& kernel : compilation.kernels) {
-    for (const auto* shaders : {&kernel.plain, &kernel.translated}) {
+    for (const auto* shaders : {&kernel.plain, &kernel.translated, &kernel.direct, &kernel.serial, &kernel.grouped}) {
       for (const std::string& text : *shaders) {
         il::Diagnostics diagnostics;
         if (!il::read(text, diagnostics)) return diagnostics.errorText() + '\n' + text;

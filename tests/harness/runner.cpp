@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <llvm/Support/FileSystem.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -40,22 +42,43 @@ Data download(const signature::Parameter& parameter, const brook::StreamData& st
 void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, const Run& how) {
   useEngine(how.engine);
   signature::CompiledKernel offered = kernel;
-  if (how.technique != Technique::RuntimesChoice) {
+  if (how.technique != Technique::RuntimesChoice && !kernel.plain.empty()) {
     offered.plain.clear();
     (how.technique == Technique::Direct && !offered.direct.empty() ? offered.translated : offered.direct).clear();
   }
+  // So that a CPU runs what a GPU would.
+  if (how.technique == Technique::Direct && !offered.grouped.empty()) offered.serial.clear();
   const std::vector<signature::Parameter>& parameters = kernel.signature.parameters;
 
   std::vector<binding::Argument> given;
   given.reserve(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) given.push_back(upload(parameters.at(i), arguments[i]));
   const binding::BoundKernel bound(offered, how.sourceEntry);
-  bound.call(given, how.domain);
+  how.scans ? bound.scan(given) : bound.call(given, how.domain);
 
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (isStreamOutput(parameters[i].role) || parameters[i].role == signature::Role::Scatter)
       arguments[i] = download(parameters[i], std::get<brook::StreamData>(given[i]));
   }
+}
+
+CapturedOutput::CapturedOutput() : file_(memfd_create("output", 0)), original_(dup(STDOUT_FILENO)) {
+  std::fflush(stdout);
+  dup2(file_, STDOUT_FILENO);
+}
+
+CapturedOutput::~CapturedOutput() {
+  std::fflush(stdout);
+  dup2(original_, STDOUT_FILENO);
+  close(original_);
+  close(file_);
+}
+
+std::string CapturedOutput::text() const {
+  std::fflush(stdout);
+  std::string text(lseek(file_, 0, SEEK_END), ' ');
+  text.resize(pread(file_, text.data(), text.size(), 0));
+  return text;
 }
 
 SourceLibrary::SourceLibrary(const driver::Compilation& compilation) {

@@ -32,7 +32,7 @@ struct Data {
 
 using binding::Domain;
 
-/// A kernel that has no direct technique takes the translated one for it.
+/// A kernel that has no direct technique takes the translated one for it. `Direct` also prefers tiles of many threads.
 enum class Technique : std::uint8_t { RuntimesChoice, Translated, Direct };
 
 struct Run {
@@ -40,10 +40,24 @@ struct Run {
   Technique technique = Technique::RuntimesChoice;
   const void* sourceEntry = nullptr;  ///< For the engine `source`.
   std::optional<Domain> domain;
+  bool scans = false;  ///< A reduction runs as an inclusive scan.
 };
 
 /// The outputs replace their arguments. Throws if a stream has an error.
 void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, const Run& how = {});
+
+/// Takes what is written to the standard output while it lives.
+class CapturedOutput {
+public:
+  CapturedOutput();
+  CapturedOutput(const CapturedOutput&) = delete;
+  CapturedOutput& operator=(const CapturedOutput&) = delete;
+  ~CapturedOutput();
+  std::string text() const;
+
+private:
+  int file_, original_;
+};
 
 /// The kernels of a compilation under `-p cpu`, built by the host's C++ compiler and loaded.
 class SourceLibrary {

@@ -16,7 +16,10 @@ inline Position instance() {
   const int* position = thread().position;
   return Position(position[0], position[1], position[2], position[3]);
 }
-inline Position instanceInGroup() { return Position(thread().inGroup, 0, 0, 0); }
+inline Position instanceInGroup() {
+  const int* position = thread().positionInGroup;
+  return Position(position[0], position[1], position[2], 0);
+}
 
 /// What `discard` throws.
 struct Discarded {};
@@ -29,7 +32,11 @@ T& shared(unsigned int n) {
 inline int index(unsigned value) { return value > INT_MAX ? INT_MAX : static_cast<int>(value); }
 inline int index(double value) { return value >= INT_MAX ? INT_MAX : value >= 0 ? static_cast<int>(value) : -1; }
 inline int index(int value) { return value; }
+inline int index(longlong value) { return index(static_cast<double>(value)); }
+inline int index(ulonglong value) { return index(static_cast<double>(value)); }
 inline int clampIndex(int i, unsigned size) { return i < 0 ? 0 : static_cast<unsigned>(i) < size ? i : size - 1; }
+/// The component that an index picks from a swizzle.
+inline int laneAt(const char* letters, int i) { return laneOf(letters[clampIndex(i, strlen(letters))]); }
 
 /// The dimensions of a gather, scatter or constant array that have no index yet. A gather clamps its indices; an
 /// element outside a scatter is a spare one that nobody sees again.

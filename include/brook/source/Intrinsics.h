@@ -32,6 +32,16 @@ To bits(const From& value) {
     return static_cast<T>(expression);    \
   }                                       \
   BROOK_LIFT2(T, name, name(x, y))
+#define BROOK_FUNCTION3(name, expression)                                           \
+  template <class T>                                                                \
+  T name(T x, T y, T z) {                                                           \
+    return expression;                                                              \
+  }                                                                                 \
+  template <class T, int N>                                                         \
+  Vector<T, N> name(Vector<T, N> x, const Vector<T, N>& y, const Vector<T, N>& z) { \
+    for (int i = 0; i < N; ++i) x[i] = name(x[i], y[i], z[i]);                      \
+    return x;                                                                       \
+  }
 #define BROOK_FROM_C(name) BROOK_FUNCTION1(T, name, ::name(static_cast<double>(x)))
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -49,7 +59,19 @@ BROOK_FUNCTION1(T, sign, isBelow(T(), x) && x != 0 ? 1 : x != 0 && isBelow(x, T(
 BROOK_FUNCTION2(min, isNan(x) || isBelow(y, x) ? y : x)
 BROOK_FUNCTION2(max, isNan(x) || isBelow(x, y) ? y : x)
 BROOK_FUNCTION2(step, y >= x)
-BROOK_FUNCTION2(mulhi, static_cast<uint64_t>(static_cast<int64_t>(x)) * static_cast<int64_t>(y) >> 32)
+
+/// Without the copies of the sign that widening adds.
+template <class T>
+ulonglong ownBits(T x) {
+  return static_cast<ulonglong>(x) << (64 - 8 * sizeof x) >> (64 - 8 * sizeof x);
+}
+
+__extension__ typedef unsigned __int128 Product;
+BROOK_FUNCTION2(mulhi, static_cast<Product>(x) * static_cast<Product>(y) >> 8 * sizeof x)
+BROOK_FUNCTION2(rotate, ownBits(shl(x, y)) | ownBits(x) >> (ownBits(neg(y)) & (8 * sizeof x - 1)))
+BROOK_FUNCTION1(int, popcount, __builtin_popcountll(ownBits(x)))
+BROOK_FUNCTION1(int, clz, 8 * sizeof x - (x == 0 ? 0 : 64 - __builtin_clzll(ownBits(x))))
+BROOK_FUNCTION1(int, ctz, x == 0 ? 8 * sizeof x : __builtin_ctzll(ownBits(x)))
 
 BROOK_FROM_C(floor)
 BROOK_FROM_C(ceil)
@@ -69,6 +91,13 @@ BROOK_FROM_C(atan)
 BROOK_FROM_C(sinh)
 BROOK_FROM_C(cosh)
 BROOK_FROM_C(tanh)
+BROOK_FROM_C(erf)
+BROOK_FROM_C(erfc)
+BROOK_FROM_C(log1p)
+BROOK_FROM_C(expm1)
+BROOK_FROM_C(cbrt)
+BROOK_FUNCTION2(hypot, ::hypot(static_cast<double>(x), static_cast<double>(y)))
+BROOK_FUNCTION2(copysign, ::copysign(static_cast<double>(x), static_cast<double>(y)))
 BROOK_FUNCTION1(T, round_away, ::round(static_cast<double>(x)))
 BROOK_FUNCTION1(T, degrees, x* T(180 / 3.14159265358979323846))
 BROOK_FUNCTION1(T, radians, x* T(3.14159265358979323846 / 180))
@@ -84,6 +113,24 @@ BROOK_FUNCTION1(T, rsqrt, 1 / ::sqrt(static_cast<double>(x)))
 BROOK_FUNCTION1(T, round, floor(x + T(0.5)))
 BROOK_FUNCTION1(T, frac, min(x - floor(x), T(1 - (sizeof(T) == sizeof(double) ? DBL_EPSILON : FLT_EPSILON) / 2)))
 BROOK_FUNCTION1(T, saturate, min(max(x, T(0)), T(1)))
+
+template <class T>
+T smoothly(T t) {
+  return t * t * (3 - 2 * t);
+}
+inline float fused(float x, float y, float z) { return ::fmaf(x, y, z); }
+inline double fused(double x, double y, double z) { return ::fma(x, y, z); }
+
+/// The C++ compiler may fuse a product with a sum, unless it is stored in between.
+template <class T>
+T rounded(T x) {
+  const volatile T stored = x;
+  return stored;
+}
+
+BROOK_FUNCTION3(smoothstep, smoothly(saturate((z - x) / (y - x))))
+BROOK_FUNCTION3(fma, fused(x, y, z))
+BROOK_FUNCTION3(mad, add(rounded(mul(x, y)), z))
 
 template <class T>
 T clamp(T x, T low, T high) {
@@ -175,6 +222,7 @@ namespace zero_wins {
 
 BROOK_FUNCTION2(mul, x == 0 || y == 0 ? 0 : x * y)
 BROOK_FUNCTION2(div, x == 0 ? 0 : x / y)
+BROOK_FUNCTION3(mad, mul(x, y) + z)
 
 template <class T>
 T lerp(T x, T y, T t) {
@@ -197,6 +245,7 @@ Vector<float, N> normalize(const Vector<float, N>& x) {
 }  // namespace zero_wins
 
 #undef BROOK_FROM_C
+#undef BROOK_FUNCTION3
 #undef BROOK_FUNCTION2
 #undef BROOK_FUNCTION1
 

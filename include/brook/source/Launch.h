@@ -22,6 +22,7 @@ struct Thread {
   int inGroup;
   bool isInDomain;
   unsigned int factor[4];  ///< Of a reduction.
+  int positionInGroup[3];
 };
 
 /// What a stub's table has for "cpu". `run` works through the threads that nextThread() gives it.
@@ -35,6 +36,8 @@ BROOK_API const Thread& thread();
 BROOK_API void syncGroup();
 /// The group's n-th shared variable.
 BROOK_API void* sharedMemory(unsigned int n, size_t bytes);
+BROOK_API void appendToLog(unsigned int message, const unsigned int* words, unsigned int count);
+BROOK_API void failAssertion(unsigned int message);
 
 }  // namespace source
 }  // namespace brook

@@ -7,6 +7,12 @@
 namespace brook {
 namespace source {
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
+typedef long long longlong;
+typedef unsigned long long ulonglong;
+#pragma GCC diagnostic pop
+
 template <class T, int N>
 struct Vector;
 
@@ -64,7 +70,7 @@ struct Vector<T, 4> {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-// Integers wrap, shifts use five bits of their count, and nothing traps.
+// Integers wrap, shifts take their count modulo the width, and nothing traps.
 
 template <class T>
 T add(T a, T b) {
@@ -86,21 +92,25 @@ template <class T>
 T neg(T a) {
   return -a;
 }
-inline int add(int a, int b) { return static_cast<int>(static_cast<unsigned>(a) + b); }
-inline int sub(int a, int b) { return static_cast<int>(static_cast<unsigned>(a) - b); }
-inline int mul(int a, int b) { return static_cast<int>(static_cast<unsigned>(a) * b); }
-inline int neg(int a) { return sub(0, a); }
-inline unsigned div(unsigned a, unsigned b) { return b == 0 ? ~0U : a / b; }
-inline unsigned rem(unsigned a, unsigned b) { return b == 0 ? ~0U : a % b; }
-inline int div(int a, int b) { return b == 0 ? (a < 0 ? 1 : -1) : b == -1 ? neg(a) : a / b; }
-inline int rem(int a, int b) { return b == 0 ? div(a, b) : b == -1 ? 0 : a % b; }
+#define BROOK_INTEGERS(S, U)                                                              \
+  inline S add(S a, S b) { return static_cast<S>(static_cast<U>(a) + b); }                \
+  inline S sub(S a, S b) { return static_cast<S>(static_cast<U>(a) - b); }                \
+  inline S mul(S a, S b) { return static_cast<S>(static_cast<U>(a) * b); }                \
+  inline S neg(S a) { return sub(S(), a); }                                               \
+  inline U div(U a, U b) { return b == 0 ? ~U() : a / b; }                                \
+  inline U rem(U a, U b) { return b == 0 ? ~U() : a % b; }                                \
+  inline S div(S a, S b) { return b == 0 ? (a < 0 ? 1 : -1) : b == -1 ? neg(a) : a / b; } \
+  inline S rem(S a, S b) { return b == 0 ? div(a, b) : b == -1 ? 0 : a % b; }
+BROOK_INTEGERS(int, unsigned)
+BROOK_INTEGERS(longlong, ulonglong)
+#undef BROOK_INTEGERS
 template <class T>
 T shl(T a, T b) {
-  return static_cast<T>(static_cast<unsigned>(a) << (b & 31));
+  return static_cast<T>(static_cast<ulonglong>(a) << (b & (8 * sizeof(T) - 1)));
 }
 template <class T>
 T shr(T a, T b) {
-  return a >> (b & 31);
+  return a >> (b & (8 * sizeof(T) - 1));
 }
 
 BROOK_LIFT2(T, operator+, add(x, y))
@@ -144,6 +154,16 @@ struct Converter {
 template <>
 inline bool Converter<bool>::from(double value) {
   return value != 0;
+}
+template <>
+inline ulonglong Converter<ulonglong>::from(double value) {
+  return value >= 18446744073709551616.0 ? ~ulonglong() : value > 0 ? static_cast<ulonglong>(value) : 0;
+}
+template <>
+inline longlong Converter<longlong>::from(double value) {
+  const longlong most = static_cast<longlong>(~ulonglong() >> 1);
+  const double limit = 9223372036854775808.0;
+  return value >= limit ? most : value <= -limit ? ~most : value < limit ? static_cast<longlong>(value) : 0;
 }
 template <>
 inline float Converter<float>::from(double value) {

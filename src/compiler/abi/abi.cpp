@@ -39,6 +39,8 @@ public:
       : function_(function),
         kernel_{.name = std::string(function.name),
                 .groupSize = function.groupSize,
+                .groupShape = function.groupShape,
+                .messages = function.messages,
                 .isReduction = function.isReduction,
                 .isStatic = function.isStatic,
                 .isGatherForm = form == Form::GathersForArrays} {
@@ -50,19 +52,23 @@ public:
 
   KernelSignature run() && {
     kernel_.pushCount = pushes_;
-    if (outputs_.empty() && scatters_.empty()) return std::move(kernel_);
+    if (outputs_.empty() && scatters_.empty() && !runsOverInput()) return std::move(kernel_);
     kernel_.leadingOutput = leading().parameter;
-    kernel_.pushesDomain = !scatters_.empty();
+    kernel_.pushesDomain = !scatters_.empty() || hasLog();
     for (Technique* technique : {&kernel_.plain, &kernel_.translated}) {
+      if (function_.isDirectOnly()) break;
       technique->passes = passes(&Planner::passesFor);
       addAmdsConstants(*technique);
       addOurConstants(*technique);
     }
-    if (meetsRadeonsLimits()) {
+    if (function_.isDirectOnly() || meetsRadeonsLimits()) {
       kernel_.direct.passes = passes(&Planner::directPassFor);
+      kernel_.direct.passes.back().hasLog = hasLog();
       addDirectConstants();
     }
     if (kernel_.isReduction) planScan();
+    if (onlyPushes()) planCompaction();
+    if (mayAccumulate()) planAccumulation();
     return std::move(kernel_);
   }
 
@@ -87,7 +93,17 @@ private:
   }
 
   const sema::Variable& declared(const Field& field) const { return *function_.parameters[field.parameter]; }
-  const Field& leading() const { return outputs_.empty() ? scatters_[0] : outputs_[0]; }
+  bool hasLog() const { return !kernel_.messages.empty(); }
+  bool runsOverInput() const {
+    const bool wantsTo = !function_.atomics.empty() || (hasLog() && scatters_.empty());
+    return wantsTo && outputs_.empty() && function_.has(Storage::Stream);
+  }
+  const Field& firstInput() const {
+    return *std::ranges::find_if(wholes_, [&](const Field& field) { return kernel_[field].role == Role::Input; });
+  }
+  const Field& leading() const {
+    return !outputs_.empty() ? outputs_[0] : runsOverInput() ? firstInput() : scatters_[0];
+  }
   const Field& firstDeclaredOutput() const {
     return scatters_.empty() || leading().push < scatters_[0].push ? leading() : scatters_[0];
   }
@@ -153,18 +169,43 @@ private:
         technique.constants.push_back({Usage::Strides, field});
     }
     addSizesBeforeResizing(technique);
-    if (kernel_.isCompute()) addDomain(technique);
+    if (kernel_.isCompute() || hasLog()) addDomain(technique);
   }
 
   void planScan() {
-    const auto isInput = [&](const Field& field) { return kernel_[field].role == Role::Input; };
     const sema::Type& type = declared(leading()).type;
-    if (declared(*std::ranges::find_if(wholes_, isInput)).type != type) return;
+    if (declared(firstInput()).type != type) return;
     Pass pass = tiledPassFor(outputs_);
     for (const Field& field : outputs_) pass.carries.push_back({field.parameter, field.leaf, pushes_});
     planTiled(kernel_.serial, 1, {pass});
     if (const std::uint32_t items = tiles::itemsPerThread(type.wordCount()); items != 0)
       planTiled(kernel_.grouped, tiles::threads * items, {pass});
+  }
+
+  bool onlyPushes() const {
+    const auto isPushed = [&](const Field& field) { return kernel_[field].isVout; };
+    return function_.vouts.size() == 1 && outputs_.size() == 1 && std::ranges::all_of(scatters_, isPushed) &&
+           !function_.isDirectOnly();
+  }
+
+  /// Tiles count their pushes, and then make them from their carries. The threads' positions are never stored.
+  void planCompaction() {
+    Pass counting = tiledPassFor({}), pushing = tiledPassFor(scatters_);
+    counting.countsPushes = true;
+    counting.carries = pushing.carries = outputs_;
+    planTiled(kernel_.serial, 1, {pushing});
+    planTiled(kernel_.grouped, tiles::threads * tiles::itemsPerThread(1), {counting, pushing});
+  }
+
+  bool mayAccumulate() const {
+    const bool threadsAreAlike = !kernel_.isCompute() && function_.vouts.empty() && function_.discard == nullptr;
+    return threadsAreAlike && !hasLog() && std::ranges::any_of(function_.atomics, &sema::Expr::isDropped);
+  }
+
+  void planAccumulation() {
+    std::vector<Field> written = scatters_;
+    written.insert(written.end(), outputs_.begin(), outputs_.end());
+    planTiled(kernel_.grouped, tiles::threads * tiles::batch, {tiledPassFor(written)});
   }
 
   Pass tiledPassFor(const std::vector<Field>& written) const {
@@ -187,6 +228,7 @@ private:
       addShapes(technique, field);
       if (kernel_.isRandomAccess(field)) technique.constants.push_back({Usage::Strides, field});
     }
+    if (kernel_.pushesDomain) addDomain(technique);
   }
 
   void addValues(Technique& technique, const Field& field) const {
@@ -203,8 +245,9 @@ private:
   }
 
   void addDomain(Technique& technique) const {
-    technique.constants.push_back({Usage::DomainOffset, {.push = pushes_}});
-    technique.constants.push_back({Usage::DomainSize, {.push = pushes_ + 1}});
+    const std::uint32_t first = pushes_ + hasLog();
+    technique.constants.push_back({Usage::DomainOffset, {.push = first}});
+    technique.constants.push_back({Usage::DomainSize, {.push = first + 1}});
   }
 
   static void addShapes(Technique& technique, const Field& field) {
@@ -215,10 +258,7 @@ private:
   /// Those of brcc 1.4.1, in its order.
   void addAmdsConstants(Technique& technique) const {
     std::vector<Constant>& constants = technique.constants;
-    if (kernel_.isReduction) {
-      const auto isInput = [&](const Field& field) { return kernel_[field].role == Role::Input; };
-      constants.push_back({Usage::ReductionFactor, *std::ranges::find_if(wholes_, isInput)});
-    }
+    if (kernel_.isReduction) constants.push_back({Usage::ReductionFactor, firstInput()});
     const bool addressesInputs = kernel_.isReduction || !scatters_.empty();
     for (const Field& field : wholes_) {
       const Parameter& parameter = kernel_[field];

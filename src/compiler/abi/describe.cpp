@@ -78,7 +78,7 @@ std::vector<std::string> describe(const KernelSignature& kernel, const Technique
         fmt::format("out {}, 16 bytes for each element", declarationOf(kernel, pass.scatters[i])));
   }
   for (std::size_t i = 0; i < pass.uavs.size(); ++i) {
-    const auto& [field, parts] = pass.uavs[i];
+    const auto& [field, parts, accumulation] = pass.uavs[i];
     row(fmt::format("uav{}", i),
         fmt::format("{}{}{}", kernel[field].role == Role::Input ? "" : "out ", declarationOf(kernel, field),
                     parts != 1 ? ", an element for each component" : ""));

@@ -10,6 +10,10 @@
 namespace brcc::abi::tiles {
 
 inline constexpr std::uint32_t threads = signature::threadsOfGroupedTile;
+/// The elements that a thread loads before it works on the first, which keeps a GPU's memory busy.
+inline constexpr std::uint32_t batch = 4;
+/// In the tables of a group that accumulates, together.
+inline constexpr std::uint32_t tableWords = 4096;
 
 /// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
 /// fits. It is odd, so that threads meet in no bank.

@@ -76,21 +76,34 @@ private:
       if (translates)
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
+    if (function.isDirectOnly() && options_.language.target == Target::R700) {
+      diagnostics.report<Diag::BeyondTarget>(
+          function.range, function.name, "r700",
+          function.atomics.empty() ? "printf and assert need Evergreen" : "atomics need Evergreen");
+      return compiled;
+    }
+    if (function.isDirectOnly()) addDirectShaders(function, kernel.direct, compiled, diagnostics);
     if (options_.action != Action::Compile) return compiled;
-    for (const signature::Technique* technique : {&kernel.direct, &kernel.serial, &kernel.grouped})
-      if (!technique->passes.empty()) addDirectShaders(function, *technique, compiled);
+    for (signature::Technique* technique : {&kernel.direct, &kernel.serial, &kernel.grouped})
+      if (compiled.shadersOf(*technique).empty()) addFasterShaders(function, *technique, compiled);
     return compiled;
   }
 
+  void addDirectShaders(const sema::Function& function, signature::Technique& technique,
+                        signature::CompiledKernel& compiled, Diagnostics& diagnostics) {
+    if (technique.passes.empty()) return;
+    emit::surveyUavs(function, compiled.signature, technique, library_, diagnostics);
+    for (std::size_t pass = 0; pass < technique.passes.size(); ++pass)
+      compiled.shadersOf(technique).push_back(
+          compileShader({function, compiled.signature, technique, pass}, diagnostics));
+  }
+
   /// They are left out if they exceed a limit, since the others serve. Those have given any warnings.
-  void addDirectShaders(const sema::Function& function, const signature::Technique& technique,
+  void addFasterShaders(const sema::Function& function, signature::Technique& technique,
                         signature::CompiledKernel& compiled) {
-    signature::KernelSignature& kernel = compiled.signature;
     Diagnostics ignored;
     try {
-      if (!technique.isTiled()) emit::cutPartlyStoredUavs(function, kernel, library_, ignored);
-      for (std::size_t pass = 0; pass < technique.passes.size(); ++pass)
-        compiled.shadersOf(technique).push_back(compileShader({function, kernel, technique, pass}, ignored));
+      addDirectShaders(function, technique, compiled, ignored);
     } catch (const CompileAborted&) {
       compiled.shadersOf(technique).clear();
     }
@@ -114,7 +127,9 @@ private:
 
   std::string compileShader(const emit::Shader& shader, Diagnostics& diagnostics) {
     ir::Function function = emit::buildShader(shader, library_, diagnostics);
-    if (shader.kernel.groupUse != nullptr && !shader.technique.isTranslated) warnOfDivergence(function, diagnostics);
+    const bool isOnlyForm = shader.kernel.isDirectOnly() && !shader.technique.isTiled();
+    if (shader.kernel.groupUse != nullptr && (isOnlyForm || !shader.technique.isTranslated))
+      warnOfDivergence(function, diagnostics);
     optimize(function);
     if (options_.action == Action::ShowIr) {
       const std::string title = abi::describe(shader.signature, shader.technique, shader.passIndex)[0];
@@ -122,7 +137,8 @@ private:
       return {};
     }
     const il::Program program = emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics);
-    if (options_.language.target && !shader.technique.isDirect) holdToTarget(program, shader.kernel, diagnostics);
+    if (options_.language.target && (isOnlyForm || !shader.technique.isDirect))
+      holdToTarget(program, shader.kernel, diagnostics);
     std::string text = il::print(program);
     if (options_.action == Action::ShowIl) result_.listing += text + '\n';
     return text;
@@ -188,10 +204,13 @@ private:
   }
 
   void nameShaders(const signature::CompiledKernel& kernel) {
-    for (std::size_t pass = 0; pass < kernel.plain.size(); ++pass) {
-      result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, false), kernel.plain[pass]});
+    // A kernel that has only the direct technique has it under both names, which build rules expect.
+    const std::vector<std::string>& plain = kernel.plain.empty() ? kernel.direct : kernel.plain;
+    const std::vector<std::string>& translated = kernel.plain.empty() ? kernel.direct : kernel.translated;
+    for (std::size_t pass = 0; pass < plain.size(); ++pass) {
+      result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, false), plain[pass]});
       if (options_.translates)
-        result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, true), kernel.translated[pass]});
+        result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, true), translated[pass]});
     }
   }
 

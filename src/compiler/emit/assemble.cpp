@@ -4,6 +4,7 @@
 
 #include "compiler/emit/literal_pool.h"
 #include "compiler/emit/machine.h"
+#include "core/il/float_atomic.h"
 
 namespace brcc::emit {
 namespace {
@@ -181,10 +182,23 @@ private:
             .number = operation.number});
   }
 
+  void addFloat(const Operation& operation) {
+    const il::FloatAddition addition{operation.opcode == Opcode::LdsReadCmp, operation.number,
+                                     source({&operation.sources[0]}), source({&operation.sources[1]}),
+                                     scratch(resultScratch)};
+    move(addition.scratch, 0, literals_.find({}));
+    for (const il::Instruction& instruction : addition.loop()) append(instruction);
+    if (operation.destination.isTemp())
+      move(registerOf(operation.destination), laneOf(operation.destination),
+           {addition.scratch, il::replicate(il::Lane::X)});
+  }
+
   void instruction(std::span<const Operation> group) {
     const Operation& first = group[0];
     if (first.form == Form::Store) return store(first);
-    il::Instruction instruction{.opcode = first.opcode, .number = first.number, .isGatherIndex = first.isGatherIndex};
+    if (first.form == Form::FloatAddition) return addFloat(first);
+    il::Instruction instruction{
+        .opcode = first.opcode, .number = first.number, .variant = first.variant, .isGatherIndex = first.isGatherIndex};
     const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles;
     for (unsigned i = 0; i < first.sourceCount; i += takesPairs ? 2 : 1) {
       if (takesPairs) {
@@ -206,8 +220,8 @@ private:
     }
     const Operand high = Operand::temp(first.highDestination);
     if (first.highDestination != 0) targets[1] = &high;
-    const bool hasFixedLanes =
-        first.form == Form::Fetch || first.opcode == Opcode::LdsLoad || first.highDestination != 0;
+    const bool givesOneWord = first.opcode == Opcode::LdsLoad || (first.isAtomic() && first.destination.isTemp());
+    const bool hasFixedLanes = first.form == Form::Fetch || givesOneWord || first.highDestination != 0;
     if (hasFixedLanes) return appendWithFixedLanes(instruction, targets);
     instruction.destination = {registerOf(first.destination), il::maskOf(mask)};
     append(instruction);

@@ -35,7 +35,7 @@ private:
   /// Folding a modifier or a test into its user leaves these behind.
   void removeUnused() {
     for (auto operation = code_.rbegin(); operation != code_.rend(); ++operation) {
-      bool isUsed = !operation->destination.isTemp();
+      bool isUsed = !operation->destination.isTemp() || operation->isAtomic();
       operation->forEachWrite([&](Word word) { isUsed |= isVariable(word) || uses_[word] != 0; });
       if (isUsed) {
         operation->forEachRead([&](Word word) { ++uses_[word]; });

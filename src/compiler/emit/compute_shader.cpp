@@ -1,4 +1,5 @@
-// A compute shader: thread t is element t of the domain, x fastest. Its groups share memory, and it only scatters.
+// A compute shader: thread t is element t of the domain, x fastest, unless its groups are boxes. They share memory, and
+// it only scatters.
 #include <algorithm>
 
 #include "compiler/emit/stage.h"
@@ -15,7 +16,7 @@ public:
       : invocation_(invocation), shader_(invocation.shader()), slots_(invocation.slots()), b_(invocation.builder()) {}
 
   void build() {
-    const Value isInside = locateThread();
+    const Value isInside = shader_.signature.hasBoxGroups() ? locateThreadInBox() : locateThread();
     const bool worksAsGroup = shader_.kernel.groupUse != nullptr || !shader_.kernel.shared.variables.empty();
     if (worksAsGroup) {
       runWholeGroup(isInside);
@@ -28,8 +29,9 @@ private:
   /// Says whether the thread is in the domain, and not one of those that fill the last group.
   Value locateThread() {
     const std::uint32_t declaredRank = shader_.parameter(shader_.signature.leadingOutput).rank();
-    // A scatter of rank 1 may have a domain of rank 2.
-    const unsigned rank = std::clamp(declaredRank, 2U, invocation_.addressing().highestRank());
+    // A scatter of rank 1 may have a domain of rank 2, and an input declares no rank.
+    const unsigned highestRank = invocation_.addressing().highestRank();
+    const unsigned rank = declaredRank == 0 ? highestRank : std::clamp(declaredRank, 2U, highestRank);
     const Values size = slots_.domainSize(rank);
 
     // The outermost dimension in use does not wrap, so that a kernel's own test of `instance()` stops surplus threads.
@@ -47,6 +49,17 @@ private:
     const Value isInside = b_.op(Op::ULt, thread, threads);
     invocation_.start(position);
     return isInside;
+  }
+
+  Value locateThreadInBox() {
+    const auto [width, height, depth] = shader_.signature.groupShape;
+    const Values box{b_.i32(width), b_.i32(height), b_.i32(depth), b_.i32(1)}, size = slots_.domainSize(4);
+    const Values boxes = b_.map(Op::IAdd, b_.map(Op::UDiv, b_.map(Op::ISub, size, {b_.i32(1)}), box), {b_.i32(1)});
+    const Values corner = b_.map(Op::IMul, decode(b_, b_.op(Op::Group), boxes), box);
+    const Values inBox = decode(b_, b_.op(Op::ThreadInGroup), box);
+    const Values relative = b_.map(Op::IAdd, corner, {inBox[0], inBox[1], inBox[2], b_.i32(0)});
+    invocation_.start(b_.map(Op::IAdd, relative, slots_.domainOffset(4)));
+    return b_.reduce(Op::And, b_.map(Op::ULt, relative, size));
   }
 
   Values read(ParameterId input) {

@@ -63,22 +63,32 @@ ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diag
   return function;
 }
 
-void cutPartlyStoredUavs(const sema::Function& kernel, signature::KernelSignature& signature,
-                         lower::MathLibrary& library, Diagnostics& diagnostics) {
-  std::vector<signature::Pass>& passes = signature.direct.passes;
+void surveyUavs(const sema::Function& kernel, signature::KernelSignature& signature, signature::Technique& technique,
+                lower::MathLibrary& library, Diagnostics& diagnostics) {
   const auto widthOf = [&](const signature::Uav& uav) {
     return signature[uav.field].element.leaves[uav.field.leaf].type.width;
   };
-  if (std::ranges::none_of(passes.back().uavs, [&](const signature::Uav& uav) { return widthOf(uav) > 1; })) return;
+  const bool accumulates = technique.isTiled() && !kernel.atomics.empty();
+  const bool hasVectors =
+      std::ranges::any_of(technique.passes.back().uavs, [&](const signature::Uav& uav) { return widthOf(uav) > 1; });
+  if (!accumulates && (technique.isTiled() || !hasVectors)) return;
 
-  const Shader shader{kernel, signature, signature.direct, passes.size() - 1};
+  const Shader shader{kernel, signature, technique, technique.passes.size() - 1};
   ir::Function trial;
   Invocation invocation(shader, trial, library, diagnostics);
   stageOf(shader).build(invocation);
-  for (signature::Pass& pass : passes) {
-    for (signature::Uav& uav : pass.uavs)
-      if (invocation.isPartlyStored(uav.field)) uav.parts = widthOf(uav);
+  bool hasTable = false;
+  for (signature::Pass& pass : technique.passes) {
+    for (signature::Uav& uav : pass.uavs) {
+      const Invocation::FieldUse& use = invocation.useOf(uav.field);
+      if (use.isPartlyStored) uav.parts = widthOf(uav);
+      if (!accumulates || use.hasOtherUse || use.droppedAtomics.size() != 1) continue;
+      const AtomicKind kind = *use.droppedAtomics.begin();
+      if (kind != AtomicKind::Exchange && kind != AtomicKind::CompareExchange) uav.accumulation = kind;
+      hasTable |= uav.accumulation.has_value();
+    }
   }
+  if (accumulates && !hasTable) technique.passes.clear();
 }
 
 il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,

@@ -32,9 +32,10 @@ struct Shader {
 /// The whole shader: finding the thread's position, reading the inputs, the kernel, and storing the results.
 ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diagnostics& diagnostics);
 
-/// Gives a part for each component to those UAVs of the direct technique whose elements `kernel` stores only some of.
-void cutPartlyStoredUavs(const sema::Function& kernel, signature::KernelSignature& signature,
-                         lower::MathLibrary& library, Diagnostics& diagnostics);
+/// Finds the `parts` and the `accumulation` of a direct technique's UAVs, by a trial. One that is tiled in order to
+/// accumulate loses its passes if it cannot.
+void surveyUavs(const sema::Function& kernel, signature::KernelSignature& signature, signature::Technique& technique,
+                lower::MathLibrary& library, Diagnostics& diagnostics);
 
 /// Without `optimizes`, every value and variable gets a place of its own, and no modifier is folded.
 il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/emit/log.h"
+#include "compiler/emit/tables.h"
 #include "core/support/assert.h"
 
 namespace brcc::emit {
@@ -45,6 +47,7 @@ void Invocation::start(Values position) {
   position_ = std::move(position);
   position_.resize(4, b_.i32(0));
   for (const ParameterId constant : parametersOf(Role::Constant)) {
+    arguments_[constant].clear();
     unsigned index = 0;
     for (const signature::Leaf& leaf : shader_.parameter(constant).element.leaves)
       arguments_[constant].append(slots_.constant(Usage::Value, constant, leaf.type.words(), index++));
@@ -106,6 +109,7 @@ Values Invocation::load(const lower::StreamAccess& access) {
   };
   const ParameterId array = idOf(*access.parameter);
   if (const signature::Uav* uav = uavOf(access)) {
+    uses_[{array, access.leaf}].hasOtherUse = true;
     const Value index = indexOf(access);
     return b_.lanes(access.words.size(), [&](unsigned i) {
       const UavWord word = wordIn(*uav, index, access.words[i]);
@@ -195,10 +199,35 @@ std::optional<Value> Invocation::globalIndex(const lower::StreamAccess& access) 
   return scatters.size() == 1 ? index : interleaved(b_, index, scatters.size(), field - scatters.begin());
 }
 
-void Invocation::store(const lower::StreamAccess& access, const Values& words) {
+Invocation::FieldUse& Invocation::noteWrite(const lower::StreamAccess& access) {
   const ParameterId scatter = idOf(*access.parameter);
-  if (words.size() != shader_.parameter(scatter).element.leaves[access.leaf].type.words())
-    partlyStored_.emplace(scatter, access.leaf);
+  FieldUse& use = uses_[{scatter, access.leaf}];
+  use.isPartlyStored |= access.words.size() != shader_.parameter(scatter).element.leaves[access.leaf].type.words();
+  return use;
+}
+
+Value Invocation::atomic(const lower::StreamAccess& access, const lower::Atomic& atomic) {
+  FieldUse& use = noteWrite(access);
+  use.hasOtherUse |= !atomic.isDropped;
+  use.droppedAtomics.insert(atomic.kind);
+  const signature::Uav* uav = uavOf(access);
+  BRCC_ASSERT(uav != nullptr && "a kernel with atomics has all its scatters in UAVs");
+  const UavWord word = wordIn(*uav, indexOf(access), access.words[0]);
+  if (!uav->accumulation)
+    return b_.access(Op::AtomicBuffer, word.uav, static_cast<unsigned>(atomic.kind), word.index, atomic.operand,
+                     atomic.expected);
+  Tables(shader_, slots_, b_).accumulate(word.uav, word.index, atomic.operand);
+  return b_.i32(0);
+}
+
+void Invocation::print(std::uint32_t message, const Values& words) {
+  Log(shader_, slots_, b_, position_).append(message, words);
+}
+
+void Invocation::failAssertion(std::uint32_t message) { Log(shader_, slots_, b_, position_).noteFailure(message); }
+
+void Invocation::store(const lower::StreamAccess& access, const Values& words) {
+  noteWrite(access).hasOtherUse = true;
   const signature::Uav* uav = uavOf(access);
   const std::optional<Value> index = uav != nullptr ? indexOf(access) : globalIndex(access);
   if (!index) return;

@@ -1,6 +1,7 @@
 // One thread's run of the kernel: its position and arguments, and its way to gathers and scatters.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "compiler/emit/addressing.h"
@@ -24,7 +25,7 @@ public:
   /// The words of a parameter that is no array: what the kernel starts with, and afterwards what an output holds.
   Values& argument(ParameterId parameter) { return arguments_[parameter]; }
 
-  /// From here on, stores to scatters happen only where the condition holds.
+  /// From here on, the thread has effects beyond its group only where the condition holds. `noValue` lifts that.
   void guardStores(ir::Value condition) { guard_ = condition; }
   void runKernel();
   /// Stores the thread's own element of an output stream that is in a UAV.
@@ -33,10 +34,13 @@ public:
   Values loadElement(ParameterId stream, ir::Value index);
   void storeElement(ParameterId stream, ir::Value index, const Values& words);
   Values loadFromUav(std::uint32_t uav, ir::Value index, unsigned words);
-  /// Whether the kernel has stored to only some components of that field of an element.
-  bool isPartlyStored(const signature::Field& field) const {
-    return partlyStored_.contains({field.parameter, field.leaf});
-  }
+  /// What the kernel has done so far to a field of a scatter.
+  struct FieldUse {
+    bool isPartlyStored = false;  ///< To only some components of an element.
+    bool hasOtherUse = false;     ///< Than atomics whose results are dropped.
+    std::set<AtomicKind> droppedAtomics;
+  };
+  const FieldUse& useOf(const signature::Field& field) { return uses_[{field.parameter, field.leaf}]; }
 
 private:
   struct UavWord {
@@ -48,9 +52,14 @@ private:
   Values positionIn(const sema::Variable& stream) override;
   Values load(const lower::StreamAccess& access) override;
   void store(const lower::StreamAccess& access, const Values& words) override;
+  ir::Value atomic(const lower::StreamAccess& access, const lower::Atomic& atomic) override;
+  ir::Value isInDomain() override { return guard_ != ir::noValue ? guard_ : b_.boolean(true); }
+  void print(std::uint32_t message, const Values& words) override;
+  void failAssertion(std::uint32_t message) override;
   std::optional<unsigned> constantBufferOf(const sema::Variable& array) override;
 
   ParameterId idOf(const sema::Variable& parameter) const;
+  FieldUse& noteWrite(const lower::StreamAccess& access);
   ir::Value indexOf(const lower::StreamAccess& access);
   /// Nothing if the scatter belongs to another pass.
   std::optional<ir::Value> globalIndex(const lower::StreamAccess& access);
@@ -69,7 +78,7 @@ private:
   std::vector<Values> arguments_;
   Values position_;
   ir::Value guard_ = ir::noValue;
-  std::set<std::pair<ParameterId, std::uint32_t>> partlyStored_;
+  std::map<std::pair<ParameterId, std::uint32_t>, FieldUse> uses_;
 };
 
 }  // namespace brcc::emit

@@ -34,10 +34,12 @@ struct Operand {
 /// How an opcode lays its operands over the lanes of a register.
 enum class Form : std::uint8_t {
   Lanewise,
-  Scalar,   ///< Reads replicated sources, and cannot be joined.
-  Fetch,    ///< Two sources make one address, and `lane` is the word that it takes.
-  Store,    ///< An index, and then the words of one element.
-  Doubles,  ///< The sources come in pairs, and so does the result unless it is a float.
+  Scalar,         ///< Reads replicated sources, and cannot be joined.
+  Fetch,          ///< Two sources make one address, and `lane` is the word that it takes.
+  Store,          ///< An index, and then the words of one element.
+  Doubles,        ///< The sources come in pairs, and so does the result unless it is a float.
+  Atomic,         ///< Like Scalar, but it stays even if its result is unused.
+  FloatAddition,  ///< An atomic that becomes a loop; see il/float_atomic.h.
   Control,
 };
 
@@ -45,6 +47,7 @@ struct Operation {
   il::Opcode opcode = il::Opcode::Mov;
   Form form = Form::Lanewise;
   std::uint8_t lane = 0;
+  std::uint8_t variant = 0;
   std::uint8_t sourceCount = 0;
   bool isGatherIndex = false;
   std::uint32_t number = 0;
@@ -54,6 +57,7 @@ struct Operation {
   Word highDestination = 0;
   std::array<Operand, 6> sources;
 
+  bool isAtomic() const { return form == Form::Atomic || form == Form::FloatAddition; }
   bool isCopy() const { return opcode == il::Opcode::Mov && sources[0].isPlainTemp(); }
 
   /// Call `visit` with a reference to each word.

@@ -21,6 +21,11 @@ constexpr int packLookahead = 8;
 /// A larger constant in `g[index + constant]` is more likely a negative one, which IL cannot write there.
 constexpr std::uint64_t largestOffset = 1 << 16;
 
+/// By `AtomicKind`.
+constexpr std::array atomicsOfIl{il::Atomic::Add,  il::Atomic::And,  il::Atomic::Or,
+                                 il::Atomic::Xor,  il::Atomic::Min,  il::Atomic::Max,
+                                 il::Atomic::UMin, il::Atomic::UMax, il::Atomic::Exchange};
+
 class Selector {
 public:
   Selector(const ir::Function& function, bool optimizes)
@@ -28,6 +33,7 @@ public:
         optimizes_(optimizes),
         words_(function.insts.size()),
         isDone_(function.insts.size()),
+        isUsed_(function.insts.size()),
         nextInPack_(function.insts.size()),
         packHeads_(function.packCount + 1) {}
 
@@ -36,7 +42,9 @@ public:
     std::size_t count = 0;
     function_.walk(ir::Function::entry, [&](Value value) {
       ++count;
-      readsGlobal_ |= function_[value].op == Op::LoadGlobal || function_[value].op == Op::LoadBuffer;
+      readsGlobal_ |= function_[value].op == Op::LoadGlobal || function_[value].op == Op::LoadBuffer ||
+                      function_[value].op == Op::AtomicBuffer;
+      for (const Value operand : function_[value].operands()) isUsed_[operand] = true;
     });
     machine_.code.reserve(count);
     block(ir::Function::entry);
@@ -196,6 +204,7 @@ private:
       case Op::FMulZero: return onWords(inst, Mul);
       case Op::FDiv: return onReals(inst, Div, DDiv);
       case Op::FMad: return onReals(inst, MadIeee, DMad);
+      case Op::Fma: return onReals(inst, Fma, DMad);
       case Op::FMin: return onWords(inst, Min);
       case Op::FMax: return onWords(inst, Max);
       case Op::Floor: return onWords(inst, RoundNegInf);
@@ -224,6 +233,7 @@ private:
       case Op::AsInt:
       case Op::LowWord: return define(word(a));
       case Op::HighWord: return define(wordsOf(a)[1]);
+      case Op::Opaque: return define(word(a), wordsOf(a)[1]);
       case Op::MakeDouble: return define(word(a), word(b));
 
       case Op::PixelCentre: return define({.file = File::Position, .lane = inst.lane});
@@ -245,6 +255,8 @@ private:
       case Op::StoreSlice: return storeSlice(inst);
       case Op::LoadShared: return onWords(inst, LdsLoad, Form::Scalar);
       case Op::StoreShared: add(LdsStore, Form::Scalar, {}, {word(a), word(b)}); return;
+      case Op::AtomicBuffer:
+      case Op::AtomicShared: return atomic(inst);
       case Op::Barrier: return barrier();
       case Op::Get: return get(number);
       case Op::Set: return set(number, wordsOf(a));
@@ -262,8 +274,6 @@ private:
       case Op::Fetch:
       case Op::Load:
       case Op::Store:
-      case Op::AtomicBuffer:
-      case Op::AtomicShared:
       case Op::Atomic:
       case Op::Fence:
       case Op::CountOnes:
@@ -368,6 +378,28 @@ private:
     add(Opcode::LdsWriteVec, Form::Lanewise, memory, {word(inst.args[0])}).number = inst.imm;
   }
 
+  void atomic(const Inst& inst) {
+    using enum Opcode;
+    const auto kind = static_cast<AtomicKind>(inst.lane);
+    const bool isShared = inst.op == Op::AtomicShared;
+    const bool exchanges = kind == AtomicKind::CompareExchange || kind == AtomicKind::FAdd;
+    const bool reads = isUsed_[current_] || kind == AtomicKind::Exchange || kind == AtomicKind::CompareExchange;
+    const Opcode opcode = exchanges ? (isShared ? LdsReadCmp : UavReadCmp)
+                          : reads   ? (isShared ? LdsReadAtomic : UavReadAtomic)
+                                    : (isShared ? LdsAtomic : UavAtomic);
+    const Operand address = isShared ? compute(IShl, {word(inst.args[0]), Operand::literal(2)}) : word(inst.args[0]);
+    const Form form = kind == AtomicKind::FAdd ? Form::FloatAddition : Form::Atomic;
+    Operation& operation = add(opcode, form, reads ? newWord() : Operand{}, {address, word(inst.args[1])});
+    operation.number = inst.imm;
+    if (!exchanges) operation.variant = static_cast<std::uint8_t>(atomicsOfIl[inst.lane]);
+    if (kind == AtomicKind::CompareExchange) {
+      operation.sources[operation.sourceCount++] = word(inst.args[2]);
+      // Shared memory has what it expects first.
+      if (isShared) std::swap(operation.sources[1], operation.sources[2]);
+    }
+    define(operation.destination);
+  }
+
   void barrier() {
     const std::uint32_t memories = il::FenceLds | (readsGlobal_ ? il::FenceMemory : 0);
     add(Opcode::Fence, Form::Scalar, {}, {}).number = il::FenceThreads | memories;
@@ -417,7 +449,7 @@ private:
   bool optimizes_;
   Machine machine_;
   std::vector<Pair> words_;
-  std::vector<bool> isDone_;
+  std::vector<bool> isDone_, isUsed_;
   std::vector<Value> nextInPack_, packHeads_;
   Value current_ = ir::noValue;
   std::uint32_t pack_ = 0, origin_ = 0;

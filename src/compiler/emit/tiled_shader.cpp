@@ -1,5 +1,7 @@
 // A compute shader whose groups each work through a tile: a long run of elements, which are numbered x fastest.
+#include "compiler/abi/tiles.h"
 #include "compiler/emit/stage.h"
+#include "compiler/emit/tables.h"
 #include "compiler/emit/tile_scan.h"
 
 namespace brcc::emit {
@@ -26,9 +28,122 @@ public:
     isExclusive_ = b_.op(Op::INe, tiles[2], b_.i32(0));
   }
 
-  void build() { scanReduction(); }
+  void build() {
+    if (shader_.signature.isReduction) return scanReduction();
+    if (shader_.kernel.vouts.empty()) return accumulate();
+    if (shader_.pass().countsPushes) return countPushes();
+    shader_.technique.tileThreads == 1 ? pushSerially() : pushAsGroup();
+  }
 
 private:
+  /// For each parameter, the words of a stream's element that a thread starts with.
+  using Elements = std::vector<Values>;
+
+  Elements load(Value index) {
+    Elements elements(shader_.signature.parameters.size());
+    for (const Role role : {Role::Input, Role::InputOutput}) {
+      for (const ParameterId stream : invocation_.parametersOf(role))
+        elements[stream] = invocation_.loadElement(stream, index);
+    }
+    return elements;
+  }
+
+  /// Does what the thread of that number would, but for storing its outputs.
+  void runThread(Value index, const Elements& elements) {
+    for (ParameterId id = 0; id < elements.size(); ++id) invocation_.argument(id) = elements[id];
+    const Values relative = decode(b_, index, invocation_.slots().domainSize(4));
+    invocation_.start(b_.map(Op::IAdd, relative, invocation_.slots().domainOffset(4)));
+    invocation_.runKernel();
+  }
+
+  /// Calls `visit(index, elements)` for this thread's share of the tile.
+  void forEachElement(auto visit) {
+    const std::uint32_t threads = shader_.technique.tileThreads, batchLength = threads * abi::tiles::batch;
+    b_.count(begin_, end_, batchLength, [&](Value start) {
+      const Value first = b_.op(Op::IAdd, start, b_.op(Op::ThreadInGroup));
+      std::vector<Elements> batch;
+      for (std::uint32_t step = 0; step < batchLength; step += threads)
+        batch.push_back(load(b_.op(Op::IAdd, first, b_.i32(step))));
+      b_.count(b_.i32(0), b_.i32(batchLength), threads, [&](Value step) {
+        Elements elements = batch[0];
+        for (std::uint32_t i = 1; i < batch.size(); ++i) {
+          const Value isThis = b_.op(Op::IEq, step, b_.i32(i * threads));
+          for (ParameterId id = 0; id < elements.size(); ++id)
+            if (!elements[id].empty()) elements[id] = b_.map(Op::Select, {isThis}, batch[i][id], elements[id]);
+        }
+        const Value index = b_.op(Op::IAdd, first, step);
+        b_.beginIf(b_.op(Op::ULt, index, end_));
+        visit(index, elements);
+        b_.endIf();
+      });
+    });
+  }
+
+  void accumulate() {
+    Tables tables(shader_, invocation_.slots(), b_);
+    tables.clear();
+    forEachElement([&](Value index, const Elements& elements) {
+      runThread(index, elements);
+      for (const Role role : {Role::Output, Role::InputOutput}) {
+        for (const ParameterId output : invocation_.parametersOf(role))
+          invocation_.storeElement(output, index, invocation_.argument(output));
+      }
+    });
+    tables.flush();
+  }
+
+  /// Gives the place after the thread's last push. That place is the kernel's leading output.
+  Value pushFrom(Value place, Value index, Elements elements) {
+    elements[leading_] = {place};
+    runThread(index, elements);
+    return invocation_.argument(leading_)[0];
+  }
+
+  /// Sums stop at one more than a stream can hold, so that too many is never taken for few.
+  void addCount(ir::Variable total, Value count) {
+    const Value sum = b_.get(total);
+    b_.set(total, b_.op(Op::IAdd, sum, b_.op(Op::UMin, count, b_.op(Op::ISub, b_.i32(largestIndex + 1), sum))));
+  }
+
+  void countPushes() {
+    const ir::Variable total = b_.declare({b_.i32(0)})[0];
+    forEachElement(
+        [&](Value index, const Elements& elements) { addCount(total, pushFrom(b_.i32(0), index, elements)); });
+    const Value me = b_.op(Op::ThreadInGroup);
+    const Value address = b_.op(Op::Shl, me, b_.i32(2));
+    b_.op(Op::StoreShared, address, b_.get(total));
+    b_.op(Op::Barrier);
+    b_.beginIf(b_.op(Op::IEq, me, b_.i32(0)));
+    b_.count(b_.i32(4), b_.i32(4 * shader_.technique.tileThreads), 4,
+             [&](Value other) { addCount(total, b_.op(Op::LoadShared, other)); });
+    b_.access(Op::StoreBuffer, shader_.pass().uavs.size(), 0, tile_, b_.boolean(true), b_.get(total));
+    b_.endIf();
+  }
+
+  void pushSerially() {
+    const ir::Variable place = b_.declare(carry())[0];
+    b_.count(begin_, end_, 1, [&](Value index) {
+      const Elements elements = load(index);
+      b_.set(place, pushFrom(b_.get(place), index, elements));
+    });
+  }
+
+  void pushAsGroup() {
+    const auto runAt = [&](Value index, Value place, Value stores) {
+      const Elements elements = load(index);
+      invocation_.guardStores(stores);
+      return b_.onlyIf(b_.op(Op::ULt, index, end_), [&] { return pushFrom(place, index, elements); });
+    };
+    run({.begin = begin_,
+         .end = end_,
+         .carry = carry(),
+         .hasCarry = b_.boolean(true),
+         .isExclusive = b_.boolean(true),
+         .load = [&](Value index) { return Values{runAt(index, b_.i32(0), b_.boolean(false))}; },
+         .store = [&](Value index, const Values& place) { runAt(index, place[0], ir::noValue); },
+         .fold = [&](const Values& total, const Values& count) { return b_.map(Op::IAdd, total, count); }});
+  }
+
   void scanReduction() {
     const ParameterId input = invocation_.parametersOf(Role::Input).at(0);
     invocation_.start({});
@@ -77,9 +192,12 @@ public:
     program.stage = il::Stage::Compute;
     program.threadsPerGroup = shader.technique.tileThreads;
     if (program.threadsPerGroup == 1) return;
+    const bool scans = shader.signature.isReduction || (!shader.kernel.vouts.empty() && !shader.pass().countsPushes);
     const std::uint32_t elementWords = shader.kernel.parameters[shader.signature.leadingOutput]->type.wordCount();
-    program.sharedArrays.push_back(
-        {0, 4 * sharedWordsOfScan(program.threadsPerGroup, itemsPerThread(shader), elementWords)});
+    const std::uint32_t words = scans ? sharedWordsOfScan(program.threadsPerGroup, itemsPerThread(shader), elementWords)
+                                : shader.pass().countsPushes ? program.threadsPerGroup
+                                                             : abi::tiles::tableWords;
+    program.sharedArrays.push_back({0, 4 * words});
   }
 };
 

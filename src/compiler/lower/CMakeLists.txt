@@ -1,6 +1,10 @@
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS math.br)
-file(READ math.br math_source)
-file(CONFIGURE OUTPUT math.br.inc CONTENT "R\"brook(@math_source@)brook\"\n" @ONLY)
+set(routines math.br special_functions.br)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${routines})
+foreach(file ${routines})
+  file(READ ${file} text)
+  string(APPEND math_source "R\"brook(${text})brook\"\n")
+endforeach()
+file(CONFIGURE OUTPUT math.br.inc CONTENT "@math_source@" @ONLY)
 
 brook_library(lower USES brook_sema brook_opt)
 target_include_directories(brook_lower PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,5 +1,6 @@
 #include "compiler/lower/arithmetic.h"
 
+#include "compiler/lower/long_integers.h"
 #include "compiler/lower/lower.h"
 #include "core/support/assert.h"
 
@@ -55,17 +56,24 @@ Values divideSigned(VectorBuilder& b, Op op, const Values& dividend, const Value
 }  // namespace
 
 ir::Type typeOf(Scalar scalar) {
-  if (isReal(scalar)) return scalar == Scalar::Float ? ir::Type::F32 : ir::Type::F64;
-  BRCC_ASSERT(bitsOf(scalar) <= 32);
-  return scalar == Scalar::Bool ? ir::Type::Bool : ir::Type::I32;
+  if (bitsOf(scalar) == 64) return ir::Type::F64;
+  return scalar == Scalar::Float ? ir::Type::F32 : scalar == Scalar::Bool ? ir::Type::Bool : ir::Type::I32;
+}
+
+ir::Value constantOf(VectorBuilder& b, Scalar scalar, sema::Number value) {
+  if (isReal(scalar))
+    return scalar == Scalar::Float ? b.f32(static_cast<float>(value)) : b.f64(static_cast<double>(value));
+  const std::uint64_t bits = sema::bitsOfInteger(value);
+  return b.function().constant(typeOf(scalar), isLong(scalar) ? bits : static_cast<std::uint32_t>(bits));
 }
 
 Values convert(VectorBuilder& b, const Values& values, Scalar from, Scalar to) {
   if (from == to) return values;
-  if (to == Scalar::Bool) return b.map(isReal(from) ? Op::FNe : Op::INe, values, {b.number(values[0], 0)});
+  if (isLong(from) || isLong(to)) return convertLongs(b, values, from, to);
+  if (to == Scalar::Bool) return b.map(isReal(from) ? Op::FNe : Op::INe, values, {constantOf(b, from, 0)});
   if (from == Scalar::Bool) {
-    const ir::Value zero = b.function().constant(typeOf(to), 0);
-    return b.map(Op::Select, values, {b.number(zero, 1)}, {zero});
+    const ir::Value zero = constantOf(b, to, 0);
+    return b.map(Op::Select, values, {constantOf(b, to, 1)}, {zero});
   }
   if (isReal(to)) {
     if (isReal(from)) return b.map(to == Scalar::Double ? Op::Widen : Op::Narrow, values);
@@ -79,6 +87,7 @@ Values convert(VectorBuilder& b, const Values& values, Scalar from, Scalar to) {
 }
 
 Values apply(VectorBuilder& b, Operator op, Scalar scalar, const Values& x, const Values& y) {
+  if (isLong(scalar) && op != Operator::Comma) return applyToLongs(b, op, isSigned(scalar), x, y);
   const auto pick = [&](Op real, Op signedOp, Op unsignedOp) {
     return isReal(scalar) ? real : isSigned(scalar) ? signedOp : unsignedOp;
   };
@@ -110,6 +119,25 @@ Values apply(VectorBuilder& b, Operator op, Scalar scalar, const Values& x, cons
   return y;
 }
 
+Values countOnes(VectorBuilder& b, const Values& words) {
+  const auto field = [&](const Values& x, unsigned shift, std::uint32_t mask) {
+    return b.map(Op::And, shift == 0 ? x : b.map(Op::UShr, x, {b.i32(shift)}), {b.i32(mask)});
+  };
+  const Values pairs = b.map(Op::ISub, words, field(words, 1, 0x55555555));
+  const Values lowPairs = field(pairs, 0, 0x33333333);
+  const Values nibbles = b.map(Op::IAdd, lowPairs, field(pairs, 2, 0x33333333));
+  const Values bytes = field(b.map(Op::IAdd, nibbles, b.map(Op::UShr, nibbles, {b.i32(4)})), 0, 0x0F0F0F0F);
+  return b.map(Op::UShr, b.map(Op::IMul, bytes, {b.i32(0x01010101)}), {b.i32(24)});
+}
+
+/// By the exponent of a float. With the bit below the highest cleared, rounding cannot raise that.
+Values leadingZeros(VectorBuilder& b, const Values& words) {
+  constexpr std::uint32_t exponentOfTopBit = 127 + 31;
+  const Values sparse = b.map(Op::And, words, b.map(Op::Not, b.map(Op::UShr, words, {b.i32(1)})));
+  const Values exponent = b.map(Op::UShr, b.map(Op::AsInt, b.map(Op::UToF, sparse)), {b.i32(23)});
+  return b.map(Op::UMin, b.map(Op::ISub, {b.i32(exponentOfTopBit)}, exponent), {b.i32(32)});
+}
+
 Values toWords(VectorBuilder& b, const Values& values) {
   switch (b.typeOf(values[0])) {
     case ir::Type::Bool: return convert(b, values, Scalar::Bool, Scalar::Int);
@@ -137,6 +165,13 @@ Values fromWords(VectorBuilder& b, const Values& words, Scalar scalar) {
 }
 
 Index asIndex(VectorBuilder& b, ir::Value value, Scalar type) {
+  if (isLong(type)) {
+    const ir::Value low = b.op(Op::LowWord, value), high = b.op(Op::HighWord, value);
+    const ir::Value isNegative = isSigned(type) ? b.op(Op::SLt, high, b.i32(0)) : b.boolean(false);
+    const ir::Value beyond = b.op(Op::Select, isNegative, b.i32(-1), b.i32(~signBit));
+    const ir::Value limited = b.op(Op::UMin, low, b.i32(~signBit));
+    return {b.op(Op::Select, b.op(Op::IEq, high, b.i32(0)), limited, beyond), Scalar::Int};
+  }
   if (type != Scalar::Double) return {value, type};
   const ir::Value truncated = doubleToInteger(b, {value})[0];
   const ir::Value limited = b.op(Op::Select, b.op(Op::FLt, value, b.f64(signBit)), truncated, b.i32(~signBit));

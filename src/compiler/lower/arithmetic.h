@@ -1,6 +1,6 @@
 // Conversions and operators, on the components of scalars and vectors.
 //
-// A narrow integer is an i32 that holds its value.
+// A narrow integer is an i32 that holds its value, and one of 64 bits an f64 that holds its bits.
 #pragma once
 
 #include "compiler/lower/vector_builder.h"
@@ -9,11 +9,16 @@
 namespace brcc::lower {
 
 ir::Type typeOf(sema::Scalar scalar);
+ir::Value constantOf(VectorBuilder& builder, sema::Scalar scalar, sema::Number value);
 
 Values convert(VectorBuilder& builder, const Values& values, sema::Scalar from, sema::Scalar to);
 
 /// `scalar` is the operands' type. A unary operator has no `b`.
 Values apply(VectorBuilder& builder, sema::Operator op, sema::Scalar scalar, const Values& a, const Values& b = {});
+
+/// Of 32-bit words. Radeons before Evergreen have no instruction for these.
+Values countOnes(VectorBuilder& builder, const Values& words);
+Values leadingZeros(VectorBuilder& builder, const Values& words);
 
 /// As memory holds them.
 Values toWords(VectorBuilder& builder, const Values& values);

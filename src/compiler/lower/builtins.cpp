@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "compiler/lower/arithmetic.h"
+#include "compiler/lower/long_integers.h"
 #include "core/support/assert.h"
 
 namespace brcc::lower {
@@ -38,7 +39,15 @@ public:
       case Builtin::Saturate: return min(max(x, splat(0)), splat(1));
       case Builtin::Sign: return sign(x);
       case Builtin::Dot: return dot(x, y);
-      case Builtin::MulHi: return b_.map(isSigned(scalar_) ? Op::SMulHigh : Op::UMulHigh, x, y);
+      case Builtin::MulHi: return highProduct(x, y);
+      case Builtin::Mad: return compute(Operator::Add, multiply(x, y), z);
+      case Builtin::Fma: return b_.map(Op::Fma, x, y, z);
+      case Builtin::Popcount: return popcount(x);
+      case Builtin::Clz: return clz(x);
+      case Builtin::Ctz: return ctz(x);
+      case Builtin::Rotate: return rotate(x, y);
+      case Builtin::CopySign: return copySign(x, y);
+      case Builtin::SmoothStep: return smoothStep(x, y, z);
       case Builtin::Any: return {b_.reduce(Op::Or, convert(b_, x, scalar_, Scalar::Bool))};
       case Builtin::All: return {b_.reduce(Op::And, convert(b_, x, scalar_, Scalar::Bool))};
       case Builtin::Floor: return floor(x);
@@ -82,6 +91,12 @@ public:
       case Builtin::Sinh:
       case Builtin::Cosh:
       case Builtin::Tanh:
+      case Builtin::Erf:
+      case Builtin::Erfc:
+      case Builtin::Log1p:
+      case Builtin::Expm1:
+      case Builtin::Cbrt:
+      case Builtin::Hypot:
       case Builtin::Ldexp:
       case Builtin::Significand:
       case Builtin::Exponent:
@@ -89,16 +104,26 @@ public:
       case Builtin::Atan:
       case Builtin::Atan2: return routine();
 
-      case Builtin::InstanceInGroup: return {b_.op(Op::ThreadInGroup), b_.i32(0), b_.i32(0), b_.i32(0)};
       case Builtin::SyncGroup: b_.op(Op::Barrier); return {};
+      case Builtin::AtomicAdd:
+      case Builtin::AtomicSub:
+      case Builtin::AtomicMin:
+      case Builtin::AtomicMax:
+      case Builtin::AtomicAnd:
+      case Builtin::AtomicOr:
+      case Builtin::AtomicXor:
+      case Builtin::AtomicExch:
+      case Builtin::AtomicCAS:
+      case Builtin::InstanceInGroup:
       case Builtin::Instance: break;
     }
-    BRCC_UNREACHABLE("the environment gives the thread's position");
+    BRCC_UNREACHABLE("an intrinsic that only computes");
   }
 
 private:
   bool isDouble() const { return scalar_ == Scalar::Double; }
-  Values splat(double value) { return Values(arguments_[0].size(), b_.number(arguments_[0][0], value)); }
+  Values splat(double value) { return Values(arguments_[0].size(), constantOf(b_, scalar_, value)); }
+  Values compute(Operator op, const Values& x, const Values& y = {}) { return apply(b_, op, scalar_, x, y); }
   Values scaled(const Values& x, double factor) { return b_.map(Op::FMul, x, splat(factor)); }
 
   /// The intrinsic as math.br has it.
@@ -120,14 +145,17 @@ private:
 
   Values abs(const Values& x) {
     if (isReal(scalar_)) return b_.map(Op::FAbs, x);
+    if (scalar_ == Scalar::LongLong) return max(x, compute(Operator::Negate, x));
     return isSigned(scalar_) ? b_.map(Op::SMax, x, b_.map(Op::ISub, splat(0), x)) : x;
   }
   Values min(const Values& x, const Values& y) {
     if (isDouble()) return routine(Builtin::Min, std::array{x, y});
+    if (isLong(scalar_)) return b_.map(Op::Select, compute(Operator::Less, y, x), y, x);
     return b_.map(isReal(scalar_) ? Op::FMin : isSigned(scalar_) ? Op::SMin : Op::UMin, x, y);
   }
   Values max(const Values& x, const Values& y) {
     if (isDouble()) return routine(Builtin::Max, std::array{x, y});
+    if (isLong(scalar_)) return b_.map(Op::Select, compute(Operator::Less, x, y), y, x);
     return b_.map(isReal(scalar_) ? Op::FMax : isSigned(scalar_) ? Op::SMax : Op::UMax, x, y);
   }
   Values floor(const Values& x) { return isDouble() ? routine(Builtin::Floor, std::array{x}) : b_.map(Op::Floor, x); }
@@ -159,7 +187,56 @@ private:
   }
 
   Values dot(const Values& x, const Values& y) {
-    return {b_.reduce(isReal(scalar_) ? Op::FAdd : Op::IAdd, multiply(x, y))};
+    const Values products = multiply(x, y);
+    Values sum{products[0]};
+    for (std::size_t i = 1; i < products.size(); ++i) sum = compute(Operator::Add, sum, {products[i]});
+    return sum;
+  }
+
+  Values highProduct(const Values& x, const Values& y) {
+    if (isLong(scalar_)) return highProductOfLongs(b_, isSigned(scalar_), x, y);
+    return b_.map(isSigned(scalar_) ? Op::SMulHigh : Op::UMulHigh, x, y);
+  }
+
+  Values popcount(const Values& x) {
+    if (!isLong(scalar_)) return countOnes(b_, x);
+    const Values low = countOnes(b_, b_.map(Op::LowWord, x));
+    return b_.map(Op::IAdd, low, countOnes(b_, b_.map(Op::HighWord, x)));
+  }
+
+  Values clz(const Values& x) {
+    if (!isLong(scalar_)) return leadingZeros(b_, x);
+    const Values low = b_.map(Op::LowWord, x), high = b_.map(Op::HighWord, x);
+    const Values isSmall = b_.map(Op::IEq, high, {b_.i32(0)});
+    const Values inWord = leadingZeros(b_, b_.map(Op::Select, isSmall, low, high));
+    return b_.map(Op::IAdd, inWord, b_.map(Op::And, b_.map(Op::Mask, isSmall), {b_.i32(32)}));
+  }
+
+  Values ctz(const Values& x) {
+    const Values lowered = compute(Operator::Subtract, x, splat(1));
+    const Values trailing = compute(Operator::BitAnd, lowered, compute(Operator::Complement, x));
+    return b_.map(Op::ISub, {b_.i32(bitsOf(scalar_))}, clz(trailing));
+  }
+
+  /// A shift takes its count modulo the width.
+  Values rotate(const Values& x, const Values& count) {
+    const Values raised = compute(Operator::ShiftLeft, x, count);
+    const Scalar unsignedType = isLong(scalar_) ? Scalar::ULongLong : Scalar::UInt;
+    const Values lowered = apply(b_, Operator::ShiftRight, unsignedType, x, compute(Operator::Negate, count));
+    return compute(Operator::BitOr, raised, lowered);
+  }
+
+  Values copySign(const Values& magnitude, const Values& sign) {
+    const Values signs = b_.map(Op::And, b_.map(isDouble() ? Op::HighWord : Op::AsInt, sign), {b_.i32(0x80000000)});
+    const Values top = b_.map(Op::Or, b_.map(isDouble() ? Op::HighWord : Op::AsInt, abs(magnitude)), signs);
+    return isDouble() ? b_.map(Op::MakeDouble, b_.map(Op::LowWord, magnitude), top) : b_.map(Op::AsFloat, top);
+  }
+
+  Values smoothStep(const Values& low, const Values& high, const Values& x) {
+    const Values rise = b_.map(Op::FSub, x, low);
+    const Values t = min(max(b_.map(Op::FDiv, rise, b_.map(Op::FSub, high, low)), splat(0)), splat(1));
+    const Values square = b_.map(Op::FMul, t, t);
+    return b_.map(Op::FMul, square, b_.map(Op::FSub, splat(3), scaled(t, 2)));
   }
 
   Values sign(const Values& x) {

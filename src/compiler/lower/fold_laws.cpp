@@ -27,7 +27,7 @@ public:
   Values filled(const sema::Type& type, double number) {
     Values words;
     Places::forEachLeaf(type, true, 0, [&](const sema::Type& leaf, std::uint32_t) {
-      const ir::Value component = b_.number(function_.constant(typeOf(leaf.scalar), 0), number);
+      const ir::Value component = constantOf(b_, leaf.scalar, number);
       words.append(toWords(b_, Values(leaf.width, component)));
     });
     return words;
@@ -38,8 +38,8 @@ public:
     return b_.lanes(words, [&](unsigned) { return b_.access(Op::LoadConstant, 0, 0, b_.i32(unknowns_++)); });
   }
 
-  /// `constantOf(type)` gives the words of the kernel's other parameters.
-  Values fold(const Values& total, const Values& element, const auto& constantOf) {
+  /// `valueOf(parameter)` gives the words of the kernel's other parameters.
+  Values fold(const Values& total, const Values& element, const auto& valueOf) {
     std::vector<Values> arguments;
     std::size_t result = 0;
     for (const sema::Variable* parameter : reduction_.parameters) {
@@ -47,7 +47,7 @@ public:
       const Storage storage = parameter->storage;
       arguments.push_back(storage == Storage::Stream  ? element
                           : isCopiedBack(storage)     ? total
-                          : storage == Storage::Value ? constantOf(*parameter)
+                          : storage == Storage::Value ? valueOf(*parameter)
                                                       : Values());
     }
     lowerKernel(reduction_, arguments, b_, *this, library_, diagnostics_);
@@ -71,10 +71,11 @@ public:
   /// The component that starts at `word`, if it is known.
   std::optional<double> numberAt(const ir::Value* word, sema::Scalar scalar) const {
     const auto low = function_.bitsOf(word[0]);
-    const auto high = scalar == sema::Scalar::Double ? function_.bitsOf(word[1]) : 0;
+    const auto high = wordsOf(scalar) == 2 ? function_.bitsOf(word[1]) : 0;
     if (!low || !high) return std::nullopt;
     const auto bits = static_cast<std::uint32_t>(*low);
     if (scalar == sema::Scalar::Double) return std::bit_cast<double>(*high << 32 | bits);
+    if (isLong(scalar)) return static_cast<double>(static_cast<std::int64_t>(*high << 32 | bits));
     if (scalar == sema::Scalar::Float) return std::bit_cast<float>(bits);
     return isSigned(scalar) ? static_cast<double>(static_cast<std::int32_t>(bits)) : bits;
   }
@@ -102,6 +103,10 @@ private:
   Values positionIn(const sema::Variable& /*stream*/) override { return unknown(4); }
   Values load(const StreamAccess& access) override { return unknown(access.words.size()); }
   void store(const StreamAccess& /*access*/, const Values& /*words*/) override {}
+  ir::Value atomic(const StreamAccess& /*access*/, const Atomic& /*atomic*/) override { return unknown(1)[0]; }
+  ir::Value isInDomain() override { return b_.boolean(true); }
+  void print(std::uint32_t /*message*/, const Values& /*words*/) override {}
+  void failAssertion(std::uint32_t /*message*/) override {}
   std::optional<unsigned> constantBufferOf(const sema::Variable& /*array*/) override { return std::nullopt; }
 
   const sema::Function& reduction_;
@@ -126,11 +131,11 @@ bool differ(double a, double b, sema::Scalar scalar) {
 /// Says whether it warned.
 bool tryGroupings(const sema::Function& reduction, Trial& trial, std::array<int, 3> sample, Diagnostics& diagnostics) {
   constexpr int someConstant = 7;
-  const auto constantOf = [&](const sema::Variable& parameter) { return trial.filled(parameter.type, someConstant); };
+  const auto valueOf = [&](const sema::Variable& parameter) { return trial.filled(parameter.type, someConstant); };
   const Values x = trial.filled(trial.type(), sample[0]), y = trial.filled(trial.type(), sample[1]),
                z = trial.filled(trial.type(), sample[2]);
-  trial.keep(trial.fold(trial.fold(x, y, constantOf), z, constantOf));
-  trial.keep(trial.fold(x, trial.fold(y, z, constantOf), constantOf));
+  trial.keep(trial.fold(trial.fold(x, y, valueOf), z, valueOf));
+  trial.keep(trial.fold(x, trial.fold(y, z, valueOf), valueOf));
 
   const Values words = trial.outcome();
   bool hasWarned = false;
@@ -165,10 +170,10 @@ bool isCommutative(const sema::Function& reduction, MathLibrary& library, Diagno
   Trial trial(reduction, library, diagnostics);
   if (!givesWhatItTakes(reduction, trial.type())) return false;
   const std::size_t size = trial.type().wordCount();
-  const auto constantOf = [&](const sema::Variable& parameter) { return trial.unknown(parameter.type.wordCount()); };
+  const auto valueOf = [&](const sema::Variable& parameter) { return trial.unknown(parameter.type.wordCount()); };
   const Values x = trial.unknown(size), y = trial.unknown(size);
-  trial.keep(trial.fold(x, y, constantOf));
-  trial.keep(trial.fold(y, x, constantOf));
+  trial.keep(trial.fold(x, y, valueOf));
+  trial.keep(trial.fold(y, x, valueOf));
   const Values words = trial.outcome();
   return std::ranges::equal(std::span(words).first(size), std::span(words).last(size), [&](ir::Value a, ir::Value b) {
     return a == b || (trial.candidatesFor(a) && trial.candidatesFor(a) == trial.candidatesFor(b));

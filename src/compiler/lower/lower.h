@@ -24,6 +24,13 @@ struct StreamAccess {
   std::span<const unsigned> words;
 };
 
+/// On words.
+struct Atomic {
+  AtomicKind kind;
+  ir::Value operand, expected;
+  bool isDropped = false;  ///< The old word is not used.
+};
+
 /// How a shader reaches the arrays among its kernel's parameters. That depends on its form, so the emitter supplies it.
 class Environment {
 public:
@@ -33,6 +40,12 @@ public:
   virtual Values positionIn(const sema::Variable& stream) = 0;
   virtual Values load(const StreamAccess& access) = 0;
   virtual void store(const StreamAccess& access, const Values& words) = 0;
+  /// Gives the old word.
+  virtual ir::Value atomic(const StreamAccess& access, const Atomic& atomic) = 0;
+  /// False for the threads that only complete a group. Their atomics and messages are dropped.
+  virtual ir::Value isInDomain() = 0;
+  virtual void print(std::uint32_t message, const Values& words) = 0;
+  virtual void failAssertion(std::uint32_t message) = 0;
   /// Nothing if the shader has the array as a stream.
   virtual std::optional<unsigned> constantBufferOf(const sema::Variable& array) = 0;
 };
@@ -54,7 +67,7 @@ private:
 void lowerKernel(const sema::Function& kernel, std::span<Values> arguments, VectorBuilder& builder,
                  Environment& environment, MathLibrary& library, Diagnostics& diagnostics);
 
-/// One component of a subscript. A double becomes an int, which is -1 or the largest if the double is out of range.
+/// One component of a subscript. One of 64 bits becomes an int, which is -1 or the largest if it is out of range.
 Index asIndex(VectorBuilder& builder, ir::Value value, sema::Scalar type);
 
 /// The index as an int, where it matters little which side of 0 a small negative float lands.

@@ -11,9 +11,23 @@ using ir::Op;
 using sema::Expr;
 using sema::ExprKind;
 
+namespace {
+
+AtomicKind kindOf(sema::Builtin atomic, sema::Scalar scalar) {
+  using enum sema::Builtin;
+  if (atomic == AtomicAdd || atomic == AtomicSub) return isReal(scalar) ? AtomicKind::FAdd : AtomicKind::Add;
+  if (atomic == AtomicMin) return isSigned(scalar) ? AtomicKind::SMin : AtomicKind::UMin;
+  if (atomic == AtomicMax) return isSigned(scalar) ? AtomicKind::SMax : AtomicKind::UMax;
+  if (atomic == AtomicExch) return AtomicKind::Exchange;
+  if (atomic == AtomicCAS) return AtomicKind::CompareExchange;
+  return atomic == AtomicAnd ? AtomicKind::And : atomic == AtomicOr ? AtomicKind::Or : AtomicKind::Xor;
+}
+
+}  // namespace
+
 Values Lowerer::value(const Expr& expr) {
   const Visit visit(*this);
-  if (expr.constant) return {b_.number(b_.function().constant(typeOf(expr.type.scalar), 0), *expr.constant)};
+  if (expr.constant) return {constantOf(b_, expr.type.scalar, *expr.constant)};
   switch (expr.kind) {
     case ExprKind::Variable:
     case ExprKind::Member:
@@ -29,6 +43,9 @@ Values Lowerer::value(const Expr& expr) {
     case ExprKind::Current: return current_ = places_.load(*target_);
     case ExprKind::Call: return call(expr);
     case ExprKind::Builtin: return builtin(expr);
+    case ExprKind::Atomic: return atomic(expr);
+    case ExprKind::Print: print(expr); return {};
+    case ExprKind::Assert: assertion(expr); return {};
     case ExprKind::Constant:
     case ExprKind::Error: break;
   }
@@ -40,9 +57,14 @@ Place Lowerer::place(const Expr& expr) {
   if (expr.kind == ExprKind::Variable && !expr.constant) {
     const auto bound = bindings_.find(expr.variable);
     BRCC_ASSERT(bound != bindings_.end() && "a variable is declared before it is used");
-    return bound->second;
+    Place whole = bound->second;
+    whole.isVolatile |= expr.variable->isVolatile;
+    return whole;
   }
-  if (expr.kind != ExprKind::Member && expr.kind != ExprKind::Index && expr.kind != ExprKind::Swizzle) {
+  const bool isSwizzleOfScalar = expr.kind == ExprKind::Swizzle && expr.operands[0]->type.isScalar();
+  if (isSwizzleOfScalar && expr.type.isScalar()) return place(*expr.operands[0]);
+  if (isSwizzleOfScalar ||
+      (expr.kind != ExprKind::Member && expr.kind != ExprKind::Index && expr.kind != ExprKind::Swizzle)) {
     Place temporary = places_.allocate(expr.type);
     places_.store(temporary, value(expr));
     return temporary;
@@ -52,6 +74,8 @@ Place Lowerer::place(const Expr& expr) {
     places_.selectField(part, expr.index);
   } else if (expr.kind == ExprKind::Swizzle) {
     Places::selectLanes(part, std::span(expr.lanes).first(expr.type.width));
+  } else if (part.type.isNumeric()) {
+    places_.selectComponent(part, asIndex(b_, value(*expr.operands[1])[0], expr.operands[1]->type.scalar));
   } else {
     llvm::SmallVector<Index, 4> indices;
     for (const ir::Value index : value(*expr.operands[1]))
@@ -160,9 +184,48 @@ Values Lowerer::call(const Expr& expr) {
 
 Values Lowerer::builtin(const Expr& expr) {
   if (expr.builtin == sema::Builtin::Instance) return environment_.position();
+  if (expr.builtin == sema::Builtin::InstanceInGroup) return positionInGroup();
   llvm::SmallVector<Values, 3> arguments;
   for (const Expr* operand : expr.operands) arguments.push_back(value(*operand));
   return lowerBuiltin(b_, expr, arguments, std::bind_front(&Lowerer::callRoutine, this));
+}
+
+Values Lowerer::positionInGroup() {
+  Values position(4, b_.i32(0));
+  ir::Value rest = b_.op(Op::ThreadInGroup);
+  std::size_t axis = 0;
+  for (std::uint32_t left = kernel_.groupSize; left != kernel_.groupShape[axis]; left /= kernel_.groupShape[axis++]) {
+    position[axis] = b_.op(Op::URem, rest, b_.i32(kernel_.groupShape[axis]));
+    rest = b_.op(Op::UDiv, rest, b_.i32(kernel_.groupShape[axis]));
+  }
+  position[axis] = rest;
+  return position;
+}
+
+Values Lowerer::atomic(const Expr& expr) {
+  const sema::Scalar scalar = expr.type.scalar;
+  const Place target = place(*expr.operands[0]);
+  const ir::Value expected = expr.operands.size() > 2 ? value(*expr.operands[1])[0] : b_.i32(0);
+  Values operand = value(*expr.operands.back());
+  if (expr.builtin == sema::Builtin::AtomicSub) operand = apply(b_, sema::Operator::Negate, scalar, operand);
+  locate(expr.range);
+  const Atomic atomic{kindOf(expr.builtin, scalar), toWords(b_, operand)[0], expected, expr.isDropped};
+  return fromWords(b_, {places_.update(target, atomic)}, scalar);
+}
+
+void Lowerer::print(const Expr& expr) {
+  Values words;
+  for (const Expr* operand : expr.operands) words.append(toWords(b_, value(*operand)));
+  b_.beginIf(environment_.isInDomain());
+  environment_.print(expr.index, words);
+  b_.endIf();
+}
+
+void Lowerer::assertion(const Expr& expr) {
+  const ir::Value hasFailed = b_.op(Op::Not, value(*expr.operands[0])[0]);
+  b_.beginIf(b_.op(Op::And, hasFailed, environment_.isInDomain()));
+  environment_.failAssertion(expr.index);
+  b_.endIf();
 }
 
 Values Lowerer::callRoutine(std::string_view name, std::span<const Values> arguments) {

@@ -187,7 +187,9 @@ void Lowerer::loop(const sema::Stmt& stmt) {
 /// through.
 void Lowerer::switchStatement(const sema::Stmt& stmt) {
   const ir::Value selector = value(*stmt.expr)[0];
-  const auto matches = [&](const sema::Stmt& label) { return b_.op(Op::IEq, selector, value(*label.expr)[0]); };
+  const auto matches = [&](const sema::Stmt& label) {
+    return apply(b_, sema::Operator::Equal, stmt.expr->type.scalar, {selector}, value(*label.expr))[0];
+  };
   const auto matchesNone = [&] {
     ir::Value any = b_.boolean(false);
     for (const sema::Stmt* other : stmt.children) {

@@ -69,6 +69,10 @@ private:
   Values assign(const sema::Expr& expr);
   Values call(const sema::Expr& expr);
   Values builtin(const sema::Expr& expr);
+  Values positionInGroup();
+  Values atomic(const sema::Expr& expr);
+  void print(const sema::Expr& expr);
+  void assertion(const sema::Expr& expr);
   Values callRoutine(std::string_view name, std::span<const Values> arguments);
 
   const sema::Function& kernel_;

@@ -22,6 +22,12 @@ unsigned outerRank(const Place& place) {
   return place.home == Home::Stream || place.home == Home::Slices ? place.variable->type.rank() : 0;
 }
 
+bool hasChoice(const Place& place) { return place.laneChoice != ir::noValue || !place.extraOffsets.empty(); }
+
+bool hasSlotForEachComponent(const Place& place, const sema::Type& leaf) {
+  return !countsWords(place) && (place.lanes.empty() ? leaf.isWide() : place.isInWideVector);
+}
+
 /// The words of a leaf that an access touches, in the order of its components.
 llvm::SmallVector<unsigned, 8> wordsOf(const Place& place, const sema::Type& leaf) {
   const unsigned size = leaf.wordCount() / leaf.width;
@@ -93,10 +99,20 @@ void Places::addOffset(Place& place, ir::Value index) {
 }
 
 void Places::selectLanes(Place& place, std::span<const std::uint8_t> lanes) {
+  if (place.lanes.empty()) place.isInWideVector = place.type.isWide();
   llvm::SmallVector<unsigned, 4> selected;
   for (const unsigned lane : lanes) selected.push_back(place.lanes.empty() ? lane : place.lanes[lane]);
   place.lanes = selected;
   place.type.width = lanes.size();
+}
+
+void Places::selectComponent(Place& place, Index index) {
+  constexpr std::array<std::uint8_t, 4> all{0, 1, 2, 3};
+  const ir::Value last = b_.i32(place.type.width - 1);
+  selectLanes(place, std::span(all).first(place.type.width));
+  place.laneChoice =
+      b_.op(Op::UMin, isSigned(index.type) ? b_.op(Op::SMax, index.value, b_.i32(0)) : index.value, last);
+  place.type.width = 1;
 }
 
 Values Places::zeros(const sema::Type& type) {
@@ -107,51 +123,102 @@ Values Places::zeros(const sema::Type& type) {
   return values;
 }
 
-Values Places::load(const Place& place) {
-  if (place.extraOffsets.empty()) return loadAt(place, place.offset);
-  const std::vector<ir::Variable> result = b_.declare(zeros(place.type));
-  for (const std::uint32_t extra : place.extraOffsets) {
-    b_.beginIf(b_.op(Op::IEq, place.extraOffset, b_.i32(extra)));
-    b_.setAll(result, loadAt(place, place.offset + extra));
+void Places::forEachChoice(const Place& place, llvm::function_ref<void(const Place&)> visit) {
+  if (!hasChoice(place)) return visit(place);
+  const bool choosesLane = place.laneChoice != ir::noValue;
+  Place chosen = place;
+  chosen.laneChoice = ir::noValue;
+  if (!choosesLane) chosen.extraOffsets.clear();
+  for (std::uint32_t i = 0; i < (choosesLane ? place.lanes.size() : place.extraOffsets.size()); ++i) {
+    if (choosesLane) {
+      chosen.lanes = {place.lanes[i]};
+      b_.beginIf(b_.op(Op::IEq, place.laneChoice, b_.i32(i)));
+    } else {
+      chosen.offset = place.offset + place.extraOffsets[i];
+      b_.beginIf(b_.op(Op::IEq, place.extraOffset, b_.i32(place.extraOffsets[i])));
+    }
+    forEachChoice(chosen, visit);
     b_.endIf();
   }
+}
+
+Values Places::load(const Place& place) {
+  if (!hasChoice(place)) return loadFixed(place);
+  const std::vector<ir::Variable> result = b_.declare(zeros(place.type));
+  forEachChoice(place, [&](const Place& chosen) { b_.setAll(result, loadFixed(chosen)); });
   return b_.getAll(result);
 }
 
 void Places::store(const Place& place, const Values& values) {
-  if (place.extraOffsets.empty()) return storeAt(place, place.offset, values);
-  for (const std::uint32_t extra : place.extraOffsets) {
-    b_.beginIf(b_.op(Op::IEq, place.extraOffset, b_.i32(extra)));
-    storeAt(place, place.offset + extra, values);
-    b_.endIf();
-  }
+  forEachChoice(place, [&](const Place& chosen) { storeFixed(chosen, values); });
 }
 
-Values Places::loadAt(const Place& place, std::uint32_t start) {
+ir::Value Places::update(const Place& place, const Atomic& atomic) {
+  const ir::Variable old = b_.declare({b_.i32(0)})[0];
+  forEachChoice(place, [&](const Place& chosen) { b_.set(old, updateFixed(chosen, atomic)); });
+  return b_.get(old);
+}
+
+Values Places::loadFixed(const Place& place) {
   Values values;
-  forEachLeaf(place.type, countsWords(place), start, [&](const sema::Type& leaf, std::uint32_t offset) {
+  forEachLeaf(place.type, countsWords(place), place.offset, [&](const sema::Type& leaf, std::uint32_t offset) {
     const Words words = wordsOf(place, leaf);
     const std::size_t size = words.size() / leaf.width;
-    values.append(place.home == Home::Variables
-                      ? b_.lanes(leaf.width, [&](unsigned i) { return b_.get(place.id + offset + words[i * size]); })
-                      : fromWords(b_, loadWords(place, offset, words), leaf.scalar));
+    if (place.home == Home::Variables) {
+      values.append(b_.lanes(leaf.width, [&](unsigned i) { return b_.get(place.id + offset + words[i * size]); }));
+    } else if (hasSlotForEachComponent(place, leaf)) {
+      for (unsigned i = 0; i < leaf.width; ++i)
+        values.append(fromWords(b_, loadWords(place, offset + words[2 * i] / 2, {0, 1}), leaf.scalar));
+    } else {
+      values.append(fromWords(b_, loadWords(place, offset, words), leaf.scalar));
+    }
   });
-  return values;
+  return place.isVolatile ? b_.map(Op::Opaque, values) : values;
 }
 
-void Places::storeAt(const Place& place, std::uint32_t start, const Values& values) {
+void Places::storeFixed(const Place& place, const Values& values) {
   const ir::Value* next = values.begin();
-  forEachLeaf(place.type, countsWords(place), start, [&](const sema::Type& leaf, std::uint32_t offset) {
+  forEachLeaf(place.type, countsWords(place), place.offset, [&](const sema::Type& leaf, std::uint32_t offset) {
     const Words words = wordsOf(place, leaf);
     const std::size_t size = words.size() / leaf.width;
     if (place.home == Home::Variables) {
       b_.lanes(leaf.width,
                [&](unsigned i) { return b_.access(Op::Set, place.id + offset + words[i * size], 0, next[i]); });
+    } else if (hasSlotForEachComponent(place, leaf)) {
+      for (unsigned i = 0; i < leaf.width; ++i)
+        storeWords(place, offset + words[2 * i] / 2, {0, 1}, toWords(b_, {next[i]}));
     } else {
       storeWords(place, offset, words, toWords(b_, Values(next, next + leaf.width)));
     }
     next += leaf.width;
   });
+}
+
+ir::Value Places::updateFixed(const Place& place, const Atomic& atomic) {
+  if (place.home != Home::Stream && place.home != Home::Shared) return updateAlone(place, atomic);
+  const Words word = wordsOf(place, place.type);
+  return b_.onlyIf(environment_.isInDomain(), [&] {
+    if (place.home == Home::Stream)
+      return environment_.atomic({place.variable, place.indices, place.offset, word}, atomic);
+    const ir::Value index = b_.op(Op::IAdd, slotOf(place, place.offset), b_.i32(place.variable->sharedBase + word[0]));
+    return b_.access(Op::AtomicShared, 0, static_cast<unsigned>(atomic.kind), index, atomic.operand, atomic.expected);
+  });
+}
+
+/// A helper that has atomics may be given the thread's own array.
+ir::Value Places::updateAlone(const Place& place, const Atomic& atomic) {
+  const ir::Value old = toWords(b_, loadFixed(place))[0];
+  ir::Value updated = atomic.operand;
+  if (atomic.kind == AtomicKind::CompareExchange) {
+    updated = b_.op(Op::Select, b_.op(Op::IEq, old, atomic.expected), updated, old);
+  } else if (atomic.kind == AtomicKind::FAdd) {
+    updated = b_.op(Op::AsInt, b_.reduce(Op::FAdd, b_.map(Op::AsFloat, {old, updated})));
+  } else if (atomic.kind != AtomicKind::Exchange) {
+    constexpr std::array operations{Op::IAdd, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax, Op::UMin, Op::UMax};
+    updated = b_.op(operations[static_cast<unsigned>(atomic.kind)], old, updated);
+  }
+  storeFixed(place, fromWords(b_, {updated}, place.type.scalar));
+  return old;
 }
 
 ir::Value Places::slotOf(const Place& place, std::uint32_t offset) {

@@ -1,6 +1,8 @@
 // Where variables live, and how their parts are loaded and stored.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include "compiler/lower/lower.h"
 
 namespace brcc::lower {
@@ -29,6 +31,9 @@ struct Place {
   /// Streams and slices have no computed offsets, so each value that `extraOffset` can have is tried.
   std::vector<std::uint32_t> extraOffsets;
   llvm::SmallVector<unsigned, 4> lanes;  ///< Of a swizzle.
+  bool isInWideVector = false;           ///< That the swizzle picks from.
+  ir::Value laneChoice = ir::noValue;    ///< Which one of `lanes` it is, if a vector is indexed.
+  bool isVolatile = false;
 };
 
 class Places {
@@ -44,9 +49,13 @@ public:
   /// `indices` has x first.
   void selectElement(Place& place, std::span<const Index> indices);
   static void selectLanes(Place& place, std::span<const std::uint8_t> lanes);
+  /// An index outside the vector takes the nearest component.
+  void selectComponent(Place& place, Index index);
 
   Values load(const Place& place);
   void store(const Place& place, const Values& values);
+  /// On a place of one word. Gives the old word.
+  ir::Value update(const Place& place, const Atomic& atomic);
   Values zeros(const sema::Type& type);
 
   /// Calls `visit(leaf, offset)` for each scalar or vector of the type. The offset counts words or leaves.
@@ -68,8 +77,12 @@ private:
   using Words = llvm::SmallVector<unsigned, 8>;
 
   void addOffset(Place& place, ir::Value index);
-  Values loadAt(const Place& place, std::uint32_t start);
-  void storeAt(const Place& place, std::uint32_t start, const Values& values);
+  /// Calls `visit`, under a condition, with each place that a part of this one which is chosen at run time leads to.
+  void forEachChoice(const Place& place, llvm::function_ref<void(const Place&)> visit);
+  Values loadFixed(const Place& place);
+  void storeFixed(const Place& place, const Values& values);
+  ir::Value updateFixed(const Place& place, const Atomic& atomic);
+  ir::Value updateAlone(const Place& place, const Atomic& atomic);
   Values loadWords(const Place& place, std::uint32_t offset, const Words& words);
   void storeWords(const Place& place, std::uint32_t offset, const Words& words, const Values& values);
   ir::Value slotOf(const Place& place, std::uint32_t offset);

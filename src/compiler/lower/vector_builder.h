@@ -39,15 +39,6 @@ public:
     return result;
   }
 
-  /// The constant of `like`'s type.
-  ir::Value number(ir::Value like, double value) {
-    const ir::Type type = typeOf(like);
-    if (type == ir::Type::F64) return f64(value);
-    return type == ir::Type::F32
-               ? f32(static_cast<float>(value))
-               : function().constant(type, static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
-  }
-
   /// New variables that hold `values`.
   std::vector<ir::Variable> declare(const Values& values) {
     std::vector<ir::Variable> variables;
@@ -71,6 +62,15 @@ public:
     body(i);
     set(counter, op(ir::Op::IAdd, i, i32(step)));
     endLoop();
+  }
+
+  /// The word that `compute()` gives where the condition holds, and 0 elsewhere.
+  ir::Value onlyIf(ir::Value condition, auto compute) {
+    const ir::Variable result = declare({i32(0)})[0];
+    beginIf(condition);
+    set(result, compute());
+    endIf();
+    return get(result);
   }
 
   void breakIf(ir::Value condition, Label loop) {

@@ -23,12 +23,14 @@ struct BuiltinInfo {
     Bits,   ///< 32-bit words, of which a double has two.
     Word,   ///< One of them.
     Float4,
+    Atomic,  ///< A place in memory, and values of its type.
   };
   enum class Result : std::uint8_t {
     Same,
     Component,
     Truth,
     Truths,
+    Counts,  ///< An int for each component.
     Floats,
     Ints,
     UInts,

@@ -14,7 +14,16 @@ Module check(syntax::Outline& outline, std::span<const syntax::Item* const> host
     checkEffects(function, diagnostics);
     layOutSharedMemory(function, options, diagnostics);
     if (function.use->item->kind != syntax::ItemKind::Kernel) continue;
-    if (const auto launchable = checkLaunchable(function, diagnostics)) module.launchable.push_back(*launchable);
+    const auto launchable = checkLaunchable(function, diagnostics);
+    if (!launchable) continue;
+    checkUpdates(function, diagnostics);
+    // The host knows a kernel by its name alone.
+    const auto nameOf = [](const Launchable& other) { return other.kernel->name; };
+    if (const auto other = std::ranges::find(module.launchable, function.name, nameOf);
+        other != module.launchable.end())
+      diagnostics.report<Diag::Redefinition>(function.range, function.name)
+          .note(other->kernel->range, "the other definition is here");
+    module.launchable.push_back(*launchable);
   }
   for (const Function& prototype : module.prototypes) {
     Diagnostics ignored;

@@ -27,15 +27,18 @@ Expr* Checker::call(const syntax::Expr& source) {
   if (builtin && !isHidden) return callBuiltin(source, *builtin);
   if ((name.text == "frexp" || name.text == "modf") && !isHidden) return callSplitting(source);
   if (name.text == "push" && !isHidden) return push(source);
+  if (name.text == "printf" && !isHidden) return print(source);
+  if (name.text == "assert" && !isHidden) return assertion(source);
+  if (const auto overloads = overloadsOf(name.text); !overloads.empty()) return callOverloaded(source, overloads);
 
   const Symbol* symbol = find(name);
-  if (symbol == nullptr && reducedPrecisionType(name.text)) return construct(source, namedType(name, Space::Ordinary));
+  if (symbol == nullptr && unreservedType(name.text)) return construct(source, namedType(name, Space::Ordinary));
   if (symbol != nullptr && std::holds_alternative<Variable*>(symbol->meaning) && isHidden)
     symbol = findAtFileScope(name, Space::Ordinary);
   if (symbol == nullptr) {
     reportUnknown(name, false);
   } else if (Function* const* callee = std::get_if<Function*>(&symbol->meaning)) {
-    return callFunction(source, **callee);
+    return callFunction(source, **callee, argumentsOf(source));
   } else if (std::holds_alternative<Type>(symbol->meaning)) {
     return construct(source, namedType(name, Space::Ordinary));
   } else if (symbol->meaning.index() != 0) {
@@ -43,11 +46,18 @@ Expr* Checker::call(const syntax::Expr& source) {
   }
   // The arguments may have errors of their own, and may be outputs.
   context_->use->isValid = false;
-  for (const syntax::Expr* operand : source.operands) expression(*operand);
+  argumentsOf(source);
   return error(source.range);
 }
 
-Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
+std::vector<Expr*> Checker::argumentsOf(const syntax::Expr& call) {
+  std::vector<Expr*> arguments;
+  arguments.reserve(call.operands.size());
+  for (const syntax::Expr* operand : call.operands) arguments.push_back(expression(*operand));
+  return arguments;
+}
+
+Expr* Checker::callFunction(const syntax::Expr& source, Function& callee, std::span<Expr* const> arguments) {
   if (callee.body == nullptr) {
     const auto cycle = std::span(std::ranges::find(callStack_, &callee), callStack_.end());
     std::string path;
@@ -71,10 +81,10 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
   }
 
   Expr expr{.kind = ExprKind::Call, .range = source.range, .type = callee.result, .function = &callee};
-  for (const syntax::Expr* operand : source.operands) {
+  for (Expr* operand : arguments) {
     const Variable& parameter = *callee.parameters[expr.operands.size()];
     if (!parameter.isVout) {
-      expr.operands.push_back(argument(*operand, parameter, callee));
+      expr.operands.push_back(argument(operand, parameter, callee));
       continue;
     }
     const Vout* vout = voutNamedBy(*operand, callee.name);
@@ -87,20 +97,26 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee) {
     if (callee.parameters[i]->position != nullptr) expr.operands.push_back(positionOf(*expr.operands[i], source.range));
   }
   callee.isCalled |= !isCheckingHostItems_;
-
-  if (Function* caller = context_->function;
-      caller != nullptr && (caller->callees.empty() || caller->callees.back() != &callee)) {
-    caller->callees.push_back(&callee);
-  }
-  if (context_->function != nullptr && callee.discard != nullptr) context_->function->discard = callee.discard;
-  if (callee.positionUse != nullptr) notePositionUse(callee.positionUse, false, source.range);
-  if (callee.groupUse != nullptr) notePositionUse(callee.groupUse, true, source.range);
+  inheritUses(callee, source.range);
   return make(std::move(expr));
 }
 
-Expr* Checker::argument(const syntax::Expr& source, const Variable& parameter, const Function& callee) {
-  if (!parameter.takesPlace() && !parameter.type.isError()) return convert(value(source), parameter.type);
-  return placeArgument(expression(source), parameter, callee);
+void Checker::inheritUses(const Function& callee, Range where) {
+  if (callee.positionUse != nullptr) notePositionUse(callee.positionUse, false, where);
+  if (callee.groupUse != nullptr) notePositionUse(callee.groupUse, true, where);
+  Function* caller = context_->function;
+  if (caller == nullptr || (!caller->callees.empty() && caller->callees.back() == &callee)) return;
+  caller->callees.push_back(&callee);
+  if (callee.discard != nullptr) caller->discard = callee.discard;
+  caller->messages.insert(callee.messages.begin(), callee.messages.end());
+  for (const Expr* atomic : callee.atomics) {
+    if (std::ranges::count(caller->atomics, atomic) == 0) caller->atomics.push_back(atomic);
+  }
+}
+
+Expr* Checker::argument(Expr* given, const Variable& parameter, const Function& callee) {
+  if (!parameter.takesPlace() && !parameter.type.isError()) return convert(asValue(given), parameter.type);
+  return placeArgument(given, parameter, callee);
 }
 
 Expr* Checker::placeArgument(Expr* place, const Variable& parameter, const Function& callee) {
@@ -115,9 +131,11 @@ Expr* Checker::placeArgument(Expr* place, const Variable& parameter, const Funct
     return error(place->range);
   }
   const bool dropsConst = place->root() != nullptr && place->root()->isConst && !parameter.isConst;
-  noteBrook(parameter.type.isArray() && (dropsConst || *place->type.element != *parameter.type.element));
+  noteBrook(parameter.type.isArray() && (dropsConst || (place->root() != nullptr && place->root()->isVolatile) ||
+                                         *place->type.element != *parameter.type.element));
   if (Variable* variable = place->root()) variable->isRead |= parameter.isRead || !parameter.type.isArray();
   if (parameter.changesArgument()) markWritten(*place);
+  if (parameter.hasAtomics && place->root() != nullptr) markAtomic(*place, callee.name);
   return place;
 }
 

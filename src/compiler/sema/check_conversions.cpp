@@ -12,15 +12,16 @@ bool isLossy(const Expr& expr, Scalar to) {
   const Scalar from = expr.type.scalar;
   if (to == Scalar::Bool || to == Scalar::Double) return false;
   if (to == Scalar::Float && expr.isWeak) {
-    const auto narrowed = static_cast<float>(expr.constant.value_or(1));
-    return std::isnormal(expr.constant.value_or(1)) && (narrowed == 0 || std::isinf(narrowed));
+    const auto value = static_cast<double>(expr.constant.value_or(1));
+    const auto narrowed = static_cast<float>(value);
+    return std::isnormal(value) && (narrowed == 0 || std::isinf(narrowed));
   }
   if (to == Scalar::Float && from != Scalar::Double) return false;
   if (!isReal(from) && bitsOf(std::min(from, expr.natural)) <= bitsOf(to)) return false;
   if (!expr.constant) return true;
   if (!isReal(from)) {
     // Either reading of the sign may be meant, as in `char c = 0xFF`.
-    const auto limit = static_cast<double>(1 << bitsOf(to));
+    const auto limit = static_cast<Number>(1ULL << bitsOf(to));
     return *expr.constant >= limit || *expr.constant < -limit / 2;
   }
   return convertConstant(*expr.constant, from, to) != expr.constant;
@@ -34,7 +35,7 @@ Expr* Checker::make(Expr expr) {
   return &module_.expressions.emplace_back(std::move(expr));
 }
 
-Expr* Checker::constant(double value, Scalar scalar, Range range) {
+Expr* Checker::constant(Number value, Scalar scalar, Range range) {
   return make({.kind = ExprKind::Constant, .range = range, .type = Type::of(scalar), .constant = value});
 }
 
@@ -64,7 +65,7 @@ Expr* Checker::convertScalar(Expr* expr, Scalar to) {
   if (expr->isWeak && expr->kind == ExprKind::Swizzle && expr->operands[0]->type.isScalar()) {
     return resize(convertScalar(expr->operands[0], to), type.width);
   }
-  const Scalar natural = std::min({expr->type.scalar, expr->natural, Scalar::Int});
+  const Scalar natural = std::min({expr->type.scalar, expr->natural, Scalar::ULongLong});
   return make({.kind = ExprKind::Convert, .natural = natural, .range = expr->range, .type = type, .operands = {expr}});
 }
 
@@ -110,9 +111,9 @@ Type Checker::commonType(std::span<Expr* const> operands) const {
     hasWeak |= operand->isWeak;
     if (!operand->isWeak) common.scalar = std::max(common.scalar, operand->type.scalar);
   }
-  // There is no double3 or double4 for integer vectors of those widths to become.
+  // AMD's compiler had no double3 or double4 for integer vectors of those widths to become.
   if (hasWeak && common.scalar != Scalar::Float) {
-    common.scalar = common.width > 2 && common.scalar != Scalar::Double ? Scalar::Float : Scalar::Double;
+    common.scalar = common.width > 2 && bitsOf(common.scalar) < 64 ? Scalar::Float : Scalar::Double;
   }
   return common;
 }
@@ -129,7 +130,7 @@ Expr* Checker::arithmetic(Expr expr) {
     if (!operand->constant) expr.natural = std::max(expr.natural, std::min(operand->natural, operand->type.scalar));
   }
   if (std::ranges::all_of(inputs, [](const Expr* operand) { return operand->constant.has_value(); })) {
-    expr.natural = expr.kind == ExprKind::Conditional ? Scalar::Bool : Scalar::Int;
+    expr.natural = expr.kind == ExprKind::Conditional ? Scalar::Bool : Scalar::ULongLong;
   }
   return make(std::move(expr));
 }

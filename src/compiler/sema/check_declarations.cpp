@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/sema/c_library.h"
 #include "compiler/sema/checker.h"
 #include "compiler/sema/constants.h"
 #include "compiler/syntax/words.h"
@@ -19,12 +18,13 @@ std::size_t depthOf(const Type& type) {
 
 /// `auto` and `register` have lost their meaning there.
 bool isQualifierOfCpp(std::string_view word) {
-  constexpr std::string_view words[] = {"const", "static", "extern", "typedef", "inline", "__inline", "__inline__"};
+  constexpr std::string_view words[] = {"const",   "volatile", "static",   "extern",
+                                        "typedef", "inline",   "__inline", "__inline__"};
   return std::ranges::find(words, word) != std::end(words);
 }
 
 bool isConstantInitializer(const Expr& expr) {
-  if (expr.kind == ExprKind::Call || expr.kind == ExprKind::Assign) return false;
+  if (expr.hasOwnEffect()) return false;
   if (expr.kind == ExprKind::Builtin && expr.operands.empty()) return false;
   if (expr.kind == ExprKind::Variable && !expr.variable->isConst) return false;
   return std::ranges::all_of(expr.operands, [](const Expr* operand) { return isConstantInitializer(*operand); });
@@ -57,13 +57,13 @@ Type Checker::baseType(const syntax::Specifiers& specifiers) {
 Type Checker::namedType(const syntax::Name& name, Space space) {
   if (const auto builtin = builtinType(name.text)) {
     noteBrook(builtin->width > 1 && (builtin->scalar == Scalar::Bool || name.text.starts_with("signed")));
-    return *builtin;
+    return noteOptional(*builtin, name);
   }
   if (syntax::isBuiltinTypeWord(name.text.substr(0, name.text.find(' ')))) {
     report<Diag::Unsupported>(name.range, fmt::format("the type '{}'", name.text),
-                              name.text.starts_with("double")
-                                  ? "a vector holds at most two doubles, so use two double2"
-                                  : "integers have 8, 16 or 32 bits; hold 64 in a uint2 and use mulhi");
+                              name.text.ends_with("double")
+                                  ? "reals have 32 or 64 bits"
+                                  : "integers have one size everywhere, so use int or long long");
     return {};
   }
   // As in C++, a tag alone names its type.
@@ -73,12 +73,9 @@ Type Checker::namedType(const syntax::Name& name, Space space) {
     if (other != nullptr && (space == Space::Ordinary || other->meaning.index() == 0)) symbol = other;
   }
   if (symbol != nullptr && symbol->meaning.index() == 0) return {};
-  if (const auto scalar = findLibraryType(name.text); scalar && symbol == nullptr)
-    return {.kind = Type::Kind::Numeric, .scalar = *scalar, .alias = name.text};
-  if (const auto reduced = reducedPrecisionType(name.text); reduced && symbol == nullptr) {
-    context_->use->reducedTypes.push_back(name.text);
-    noteBrook(reduced->encoding != Encoding::Plain && context_->function != nullptr);
-    return *reduced;
+  if (const auto unreserved = unreservedType(name.text); unreserved && symbol == nullptr) {
+    noteBrook(unreserved->encoding != Encoding::Plain && context_->function != nullptr);
+    return noteOptional(*unreserved, name);
   }
   if (symbol == nullptr || !std::holds_alternative<Type>(symbol->meaning)) {
     reportUnknown(name, true);
@@ -86,6 +83,14 @@ Type Checker::namedType(const syntax::Name& name, Space space) {
   }
   Type type = std::get<Type>(symbol->meaning);
   type.alias = name.text;
+  return type;
+}
+
+Type Checker::noteOptional(const Type& type, const syntax::Name& name) {
+  const bool isOptional =
+      type.isWide() || syntax::isLongVectorType(name.text) || syntax::isReducedPrecisionType(name.text);
+  if (isOptional) context_->use->optionalTypes.push_back(name.text);
+  context_->use->hasWideTypes |= type.isWide() || isLong(type.scalar);
   return type;
 }
 
@@ -134,6 +139,8 @@ Type Checker::defineEnum(const syntax::Specifiers& specifiers) {
   for (const syntax::Declarator* enumerator : specifiers.body->enumerators) {
     if (enumerator->initializer != nullptr)
       next = integerConstant(*enumerator->initializer, "an enumerator").value_or(0);
+    if (next < INT32_MIN || next > UINT32_MAX)
+      report<Diag::NotConstant>(enumerator->name.range, "an enumerator", "of 32 bits");
     declare(enumerator->name, {static_cast<std::int32_t>(next++)});
   }
   const Type type{.kind = Type::Kind::Numeric, .isEnum = true};
@@ -143,7 +150,7 @@ Type Checker::defineEnum(const syntax::Specifiers& specifiers) {
 
 std::optional<std::int64_t> Checker::integerConstant(const syntax::Expr& source, std::string_view what) {
   const Expr* expr = value(source);
-  if (expr->constant && expr->type.isInteger()) return static_cast<std::int64_t>(*expr->constant);
+  if (expr->constant && expr->type.isInteger()) return static_cast<std::int64_t>(bitsOfInteger(*expr->constant));
   if (!expr->type.isError()) report<Diag::NotConstant>(source.range, what, "integer");
   return std::nullopt;
 }
@@ -166,7 +173,8 @@ Type Checker::declaredType(Type base, const syntax::Declarator& declarator, bool
       if (!known || *known <= 0) return {};
       length = *known;
       const std::uint64_t limit = isParameter ? longestStream : limits::arrayElements;
-      if (length * base.leafCount() > limit) diagnostics_->exceed(size->range, "the size of this array", limit);
+      if (static_cast<Number>(length) * base.leafCount() > limit)
+        diagnostics_->exceed(size->range, "the size of this array", limit);
     } else if (!isParameter && (i != 0 || declarator.initializer == nullptr)) {
       report<Diag::ArraySize>(name.range, name.text, "needs a size");
       return {};
@@ -238,8 +246,12 @@ Variable* Checker::variable(const syntax::Specifiers& specifiers, const Type& ba
   if (isGlobal) {
     allowQualifiers(specifiers, {"const", "static", "extern"}, "a constant");
   } else {
-    allowQualifiers(specifiers, {"const", "auto", "register", "shared", variable.isConst ? "static" : ""},
-                    "a local variable");
+    variable.isVolatile = specifiers.find("volatile") != nullptr;
+    const bool isShared = variable.storage == Storage::Shared;
+    allowQualifiers(
+        specifiers,
+        {"const", "auto", "register", "shared", isShared ? "" : "volatile", variable.isConst ? "static" : ""},
+        isShared ? "a shared variable" : "a local variable");
   }
 
   if (variable.storage == Storage::Shared) {

@@ -1,6 +1,5 @@
 // Names, literals, and the parts of variables.
 #include <algorithm>
-#include <limits>
 
 #include "compiler/sema/c_library.h"
 #include "compiler/sema/checker.h"
@@ -26,6 +25,10 @@ Expr* Checker::expression(const syntax::Expr& source) {
     case Source::Member: return member(source);
     case Source::Index: return index(source);
     case Source::Indexof: return indexof(source);
+    case Source::Sizeof: return sizeOf(source);
+    case Source::String:
+      report<Diag::NotInKernels>(source.range, "a string", ", except in printf");
+      return error(source.range);
     case Source::PointerCast:
       report<Diag::NotInKernels>(source.range, "a pointer cast", reinterpretingAdvice);
       return error(source.range);
@@ -36,12 +39,11 @@ Expr* Checker::expression(const syntax::Expr& source) {
   return error(source.range);
 }
 
-Expr* Checker::value(const syntax::Expr& source) {
-  Expr* expr = expression(source);
+Expr* Checker::asValue(Expr* expr) {
   if (expr->type.isArray()) {
     const Variable* array = expr->root();
-    report<Diag::NotAValue>(source.range, array != nullptr ? array->name : "this", "an array that needs another index");
-    return error(source.range);
+    report<Diag::NotAValue>(expr->range, array != nullptr ? array->name : "this", "an array that needs another index");
+    return error(expr->range);
   }
   if (Variable* variable = expr->root()) variable->isRead = true;
   return expr;
@@ -97,7 +99,8 @@ Expr* Checker::name(const syntax::Expr& source) {
   if (Variable* const* found = std::get_if<Variable*>(&symbol->meaning)) {
     Variable& variable = **found;
     Expr expr{.kind = ExprKind::Variable, .range = source.range, .type = variable.type, .variable = &variable};
-    if (variable.isConst && variable.initializer != nullptr) expr.constant = variable.initializer->constant;
+    if (variable.isConst && !variable.isVolatile && variable.initializer != nullptr)
+      expr.constant = variable.initializer->constant;
     if (variable.storage == Storage::Global && !expr.constant) context_->globals.push_back(&variable);
     return make(std::move(expr));
   }
@@ -118,21 +121,20 @@ Expr* Checker::literal(const syntax::Expr& source) {
     expr->isWeak = literal.kind == Kind::UnsuffixedDouble && !options_.isLenient;
     return expr;
   }
-  const bool isCharacter = source.word.text.ends_with('\'');
-  if (literal.kind == Kind::Invalid || (!isCharacter && literal.integer > std::numeric_limits<std::uint32_t>::max())) {
-    report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40),
-                                 literal.kind == Kind::Invalid ? "it is no number or character of C"
-                                                               : "integers have 32 bits; for a real number, add '.0'");
+  const auto reject = [&](std::string_view why) {
+    report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40), why);
     return error(source.range);
+  };
+  if (literal.kind == Kind::Invalid) return reject("it is no number or character of C");
+  if (source.word.text.ends_with('\''))
+    return constant(static_cast<std::int64_t>(literal.integer), Scalar::Int, source.range);
+  if (!literal.isLongLong && literal.integer <= UINT32_MAX) {
+    const bool isUnsigned = literal.isUnsigned || literal.integer > INT32_MAX;
+    return constant(literal.integer, isUnsigned ? Scalar::UInt : Scalar::Int, source.range);
   }
-  if (literal.isLongLong) {
-    report<Diag::InvalidLiteral>(source.range, source.word.text.substr(0, 40),
-                                 "kernels have no 64-bit integers; hold one in a uint2 and use mulhi");
-    return error(source.range);
-  }
-  const auto number = static_cast<std::int64_t>(literal.integer);
-  const bool isUnsigned = literal.isUnsigned || number > std::numeric_limits<std::int32_t>::max();
-  return constant(static_cast<double>(number), isUnsigned ? Scalar::UInt : Scalar::Int, source.range);
+  if (literal.isLong) return reject("the suffix L gives 32 bits; for 64, write LL");
+  const bool isUnsigned = literal.isUnsigned || literal.integer > INT64_MAX;
+  return constant(literal.integer, isUnsigned ? Scalar::ULongLong : Scalar::LongLong, source.range);
 }
 
 Expr* Checker::member(const syntax::Expr& source) {
@@ -183,20 +185,12 @@ Expr* Checker::index(const syntax::Expr& source) {
   if (base->type.isError()) return base;
   const Variable* array = base->root();
   if (index->type.isError()) return make({.kind = ExprKind::Index, .range = source.range, .operands = {base, index}});
-  if (base->type.isNumeric() && base->type.width > 1 && index->type.isInteger() && index->constant >= 0 &&
-      index->constant < base->type.width) {
-    return make({.kind = ExprKind::Swizzle,
-                 .lanes = {static_cast<std::uint8_t>(*index->constant)},
-                 .range = source.range,
-                 .type = Type::of(base->type.scalar),
-                 .operands = {base}});
-  }
+  if (base->type.isNumeric() && base->type.width > 1) return component(base, index, source.range);
   if (!base->type.isArray()) {
     const bool isElement = base->kind == ExprKind::Variable && base->type.width == 1 && isStream(array->storage);
-    report<Diag::NotAnArray>(base->range, spell(base->type),
-                             isElement ? fmt::format("; declare it as '{}[]' to reach other elements", array->name)
-                             : base->type.width > 1 ? ", except by the constant number of a component"
-                                                    : "");
+    report<Diag::NotAnArray>(
+        base->range, spell(base->type),
+        isElement ? fmt::format("; declare it as '{}[]' to reach other elements", array->name) : "");
     return error(source.range);
   }
 
@@ -213,9 +207,58 @@ Expr* Checker::index(const syntax::Expr& source) {
   const bool isSized = base->type.length != 0 && array != nullptr && array->storage != Storage::Gather &&
                        array->storage != Storage::Scatter;
   if (isSized && index->constant && (*index->constant < 0 || *index->constant >= base->type.length)) {
-    report<Diag::IndexOutOfRange>(index->range, *index->constant, base->type.length);
+    report<Diag::IndexOutOfRange>(index->range, static_cast<double>(*index->constant), base->type.length);
   }
   return make({.kind = ExprKind::Index, .range = source.range, .type = type, .operands = {base, index}});
+}
+
+Expr* Checker::component(Expr* vector, Expr* index, Range range) {
+  Expr expr{.kind = ExprKind::Swizzle, .range = range, .type = Type::of(vector->type.scalar), .operands = {vector}};
+  if (!index->type.isScalar() || !index->type.isInteger()) {
+    report<Diag::InvalidIndex>(index->range, spell(index->type), fmt::format("'{}'", spell(vector->type)));
+    return error(range);
+  }
+  if (!index->constant) {
+    noteBrook(bitsOf(vector->type.scalar) == 64);  // The host's other vectors convert to pointers.
+    expr.kind = ExprKind::Index;
+    expr.operands.push_back(convertScalar(index, promoted(index->type.scalar)));
+  } else if (index->constant >= 0 && index->constant < vector->type.width) {
+    expr.lanes = {static_cast<std::uint8_t>(*index->constant)};
+  } else {
+    report<Diag::NotAnArray>(vector->range, spell(vector->type), fmt::format(" by {:.0f}", *index->constant));
+    return error(range);
+  }
+  return make(std::move(expr));
+}
+
+/// The type that `sizeof` is applied to. Nothing of an expression is evaluated.
+Type Checker::measuredType(const syntax::Expr& source) {
+  if (source.type != nullptr) {
+    allowQualifiers(*source.type, {"const", "volatile"}, "the type in a sizeof");
+    return declaredType(baseType(*source.type), {.name = source.word, .sizes = source.operands}, false);
+  }
+  const syntax::Expr& operand = *source.operands[0];
+  if (operand.kind == Source::Name) {
+    const Symbol* symbol = find(operand.word);
+    const bool isType = symbol != nullptr
+                            ? std::holds_alternative<Type>(symbol->meaning)
+                            : unreservedType(operand.word.text) || find(operand.word, Space::Tag) != nullptr;
+    if (isType) return namedType(operand.word, Space::Ordinary);
+  }
+  return expression(operand)->type;
+}
+
+Expr* Checker::sizeOf(const syntax::Expr& source) {
+  const Type type = measuredType(source);
+  if (type.isError()) return error(source.range);
+  const std::uint64_t count = type.isVoid() ? 0 : signature::countOf(extentsOf(type));
+  if (count == 0) {
+    report<Diag::InvalidOperand>(source.range, "sizeof", spell(type),
+                                 type.isVoid() ? "" : "; pass its size as a constant");
+    return error(source.range);
+  }
+  const std::uint64_t bytes = count * elementOf(type).bytes;
+  return constant(bytes, bytes <= UINT32_MAX ? Scalar::UInt : Scalar::ULongLong, source.range);
 }
 
 Expr* Checker::cast(const syntax::Expr& source) {

@@ -8,10 +8,16 @@ namespace brcc::sema {
 
 void Checker::function(const syntax::Function& source) {
   Function& function = module_.functions.emplace_back(Function{.use = context_->use});
-  context_->function = &function;
+  context_->function = context_->use->function = &function;
   declare(source.declarator->name, {&function});
   const Scope scope(*context_);
   signature(source, function);
+  for (const syntax::Item* item : overloadsOf(function.name)) {
+    const auto other = checked_.find(item);
+    const Function* rival = other != checked_.end() ? other->second->function : nullptr;
+    if (rival != nullptr && rival != &function && haveSameParameters(*rival, function))
+      report<Diag::Redefinition>(function.range, function.name).note(rival->range, "the other definition is here");
+  }
 
   callStack_.push_back(&function);
   Stmt& body = module_.statements.emplace_back(Stmt{.range = source.body->range});
@@ -28,6 +34,10 @@ void Checker::function(const syntax::Function& source) {
                                      "in a kernel that is no reduction, and has no GroupSize or 'vout'")
         .note(function.range, "it is reached from here");
   }
+  if (function.isReduction && function.isDirectOnly())
+    report<Diag::NotInReduction>(function.range, function.atomics.empty() ? "printf or assert" : "an atomic");
+  const auto kept = std::ranges::find(function.atomics, false, &Expr::isDropped);
+  if (!function.vouts.empty() && kept != function.atomics.end()) report<Diag::AtomicBesideVout>((*kept)->range);
 }
 
 void Checker::signature(const syntax::Function& source, Function& function) {
@@ -69,6 +79,7 @@ void Checker::attribute(const syntax::Expr& source, Function& function) {
   const auto reject = [&](Range range, std::string_view why) { report<Diag::InvalidAttribute>(range, why); };
   const bool isRepeated = function.groupSize != 0;
   function.groupSize = 1;
+  function.groupShape = {1, 1, 1};
   if (source.kind != syntax::ExprKind::Call || source.word.text != "GroupSize") {
     return reject(source.range, "the only attribute is 'GroupSize(threads)'");
   }
@@ -77,15 +88,11 @@ void Checker::attribute(const syntax::Expr& source, Function& function) {
     return reject(source.range, "GroupSize takes one to three sizes");
   if (!function.result.isVoid() && !function.result.isError())
     return reject(source.range, "a kernel with a GroupSize must return void");
-  for (const syntax::Expr* operand : source.operands) {
-    const std::int64_t size = integerConstant(*operand, "a group's size").value_or(1);
-    if (operand != source.operands[0]) {
-      if (size != 1) reject(operand->range, "groups have one dimension, so the other sizes must be 1");
-    } else if (size < 1 || size > il::limits::threadsPerGroup) {
-      reject(operand->range, "a group has 1 to 1024 threads");
-    } else {
-      function.groupSize = static_cast<std::uint32_t>(size);
-    }
+  for (std::size_t axis = 0; axis < source.operands.size(); ++axis) {
+    const std::int64_t size = integerConstant(*source.operands[axis], "a group's size").value_or(1);
+    if (size < 1 || size > il::limits::threadsPerGroup / function.groupSize)
+      return reject(source.operands[axis]->range, "a group has 1 to 1024 threads");
+    function.groupSize *= function.groupShape[axis] = static_cast<std::uint32_t>(size);
   }
 }
 
@@ -97,18 +104,21 @@ void Checker::checkPrototype(const syntax::Item& item) {
   Context context{.use = &use, .source = &source, .function = &prototype, .scope = 1};
   context_ = &context;
   signature(*source.function, prototype);
-  const auto found = fileScope_[0].find(prototype.name);
-  if (Function* const* defined =
-          found != fileScope_[0].end() ? std::get_if<Function*>(&found->second.meaning) : nullptr) {
-    const auto isSame = [](const Variable* a, const Variable* b) {
+  Function* defined = nullptr;
+  for (Function& function : module_.functions) {
+    if (function.name == prototype.name && (defined == nullptr || haveSameParameters(function, prototype)))
+      defined = &function;
+  }
+  if (defined != nullptr) {
+    const auto isPassedAlike = [](const Variable* a, const Variable* b) {
       return a->type == b->type && isCopiedBack(a->storage) == isCopiedBack(b->storage);
     };
-    (*defined)->isStatic |= prototype.isStatic;
-    const bool hasOtherGroup = prototype.groupSize != 0 && prototype.groupSize != (*defined)->groupSize;
-    if (prototype.result != (*defined)->result || hasOtherGroup ||
-        !std::ranges::equal(prototype.parameters, (*defined)->parameters, isSame)) {
+    defined->isStatic |= prototype.isStatic;
+    const bool hasOtherGroup = prototype.groupSize != 0 && prototype.groupShape != defined->groupShape;
+    if (prototype.result != defined->result || hasOtherGroup ||
+        !std::ranges::equal(prototype.parameters, defined->parameters, isPassedAlike)) {
       report<Diag::ConflictingPrototype>(prototype.range, prototype.name)
-          .note((*defined)->range, "the definition is here");
+          .note(defined->range, "the definition is here");
     }
   }
   context_ = nullptr;

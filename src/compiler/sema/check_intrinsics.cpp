@@ -16,6 +16,7 @@ Type resultOf(Result result, const Type& operands) {
     case Result::Component: return Type::of(operands.scalar);
     case Result::Truth: return Type::of(Scalar::Bool);
     case Result::Truths: return Type::of(Scalar::Bool, operands.width);
+    case Result::Counts: return Type::of(Scalar::Int, operands.width);
     case Result::Floats: return Type::of(Scalar::Float, words);
     case Result::Ints: return Type::of(Scalar::Int, words);
     case Result::UInts: return Type::of(Scalar::UInt, words);
@@ -42,7 +43,7 @@ std::optional<Type> Checker::operandType(const syntax::Expr& source, const Built
   }
   Type type = commonType(arguments);
   if (row.operands == Operands::Real || row.operands == Operands::Real3)
-    type.scalar = std::max(type.scalar, Scalar::Float);
+    type.scalar = bitsOf(type.scalar) == 64 ? Scalar::Double : Scalar::Float;
   if (row.operands == Operands::Real3) {
     if (type.width < 3) return reject(*arguments[0], "vectors of three components");
     type.width = 3;
@@ -63,6 +64,7 @@ std::optional<Type> Checker::operandType(const syntax::Expr& source, const Built
 
 Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   const BuiltinInfo& row = info(builtin);
+  if (row.operands == Operands::Atomic) return atomic(source, builtin);
   Expr expr{.kind = ExprKind::Builtin, .builtin = builtin, .range = source.range};
   if (builtin == Builtin::Round && options_.dialect == Dialect::Stanford) expr.builtin = Builtin::RoundAway;
   for (const syntax::Expr* operand : source.operands) expr.operands.push_back(value(*operand));
@@ -70,8 +72,9 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
     report<Diag::ArgumentCount>(source.range, source.word.text, row.arity, expr.operands.size());
     return error(source.range);
   }
-  const auto type = operandType(source, row, expr.operands);
+  auto type = operandType(source, row, expr.operands);
   if (!type) return error(source.range);
+  if (builtin == Builtin::Rotate) type->scalar = promoted(expr.operands[0]->type.scalar);
   for (Expr*& operand : expr.operands) operand = convert(operand, *type);
   expr.type = resultOf(row.result, *type);
   const bool isInC = row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC ||
@@ -119,7 +122,7 @@ Expr* Checker::callSplitting(const syntax::Expr& source) {
                                                                          .body = &body,
                                                                          .returns = 1});
 
-  Expr* target = argument(*source.operands[1], output, function);
+  Expr* target = argument(expression(*source.operands[1]), output, function);
   return make({.kind = ExprKind::Call,
                .range = range,
                .type = *type,
@@ -127,11 +130,10 @@ Expr* Checker::callSplitting(const syntax::Expr& source) {
                .operands = {convert(number, *type), target}});
 }
 
-const Vout* Checker::voutNamedBy(const syntax::Expr& source, std::string_view user) {
-  const Expr* named = expression(source);
-  if (named->type.isError()) return nullptr;
-  const Vout* vout = context_->function != nullptr ? context_->function->voutOf(named->variable) : nullptr;
-  if (vout == nullptr) report<Diag::InvalidArgument>(source.range, user, "a 'vout' parameter", spell(named->type));
+const Vout* Checker::voutNamedBy(const Expr& named, std::string_view user) {
+  if (named.type.isError()) return nullptr;
+  const Vout* vout = context_->function != nullptr ? context_->function->voutOf(named.variable) : nullptr;
+  if (vout == nullptr) report<Diag::InvalidArgument>(named.range, user, "a 'vout' parameter", spell(named.type));
   return vout;
 }
 
@@ -141,7 +143,7 @@ Expr* Checker::push(const syntax::Expr& source) {
     report<Diag::ArgumentCount>(source.range, "push", 1, source.operands.size());
     return error(source.range);
   }
-  const Vout* vout = voutNamedBy(*source.operands[0], "push");
+  const Vout* vout = voutNamedBy(*expression(*source.operands[0]), "push");
   if (vout == nullptr) return error(source.range);
 
   const Range range = source.range;

@@ -22,6 +22,12 @@ bool hasWord(const Item& item, std::string_view word) {
 
 bool isCallable(const Item& item) { return item.kind == ItemKind::Kernel || item.kind == ItemKind::Function; }
 
+/// That they differ is checked once both have their parameters.
+bool isOverload(const Symbol& a, const Symbol& b) {
+  return std::holds_alternative<Function*>(a.meaning) && std::holds_alternative<Function*>(b.meaning) &&
+         a.owner->item->kind == b.owner->item->kind;
+}
+
 }  // namespace
 
 Module Checker::run(std::span<const Item* const> hostItems) && {
@@ -108,15 +114,18 @@ const Symbol* Checker::findAtFileScope(const syntax::Name& name, Space space) {
   if (!table.contains(name.text)) checkDeclaringItems(name);
   const auto found = table.find(name.text);
   if (found == table.end()) return nullptr;
-  ItemUse& user = *context_->use;
-  const ItemUse* owner = found->second.owner;
-  if (owner != &user && (user.needs.empty() || user.needs.back() != owner)) user.needs.push_back(owner);
-  // C++ wants a declaration first.
   const auto declarations = outline_.declaring(name.text);
-  const bool isDeclaredLater = !declarations.empty() && user.item != nullptr && declarations[0] > user.item;
-  user.isBrook |= owner->isBrook || isDeclaredLater;
-  user.isValid &= owner->isValid;
+  const Item* user = context_->use->item;
+  dependOn(*found->second.owner, !declarations.empty() && user != nullptr && declarations[0] > user);
   return &found->second;
+}
+
+void Checker::dependOn(const ItemUse& needed, bool isDeclaredLater) {
+  ItemUse& user = *context_->use;
+  if (&needed != &user && (user.needs.empty() || user.needs.back() != &needed)) user.needs.push_back(&needed);
+  // C++ wants a declaration first.
+  user.isBrook |= needed.isBrook || isDeclaredLater;
+  user.isValid &= needed.isValid;
 }
 
 const Symbol* Checker::find(const syntax::Name& name, Space space) {
@@ -129,7 +138,7 @@ void Checker::declare(const syntax::Name& name, Symbol symbol, Space space) {
   if (name.empty()) return;
   const bool isLocal = context_->scope != 0;
   const bool isType = std::holds_alternative<Type>(symbol.meaning);
-  noteBrook(syntax::isTakenInCpp(name.text) || (!isLocal && !isType && isLibraryFunction(name.text)));
+  noteBrook(syntax::isTakenInCpp(name.text) || (!isLocal && !isType && isLibraryName(name.text)));
   symbol.range = name.range;
   symbol.scope = context_->scope;
   symbol.owner = context_->use;
@@ -137,7 +146,7 @@ void Checker::declare(const syntax::Name& name, Symbol symbol, Space space) {
   const auto [entry, isNew] = table.try_emplace(name.text, symbol);
   if (!isNew && entry->second.scope == symbol.scope) {
     const bool repeatsTypedef = isType && symbol.meaning == entry->second.meaning;
-    if (!repeatsTypedef && entry->second.range.begin != 0) {
+    if (!repeatsTypedef && !isOverload(symbol, entry->second) && entry->second.range.begin != 0) {
       report<Diag::Redefinition>(name.range, name.text).note(entry->second.range, "the other definition is here");
     }
     return;

@@ -9,7 +9,22 @@ Operator binaryOperator(std::string_view spelling) {
   return static_cast<Operator>(std::ranges::find(operatorSpellings, spelling) - operatorSpellings.begin());
 }
 
-bool needsIntegers(Operator op) { return op >= Operator::Remainder && op <= Operator::ShiftRight; }
+bool needsIntegers(Operator op) { return op >= Operator::BitAnd && op <= Operator::ShiftRight; }
+
+bool isPlainDecimal(const syntax::Expr& source) {
+  const std::string_view text = source.word.text;
+  return source.kind == syntax::ExprKind::Literal && text[0] != '0' &&
+         text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// A type that is sure to hold the result.
+Scalar narrowestResult(Operator op, std::optional<Number> right) {
+  if (op == Operator::BitAnd && right >= 0 && right <= 0xFFFFFFFF)
+    return right == 0xFF ? Scalar::UChar : right == 0xFFFF ? Scalar::UShort : Scalar::UInt;
+  const bool leavesOneWord =
+      (op == Operator::ShiftRight && right >= 32) || (op == Operator::Remainder && right > 0 && right <= 0x1p31);
+  return leavesOneWord ? Scalar::UInt : Scalar::ULongLong;
+}
 
 }  // namespace
 
@@ -21,9 +36,9 @@ Expr* Checker::prefix(const syntax::Expr& source) {
     report<Diag::InvalidOperand>(source.word.range, source.word.text, spell(operand->type), "");
     return error(source.range);
   }
-  // The one int that C writes as the negation of something too large for an int.
-  if (symbol == '-' && source.operands[0]->word.text == "2147483648")
-    return constant(-0x1p31, Scalar::Int, source.range);
+  // Such a literal is a uint here, and 64 bits in C. Only the least int needs no more.
+  if (symbol == '-' && operand->type.scalar == Scalar::UInt && isPlainDecimal(*source.operands[0]))
+    return constant(-*operand->constant, operand->constant == 0x1p31 ? Scalar::Int : Scalar::LongLong, source.range);
 
   operand = convertScalar(operand, symbol == '!' ? Scalar::Bool : promoted(operand->type.scalar));
   const Operator op = symbol == '!' ? Operator::Not : symbol == '~' ? Operator::Complement : Operator::Negate;
@@ -48,8 +63,7 @@ Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* r
   if (left->type.isError() || right->type.isError()) return error(range);
   for (const Expr* operand : {left, right}) {
     if (operand->type.isNumeric() && (!needsIntegers(op) || operand->type.isInteger())) continue;
-    report<Diag::InvalidOperand>(word.range, word.text, spell(operand->type),
-                                 op == Operator::Remainder && operand->type.isNumeric() ? "; use fmod()" : "");
+    report<Diag::InvalidOperand>(word.range, word.text, spell(operand->type), "");
     return error(range);
   }
   Type type = commonType(std::array{left, right});
@@ -58,15 +72,16 @@ Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* r
   if ((op == Operator::Divide || op == Operator::Remainder) && type.isInteger() && right->constant == 0) {
     report<Diag::DivisionByZero>(right->range);
   }
+  const bool isFmod = op == Operator::Remainder && !type.isInteger();
+  noteBrook(isFmod);
 
-  Expr* result = arithmetic({.kind = ExprKind::Binary,
+  Expr* result = arithmetic({.kind = isFmod ? ExprKind::Builtin : ExprKind::Binary,
                              .op = op,
+                             .builtin = Builtin::Fmod,
                              .range = range,
                              .type = isComparison(op) ? Type::of(Scalar::Bool, type.width) : type,
                              .operands = {convert(left, type), convert(right, type)}});
-  if (op == Operator::BitAnd && (right->constant == 0xFF || right->constant == 0xFFFF)) {
-    result->natural = std::min(result->natural, right->constant == 0xFF ? Scalar::UChar : Scalar::UShort);
-  }
+  result->natural = std::min(result->natural, narrowestResult(op, right->constant));
   return result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
 }
 

@@ -39,7 +39,7 @@ const Stmt* Checker::statement(const syntax::Stmt& source) {
         break;
       }
       stmt.kind = StmtKind::Evaluate;
-      stmt.expr = value(*source.expr);
+      stmt.expr = effect(*source.expr);
       break;
     case Source::If:
       stmt.kind = StmtKind::If;
@@ -61,6 +61,12 @@ const Stmt* Checker::statement(const syntax::Stmt& source) {
     case Source::Goto: report<Diag::NotInKernels>(source.range, "'goto'", ""); break;
   }
   return &stmt;
+}
+
+Expr* Checker::effect(const syntax::Expr& source) {
+  Expr* expr = value(source);
+  expr->isDropped = true;
+  return expr;
 }
 
 /// The word is not reserved, but a host's variable of that name is not the kernel's to use.
@@ -105,7 +111,7 @@ const Stmt* Checker::loop(const syntax::Stmt& source, Stmt& stmt) {
   context_->breakables.push_back({&stmt});
   if (source.expr != nullptr && !stmt.testsAfter) stmt.expr = condition(*source.expr);
   stmt.children.push_back(inOwnScope(*source.children[0]));
-  if (source.step != nullptr) stmt.step = value(*source.step);
+  if (source.step != nullptr) stmt.step = effect(*source.step);
   if (stmt.testsAfter) stmt.expr = condition(*source.expr);
   const bool isEndless = stmt.expr == nullptr || stmt.expr->constant.value_or(0) != 0;
   outer.fallsThrough = stmt.fallsThrough = !isEndless || context_->breakables.back().hasBreak;
@@ -125,7 +131,7 @@ void Checker::switchStatement(const syntax::Stmt& source, Stmt& stmt) {
 
   const Scope scope(*context_);
   context_->breakables.push_back({&stmt});
-  std::map<std::optional<std::uint32_t>, Range> labels;
+  std::map<std::optional<Number>, Range> labels;
   bool hasInitialized = false;
   for (const syntax::Stmt* child : source.children[0]->children) {
     if (child->kind != Source::Case) {
@@ -139,11 +145,12 @@ void Checker::switchStatement(const syntax::Stmt& source, Stmt& stmt) {
     Stmt& label = module_.statements.emplace_back(Stmt{.kind = StmtKind::Case, .range = child->range});
     label.fallsThrough = std::exchange(stmt.fallsThrough, true);
     stmt.children.push_back(&label);
-    std::optional<std::uint32_t> key;
+    std::optional<Number> key;
     if (child->expr != nullptr) {
-      key = integerConstant(*child->expr, "a case label");
-      if (!key) continue;
-      label.expr = convertScalar(constant(*key, Scalar::UInt, child->range), scalar);
+      const std::optional<std::int64_t> number = integerConstant(*child->expr, "a case label");
+      if (!number) continue;
+      label.expr = convertScalar(constant(*number, Scalar::LongLong, child->range), scalar);
+      key = label.expr->constant;
     }
     if (const auto [other, isNew] = labels.try_emplace(key, child->range); !isNew) {
       report<Diag::DuplicateCase>(child->range, key ? "this case" : "a default")

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "compiler/sema/check.h"
+#include "core/signature/format.h"
 
 namespace brcc::sema {
 
@@ -77,6 +78,7 @@ private:
   ItemUse& checkItem(const syntax::Item& item);
   const Symbol* find(const syntax::Name& name, Space space = Space::Ordinary);
   const Symbol* findAtFileScope(const syntax::Name& name, Space space);
+  void dependOn(const ItemUse& needed, bool isDeclaredLater);
   void checkDeclaringItems(const syntax::Name& name);
   void declare(const syntax::Name& name, Symbol symbol, Space space = Space::Ordinary);
   void reportUnknown(const syntax::Name& name, bool isType);
@@ -84,6 +86,8 @@ private:
   // check_declarations.cpp
   Type baseType(const syntax::Specifiers& specifiers);
   Type namedType(const syntax::Name& name, Space space);
+  /// Gives the type back.
+  Type noteOptional(const Type& type, const syntax::Name& name);
   Type defineStruct(const syntax::Specifiers& specifiers);
   Type defineEnum(const syntax::Specifiers& specifiers);
   Type declaredType(Type base, const syntax::Declarator& declarator, bool isParameter);
@@ -118,6 +122,8 @@ private:
   const Stmt* inOwnScope(const syntax::Stmt& source);
   const Stmt* loop(const syntax::Stmt& source, Stmt& stmt);
   void switchStatement(const syntax::Stmt& source, Stmt& stmt);
+  /// An expression whose value is not used.
+  Expr* effect(const syntax::Expr& source);
   bool isDiscard(const syntax::Expr& source);
   void jump(const syntax::Stmt& source, Stmt& stmt);
   void returnStatement(const syntax::Stmt& source, Stmt& stmt);
@@ -126,12 +132,16 @@ private:
   // check_expressions.cpp
   Expr* expression(const syntax::Expr& source);
   /// An expression that is read.
-  Expr* value(const syntax::Expr& source);
+  Expr* value(const syntax::Expr& source) { return asValue(expression(source)); }
+  Expr* asValue(Expr* expr);
   Expr* name(const syntax::Expr& source);
   Expr* literal(const syntax::Expr& source);
   Expr* member(const syntax::Expr& source);
   Expr* swizzle(Expr* base, const syntax::Expr& source);
   Expr* index(const syntax::Expr& source);
+  Expr* component(Expr* vector, Expr* index, Range range);
+  Type measuredType(const syntax::Expr& source);
+  Expr* sizeOf(const syntax::Expr& source);
   Expr* cast(const syntax::Expr& source);
   Expr* construct(const syntax::Expr& source, const Type& type);
   void markWritten(const Expr& place);
@@ -146,17 +156,40 @@ private:
 
   // check_calls.cpp
   Expr* call(const syntax::Expr& source);
-  Expr* callFunction(const syntax::Expr& source, Function& callee);
-  Expr* argument(const syntax::Expr& source, const Variable& parameter, const Function& callee);
+  std::vector<Expr*> argumentsOf(const syntax::Expr& call);
+  Expr* callFunction(const syntax::Expr& source, Function& callee, std::span<Expr* const> arguments);
+  void inheritUses(const Function& callee, Range where);
+  Expr* argument(Expr* given, const Variable& parameter, const Function& callee);
   Expr* placeArgument(Expr* place, const Variable& parameter, const Function& callee);
   void notePositionUse(const Expr* use, bool isOfGroup, Range where);
+
+  // check_overloads.cpp
+  /// The definitions that a call of the name chooses among, if it has several.
+  std::vector<const syntax::Item*> overloadsOf(std::string_view name) const;
+  Expr* callOverloaded(const syntax::Expr& source, std::span<const syntax::Item* const> overloads);
+  /// Checks nothing but the signature, since the body may call the function that is being checked. Null if it is
+  /// faulty.
+  const Function* signatureOf(const syntax::Item& item);
+
+  // check_atomics.cpp
+  Expr* atomic(const syntax::Expr& source, Builtin builtin);
+  bool checkAtomicTarget(const syntax::Expr& source, Builtin builtin, const Expr& place);
+  /// Says whether the variable can take atomics.
+  bool markAtomic(const Expr& place, std::string_view user);
+
+  // check_messages.cpp
+  Expr* print(const syntax::Expr& source);
+  /// Gives the conversion as the runtime takes it, and adds its argument to the call.
+  std::string printedArgument(const signature::FormatPiece& piece, const syntax::Expr& argument, Expr& call);
+  Expr* assertion(const syntax::Expr& source);
+  Expr* withMessage(Expr expr, std::string text);
 
   // check_intrinsics.cpp
   Expr* callBuiltin(const syntax::Expr& source, Builtin builtin);
   Expr* callSplitting(const syntax::Expr& source);
   Expr* push(const syntax::Expr& source);
   /// Null after an error.
-  const Vout* voutNamedBy(const syntax::Expr& source, std::string_view user);
+  const Vout* voutNamedBy(const Expr& named, std::string_view user);
   std::optional<Type> operandType(const syntax::Expr& source, const BuiltinInfo& row, std::span<Expr* const> arguments);
   Expr* indexof(const syntax::Expr& source);
   Expr* positionOf(const Expr& stream, Range range);
@@ -164,7 +197,7 @@ private:
   // check_conversions.cpp
   Expr* make(Expr expr);
   Expr* error(Range range) { return make({.range = range}); }
-  Expr* constant(double value, Scalar scalar, Range range);
+  Expr* constant(Number value, Scalar scalar, Range range);
   Expr* reference(Variable& variable, Range range);
   Expr* convert(Expr* expr, const Type& to, bool isExplicit = false);
   Expr* convertScalar(Expr* expr, Scalar to);
@@ -180,7 +213,10 @@ private:
   std::array<Table, 2> fileScope_;
   std::unordered_map<const syntax::Item*, ItemUse*> checked_;
 
+  std::unordered_map<const syntax::Item*, std::optional<Function>> signatures_;
+
   std::vector<Function*> callStack_;
+  std::uint32_t messageCount_ = 0;
   std::size_t depth_ = 0;
   bool isCheckingHostItems_ = false;
 };
@@ -191,6 +227,8 @@ inline constexpr std::string_view reinterpretingAdvice =
 inline bool isConst(const syntax::Specifiers& specifiers, const Type& base) {
   return specifiers.find("const") != nullptr || base.isConst;
 }
+
+bool haveSameParameters(const Function& a, const Function& b);
 
 /// The message's ending that offers the closest of `candidates`; empty if none is close.
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates);

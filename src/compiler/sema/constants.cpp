@@ -6,34 +6,36 @@
 namespace brcc::sema {
 namespace {
 
-double wrap(std::uint64_t bits, Scalar to) {
+Number wrap(std::uint64_t bits, Scalar to) {
   const unsigned unused = 64 - bitsOf(to);
-  return isSigned(to) ? static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused)
-                      : static_cast<double>(bits << unused >> unused);
+  return isSigned(to) ? static_cast<Number>(static_cast<std::int64_t>(bits << unused) >> unused)
+                      : static_cast<Number>(bits << unused >> unused);
 }
 
 /// `a` and `b` are of `type`, or are what a comparison compares.
-std::optional<double> apply(Operator op, double a, double b, Scalar type) {
+std::optional<Number> apply(Operator op, Number a, Number b, Scalar type) {
   const bool isInteger = !isReal(type) && !isComparison(op) && op != Operator::Comma;
-  const std::int64_t x = isInteger ? static_cast<std::int64_t>(a) : 0;
-  const std::int64_t y = isInteger ? static_cast<std::int64_t>(b) : 0;
+  const std::uint64_t x = isInteger ? bitsOfInteger(a) : 0, y = isInteger ? bitsOfInteger(b) : 0;
+  const std::uint64_t count = y % std::max(bitsOf(type), 32U);
+  // Rounded as doubles are, and not first to the wider `Number`.
+  const auto p = static_cast<double>(a), q = static_cast<double>(b);
   const auto either = [&](double real, std::uint64_t integer) {
     return isReal(type) ? convertConstant(real, Scalar::Double, type) : wrap(integer, type);
   };
   switch (op) {
-    case Operator::Add: return either(a + b, x + y);
-    case Operator::Subtract: return either(a - b, x - y);
-    case Operator::Multiply: return either(a * b, static_cast<std::uint64_t>(x) * y);
-    case Operator::Negate: return either(-a, -x);
+    case Operator::Add: return either(p + q, x + y);
+    case Operator::Subtract: return either(p - q, x - y);
+    case Operator::Multiply: return either(p * q, x * y);
+    case Operator::Negate: return either(-p, -x);
     case Operator::Divide:
-      if (isReal(type)) return convertConstant(a / b, Scalar::Double, type);
-      return y != 0 ? std::optional(wrap(x / y, type)) : std::nullopt;
-    case Operator::Remainder: return y != 0 ? std::optional(wrap(x % y, type)) : std::nullopt;
+      if (isReal(type)) return convertConstant(p / q, Scalar::Double, type);
+      return y != 0 ? std::optional(wrap(bitsOfInteger((a - std::fmod(a, b)) / b), type)) : std::nullopt;
+    case Operator::Remainder: return y != 0 ? std::optional(wrap(bitsOfInteger(std::fmod(a, b)), type)) : std::nullopt;
     case Operator::BitAnd: return wrap(x & y, type);
     case Operator::BitOr: return wrap(x | y, type);
     case Operator::BitXor: return wrap(x ^ y, type);
-    case Operator::ShiftLeft: return wrap(x << (y & 31), type);
-    case Operator::ShiftRight: return wrap(x >> (y & 31), type);
+    case Operator::ShiftLeft: return wrap(x << count, type);
+    case Operator::ShiftRight: return wrap(a < 0 ? ~(~x >> count) : x >> count, type);
     case Operator::Complement: return wrap(~x, type);
     case Operator::Less: return a < b;
     case Operator::Greater: return a > b;
@@ -51,20 +53,20 @@ std::optional<double> apply(Operator op, double a, double b, Scalar type) {
 
 }  // namespace
 
-std::optional<double> convertConstant(double value, Scalar from, Scalar to) {
+std::optional<Number> convertConstant(Number value, Scalar from, Scalar to) {
   if (to == Scalar::Bool) return value != 0;
-  if (isReal(to)) return to == Scalar::Float ? static_cast<float>(value) : value;
-  if (!(std::abs(value) < 0x1p62)) return std::nullopt;
-  const double wrapped = wrap(static_cast<std::int64_t>(value), to);
+  if (isReal(to)) return to == Scalar::Float ? static_cast<float>(value) : static_cast<double>(value);
+  if (!(value >= -0x1p63 && value < 0x1p64)) return std::nullopt;
+  const Number wrapped = wrap(bitsOfInteger(value), to);
   return !isReal(from) || wrapped == std::trunc(value) ? std::optional(wrapped) : std::nullopt;
 }
 
-std::optional<double> evaluate(const Expr& expr) {
+std::optional<Number> evaluate(const Expr& expr) {
   const auto isKnown = [](const Expr* operand) { return operand->constant.has_value(); };
   if (!expr.type.isScalar() || expr.operands.empty() || !std::ranges::all_of(expr.operands, isKnown))
     return std::nullopt;
-  const double first = *expr.operands.front()->constant;
-  const double last = *expr.operands.back()->constant;
+  const Number first = *expr.operands.front()->constant;
+  const Number last = *expr.operands.back()->constant;
   if (expr.kind == ExprKind::Convert) return convertConstant(first, expr.operands[0]->type.scalar, expr.type.scalar);
   if (expr.kind == ExprKind::Conditional) return first != 0 ? *expr.operands[1]->constant : last;
   if (expr.kind == ExprKind::Binary && expr.op == Operator::Multiply && expr.zeroWins && (first == 0 || last == 0))

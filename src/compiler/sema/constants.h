@@ -6,9 +6,9 @@
 namespace brcc::sema {
 
 /// Wraps or rounds, as a conversion does. Nothing for a real that the integer type cannot hold.
-std::optional<double> convertConstant(double value, Scalar from, Scalar to);
+std::optional<Number> convertConstant(Number value, Scalar from, Scalar to);
 
 /// The value of a scalar node whose operands have theirs.
-std::optional<double> evaluate(const Expr& expr);
+std::optional<Number> evaluate(const Expr& expr);
 
 }  // namespace brcc::sema

@@ -8,8 +8,7 @@ namespace {
 /// The part of an expression whose value is computed for nothing when the whole's is not used. Null if there is none.
 const Expr* wastedPart(const Expr& expr) {
   // A macro may stand for nothing on purpose.
-  if (expr.kind == ExprKind::Assign || expr.kind == ExprKind::Call || SourceManager::isInMacro(expr.range.begin))
-    return nullptr;
+  if (expr.hasOwnEffect() || SourceManager::isInMacro(expr.range.begin)) return nullptr;
   // A truth becomes an int.
   if (expr.kind == ExprKind::Convert) return wastedPart(*expr.operands[0]);
   if (expr.kind == ExprKind::Conditional) {

@@ -65,7 +65,8 @@ bool isForTheHost(const Function& kernel, Diagnostics& diagnostics) {
   if (kernel.has(Storage::Reference)) return false;
   const bool hasOutput =
       kernel.has(Storage::Output) || kernel.has(Storage::InputOutput) || kernel.has(Storage::Scatter);
-  if (!kernel.isReduction && !hasOutput) {
+  const bool printsItsInput = !kernel.messages.empty() && kernel.has(Storage::Stream);
+  if (!kernel.isReduction && !hasOutput && !printsItsInput) {
     if (kernel.isCalled) return false;
     diagnostics.report<Diag::NoOutput>(kernel.range, kernel.name);
   }
@@ -97,7 +98,8 @@ std::optional<Launchable> checkLaunchable(const Function& kernel, Diagnostics& d
   };
   limit(demand.inputs, "inputs", il::radeon::inputs);
   limit(demand.outputs + demand.scatters, "outputs", mostOutputs);
-  if (demand.readsScatter) limit(demand.outputs, "stream outputs beside a scatter that it reads", il::limits::outputs);
+  if (demand.readsScatter && !kernel.isDirectOnly())
+    limit(demand.outputs, "stream outputs beside a scatter that it reads", il::limits::outputs);
   limit(demand.arrays, "constant arrays", mostConstantArrays);
   limit(demand.constants, "constants", mostConstants);
 

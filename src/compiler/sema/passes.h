@@ -12,6 +12,9 @@ void checkAssignments(const Function& function, Diagnostics& diagnostics);
 /// Warns of statements such as `x == a;`.
 void checkEffects(const Function& function, Diagnostics& diagnostics);
 
+/// Warns of updates such as `bins[value] += 1`, in a kernel that the host calls and in all that it calls.
+void checkUpdates(const Function& kernel, Diagnostics& diagnostics);
+
 /// Places the shared variables of a compute kernel, in slices if R7xx can run it.
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics);
 

@@ -1,5 +1,6 @@
 // On R7xx a thread can write only its own slice of shared memory, at a constant offset. This finds whether a kernel
-// keeps to that, by reading each written index as `stride * instanceInGroup().x + offset`.
+// keeps to that, by reading each written index as `stride * thread + offset`, where the threads of a group
+// are numbered x fastest.
 #include <unordered_map>
 
 #include "compiler/sema/passes.h"
@@ -18,13 +19,30 @@ using Obstacle = std::optional<Diagnostic::Note>;
 
 /// Arithmetic wraps, as the kernel's does.
 struct Affine {
-  std::uint32_t stride = 0;
+  using Strides = std::array<std::uint32_t, 3>;
+
+  Strides strides{};  ///< For x, y and z of `instanceInGroup()`.
   std::uint32_t offset = 0;
+
+  bool isConstant() const { return strides == Strides{}; }
+  Affine plus(const Affine& other, std::uint32_t factor) const {
+    Affine sum{.offset = offset + other.offset * factor};
+    for (std::size_t i = 0; i < strides.size(); ++i) sum.strides[i] = strides[i] + other.strides[i] * factor;
+    return sum;
+  }
 };
+
+/// `stride` times the number of the thread.
+Affine::Strides stridesOfThread(const Function& kernel, std::uint32_t stride) {
+  Affine::Strides strides{};
+  for (std::size_t i = 0; i < strides.size(); stride *= kernel.groupShape[i++])
+    strides[i] = i == 0 || kernel.groupShape[i] > 1 ? stride : 0;
+  return strides;
+}
 
 class AffineReader {
 public:
-  explicit AffineReader(const Function& kernel) {
+  explicit AffineReader(const Function& kernel) : groupShape_(kernel.groupShape) {
     forEachWrite(*kernel.body, [&](const Expr& place, const Expr* value) {
       if (place.kind == ExprKind::Variable) assigned_[place.variable] = value;
     });
@@ -38,15 +56,21 @@ public:
 private:
   std::optional<Affine> read(const Expr& expr, unsigned lane) {
     if (++steps_ > maxSteps || !expr.type.isInteger()) return std::nullopt;
-    if (expr.constant) return Affine{0, static_cast<std::uint32_t>(static_cast<std::int64_t>(*expr.constant))};
+    if (expr.constant) return Affine{.offset = static_cast<std::uint32_t>(bitsOfInteger(*expr.constant))};
     if (bitsOf(expr.type.scalar) != 32) return std::nullopt;
-    if (expr.kind == ExprKind::Builtin && expr.builtin == Builtin::InstanceInGroup) return Affine{lane == 0, 0};
+    if (expr.kind == ExprKind::Builtin && expr.builtin == Builtin::InstanceInGroup) return coordinate(lane);
     if (expr.kind == ExprKind::Swizzle) return read(*expr.operands[0], expr.lanes[lane]);
     if (expr.kind == ExprKind::Convert) return read(*expr.operands[0], lane);
     if (expr.kind == ExprKind::Binary)
       return combine(expr.op, read(*expr.operands[0], lane), read(*expr.operands[1], lane));
     const Expr* value = expr.kind == ExprKind::Variable ? soleValueOf(*expr.variable) : nullptr;
     return value != nullptr ? read(*value, lane) : std::nullopt;
+  }
+
+  Affine coordinate(unsigned axis) const {
+    Affine affine;
+    if (axis == 0 || (axis < groupShape_.size() && groupShape_[axis] > 1)) affine.strides[axis] = 1;
+    return affine;
   }
 
   /// Null unless one write gives the whole variable its value.
@@ -57,16 +81,16 @@ private:
 
   static std::optional<Affine> combine(Operator op, std::optional<Affine> a, std::optional<Affine> b) {
     if (!a || !b) return std::nullopt;
-    if (op == Operator::Add) return Affine{a->stride + b->stride, a->offset + b->offset};
-    if (op == Operator::Subtract) return Affine{a->stride - b->stride, a->offset - b->offset};
-    if (op == Operator::Multiply && a->stride == 0) std::swap(a, b);
-    if (b->stride != 0 || (op != Operator::Multiply && op != Operator::ShiftLeft)) return std::nullopt;
+    if (op == Operator::Add || op == Operator::Subtract) return a->plus(*b, op == Operator::Add ? 1 : -1);
+    if (op == Operator::Multiply && a->isConstant()) std::swap(a, b);
+    if (!b->isConstant() || (op != Operator::Multiply && op != Operator::ShiftLeft)) return std::nullopt;
     const std::uint32_t factor = op == Operator::Multiply ? b->offset : 1U << (b->offset & 31);
-    return Affine{a->stride * factor, a->offset * factor};
+    return Affine().plus(*a, factor);
   }
 
   /// Following variables can take exponential time, or go round in a circle. No real index is nearly this long.
   static constexpr unsigned maxSteps = 256;
+  std::array<std::uint32_t, 3> groupShape_;
   std::unordered_map<const Variable*, const Expr*> assigned_;
   unsigned steps_ = 0;
 };
@@ -101,7 +125,7 @@ Obstacle placeWrites(const Function& kernel) {
     const std::uint32_t stride = kernel.elementsPerThread(variable);
     Expr* element = elementOf(place);
     const std::optional<Affine> index = element != nullptr ? reader.read(*element->operands[1]) : std::nullopt;
-    if (index && index->stride == stride && index->offset < stride) {
+    if (index && index->strides == stridesOfThread(kernel, stride) && index->offset < stride) {
       element->index = index->offset;
       return;
     }
@@ -130,7 +154,8 @@ std::uint64_t placeEndToEnd(SharedMemory& shared) {
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics) {
   if (kernel.shared.variables.empty()) return;
   Obstacle obstacle;
-  if (options.target != Target::Evergreen) {
+  const bool isForEvergreen = options.target == Target::Evergreen || kernel.isDirectOnly();
+  if (!isForEvergreen) {
     obstacle = placeInSlices(kernel);
     if (!obstacle) obstacle = placeWrites(kernel);
     if (!obstacle) return;
@@ -141,6 +166,8 @@ void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& d
     diagnostics.report<Diag::InvalidShared>(
         last.range, last.name,
         fmt::format("brings the total to {} bytes, and a group has {}", bytes, il::limits::sharedBytes));
+  } else if (isForEvergreen) {
+    return;
   } else if (!options.target) {
     diagnostics.report<Diag::NeedsEvergreen>(obstacle->range, obstacle->message);
   } else if (options.target == Target::R700) {

@@ -4,15 +4,26 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <limits>
 
 #include "compiler/sema/builtins.h"
 #include "compiler/sema/type.h"
+#include "core/signature/log.h"
 
 namespace brcc::syntax {
 struct Item;
 }
 
 namespace brcc::sema {
+
+/// Holds any value of any scalar type exactly.
+using Number = long double;
+static_assert(std::numeric_limits<Number>::digits >= 64);
+
+/// The two's complement of an integer.
+constexpr std::uint64_t bitsOfInteger(Number integer) {
+  return integer < 0 ? static_cast<std::int64_t>(integer) : static_cast<std::uint64_t>(integer);
+}
 
 struct Expr;
 struct Function;
@@ -49,7 +60,9 @@ struct Variable {
   Type type;
   Storage storage = Storage::Local;
   bool isConst = false;
+  bool isVolatile = false;
   bool isRead = false;
+  bool hasAtomics = false;
   bool isVout = false;           ///< It is the `element`, the `next` or the `all` of one.
   std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
   Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
@@ -103,7 +116,7 @@ enum class ExprKind : std::uint8_t {
   Swizzle,
   Construct,  ///< From the components, fields or elements of the operands, in order, cut or filled with zeros.
   Member,
-  Index,  ///< A vector index takes as many dimensions as it has components, x the innermost.
+  Index,  ///< A vector index takes as many dimensions as it has components, x the innermost. Or a vector is indexed.
   Unary,
   Binary,       ///< Both operands have one type. `&&` and `||` take bools, and skip the second if they are scalar.
   Conditional,  ///< With a vector condition, both sides are evaluated.
@@ -111,22 +124,26 @@ enum class ExprKind : std::uint8_t {
   Current,  ///< In the value of a compound assignment: what the target holds.
   Call,
   Builtin,
+  Atomic,  ///< A Builtin whose first operand is a place.
+  Print,   ///< `index` numbers its message, and likewise for the next.
+  Assert,
 };
 
 struct Expr {
   ExprKind kind = ExprKind::Error;
   Operator op = Operator::Add;
   Builtin builtin = Builtin::Abs;
-  Scalar natural = Scalar::Int;  ///< The narrowest type that an integer was promoted from.
-  bool isWeak = false;           ///< A double made of unsuffixed literals, which is a float beside a float.
-  bool zeroWins = false;         ///< In its products of floats, 0 times anything is 0.
-  bool yieldsOld = false;        ///< A postfix `++` or `--`.
+  Scalar natural = Scalar::ULongLong;  ///< The narrowest type that an integer was promoted from.
+  bool isWeak = false;                 ///< A double made of unsuffixed literals, which is a float beside a float.
+  bool zeroWins = false;               ///< In its products of floats, 0 times anything is 0.
+  bool yieldsOld = false;              ///< A postfix `++` or `--`.
+  bool isDropped = false;              ///< It is a whole statement.
   std::array<std::uint8_t, 4> lanes{};
   /// A Member's field; or, on a write to sliced shared memory, the element's place among those of its thread.
   std::uint32_t index = 0;
   Range range;
   Type type;
-  std::optional<double> constant;  ///< Of a scalar that is known and has no effects. Integers are exact.
+  std::optional<Number> constant;  ///< Of a scalar that is known and has no effects.
   Variable* variable = nullptr;
   const Function* function = nullptr;
   std::vector<Expr*> operands;
@@ -138,6 +155,12 @@ struct Expr {
       part = part->operands[0];
     }
     return part->variable;
+  }
+
+  /// Whatever its operands do.
+  bool hasOwnEffect() const {
+    return kind == ExprKind::Assign || kind == ExprKind::Call || kind >= ExprKind::Atomic ||
+           (kind == ExprKind::Builtin && builtin == Builtin::SyncGroup);
   }
 
   /// `+=`, `++` and their like. Their value starts from the target's.
@@ -200,6 +223,7 @@ struct Function {
   std::vector<const Function*> callees;
   SharedMemory shared;
   std::uint32_t groupSize = 0;  ///< Not 0 in a compute kernel.
+  std::array<std::uint32_t, 3> groupShape{};
   std::uint32_t returns = 0;
   bool isKernel = false;
   bool isReduction = false;
@@ -208,6 +232,8 @@ struct Function {
   const Expr* positionUse = nullptr;  ///< A use of `instance` or `indexof`, perhaps in a callee.
   const Expr* groupUse = nullptr;     ///< Likewise of `instanceInGroup` or `syncGroup`.
   const Stmt* discard = nullptr;      ///< Likewise.
+  std::vector<const Expr*> atomics;   ///< Its own, and those of its callees.
+  signature::Messages messages;       ///< Likewise.
 
   const Vout* voutOf(const Variable* element) const {
     const auto found = std::ranges::find(vouts, element, &Vout::element);
@@ -217,6 +243,9 @@ struct Function {
   bool has(Storage storage) const {
     return std::ranges::find(parameters, storage, &Variable::storage) != parameters.end();
   }
+
+  /// It needs what only UAVs give, and so has no shaders in AMD's forms.
+  bool isDirectOnly() const { return !atomics.empty() || !messages.empty(); }
 
   /// Of a shared array that is cut into slices.
   std::uint32_t elementsPerThread(const Variable& array) const {
@@ -237,11 +266,13 @@ struct Function {
 struct ItemUse {
   const syntax::Item* item = nullptr;
   std::vector<const ItemUse*> needs;
-  std::vector<std::string_view> reducedTypes;  ///< `half`, `fixed4` and the like, which the host has only on demand.
-  std::vector<const Record*> records;          ///< That it defines.
+  std::vector<std::string_view> optionalTypes;  ///< `half`, `double4` and the like, which the host has only on demand.
+  Function* function = nullptr;                 ///< That it defines.
+  std::vector<const Record*> records;           ///< That it defines.
   bool isValid = true;
   bool isForKernels = false;
   bool isBrook = false;          ///< It uses something that C++ lacks, such as vector arithmetic.
+  bool hasWideTypes = false;     ///< It names a 64-bit integer or a wide vector.
   bool definesVariable = false;  ///< Of the host, beside a type.
 };
 

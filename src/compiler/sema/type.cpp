@@ -21,11 +21,11 @@ std::string dimensionsOf(const Type& type) {
 }  // namespace
 
 std::uint64_t Type::leafCount() const {
-  return isStruct() ? record->leafCount : isArray() ? length * element->leafCount() : 1;
+  return isStruct() ? record->leafCount : isArray() ? length * element->leafCount() : isWide() ? width : 1;
 }
 
 std::uint32_t Type::wordCount() const {
-  if (isNumeric()) return scalar == Scalar::Double ? 2 * width : width;
+  if (isNumeric()) return width * wordsOf(scalar);
   return isStruct() ? record->wordCount : isArray() ? length * element->wordCount() : 0;
 }
 
@@ -45,6 +45,8 @@ std::optional<Type> builtinType(std::string_view words) {
   rest = rest.ltrim();
   if (rest == "short int") rest = "short";
   if (rest.empty()) rest = "int";
+  if (rest == "long long" || rest == "long long int")
+    return Type::of(isUnsigned ? Scalar::ULongLong : Scalar::LongLong);
   unsigned width = 1;
   if (rest.back() >= '2' && rest.back() <= '4') {
     width = rest.back() - '0';
@@ -53,19 +55,30 @@ std::optional<Type> builtinType(std::string_view words) {
   const auto* found = std::ranges::find(scalarNames, std::string_view(rest));
   if (found == scalarNames.end()) return std::nullopt;
   const auto rank = found - scalarNames.begin();
-  if (hasSign && !isSigned(static_cast<Scalar>(rank))) return std::nullopt;
+  if (isLong(static_cast<Scalar>(rank)) || (hasSign && !isSigned(static_cast<Scalar>(rank)))) return std::nullopt;
   Type type = Type::of(static_cast<Scalar>(rank + isUnsigned), width);
   if (hasSign) type.alias = words;
-  return type.wordCount() <= 4 ? std::optional(type) : std::nullopt;
+  return type;
 }
 
-std::optional<Type> reducedPrecisionType(std::string_view word) {
-  if (!syntax::isReducedPrecisionType(word)) return std::nullopt;
+std::optional<Type> unreservedType(std::string_view word) {
+  if (word.empty()) return std::nullopt;
   Type type = Type::of(Scalar::Float, llvm::isDigit(word.back()) ? word.back() - '0' : 1);
   type.alias = word;
-  type.encoding = word.starts_with("half")    ? Encoding::Plain
-                  : word.starts_with("fixed") ? Encoding::Fixed
-                                              : Encoding::ShortFixed;
+  if (syntax::isReducedPrecisionType(word)) {
+    type.encoding = word.starts_with("half")    ? Encoding::Plain
+                    : word.starts_with("fixed") ? Encoding::Fixed
+                                                : Encoding::ShortFixed;
+    return type;
+  }
+  const bool isExact = syntax::isExactWidthType(word);
+  if (!isExact && !syntax::isLongVectorType(word)) return std::nullopt;
+  const Scalar signedType = word.ends_with("8_t")    ? Scalar::Char
+                            : word.ends_with("16_t") ? Scalar::Short
+                            : word.ends_with("32_t") ? Scalar::Int
+                                                     : Scalar::LongLong;
+  type.scalar = static_cast<Scalar>(static_cast<int>(signedType) + word.starts_with('u'));
+  type.isInt64 = isExact && isLong(type.scalar);
   return type;
 }
 
@@ -77,7 +90,7 @@ signature::Extents extentsOf(const Type& type) {
 
 signature::Element elementOf(const Type& declared) {
   const Type& type = declared.innermost();
-  if (!type.isStruct()) return signature::Element::of({type.scalar, type.width, type.encoding});
+  if (!type.isStruct()) return signature::Element::of({type.scalar, type.width, type.encoding, type.isInt64});
   std::vector<signature::Member> members;
   members.reserve(type.record->fields.size());
   for (const Field& field : type.record->fields)

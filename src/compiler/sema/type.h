@@ -35,6 +35,7 @@ struct Type {
   bool isConst = false;    ///< By way of a typedef.
   bool isEnum = false;
   Encoding encoding = Encoding::Plain;  ///< Kernels compute in float all the same.
+  bool isInt64 = false;                 ///< See `signature::Numeric`.
 
   static constexpr Type of(Scalar scalar, unsigned width = 1) {
     return {Kind::Numeric, scalar, static_cast<std::uint8_t>(width)};
@@ -52,10 +53,12 @@ struct Type {
   /// The number of array dimensions, and what is left without them.
   unsigned rank() const { return isArray() ? 1 + element->rank() : 0; }
   const Type& innermost() const { return isArray() ? element->innermost() : *this; }
-  /// The scalars and vectors in a value.
+  /// Too wide for a slot of four words, as `double3` is.
+  bool isWide() const { return isNumeric() && wordCount() > 4; }
+  /// The scalars and vectors in a value, where each component of a wide vector counts.
   std::uint64_t leafCount() const;
   bool containsArray() const;
-  /// Its components take a 32-bit word each, and two if they are doubles.
+  /// Its components take a 32-bit word each, or two.
   std::uint32_t wordCount() const;
 
   bool operator==(const Type& other) const;
@@ -80,11 +83,12 @@ struct Record {
   bool containsArray = false;
 };
 
-/// For words such as `unsigned short4`. Nothing for `long`, `double4` and nonsense.
+/// For words such as `unsigned short4`. Nothing for `long` and nonsense.
 std::optional<Type> builtinType(std::string_view words);
 
-/// For `half`, `fixed`, `shortfixed` and their vectors, which are not reserved.
-std::optional<Type> reducedPrecisionType(std::string_view word);
+/// For `half`, `fixed`, `shortfixed` and their vectors, `longlong2`, `uint32_t` and their like. A program's own name
+/// wins.
+std::optional<Type> unreservedType(std::string_view word);
 
 /// An array's elements, or the value itself, as the host lays them out.
 signature::Element elementOf(const Type& declared);

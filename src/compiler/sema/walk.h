@@ -27,11 +27,13 @@ void forEachExpression(const Stmt& body, Visit&& visit) {
   });
 }
 
-/// Calls `visit(place, value)` for each assignment, and with a null value for each argument that a callee writes.
+/// Calls `visit(place, value)` for each assignment, and with a null value for each place that a callee or an atomic
+/// writes.
 template <class Visit>
 void forEachWrite(const Stmt& body, Visit&& visit) {
   forEachExpression(body, [&](const Expr& expr) {
     if (expr.kind == ExprKind::Assign) visit(*expr.operands[0], expr.operands[1]);
+    if (expr.kind == ExprKind::Atomic) visit(*expr.operands[0], nullptr);
     if (expr.kind != ExprKind::Call) return;
     for (std::size_t i = 0; i < expr.function->parameters.size(); ++i) {
       if (expr.function->parameters[i]->changesArgument()) visit(*expr.operands[i], nullptr);

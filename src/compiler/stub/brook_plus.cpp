@@ -53,8 +53,7 @@ std::string asVariable(const Kernel& kernel, std::string_view description) {
 
 std::vector<File> brookPlusFiles(const Unit& unit) {
   const Options& options = unit.options;
-  std::string header =
-      "#include \"brook/KernelInterface.h\"\n#include \"brook/Stream.h\"\n" + reducedPrecisionTypes(unit);
+  std::string header = "#include \"brook/KernelInterface.h\"\n#include \"brook/Stream.h\"\n" + optionalTypes(unit);
   header += exportTypes(unit);
   header += classesOf(unit);
   if (options.declaresHostFunctions) header += hostPrototypes(unit.outline, unit.host);

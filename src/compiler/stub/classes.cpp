@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/sema/c_library.h"
 #include "compiler/stub/parts.h"
 
 namespace brcc::stub {
@@ -14,16 +15,25 @@ std::string cppType(const Element& element) {
   return element.isStruct() || element.name == "fixed" ? "::" + element.name : element.name;
 }
 
-/// AMD's name, unless it is a keyword or macro of GCC's.
+/// AMD's name, unless it is a keyword or macro of GCC's, or may be a function of the C library's.
 std::string classNameOf(const KernelSignature& kernel) {
   static constexpr std::string_view taken[] = {"real",      "imag",     "complex", "thread", "null",
                                                "attribute", "restrict", "typeof",  "k8"};
-  return fmt::format("__{}{}", kernel.name, std::ranges::find(taken, kernel.name) != std::end(taken) ? "_kernel" : "");
+  const bool isTaken = std::ranges::find(taken, kernel.name) != std::end(taken) || sema::isLibraryFunction(kernel.name);
+  return fmt::format("__{}{}", kernel.name, isTaken ? "_kernel" : "");
 }
 
 std::string nameOf(const KernelSignature& kernel, std::size_t index) {
   const std::string& name = kernel.parameters[index].name;
   return name.empty() ? fmt::format("__argument{}", index) : cppName(name);
+}
+
+/// C++ lets a function share its name with those of the C library, but not an object. So such a kernel is called
+/// through a function, and its object has another name.
+bool isCalledThroughFunction(const KernelSignature& kernel) { return sema::isLibraryFunction(kernel.name); }
+
+std::string objectNameOf(const KernelSignature& kernel) {
+  return isCalledThroughFunction(kernel) ? kernel.name + "_kernel" : kernel.name;
 }
 
 std::string within(std::string_view space, std::string_view text) {
@@ -66,6 +76,16 @@ std::string parameterList(const KernelSignature& kernel, Result result, bool has
   text += fmt::format(", const {}& __first", element);
   return hasDefaults ? text + fmt::format(" = {}", element.find(' ') == std::string::npos ? element + "()" : "0")
                      : text;
+}
+
+std::string functionFor(const KernelSignature& kernel, Result result) {
+  std::string arguments;
+  for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
+    if (!kernel.parameters[i].isVout || kernel.parameters[i].role == Role::Scatter)
+      arguments += (arguments.empty() ? "" : ", ") + nameOf(kernel, i);
+  }
+  return fmt::format("inline void {}({}) {{ {}({}); }}\n", kernel.name, parameterList(kernel, result),
+                     objectNameOf(kernel), arguments);
 }
 
 class OperatorWriter {
@@ -181,7 +201,10 @@ private:
 
   void launch() {
     if (isScan(result_)) return line("__brook_kernel.scan({});", result_ == Result::Scan ? "NULL" : "&__first");
-    if (kernel_.isCompute()) line("unsigned int __group[] = {{{}, 1, 1}};", kernel_.groupSize);
+    if (kernel_.isCompute()) {
+      const auto [x, y, z] = kernel_.groupShape;
+      line("unsigned int __group[] = {{{}, {}, {}}};", x, y, z);
+    }
     line("::brook::ArgumentInfo __info = {{_domainOffset, _domainSize, {}}};",
          kernel_.isCompute() ? "__group" : "NULL");
     if (kernel_.isCompute()) {
@@ -210,15 +233,17 @@ private:
 
 std::string classesOf(const Unit& unit) {
   const std::span<const Kernel> kernels = unit.kernels;
-  std::string text, members;
+  std::string text, members, functions;
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     const KernelSignature& kernel = kernels[i].signature;
-    for (const Result result : overloadsOf(kernel))
+    for (const Result result : overloadsOf(kernel)) {
       members += fmt::format("  void {}({});\n", memberFor(result), parameterList(kernel, result, true));
+      if (isCalledThroughFunction(kernel) && !isScan(result)) functions += functionFor(kernel, result);
+    }
     if (i + 1 < kernels.size() && kernels[i + 1].signature.isGatherForm) continue;
-    const std::string declarations =
-        fmt::format("\nclass {0}\n{{\npublic:\n{1}  EXTENDCLASS();\n}};\nextern __THREAD__ {0} {2};\n",
-                    classNameOf(kernel), std::exchange(members, {}), kernel.name);
+    const std::string declarations = fmt::format(
+        "\nclass {0}\n{{\npublic:\n{1}  EXTENDCLASS();\n}};\nextern __THREAD__ {0} {2};\n{3}", classNameOf(kernel),
+        std::exchange(members, {}), objectNameOf(kernel), std::exchange(functions, {}));
     text += kernel.isStatic
                 ? within(unit.ownNamespace, declarations) + fmt::format("using namespace {};\n", unit.ownNamespace)
                 : declarations;
@@ -229,7 +254,7 @@ std::string classesOf(const Unit& unit) {
 std::string operatorsOf(const KernelSignature& kernel, const Unit& unit) {
   std::string text;
   for (const Result result : overloadsOf(kernel)) text += OperatorWriter(kernel, unit.options, result).run();
-  if (!kernel.isGatherForm) text += fmt::format("__THREAD__ {} {};\n", classNameOf(kernel), kernel.name);
+  if (!kernel.isGatherForm) text += fmt::format("__THREAD__ {} {};\n", classNameOf(kernel), objectNameOf(kernel));
   return kernel.isStatic ? within(unit.ownNamespace, text) : text;
 }
 

@@ -58,6 +58,8 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
   for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(pass))
     add(fmt::format(".uav({}, {}, {}, {})", push, leaf, rank, parts));
   if (kernel.isCompute() || technique.isTiled()) add(".computeShader()");
+  if (const auto [x, y, z] = kernel.groupShape; kernel.hasBoxGroups())
+    add(fmt::format(".boxGroups({}, {}, {})", x, y, z));
   if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
   if (pass.countsPushes) add(".countsPushes()");
   return text;
@@ -71,7 +73,8 @@ std::string describe(const Kernel& compiled, const Options& options, std::string
     const std::vector<std::string>& shaders = compiled.shadersOf(*technique);
     if (shaders.empty()) continue;
     const auto bracket = [&](std::string_view directive) {
-      if (!technique->isDirect) return;
+      // AMD's headers are to refuse a kernel that has no other technique.
+      if (!technique->isDirect || compiled.plain.empty()) return;
       text += directive;
       descriptor += directive;
     };
@@ -90,6 +93,9 @@ std::string describe(const Kernel& compiled, const Options& options, std::string
     descriptor += ')';
     bracket("\n#endif");
   }
+  if (kernel.runsOverInput()) descriptor += "\n    .runsOverInput()";
+  for (const auto& [number, message] : kernel.messages)
+    descriptor += fmt::format("\n    .message({}, {}, {})", number, quote(message.text), message.isAssertion);
   if (kernel.isReduction)
     descriptor += fmt::format("\n    BROOK_IF_EXTENDED(.{}())", kernel.commutes ? "commutes" : "keepsOrder");
   return descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(kernel.pushNames()));

@@ -99,7 +99,7 @@ Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
     addWithNeeds(&use, closure);
     const auto canMove = [&](const ItemUse* part) {
       return host.isOwned(*part->item) && !part->definesVariable &&
-             (part->isForKernels || std::ranges::none_of(part->item->tokens, mayDifferForCpp));
+             (part->isForKernels || (!part->hasWideTypes && std::ranges::none_of(part->item->tokens, mayDifferForCpp)));
     };
     if (isNeeded || std::ranges::all_of(closure, canMove)) exports.merge(closure);
   }

@@ -23,6 +23,16 @@ bool mayGo(const ItemUse& use) {
   return use.isValid && use.isBrook && (isUnreachable || std::ranges::any_of(use.needs, isGone));
 }
 
+/// C++ could not compile it, it has overloads, and kernels use one of them all.
+bool isSpareOverload(const ItemUse& use, const sema::Module& module) {
+  const auto isOtherForKernels = [&](const sema::Function& other) {
+    return &other != use.function && other.name == use.function->name && other.use->item->kind == ItemKind::Function &&
+           (other.use->isForKernels || use.isForKernels);
+  };
+  return use.item->kind == ItemKind::Function && use.function != nullptr && use.isValid && use.isBrook &&
+         std::ranges::any_of(module.functions, isOtherForKernels);
+}
+
 /// Programs gave that back end the intrinsics that it lacked, written with its private types.
 bool isForStanfordsCpuBackEnd(const Item& item) {
   return item.kind == ItemKind::Function && item.names[0].starts_with("__") && item.names[0].ends_with("_cpu_inner");
@@ -55,6 +65,7 @@ void removeHelpers(const sema::Module& module, const syntax::Outline& outline, s
   }
   std::vector<syntax::HostCode::Helper> helpers;
   for (const ItemUse& use : module.items) {
+    if (isSpareOverload(use, module)) helpers.push_back({use.item, true, true});
     if (!mayGo(use)) continue;
     // A spare one is no reason to keep the C++ compiler from a header that kernels have no other helper in.
     const bool isAmongHelpers = filesWithHelpers.contains(host.inclusionOf(use.item->range().begin));

@@ -28,8 +28,8 @@ std::vector<File> stanfordFiles(const Unit& unit);
 std::string guarded(std::string_view name, const std::string& contents);
 /// Those of `-D`.
 std::string macroDefinitions(const Options& options);
-/// Declares those of `half`, `fixed` and their like that the file uses.
-std::string reducedPrecisionTypes(const Unit& unit);
+/// Declares those of `half`, `fixed`, `double4` and their like that the file uses.
+std::string optionalTypes(const Unit& unit);
 /// The user's name, unless C++ has another use for it.
 std::string cppName(std::string_view name);
 

@@ -15,7 +15,10 @@ using sema::Scalar;
 
 namespace {
 
-std::string literal(double value, Scalar scalar) {
+std::string literal(sema::Number number, Scalar scalar) {
+  if (isLong(scalar))
+    return number == INT64_MIN ? "LLONG_MIN" : fmt::format("{:.0f}{}LL", number, isSigned(scalar) ? "" : "U");
+  const auto value = static_cast<double>(number);
   if (scalar == Scalar::Bool) return value != 0 ? "true" : "false";
   if (!std::isfinite(value)) {
     return fmt::format("{}({})", nameOf(scalar), std::isnan(value) ? "NAN" : value > 0 ? "HUGE_VAL" : "-HUGE_VAL");
@@ -35,10 +38,10 @@ std::string literal(double value, Scalar scalar) {
 std::string_view safeFunction(Operator op, Scalar scalar) {
   if (isReal(scalar)) return {};
   switch (op) {
-    case Operator::Add: return scalar == Scalar::Int ? "add" : "";
-    case Operator::Subtract: return scalar == Scalar::Int ? "sub" : "";
-    case Operator::Multiply: return scalar == Scalar::Int ? "mul" : "";
-    case Operator::Negate: return scalar == Scalar::Int ? "neg" : "";
+    case Operator::Add: return isSigned(scalar) ? "add" : "";
+    case Operator::Subtract: return isSigned(scalar) ? "sub" : "";
+    case Operator::Multiply: return isSigned(scalar) ? "mul" : "";
+    case Operator::Negate: return isSigned(scalar) ? "neg" : "";
     case Operator::Divide: return "div";
     case Operator::Remainder: return "rem";
     case Operator::ShiftLeft: return "shl";
@@ -62,8 +65,7 @@ std::string_view safeFunction(Operator op, Scalar scalar) {
 }
 
 bool hasEffects(const Expr& expr) {
-  return expr.kind == ExprKind::Assign || expr.kind == ExprKind::Call ||
-         (expr.kind == ExprKind::Builtin && expr.builtin == Builtin::SyncGroup) ||
+  return expr.hasOwnEffect() ||
          std::ranges::any_of(expr.operands, [](const Expr* operand) { return hasEffects(*operand); });
 }
 
@@ -99,6 +101,9 @@ std::string SourceWriter::expression(const Expr& expr) {
     case ExprKind::Current: return body_->current;
     case ExprKind::Call: return call(expr);
     case ExprKind::Builtin: return builtin(expr);
+    case ExprKind::Atomic: return fmt::format("brk::{}({})", info(expr.builtin).name, list(expr.operands));
+    case ExprKind::Print: return print(expr);
+    case ExprKind::Assert: return fmt::format("brk::require({}, {})", list(expr.operands), expr.index);
     case ExprKind::Error: break;
   }
   return {};
@@ -156,6 +161,12 @@ std::string SourceWriter::construct(const Expr& expr) {
 
 std::string SourceWriter::index(const Expr& expr) {
   const Expr& index = *expr.operands[1];
+  if (expr.operands[0]->type.isNumeric()) {
+    const auto [base, letters] = withoutSwizzles(*expr.operands[0]);
+    const std::string whole = operand(*base);
+    if (base->type.isScalar()) return fmt::format("({}, {})", effect(index), whole);
+    return fmt::format("{}[brk::laneAt(\"{}\", brk::index({}))]", whole, letters, operand(index));
+  }
   const std::string array = operand(*expr.operands[0]);
   if (index.type.width > 1) return fmt::format("brk::at<{}>({}, {})", typeName(expr.type), array, operand(index));
   return index.type.scalar == Scalar::Int ? fmt::format("{}[{}]", array, list(std::span(expr.operands).last(1)))
@@ -243,11 +254,17 @@ std::string SourceWriter::call(const Expr& expr) {
   return fmt::format("({0}{1} = {2}{3}, {1})", before, temporary(expr.type), text, after);
 }
 
+std::string SourceWriter::print(const Expr& expr) {
+  std::string text = fmt::format("brk::Message({})", expr.index);
+  for (const Expr* value : expr.operands) text += fmt::format("({})", operand(*value));
+  return text + ".print()";
+}
+
 std::string SourceWriter::builtin(const Expr& expr) {
   std::string name(info(expr.builtin).name);
   if (info(expr.builtin).operands == sema::BuiltinInfo::Operands::Bits)
     name = fmt::format("bits<{}>", typeName(expr.type));
-  constexpr Builtin withProducts[] = {Builtin::Dot, Builtin::Cross, Builtin::Lerp, Builtin::Normalize};
+  constexpr Builtin withProducts[] = {Builtin::Dot, Builtin::Cross, Builtin::Lerp, Builtin::Mad, Builtin::Normalize};
   if (expr.zeroWins && std::ranges::count(withProducts, expr.builtin) != 0) name.insert(0, "zero_wins::");
   // In C these are macros.
   if (info(expr.builtin).result == sema::BuiltinInfo::Result::Truths) name[2] = static_cast<char>(name[2] - 'a' + 'A');

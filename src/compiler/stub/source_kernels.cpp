@@ -23,11 +23,22 @@ constexpr std::string_view opening = R"(
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"
 )";
 
-constexpr std::string_view ignoredWarnings[] = {
-    "unused-parameter",   "unused-variable",     "unused-but-set-variable", "unused-but-set-parameter",
-    "unused-function",    "unused-value",        "implicit-fallthrough",    "missing-field-initializers",
-    "type-limits",        "maybe-uninitialized", "tautological-compare",    "bool-compare",
-    "switch-unreachable", "return-type",         "int-in-bool-context"};
+constexpr std::string_view ignoredWarnings[] = {"unused-parameter",
+                                                "unused-variable",
+                                                "unused-but-set-variable",
+                                                "unused-but-set-parameter",
+                                                "unused-function",
+                                                "unused-value",
+                                                "implicit-fallthrough",
+                                                "missing-field-initializers",
+                                                "type-limits",
+                                                "maybe-uninitialized",
+                                                "tautological-compare",
+                                                "bool-compare",
+                                                "long-long",
+                                                "switch-unreachable",
+                                                "return-type",
+                                                "int-in-bool-context"};
 
 class EntryWriter {
 public:
@@ -183,7 +194,8 @@ std::string sourceKernels(const Unit& unit, std::string_view before) {
   for (const std::string_view warning : ignoredWarnings)
     text += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
   text += fmt::format(
-      "\nnamespace {{\nnamespace __brook_source {{\nnamespace brk = ::brook::source;\nnamespace kernels "
+      "\nnamespace {{\nnamespace __brook_source {{\nnamespace brk = ::brook::source;\nusing brk::longlong;\nusing "
+      "brk::ulonglong;\nnamespace kernels "
       "{{\n\n{}{}\n}}\n",
       vectorTypes(), writer.definitions());
   if (options.hasLineDirectives) {

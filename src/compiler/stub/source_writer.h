@@ -67,6 +67,7 @@ private:
   std::string operation(const sema::Expr& expr);
   std::string assignment(const sema::Expr& expr, bool isUsed);
   std::string call(const sema::Expr& expr);
+  std::string print(const sema::Expr& expr);
   std::string builtin(const sema::Expr& expr);
   std::string temporary(const sema::Type& type, bool isPointer = false);
   Target target(const sema::Expr& place, bool isRepeated);

@@ -116,10 +116,27 @@ inline const StreamType* getStreamType(::{0}*)
                      element.name, codes);
 }
 
+bool hasLongIntegers(const Element& element) {
+  return std::ranges::any_of(element.leaves, [](const Leaf& leaf) { return isLong(leaf.type.scalar); });
+}
+
+/// Its API has no codes for them.
+void rejectWideTypes(const Unit& unit) {
+  for (const Kernel& kernel : unit.kernels) {
+    for (const sema::Variable* parameter : unit.functionOf(kernel).parameters) {
+      if (const Element element = sema::elementOf(parameter->type); element.wideVector || hasLongIntegers(element))
+        unit.diagnostics.report<Diag::Unsupported>(parameter->range,
+                                                   fmt::format("in Stanford's API, passing '{}'", element.name),
+                                                   "pass it in parts of 32 bits, or as double2");
+    }
+  }
+}
+
 void addStreamTypes(const Unit& unit) {
   for (const sema::ItemUse& use : unit.module.items) {
     for (const sema::Record* record : use.isValid ? use.records : std::vector<const sema::Record*>()) {
       const std::optional<Element> element = streamElementOf(*record);
+      if (element && hasLongIntegers(*element)) continue;
       if (element && element->isFlat()) {
         unit.host.append(*use.item, streamTypeOf(*element));
       } else if (element && (isStreamElement(*use.item, unit.host) || isPassedToKernel(*record, unit.module))) {
@@ -148,6 +165,7 @@ void repeatStreamTypes(const Unit& unit) {
 
 std::vector<File> stanfordFiles(const Unit& unit) {
   const Options& options = unit.options;
+  rejectWideTypes(unit);
   addStreamTypes(unit);
   repeatStreamTypes(unit);
   for (const Kernel& kernel : unit.kernels)
@@ -159,7 +177,7 @@ std::vector<File> stanfordFiles(const Unit& unit) {
   }
 
   std::string text(options.isHeaderOnly ? "" : banner);
-  text += "#include <brook/brook.hpp>\n#include <brook/stanford/Call.h>\n" + reducedPrecisionTypes(unit);
+  text += "#include <brook/brook.hpp>\n#include <brook/stanford/Call.h>\n" + optionalTypes(unit);
   if (!unit.kernels.empty()) {
     // A program may include several of these files in one.
     if (options.hasSourceKernels) text += "#include <brook/Source.h>\n";

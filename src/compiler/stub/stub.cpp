@@ -45,18 +45,22 @@ std::string macroDefinitions(const Options& options) {
   return text;
 }
 
-std::string reducedPrecisionTypes(const Unit& unit) {
+std::string optionalTypes(const Unit& unit) {
   std::set<std::string_view> names;
   // What only the host uses may come from a header that we have not read.
   for (const sema::ItemUse& use : unit.module.items) {
-    if (use.isForKernels) names.insert(use.reducedTypes.begin(), use.reducedTypes.end());
+    if (use.isForKernels || (use.isValid && isStreamElement(*use.item, unit.host) && use.hasWideTypes))
+      names.insert(use.optionalTypes.begin(), use.optionalTypes.end());
   }
   for (const std::string_view name : unit.host.streams().elementTypes) {
-    if (syntax::isReducedPrecisionType(name) && unit.outline.declaring(name).empty()) names.insert(name);
+    if (unit.outline.declaring(name).empty()) names.insert(name);
   }
   std::set<std::string> lines;
   for (const std::string_view name : names) {
-    const sema::Type type = *sema::reducedPrecisionType(name);
+    if (name == "double3" || name == "double4" || syntax::isLongVectorType(name))
+      lines.insert("#include \"brook/WideVectors.h\"\n");
+    if (!syntax::isReducedPrecisionType(name)) continue;
+    const sema::Type type = *sema::unreservedType(name);
     const bool isHalf = type.encoding == sema::Encoding::Plain;
     lines.insert(isHalf ? fmt::format("typedef {} {};\n", plainName(type), name) : "#include \"brook/FixedPoint.h\"\n");
   }

@@ -35,6 +35,8 @@ enum class ExprKind : std::uint8_t {
   Member,
   Index,
   Indexof,
+  Sizeof,     ///< Of its `type`, with the sizes of an array as operands; or else of its operand.
+  String,     ///< Its operands are the literals that follow, and are joined to it.
   List,       ///< `{a, b}`
   Forbidden,  ///< C that kernels do not have; `word` describes it.
 };
@@ -44,7 +46,7 @@ struct Expr {
   Range range;
   Name word;  ///< The name, literal, operator, member, callee or constructed type.
   std::vector<const Expr*> operands;
-  const Specifiers* type = nullptr;  ///< Of a cast.
+  const Specifiers* type = nullptr;  ///< Of a cast or a `sizeof`.
 };
 
 struct Declarator {

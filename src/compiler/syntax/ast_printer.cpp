@@ -8,9 +8,9 @@
 namespace brcc::syntax {
 namespace {
 
-constexpr std::array exprNames = {"name",        "literal", "prefix",    "postfix",  "binary",       "assign",
-                                  "conditional", "call",    "construct", "cast",     "pointer cast", "member",
-                                  "index",       "indexof", "list",      "forbidden"};
+constexpr std::array exprNames = {"name",        "literal", "prefix",    "postfix", "binary",       "assign",
+                                  "conditional", "call",    "construct", "cast",    "pointer cast", "member",
+                                  "index",       "indexof", "sizeof",    "string",  "list",         "forbidden"};
 constexpr std::array stmtNames = {"block",  "declare", "evaluate", "if",       "while",  "do",  "for",
                                   "switch", "case",    "break",    "continue", "return", "goto"};
 

@@ -87,7 +87,8 @@ void HostCode::removeIfUnused(std::span<const Helper> helpers) {
 
   for (const Helper& helper : helpers) {
     const auto isUsed = [&](std::string_view name) { return names.isUsed(name); };
-    if (std::ranges::none_of(helper.item->names, isUsed)) remove(*helper.item, helper.isBrook);
+    if (helper.isSpareOverload || std::ranges::none_of(helper.item->names, isUsed))
+      remove(*helper.item, helper.isBrook);
   }
 }
 

@@ -18,7 +18,8 @@ public:
 
   struct Helper {
     const Item* item;
-    bool isBrook;  ///< C++ could not compile it, so it must go even from a header.
+    bool isBrook;                  ///< C++ could not compile it, so it must go even from a header.
+    bool isSpareOverload = false;  ///< What host code calls by its name is another function.
   };
   /// Leaves out those that host code does not use.
   void removeIfUnused(std::span<const Helper> helpers);

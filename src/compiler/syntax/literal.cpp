@@ -38,7 +38,8 @@ Literal readLiteral(std::string_view text) {
   if (rest.consumeInteger(0, literal.integer)) return {};
   literal.isUnsigned = rest.consume_front_insensitive("u") || rest.consume_back_insensitive("u");
   literal.isLongLong = rest.equals_insensitive("ll");
-  return rest.empty() || rest.equals_insensitive("l") || literal.isLongLong ? literal : Literal{};
+  literal.isLong = rest.equals_insensitive("l");
+  return rest.empty() || literal.isLong || literal.isLongLong ? literal : Literal{};
 }
 
 std::string unescape(std::string_view literal) {

@@ -10,6 +10,7 @@ struct Literal {
 
   Kind kind = Kind::Invalid;
   bool isUnsigned = false;
+  bool isLong = false;
   bool isLongLong = false;
   std::uint64_t integer = 0;  ///< Two's complement.
   double real = 0;

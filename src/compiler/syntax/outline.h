@@ -30,6 +30,7 @@ public:
   Outline(const Preprocessed& source, SourceManager& sources);
 
   const Preprocessed& source() const { return source_; }
+  const SourceManager& sources() const { return sources_; }
   std::span<const Item> items() const { return items_; }
   /// In source order.
   std::span<const Item* const> declaring(std::string_view name) const;

@@ -30,6 +30,7 @@ public:
     result_.tokens.reserve(result_.inclusions[0].tokens.size());
     macros_.expand(*this, result_.tokens);
     result_.tokens.push_back(result_.inclusions[0].tokens.back());
+    result_.definesNdebug = macros_.isDefined("NDEBUG");
     return std::move(result_);
   }
 

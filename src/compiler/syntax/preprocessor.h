@@ -57,6 +57,7 @@ struct Preprocessed {
   std::vector<Token> tokens;  ///< Ends with an End token.
   std::deque<Inclusion> inclusions;
   std::vector<Include> includes;
+  bool definesNdebug = false;
 };
 
 Preprocessed preprocess(const std::string& path, FileContents contents, const PreprocessorOptions& options,

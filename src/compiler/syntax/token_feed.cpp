@@ -1,5 +1,7 @@
 #include "compiler/syntax/token_feed.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "compiler/syntax/words.h"
@@ -110,6 +112,11 @@ bool isContextualQualifier(std::string_view word) {
   return std::ranges::count(words, word) != 0;
 }
 
+/// `PRIu64` and its like, of a header that we do not read.
+bool isFormatMacro(std::string_view word) {
+  return word.size() == 6 && word.starts_with("PRI") && (word.ends_with("32") || word.ends_with("64"));
+}
+
 class Classifier {
 public:
   Classifier(Tokens tokens, const TypeNames& typeNames, SourceManager& sources)
@@ -169,6 +176,7 @@ private:
 
   Kind wordKind(Token& token) {
     if (previous() == T_DOT || previous() == T_STRUCT || previous() == T_ENUM) return T_IDENTIFIER;
+    if (previous() == T_STRING && isFormatMacro(token.text)) return formatOfMacro(token);
     if (token.is("union") && !peek(1).is('{') && !peek(1).isIdentifier()) return T_IDENTIFIER;
     if (const Kind keyword = keywordKind(token.text); keyword != T_IDENTIFIER) return keyword;
     if (isBuiltinTypeWord(token.text)) return builtinType(token);
@@ -183,15 +191,21 @@ private:
     }
     // Two names in a row can only be a declaration, even if the first is misspelt.
     if (precedesWord && canBeginType()) return T_TYPE;
-    if (!typeNames_.contains(token.text) && !localTypes_.contains(token.text) && !namesReducedType(token))
+    if (!typeNames_.contains(token.text) && !localTypes_.contains(token.text) && !namesUnreservedType(token))
       return T_IDENTIFIER;
     if (canBeginType() && (inParameters() || peek(1).is('*'))) return T_TYPE;
-    return isCast() ? T_TYPE : T_IDENTIFIER;
+    return isCast() || (previous(2) == T_SIZEOF && peek(1).is('[')) ? T_TYPE : T_IDENTIFIER;
+  }
+
+  Kind formatOfMacro(Token& token) {
+    token.text = sources_.save(fmt::format("\"{}{}\"", token.text.ends_with("64") ? "ll" : "", token.text[3]));
+    return T_STRING;
   }
 
   /// `half` and its like may be the program's own variables, so `(half) - 1` is no cast.
-  bool namesReducedType(const Token& word) const {
-    if (!isReducedPrecisionType(word.text)) return false;
+  bool namesUnreservedType(const Token& word) const {
+    if (isExactWidthType(word.text)) return true;
+    if (!isReducedPrecisionType(word.text) && !isLongVectorType(word.text)) return false;
     return inParameters() || (peek(1).is(')') && (peek(2).kind != TokenKind::Punctuator || peek(2).is('(')));
   }
 

@@ -31,6 +31,16 @@ bool isReducedPrecisionType(std::string_view word) {
   return !word.ends_with('1') && isAmong(withoutWidth(word), families);
 }
 
+bool isExactWidthType(std::string_view word) {
+  static constexpr std::string_view signedTypes[] = {"int8_t", "int16_t", "int32_t", "int64_t"};
+  return isAmong(word.substr(word.starts_with('u')), signedTypes);
+}
+
+bool isLongVectorType(std::string_view word) {
+  static constexpr std::string_view signedTypes[] = {"longlong2", "longlong3", "longlong4"};
+  return isAmong(word.substr(word.starts_with('u')), signedTypes);
+}
+
 bool isCppKeyword(std::string_view word) {
   static constexpr std::string_view keywords[] = {"alignas",       "alignof",     "and",
                                                   "and_eq",        "asm",         "auto",

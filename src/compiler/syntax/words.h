@@ -18,4 +18,10 @@ bool isTakenInCpp(std::string_view word);
 /// The right spelling of a header of C's or ours that is named in any letter case; empty for any other.
 std::string_view wellKnownHeader(std::string_view name);
 
+/// `int8_t` to `uint64_t`.
+bool isExactWidthType(std::string_view word);
+
+/// `longlong2` and its like, which are not reserved either.
+bool isLongVectorType(std::string_view word);
+
 }  // namespace brcc::syntax

@@ -295,7 +295,6 @@ constexpr Composite composites[] = {
         ixor out0, r1, r0)"},
 
     // Floats
-    {"fma", Float, 3, Evergreen | Lanewise, "mad_ieee out0, in0, in1, in2"},
     {"ifnz", Float, 1, GivesNothing, "ifc_relop(ne) in0, in0.0000"},
     {"dxsincos", Float, 3, 0, "sincos out0, in0", 0x3},
     {"dst", Float, 2, 0, "mul out0, in0.1yz1, in1.1y1w"},

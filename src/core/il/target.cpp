@@ -9,7 +9,7 @@ namespace {
 
 bool needsEvergreen(const Instruction& instruction) {
   using enum Opcode;
-  constexpr std::array opcodes{ICountBits, FirstBitHigh, DMin, DMax, DSqrt, DRcp, DRsq, DMov, DMovc, BufInfo};
+  constexpr std::array opcodes{Fma, ICountBits, FirstBitHigh, DMin, DMax, DSqrt, DRcp, DRsq, DMov, DMovc, BufInfo};
   const Opcode opcode = instruction.opcode;
   const bool takesOneWord = accessesSharedArray(opcode) && opcode != LdsLoadVec && opcode != LdsStoreVec;
   return instruction.isFromEvergreen || info(opcode).family == Family::Atomic || takesOneWord ||

@@ -12,6 +12,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/support/atomic_kind.h"
+
 namespace brcc::ir {
 
 enum class Type : std::uint8_t { Void, Bool, I32, F32, F64 };
@@ -35,9 +37,9 @@ enum Trait : std::uint16_t {
   HasAtomicKind = 512,  ///< In `lane`.
 };
 
-enum class AtomicKind : std::uint8_t { Add, And, Or, Xor, SMin, SMax, UMin, UMax, Exchange, CompareExchange };
-inline constexpr std::array atomicKindNames{"add",  "and",  "or",   "xor",  "smin",
-                                            "smax", "umin", "umax", "xchg", "cmpxchg"};
+using brcc::AtomicKind;
+inline constexpr std::array atomicKindNames{"add",  "and",  "or",   "xor",     "smin", "smax",
+                                            "umin", "umax", "xchg", "cmpxchg", "fadd"};
 
 /// A type in a signature of `ops.def`.
 enum class Pattern : std::uint8_t { Void, Bool, I32, F32, F64, Float, Any };

@@ -38,6 +38,10 @@ std::string_view Numeric::componentName() const {
 }
 
 std::string Numeric::name() const {
+  if (isLong(scalar) && width == 1) {
+    if (isInt64) return isSigned(scalar) ? "int64_t" : "uint64_t";
+    return isSigned(scalar) ? "long long" : "unsigned long long";
+  }
   return width == 1 ? std::string(componentName()) : fmt::format("{}{}", componentName(), width);
 }
 
@@ -56,6 +60,13 @@ std::string bracketsOf(const Extents& extents) {
 }
 
 Element Element::of(Numeric type) {
+  if (type.isWide()) {
+    std::vector<Member> components;
+    for (const char letter : std::string_view("xyzw", type.width)) components.push_back({{letter}, of({type.scalar})});
+    Element vector = ofStruct(type.name(), std::move(components));
+    vector.wideVector = type;
+    return vector;
+  }
   return {.name = type.name(), .leaves = {Leaf{type}}, .bytes = type.bytes(), .alignment = type.componentBytes()};
 }
 

@@ -1,6 +1,7 @@
 // The type of a constant, or of the elements of an array or stream, as the host lays it out.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,13 +14,16 @@ struct Numeric {
   Scalar scalar = Scalar::Int;
   std::uint8_t width = 1;
   Encoding encoding = Encoding::Plain;
+  bool isInt64 = false;  ///< It was declared as `int64_t` or `uint64_t`, which C++ may tell from `long long`.
 
   std::string_view componentName() const;
+  /// As C++ has it.
   std::string name() const;
   std::uint32_t componentBytes() const;
   std::uint32_t bytes() const { return width * componentBytes(); }
-  /// In a shader a component takes a 32-bit word, and a double two.
-  std::uint32_t words() const { return scalar == Scalar::Double ? 2 * width : width; }
+  std::uint32_t words() const { return width * wordsOf(scalar); }
+  /// Too wide for a slot of four words, as `double3` is. Each of its components is then a leaf.
+  bool isWide() const { return words() > 4; }
 };
 
 /// A scalar or vector in an element.
@@ -44,6 +48,7 @@ struct Element {
   std::vector<Leaf> leaves;     ///< In order of declaration.
   std::uint32_t bytes = 0;
   std::uint32_t alignment = 1;
+  std::optional<Numeric> wideVector;  ///< If it is one. It is then a struct of x, y, z and perhaps w.
 
   static Element of(Numeric type);
   /// Places the members as a C compiler does, under `#pragma pack(packing)` if that is not 0.

@@ -14,7 +14,8 @@ std::optional<std::uint32_t> Technique::slotOf(Usage usage, ParameterId paramete
 std::vector<UavSlot> KernelSignature::uavSlotsOf(const Pass& pass) const {
   std::vector<UavSlot> slots;
   slots.reserve(pass.uavs.size() + pass.carries.size() + 1);
-  for (const auto& [field, parts] : pass.uavs) slots.push_back({field.push, field.leaf, (*this)[field].rank(), parts});
+  for (const Uav& uav : pass.uavs)
+    slots.push_back({uav.field.push, uav.field.leaf, (*this)[uav.field].rank(), uav.parts});
   for (const Field& field : pass.carries) slots.push_back({field.push, field.leaf, 1, 1});
   if (pass.hasLog) slots.push_back({pushCount, 0, 1, 1});
   return slots;

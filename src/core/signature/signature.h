@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "core/signature/element.h"
+#include "core/signature/log.h"
+#include "core/support/atomic_kind.h"
 
 namespace brcc::signature {
 
@@ -83,6 +85,8 @@ struct Uav {
   Field field;
   /// A store to a UAV fills a whole element. So if the kernel stores to some components only, each is an element.
   std::uint32_t parts = 1;
+  /// If the kernel only ever folds values into it by this atomic, a tiled group does so in a table of its own first.
+  std::optional<AtomicKind> accumulation;
 };
 
 /// A UAV as a descriptor has it.
@@ -128,6 +132,8 @@ struct KernelSignature {
   std::string documentation;  ///< The comment above the kernel, without its marks.
   std::vector<Parameter> parameters;
   std::uint32_t groupSize = 0;  ///< Not 0 for a compute kernel.
+  std::array<std::uint32_t, 3> groupShape{};
+  Messages messages;
   bool isReduction = false;
   bool commutes = false;  ///< Of a reduction: its elements may be shuffled.
   bool isStatic = false;  ///< Another file may have a kernel of this name.
@@ -139,13 +145,16 @@ struct KernelSignature {
   std::vector<Field> constantArrays;  ///< By constant buffer.
   Technique plain, translated{true}, direct{true, true};
   Technique serial{true, true, 1}, grouped{true, true, threadsOfGroupedTile};
-  ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain.
+  ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain. It may be an input.
   std::uint32_t pushCount = 0;  ///< Of the parameters. The runtime's own argument, a log or carries, comes next.
   bool pushesDomain = false;
 
   const Parameter& operator[](const Field& field) const { return parameters[field.parameter]; }
   std::array<const Technique*, 5> techniques() const { return {&plain, &translated, &direct, &serial, &grouped}; }
   bool isCompute() const { return groupSize != 0; }
+  /// If so, its groups are boxes of the domain. Otherwise they are runs of its elements.
+  bool hasBoxGroups() const { return groupShape[0] != groupSize; }
+  bool runsOverInput() const { return leadingOutput != noParameter && parameters[leadingOutput].role == Role::Input; }
   /// Whether a thread may reach any element of the field's stream.
   bool isRandomAccess(const Field& field) const { return (*this)[field].rank() != 0; }
 

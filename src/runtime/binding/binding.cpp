@@ -23,6 +23,8 @@ brook::BRformat scalarFormat(Scalar scalar) {
     case Scalar::UShort: return brook::BR_FORMAT_USHORT_1;
     case Scalar::Int: return brook::BR_FORMAT_INT_1;
     case Scalar::UInt: return brook::BR_FORMAT_UINT_1;
+    case Scalar::LongLong: return brook::BR_FORMAT_LONGLONG_1;
+    case Scalar::ULongLong: return brook::BR_FORMAT_ULONGLONG_1;
     case Scalar::Float: return brook::BR_FORMAT_FLOAT_1;
     case Scalar::Double: return brook::BR_FORMAT_DOUBLE_1;
     case Scalar::Bool: break;
@@ -69,6 +71,7 @@ brook::Pass describePass(const CompiledKernel& compiled, const Technique& techni
   for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(technique.passes[index]))
     pass.uav(push, leaf, rank, parts);
   if (kernel.isCompute() || technique.isTiled()) pass.computeShader();
+  if (const auto [x, y, z] = kernel.groupShape; kernel.hasBoxGroups()) pass.boxGroups(x, y, z);
   if (technique.keepsToDomain()) pass.exactDomain();
   if (technique.passes[index].countsPushes) pass.countsPushes();
   return pass;
@@ -224,6 +227,9 @@ BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
     descriptor_.technique(described);
   }
   signature_.commutes ? descriptor_.commutes() : descriptor_.keepsOrder();
+  if (signature_.runsOverInput()) descriptor_.runsOverInput();
+  for (const auto& [number, message] : signature_.messages)
+    descriptor_.message(number, message.text.c_str(), message.isAssertion);
   descriptor_.argumentNames(signature_.pushNames().c_str());
 }
 

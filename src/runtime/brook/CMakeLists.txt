@@ -5,6 +5,6 @@ add_custom_command(OUTPUT ${kernels}.cpp ${kernels}.h ${kernels}_gpu.h
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 brook_public_library(brook ${sources} ${kernels}.cpp)
-target_link_libraries(brook PRIVATE brook_fusion)
+target_link_libraries(brook PRIVATE brook_fusion brook_signature)
 target_include_directories(brook PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(brook PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "runtime/brook/kernel_log.h"
 #include "runtime/brook/map.h"
 #include "runtime/brook/reduction.h"
 #include "runtime/brook/scan.h"
@@ -33,6 +34,12 @@ Call::~Call() {
 void Call::pushStream(Role role, StreamImpl* stream) {
   arguments_.push_back({role, stream});
   if (stream != nullptr) stream->retain();
+}
+
+Argument& Call::insertScatter(StreamImpl* stream, std::size_t following) {
+  if (arguments_.size() < following) failMismatch();
+  stream->retain();
+  return *arguments_.insert(arguments_.end() - following, {Role::Scatter, stream, stream->elements});
 }
 
 void Call::pushVout(StreamImpl* stream) {
@@ -177,12 +184,15 @@ void Call::run(const brook::ArgumentInfo* info) {
   try {
     checkArguments();
     takeFromCaller(*this);
+    std::optional<KernelLog> log;
+    if (!descriptor().messages.empty()) log.emplace(*this);
     if (type == brook::KERNEL_REDUCE) {
       scan ? runScan(*this) : runReduction(*this);
     } else {
       std::ranges::any_of(arguments_, &Argument::isVout) ? runWithVout(*this, info) : runMap(*this, info);
     }
     giveToCaller(*this);
+    if (log) log->report();
   } catch (const std::exception& cause) {
     const std::shared_ptr<Report> report = reportOf(cause);
     for (const Argument& argument : arguments_)

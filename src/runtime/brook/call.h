@@ -54,6 +54,8 @@ public:
   ~Call();
 
   void pushStream(Role role, StreamImpl* stream);
+  /// Adds a scatter before the last `following` arguments.
+  Argument& insertScatter(StreamImpl* stream, std::size_t following);
   void pushVout(StreamImpl* stream);
   void replaceStream(Argument& argument, StreamImpl* stream);
   void pushConstant(const ConstImpl* constant);
@@ -73,6 +75,7 @@ public:
   Argument* find(Role role);
   /// For messages: "argument 2 ('b')".
   std::string nameOf(const Argument& argument) const;
+  std::shared_ptr<Report> reportOf(const std::exception& cause) const;
   /// Sets an error, or a warning, in one stream. The call goes on.
   void report(const Argument& argument, const Failure& failure) const;
   /// Tells of what is legal but probably not meant, once for each kernel and `kind`. For the check engine.
@@ -105,13 +108,14 @@ public:
   bool toleratesShapes = false;
   /// Only the passes that count run, or else only the others.
   bool isCountingPushes = false;
+  /// The threads that ran, once they have.
+  Domain domain;
   /// The kernel's direct technique runs.
   bool isDirect = false;
 
 private:
   void checkArguments();
   void passOnErrors();
-  std::shared_ptr<Report> reportOf(const std::exception& cause) const;
 
   const void* const* table_;
   std::array<std::byte, 6144> arena_;

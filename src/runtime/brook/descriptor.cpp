@@ -111,6 +111,11 @@ Pass& Pass::computeShader() {
   return *this;
 }
 
+Pass& Pass::boxGroups(unsigned int width, unsigned int height, unsigned int depth) {
+  data_->groupBox = {width, height, depth, 1};
+  return *this;
+}
+
 Pass& Pass::exactDomain() {
   data_->hasExactDomain = true;
   return *this;
@@ -178,6 +183,16 @@ KernelDesc& KernelDesc::keepsOrder() {
 
 KernelDesc& KernelDesc::commutes() {
   data_->order = brcc::runtime::Order::Free;
+  return *this;
+}
+
+KernelDesc& KernelDesc::runsOverInput() {
+  data_->runsOverInput = true;
+  return *this;
+}
+
+KernelDesc& KernelDesc::message(unsigned int number, const char* text, bool isAssertion) {
+  data_->messages[number] = {text != nullptr ? text : "", isAssertion};
   return *this;
 }
 

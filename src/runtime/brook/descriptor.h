@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "brook/KernelDesc.h"
+#include "core/signature/log.h"
+#include "runtime/brook/extent.h"
 #include "runtime/brook/owned.h"
 #include "runtime/device/device.h"
 
@@ -95,6 +97,7 @@ struct PassData {
   std::vector<brcc::runtime::ConstantBinding> constants;
   std::vector<int> constantArrays;
   bool isCompute = false;
+  std::optional<brcc::runtime::Extent> groupBox;
   bool hasExactDomain = false;
   bool countsPushes = false;
 
@@ -121,6 +124,8 @@ struct KernelDescData {
   std::vector<std::string> argumentNames;
   std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
   std::shared_ptr<Derived> masked = std::make_shared<Derived>();
+  brcc::signature::Messages messages;
+  bool runsOverInput = false;
   brcc::runtime::Order order = brcc::runtime::Order::Unknown;
 
   /// As in the `.br` file.

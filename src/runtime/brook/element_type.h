@@ -13,7 +13,7 @@ struct Field {
   device::Format format;
   std::size_t hostOffset;
 
-  /// Those of one component, which for a double is two lanes.
+  /// Those of one component, which may be two lanes.
   std::size_t scalarBytes() const;
   unsigned width() const { return format.bytes() / scalarBytes(); }
   /// Whether it is of floats or doubles.

@@ -56,6 +56,19 @@ constexpr Extent difference(const Extent& a, const Extent& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]};
 }
 
+/// How many boxes it takes to cover `size`, in each dimension.
+constexpr Extent boxesOver(Extent size, const Extent& box) {
+  for (unsigned i = 0; i < maxRank; ++i) size[i] = (size[i] - 1) / box[i] + 1;
+  return size;
+}
+
+/// The inverse of `linearIndex`.
+constexpr Extent positionOf(std::size_t index, const Extent& shape) {
+  Extent position{};
+  for (unsigned i = 0; i < maxRank; index /= shape[i++]) position[i] = index % shape[i];
+  return position;
+}
+
 /// What a step in each dimension adds to `linearIndex`.
 constexpr Extent stridesOf(const Extent& shape) {
   return {1, shape[0], shape[0] * shape[1], shape[0] * shape[1] * shape[2]};

@@ -9,6 +9,7 @@
 #include "runtime/brook/raster.h"
 #include "runtime/brook/source.h"
 #include "runtime/brook/technique.h"
+#include "runtime/brook/tiles.h"
 
 namespace brcc::runtime {
 namespace {
@@ -41,7 +42,7 @@ void widenSingleRows(Call& call, const Argument& leading) {
   for (Argument& argument : call.arguments()) {
     Surface& surface = argument.surface;
     const bool isIndexed =
-        argument.role == Role::Gather || (argument.role == Role::Input && leading.role == Role::Scatter);
+        argument.role == Role::Gather || (argument.role == Role::Input && leading.role != Role::Output);
     if (!isIndexed || surface.isTranslated || surface.height != 1) continue;
     surface.width = surface.pitch = std::bit_ceil(std::max(surface.shape[0], 2U));
     surface.missing = surface.width - surface.shape[0];
@@ -62,11 +63,16 @@ public:
 
   void run(const brook::TechniqueData& technique) {
     for (const brook::PassData& pass : technique.passes)
-      if (pass.countsPushes == call_.isCountingPushes) run(pass);
+      if (pass.countsPushes == call_.isCountingPushes) run(technique, pass);
   }
 
 private:
-  void run(const brook::PassData& pass) {
+  std::uint32_t groupsOf(const brook::PassData& pass) const {
+    if (pass.groupBox) return countOf(boxesOver(domain_.size, *pass.groupBox));
+    return (countOf(domain_.size) - 1) / pass.shader->threadsPerGroup() + 1;
+  }
+
+  void run(const brook::TechniqueData& technique, const brook::PassData& pass) {
     device::Program& program = edit_.shaderFor(pass).programOn(device_);
     const Views inputs = inputsOf(pass);
     Views uavs = uavsOf(pass);
@@ -80,7 +86,7 @@ private:
     device::Launch launch{inputs, outputs, global.view(), constants};
     launch.uavs = uavs;
     if (pass.isCompute) {
-      launch.groups = (countOf(domain_.size) - 1) / pass.shader->threadsPerGroup() + 1;
+      launch.groups = technique.roundLength != 0 ? (factor_[0] - 1) / factor_[1] + 1 : groupsOf(pass);
       track(program.launch(launch));
     } else {
       launch.foldedInputs = foldedInputsOf(pass);
@@ -195,6 +201,8 @@ private:
 void launch(Call& call, const Argument& leading, const Domain& domain) {
   const device::Device& device = leading.surface.storage->device();
   if (runsAsSource(device)) return launchSource(call, domain, unitShape);
+  if (const brook::TechniqueData* tiled = accumulatingTechniqueFor(call, leading, domain))
+    return launchTiles(call, leading, *tiled, domain, tileLengthFor(*tiled, device, countOf(domain.size), false));
   const brook::TechniqueData& technique = chooseTechnique(call, leading);
   if (!device.info().hasRadeonLimits) {
     if (technique.isTranslated || technique.isDirect) widenSingleRows(call, leading);
@@ -214,14 +222,13 @@ void launchFold(Call& call, const Argument& output, const Extent& threads, const
   Launcher(call, output, domain, factor, nullptr, edit).run(chooseTechnique(call, output));
 }
 
-void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, std::uint32_t count,
+void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, const Domain& domain,
                  std::uint32_t tileLength) {
-  const std::uint32_t tiles = (count - 1) / tileLength + 1;
-  const Domain threads{{}, {tiles, technique.passes.front().shader->threadsPerGroup(), 1, 1}};
+  const std::uint32_t count = countOf(domain.size);
   const Extent control{count, tileLength, call.scan && call.scan->first != nullptr, 0};
   const ShaderEdit none(call.memory());
   widenSingleRows(call, leading);
-  Launcher(call, leading, threads, control, nullptr, none).run(technique);
+  Launcher(call, leading, domain, control, nullptr, none).run(technique);
 }
 
 }  // namespace brcc::runtime

@@ -13,8 +13,8 @@ void launch(Call& call, const Argument& leading, const Domain& domain);
 void launchFold(Call& call, const Argument& output, const Extent& threads, const Extent& factor,
                 const ShaderEdit& edit);
 
-/// Runs a tiled technique over `count` elements, with a group for each tile.
-void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, std::uint32_t count,
+/// Runs a tiled technique with a group for each tile of the domain.
+void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, const Domain& domain,
                  std::uint32_t tileLength);
 
 }  // namespace brcc::runtime

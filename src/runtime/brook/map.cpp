@@ -136,11 +136,11 @@ void placeArgument(Call& call, Argument& argument, const Argument& leading) {
 
 void runMap(Call& call, const brook::ArgumentInfo* info) {
   const Argument* first = call.find(Role::Output);
-  if (first == nullptr) first = call.find(Role::Scatter);
+  if (first == nullptr) first = call.find(call.descriptor().runsOverInput ? Role::Input : Role::Scatter);
   if (first == nullptr || !hasThreads(call, *first, info)) return;
   const Argument& leading = *first;
 
-  const Domain domain = resolveDomain(call, leading, info);
+  const Domain domain = call.domain = resolveDomain(call, leading, info);
   if (leading.region.storage->device().info().reportsMistakes) noteOddShapes(call, leading, domain);
   call.isDirect = gainsByDirectTechnique(call, leading);
   Map(call, leading, domain).run();

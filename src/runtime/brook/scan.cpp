@@ -83,7 +83,7 @@ private:
       argument->region = run.region();
       argument->surface = run.region().folded();
     }
-    launchTiles(call_, output_, *tiled_, from.length(), tileLength);
+    launchTiles(call_, output_, *tiled_, {{}, from.region().shape}, tileLength);
   }
 
   void byReductions(const Run& from, const Run& to) {

@@ -10,11 +10,6 @@ namespace {
 
 using Counts = brook::Stream<unsigned>;
 
-/// `BLOCK` in services.br.
-constexpr std::uint32_t blockLength = 8;
-
-const Region& regionOf(StreamImpl* stream) { return stream->region(); }
-
 Counts makeCounts(const StreamImpl* model, std::uint32_t length) {
   return Counts(makeStream(*model->device, ElementType(brook::BR_FORMAT_UINT_1), 1, {length, 1, 1, 1}).impl());
 }
@@ -26,34 +21,18 @@ unsigned onlyElementOf(const Counts& stream) {
   return value;
 }
 
-struct Starts {
-  Counts starts;
-  Counts total;
-};
-
-Starts scan(const Counts& counts, std::uint32_t length) {
-  if (length == 1) return {makeCounts(counts, 1), counts};
-  const std::uint32_t blocks = (length - 1) / blockLength + 1;
-  const Counts sums = makeCounts(counts, blocks);
-  sum_blocks(counts, length, sums);
-  const Starts ofBlocks = scan(sums, blocks);
-  const Counts starts = makeCounts(counts, length);
-  start_in_blocks(counts, ofBlocks.starts, starts);
-  return {starts, ofBlocks.total};
-}
-
 }  // namespace
 
-std::uint32_t turnCountsIntoStarts(const brook::StreamData& counts) {
-  const Region& shaped = counts.impl()->region();
-  const std::uint32_t length = countOf(shaped.shape);
-  if (length == 0) return 0;
-  const Counts linear = makeCounts(counts.impl(), length);
-  copyRun(shaped, regionOf(linear), length);
-  const auto [starts, total] = scan(linear, length);
-  static_cast<StreamImpl*>(starts)->throwError();
-  copyRun(regionOf(starts), shaped, length);
-  return onlyElementOf(total);
+std::uint32_t sumOfCounts(const brook::StreamData& counts) {
+  const Counts sum = makeCounts(counts.impl(), 1);
+  add_counts(Counts(counts.impl()), sum);
+  return onlyElementOf(sum);
+}
+
+void scanCounts(const brook::StreamData& counts, const brook::StreamData& sums, bool isExclusive) {
+  const Counts from(counts.impl()), to(sums.impl());
+  isExclusive ? add_counts.exclusiveScan(from, to) : add_counts.scan(from, to);
+  sums.impl()->throwError();
 }
 
 brook::StreamData converted(const brook::StreamData& source, const ElementType& type) {
@@ -82,10 +61,6 @@ void addMarks(const brook::StreamData& marks, const brook::StreamData& more) {
   marks.impl()->throwError();
 }
 
-std::uint32_t countMarks(const brook::StreamData& marks) {
-  const Counts sum = makeCounts(marks.impl(), 1);
-  sum_marks(Counts(marks.impl()), sum);
-  return onlyElementOf(sum);
-}
+std::uint32_t countMarks(const brook::StreamData& marks) { return sumOfCounts(marks); }
 
 }  // namespace brcc::runtime

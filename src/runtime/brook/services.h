@@ -5,9 +5,9 @@
 
 namespace brcc::runtime {
 
-/// Replaces each `uint` of a whole stream with the sum of those before it, x fastest. Returns the sum of all, or
-/// more than `maxElements`.
-std::uint32_t turnCountsIntoStarts(const brook::StreamData& counts);
+/// Counts are `uint`s. Their sums stop at one more than `maxElements`.
+std::uint32_t sumOfCounts(const brook::StreamData& counts);
+void scanCounts(const brook::StreamData& counts, const brook::StreamData& sums, bool isExclusive);
 
 /// A copy of a stream of scalars or vectors, with the values that a kernel would give a stream of `type`.
 brook::StreamData converted(const brook::StreamData& source, const ElementType& type);

@@ -99,7 +99,12 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
                      : (argument.isWritten() ? outputs : inputs).emplace_back(surface, declared, span).data();
   }
   const profile::Clock::time_point start = profile::Clock::now();
-  runThreads(*entry, arguments.data(), domain, factor);
+  SourceLaunch launch{*entry, arguments.data(), domain, factor};
+  if (const auto passes = call.descriptor().passes(); !passes.empty()) launch.groupBox = passes.front().groupBox;
+  if (const Argument* log = KernelLog::argumentOf(call))
+    launch.log.emplace(static_cast<std::uint32_t*>(arguments[log - call.arguments().data()].data),
+                       call.descriptor().messages);
+  runThreads(launch);
   if (profile::isOn()) profile::record(profile::Activity::Launch, call.descriptor().kernelName(), start);
   for (JoinedFields& output : outputs) output.writeBack();
 }

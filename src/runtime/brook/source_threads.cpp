@@ -17,19 +17,20 @@ thread_local Scheduler* running = nullptr;
 
 class Scheduler {
 public:
-  Scheduler(const brook::source::Entry& entry, const brook::source::Argument* arguments, const Domain& domain,
-            const Extent& factor)
-      : entry_(entry), arguments_(arguments), domain_(domain), fibres_(std::max(entry.groupSize, 1U)) {
+  explicit Scheduler(const SourceLaunch& launch)
+      : launch_(launch), domain_(launch.domain), fibres_(std::max(launch.entry.groupSize, 1U)) {
+    const Extent box = launch.groupBox.value_or(Extent{static_cast<std::uint32_t>(fibres_.size()), 1, 1, 1});
     for (Fibre& fibre : fibres_) {
       fibre.thread.inGroup = static_cast<int>(&fibre - fibres_.data());
-      std::ranges::copy(factor, fibre.thread.factor);
+      std::copy_n(positionOf(fibre.thread.inGroup, box).begin(), 3, fibre.thread.positionInGroup);
+      std::ranges::copy(launch.factor, fibre.thread.factor);
     }
   }
 
   void run() {
     running = this;
     current_ = fibres_.data();
-    if (fibres_.size() == 1) return entry_.run(arguments_);
+    if (fibres_.size() == 1) return launch_.entry.run(launch_.arguments);
     for (Fibre& fibre : fibres_) start(fibre);
     // The fibres that are furthest behind go on, so none starts a group before all have finished the last.
     for (std::size_t group = 0; group <= groupCount();) {
@@ -46,16 +47,18 @@ public:
     if (group == groupCount()) return false;
     yield();
     brook::source::Thread& thread = current_->thread;
-    std::size_t rest = group * fibres_.size() + thread.inGroup;
-    thread.isInDomain = rest < countOf(domain_.size);
-    // The outermost dimension in use does not wrap.
-    std::size_t inner = 1;
-    for (unsigned i = 0; i < maxRank; ++i) {
-      const bool wraps = (inner *= domain_.size[i]) < countOf(domain_.size);
-      thread.position[i] = static_cast<int>(domain_.offset[i] + (wraps ? rest % domain_.size[i] : rest));
-      rest = wraps ? rest / domain_.size[i] : 0;
-    }
+    const Extent relative = launch_.groupBox ? placeInBox(group, thread.inGroup) : placeInRun(group, thread.inGroup);
+    std::ranges::copy(sum(domain_.offset, relative), thread.position);
+    thread.isInDomain = std::ranges::equal(relative, domain_.size, std::less());
+    current_->number = linearIndex(relative, domain_.size);
     return true;
+  }
+
+  void appendToLog(unsigned message, std::span<const std::uint32_t> words) const {
+    if (thread().isInDomain) launch_.log->append(current_->number, message, words);
+  }
+  void failAssertion(unsigned message) const {
+    if (thread().isInDomain) launch_.log->noteFailure(current_->number, message);
   }
 
   void yield() {
@@ -73,23 +76,45 @@ public:
 private:
   struct Fibre {
     brook::source::Thread thread{};
-    std::size_t group = 0;  ///< How many it has started; one more than there are once it has ended.
+    std::size_t group = 0;     ///< How many it has started; one more than there are once it has ended.
+    std::uint32_t number = 0;  ///< Of its thread in the domain.
     ucontext_t context{};
     std::unique_ptr<std::byte[]> stack;
   };
 
-  std::size_t groupCount() const { return (countOf(domain_.size) - 1) / fibres_.size() + 1; }
+  std::size_t groupCount() const {
+    if (launch_.groupBox) return countOf(boxesOver(domain_.size, *launch_.groupBox));
+    return (countOf(domain_.size) - 1) / fibres_.size() + 1;
+  }
+
+  Extent placeInBox(std::size_t group, unsigned thread) const {
+    const Extent& box = *launch_.groupBox;
+    Extent corner = positionOf(group, boxesOver(domain_.size, box));
+    std::ranges::transform(corner, box, corner.begin(), std::multiplies());
+    return sum(corner, positionOf(thread, box));
+  }
+
+  /// The outermost dimension in use does not wrap.
+  Extent placeInRun(std::size_t group, unsigned thread) const {
+    Extent place{};
+    std::size_t rest = group * fibres_.size() + thread, inner = 1;
+    for (unsigned i = 0; i < maxRank; ++i) {
+      const bool wraps = (inner *= domain_.size[i]) < countOf(domain_.size);
+      place[i] = wraps ? rest % domain_.size[i] : rest;
+      rest = wraps ? rest / domain_.size[i] : 0;
+    }
+    return place;
+  }
 
   void start(Fibre& fibre) {
     fibre.stack = std::make_unique_for_overwrite<std::byte[]>(stackBytes);
     getcontext(&fibre.context);
     fibre.context.uc_stack = {.ss_sp = fibre.stack.get(), .ss_size = stackBytes};
     fibre.context.uc_link = &main_;
-    makecontext(&fibre.context, [] { running->entry_.run(running->arguments_); }, 0);
+    makecontext(&fibre.context, [] { running->launch_.entry.run(running->launch_.arguments); }, 0);
   }
 
-  const brook::source::Entry& entry_;
-  const brook::source::Argument* arguments_;
+  const SourceLaunch& launch_;
   const Domain& domain_;
   std::vector<Fibre> fibres_;
   Fibre* current_ = nullptr;
@@ -99,9 +124,8 @@ private:
 
 }  // namespace
 
-void runThreads(const brook::source::Entry& entry, const brook::source::Argument* arguments, const Domain& domain,
-                const Extent& factor) {
-  Scheduler(entry, arguments, domain, factor).run();
+void runThreads(const SourceLaunch& launch) {
+  Scheduler(launch).run();
   running = nullptr;
 }
 
@@ -115,5 +139,9 @@ bool nextThread() { return running->nextThread(); }
 const Thread& thread() { return running->thread(); }
 void syncGroup() { running->yield(); }
 void* sharedMemory(unsigned n, size_t bytes) { return running->sharedMemory(n, bytes); }
+void appendToLog(unsigned message, const unsigned* words, unsigned count) {
+  running->appendToLog(message, {words, count});
+}
+void failAssertion(unsigned message) { running->failAssertion(message); }
 
 }  // namespace brook::source

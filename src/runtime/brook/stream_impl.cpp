@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 using namespace brcc::runtime;
 
@@ -24,6 +25,12 @@ void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, con
   device = &home;
   storage = std::make_unique<Storage>(home.device, std::move(type), rank, shape);
   elements = storage->whole();
+}
+
+void StreamImpl::takeElementsOf(StreamImpl& other) {
+  device = other.device;
+  storage = std::move(other.storage);
+  elements = std::exchange(other.elements, {});
 }
 
 void StreamImpl::throwError() {

@@ -25,6 +25,8 @@ public:
 
   /// Gives the stream elements of its own, which are zeros.
   void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::runtime::Extent& shape);
+  /// Leaves `other` without any.
+  void takeElementsOf(StreamImpl& other);
 
   /// Runs `action`, and turns whatever it throws into the stream's error.
   bool attempt(brook::BRerror code, std::string_view operation, auto action) {

@@ -10,6 +10,22 @@ const brook::TechniqueData* tiledTechniqueFor(const brook::KernelDescData& kerne
   return kernel.grouped ? &*kernel.grouped : nullptr;
 }
 
+bool areStreamsInStep(Call& call, const Domain& domain) {
+  return !call.toleratesShapes && std::ranges::all_of(call.arguments(), [&](const Argument& argument) {
+    if (argument.isVout || (argument.role != Role::Input && argument.role != Role::Output)) return true;
+    return domain.offset == Extent{} && argument.region.shape == domain.size && argument.region.isUnbroken();
+  });
+}
+
+const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument& leading, const Domain& domain) {
+  // With fewer threads, clearing and flushing a table would take longer than it saves.
+  constexpr std::size_t fewestThreads = 4096;
+  const brook::KernelDescData& kernel = call.descriptor();
+  if (!kernel.grouped || kernel.grouped->passes.front().countsPushes || countOf(domain.size) < fewestThreads)
+    return nullptr;
+  return areStreamsInStep(call, domain) ? tiledTechniqueFor(kernel, leading.region.storage->device()) : nullptr;
+}
+
 std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count,
                             bool isExact) {
   // Long enough that starting and ending a tile cost nothing on a CPU.

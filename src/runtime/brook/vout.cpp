@@ -4,9 +4,11 @@
 #include <cstring>
 #include <limits>
 
+#include "runtime/brook/launch.h"
 #include "runtime/brook/map.h"
 #include "runtime/brook/services.h"
 #include "runtime/brook/technique.h"
+#include "runtime/brook/tiles.h"
 #include "runtime/brook/transfer.h"
 
 namespace brcc::runtime {
@@ -56,17 +58,52 @@ void fillWithSentinels(const Region& region) {
 class Vout {
 public:
   Vout(Argument& positions, Argument& elements, const Threads& threads)
-      : elements_(elements),
+      : positions_(positions),
+        elements_(elements),
         threads_(threads),
         type_(elements.region.storage->type()),
-        positions_(makeStream(*threads.device, ElementType(brook::BR_FORMAT_UINT_1), threads.rank, threads.shape)),
         packed_(makeStream(*threads.device, type_, 1, {0, 1, 1, 1})) {
-    positions.region = positions_.impl()->region();
     elements.region = packed_.impl()->region();
   }
 
-  void makeRoom(Call& call) {
-    const std::uint32_t count = turnCountsIntoStarts(positions_);
+  /// Each thread is to store the number of its pushes.
+  void countByThread() { positions_.region = makeCounts(threads_.rank, threads_.shape); }
+
+  void startByThread(Call& call) {
+    const brook::StreamData counts = counts_;
+    makeRoom(call, sumOfCounts(counts));
+    countByThread();
+    scanCounts(counts, counts_, true);
+  }
+
+  /// Tiles store theirs after a first count of 0, so that the inclusive scan has their starts, and then the total.
+  void countByTile(std::uint32_t tiles) {
+    positions_.region = makeCounts(1, {tiles + 1, 1, 1, 1}).part({1}, {tiles, 1, 1, 1});
+  }
+
+  void startByTile(Call& call) {
+    scanCounts(counts_, counts_, false);
+    const Region& starts = positions_.region = counts_.impl()->region();
+    std::uint32_t count = 0;
+    startDownload(starts.part({starts.shape[0] - 1}, unitShape), &count, 0);
+    finishIntact(*starts.storage);
+    makeRoom(call, count);
+  }
+
+  void handOver() const {
+    StreamImpl& stream = *elements_.stream;
+    if (threads_.rank == 1) return stream.takeElementsOf(*packed_.impl());
+    stream.allocate(*threads_.device, type_, threads_.rank, shape_);
+    copyRun(packed_.impl()->region(), stream.elements, countOf(shape_));
+  }
+
+private:
+  Region makeCounts(unsigned rank, const Extent& shape) {
+    counts_ = makeStream(*threads_.device, ElementType(brook::BR_FORMAT_UINT_1), rank, shape);
+    return counts_.impl()->region();
+  }
+
+  void makeRoom(Call& call, std::uint32_t count) {
     shape_ = threads_.shape;
     shape_[threads_.rank - 1] = 1;
     shape_[threads_.rank - 1] = count == 0 ? 0 : (count - 1) / countOf(shape_) + 1;
@@ -81,17 +118,11 @@ public:
     fillWithSentinels(whole.part({count}, {length - count, 1, 1, 1}));
   }
 
-  void handOver() const {
-    StreamImpl& stream = *elements_.stream;
-    stream.allocate(*threads_.device, type_, threads_.rank, shape_);
-    copyRun(packed_.impl()->region(), stream.elements, countOf(shape_));
-  }
-
-private:
+  Argument& positions_;
   Argument& elements_;
   const Threads& threads_;
   ElementType type_;
-  brook::StreamData positions_, packed_;
+  brook::StreamData counts_{nullptr}, packed_;
   Extent shape_{};
 };
 
@@ -100,7 +131,8 @@ void countPushes(Call& call, const brook::ArgumentInfo* info) {
   const std::vector<Argument> arguments(call.arguments().begin(), call.arguments().end());
   // A kernel that reads its scatters stores to them while it counts, too.
   const std::span<const brook::PassData> passes = call.descriptor().passes();
-  const bool storesToScatters = !passes.empty() && !passes.front().scatters.empty();
+  const bool storesToScatters = !passes.empty() && (!passes.front().scatters.empty() ||
+                                                    std::ranges::any_of(passes.front().uavs, &UavBinding::rank));
   const bool isSource = runsAsSource(call.find(Role::Output)->region.storage->device());
   for (Argument& argument : call.arguments()) {
     const bool isStored = isSource || (argument.role == Role::Scatter && storesToScatters);
@@ -110,6 +142,32 @@ void countPushes(Call& call, const brook::ArgumentInfo* info) {
   runMap(call, info);
   call.isCountingPushes = false;
   std::ranges::copy(arguments, call.arguments().begin());
+}
+
+bool suitsTiles(Call& call, const Threads& threads, const brook::ArgumentInfo* info) {
+  const bool hasOwnDomain = info != nullptr && (info->startExecDomain != nullptr || info->domainDimension != nullptr);
+  return call.descriptor().grouped && tiledTechniqueFor(call.descriptor(), threads.device->device) != nullptr &&
+         !hasOwnDomain && countOf(threads.shape) != 0 && areStreamsInStep(call, {{}, threads.shape});
+}
+
+/// Groups count on any device, since that is where a CPU gains by its vectors.
+void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
+  const device::Device& device = threads.device->device;
+  const brook::TechniqueData &counting = *call.descriptor().grouped,
+                             &pushing = *tiledTechniqueFor(call.descriptor(), device);
+  const std::uint32_t count = countOf(threads.shape), tileLength = tileLengthFor(counting, device, count, true);
+  const auto run = [&](const brook::TechniqueData& technique) {
+    const Argument& leading = *call.find(Role::Output);
+    for (Argument& argument : call.arguments())
+      if (argument.isStream()) placeArgument(call, argument, leading);
+    launchTiles(call, leading, technique, {{}, threads.shape}, tileLength);
+  };
+  vout.countByTile((count - 1) / tileLength + 1);
+  call.isCountingPushes = true;
+  run(counting);
+  call.isCountingPushes = false;
+  vout.startByTile(call);
+  run(pushing);
 }
 
 }  // namespace
@@ -122,9 +180,14 @@ void runWithVout(Call& call, const brook::ArgumentInfo* info) {
     if (arguments[i].isVout && arguments[i].role == Role::Output)
       vouts.emplace_back(arguments[i], arguments[i + 1], threads);
 
-  countPushes(call, info);
-  for (Vout& vout : vouts) vout.makeRoom(call);
-  runMap(call, info);
+  if (suitsTiles(call, threads, info)) {
+    pushInTiles(call, vouts.front(), threads);
+  } else {
+    for (Vout& vout : vouts) vout.countByThread();
+    countPushes(call, info);
+    for (Vout& vout : vouts) vout.startByThread(call);
+    runMap(call, info);
+  }
   for (const Vout& vout : vouts) vout.handOver();
 }
 

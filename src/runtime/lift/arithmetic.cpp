@@ -117,6 +117,7 @@ private:
       case Add: return direct(Op::FAdd);
       case Sub: return direct(Op::FSub);
       case MulIeee: return direct(Op::FMul);
+      case Fma:
       case MadIeee: return direct(Op::FMad);
       case Eq: return direct(Op::FEq);
       case Ne: return direct(Op::FNe);

@@ -35,6 +35,8 @@ struct Kernel : Code {
 #define BRCC_CASES_BEYOND_ARITHMETIC \
   case ir::Op::Const:                \
   case ir::Op::LimitIndex:           \
+  case ir::Op::Fma:                  \
+  case ir::Op::Opaque:               \
   case ir::Op::PixelCentre:          \
   case ir::Op::Pixel:                \
   case ir::Op::ThreadInGroup:        \

@@ -56,7 +56,12 @@ private:
     for (std::size_t i = start; i < code_.size() && code_[i].opcode != Opcode::Func; ++i) {
       if (++steps_ > maxSteps || depth_ > maxDepth)
         throw device::Error("the shader is too large once its calls are inlined");
-      translate(i);
+      if (const auto addition = il::FloatAddition::at(std::span(code_).subspan(i))) {
+        memories_.addFloat(*addition);
+        i += std::tuple_size_v<il::FloatAddition::Loop> - 1;
+      } else {
+        translate(i);
+      }
     }
     --depth_;
     b_.endRegion();

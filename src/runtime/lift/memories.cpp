@@ -75,13 +75,27 @@ void Memories::access(const il::Instruction& instruction) {
 
 void Memories::update(const il::Instruction& instruction) {
   instruction_ = &instruction;
-  const Target target = il::accessesUav(instruction.opcode) ? bufferTarget() : sharedTarget();
+  const Value old = ifValid([&](const Target& target) { return change(target); });
+  if (il::info(instruction.opcode).hasDestination()) writeToAll(old);
+}
+
+void Memories::addFloat(const il::FloatAddition& addition) {
+  const il::Instruction exchange = addition.exchange();
+  instruction_ = &exchange;
+  const Value addend = b_.op(Op::AsInt, registers_.read(addition.addend, il::Data::Float, 2));
+  const Value old = ifValid([&](const Target& target) { return atomic(target, AtomicKind::FAdd, addend); });
+  registers_.write({addition.scratch, il::maskOf(0x7)}, {old, old, b_.i32(~0U)});
+  instruction_ = nullptr;
+}
+
+Value Memories::ifValid(const std::function<Value(const Target&)>& update) {
+  const Target target = il::accessesUav(instruction_->opcode) ? bufferTarget() : sharedTarget();
   const ir::Variable old = shader_.function.addVariable(ir::Type::I32);
   b_.set(old, b_.i32(0));
   b_.beginIf(target.isValid);
-  b_.set(old, change(target));
+  b_.set(old, update(target));
   b_.endIf();
-  if (il::info(instruction.opcode).hasDestination()) writeToAll(b_.get(old));
+  return b_.get(old);
 }
 
 Value Memories::source(unsigned index, unsigned lane) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "core/il/float_atomic.h"
 #include "runtime/lift/registers.h"
 
 namespace brcc::lift {
@@ -15,6 +16,8 @@ public:
   void access(const il::Instruction& instruction);
   /// For `il::Family::Atomic`.
   void update(const il::Instruction& instruction);
+  /// In one step, where the IL has a loop.
+  void addFloat(const il::FloatAddition& addition);
 
 private:
   /// A word for an atomic to change.
@@ -52,6 +55,8 @@ private:
   ir::Value bitOffset(ir::Value address, unsigned bytes);
   ir::Value partOf(ir::Value word, ir::Value address, unsigned bytes, ir::Op shiftRight);
   void storePart(const Target& target, ir::Value address, unsigned bytes);
+  /// What `update` gives for the current instruction's word, or 0 if there is no such word.
+  ir::Value ifValid(const std::function<ir::Value(const Target&)>& update);
   ir::Value change(const Target& target);
   ir::Value atomic(const Target& target, ir::AtomicKind kind, ir::Value operand, ir::Value expected = ir::noValue);
   ir::Value exchangeUntilDone(const Target& target, const std::function<ir::Value(ir::Value)>& updated);

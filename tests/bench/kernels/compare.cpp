@@ -1,8 +1,9 @@
-// Times the kernels of kernels.br or ordinary.br beside a peer's, in turns, and checks that the results agree.
+// Times the kernels of one of the .br files here beside a peer's, in turns, and checks that the results agree.
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 
@@ -39,6 +40,11 @@ Times bestTimes(Trial& trial, Peer& peer, bool withOneCore) {
   return best;
 }
 
+std::vector<Workload> workloadsOf(Peer& peer) {
+  constexpr std::array suites{denseWorkloads, ordinaryWorkloads, primitiveWorkloads};
+  return suites[static_cast<std::size_t>(peer.suite())](peer);
+}
+
 bool compare(Peer& peer, std::string_view filter) {
   const bool isDense = peer.suite() == Suite::Dense;
   const bool showsScaling = isDense && peer.gpuName() == nullptr;
@@ -48,7 +54,7 @@ bool compare(Peer& peer, std::string_view filter) {
   bool agrees = true;
   double bandwidth = 0, logSum = 0, least = HUGE_VAL;
   int count = 0;
-  for (const Workload& workload : isDense ? denseWorkloads(peer) : ordinaryWorkloads(peer)) {
+  for (const Workload& workload : workloadsOf(peer)) {
     if (bandwidth != 0 && workload.name.find(filter) == std::string::npos) continue;
     const std::unique_ptr<Trial> trial = workload.prepare();
     // Some kernels work in place, so the results are compared while both sides have run equally often.
@@ -88,7 +94,7 @@ int run(const char* modulePath, std::string_view filter) {
   const std::unique_ptr<Peer> peer(reinterpret_cast<decltype(&makePeer)>(entry)());
   const bool wantsGpu = !peer || peer->gpuName() != nullptr;
   setenv("BRT_RUNTIME", wantsGpu ? "cal" : "cpu", 1);
-  if (!wantsGpu && peer->suite() == Suite::Ordinary) setenv("BRT_CPU_THREADS", "1", 1);
+  if (!wantsGpu && peer->suite() != Suite::Dense) setenv("BRT_CPU_THREADS", "1", 1);
   const brcc::device::DeviceInfo& device = brcc::device::selectedDevice().info();
   if (!peer || device.isGpu != wantsGpu) throw std::runtime_error("no GPU was found, so there is nothing to report");
   fmt::print("Brook+ on {}; {} on {}\n\n", device.name, peer->name(), wantsGpu ? peer->gpuName() : "the same threads");

@@ -31,13 +31,8 @@ public:
 private:
   unsigned million() const { return more_ << 20; }
 
-  /// The peer may contract multiplies and adds, and sum in another order, where there is a `tolerance`.
   void add(std::string name, std::function<void(Setup&)> prepare, double tolerance = 0) {
-    workloads_.push_back({std::move(name), false, tolerance, [&peer = peer_, prepare = std::move(prepare)] {
-                            auto setup = std::make_unique<Setup>(peer);
-                            prepare(*setup);
-                            return setup;
-                          }});
+    workloads_.push_back(workloadOf(peer_, std::move(name), std::move(prepare), tolerance));
   }
 
   void addSparseProduct(const std::string& name, unsigned usual, unsigned hundredth) {

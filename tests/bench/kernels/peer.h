@@ -61,8 +61,8 @@ struct Call {
   const Operand& operator[](std::size_t number) const { return operands[number]; }
 };
 
-/// The kernels of kernels.br, or of ordinary.br.
-enum class Suite : std::uint8_t { Dense, Ordinary };
+/// The kernels of kernels.br, of ordinary.br, or of primitives.br.
+enum class Suite : std::uint8_t { Dense, Ordinary, Primitives };
 
 class Peer {
 public:
@@ -75,7 +75,7 @@ public:
   virtual void release(void* memory) = 0;
   virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
 
-  /// A peer has `run` for the one, or `call` for the other.
+  /// A peer has `run` for the one, or `call` for the others.
   virtual Suite suite() const { return Suite::Dense; }
   virtual void run(Kernel /*kernel*/, const Operands& /*operands*/) { throw std::logic_error("no dense kernels"); }
   virtual void call(const Call& /*call*/) { throw std::logic_error("no ordinary kernels"); }

@@ -82,4 +82,13 @@ private:
   std::vector<std::shared_ptr<void>> hostCopies_;
 };
 
+/// The peer may contract multiplies and adds, and sum in another order, where there is a `tolerance`.
+inline Workload workloadOf(Peer& peer, std::string name, std::function<void(Setup&)> prepare, double tolerance) {
+  return {std::move(name), false, tolerance, [&peer, prepare = std::move(prepare)] {
+            auto setup = std::make_unique<Setup>(peer);
+            prepare(*setup);
+            return setup;
+          }};
+}
+
 }  // namespace bench

@@ -37,6 +37,7 @@ struct Workload {
 /// Sized for a CPU or a GPU, as the peer is. The first is the copy.
 std::vector<Workload> denseWorkloads(Peer& peer);
 std::vector<Workload> ordinaryWorkloads(Peer& peer);
+std::vector<Workload> primitiveWorkloads(Peer& peer);
 
 /// `Trial::difference` for a stream of `Lane`s and its twin in the peer's memory.
 template <class Lane, class T>

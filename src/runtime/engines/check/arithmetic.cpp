@@ -207,6 +207,7 @@ Value computeFloat(const il::Instruction& instruction, const Value& a, const Val
     case Mul: return each<float>(legacyProduct, a, b);
     case MulIeee: return each<float>(std::multiplies(), a, b);
     case Mad: return each<float>(legacyMad, a, b, c);
+    case Fma:
     case MadIeee: return each<float>(fmaf, a, b, c);
     case Div: return each<float>(divide, a, b);
     case Mod: return each<float>([](float x, float y) { return y == 0 ? x : x - y * std::trunc(x / y); }, a, b);

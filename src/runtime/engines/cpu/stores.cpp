@@ -182,20 +182,23 @@ public:
 Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, Value* address, Value* operand,
                         Value* expected) {
   using enum llvm::AtomicRMWInst::BinOp;
-  constexpr std::array operations{Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg, Xchg};
+  constexpr std::array operations{Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg, Xchg, FAdd};
   constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
   const llvm::AtomicRMWInst::BinOp operation = operations[static_cast<unsigned>(kind)];
   const bool compares = kind == ir::AtomicKind::CompareExchange;
+  llvm::Type* word = gang.getInt32Ty();
+  if (kind == ir::AtomicKind::FAdd) operand = gang.CreateBitCast(operand, gang.getFloatTy());
   if (!region.isPlanar()) {
-    if (!compares) return gang.CreateAtomicRMW(operation, address, operand, llvm::Align(4), order);
+    if (!compares)
+      return gang.CreateBitCast(gang.CreateAtomicRMW(operation, address, operand, llvm::Align(4), order), word);
     return gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, llvm::Align(4), order, order),
                                    0);
   }
   // One core runs the whole group.
-  Value* old = gang.CreateLoad(gang.getInt32Ty(), address);
+  Value* old = gang.CreateLoad(operand->getType(), address);
   Value* updated = llvm::buildAtomicRMWValue(operation, gang, old, operand);
   gang.CreateStore(compares ? gang.CreateSelect(gang.CreateICmpEQ(old, expected), updated, old) : updated, address);
-  return old;
+  return gang.CreateBitCast(old, word);
 }
 
 void emitStores(const AccessContext& context, const Region& region, const Siblings& stores, const Active& active) {

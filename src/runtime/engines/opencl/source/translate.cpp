@@ -1,5 +1,7 @@
 #include "runtime/engines/opencl/source/translate.h"
 
+#include "runtime/engines/opencl/source/float_atomics.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -76,6 +78,7 @@ public:
     line("#pragma OPENCL FP_CONTRACT OFF");
     if (translation_.usesDoubles) line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
     if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
+    text_ += floatAdditionsFor(kernel_, dialect_);
     line("");
     const bool isApart = keepsBodyApart();
     if (isApart) printBodyFunction();
@@ -274,6 +277,9 @@ private:
   std::string atomicOf(const Inst& inst) const {
     using enum AtomicKind;
     const auto kind = static_cast<AtomicKind>(inst.lane);
+    if (kind == FAdd)
+      return fmt::format("add_{0}_float((volatile {0} uint*)&{1}, {2})", addressSpaceOf(kernel_.memories[inst.imm]),
+                         elementOf(inst), name(inst.args[1]));
     const std::string_view type = kind == SMin || kind == SMax ? "int" : "uint";
     const std::string_view function =
         kind >= SMin && kind <= UMax ? atomicKindNames[inst.lane] + 1 : atomicKindNames[inst.lane];

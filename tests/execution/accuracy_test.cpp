@@ -1,4 +1,4 @@
-// The double-precision routines, against MPFR.
+// The routines of math.br and special_functions.br, against MPFR.
 #include <gtest/gtest.h>
 #include <mpfr.h>
 
@@ -24,77 +24,74 @@ double anyMagnitude(std::mt19937_64& random, double lowest, double highest) {
 }
 
 /// In units in the last place of the exact value. A special value must be matched exactly.
-double errorOf(double got, double x, double y, const Reference& reference) {
+template <class Real>
+double errorOf(Real got, Real x, Real y, const Reference& reference) {
+  using Limits = std::numeric_limits<Real>;
   MPFR_DECL_INIT(a, 53);
   MPFR_DECL_INIT(b, 53);
   MPFR_DECL_INIT(exact, 160);
   mpfr_set_d(a, x, MPFR_RNDN);
   mpfr_set_d(b, y, MPFR_RNDN);
   reference(exact, a, b);
-  const double wanted = mpfr_get_d(exact, MPFR_RNDN);
+  const auto wanted = static_cast<Real>(mpfr_get_d(exact, MPFR_RNDN));
   if (std::isnan(wanted) || std::isnan(got)) return std::isnan(wanted) == std::isnan(got) ? 0 : HUGE_VAL;
   if (std::signbit(got) != std::signbit(wanted)) return HUGE_VAL;
   if (std::isinf(wanted) || mpfr_zero_p(exact)) return got == wanted ? 0 : HUGE_VAL;
-  const int ulp = std::max(std::ilogb(std::max(std::abs(wanted), DBL_MIN)), -1022) - 52;
+  const int ulp = std::ilogb(std::max(std::abs(wanted), Limits::min())) - (Limits::digits - 1);
   mpfr_sub_d(exact, exact, got, MPFR_RNDN);
   mpfr_mul_2si(exact, exact, -ulp, MPFR_RNDN);
   return std::abs(mpfr_get_d(exact, MPFR_RNDN));
 }
 
+template <class Real>
+std::vector<Real> specialValues() {
+  using Limits = std::numeric_limits<Real>;
+  const Real least = Limits::denorm_min(), whole = 1 / Limits::epsilon();
+  std::vector<Real> values{Limits::min(),
+                           whole,
+                           2 * whole,
+                           -whole - 1,
+                           1 + Limits::epsilon(),
+                           1 - Limits::epsilon() / 2,
+                           Real(M_PI),
+                           Real(M_PI_2),
+                           std::log(Limits::max()),
+                           std::log(least) - Real(M_LN2),
+                           Limits::quiet_NaN()};
+  for (const Real value : std::initializer_list<Real>{0, 1, 2, 3, 0.5, least, Limits::max(), Limits::infinity()})
+    values.insert(values.end(), {value, -value});
+  return values;
+}
+
 /// `largest` bounds the finite arguments for which the routine makes its promise.
+template <class Real = double>
 void measure(const std::string& call, double bound, const Reference& reference, const Sampler& sample,
              double largest = DBL_MAX) {
-  const std::vector<double> special = {0.0,
-                                       -0.0,
-                                       1,
-                                       -1,
-                                       2,
-                                       -2,
-                                       3,
-                                       -3,
-                                       0.5,
-                                       -0.5,
-                                       DBL_MIN,
-                                       DBL_TRUE_MIN,
-                                       -DBL_TRUE_MIN,
-                                       DBL_MAX,
-                                       -DBL_MAX,
-                                       0x1p52,
-                                       0x1p53,
-                                       -0x1p52 - 1,
-                                       1 + DBL_EPSILON,
-                                       1 - DBL_EPSILON / 2,
-                                       M_PI,
-                                       M_PI_2,
-                                       709.782712893384,
-                                       -745.1332191019411,
-                                       HUGE_VAL,
-                                       -HUGE_VAL,
-                                       NAN};
-  std::vector<double> x, y;
+  const std::vector<Real> special = specialValues<Real>();
+  std::vector<Real> x, y;
   for (std::size_t i = 0; i < special.size() * special.size(); ++i) {
-    if (const double first = special[i / special.size()]; std::isfinite(first) && std::abs(first) > largest) continue;
+    if (const Real first = special[i / special.size()]; std::isfinite(first) && std::abs(first) > largest) continue;
     x.push_back(special[i / special.size()]);
     y.push_back(special[i % special.size()]);
   }
   for (std::mt19937_64 random(1); x.size() < 8000;) std::tie(x.emplace_back(), y.emplace_back()) = sample(random);
 
   double worst = 0;
-  std::vector<double> previous;
+  std::vector<Real> previous;
   const auto verify = [&](const std::vector<Data>& results) {
-    const std::vector<double> got = results[2].as<double>();
+    const std::vector<Real> got = results[2].as<Real>();
     for (std::size_t i = 0; i < got.size(); ++i) {
-      if (!previous.empty() && std::bit_cast<std::uint64_t>(got[i]) == std::bit_cast<std::uint64_t>(previous[i]))
-        continue;
+      if (!previous.empty() && got[i] == previous[i] && std::signbit(got[i]) == std::signbit(previous[i])) continue;
       const double error = errorOf(got[i], x[i], y[i], reference);
       ASSERT_LE(error, bound) << fmt::format("{} is {:a} for {:a}, {:a}", call, got[i], x[i], y[i]);
       worst = std::max(worst, error);
     }
     previous = got;
   };
-  runEachForm(fmt::format("kernel void k(double x<>, double y<>, out double o<>) {{ o = {}; }}", call),
+  const std::string_view type = std::is_same_v<Real, float> ? "float" : "double";
+  runEachForm(fmt::format("kernel void k({0} x<>, {0} y<>, out {0} o<>) {{ o = {1}; }}", type, call),
               {Data::of(x), Data::of(y), Data::of(x)}, verify);
-  fmt::print("{:12} at most {:.2f} ulp\n", call, worst);
+  fmt::print("{:6} {:20} at most {:.2f} ulp\n", type, call, worst);
 }
 
 Reference unary(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t)) {
@@ -109,7 +106,7 @@ std::pair<double, double> everywhere(std::mt19937_64& random) {
   return {anyMagnitude(random, reach == 2 ? -2 : -1074, reach), anyMagnitude(random, -reach, reach)};
 }
 
-TEST(DoubleMath, ExactRoutines) {
+TEST(Accuracy, ExactRoutines) {
   const auto nearby = [](std::mt19937_64& random) {
     return std::pair{anyMagnitude(random, -4, 56), anyMagnitude(random, -4, 8)};
   };
@@ -121,7 +118,7 @@ TEST(DoubleMath, ExactRoutines) {
   measure("fmod(x, y)", 0, binary(mpfr_fmod), nearby);
 }
 
-TEST(DoubleMath, RootsExponentialsAndLogarithms) {
+TEST(Accuracy, RootsExponentialsAndLogarithms) {
   const auto exponents = [](std::mt19937_64& random) {
     return std::pair{random() % 2 == 0 ? uniform(random, -1100, 1100) : anyMagnitude(random, -30, 3), 0.0};
   };
@@ -133,15 +130,12 @@ TEST(DoubleMath, RootsExponentialsAndLogarithms) {
   measure("rsqrt(x)", 2, reciprocalRoot, everywhere);
   measure("exp(x)", 2, unary(mpfr_exp), exponents);
   measure("exp2(x)", 2, unary(mpfr_exp2), exponents);
-  measure("sinh(x)", 4, unary(mpfr_sinh), exponents);
-  measure("cosh(x)", 4, unary(mpfr_cosh), exponents);
-  measure("tanh(x)", 4, unary(mpfr_tanh), exponents);
   measure("log(x)", 2, unary(mpfr_log), everywhere);
   measure("log2(x)", 2, unary(mpfr_log2), everywhere);
   measure("log10(x)", 2, unary(mpfr_log10), everywhere);
 }
 
-TEST(DoubleMath, PowerOverItsWholeRange) {
+TEST(Accuracy, PowerOverItsWholeRange) {
   measure("pow(x, y)", 2, binary(mpfr_pow), [](std::mt19937_64& random) {
     const double x = random() % 4 == 0 ? 1 + anyMagnitude(random, -50, -1) : everywhere(random).first;
     const double y = uniform(random, -1100, 1050) / std::log2(std::abs(x));
@@ -149,7 +143,7 @@ TEST(DoubleMath, PowerOverItsWholeRange) {
   });
 }
 
-TEST(DoubleMath, Trigonometry) {
+TEST(Accuracy, Trigonometry) {
   constexpr double largest = 1e12;
   // Half of the angles are next to a multiple of pi / 2, where reduction cancels most.
   const auto angles = [](std::mt19937_64& random) {
@@ -163,6 +157,41 @@ TEST(DoubleMath, Trigonometry) {
   measure("asin(x)", 4, unary(mpfr_asin), everywhere);
   measure("acos(x)", 4, unary(mpfr_acos), everywhere);
 }
+
+template <class Real>
+void measureSpecialFunctions() {
+  using Limits = std::numeric_limits<Real>;
+  // A third each: of any size, of ordinary size, and spread evenly up to where the function is flat or overflows.
+  const auto upTo = [](double reach) -> Sampler {
+    return [=](std::mt19937_64& random) {
+      const auto one = [&, kind = random() % 3] {
+        return kind == 0   ? anyMagnitude(random, Limits::min_exponent - Limits::digits, Limits::max_exponent - 1)
+               : kind == 1 ? anyMagnitude(random, -4, 2)
+                           : uniform(random, -reach, reach);
+      };
+      return std::pair{one(), one()};
+    };
+  };
+  const double overflow = std::log(Limits::max()) + 2;
+  measure<Real>("sinh(x)", 2, unary(mpfr_sinh), upTo(overflow));
+  measure<Real>("cosh(x)", 2, unary(mpfr_cosh), upTo(overflow));
+  measure<Real>("tanh(x)", 2.5, unary(mpfr_tanh), upTo(20));
+  measure<Real>("expm1(x)", 2, unary(mpfr_expm1), upTo(overflow));
+  measure<Real>("log1p(x)", 1, unary(mpfr_log1p), upTo(1));
+  measure<Real>("erf(x)", 1.5, unary(mpfr_erf), upTo(6));
+  measure<Real>("erfc(x)", 4, unary(mpfr_erfc), upTo(std::sqrt(overflow) + 1));
+  measure<Real>("cbrt(x)", 1, unary(mpfr_cbrt), upTo(1000));
+  measure<Real>("hypot(x, y)", 1.5, binary(mpfr_hypot), upTo(1000));
+  const auto withSign = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y) {
+    mpfr_setsign(result, x, mpfr_nan_p(y) == 0 && mpfr_signbit(y) != 0, MPFR_RNDN);
+  };
+  measure<Real>("copysign(x, y)", 0, withSign, upTo(1));
+  const auto fused = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y) { mpfr_fms(result, x, y, y, MPFR_RNDN); };
+  measure<Real>("fma(x, y, -y)", 0.5, fused, upTo(2));
+}
+
+TEST(Accuracy, SpecialFunctionsOfFloats) { measureSpecialFunctions<float>(); }
+TEST(Accuracy, SpecialFunctionsOfDoubles) { measureSpecialFunctions<double>(); }
 
 }  // namespace
 }  // namespace brcc::execution

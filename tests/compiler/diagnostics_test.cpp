@@ -77,10 +77,8 @@ const std::vector<Case> sourceCases = {
     {"syntax", "kernel void k(out float o<>) { o = 1;`\nkernel void j(out float o<>) { o = 1; }"},
     {"invalid-literal", body("o = `1.0x;")},
     {"invalid-literal", body("n = `09;")},
-    {"invalid-literal", body("n = `4294967296;")},
-    {"invalid-literal", body("n = `1ULL << 32;")},
-    {"invalid-literal", body("n = `1ll;")},
-    {"unsupported", body("`double4 d;")},
+    {"invalid-literal", body("n = `4294967296L;")},
+    {"invalid-literal", body("n = `18446744073709551616ULL;")},
     {"unsupported", body("`unsigned long wide;")},
     {"not-in-kernels", body("float `*p;")},
     {"not-in-kernels", body("o = `*a;")},
@@ -89,7 +87,7 @@ const std::vector<Case> sourceCases = {
     {"not-in-kernels", "typedef `union { float f; int i; } U;\n" + body("U u; u.f = a;")},
     {"not-in-kernels", "`union U { float f; int i; };\n" + body("U u; u.f = a;")},
     {"not-in-kernels", body("typedef float F`<>;")},
-    {"not-in-kernels", body("n = `sizeof(int);")},
+    {"not-in-kernels", group("atomicAdd(`&o[0], 1);")},
     {"not-in-kernels", body("o = `\"text\";")},
     {"not-in-kernels", body("`goto end; end: ;")},
     {"not-in-kernels", body("float s`<10>;")},
@@ -109,7 +107,7 @@ const std::vector<Case> declarationCases = {
     {"invalid-type", body("void `x;")},
     {"invalid-type", "kernel void k(bool `b, out float o<>) { o = b; }"},
     {"misplaced-qualifier", body("`static float x;")},
-    {"misplaced-qualifier", body("`volatile float x;")},
+    {"misplaced-qualifier", group("`volatile shared int x;")},
     {"misplaced-qualifier", body("`out float x;")},
     {"misplaced-qualifier", "kernel void k(`shared float x, out float o<>) { o = x; }"},
     {"misplaced-qualifier", "kernel void k(`iter float x, out float o<>) { o = x; }"},
@@ -133,7 +131,7 @@ const std::vector<Case> declarationCases = {
     {"reserved-name", "kernel void `delete(out float o<>) { o = 1; }"},
     {"invalid-attribute", attribute("`Threads(4)")},
     {"invalid-attribute", attribute("GroupSize(`2048)")},
-    {"invalid-attribute", attribute("GroupSize(8, `8)")},
+    {"invalid-attribute", attribute("GroupSize(64, `32)")},
     {"invalid-attribute", attribute("`GroupSize()")},
     {"invalid-attribute", attribute("GroupSize(8), `GroupSize(8)")},
     {"compute-output", "Attribute[GroupSize(8)] kernel void k(out int `o<>) { o = 1; }"},
@@ -141,6 +139,7 @@ const std::vector<Case> declarationCases = {
     {"needs-group", body("`syncGroup();")},
     {"not-in-reduction", "reduce void r(int a<>, reduce int s<>) { s += `instance().x; }"},
     {"not-in-reduction", "reduce void r(float a<>, reduce float s<>) { s += `indexof(a).x; }"},
+    {"not-in-reduction", "reduce void `r(int a<>, reduce int s<>) { assert(a > 0); s += a; }"},
     {"reduction-signature", "reduce void r(int a<>, int `b<>, reduce int s<>) { s += a; }"},
     {"reduction-types", "reduce void r(int a<>, reduce float2 `s<>) { s += a; }", "-p cpu"},
     {"missing-kernel", "void k(float a<>, `out float o<>) { o = a; }"},
@@ -154,6 +153,11 @@ const std::vector<Case> declarationCases = {
     {"risk-on-target",
      "Attribute[GroupSize(64)] kernel void `k(int n, out int o[]) { while (n--) syncGroup(); o[0] = 1; }",
      "--target=evergreen"},
+    {"beyond-target", "kernel void `k(int a<>, out int bins[]) { atomicAdd(bins[a], 1); }", "--target=r700"},
+    {"lost-updates", "kernel void k(int v<>, out int bins[]) { `bins[v] += 1; }"},
+    {"lost-updates", "kernel void k(float v<>, out int bins[]) { int i = (int)(v * 8); `bins[i]++; }"},
+    {"lost-updates", "kernel void k(int v<>, out int top[]) { `top[v & 3] = max(top[v & 3], v); }"},
+    {"atomic-beside-vout", "kernel void k(int a<>, out int n[], vout [] int e<>) { e = `atomicAdd(n[0], a); push(e); }"},
     {"no-output", "kernel void `k(float a<>) {}"},
     {"ignored-size", "kernel void k(out float `o[8]) { o[0] = 1; }"},
     {"ignored-size", "kernel void k(out float o`<8>) { o = 1; }"},
@@ -183,7 +187,18 @@ const std::vector<Case> expressionCases = {
     {"argument-count", "kernel int f(int x) { return x; }\n" + body("n = `f();")},
     {"invalid-argument", body("n = mulhi(`a, n);")},
     {"invalid-argument", "kernel int f(float t[]) { return 1; }\n" + body("n = f(`g);")},
-    {"invalid-operand", body("o = a `% 2;")},
+    {"invalid-argument", body("atomicAdd(`n, 1);")},
+    {"invalid-argument", "kernel void k(float a<>, out float s[]) { atomicMin(`s[0], a); }"},
+    {"invalid-argument", body("printf(\"%d\", `a);")},
+    {"invalid-argument", body("printf(\"%lld\", `n);")},
+    {"argument-count", body("`printf(\"%d %d\", n);")},
+    {"invalid-format", body("printf(`\"%n\", n);")},
+    {"invalid-format", body("printf(`\"%*d\", n, n);")},
+    {"no-overload",
+     "kernel int f(int2 x) { return 1; }\nkernel int f(int x, int y) { return 2; }\n" + body("n = `f(n, n, n);")},
+    {"no-overload",
+     "kernel int f(int x, float y) { return 1; }\nkernel int f(float x, int y) { return 2; }\n" + body("n = `f(n, n);")},
+    {"invalid-operand", body("n = a `& 2;")},
     {"invalid-operand", body("n = `~a;")},
     {"invalid-operand", body("switch (`a) {}")},
     {"invalid-conversion", body("S s = {1}; o = `s;")},
@@ -286,6 +301,9 @@ TEST(Diagnostics, SoundCodeIsQuiet) {
   EXPECT_EQ(messages(group("shared int t[128]; int twice; twice = me << 1; t[twice + 1] = 1; for (int s = 1; s < 64; s "
                            "*= 2) syncGroup();")),
             "");
+  EXPECT_EQ(messages("kernel void k(int v<>, out int o[], out int rows[][]) { o[instance().x] += v; "
+                     "int me = instance().x; rows[me][v]++; o[me * 256 + v]++; o[v] = 1; }"),
+            "");
   EXPECT_EQ(messages("#if !defined(__linux__) && !defined(_WIN32)\n#error unknown system\n#endif\n"), "");
 }
 
@@ -300,6 +318,7 @@ TEST(Diagnostics, FoldsAndStatementsWithEffectsAreQuiet) {
 TEST(Diagnostics, NameWhatToUseInstead) {
   EXPECT_THAT(messages(body("n = *(int*)&a;")), HasSubstr("asfloat"));
   EXPECT_THAT(messages(body("union { float f; int i; } u;")), HasSubstr("asfloat"));
+  EXPECT_THAT(messages("kernel void k(int v<>, out int bins[]) { bins[v] += 1; }"), HasSubstr("use atomicAdd"));
 }
 
 TEST(Diagnostics, FlagsChooseWhatBecomesOfWarnings) {
@@ -313,14 +332,14 @@ TEST(Diagnostics, FlagsChooseWhatBecomesOfWarnings) {
 
 TEST(Diagnostics, ShowTheLineTheRangeTheMacroAndTheInclude) {
   const harness::Headers headers = {
-      {"lib.h", "#define HALF(x) ((x) % 2)\ntypedef float real;\nkernel real f(real r) {\n\treturn HALF(r);\n}\n"}};
+      {"lib.h", "#define HALF(x) ((x) & 2)\ntypedef float real;\nkernel real f(real r) {\n\treturn HALF(r);\n}\n"}};
   EXPECT_EQ(messages("\n#include \"lib.h\"\n", "", headers),
             "In file included from test.br:2:\n"
-            "lib.h:4:9: error: '%' cannot be applied to 'real'; use fmod() [invalid-operand]\n"
+            "lib.h:4:9: error: '&' cannot be applied to 'real' [invalid-operand]\n"
             "    4 | \treturn HALF(r);\n"
             "      | \t       ^~~~~~~\n"
             "lib.h:1:22: note: expanded from macro 'HALF'\n"
-            "    1 | #define HALF(x) ((x) % 2)\n"
+            "    1 | #define HALF(x) ((x) & 2)\n"
             "      |                      ^\n");
 }
 

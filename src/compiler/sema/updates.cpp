@@ -71,18 +71,29 @@ private:
            std::ranges::any_of(expr.operands, [&](const Expr* operand) { return isData(*operand); });
   }
 
-  bool isOwnIndex(const Expr& index) const {
-    const bool isPosition = index.kind == ExprKind::Builtin && index.operands.empty();
-    return isPosition ||
-           ((index.kind == ExprKind::Swizzle || index.kind == ExprKind::Convert) && isOwnIndex(*index.operands[0]));
+  bool isPosition(const Expr& index) const {
+    if (index.kind == ExprKind::Swizzle || index.kind == ExprKind::Convert) return isPosition(*index.operands[0]);
+    if (index.kind == ExprKind::Variable) return positions_.contains(index.variable) && !data_.contains(index.variable);
+    return index.kind == ExprKind::Builtin && index.operands.empty();
   }
 
-  /// `counts[instance().x][value]` is the thread's own.
+  /// Whether the index lies in a row that starts at a multiple of the thread's position.
+  bool isInOwnRow(const Expr& index) const {
+    if (index.kind == ExprKind::Convert) return isInOwnRow(*index.operands[0]);
+    if (index.kind == ExprKind::Variable) return ownRows_.contains(index.variable);
+    if (index.kind != ExprKind::Binary) return false;
+    const Expr &left = *index.operands[0], &right = *index.operands[1];
+    if (index.op == Operator::Add) return isInOwnRow(left) || isInOwnRow(right);
+    const bool scales = index.op == Operator::Multiply || index.op == Operator::ShiftLeft;
+    return scales && !isData(index) && (isPosition(left) || isPosition(right));
+  }
+
+  /// `counts[me][value]` and `counts[me * 256 + value]` are the thread's own.
   bool hasIndexFromData(const Expr& place) const {
     bool hasData = false;
     for (const Expr* part = &place; part->kind != ExprKind::Variable; part = part->operands[0]) {
       if (part->kind != ExprKind::Index) continue;
-      if (isOwnIndex(*part->operands[1])) return false;
+      if (isPosition(*part->operands[1]) || isInOwnRow(*part->operands[1])) return false;
       hasData |= isData(*part->operands[1]);
     }
     return hasData;
@@ -93,7 +104,11 @@ private:
       if (value != nullptr && isData(*value)) data_.insert(target);
     };
     forEachStatement(body, [&](const Stmt& stmt) {
-      if (stmt.variable != nullptr) pass(stmt.variable, stmt.variable->initializer);
+      const Expr* initializer = stmt.variable != nullptr ? stmt.variable->initializer : nullptr;
+      if (initializer == nullptr) return;
+      pass(stmt.variable, initializer);
+      if (isPosition(*initializer)) positions_.insert(stmt.variable);
+      if (isInOwnRow(*initializer)) ownRows_.insert(stmt.variable);
     });
     forEachExpression(body, [&](const Expr& expr) {
       if (expr.kind == ExprKind::Assign) pass(expr.operands[0]->root(), expr.operands[1]);
@@ -111,6 +126,7 @@ private:
   std::vector<const Function*> functions_;
   std::set<const Variable*> data_;    ///< What may hold something of a stream.
   std::set<const Variable*> common_;  ///< What other threads reach too.
+  std::set<const Variable*> positions_, ownRows_;  ///< By their initialisers.
 };
 
 }  // namespace

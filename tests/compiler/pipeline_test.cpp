@@ -150,7 +150,8 @@ TEST(Ir, ReadsBackAsItWasPrinted) {
     ASSERT_EQ(harness::faultsInIl(*result), "") << seed;
     const signature::KernelSignature& kernel = result->kernels.at(0).signature;
     lower::MathLibrary library;
-    const emit::Shader shader{*result->module.launchable.at(0).kernel, kernel, kernel.translated, 0};
+    const signature::Technique& technique = kernel.translated.passes.empty() ? kernel.direct : kernel.translated;
+    const emit::Shader shader{*result->module.launchable.at(0).kernel, kernel, technique, 0};
     const std::string text = ir::print(emit::buildShader(shader, library, result->diagnostics));
     ASSERT_EQ(ir::print(ir::read(text)), text) << seed;
   }

@@ -84,14 +84,27 @@ TEST(LongIntegers, UnsignedArithmetic) {
   using U = uint64_t;
   expectRows<U>(
       "unsigned long long",
-      {SAME(U, x + y), SAME(U, x - y), SAME(U, x * y), SAME(U, ~x ^ (x & -y)), AS(U, x / y, y == 0 ? ~0ULL : x / y),
-       AS(U, x % y, y == 0 ? ~0ULL : x % y), SAME(U, x % 1000000007 + x / 64), AS(U, x << y, x << y % 64),
-       AS(U, x >> y, x >> y % 64), SAME(U, (x >> 30 ^ x << 41) * 0xBF58476D1CE4E5B9ULL),
+      {SAME(U, x + y),
+       SAME(U, x - y),
+       SAME(U, x * y),
+       SAME(U, ~x ^ (x & -y)),
+       AS(U, x / y, y == 0 ? ~0ULL : x / y),
+       AS(U, x % y, y == 0 ? ~0ULL : x % y),
+       SAME(U, x % 1000000007 + x / 64),
+       AS(U, x << y, x << y % 64),
+       AS(U, x >> y, x >> y % 64),
+       SAME(U, (x >> 30 ^ x << 41) * 0xBF58476D1CE4E5B9ULL),
+       SAME(U, (x * y ^ x * y >> 33) * 0x100000001B3ULL - y),
+       SAME(U, ((x + y) << 17 | (x - y) >> 5) & x * 9),
+       SAME(U, (x + y) ^ 1ULL << 63),
+       SAME(U, (x + 0xFFFFFFFFU) * (unsigned)y & 0xFFFF0000FFULL),
        SAME(U, (x < y) + 2 * (x >= y + 1) + 4 * (x == y) + 8 * !x),
-       AS(U, mulhi(x, y), static_cast<UnsignedWide>(x) * y >> 64), AS(U, rotate(x, y), std::rotl(x, y % 64)),
+       AS(U, mulhi(x, y), static_cast<UnsignedWide>(x) * y >> 64),
+       AS(U, rotate(x, y), std::rotl(x, y % 64)),
        AS(U, popcount(x) + 100 * clz(x) + 10000 * ctz(x),
           std::popcount(x) + 100 * std::countl_zero(x) + 10000 * std::countr_zero(x)),
-       SAME(U, bits((double)x)), SAME(U, bits((float)x)),
+       SAME(U, bits((double)x)),
+       SAME(U, bits((float)x)),
        AS(U, (uint64_t)(double)x, static_cast<double>(x) >= 0x1p64 ? ~0ULL : static_cast<U>(static_cast<double>(x)))});
 }
 

@@ -82,4 +82,29 @@ TEST(Stubs, ReduceToValues) {
   EXPECT_EQ(sum, 30021);
 }
 
+TEST(Stubs, LeaveTheLibraryItsFunctions) {
+  const brook::Stream<float> reals(2);
+  const brook::Stream<int> integers(2);
+  exp(upload<float>({1, 2}), reals);
+  div_kernel.domainSize(uint4(1, 1, 1, 1));
+  div(upload<int>({7, 9}), 2, integers);
+  EXPECT_THAT(download(reals, 2), testing::ElementsAre(2, 3));
+  EXPECT_THAT(download(integers, 2), testing::ElementsAre(3, 0));
+  EXPECT_EQ(exp(0.0), 1);
+  EXPECT_EQ(div(7, 2).rem, 1);
+}
+
+TEST(Stubs, PassLongIntegersAndWideVectors) {
+  const brook::Stream<longlong3> wide(1);
+  widen(upload<double4>({{1, 2, 3, 4}}), double3(0x1p40, 1, -1), 1LL << 60, wide);
+  const longlong3 got = download(wide, 1)[0];
+  EXPECT_EQ(got.x, (1LL << 60) + (1LL << 42));
+  EXPECT_EQ(got.y, (1LL << 60) + 3);
+  EXPECT_EQ(got.z, (1LL << 60) - 2);
+
+  std::uint64_t most = 0;
+  greatest(upload<std::uint64_t>({1, UINT64_MAX - 1, 1ULL << 63}), most);
+  EXPECT_EQ(most, UINT64_MAX - 1);
+}
+
 }  // namespace

@@ -283,7 +283,16 @@ private:
       case Op::Exp:
       case Op::Log:
       case Op::Tan:
-      case Op::Pow: break;
+      case Op::Pow:
+      case Op::LongAdd:
+      case Op::LongSub:
+      case Op::LongMul:
+      case Op::LongAnd:
+      case Op::LongOr:
+      case Op::LongXor:
+      case Op::LongShl:
+      case Op::LongSShr:
+      case Op::LongUShr: break;
     }
     BRCC_UNREACHABLE("only lifted IL has this operation");
   }

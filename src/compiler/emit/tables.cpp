@@ -42,11 +42,15 @@ void Tables::forEachEntry(auto visit) {
   }
 }
 
+void Tables::waitForGroup() {
+  if (shader_.technique.tileThreads > 1) b_.op(Op::Barrier);
+}
+
 void Tables::clear() {
   forEachEntry([&](std::uint32_t, const Table& table, Value, Value address) {
     b_.op(Op::StoreShared, address, b_.i32(identityOf(table.kind)));
   });
-  b_.op(Op::Barrier);
+  waitForGroup();
 }
 
 void Tables::accumulate(std::uint32_t uav, Value index, Value operand) {
@@ -60,7 +64,7 @@ void Tables::accumulate(std::uint32_t uav, Value index, Value operand) {
 }
 
 void Tables::flush() {
-  b_.op(Op::Barrier);
+  waitForGroup();
   forEachEntry([&](std::uint32_t uav, const Table& table, Value index, Value address) {
     const Value word = b_.op(Op::LoadShared, address);
     b_.beginIf(b_.op(Op::INe, word, b_.i32(identityOf(table.kind))));

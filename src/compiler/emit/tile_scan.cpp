@@ -125,12 +125,19 @@ void scanSerially(lower::VectorBuilder& b, const TileScan& scan) {
   scan.store(scan.begin, b.getAll(total));
   b.set(first[0], b.op(Op::IAdd, scan.begin, b.i32(1)));
   b.endIf();
-  b.count(b.get(first[0]), scan.end, 1, [&](Value index) {
-    const Values before = b.getAll(total);
-    const Values after = scan.fold(before, scan.load(index));
-    b.setAll(total, after);
-    scan.store(index, b.map(Op::Select, {scan.isExclusive}, before, after));
-  });
+  const auto scanRest = [&](bool isExclusive) {
+    b.count(b.get(first[0]), scan.end, 1, [&](Value index) {
+      const Values before = b.getAll(total);
+      const Values after = scan.fold(before, scan.load(index));
+      b.setAll(total, after);
+      scan.store(index, isExclusive ? before : after);
+    });
+  };
+  b.beginIf(scan.isExclusive);
+  scanRest(true);
+  b.beginElse();
+  scanRest(false);
+  b.endIf();
 }
 
 void scanAsGroup(lower::VectorBuilder& builder, const TileScan& scan, std::uint32_t threads, std::uint32_t items) {

@@ -59,6 +59,7 @@ private:
   /// Calls `visit(index, elements)` for this thread's share of the tile.
   void forEachElement(auto visit) {
     const std::uint32_t threads = shader_.technique.tileThreads, batchLength = threads * abi::tiles::batch;
+    if (threads == 1) return b_.count(begin_, end_, 1, [&](Value index) { visit(index, load(index)); });
     b_.count(begin_, end_, batchLength, [&](Value start) {
       const Value first = b_.op(Op::IAdd, start, b_.op(Op::ThreadInGroup));
       std::vector<Elements> batch;
@@ -191,7 +192,7 @@ public:
   void declare(const Shader& shader, il::Program& program) const override {
     program.stage = il::Stage::Compute;
     program.threadsPerGroup = shader.technique.tileThreads;
-    if (program.threadsPerGroup == 1) return;
+    if (program.threadsPerGroup == 1 && shader.kernel.atomics.empty()) return;
     const bool scans = shader.signature.isReduction || (!shader.kernel.vouts.empty() && !shader.pass().countsPushes);
     const std::uint32_t elementWords = shader.kernel.parameters[shader.signature.leadingOutput]->type.wordCount();
     const std::uint32_t words = scans ? sharedWordsOfScan(program.threadsPerGroup, itemsPerThread(shader), elementWords)

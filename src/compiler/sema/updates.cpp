@@ -124,8 +124,8 @@ private:
   }
 
   std::vector<const Function*> functions_;
-  std::set<const Variable*> data_;    ///< What may hold something of a stream.
-  std::set<const Variable*> common_;  ///< What other threads reach too.
+  std::set<const Variable*> data_;                 ///< What may hold something of a stream.
+  std::set<const Variable*> common_;               ///< What other threads reach too.
   std::set<const Variable*> positions_, ownRows_;  ///< By their initialisers.
 };
 

@@ -136,7 +136,8 @@ void SourceWriter::declaration(const Stmt& stmt) {
   const sema::Variable& variable = *stmt.variable;
   if (variable.storage == sema::Storage::Shared) {
     const std::string name = introduce(variable);
-    return line(stmt, fmt::format("{} = brk::shared<{}>({});", declarator(variable.type, "(&" + name + ")"),
+    return line(stmt, fmt::format("{} = brk::shared<{}>({});",
+                                  declarator(variable.type, variable.type.isArray() ? "(&" + name + ")" : "&" + name),
                                   declarator(variable.type, ""), body_->sharedCount++));
   }
   const std::string value = initializer(variable);

@@ -63,10 +63,7 @@ private:
 
   /// Folds each tile, scans those totals, and then scans each tile from its carry.
   void inTiles(const Run& from, const Run& to) {
-    const bool isExact = std::ranges::none_of(model_.storage->type().fields, [](const Field& field) {
-      return field.isReal() || field.format.isNormalized();
-    });
-    const std::uint32_t tileLength = tileLengthFor(*tiled_, device_, from.length(), isExact);
+    const std::uint32_t tileLength = tileLengthFor(*tiled_, device_, from.length());
     const std::uint32_t tiles = (from.length() - 1) / tileLength + 1;
     const Run carries = temporary(tiles);
     const bool isExclusive = call_.scan->first != nullptr;

@@ -26,8 +26,7 @@ const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument&
   return areStreamsInStep(call, domain) ? tiledTechniqueFor(kernel, leading.region.storage->device()) : nullptr;
 }
 
-std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count,
-                            bool isExact) {
+std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count) {
   // Long enough that starting and ending a tile cost nothing on a CPU.
   constexpr std::uint32_t longTile = 1 << 16;
   // About as many groups as a large GPU holds at once, and few enough for one group to scan their totals in a round.
@@ -37,7 +36,7 @@ std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device:
 
   const std::uint32_t round = technique.roundLength;
   const auto inRounds = [&](std::uint32_t length) { return ((length - 1) / round + 1) * round; };
-  if (count <= fewRounds * round || (isExact && device.info().cores == 1)) return inRounds(count);
+  if (count <= fewRounds * round || device.info().cores == 1) return inRounds(count);
   return inRounds(device.info().isGpu ? (count - 1) / mostGroups + 1 : longTile);
 }
 

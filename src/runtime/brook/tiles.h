@@ -14,8 +14,7 @@ bool areStreamsInStep(Call& call, const Domain& domain);
 /// For a call whose arguments have their surfaces. Null unless tables of its own would spare a group many atomics.
 const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument& leading, const Domain& domain);
 
-/// If the results are `exact`, and so the same for any tiles, it may depend on the number of cores.
-std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count,
-                            bool isExact);
+/// A single core takes all the elements as one tile.
+std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count);
 
 }  // namespace brcc::runtime

@@ -155,7 +155,7 @@ void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
   const device::Device& device = threads.device->device;
   const brook::TechniqueData &counting = *call.descriptor().grouped,
                              &pushing = *tiledTechniqueFor(call.descriptor(), device);
-  const std::uint32_t count = countOf(threads.shape), tileLength = tileLengthFor(counting, device, count, true);
+  const std::uint32_t count = countOf(threads.shape), tileLength = tileLengthFor(counting, device, count);
   const auto run = [&](const brook::TechniqueData& technique) {
     const Argument& leading = *call.find(Role::Output);
     for (Argument& argument : call.arguments())

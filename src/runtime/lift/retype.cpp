@@ -19,7 +19,8 @@ struct Home {
 
 class Retyper {
 public:
-  explicit Retyper(Code& code) : e_(code.function), f_(code.function), homes_(f_.variables.size()) {}
+  Retyper(Code& code, Doubles doubles)
+      : e_(code.function), f_(code.function), homes_(f_.variables.size()), doubles_(doubles) {}
 
   bool run() {
     f_.walk(Function::entry, [&](Value value) { findDoubles(f_[value]); });
@@ -131,8 +132,9 @@ private:
   /// Sees a select, a negation or a magnitude that was done word by word.
   std::optional<Value> rejoin(Value low, Value high, unsigned depth = 0) {
     const Inst top = f_[high];
-    if (const Value whole = f_.operandOf(low, Op::LowWord);
-        whole != noValue && info(top.op).arity == 2 && f_.operandOf(top.args[0], Op::HighWord) == whole) {
+    if (const Value whole = f_.operandOf(low, Op::LowWord); doubles_ == Doubles::AreReals && whole != noValue &&
+                                                            info(top.op).arity == 2 &&
+                                                            f_.operandOf(top.args[0], Op::HighWord) == whole) {
       if (top.op == Op::Xor && f_.bitsOf(top.args[1]) == 1U << 31) return e_.op(Op::FNeg, whole);
       if (top.op == Op::And && f_.bitsOf(top.args[1]) == ~0U >> 1) return e_.op(Op::FAbs, whole);
     }
@@ -150,11 +152,12 @@ private:
   Editor e_;
   Function& f_;
   std::vector<Home> homes_;
+  Doubles doubles_;
   bool changed_ = false;
 };
 
 }  // namespace
 
-bool retype(Code& code) { return Retyper(code).run(); }
+bool retype(Code& code, Doubles doubles) { return Retyper(code, doubles).run(); }
 
 }  // namespace brcc::lift

@@ -11,6 +11,8 @@
 #include "runtime/engines/cpu/standard_arithmetic.h"
 #include "runtime/lift/assumptions.h"
 #include "runtime/lift/legacy_products.h"
+#include "runtime/lift/long_integers.h"
+#include "runtime/lift/loop_versions.h"
 
 namespace brcc::cpu {
 namespace {
@@ -110,6 +112,9 @@ private:
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation);
     if (example != nullptr) assumptions_ = lift::Assumptions::makeFor(kernel, *example);
+    // A gang makes one test for many threads, but a thread alone would spend more on tests than on its work.
+    if (kernel.groupSize == 1) lift::addUncheckedLoops(kernel);
+    lift::joinLongIntegers(kernel);
     if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
     return kernel;
   }

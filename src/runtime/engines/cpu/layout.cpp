@@ -67,7 +67,8 @@ std::size_t sizeOf(const lift::Kernel& kernel) {
 }
 
 bool needsGangs(const lift::Kernel& kernel) {
-  return kernel.has(Op::Barrier) || std::ranges::count(kernel.memories, lift::Space::Shared, &lift::Memory::space) != 0;
+  const bool hasSharedMemory = std::ranges::count(kernel.memories, lift::Space::Shared, &lift::Memory::space) != 0;
+  return kernel.has(Op::Barrier) || (hasSharedMemory && kernel.groupSize > 1);
 }
 
 }  // namespace

@@ -80,6 +80,15 @@ public:
       case Op::MakeDouble: return joinWords();
       case Op::LowWord: return wordOfDouble(0);
       case Op::HighWord: return wordOfDouble(1);
+      case Op::LongAdd: return onLongs(llvm::Instruction::Add);
+      case Op::LongSub: return onLongs(llvm::Instruction::Sub);
+      case Op::LongMul: return onLongs(llvm::Instruction::Mul);
+      case Op::LongAnd: return onLongs(llvm::Instruction::And);
+      case Op::LongOr: return onLongs(llvm::Instruction::Or);
+      case Op::LongXor: return onLongs(llvm::Instruction::Xor);
+      case Op::LongShl: return onLongs(llvm::Instruction::Shl);
+      case Op::LongSShr: return onLongs(llvm::Instruction::AShr);
+      case Op::LongUShr: return onLongs(llvm::Instruction::LShr);
       case Op::Rsqrt:
       case Op::Exp2:
       case Op::Log2:
@@ -109,6 +118,11 @@ private:
   }
   Value* compare(llvm::CmpInst::Predicate predicate) { return g_.toCondition(g_.CreateCmp(predicate, a_, b_)); }
   Value* fused(Value* a, Value* b, Value* c) { return g_.CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c}); }
+
+  Value* onLongs(llvm::Instruction::BinaryOps op) {
+    Value* first = bits(a_);
+    return g_.CreateBitCast(g_.CreateBinOp(op, first, bits(b_)), a_->getType());
+  }
 
   Value* neitherIsZero() {
     Value* first = g_.CreateFCmpUNE(a_, number(0));

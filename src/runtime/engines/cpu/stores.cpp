@@ -162,19 +162,60 @@ public:
   using Access::Access;
 
   void emit() {
-    const ir::Inst& inst = context_.function[siblings_[0]];
-    for (unsigned row = 0; row < 3; ++row) stage(row, values_.vectors(inst.args[row]));
-    forEachThread(active_.mask, [&](Value* thread) {
-      Value* address = element(stagedWord(0, thread));
-      Value* operand = stagedWord(1, thread);
-      Value* old = emitAtomicUpdate(g_, region_, static_cast<ir::AtomicKind>(inst.lane), address, operand,
-                                    stagedWord(2, thread));
-      g_.CreateStore(old, g_.CreateGEP(channel_, stagingRow(1), thread));
-    });
+    for (unsigned row = 0; row < 3; ++row) {
+      if (!isUniform(row)) stage(row, values_.vectors(inst_.args[row]));
+    }
+    // Beside a locked instruction, it does not matter how the threads are found.
+    fastOrSlow(
+        region_.isPlanar() ? g_.all(active_.mask) : g_.getFalse(), [&] { return updateAll(); },
+        [&] {
+          forEachThread(active_.mask, [&](Value* thread) { update(thread); });
+          return Parts();
+        });
     values_.define(siblings_[0], g_.each([&](unsigned part) {
-      return g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(stagingRow(1), part), alignment());
+      return g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(stagingRow(resultRow), part), alignment());
     }));
   }
+
+private:
+  static constexpr unsigned resultRow = 3;
+
+  bool isUniform(unsigned operand) const { return context_.shapes[inst_.args[operand]].isUniform(); }
+  Value* operandOf(unsigned row, Value* thread) {
+    return isUniform(row) ? values_.linear(inst_.args[row]).base : stagedWord(row, thread);
+  }
+
+  bool isResultUsed() const {
+    bool isUsed = false;
+    context_.function.walk(ir::Function::entry, [&](ir::Value user) {
+      isUsed |= std::ranges::count(context_.function[user].operands(), siblings_[0]) != 0;
+    });
+    return isUsed;
+  }
+
+  void update(Value* thread) {
+    Value* address = element(g_.CreateZExt(operandOf(0, thread), g_.getInt64Ty()));
+    Value* operand = operandOf(1, thread);
+    Value* old =
+        emitAtomicUpdate(g_, region_, static_cast<ir::AtomicKind>(inst_.lane), address, operand, operandOf(2, thread));
+    if (isResultUsed_) g_.CreateStore(old, g_.CreateGEP(channel_, stagingRow(resultRow), thread));
+  }
+
+  /// A vector's worth in each round.
+  Parts updateAll() {
+    llvm::BasicBlock* before = g_.GetInsertBlock();
+    g_.flowInto(g_.newBlock());
+    llvm::PHINode* first = g_.CreatePHI(g_.getInt64Ty(), 2);
+    for (unsigned lane = 0; lane < g_.target.lanes; ++lane) update(g_.CreateAdd(first, g_.getInt64(lane)));
+    Value* next = g_.CreateAdd(first, g_.getInt64(g_.target.lanes));
+    first->addIncoming(g_.getInt64(0), before);
+    first->addIncoming(next, g_.GetInsertBlock());
+    g_.continueIf(g_.CreateICmpEQ(next, g_.getInt64(g_.size())), first->getParent());
+    return {};
+  }
+
+  const ir::Inst& inst_ = context_.function[siblings_[0]];
+  const bool isResultUsed_ = isResultUsed();
 };
 
 }  // namespace

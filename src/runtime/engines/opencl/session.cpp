@@ -67,6 +67,7 @@ Capabilities::Capabilities(cl_device_id device)
   info.maxBufferBytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
 
+  dialect.hasDoubles = info.hasDoubles;
   dialect.takesPtx = dialect.ordersZeros = dialect.convertsNanToZero =
       ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
   if (driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos) {

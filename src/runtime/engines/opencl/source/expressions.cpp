@@ -70,6 +70,15 @@ std::string_view patternOf(Op op) {
     case Op::MakeDouble: return "as_double(upsample({1}, {0}))";
     case Op::LowWord: return "(uint)as_ulong({0})";
     case Op::HighWord: return "(uint)(as_ulong({0}) >> 32)";
+    case Op::LongAdd: return "as_double(as_ulong({0}) + as_ulong({1}))";
+    case Op::LongSub: return "as_double(as_ulong({0}) - as_ulong({1}))";
+    case Op::LongMul: return "as_double(as_ulong({0}) * as_ulong({1}))";
+    case Op::LongAnd: return "as_double(as_ulong({0}) & as_ulong({1}))";
+    case Op::LongOr: return "as_double(as_ulong({0}) | as_ulong({1}))";
+    case Op::LongXor: return "as_double(as_ulong({0}) ^ as_ulong({1}))";
+    case Op::LongShl: return "as_double(as_ulong({0}) << as_ulong({1}))";
+    case Op::LongSShr: return "as_double(as_long({0}) >> as_ulong({1}))";
+    case Op::LongUShr: return "as_double(as_ulong({0}) >> as_ulong({1}))";
     case Op::Pow: return "pow({0}, {1})";
     case Op::FAbs: return "fabs({0})";
     case Op::Floor: return "floor({0})";

@@ -1,18 +1,17 @@
 #include "runtime/engines/opencl/source/translate.h"
 
-#include "runtime/engines/opencl/source/float_atomics.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "runtime/engines/opencl/source/late_stores.h"
-#include "runtime/engines/opencl/source/loop_versions.h"
 #include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/engines/opencl/source/unrolling.h"
 #include "runtime/engines/opencl/source/wide_loads.h"
 #include "runtime/lift/indices.h"
 #include "runtime/lift/legacy_products.h"
+#include "runtime/lift/long_integers.h"
+#include "runtime/lift/loop_versions.h"
 #include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
 
@@ -78,7 +77,6 @@ public:
     line("#pragma OPENCL FP_CONTRACT OFF");
     if (translation_.usesDoubles) line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
     if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
-    text_ += floatAdditionsFor(kernel_, dialect_);
     line("");
     const bool isApart = keepsBodyApart();
     if (isApart) printBodyFunction();
@@ -277,9 +275,6 @@ private:
   std::string atomicOf(const Inst& inst) const {
     using enum AtomicKind;
     const auto kind = static_cast<AtomicKind>(inst.lane);
-    if (kind == FAdd)
-      return fmt::format("add_{0}_float((volatile {0} uint*)&{1}, {2})", addressSpaceOf(kernel_.memories[inst.imm]),
-                         elementOf(inst), name(inst.args[1]));
     const std::string_view type = kind == SMin || kind == SMax ? "int" : "uint";
     const std::string_view function =
         kind >= SMin && kind <= UMax ? atomicKindNames[inst.lane] + 1 : atomicKindNames[inst.lane];
@@ -370,12 +365,13 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   if (placement.isSparse) splitGroups(kernel);
   translation.groupSize = kernel.groupSize;
   const bool isLight = kernel.function.variables.size() <= fewVariables;
-  hoistInvariantExits(kernel);
-  if (addUncheckedLoops(kernel) && isLight) translation.registers = Registers::ForBatchedLoads;
+  lift::hoistInvariantExits(kernel);
+  if (lift::addUncheckedLoops(kernel) && isLight) translation.registers = Registers::ForBatchedLoads;
   if (!isLight && placement.isSparse && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = Registers::All;
   if (placement.isInPlace || !shader.buffers.empty()) storeLate(kernel);
   if (!placement.hasOffsets) widenLoads(kernel);
+  if (dialect.hasDoubles) lift::joinLongIntegers(kernel);
   lift::speculateLegacyProducts(kernel);
   rerollLongLoops(kernel);
   translation.hasOffsets = placement.hasOffsets;

@@ -3,14 +3,14 @@
 
 #include "runtime/lift/kernel.h"
 
-namespace brcc::opencl {
+namespace brcc::lift {
 
 /// An exit whose condition never changes keeps the loads after it from starting early. An innermost loop with such
 /// exits gets a copy without them, which runs if none is taken.
-void hoistInvariantExits(lift::Kernel& kernel);
+void hoistInvariantExits(Kernel& kernel);
 
 /// Gives a short innermost loop an unrolled copy without the clamps and range tests of its indices, which runs if its
 /// first and last iterations need none. Says whether there was such a loop.
-bool addUncheckedLoops(lift::Kernel& kernel);
+bool addUncheckedLoops(Kernel& kernel);
 
-}  // namespace brcc::opencl
+}  // namespace brcc::lift

@@ -1,4 +1,4 @@
-#include "runtime/engines/opencl/source/loop_versions.h"
+#include "runtime/lift/loop_versions.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 #include "runtime/lift/indices.h"
 #include "runtime/lift/siblings.h"
 
-namespace brcc::opencl {
+namespace brcc::lift {
 namespace {
 
 using namespace ir;
@@ -82,7 +82,7 @@ private:
     linear_.insert(counter_);
     std::unordered_set<Value> indices;
     for (const Value value : inside_) {
-      if (lift::isAccess(f_[value].op)) markIndex(value, indices);
+      if (isAccess(f_[value].op)) markIndex(value, indices);
     }
     const auto visit = [&](Value value) {
       if (indices.contains(value)) classify(value);
@@ -246,7 +246,7 @@ private:
 
 }  // namespace
 
-void hoistInvariantExits(lift::Kernel& kernel) {
+void hoistInvariantExits(Kernel& kernel) {
   Function& f = kernel.function;
   Editor e(f);
   bool changed = false;
@@ -275,10 +275,10 @@ void hoistInvariantExits(lift::Kernel& kernel) {
     changed = true;
     return noValue;
   });
-  if (changed) lift::tidy(kernel, "hoist-invariant-exits");
+  if (changed) tidy(kernel, "hoist-invariant-exits");
 }
 
-bool addUncheckedLoops(lift::Kernel& kernel) {
+bool addUncheckedLoops(Kernel& kernel) {
   bool added = false;
   Editor editor(kernel.function);
   editor.rewrite([&](const Inst& inst) -> std::optional<Value> {
@@ -286,8 +286,8 @@ bool addUncheckedLoops(lift::Kernel& kernel) {
     added = true;
     return noValue;
   });
-  lift::tidy(kernel, "add-unchecked-loops");
+  tidy(kernel, "add-unchecked-loops");
   return added;
 }
 
-}  // namespace brcc::opencl
+}  // namespace brcc::lift

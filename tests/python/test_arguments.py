@@ -11,8 +11,9 @@ import brook
 
 SCALARS = {
     "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
-    "float": "f4", "double": "f8",
+    "longlong": "i8", "ulonglong": "u8", "float": "f4", "double": "f8",
 }  # fmt: skip
+SPELLINGS = {"longlong": "long long", "ulonglong": "uint64_t"}
 
 
 def ints(*shape):
@@ -47,9 +48,7 @@ def test_a_name_that_python_reserves_gets_an_underscore(k):
 @pytest.mark.parametrize("lanes", [1, 2, 3, 4])
 @pytest.mark.parametrize("scalar", SCALARS)
 def test_every_element_type_as_constant_and_stream(scalar, lanes):
-    if scalar == "double" and lanes > 2:
-        pytest.skip("a vector holds at most two doubles")
-    name, last = (f"{scalar}{lanes}", (lanes,)) if lanes > 1 else (scalar, ())
+    name, last = (f"{scalar}{lanes}", (lanes,)) if lanes > 1 else (SPELLINGS.get(scalar, scalar), ())
     module = brook.compile(f"kernel void f({name} c, {name} a<>, out {name} o<>) {{ o = ({name})(a - c); }}")
     dtype = np.dtype(SCALARS[scalar])
     a = ints(7, *last).astype(dtype)
@@ -108,6 +107,22 @@ def test_a_scatter_that_is_left_out_starts_as_zeros(k):
     same(k.put([2, 2, 0], 7), np.int32([7, 0, 7]))
     same(k.squares.over(4)(), np.int32([0, 1, 4, 9]))
     same(k.group_sums(ints(12), np.zeros(3, np.int32)), ints(3, 4).sum(1, np.int32))
+
+
+@pytest.mark.parametrize("shape", [(1000,), (4, 5, 50)])
+def test_atomics(k, shape):
+    values = ints(*shape) ** 2 % 16
+    same(k.histogram(values), np.bincount(values.ravel(), minlength=16).astype(np.uint32))
+    unaligned = np.zeros(65, np.uint8)[1:].view(np.uint32)
+    same(k.histogram(values, unaligned), k.histogram(values))
+
+
+def test_printf_and_assert(k, capfd):
+    k.checked([7, 8])
+    assert capfd.readouterr().out == "7\n8\n"
+    for values in ([1, -1], brook.Stream(np.int32([1, -1]))):
+        with pytest.raises(brook.Error, match=r"kernels\.br:\d+.*a > 0"):
+            np.asarray(k.checked(values))
 
 
 def test_vout_and_discard(k):

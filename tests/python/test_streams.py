@@ -104,6 +104,14 @@ def test_streams_broadcast_and_convert(k):
     holds(k.look_up(brook.Stream(ints(2, 3)), [4]), np.int32([4]))
 
 
+def test_streams_of_wide_vectors():
+    wide = brook.compile("""kernel void turn(double3 v<>, out double3 o<>) { o = v.yzx; }
+        kernel void twice(double v<>, out double o<>) { o = 2 * v; }""")
+    model = ints(5, 3) / 7
+    holds(wide.turn(wide.twice(wide.turn(brook.Stream(model))))[1:], 2 * model[1:, [2, 0, 1]])
+    assert list(wide) == ["turn", "twice"]
+
+
 def test_streams_of_structs(k):
     bodies = np.array([((1, 2, 3), 1), ((4, 5, 6), 2)], k.Body)
     holds(k.fall(k.fall(brook.Stream(bodies)))[1:], np.array([((4, 1, 6), 2)], k.Body))

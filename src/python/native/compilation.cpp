@@ -76,7 +76,7 @@ bool mayDiscard(const sema::Module& module, std::string_view kernel) {
 }
 
 void addStructs(const signature::Element& element, nb::dict& structs) {
-  if (element.isStruct()) structs[decode(element.name)] = dtypeOf(element);
+  if (isRecord(element)) structs[decode(element.name)] = dtypeOf(element);
   for (const signature::Member& member : element.members) addStructs(member.element, structs);
 }
 

@@ -23,7 +23,7 @@ std::string codeOf(Numeric type) {
 nb::object makeDtype(nb::handle description) { return nb::module_::import_("numpy").attr("dtype")(description); }
 
 unsigned lanesOf(const Element& element) {
-  return element.isStruct() ? 1 : element.bytes / element.leaves[0].type.componentBytes();
+  return isRecord(element) ? 1 : element.bytes / element.leaves[0].type.componentBytes();
 }
 
 bool areEquivalent(nb::handle a, nb::handle b) {
@@ -65,7 +65,7 @@ void addLikeliestLeaves(nb::handle dtype, std::uint32_t offset, std::vector<Leaf
 }  // namespace
 
 nb::object dtypeOf(const Element& element) {
-  if (!element.isStruct()) return makeDtype(nb::cast(codeOf(element.leaves[0].type)));
+  if (!isRecord(element)) return makeDtype(nb::cast(codeOf(element.leaves[0].type)));
   nb::list names, formats, offsets;
   for (const Member& member : element.members) {
     Shape shape(member.extents.begin(), member.extents.end());

@@ -39,6 +39,9 @@ private:
 
 using SharedType = std::shared_ptr<const ElementType>;
 
+/// The signature describes a vector such as `double3` as a struct, but NumPy has it as any other vector.
+inline bool isRecord(const signature::Element& element) { return element.isStruct() && !element.wideVector; }
+
 /// Of a struct, or of a vector's component.
 nb::object dtypeOf(const signature::Element& element);
 

@@ -99,7 +99,7 @@ void Operand::setShape(const Shape& array) {
 
 void Operand::makeArray(const Shape& shape, bool isCleared) {
   const ElementType& type = *parameter_->type;
-  const bool mayHavePadding = type.element().isStruct();
+  const bool mayHavePadding = isRecord(type.element());
   array_ = (isCleared || mayHavePadding ? Array::zeros : Array::empty)(type, type.arrayShapeOf(shape));
   object_ = nb::borrow(array_);
   shape_ = shape;

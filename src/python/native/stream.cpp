@@ -173,7 +173,7 @@ Array Stream::readBox() const {
   const brook::StreamData data = boxData();
   const Shape shape = type->arrayShapeOf(boxIn(*type));
   // A transfer skips the padding of a struct.
-  Array box = type->element().leaves.size() == 1 ? Array::empty(*type, shape) : Array::zeros(*type, shape);
+  Array box = isRecord(type->element()) ? Array::zeros(*type, shape) : Array::empty(*type, shape);
   transfer(data, [&, target = box.bytes().data()] { data.write(target, nullptr); });
   return box;
 }

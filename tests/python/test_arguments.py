@@ -112,9 +112,8 @@ def test_a_scatter_that_is_left_out_starts_as_zeros(k):
 @pytest.mark.parametrize("shape", [(1000,), (4, 5, 50)])
 def test_atomics(k, shape):
     values = ints(*shape) ** 2 % 16
-    same(k.histogram(values), np.bincount(values.ravel(), minlength=16).astype(np.uint32))
-    unaligned = np.zeros(65, np.uint8)[1:].view(np.uint32)
-    same(k.histogram(values, unaligned), k.histogram(values))
+    for bins in (np.zeros(16, np.uint32), np.zeros(65, np.uint8)[1:].view(np.uint32)):
+        same(k.histogram(values, bins), np.bincount(values.ravel(), minlength=16).astype(np.uint32))
 
 
 def test_printf_and_assert(k, capfd):

@@ -7,12 +7,6 @@ namespace {
 
 bool isStreamOutput(const Operand& operand) { return signature::isStreamOutput(operand.role()); }
 
-std::optional<Shape> declaredShapeOf(const Parameter& parameter) {
-  const signature::Extents& extents = parameter.extents;
-  if (extents.empty() || std::ranges::count(extents, 0U) != 0) return std::nullopt;
-  return Shape(extents.begin(), extents.end());
-}
-
 [[noreturn]] void raiseUnknownShape(const Parameter& output) {
   raiseTypeError("{} must be given, since no other argument says what shape it has", output.subject);
 }
@@ -61,11 +55,7 @@ std::optional<Shape> Threads::shapeOfStreams(const std::optional<Shape>& chosen)
 
 /// That of the first scatter if the kernel only scatters; else the one that all gathers have.
 std::optional<Shape> Threads::shapeOfArrays() const {
-  if (!hasStreamOutput_) {
-    const Operand& scatter = firstOutput();
-    if (scatter.object().is_valid()) return scatter.shape();
-    if (auto declared = declaredShapeOf(scatter.parameter())) return declared;
-  }
+  if (!hasStreamOutput_ && firstOutput().object().is_valid()) return firstOutput().shape();
   std::optional<Shape> common;
   for (const Operand& gather : operands_) {
     if (gather.role() != Role::Gather) continue;
@@ -96,9 +86,7 @@ void Threads::select(std::span<const nb::slice> box) {
 }
 
 Shape Threads::shapeFor(const Parameter& output) const {
-  if (isElementwise(output)) return shape_;
-  if (auto declared = declaredShapeOf(output)) return *declared;
-  if (output.extents.size() != shape_.size()) raiseUnknownShape(output);
+  if (!isElementwise(output) && output.extents.size() != shape_.size()) raiseUnknownShape(output);
   return shape_;
 }
 

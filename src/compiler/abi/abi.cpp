@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compiler/abi/tiles.h"
-#include "compiler/sema/walk.h"
 #include "core/il/limits.h"
 #include "core/support/assert.h"
 
@@ -206,19 +205,9 @@ private:
   void planAccumulation() {
     std::vector<Field> written = scatters_;
     written.insert(written.end(), outputs_.begin(), outputs_.end());
-    planTiled(kernel_.grouped, tiles::threads * tiles::batch, {tiledPassFor(written)});
-    if (isBrief()) planTiled(kernel_.serial, 1, {tiledPassFor(written)});
-  }
-
-  /// A CPU does the atomics of a vector one by one, so vectors gain nothing unless there is other work.
-  bool isBrief() const {
-    constexpr unsigned fewExpressions = 16;
-    unsigned expressions = 0;
-    bool hasLoop = false;
-    sema::forEachExpression(*function_.body, [&](const sema::Expr&) { ++expressions; });
-    sema::forEachStatement(*function_.body,
-                           [&](const sema::Stmt& stmt) { hasLoop |= stmt.kind == sema::StmtKind::Loop; });
-    return expressions <= fewExpressions && !hasLoop && function_.callees.empty();
+    planTiled(kernel_.grouped, tiles::threads * tiles::batchOf(function_), {tiledPassFor(written)});
+    // A CPU does the atomics of a vector one by one, so vectors gain nothing unless there is other work.
+    if (tiles::isBrief(function_)) planTiled(kernel_.serial, 1, {tiledPassFor(written)});
   }
 
   Pass tiledPassFor(const std::vector<Field>& written) const {

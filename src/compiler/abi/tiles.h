@@ -4,16 +4,29 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "compiler/sema/walk.h"
 #include "core/il/limits.h"
 #include "core/signature/signature.h"
 
 namespace brcc::abi::tiles {
 
 inline constexpr std::uint32_t threads = signature::threadsOfGroupedTile;
-/// The elements that a thread loads before it works on the first, which keeps a GPU's memory busy.
-inline constexpr std::uint32_t batch = 4;
 /// In the tables of a group that accumulates, together.
 inline constexpr std::uint32_t tableWords = 4096;
+
+/// Whether the kernel is so short that memory sets its pace, and that a shader may hold a copy of it for each element
+/// of a batch.
+inline bool isBrief(const sema::Function& kernel) {
+  constexpr unsigned fewExpressions = 24;
+  unsigned expressions = 0;
+  bool hasLoop = false;
+  sema::forEachExpression(*kernel.body, [&](const sema::Expr&) { ++expressions; });
+  sema::forEachStatement(*kernel.body, [&](const sema::Stmt& stmt) { hasLoop |= stmt.kind == sema::StmtKind::Loop; });
+  return expressions <= fewExpressions && !hasLoop && kernel.callees.empty();
+}
+
+/// The elements that a thread loads before it works on the first, which keeps a GPU's memory busy.
+inline std::uint32_t batchOf(const sema::Function& kernel) { return isBrief(kernel) ? 16 : 4; }
 
 /// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
 /// fits. It is odd, so that threads meet in no bank.

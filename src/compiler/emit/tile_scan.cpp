@@ -18,11 +18,16 @@ public:
   void run() {
     const Running carry = startWith(scan_.carry, scan_.hasCarry);
     b_.count(scan_.begin, scan_.end, threads_ * items_, [&](Value first) {
-      forEachShare([&](Value slot) { write(slot, scan_.load(b_.op(Op::IAdd, first, slot))); });
+      std::vector<Share> shares;
+      for (std::uint32_t item = 0; scan_.isUnrolled && item < items_; ++item)
+        shares.push_back(fetch(first, b_.i32(item * threads_)));
+      forEachShare(first, shares,
+                   [&](const Share& share) { write(share.slot, scan_.elementOf(share.index, share.fetched)); });
       b_.op(Op::Barrier);
       scanItems(carry);
       b_.op(Op::Barrier);
-      forEachShare([&](Value slot) { scan_.store(b_.op(Op::IAdd, first, slot), read(slot)); });
+      forEachShare(first, shares,
+                   [&](const Share& share) { scan_.store(share.index, share.fetched, read(share.slot)); });
     });
   }
 
@@ -44,9 +49,22 @@ private:
     b_.set(running.hasBegun, b_.boolean(true));
   }
 
+  /// An element that this thread moves between the streams and shared memory.
+  struct Share {
+    Value slot, index;
+    TileScan::Fetched fetched;
+  };
+
   /// Neighbouring threads take neighbouring elements, which is how a GPU wants its streams walked.
-  void forEachShare(auto visit) {
-    b_.count(b_.i32(0), b_.i32(threads_ * items_), threads_, [&](Value row) { visit(b_.op(Op::IAdd, row, me_)); });
+  Share fetch(Value first, Value row) {
+    const Value slot = b_.op(Op::IAdd, me_, row), index = b_.op(Op::IAdd, b_.op(Op::IAdd, first, me_), row);
+    return {slot, index, scan_.fetch(index)};
+  }
+
+  void forEachShare(Value first, const std::vector<Share>& fetched, auto visit) {
+    for (const Share& share : fetched) visit(share);
+    if (fetched.empty())
+      b_.count(b_.i32(0), b_.i32(threads_ * items_), threads_, [&](Value row) { visit(fetch(first, row)); });
   }
 
   void forEachOwnItem(auto visit) {
@@ -121,16 +139,18 @@ private:
 void scanSerially(lower::VectorBuilder& b, const TileScan& scan) {
   const Variables total = b.declare(scan.carry), first = b.declare({scan.begin});
   b.beginIf(b.op(Op::Not, scan.hasCarry));
-  b.setAll(total, scan.load(scan.begin));
-  scan.store(scan.begin, b.getAll(total));
+  const TileScan::Fetched head = scan.fetch(scan.begin);
+  b.setAll(total, scan.elementOf(scan.begin, head));
+  scan.store(scan.begin, head, b.getAll(total));
   b.set(first[0], b.op(Op::IAdd, scan.begin, b.i32(1)));
   b.endIf();
   const auto scanRest = [&](bool isExclusive) {
     b.count(b.get(first[0]), scan.end, 1, [&](Value index) {
       const Values before = b.getAll(total);
-      const Values after = scan.fold(before, scan.load(index));
+      const TileScan::Fetched fetched = scan.fetch(index);
+      const Values after = scan.fold(before, scan.elementOf(index, fetched));
       b.setAll(total, after);
-      scan.store(index, isExclusive ? before : after);
+      scan.store(index, fetched, isExclusive ? before : after);
     });
   };
   b.beginIf(scan.isExclusive);

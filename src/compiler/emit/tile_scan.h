@@ -10,14 +10,17 @@ namespace brcc::emit {
 /// Elements are words.
 struct TileScan {
   using Values = lower::Values;
+  using Fetched = std::vector<Values>;  ///< What an element is made from.
 
   ir::Value begin, end;  ///< The numbers of the tile's elements.
   Values carry;          ///< The fold of all before them.
   ir::Value hasCarry;    ///< It is true if the scan is exclusive.
   ir::Value isExclusive;
-  /// A group also loads and stores beyond `end`, up to the end of its round.
-  std::function<Values(ir::Value index)> load;
-  std::function<void(ir::Value index, const Values& result)> store;
+  bool isUnrolled;  ///< A thread of a group then fetches for a whole round at once, and keeps that until it stores.
+  /// A group also calls these three beyond `end`, up to the end of its round.
+  std::function<Fetched(ir::Value index)> fetch;
+  std::function<Values(ir::Value index, const Fetched& fetched)> elementOf;
+  std::function<void(ir::Value index, const Fetched& fetched, const Values& result)> store;
   std::function<Values(const Values& total, const Values& element)> fold;
 };
 

@@ -58,26 +58,36 @@ private:
 
   /// Calls `visit(index, elements)` for this thread's share of the tile.
   void forEachElement(auto visit) {
-    const std::uint32_t threads = shader_.technique.tileThreads, batchLength = threads * abi::tiles::batch;
+    const std::uint32_t threads = shader_.technique.tileThreads,
+                        batchLength = threads * abi::tiles::batchOf(shader_.kernel);
     if (threads == 1) return b_.count(begin_, end_, 1, [&](Value index) { visit(index, load(index)); });
     b_.count(begin_, end_, batchLength, [&](Value start) {
       const Value first = b_.op(Op::IAdd, start, b_.op(Op::ThreadInGroup));
       std::vector<Elements> batch;
       for (std::uint32_t step = 0; step < batchLength; step += threads)
         batch.push_back(load(b_.op(Op::IAdd, first, b_.i32(step))));
-      b_.count(b_.i32(0), b_.i32(batchLength), threads, [&](Value step) {
-        Elements elements = batch[0];
-        for (std::uint32_t i = 1; i < batch.size(); ++i) {
-          const Value isThis = b_.op(Op::IEq, step, b_.i32(i * threads));
-          for (ParameterId id = 0; id < elements.size(); ++id)
-            if (!elements[id].empty()) elements[id] = b_.map(Op::Select, {isThis}, batch[i][id], elements[id]);
-        }
+      const auto visitAt = [&](Value step, const Elements& elements) {
         const Value index = b_.op(Op::IAdd, first, step);
         b_.beginIf(b_.op(Op::ULt, index, end_));
         visit(index, elements);
         b_.endIf();
-      });
+      };
+      if (abi::tiles::isBrief(shader_.kernel)) {
+        for (std::uint32_t i = 0; i < batch.size(); ++i) visitAt(b_.i32(i * threads), batch[i]);
+      } else {
+        b_.count(b_.i32(0), b_.i32(batchLength), threads, [&](Value step) { visitAt(step, chosen(batch, step)); });
+      }
     });
+  }
+
+  Elements chosen(const std::vector<Elements>& batch, Value step) {
+    Elements elements = batch[0];
+    for (std::uint32_t i = 1; i < batch.size(); ++i) {
+      const Value isThis = b_.op(Op::IEq, step, b_.i32(i * shader_.technique.tileThreads));
+      for (ParameterId id = 0; id < elements.size(); ++id)
+        if (!elements[id].empty()) elements[id] = b_.map(Op::Select, {isThis}, batch[i][id], elements[id]);
+    }
+    return elements;
   }
 
   void accumulate() {
@@ -130,8 +140,7 @@ private:
   }
 
   void pushAsGroup() {
-    const auto runAt = [&](Value index, Value place, Value stores) {
-      const Elements elements = load(index);
+    const auto runAt = [&](Value index, const Elements& elements, Value place, Value stores) {
       invocation_.guardStores(stores);
       return b_.onlyIf(b_.op(Op::ULt, index, end_), [&] { return pushFrom(place, index, elements); });
     };
@@ -140,8 +149,12 @@ private:
          .carry = carry(),
          .hasCarry = b_.boolean(true),
          .isExclusive = b_.boolean(true),
-         .load = [&](Value index) { return Values{runAt(index, b_.i32(0), b_.boolean(false))}; },
-         .store = [&](Value index, const Values& place) { runAt(index, place[0], ir::noValue); },
+         .isUnrolled = abi::tiles::isBrief(shader_.kernel),
+         .fetch = [&](Value index) { return load(index); },
+         .elementOf = [&](Value index,
+                          const Elements& given) { return Values{runAt(index, given, b_.i32(0), b_.boolean(false))}; },
+         .store = [&](Value index, const Elements& given,
+                      const Values& place) { runAt(index, given, place[0], ir::noValue); },
          .fold = [&](const Values& total, const Values& count) { return b_.map(Op::IAdd, total, count); }});
   }
 
@@ -159,8 +172,11 @@ private:
          .carry = carry(),
          .hasCarry = b_.op(Op::Or, isExclusive_, b_.op(Op::INe, tile_, b_.i32(0))),
          .isExclusive = isExclusive_,
-         .load = [&](Value index) { return invocation_.loadElement(input, index); },
-         .store = [&](Value index, const Values& result) { invocation_.storeElement(leading_, index, result); },
+         .isUnrolled = true,
+         .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, index)}; },
+         .elementOf = [](Value, const Elements& fetched) { return fetched[0]; },
+         .store = [&](Value index, const Elements&,
+                      const Values& result) { invocation_.storeElement(leading_, index, result); },
          .fold = fold});
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/engines/opencl/source/float_atomics.h"
 #include "runtime/engines/opencl/source/late_stores.h"
 #include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/engines/opencl/source/unrolling.h"
@@ -78,6 +79,7 @@ public:
     if (translation_.usesDoubles) line("#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
     if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
     line("");
+    text_ += floatAdditionsFor(kernel_, dialect_);
     const bool isApart = keepsBodyApart();
     if (isApart) printBodyFunction();
     // Given the size of a group, NVIDIA's compiler chooses the number of registers itself.
@@ -275,6 +277,9 @@ private:
   std::string atomicOf(const Inst& inst) const {
     using enum AtomicKind;
     const auto kind = static_cast<AtomicKind>(inst.lane);
+    if (kind == FAdd)
+      return fmt::format("add_{0}_float((volatile {0} uint*)&{1}, {2})", addressSpaceOf(kernel_.memories[inst.imm]),
+                         elementOf(inst), name(inst.args[1]));
     const std::string_view type = kind == SMin || kind == SMax ? "int" : "uint";
     const std::string_view function =
         kind >= SMin && kind <= UMax ? atomicKindNames[inst.lane] + 1 : atomicKindNames[inst.lane];

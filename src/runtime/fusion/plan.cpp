@@ -41,7 +41,7 @@ Plan& Planner::planFor(Outline outline) {
   if (known == plans_.end()) {
     if (plans_.size() == mostPlans) {
       plans_.clear();
-      std::erase_if(workshop_.trials, [&](const auto&) { return workshop_.trials.size() > mostPlans; });
+      if (workshop_.trials.size() > mostPlans) workshop_.trials.clear();
     }
     known = plans_.emplace(std::move(outline), Plan()).first;
   }

@@ -12,6 +12,8 @@ using lift::Siblings;
 
 /// About what one core streams while a line comes from memory, and past the page at which hardware stops prefetching.
 constexpr unsigned bytesAhead = 6144;
+/// Lines further down rows this long would evict each other. The next gang's are fetched instead.
+constexpr unsigned longRowBytes = 2048;
 
 /// Each way of loading gives the parts of the first sibling, then those of the second, and so on.
 class Load : Access {
@@ -115,8 +117,9 @@ private:
     Value* step = g_.CreatePtrDiff(g_.getInt8Ty(), first, g_.CreateLoad(g_.getPtrTy(), previous, true));
     g_.CreateStore(first, previous, true);
     g_.continueIf(g_.CreateICmpSGE(step, g_.getInt64(bytes)), done);
-    Value* ahead =
-        g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateMul(step, g_.getInt64(llvm::divideCeil(bytesAhead, bytes))));
+    Value* onward = g_.CreateMul(step, g_.getInt64(llvm::divideCeil(bytesAhead, bytes)));
+    Value* isInLongRows = g_.CreateICmpUGE(step, g_.getInt64(longRowBytes));
+    Value* ahead = g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateSelect(isInLongRows, g_.getInt64(bytes), onward));
     for (unsigned offset = 0; offset < bytes; offset += vectorAlignment)
       g_.prefetch(at(ahead, offset), Gang::Cache::First);
     g_.flowInto(done);

@@ -25,8 +25,9 @@ inline bool isBrief(const sema::Function& kernel) {
   return expressions <= fewExpressions && !hasLoop && kernel.callees.empty();
 }
 
-/// The elements that a thread loads before it works on the first, which keeps a GPU's memory busy.
-inline std::uint32_t batchOf(const sema::Function& kernel) { return isBrief(kernel) ? 16 : 4; }
+/// The elements that a thread loads before it works on the first, which keeps a GPU's memory busy. CPUs count pushes
+/// with groups too, and would take long to compile many copies.
+inline std::uint32_t batchOf(const sema::Function& kernel) { return isBrief(kernel) && kernel.vouts.empty() ? 16 : 4; }
 
 /// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
 /// fits. It is odd, so that threads meet in no bank.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "compiler/emit/machine.h"
@@ -42,8 +43,7 @@ public:
     std::size_t count = 0;
     function_.walk(ir::Function::entry, [&](Value value) {
       ++count;
-      readsGlobal_ |= function_[value].op == Op::LoadGlobal || function_[value].op == Op::LoadBuffer ||
-                      function_[value].op == Op::AtomicBuffer;
+      noteAccess(function_[value]);
       for (const Value operand : function_[value].operands()) isUsed_[operand] = true;
     });
     machine_.code.reserve(count);
@@ -409,8 +409,17 @@ private:
     define(operation.destination);
   }
 
+  void noteAccess(const Inst& inst) {
+    if (inst.op == Op::LoadBuffer) loadedUavs_.insert(inst.imm);
+    if (inst.op == Op::StoreBuffer) storedUavs_.insert(inst.imm);
+    const bool isUavAccess = inst.op == Op::LoadBuffer || inst.op == Op::StoreBuffer;
+    mayReadStores_ |= inst.op == Op::LoadGlobal || inst.op == Op::AtomicBuffer ||
+                      (isUavAccess && loadedUavs_.contains(inst.imm) && storedUavs_.contains(inst.imm));
+  }
+
+  /// A fence on memory takes a GPU far longer than the barrier does.
   void barrier() {
-    const std::uint32_t memories = il::FenceLds | (readsGlobal_ ? il::FenceMemory : 0);
+    const std::uint32_t memories = il::FenceLds | (mayReadStores_ ? il::FenceMemory : 0);
     add(Opcode::Fence, Form::Scalar, {}, {}).number = il::FenceThreads | memories;
   }
 
@@ -466,7 +475,8 @@ private:
   std::uint32_t indexCopyPack_ = 0;
   Value copiedIndex_ = ir::noValue;
   std::vector<Operand> storedWords_;
-  bool readsGlobal_ = false;
+  std::set<std::uint64_t> loadedUavs_, storedUavs_;
+  bool mayReadStores_ = false;
 };
 
 }  // namespace

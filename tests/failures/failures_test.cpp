@@ -152,5 +152,40 @@ TEST(SmallGpu, HandsWhatItCannotRunToTheCpuUnlessItWasNamed) {
   EXPECT_IN_CHILD([&] { return !runOn("vulkan"); }, "there is no engine 'vulkan'");
 }
 
+/// A GPU folds a large stream along its own rows, and carries those that are left over.
+bool runChainIntoReduction(int width, int height) {
+  const std::array shape{static_cast<unsigned>(width), static_cast<unsigned>(height)};
+  std::vector<int> a(std::size_t{shape[0]} * shape[1]), sums(a.size());
+  for (std::size_t i = 0; i < a.size(); ++i) a[i] = static_cast<int>(i * i % 101);
+  const Stream in(2, shape.data()), running(2, shape.data()), terms(2, shape.data());
+  in.read(a.data());
+  int last = 0, ofThirds = 0;
+  for (int round = 0; round < 2; ++round) {
+    blend(in, running, terms);
+    total(running, last);
+  }
+  third(in, terms);
+  total(terms, ofThirds);
+  running.write(sums.data());
+  for (int i = 0; i < width * height; ++i) {
+    const int expected = 2 * (a[i < width ? i : i - width] - a[(i + 1) % width == 0 ? i : i + 1]);
+    if (sums[i] != expected) return false;
+    last -= expected;
+    ofThirds -= (a[i] + 1) / 3;
+  }
+  return last == 0 && ofThirds == 0 && running.error() == brook::BR_NO_ERROR;
+}
+
+TEST(SmallGpu, FoldsAndFusesWithItsOwnPlans) {
+  if (std::getenv("BRT_RUNTIME") != std::string("cpu")) GTEST_SKIP();
+  const auto runWith = [](const char* fusion) {
+    setenv("BRT_RUNTIME", "", 1);
+    setenv("BRT_FUSION", fusion, 1);
+    poseAsSmallGpu();
+    return runChainIntoReduction(260, 2061) && runChainIntoReduction(512, 1024);
+  };
+  for (const char* fusion : {"0", "always"}) EXPECT_IN_CHILD([&] { return runWith(fusion); }, "CPU instead\n$");
+}
+
 }  // namespace
 }  // namespace brcc::failures

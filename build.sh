@@ -53,7 +53,7 @@ require() {
   exit 1
 }
 
-venv=$PWD/build/venv
+venv=$PWD/build-venv
 
 # need_python GROUP...: installs these groups of pyproject.toml in a virtual environment.
 need_python() {

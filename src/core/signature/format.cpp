@@ -18,11 +18,11 @@ std::vector<FormatPiece> parseFormat(std::string_view format) {
     FormatPiece& piece = pieces.emplace_back(FormatPiece{take(format.find('%'))});
     piece.isLast = take(1).empty();
     if (piece.isLast) return pieces;
-    const char* const start = format.data();
+    const std::string_view start = format;
     take(format.find_first_not_of("-+ #0"));
     take(format.find_first_not_of("0123456789"));
     if (format.starts_with('.')) take(format.find_first_not_of("0123456789", 1));
-    piece.options = {start, format.data()};
+    piece.options = start.substr(0, start.size() - format.size());
     piece.length = take(format.find_first_not_of("hljz"));
     piece.conversion = format.empty() ? 0 : take(1)[0];
   }

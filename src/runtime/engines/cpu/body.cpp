@@ -153,8 +153,12 @@ private:
   }
 
   bool isWorthSkipping(ir::BlockId id) const {
+    // Such a gang is a whole group, which hardly ever skips a branch, and its masks would wait in memory.
+    const bool masksSpill = g_.parts >= g_.target.registers / 2;
     const auto isDear = [&](ir::Value value) {
       const Op op = f_[value].op;
+      if (masksSpill && op == Op::Load && around_.regions[f_[value].imm].memory.space == lift::Space::Shared)
+        return false;
       if (ir::has(op, ir::Pure)) return ir::has(op, ir::Costly) || op == Op::FMulZero || op == Op::FMadZero;
       return !ir::has(op, ir::Terminator) && op != Op::Get && op != Op::Set;
     };

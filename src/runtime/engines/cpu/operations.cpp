@@ -241,7 +241,58 @@ private:
                                      std::uint64_t{0});
     }
     if (op == Op::Rsqrt) return reciprocalRoot();
-    return (op == Op::Sin || op == Op::Cos) && g_.target.hasFma ? sineOrCosine(op) : fromLibrary(op);
+    if (!g_.target.hasFma) return fromLibrary(op);
+    if (op == Op::Sin || op == Op::Cos) return sineOrCosine(op);
+    return op == Op::Exp2 ? powerOfTwo() : op == Op::Log2 ? binaryLogarithm() : fromLibrary(op);
+  }
+
+  /// Adding this leaves a whole number in the low bits of a float.
+  static constexpr double rounder = 0x1.8p23;
+
+  /// A call, with the registers that it spills, costs more than these functions do for a usual argument.
+  Value* unlessRare(Value* isRare, Op op, Value* usual) {
+    Value* condition = g_.toCondition(isRare);
+    return g_.fastOrSlow(
+        g_.CreateNot(g_.any({condition})), [&] { return Parts{usual}; },
+        [&] { return Parts{g_.choose(condition, fromLibrary(op), usual)}; })[0];
+  }
+
+  /// The highest power comes first.
+  Value* polynomial(Value* x, std::span<const double> terms) {
+    Value* sum = number(terms[0]);
+    for (const double term : terms.subspan(1)) sum = fused(sum, x, number(term));
+    return sum;
+  }
+
+  Value* powerOfTwo() {
+    constexpr auto taylorSeries = [] {
+      std::array<double, 8> terms{};
+      terms.back() = 1;
+      for (std::size_t n = 1; n < terms.size(); ++n)
+        terms[terms.size() - 1 - n] = terms[terms.size() - n] * std::numbers::ln2 / static_cast<double>(n);
+      return terms;
+    }();
+    Value* rounded = g_.CreateFAdd(a_, number(rounder));
+    Value* power = polynomial(g_.CreateFSub(a_, g_.CreateFSub(rounded, number(rounder))), taylorSeries);
+    Value* scaled = g_.CreateBitCast(g_.CreateAdd(bits(power), g_.CreateShl(bits(rounded), 23)), a_->getType());
+    Value* size = g_.CreateUnaryIntrinsic(Intrinsic::fabs, a_);
+    return unlessRare(g_.CreateFCmpUGE(size, number(125)), Op::Exp2, scaled);
+  }
+
+  /// With m near 1 and t = (m - 1) / (m + 1), ln m is 2 (t + t^3 / 3 + ...).
+  Value* binaryLogarithm() {
+    constexpr double scale = 2 * std::numbers::log2e;
+    constexpr std::array series{scale / 9, scale / 7, scale / 5, scale / 3};
+    constexpr std::uint32_t rootOfHalf = 0x3F3504F3, leastNormal = 0x00800000, infinity = 0x7F800000;
+    Value* exponent = g_.CreateAShr(g_.CreateSub(bits(a_), word(rootOfHalf)), 23);
+    Value* m = g_.CreateBitCast(g_.CreateSub(bits(a_), g_.CreateShl(exponent, 23)), a_->getType());
+    Value* above = g_.CreateFSub(m, number(1));
+    Value* t = g_.CreateFDiv(above, g_.CreateFAdd(m, number(1)));
+    Value* square = g_.CreateFMul(t, t);
+    Value* first = fused(t, number(scale), g_.CreateSIToFP(exponent, a_->getType()));
+    Value* result = fused(g_.CreateFMul(t, square), polynomial(square, series), first);
+    Value* aboveLeast = g_.CreateSub(bits(a_), word(leastNormal));
+    return unlessRare(g_.CreateICmpUGE(aboveLeast, word(infinity - leastNormal)), Op::Log2, result);
   }
 
   Value* fromLibrary(Op op) {
@@ -250,12 +301,10 @@ private:
     return g_.callPure(name, b_ != nullptr ? Parts{a_, b_} : Parts{a_});
   }
 
-  /// A call costs more than the sine of a moderate angle does, so only the others go to SLEEF. Within 2.3 ulp.
+  /// Within 2.3 ulp.
   Value* sineOrCosine(Op op) {
     // Up to here three floats hold enough of pi to reduce the angle.
     constexpr double moderate = 8192;
-    // Adding this leaves a whole number in the low bits of a float.
-    constexpr double rounder = 0x1.8p23;
     constexpr std::array piInParts{0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49};
     // A minimax fit of (sin r / r - 1) / r^2 in r^2, up to r = pi / 2.
     constexpr std::array series{0x1.5d9p-19, -0x1.9f6db6p-13, 0x1.110ec8p-7, -0x1.55554cp-3};
@@ -269,17 +318,12 @@ private:
     Value* rest = angle;
     for (const double part : piInParts) rest = fused(halfTurns, number(-part), rest);
     Value* square = g_.CreateFMul(rest, rest);
-    Value* sum = number(series[0]);
-    for (const double term : std::span(series).subspan(1)) sum = fused(sum, square, number(term));
+    Value* sum = polynomial(square, series);
     Value* sign = g_.CreateShl(bits(rounded), 31);
     if (isSine) sign = g_.CreateXor(sign, g_.CreateAnd(bits(a_), 1U << 31));
     Value* result =
         g_.CreateBitCast(g_.CreateXor(bits(fused(g_.CreateFMul(square, sum), rest, rest)), sign), a_->getType());
-
-    Value* isLarge = g_.toCondition(g_.CreateFCmpUGE(angle, number(moderate)));
-    return g_.fastOrSlow(
-        g_.CreateNot(g_.any({isLarge})), [&] { return Parts{result}; },
-        [&] { return Parts{g_.choose(isLarge, fromLibrary(op), result)}; })[0];
+    return unlessRare(g_.CreateFCmpUGE(angle, number(moderate)), op, result);
   }
 
   /// A step of Newton's method turns the 14 bits of AVX-512's estimate into 23, but 0 and infinity into NaN.

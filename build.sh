@@ -16,12 +16,18 @@ usage: ./build.sh [COMMAND]
   lint              check the formatting, and run clang-tidy, ruff and mypy
   wheel [FOLDER]    make a wheel of the Python package that needs no other library, by default in ./dist
   install [PREFIX]  install, by default in /usr/local
+  windows [ARGS]    cross-build a zip in ./build-windows, and test it under Wine; ARGS go to ctest
+  arm64 [ARGS]      cross-build in ./build-arm64, and test it under qemu; ARGS go to ctest
 TEXT
 }
 
-compiler_packages=(g++ cmake ninja-build ccache flex bison libfmt-dev llvm-19-dev libzstd-dev zlib1g-dev)
-build_packages=("${compiler_packages[@]}" libtbb-dev libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev
-  libmpfr-dev)
+tools=(g++ cmake ninja-build ccache flex bison)
+compiler_libraries=(libfmt-dev llvm-19-dev libzstd-dev zlib1g-dev)
+libraries=("${compiler_libraries[@]}" libtbb-dev libsleef-dev ocl-icd-opencl-dev libgtest-dev libgmock-dev libmpfr-dev)
+compiler_packages=("${tools[@]}" "${compiler_libraries[@]}")
+build_packages=("${tools[@]}" "${libraries[@]}")
+windows_packages=(g++-mingw-w64-x86-64-posix wine wine64 xz-utils python3 clang-19)
+arm64_packages=(g++-aarch64-linux-gnu qemu-user)
 test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file gdb)
 python_packages=(python3-dev python3-venv)
 lint_packages=(git clang-format-19 clang-tidy-19)
@@ -124,6 +130,35 @@ wheel() (
   auditwheel repair --wheel-dir "$1" "$plain"/*.whl
 )
 
+# make_root NAME COMMAND [ARGUMENT...]: once, has the command fill build-roots/NAME with the libraries of a cross build.
+make_root() {
+  local root=$PWD/build-roots/$1
+  [[ ! -e $root/is-complete ]] || return 0
+  source cross/debian.sh
+  source cross/windows.sh
+  "$2" "$root" "${@:3}"
+  touch "$root/is-complete"
+}
+
+windows() {
+  need "${build_packages[@]}" "${windows_packages[@]}"
+  make_root windows make_windows_root
+  # Its output is what the other's must equal.
+  configure
+  build brcc
+  configure_preset windows build-windows -DBROOK_NATIVE_BRCC="$PWD/build/bin/brcc"
+  cmake --build build-windows --parallel "$(nproc)" --target package
+  ctest --test-dir build-windows --parallel "$(nproc)" --output-on-failure -E opencl "$@"
+}
+
+arm64() {
+  need "${tools[@]}" "${arm64_packages[@]}"
+  make_root arm64 unpack_binaries arm64 "${libraries[@]}"
+  configure_preset arm64 build-arm64
+  cmake --build build-arm64 --parallel "$(nproc)"
+  ctest --test-dir build-arm64 --parallel "$(nproc)" --output-on-failure -E opencl "$@"
+}
+
 case ${1:-build} in
   build) configure; build "${product[@]}" ;;
   compiler)
@@ -145,5 +180,6 @@ case ${1:-build} in
     build "${product[@]}"
     cmake --install build --prefix "${2:-/usr/local}"
     ;;
+  windows | arm64) conda=; "$@" ;;
   *) usage; exit 1 ;;
 esac

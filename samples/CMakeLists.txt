@@ -7,15 +7,21 @@ endif()
 enable_testing()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
+# A build without the cpu engine runs them on `check`, and as C++.
+if(DEFINED BROOK_ENGINE_CPU AND NOT BROOK_ENGINE_CPU)
+  set(as_cpp -p cpu)
+endif()
+
 foreach(sample hello matmul image_filter nbody scan random integrate sort histogram radix_sort conjugate_gradients)
   file(GLOB host_code ${sample}/*.cpp)
   add_executable(${sample} ${host_code})
-  brook_add_kernels(${sample} ${sample}/${sample}.br)
+  brook_add_kernels(${sample} ${sample}/${sample}.br OPTIONS ${as_cpp})
   add_test(NAME sample_${sample} COMMAND ${sample})
+  list(APPEND programs ${sample})
 endforeach()
 
 add_executable(primes)
-brook_add_kernels(primes stanford/primes.br DIALECT stanford)
+brook_add_kernels(primes stanford/primes.br DIALECT stanford OPTIONS ${as_cpp})
 add_test(NAME sample_stanford COMMAND primes)
 
 # With -k, brcc also writes each kernel's IL to a file, which this program runs through CAL.
@@ -27,8 +33,15 @@ target_link_libraries(cal_saxpy PRIVATE Brook::aticalcl Brook::aticalrt)
 add_test(NAME sample_cal COMMAND cal_saxpy cal_saxpy.il)
 
 set(environment BRT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache)
-if(DEFINED BROOK_ENGINE_CPU AND NOT BROOK_ENGINE_CPU)
+if(as_cpp)
   list(APPEND environment BRT_RUNTIME=check)
 endif()
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}")
+
+if(as_cpp)
+  foreach(program ${programs} primes)
+    add_test(NAME sample_${program}_source COMMAND ${program})
+    set_tests_properties(sample_${program}_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
+  endforeach()
+endif()

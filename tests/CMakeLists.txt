@@ -20,6 +20,13 @@ function(brook_test_each_engine name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+if(WIN32)
+  # The others call Linux, or run its programs.
+  list(FILTER suites INCLUDE REGEX "/(cal|programs|released|runtime|stanford|windows)/CMakeLists.txt$")
+elseif(CMAKE_CROSSCOMPILING)
+  # Scripts cannot start the programs without an emulator.
+  list(FILTER suites EXCLUDE REGEX "/(brook-il|packaging|profile|tutorial)/CMakeLists.txt$")
+endif()
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -6,7 +6,13 @@
 #define __CAL_H__
 
 #ifndef CALAPI
+#if !defined(_WIN32)
 #define CALAPI extern __attribute__((visibility("default")))
+#elif defined(aticalrt_EXPORTS) || defined(aticalcl_EXPORTS)
+#define CALAPI extern __declspec(dllexport)
+#else
+#define CALAPI extern
+#endif
 #endif
 #define CALAPIENTRY
 
@@ -26,11 +32,15 @@ typedef long CALlong;
 typedef unsigned long CALulong;
 typedef float CALfloat;
 typedef double CALdouble;
+#ifdef __GNUC__
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wlong-long"
+#endif
 typedef long long CALint64;
 typedef unsigned long long CALuint64;
+#ifdef __GNUC__
 #pragma GCC diagnostic pop
+#endif
 
 /* Handles. None is ever 0 or used twice. */
 typedef CALuint CALdevice, CALcontext, CALresource, CALmem, CALmodule, CALfunc, CALname, CALevent;

@@ -2,7 +2,9 @@
 #ifndef BROOK_CONTAINERS_H
 #define BROOK_CONTAINERS_H
 
-#if __cplusplus >= 201103L
+#include "Portability.h"
+
+#ifdef BROOK_HAS_CPP11
 
 #include <limits.h>
 

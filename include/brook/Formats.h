@@ -2,6 +2,7 @@
 #ifndef BROOK_FORMATS_H
 #define BROOK_FORMATS_H
 
+#include "Portability.h"
 #include "VectorDataType.h"
 
 namespace brook {
@@ -77,11 +78,8 @@ BROOK_FORMAT(signed char, BR_FORMAT_CHAR_1)
 BROOK_FORMAT(double, BR_FORMAT_DOUBLE_1)
 BROOK_FORMAT(double2, BR_FORMAT_DOUBLE_2)
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wlong-long"
-BROOK_FORMAT(long long, BR_FORMAT_LONGLONG_1)
-BROOK_FORMAT(unsigned long long, BR_FORMAT_ULONGLONG_1)
-#pragma GCC diagnostic pop
+BROOK_FORMAT(brook_detail::LongLong, BR_FORMAT_LONGLONG_1)
+BROOK_FORMAT(brook_detail::UnsignedLongLong, BR_FORMAT_ULONGLONG_1)
 #if ULONG_MAX > UINT_MAX
 // There `int64_t` is `long`.
 BROOK_FORMAT(long, BR_FORMAT_LONGLONG_1)

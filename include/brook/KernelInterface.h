@@ -4,9 +4,10 @@
 
 #include <string.h>
 
+#include "Portability.h"
 #include "VectorDataType.h"
 
-#define __THREAD__ __thread
+#define __THREAD__ BROOK_THREAD_LOCAL
 #define MaxRank 4
 
 /// Gives a kernel domainOffset() and domainSize(), which choose the threads of its next call.

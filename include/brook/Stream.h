@@ -8,10 +8,12 @@
 
 // Programs written for Brook+ 1.4 count on getting these from here.
 #include <assert.h>
-#include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#ifndef _WIN32
+#include <dlfcn.h>
+#endif
 
 #include <vector>
 
@@ -41,7 +43,7 @@ public:
   /// Has rank 0 and no elements, until another is assigned to it.
   Stream() : data_(0) {}
 
-#if __cplusplus >= 201103L
+#ifdef BROOK_HAS_CPP11
   using Shape = brook_detail::Shape;
 
   template <class Integer, class = brook_detail::IfInteger<Integer>>
@@ -134,7 +136,7 @@ private:
 
   Stream(const StreamData& data) : data_(data) {}
 
-#if __cplusplus >= 201103L
+#ifdef BROOK_HAS_CPP11
   static Stream wrapped(const T* elements, bool isWritable, const Shape& shape) {
     return StreamData(elements, isWritable, shape.rank(), shape.sizes(), Element().type);
   }
@@ -159,7 +161,7 @@ void streamWrite(const brook::Stream<T>& stream, void* target) {
   stream.write(target);
 }
 
-#if __cplusplus >= 201103L
+#ifdef BROOK_HAS_CPP11
 template <class T, class Container, class = brook_detail::IfHolds<const Container, const T>>
 void streamRead(const brook::Stream<T>& stream, const Container& source) {
   stream.read(source);

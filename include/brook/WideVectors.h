@@ -5,9 +5,6 @@
 
 #include "Formats.h"
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wlong-long"
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
 #define BROOK_PAIR(Name, T, format)            \
   struct Name {                                \
@@ -46,16 +43,14 @@
   BROOK_COMPONENTS_APART(Name##4, T)
 // NOLINTEND(bugprone-macro-parentheses)
 
-BROOK_PAIR(longlong2, long long, BR_FORMAT_LONGLONG_2)
-BROOK_PAIR(ulonglong2, unsigned long long, BR_FORMAT_ULONGLONG_2)
+BROOK_PAIR(longlong2, brook_detail::LongLong, BR_FORMAT_LONGLONG_2)
+BROOK_PAIR(ulonglong2, brook_detail::UnsignedLongLong, BR_FORMAT_ULONGLONG_2)
 BROOK_WIDE_VECTORS(double, double)
-BROOK_WIDE_VECTORS(longlong, long long)
-BROOK_WIDE_VECTORS(ulonglong, unsigned long long)
+BROOK_WIDE_VECTORS(longlong, brook_detail::LongLong)
+BROOK_WIDE_VECTORS(ulonglong, brook_detail::UnsignedLongLong)
 
 #undef BROOK_WIDE_VECTORS
 #undef BROOK_COMPONENTS_APART
 #undef BROOK_PAIR
-
-#pragma GCC diagnostic pop
 
 #endif

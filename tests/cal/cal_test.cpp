@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include "harness/environment.h"
 
 namespace {
 
@@ -242,7 +243,7 @@ TEST_F(Cal, CountsIdleTime) {
 TEST_F(Cal, ReportsTheTargetThatIsAskedFor) {
   const auto attributesUnder = [](const char* target) {
     calShutdown();
-    setenv("BRT_CAL_TARGET", target, 1);
+    brcc::test::setVariable("BRT_CAL_TARGET", target);
     CALdeviceattribs attributes{.struct_size = sizeof attributes};
     if (calInit() == CAL_RESULT_OK) calDeviceGetAttribs(&attributes, 0);
     return attributes;

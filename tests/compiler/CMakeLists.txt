@@ -5,6 +5,9 @@ add_custom_target(update_expected
   COMMAND ${CMAKE_COMMAND} -E env BRCC_UPDATE_EXPECTED=1 $<TARGET_FILE:compiler_test> --gtest_brief=1
           --gtest_filter=Files*:Diagnostics.AreListedInTheDocs
   VERBATIM)
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
 if(BROOK_SANITIZE)
   set(link_flags -fsanitize=${BROOK_SANITIZE})
 endif()

@@ -364,7 +364,7 @@ TEST(Diagnostics, ReportSeveralErrorsWithNoCascade) {
 
 TEST(Diagnostics, HaveColourOnRequest) {
   const auto result = harness::compile(body("o = zzz;"));
-  EXPECT_THAT(render(result->diagnostics, result->sources, true), HasSubstr("\x1B[1;31merror:"));
+  EXPECT_THAT(render(result->diagnostics, result->sources, {.hasColour = true}), HasSubstr("\x1B[1;31merror:"));
 }
 
 std::string repeat(std::string_view text, std::size_t count) {

@@ -6,7 +6,7 @@ brook_test_each_engine(execution execution_test)
 add_test(NAME execution_source COMMAND execution_test --gtest_filter=-Accuracy.*)
 set_tests_properties(execution_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
 
-if(TARGET brook_cpu_module)
+if(TARGET brook_cpu_module AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   foreach(target avx2 sse4)
     add_test(NAME execution_cpu_${target} COMMAND execution_test)
     set_tests_properties(execution_cpu_${target} PROPERTIES ENVIRONMENT "BRT_RUNTIME=cpu;BRT_CPU_TARGET=${target};BRT_CACHE_DIR=")

@@ -20,7 +20,7 @@ std::unique_ptr<driver::Compilation> compile(std::string_view source, std::strin
 }
 
 std::string messagesOf(const driver::Compilation& compilation) {
-  return render(compilation.diagnostics, compilation.sources, false);
+  return render(compilation.diagnostics, compilation.sources);
 }
 
 std::string faultsInIl(const driver::Compilation& compilation) {

@@ -100,8 +100,8 @@ SourceLibrary::SourceLibrary(const driver::Compilation& compilation) {
   dladdr(reinterpret_cast<const void*>(&brook::getDevices), &library);
   const std::filesystem::path prefix = std::filesystem::absolute(library.dli_fname).parent_path().parent_path();
   const std::string command = fmt::format(
-      "c++ -std=c++98 -pipe -w -ffp-contract=off -shared -fPIC -I'{0}/include' '{1}/test.cpp' -o '{1}/test.so' >&2",
-      prefix.string(), folder);
+      "'{2}' -std=c++98 -pipe -w -ffp-contract=off -shared -fPIC -I'{0}/include' '{1}/test.cpp' -o '{1}/test.so' >&2",
+      prefix.string(), folder, BROOK_CXX);
   handle_ = std::system(command.c_str()) == 0 ? dlopen((folder + "/test.so").c_str(), RTLD_NOW) : nullptr;
   std::filesystem::remove_all(folder);
   if (handle_ == nullptr) throw std::runtime_error("the C++ of -p cpu does not build");

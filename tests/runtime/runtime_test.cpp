@@ -1,4 +1,6 @@
+#ifdef BROOK_CAN_LIMIT_MEMORY
 #include <sys/resource.h>
+#endif
 
 #include <thread>
 
@@ -277,7 +279,7 @@ TEST(Devices, HoldTheirOwnStreams) {
   expectError(here, BR_ERROR_INVALID_PARAMATER, "are on different devices");
 }
 
-#ifndef BROOK_SANITIZED  // Sanitizers cannot run within such a limit.
+#ifdef BROOK_CAN_LIMIT_MEMORY
 void limitMemory(bool isLimited) {
   rlimit limit{};
   getrlimit(RLIMIT_AS, &limit);

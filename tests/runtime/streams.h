@@ -9,6 +9,7 @@
 
 #include "brook/Device.h"
 #include "brook/brook.h"
+#include "harness/environment.h"
 
 namespace brcc::test {
 
@@ -63,8 +64,8 @@ void expectError(const Stream<T>& stream, BRerror code, const char* text) {
 }
 
 struct Variable {
-  Variable(const char* name, const char* value) : name(name) { setenv(name, value, 1); }
-  ~Variable() { unsetenv(name); }
+  Variable(const char* name, const char* value) : name(name) { brcc::test::setVariable(name, value); }
+  ~Variable() { brcc::test::setVariable(name, nullptr); }
   const char* name;
 };
 

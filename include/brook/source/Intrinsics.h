@@ -66,12 +66,32 @@ ulonglong ownBits(T x) {
   return static_cast<ulonglong>(x) << (64 - 8 * sizeof x) >> (64 - 8 * sizeof x);
 }
 
-__extension__ typedef unsigned __int128 Product;
-BROOK_FUNCTION2(mulhi, static_cast<Product>(x) * static_cast<Product>(y) >> 8 * sizeof x)
+inline ulonglong highHalfOfProduct(ulonglong x, ulonglong y, bool isSigned) {
+  const ulonglong low = 0xFFFFFFFFU;
+  const ulonglong first = (x >> 32) * (y & low) + ((x & low) * (y & low) >> 32);
+  const ulonglong second = (x & low) * (y >> 32) + (first & low);
+  const ulonglong high = (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32);
+  return isSigned ? high - (x >> 63) * y - (y >> 63) * x : high;
+}
+
+inline int countOnes(ulonglong x) {
+  int count = 0;
+  for (; x != 0; x &= x - 1) ++count;
+  return count;
+}
+
+inline int bitWidth(ulonglong x) {
+  int width = 0;
+  for (; x != 0; x >>= 1) ++width;
+  return width;
+}
+
+BROOK_FUNCTION2(mulhi, sizeof x == 8 ? highHalfOfProduct(x, y, static_cast<T>(-1) < 1)
+                                     : static_cast<ulonglong>(x) * static_cast<ulonglong>(y) >> 8 * sizeof x % 64)
 BROOK_FUNCTION2(rotate, ownBits(shl(x, y)) | ownBits(x) >> (ownBits(neg(y)) & (8 * sizeof x - 1)))
-BROOK_FUNCTION1(int, popcount, __builtin_popcountll(ownBits(x)))
-BROOK_FUNCTION1(int, clz, 8 * sizeof x - (x == 0 ? 0 : 64 - __builtin_clzll(ownBits(x))))
-BROOK_FUNCTION1(int, ctz, x == 0 ? 8 * sizeof x : __builtin_ctzll(ownBits(x)))
+BROOK_FUNCTION1(int, popcount, countOnes(ownBits(x)))
+BROOK_FUNCTION1(int, clz, 8 * sizeof x - bitWidth(ownBits(x)))
+BROOK_FUNCTION1(int, ctz, x == 0 ? 8 * sizeof x : countOnes(~ownBits(x) & (ownBits(x) - 1)))
 
 BROOK_FROM_C(floor)
 BROOK_FROM_C(ceil)

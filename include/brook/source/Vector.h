@@ -4,14 +4,13 @@
 
 #include <limits.h>
 
+#include "../Portability.h"
+
 namespace brook {
 namespace source {
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wlong-long"
-typedef long long longlong;
-typedef unsigned long long ulonglong;
-#pragma GCC diagnostic pop
+typedef brook_detail::LongLong longlong;
+typedef brook_detail::UnsignedLongLong ulonglong;
 
 template <class T, int N>
 struct Vector;

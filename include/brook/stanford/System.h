@@ -5,15 +5,13 @@
 #include <stddef.h>
 
 #include "../ExportDef.h"
+#include "../Portability.h"
 
-#define BRTALIGNED __attribute__((aligned(16)))
-#define BRTTLS __thread
+#define BRTALIGNED BROOK_ALIGNED(16)
+#define BRTTLS BROOK_THREAD_LOCAL
 
 // Programs print it with %lld.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wlong-long"
-typedef long long brint64;
-#pragma GCC diagnostic pop
+typedef brook_detail::LongLong brint64;
 
 namespace brook {
 
@@ -46,7 +44,7 @@ BROOK_API const char** brruntimes();
 BROOK_API void brsetruntime(const char* name);
 BROOK_API brint64 brmicroseconds();
 
-/// As their namesakes in C, but aligned to 32 bytes.
+/// As their namesakes in C, but aligned to 32 bytes. On Windows, `free` does not take them.
 BROOK_API void* brmalloc(size_t size);
 BROOK_API void* brcalloc(size_t count, size_t size);
 BROOK_API void* brrealloc(void* memory, size_t size);

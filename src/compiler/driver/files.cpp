@@ -1,16 +1,15 @@
 #include "compiler/driver/files.h"
 
-#include <fcntl.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <cstdio>
 #include <set>
 
 #include "core/support/limits.h"
+#include "core/system/system.h"
 
 namespace brcc::driver {
 namespace {
@@ -118,7 +117,7 @@ void writeOutputs(const Compilation& compilation, const Options& options) {
   }
   for (const auto& [temporary, file] : staged) {
     // Renaming over a file makes ext4 write the new one to disk first, which takes longer than the compile did.
-    if (renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, file->path.c_str(), RENAME_EXCHANGE) == 0) continue;
+    if (system::exchangeFiles(temporary, file->path)) continue;
     check(fs::rename(temporary, file->path), "write", file->path);
   }
 }

@@ -48,6 +48,8 @@ Other
   -f, -b            print the tokens, or the syntax tree, on the way
   --verify-ir       check the IR after every pass
   --color=WHEN      auto, always or never
+  --diagnostics=FORM
+                    gnu, as file:1:2, or msvc, as file(1,2), which is the default on Windows
   -h, --help        show this text
   --version         show the version
 )";
@@ -56,7 +58,9 @@ namespace {
 
 class CommandLine {
 public:
-  explicit CommandLine(std::span<const std::string_view> arguments) : arguments_(arguments) {}
+  explicit CommandLine(std::span<const std::string_view> arguments) : arguments_(arguments) {
+    if (llvm::sys::path::is_style_windows(llvm::sys::path::Style::native)) options_.positions = PositionForm::Msvc;
+  }
 
   Options parse() && {
     // The dialect decides what the other flags mean, wherever it stands.
@@ -141,6 +145,8 @@ private:
     } else if (flag.consume_front("--color=")) {
       options_.colour = std::array<std::optional<bool>, 3>{std::nullopt, true,
                                                            false}[choose("--color", flag, {"auto", "always", "never"})];
+    } else if (flag.consume_front("--diagnostics=")) {
+      options_.positions = static_cast<PositionForm>(choose("--diagnostics", flag, {"gnu", "msvc"}));
     } else if (flag == "-MD") {
       wantsDepfile_ = true;
     } else if (flag.consume_front("-MF")) {
@@ -220,7 +226,8 @@ private:
     if (options_.input.empty()) throw Failure("no input file; see --help");
     const llvm::StringRef suffix = path::extension(options_.input);
     if (options_.prefix.empty()) options_.prefix = llvm::StringRef(options_.input).drop_back(suffix.size());
-    options_.stubs.name = options_.prefix.substr(options_.prefix.rfind('/') + 1);
+    const bool namesFolder = options_.prefix.empty() || path::is_separator(options_.prefix.back());
+    options_.stubs.name = namesFolder ? "" : path::filename(options_.prefix).str();
     options_.stubs.isHeaderOnly = suffix == ".brh" || (isStanford() && suffix == ".brhi");
     const llvm::StringRef name = options_.stubs.name;
     if (name.empty() || name.find_first_of("\r\n") != llvm::StringRef::npos) {

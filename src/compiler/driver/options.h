@@ -6,6 +6,7 @@
 
 #include "compiler/sema/check.h"
 #include "compiler/stub/stub.h"
+#include "core/support/render.h"
 
 namespace brcc::driver {
 
@@ -28,6 +29,7 @@ struct Options {
   sema::Options language;
   stub::Options stubs;
   std::optional<bool> colour;
+  PositionForm positions = PositionForm::Gnu;
   bool replacesAnyFile = false;
   bool writesStubs = true;  ///< False for a caller that binds the kernels by their signatures.
   bool keepsIl = false;

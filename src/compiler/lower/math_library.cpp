@@ -30,7 +30,7 @@ const sema::Function& MathLibrary::routine(std::string_view name) {
   const auto found = std::ranges::find(compiled_->module.functions, name, &sema::Function::name);
   if (compiled_->diagnostics.errorCount() != 0 || found == compiled_->module.functions.end()) {
     throw std::logic_error(
-        fmt::format("no math routine {}\n{}", name, render(compiled_->diagnostics, compiled_->sources, false)));
+        fmt::format("no math routine {}\n{}", name, render(compiled_->diagnostics, compiled_->sources)));
   }
   return *found;
 }

@@ -7,6 +7,9 @@ namespace {
 
 using namespace signature;
 
+/// That Microsoft's compiler takes.
+constexpr std::size_t longestLiteral = 65535;
+
 void appendAsString(std::string& text, std::string_view il) {
   text.reserve(text.size() + il.size() * 3 / 2);
   for (std::size_t end = 0; !il.empty(); il.remove_prefix(end)) {
@@ -85,7 +88,8 @@ std::string describe(const Kernel& compiled, const Options& options, std::string
     for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
       const std::string name = kernel.passName(*technique, pass);
       text += fmt::format("\nconst char {}[] =", name);
-      (options.writesIlAsChars ? appendAsChars : appendAsString)(text, shaders[pass]);
+      const bool isChars = options.writesIlAsChars || shaders[pass].size() >= longestLiteral;
+      (isChars ? appendAsChars : appendAsString)(text, shaders[pass]);
       text += ";\n";
       descriptor += fmt::format("\n        .pass(brook::Pass(\"{0}\")\n            .image({0}){1})", name,
                                 bindingsOf(kernel, *technique, technique->passes[pass]));
@@ -114,15 +118,17 @@ std::string descriptorsOf(const Unit& unit, std::string (*define)(const Kernel&,
 #define BROOK_SIZE_BEFORE_RESIZING CONST_STREAMSHAPE
 #endif
 
+#ifdef __GNUC__
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverlength-strings"
+#endif
 namespace {
 )";
   for (const Kernel& kernel : unit.kernels) {
     const std::string description = describe(kernel, unit.options, text);
     text += define(kernel, description);
   }
-  return text + "\n}\n#pragma GCC diagnostic pop\n";
+  return text + "\n}\n#ifdef __GNUC__\n#pragma GCC diagnostic pop\n#endif\n";
 }
 
 }  // namespace brcc::stub

@@ -18,9 +18,23 @@ constexpr std::string_view opening = R"(
 #include "brook/Source.h"
 
 // What is merely odd in a kernel has been reported by brcc, or is its author's business.
+#ifdef _MSC_VER
+#pragma warning(push, 0)
+#else
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"
+)";
+
+constexpr std::string_view closing = R"(
+}
+}
+#ifdef _MSC_VER
+#pragma warning(pop)
+#else
+#pragma GCC diagnostic pop
+#endif
+#endif
 )";
 
 constexpr std::string_view ignoredWarnings[] = {"unused-parameter",
@@ -193,6 +207,7 @@ std::string sourceKernels(const Unit& unit, std::string_view before) {
   std::string text(opening);
   for (const std::string_view warning : ignoredWarnings)
     text += fmt::format("#pragma GCC diagnostic ignored \"-W{}\"\n", warning);
+  text += "#endif\n";
   text += fmt::format(
       "\nnamespace {{\nnamespace __brook_source {{\nnamespace brk = ::brook::source;\nusing brk::longlong;\nusing "
       "brk::ulonglong;\nnamespace kernels "
@@ -202,7 +217,7 @@ std::string sourceKernels(const Unit& unit, std::string_view before) {
     text += fmt::format("#line {} {}\n", std::ranges::count(before, '\n') + std::ranges::count(text, '\n') + 2,
                         quote(options.name + ".cpp"));
   }
-  return text + entries + "\n}\n}\n#pragma GCC diagnostic pop\n#endif\n";
+  return text + entries + std::string(closing);
 }
 
 }  // namespace brcc::stub

@@ -3,7 +3,11 @@ bison_target(parser ${PROJECT_SOURCE_DIR}/grammar/parser.y ${CMAKE_CURRENT_BINAR
   DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Wno-precedence -Werror")
 set_source_files_properties(${FLEX_lexer_OUTPUTS} ${BISON_parser_OUTPUT_SOURCE} PROPERTIES COMPILE_OPTIONS -w)
 
+if(WIN32)
+  set(llvm_system_libraries psapi ole32 uuid ws2_32 ntdll)
+endif()
 # By path, since the target LLVMSupport also brings compression libraries that we have no use for.
-brook_library(syntax USES brook_support ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+brook_library(syntax USES brook_support ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a
+  ${llvm_system_libraries})
 target_sources(brook_syntax PRIVATE ${FLEX_lexer_OUTPUTS} ${BISON_parser_OUTPUTS})
 target_include_directories(brook_syntax SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/src PUBLIC ${LLVM_INCLUDE_DIRS})

@@ -1,5 +1,7 @@
 #include "core/support/render.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/support/limits.h"
@@ -21,7 +23,7 @@ std::string printable(std::string_view text) {
 
 class Renderer {
 public:
-  Renderer(const SourceManager& sources, bool useColour) : sources_(sources), useColour_(useColour) {}
+  Renderer(const SourceManager& sources, Presentation presentation) : sources_(sources), presentation_(presentation) {}
 
   void diagnostic(const Diagnostic& diagnostic) {
     includeChain(diagnostic.range.begin);
@@ -35,7 +37,13 @@ public:
 
 private:
   std::string paint(std::string_view code, std::string_view words) const {
-    return useColour_ ? fmt::format("\x1B[{}m{}\x1B[0m", code, words) : std::string(words);
+    return presentation_.hasColour ? fmt::format("\x1B[{}m{}\x1B[0m", code, words) : std::string(words);
+  }
+
+  std::string place(std::string_view file, const std::vector<std::uint32_t>& numbers) const {
+    return presentation_.positions == PositionForm::Msvc
+               ? fmt::format("{}({}):", printable(file), fmt::join(numbers, ","))
+               : fmt::format("{}:{}:", printable(file), fmt::join(numbers, ":"));
   }
 
   void note(Range range, std::string_view words) { message(range, paint("1;36", "note:"), printable(words)); }
@@ -44,7 +52,7 @@ private:
     std::string chain;
     for (std::size_t i = 0; i < maxChain && (location = sources_.fileOf(location).includedBy.begin) != 0; ++i) {
       const Position position = sources_.position(location);
-      chain.insert(0, fmt::format("In file included from {}:{}:\n", printable(position.file), position.line));
+      chain.insert(0, fmt::format("In file included from {}\n", place(position.file, {position.line})));
     }
     text += chain;
   }
@@ -63,7 +71,7 @@ private:
   void message(Range range, std::string_view label, std::string_view words) {
     range = sources_.inFile(range);
     const Position position = sources_.position(range.begin);
-    const std::string where = fmt::format("{}:{}:{}:", printable(position.file), position.line, position.column);
+    const std::string where = place(position.file, {position.line, position.column});
     text += fmt::format("{} {} {}\n", paint("1", where), label, words);
 
     const std::size_t caret = std::min<std::size_t>(position.column - 1, position.lineText.size());
@@ -81,7 +89,7 @@ private:
   }
 
   const SourceManager& sources_;
-  bool useColour_;
+  Presentation presentation_;
 };
 
 }  // namespace
@@ -99,8 +107,8 @@ std::vector<const Diagnostic*> inSourceOrder(const Diagnostics& diagnostics, con
   return sorted;
 }
 
-std::string render(const Diagnostics& diagnostics, const SourceManager& sources, bool useColour) {
-  Renderer renderer(sources, useColour);
+std::string render(const Diagnostics& diagnostics, const SourceManager& sources, Presentation presentation) {
+  Renderer renderer(sources, presentation);
   for (const Diagnostic* diagnostic : inSourceOrder(diagnostics, sources)) renderer.diagnostic(*diagnostic);
   if (diagnostics.errorCount() >= limits::errors) renderer.text += "brcc: stopping after too many errors\n";
   return std::move(renderer.text);

@@ -10,6 +10,14 @@ namespace brcc {
 /// Items are checked on first use, so they are not reported in the order of the text.
 std::vector<const Diagnostic*> inSourceOrder(const Diagnostics& diagnostics, const SourceManager& sources);
 
-std::string render(const Diagnostics& diagnostics, const SourceManager& sources, bool useColour);
+/// `file:line:column:`, or the `file(line,column):` that Visual Studio's error list reads.
+enum class PositionForm : std::uint8_t { Gnu, Msvc };
+
+struct Presentation {
+  bool hasColour = false;
+  PositionForm positions = PositionForm::Gnu;
+};
+
+std::string render(const Diagnostics& diagnostics, const SourceManager& sources, Presentation presentation = {});
 
 }  // namespace brcc

@@ -86,7 +86,7 @@ Compilation::Compilation(const nb::bytes& text, const nb::tuple& arguments, cons
   Headers files = known ? unpack(*known) : Headers();
   const std::unique_ptr<driver::Compilation> result = compile(optionsOf(arguments), stringOf(text), files, !known);
   succeeded = result->succeeded();
-  diagnostics = decode(render(result->diagnostics, result->sources, false));
+  diagnostics = decode(render(result->diagnostics, result->sources));
   headers = pack(files);
   if (!succeeded) return;
   for (const signature::CompiledKernel& kernel : result->kernels) {

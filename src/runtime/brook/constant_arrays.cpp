@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/system/per_thread.h"
 #include "runtime/brook/element_type.h"
 #include "runtime/device/element.h"
 
@@ -50,25 +51,13 @@ private:
 
 using LastArrays = std::array<LastArray, il::limits::constantBuffers>;
 
-/// A kernel may be called after the thread's objects have been destroyed, from the destructor of a static one. That
-/// makes these anew.
-LastArrays& lastArrays() {
-  thread_local LastArrays* arrays = nullptr;
-  struct Owner {
-    ~Owner() { delete std::exchange(arrays, nullptr); }
-  };
-  thread_local const Owner owner;
-  if (arrays == nullptr) arrays = new LastArrays;
-  return *arrays;
-}
-
 }  // namespace
 
 std::span<const ConstantSlot> slotsOf(const ConstImpl& array, std::size_t buffer) {
   const device::Format format = formatOf(array.format);
   if (format.bytes() == sizeof(ConstantSlot)) return {static_cast<const ConstantSlot*>(array.data), array.count};
   const std::span bytes(static_cast<const std::byte*>(array.data), std::size_t{array.count} * format.bytes());
-  return lastArrays().at(buffer).slotsOf(bytes, format);
+  return system::ofThisThread<LastArrays>().at(buffer).slotsOf(bytes, format);
 }
 
 }  // namespace brcc::runtime

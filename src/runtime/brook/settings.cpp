@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 
 namespace brcc::runtime::settings {
 namespace {
@@ -32,8 +31,8 @@ std::size_t errorLogSize() {
 
 std::string logFile() {
   if (!isOn("BRT_LOG_LEVEL")) return variable("BRT_LOG_FILE");
-  const std::filesystem::path folder = variable("BRT_LOG_PATH", ".");
-  return variable("BRT_LOG_FILE", (folder / (variable("BRT_LOG_PREFIX", "brook") + ".log")).c_str());
+  const std::string inFolder = variable("BRT_LOG_PATH", ".") + '/' + variable("BRT_LOG_PREFIX", "brook") + ".log";
+  return variable("BRT_LOG_FILE", inFolder.c_str());
 }
 
 }  // namespace brcc::runtime::settings

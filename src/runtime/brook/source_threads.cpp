@@ -1,10 +1,10 @@
 // Each thread of a group is a fibre, which runs until its next barrier and works through the groups in turn.
 #include "runtime/brook/source_threads.h"
 
-#include <ucontext.h>
-
 #include <algorithm>
 #include <map>
+
+#include "core/system/system.h"
 
 namespace brcc::runtime {
 namespace {
@@ -31,12 +31,13 @@ public:
     running = this;
     current_ = fibres_.data();
     if (fibres_.size() == 1) return launch_.entry.run(launch_.arguments);
-    for (Fibre& fibre : fibres_) start(fibre);
+    for (Fibre& fibre : fibres_)
+      fibre.context.emplace([] { running->launch_.entry.run(running->launch_.arguments); }, stackBytes);
     // The fibres that are furthest behind go on, so none starts a group before all have finished the last.
     for (std::size_t group = 0; group <= groupCount();) {
       for (Fibre& fibre : fibres_) {
         current_ = &fibre;
-        if (fibre.group == group) swapcontext(&main_, &fibre.context);
+        if (fibre.group == group) fibre.context->resume();
       }
       group = std::ranges::min_element(fibres_, {}, &Fibre::group)->group;
     }
@@ -62,7 +63,7 @@ public:
   }
 
   void yield() {
-    if (fibres_.size() > 1) swapcontext(&current_->context, &main_);
+    if (fibres_.size() > 1) current_->context->yield();
   }
 
   const brook::source::Thread& thread() const { return current_->thread; }
@@ -78,8 +79,7 @@ private:
     brook::source::Thread thread{};
     std::size_t group = 0;     ///< How many it has started; one more than there are once it has ended.
     std::uint32_t number = 0;  ///< Of its thread in the domain.
-    ucontext_t context{};
-    std::unique_ptr<std::byte[]> stack;
+    std::optional<system::Fibre> context;
   };
 
   std::size_t groupCount() const {
@@ -106,19 +106,10 @@ private:
     return place;
   }
 
-  void start(Fibre& fibre) {
-    fibre.stack = std::make_unique_for_overwrite<std::byte[]>(stackBytes);
-    getcontext(&fibre.context);
-    fibre.context.uc_stack = {.ss_sp = fibre.stack.get(), .ss_size = stackBytes};
-    fibre.context.uc_link = &main_;
-    makecontext(&fibre.context, [] { running->launch_.entry.run(running->launch_.arguments); }, 0);
-  }
-
   const SourceLaunch& launch_;
   const Domain& domain_;
   std::vector<Fibre> fibres_;
   Fibre* current_ = nullptr;
-  ucontext_t main_{};
   std::map<unsigned, std::vector<double>> shared_;
 };
 

@@ -8,13 +8,14 @@
 #include <string>
 
 #include "CAL/cal.h"
+#include "core/system/export.h"
 
 namespace brcc::cal {
 
 /// The version of CAL whose core API this is. Programs stop, or turn features off, below some build numbers.
 inline constexpr CALuint majorVersion = 1, minorVersion = 4, implementationVersion = 815;
 
-class __attribute__((visibility("default"))) Failure : public std::runtime_error {
+class BROOK_EXPORTED_EXCEPTION Failure : public std::runtime_error {
 public:
   template <class... Arguments>
   Failure(CALresult code, fmt::format_string<Arguments...> format, Arguments&&... arguments)

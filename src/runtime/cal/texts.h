@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "CAL/cal.h"
+#include "core/system/export.h"
 
 namespace brcc::cal {
 
@@ -12,13 +13,11 @@ namespace brcc::cal {
 inline constexpr std::string_view imageSignature = "; Brook CAL image 1\n";
 
 // The handles are small numbers, so a stale one throws `Failure` instead of crashing.
-#pragma GCC visibility push(default)
-CALobject addObject(std::string il);
-CALimage addImage(std::string il);
-std::string textOf(CALobject object);
-std::string textOf(CALimage image);
-void remove(CALobject object);
-void remove(CALimage image);
-#pragma GCC visibility pop
+BROOK_EXPORTED_FUNCTION CALobject addObject(std::string il);
+BROOK_EXPORTED_FUNCTION CALimage addImage(std::string il);
+BROOK_EXPORTED_FUNCTION std::string textOf(CALobject object);
+BROOK_EXPORTED_FUNCTION std::string textOf(CALimage image);
+BROOK_EXPORTED_FUNCTION void remove(CALobject object);
+BROOK_EXPORTED_FUNCTION void remove(CALimage image);
 
 }  // namespace brcc::cal

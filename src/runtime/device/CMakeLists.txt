@@ -1,1 +1,1 @@
-brook_library(device USES brook_il ${CMAKE_DL_LIBS})
+brook_library(device USES brook_il brook_system)

@@ -15,18 +15,19 @@
 #include <string_view>
 
 #include "core/il/limits.h"
+#include "core/system/export.h"
 #include "runtime/device/label.h"
 
 namespace brcc::device {
 
 /// Anything that a device cannot do. The message names the cause.
-class __attribute__((visibility("default"))) Error : public std::runtime_error {
+class BROOK_EXPORTED_EXCEPTION Error : public std::runtime_error {
 public:
   using std::runtime_error::runtime_error;
 };
 
 /// A valid shader that is beyond this device, but perhaps not another. No buffer has been changed.
-class __attribute__((visibility("default"))) Unsupported : public Error {
+class BROOK_EXPORTED_EXCEPTION Unsupported : public Error {
 public:
   using Error::Error;
 };

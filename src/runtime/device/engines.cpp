@@ -1,18 +1,18 @@
 #include "runtime/device/engines.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <mutex>
 
+#include "core/system/system.h"
 #include "runtime/device/exit.h"
 #include "runtime/device/fallback.h"
 #include "runtime/device/host_device.h"
@@ -32,27 +32,24 @@ public:
   }
 };
 
-/// lib/brook, found from the library in lib or the program in bin that this code is linked into.
-std::filesystem::path moduleFolder() {
-  Dl_info symbol;
-  void* object = nullptr;
-  dladdr1(reinterpret_cast<void*>(&moduleFolder), &symbol, &object, RTLD_DL_LINKMAP);
-  if (*static_cast<link_map*>(object)->l_name == '\0')
-    return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib" / "brook";
-  char origin[PATH_MAX];
-  dlinfo(object, RTLD_DI_ORIGIN, origin);
-  // The library may have been found through a link, as in the roots that stand in for old SDKs.
-  const std::filesystem::path name = std::filesystem::path(static_cast<link_map*>(object)->l_name).filename();
-  return std::filesystem::canonical(origin / name).parent_path() / "brook";
+/// In the folder `brook` beside the library that this code is linked into; or, from `bin`, in `lib/brook`.
+std::filesystem::path moduleOf(std::string_view engine) {
+  const std::filesystem::path home = system::ownFile().parent_path();
+  const bool isBeside = std::filesystem::is_directory(home / "brook");
+  return (isBeside ? home : home.parent_path() / "lib") / "brook" / engine;
+}
+
+decltype(&brookOpenDevices) entryOf(std::string_view engine) {
+  try {
+    return reinterpret_cast<decltype(&brookOpenDevices)>(system::loadFunction(moduleOf(engine), "brookOpenDevices"));
+  } catch (const std::runtime_error& cause) {
+    throw Error(fmt::format("the {} engine cannot be loaded: {}", engine, cause.what()));
+  }
 }
 
 DeviceList openModule(std::string_view engine, bool gpusOnly) {
-  const std::filesystem::path path = moduleFolder() / fmt::format("{}.so", engine);
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_NODELETE);
-  void* entry = module != nullptr ? dlsym(module, "brookOpenDevices") : nullptr;
-  if (entry == nullptr) throw Error(fmt::format("the {} engine cannot be loaded: {}", engine, dlerror()));
   DeviceList devices;
-  reinterpret_cast<decltype(&brookOpenDevices)>(entry)(gpusOnly, devices);
+  entryOf(engine)(gpusOnly, devices);
   watchForExit();
   return devices;
 }
@@ -113,8 +110,18 @@ private:
       gpus.clear();  // A machine without a working OpenCL has no GPU for us.
     }
     if (!gpus.empty()) return adopt<DeviceWithFallback>(std::move(gpus));
-    const Devices processors = devices("cpu");
+    const Devices processors = system::moduleExists(moduleOf("cpu")) ? devices("cpu") : standInsForCpu();
     return {processors.begin(), processors.end()};
+  }
+
+  Devices standInsForCpu() {
+    try {
+      return devices("opencl");
+    } catch (const Error&) {
+      const Devices interpreters = devices("check");
+      std::fputs("brook: there is no cpu engine and no OpenCL device, so kernels run slowly, on check\n", stderr);
+      return interpreters;
+    }
   }
 
   template <class Wrapper>

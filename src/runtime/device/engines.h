@@ -10,7 +10,8 @@ namespace brcc::device {
 
 using Devices = std::span<Device* const>;
 
-/// Stands for the GPUs, which hand to the CPU what they cannot run, or else for the CPU.
+/// Stands for the GPUs, which hand to the CPU what they cannot run, or else for the CPU. A build without the
+/// cpu engine takes any OpenCL device, or else `check`.
 inline constexpr std::string_view bestEngine = "cal";
 
 /// The devices of an engine that `BRT_RUNTIME` can name, best first. Throws `Error` if there are none.

@@ -1,13 +1,11 @@
 #include "runtime/device/exit.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
 #include <utility>
+#include "core/system/system.h"
 
 namespace brcc::device {
 namespace {
@@ -57,7 +55,7 @@ bool isHeld() {
 }
 
 void bringEnginesToRest() {
-  if (std::exchange(thisThread.runsTheExit, true)) return;
+  if (std::exchange(thisThread.runsTheExit, true) || system::isBeingTornDown()) return;
   const Clock::time_point deadline = Clock::now() + longestDelayOfExit;
   heldUntil = Clock::time_point::max();
   // Inside a call, this is a signal handler's exit, and the thread may hold the locks that the others need.
@@ -73,9 +71,9 @@ void bringEnginesToRest() {
 /// statics that a driver made later, such as in its first build.
 struct ThreadEnd {
   ~ThreadEnd() {
-    if (gettid() == getpid()) {
+    if (system::isMainThread()) {
       bringEnginesToRest();
-    } else if (thisThread.lastDevice != nullptr && thisThread.callsUnderWay == 0) {
+    } else if (thisThread.lastDevice != nullptr && thisThread.callsUnderWay == 0 && !isExiting()) {
       // Another thread cannot tell an exit from its own end, so it only sees its own work through.
       pollUntil([] { return thisThread.lastDevice->isFinished(thisThread.lastTicket); },
                 Clock::now() + longestDelayOfExit);
@@ -89,7 +87,7 @@ void watchThisThread() { thread_local const ThreadEnd end; }
 const struct Startup {
   Startup() {
     watchThisThread();
-    pthread_atfork(nullptr, nullptr, [] { callsUnderWay = thisThread.callsUnderWay; });
+    system::onFork(nullptr, nullptr, [] { callsUnderWay = thisThread.callsUnderWay; });
   }
 } startup;
 
@@ -131,7 +129,7 @@ void watchForExit() {
   });
 }
 
-bool isExiting() { return exiting; }
+bool isExiting() { return exiting || system::isBeingTornDown(); }
 
 void keepForever(const void* object) {
   auto* entry = new Kept{object, nullptr};

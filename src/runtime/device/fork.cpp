@@ -14,7 +14,7 @@ ForkSafeMutex::ForkSafeMutex() {
   std::atomic<ForkSafeMutex*>* link = &oldest;
   for (ForkSafeMutex* found = nullptr; !link->compare_exchange_strong(found, this); found = nullptr)
     link = &found->next_;
-  if (link == &oldest) pthread_atfork(lockAll, unlockAll, unlockAll);
+  if (link == &oldest) system::onFork(lockAll, unlockAll, unlockAll);
 }
 
 void ForkSafeMutex::lockAll() {

@@ -1,10 +1,10 @@
 // A forked child has none of the threads that an engine or its driver started, and may inherit their locks held.
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <mutex>
+
+#include "core/system/system.h"
 
 namespace brcc::device {
 
@@ -15,7 +15,7 @@ public:
 
 private:
   static inline bool isInChild_ = false;
-  static inline const bool isWatching_ = pthread_atfork(nullptr, nullptr, [] { isInChild_ = true; }) == 0;
+  static inline const bool isWatching_ = (system::onFork(nullptr, nullptr, [] { isInChild_ = true; }), true);
 };
 
 /// A fork waits for it, so the child finds it free and what it guards whole. It must never be destroyed.

@@ -1,10 +1,11 @@
 #include "runtime/device/host_device.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
+
+#include "core/system/system.h"
 
 namespace brcc::device {
 namespace {
@@ -31,7 +32,7 @@ Ticket copyRows(const void* source, void* target, const Transfer& transfer) {
 }  // namespace
 
 HostDevice::HostDevice(DeviceInfo info) : info_(std::move(info)) {
-  info_.memoryBytes = info_.maxBufferBytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
+  info_.memoryBytes = info_.maxBufferBytes = system::physicalMemoryBytes();
 }
 
 std::unique_ptr<Buffer> HostDevice::allocate(std::size_t bytes) {

@@ -1,4 +1,4 @@
-// The entry point of an engine that is loaded on first use, from lib/brook/<engine>.so.
+// The entry point of an engine that is loaded on first use, from lib/brook.
 #pragma once
 
 #include <memory>
@@ -17,5 +17,4 @@ using DeviceList = std::vector<std::unique_ptr<Device>>;
 ///
 /// libbrook, the CAL library and brook-il each call it at most once for each value of `gpusOnly`. The module is never
 /// unloaded and its devices are never destroyed, so that streams with static storage can outlive `main`.
-extern "C" __attribute__((visibility("default"))) void brookOpenDevices(bool gpusOnly,
-                                                                        brcc::device::DeviceList& devices);
+extern "C" BROOK_EXPORTED_FUNCTION void brookOpenDevices(bool gpusOnly, brcc::device::DeviceList& devices);

@@ -1,7 +1,6 @@
 #include "runtime/device/profile.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -15,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/system/system.h"
 #include "runtime/device/fork.h"
 
 namespace brcc::profile {
@@ -108,7 +108,7 @@ private:
 /// Chrome's array of events. They are written as they come, so a long run needs no memory for them.
 class Trace final : public Sink {
 public:
-  explicit Trace(std::string path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "we")) {
+  explicit Trace(std::string path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "w")) {
     if (file_ == nullptr) complain();
   }
 
@@ -140,8 +140,9 @@ private:
 
   void write(std::string_view name, std::string_view category, Clock::time_point time, std::string_view rest) {
     constexpr std::size_t flushedBytes = 64 << 10;
-    pending_ += fmt::format(R"({}{{"name":{},"cat":"{}","pid":{},"tid":{},"ts":{:.3f},{}}})", separator_, quoted(name),
-                            category, getpid(), gettid(), microsecondsOf(time.time_since_epoch()), rest);
+    pending_ +=
+        fmt::format(R"({}{{"name":{},"cat":"{}","pid":{},"tid":{},"ts":{:.3f},{}}})", separator_, quoted(name),
+                    category, system::processId(), system::threadId(), microsecondsOf(time.time_since_epoch()), rest);
     separator_ = ",\n";
     if (pending_.size() >= flushedBytes) flush();
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "brook/stanford/Masks.h"
+#include "core/system/per_thread.h"
 #include "runtime/brook/services.h"
 #include "runtime/stanford/elements.h"
 #include "runtime/stanford/failures.h"
@@ -28,10 +29,10 @@ struct Query final : Counted {
   std::size_t count = 0;
 };
 
-thread_local Handle boundMask;
-thread_local std::vector<Handle> openQueries;
+Handle& boundMask() { return system::ofThisThread<Handle>(); }
+std::vector<Handle>& openQueries() { return system::ofThisThread<std::vector<Handle>>(); }
 
-bool maskDoes(bool Mask::* job) { return boundMask.as<Mask>() != nullptr && boundMask.as<Mask>()->*job; }
+bool maskDoes(bool Mask::* job) { return boundMask().as<Mask>() != nullptr && boundMask().as<Mask>()->*job; }
 
 /// A handle that was never created gets an object of its own.
 template <class T>
@@ -42,7 +43,7 @@ T& stateOf(Handle& handle) {
 
 }  // namespace
 
-bool Coverage::isWanted() { return !openQueries.empty() || maskDoes(&Mask::tests) || maskDoes(&Mask::sets); }
+bool Coverage::isWanted() { return !openQueries().empty() || maskDoes(&Mask::tests) || maskDoes(&Mask::sets); }
 
 Coverage::Coverage(const StreamImpl& output)
     : output_(output), marks_(maskDoes(&Mask::tests) ? maskUnderOutput() : zeros()), survivors_(zeros()) {}
@@ -56,7 +57,7 @@ brook::StreamData Coverage::zeros() const {
 /// A sub-stream's positions count from its parent's corner here, as pixels did.
 brook::StreamData Coverage::maskUnderOutput() const {
   const runtime::Region& region = output_.region();
-  const Mask& mask = *boundMask.as<Mask>();
+  const Mask& mask = *boundMask().as<Mask>();
   const runtime::Extent end = runtime::sum(region.offset, region.shape);
   if (region.rank() > 2 || std::cmp_greater(end[0], mask.width) || std::cmp_greater(end[1], mask.height))
     throw runtime::Failure(brook::BR_ERROR_INVALID_PARAMATER, "the mask has size {{{}, {}}}, but the output ends at {}",
@@ -67,8 +68,8 @@ brook::StreamData Coverage::maskUnderOutput() const {
 void Coverage::record() const {
   survivors_.impl()->errors.takeCode();  // The kernel's own outputs have it too.
   if (maskDoes(&Mask::sets)) runtime::addMarks(maskUnderOutput(), survivors_);
-  const std::size_t count = openQueries.empty() ? 0 : runtime::countMarks(survivors_);
-  for (const Handle& query : openQueries) query.as<Query>()->count += count;
+  const std::size_t count = openQueries().empty() ? 0 : runtime::countMarks(survivors_);
+  for (const Handle& query : openQueries()) query.as<Query>()->count += count;
 }
 
 }  // namespace brcc::stanford
@@ -86,10 +87,10 @@ write_mask write_mask::create(int height, int width) {
   return made;
 }
 
-void write_mask::bind() { boundMask = Handle(&stateOf<Mask>(handle_)); }
+void write_mask::bind() { boundMask() = Handle(&stateOf<Mask>(handle_)); }
 
 void write_mask::unbind() {
-  if (boundMask.as<Mask>() == handle_.as<Mask>()) boundMask = Handle();
+  if (boundMask().as<Mask>() == handle_.as<Mask>()) boundMask() = Handle();
 }
 
 void write_mask::clear() { stateOf<Mask>(handle_).clear(); }
@@ -107,11 +108,11 @@ write_query write_query::create() {
 void write_query::begin() {
   end();
   stateOf<Query>(handle_).count = 0;
-  openQueries.push_back(handle_);
+  openQueries().push_back(handle_);
 }
 
 void write_query::end() {
-  std::erase_if(openQueries, [this](const Handle& open) { return open.as<Query>() == handle_.as<Query>(); });
+  std::erase_if(openQueries(), [this](const Handle& open) { return open.as<Query>() == handle_.as<Query>(); });
 }
 
 std::size_t write_query::count() { return stateOf<Query>(handle_).count; }

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "brook/Folder.h"
+#include "core/system/per_thread.h"
 #include "runtime/stanford/elements.h"
 #include "runtime/stanford/failures.h"
 #include "runtime/stanford/types.h"
@@ -108,7 +109,7 @@ void iter::fill(const float* first, const float* end) {
 float getSentinel() { return std::numeric_limits<float>::infinity(); }
 
 stream* sentinelStream(int rank) {
-  thread_local std::array<stream, maxRank> streams;
+  auto& streams = brcc::system::ofThisThread<std::array<stream, maxRank>>();
   rank = std::clamp<int>(rank, 1, maxRank);
   const float4 sentinel(getSentinel(), getSentinel(), getSentinel(), getSentinel());
   // It is made anew each time, since the thread may have changed its device.

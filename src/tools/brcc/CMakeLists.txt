@@ -1,4 +1,4 @@
-add_executable(brcc main.cpp heap.cpp)
+add_executable(brcc main.cpp)
 target_link_libraries(brcc PRIVATE brook_driver)
 
 # Loading even the C library alone adds a fifth to a typical compile. GNU ld warns about two functions of glibc here,

@@ -1,40 +1,47 @@
-#include <unistd.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/raw_ostream.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "compiler/driver/deep_stack.h"
 #include "compiler/driver/files.h"
 #include "core/support/render.h"
-#include "tools/brcc/heap.h"
+#include "core/system/system.h"
 
 namespace {
 
 using namespace brcc::driver;
 
-void show(std::string_view text, std::FILE* stream) {
-  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
-    if (stream != stderr) throw Failure("cannot write to the standard output");
-  }
+void show(std::string_view text, llvm::raw_fd_ostream& stream) {
+  (stream << text).flush();
+  const bool hasFailed = stream.has_error();
+  stream.clear_error();
+  if (hasFailed && &stream != &llvm::errs()) throw Failure("cannot write to the standard output");
+}
+
+brcc::Presentation presentationFor(const Options& options) {
+  const bool isTerminal = llvm::errs().is_displayed() && std::getenv("NO_COLOR") == nullptr;
+  const bool hasColour = options.colour.value_or(isTerminal);
+  if (hasColour) llvm::sys::Process::UseANSIEscapeCodes(true);
+  return {hasColour, options.positions};
 }
 
 int run(const Options& options) {
   if (options.action == Action::ShowHelp || options.action == Action::ShowVersion) {
-    show(options.action == Action::ShowHelp ? helpText : "brcc " BROOK_VERSION "\n", stdout);
+    show(options.action == Action::ShowHelp ? helpText : "brcc " BROOK_VERSION "\n", llvm::outs());
     return EXIT_SUCCESS;
   }
   std::unique_ptr<Compilation> compilation;
   withDeepStack([&] { compilation = compile(options, readInput(options.input), readInclude); });
-  const bool isTerminal = isatty(STDERR_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-  show(render(compilation->diagnostics, compilation->sources, options.colour.value_or(isTerminal)), stderr);
-  show(compilation->listing, options.action == Action::Compile ? stderr : stdout);
+  show(render(compilation->diagnostics, compilation->sources, presentationFor(options)), llvm::errs());
+  show(compilation->listing, options.action == Action::Compile ? llvm::errs() : llvm::outs());
   if (!compilation->succeeded()) return EXIT_FAILURE;
 
   writeOutputs(*compilation, options);
   if (options.isVerbose) {
     for (const brcc::sema::Launchable& each : compilation->module.launchable)
-      show(fmt::format("compiled kernel {}\n", each.kernel->name), stderr);
-    for (const OutputFile& file : compilation->files) show(fmt::format("wrote {}\n", file.path), stderr);
+      show(fmt::format("compiled kernel {}\n", each.kernel->name), llvm::errs());
+    for (const OutputFile& file : compilation->files) show(fmt::format("wrote {}\n", file.path), llvm::errs());
   }
   return EXIT_SUCCESS;
 }
@@ -42,13 +49,14 @@ int run(const Options& options) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  brcc::tuneHeap();
+  brcc::system::tuneHeapForShortRun();
   try {
-    return run(parseCommandLine(std::vector<std::string_view>(argv + 1, argv + argc)));
+    const std::vector<std::string> arguments = brcc::system::argumentsOf(argc, argv);
+    return run(parseCommandLine(std::vector<std::string_view>(arguments.begin(), arguments.end())));
   } catch (const std::bad_alloc&) {
-    std::fputs("brcc: error: out of memory\n", stderr);
+    show("brcc: error: out of memory\n", llvm::errs());
   } catch (const std::exception& failure) {
-    std::fprintf(stderr, "brcc: error: %s\n", failure.what());
+    show(fmt::format("brcc: error: {}\n", failure.what()), llvm::errs());
   }
   return EXIT_FAILURE;
 }

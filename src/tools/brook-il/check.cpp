@@ -22,7 +22,7 @@ Target targetNamed(std::string_view name) {
 }  // namespace
 
 std::string readFile(std::string_view path) {
-  std::ifstream file(std::string(path), std::ios::binary);
+  std::ifstream file(std::filesystem::path(path), std::ios::binary);
   if (!file || std::filesystem::is_directory(path))
     throw std::system_error(file ? EISDIR : errno, std::generic_category(), fmt::format("cannot read '{}'", path));
   std::ostringstream text;

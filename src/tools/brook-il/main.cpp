@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/system/system.h"
 #include "tools/brook-il/commands.h"
 
 namespace {
@@ -53,7 +54,8 @@ int dispatch(brcc::tool::Arguments arguments) {
 
 int main(int argc, char** argv) {
   try {
-    const int status = dispatch(std::vector<std::string_view>(argv + 1, argv + argc));
+    const std::vector<std::string> arguments = brcc::system::argumentsOf(argc, argv);
+    const int status = dispatch(std::vector<std::string_view>(arguments.begin(), arguments.end()));
     if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
     return status;
   } catch (const std::exception& error) {

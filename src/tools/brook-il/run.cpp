@@ -174,7 +174,8 @@ int run(Arguments arguments) {
   const Size domain = chooseDomain(*program, options);
 
   device::Device& device = device::selectedDevice(options.engine);
-  const std::unique_ptr<device::Program> loaded = device.load(text, {std::filesystem::path(options.path).stem()});
+  const std::unique_ptr<device::Program> loaded =
+      device.load(text, {std::filesystem::path(options.path).stem().string()});
   Bound bound;
   for (Binding& binding : options.bindings) bound.add(binding, device);
   const std::vector<std::span<const device::ConstantSlot>> constants(bound.constants.begin(), bound.constants.end());

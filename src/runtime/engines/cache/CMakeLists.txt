@@ -1,1 +1,1 @@
-brook_library(cache USES brook_support ${CMAKE_DL_LIBS})
+brook_library(cache USES brook_support brook_system)

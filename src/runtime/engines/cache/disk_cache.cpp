@@ -1,14 +1,14 @@
 #include "runtime/engines/cache/disk_cache.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <vector>
+
+#include "core/system/system.h"
 
 namespace brcc::cache {
 namespace {
@@ -20,20 +20,17 @@ constexpr std::string_view extension = ".kernel";
 constexpr std::size_t trimInterval = 32;
 
 fs::path userFolder() {
-  if (const char* chosen = std::getenv("BRT_CACHE_DIR")) return chosen;
-  if (const char* caches = std::getenv("XDG_CACHE_HOME"); caches != nullptr && *caches == '/')
-    return fs::path(caches) / "brook";
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return fs::path(home) / ".cache/brook";
-  return {};
+  if (const std::optional<fs::path> chosen = system::pathInVariable("BRT_CACHE_DIR")) return *chosen;
+  const fs::path caches = system::userCacheFolder();
+  return caches.empty() ? caches : caches / "brook";
 }
 
 /// Tells two builds of one version apart.
 std::string moduleStamp() {
-  Dl_info module{};
-  if (dladdr(reinterpret_cast<void*>(&moduleStamp), &module) == 0) return {};
+  const fs::path module = system::ownFile();
   std::error_code ignored;
-  return fmt::format("{} {}", fs::file_size(module.dli_fname, ignored),
-                     fs::last_write_time(module.dli_fname, ignored).time_since_epoch().count());
+  return fmt::format("{} {}", fs::file_size(module, ignored),
+                     fs::last_write_time(module, ignored).time_since_epoch().count());
 }
 
 }  // namespace
@@ -73,12 +70,13 @@ void DiskCache::store(std::string_view key, std::string_view value) const {
   if (!isEnabled()) return;
   std::error_code error;
   fs::create_directories(folder_, error);
-  std::string draft = folder_ / fmt::format("XXXXXX{}", extension);
-  const int file = mkstemps(draft.data(), extension.size());
-  if (file < 0) return;
-  const std::string entry = headerOf(key, value).append(value);
-  const bool isWhole = write(file, entry.data(), entry.size()) == std::ssize(entry);
-  close(file);
+  const fs::path draft = folder_ / fmt::format("{:08x}{}", std::random_device()(), extension);
+  std::ofstream file(draft, std::ios::binary);
+  // It holds code, which no other user may change.
+  fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write, error);
+  file << headerOf(key, value) << value;
+  file.close();
+  const bool isWhole = file.good();
   if (isWhole) fs::rename(draft, pathOf(key), error);
   if (!isWhole || error) fs::remove(draft, error);
   if (hashOf(key) % trimInterval == 0) trim();

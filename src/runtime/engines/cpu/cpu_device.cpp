@@ -1,13 +1,13 @@
 #include "runtime/engines/cpu/cpu_device.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstring>
 
 #include "runtime/engines/cpu/compiler.h"
 #include "runtime/engines/cpu/cpu_program.h"
 
+#include "core/system/system.h"
 #include "runtime/engines/cpu/host_buffer.h"
 
 namespace brcc::cpu {
@@ -17,9 +17,9 @@ namespace {
 constexpr std::size_t copyGrain = 2 << 20;
 
 std::size_t lastLevelCacheBytes() {
-  constexpr long typical = 8 << 20;
-  constexpr long mostForOneProcess = 32 << 20;
-  const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  constexpr std::size_t typical = 8 << 20;
+  constexpr std::size_t mostForOneProcess = 32 << 20;
+  const std::size_t bytes = system::lastLevelCacheBytes();
   return bytes > 0 ? std::min(bytes, mostForOneProcess) : typical;
 }
 
@@ -44,7 +44,7 @@ public:
     // The same on every machine, since it decides the order in which a reduction adds.
     info_.parallelThreads = 8192;
     info_.cores = cores;
-    info_.maxBufferBytes = info_.memoryBytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    info_.maxBufferBytes = info_.memoryBytes = system::physicalMemoryBytes();
   }
 
   const device::DeviceInfo& info() const override { return info_; }

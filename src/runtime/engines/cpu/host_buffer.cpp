@@ -1,12 +1,12 @@
 #include "runtime/engines/cpu/host_buffer.h"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
 #include <atomic>
 #include <cstdlib>
 #include <limits>
 
+#include "core/system/system.h"
 #include "runtime/engines/cpu/entry.h"
 
 namespace brcc::cpu {
@@ -46,11 +46,11 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment) + stagger;
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
     mappedBytes_ = hugePage + stagger + bytes;
-    allocation_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (allocation_ != MAP_FAILED) {
+    allocation_ = system::mapPages(mappedBytes_);
+    if (allocation_ != nullptr) {
       // Only pages that the stream fills are huge, so the slack around it is never resident.
       std::byte* start = alignedUp(allocation_, hugePage);
-      madvise(start, (stagger + bytes) / hugePage * hugePage, MADV_HUGEPAGE);
+      system::preferHugePages(start, (stagger + bytes) / hugePage * hugePage);
       data_ = start + stagger;
     }
   }
@@ -59,7 +59,7 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
 
 HostBuffer::~HostBuffer() {
   if (mappedBytes_ != 0) {
-    munmap(allocation_, mappedBytes_);
+    system::unmapPages(allocation_, mappedBytes_);
   } else {
     std::free(allocation_);
   }

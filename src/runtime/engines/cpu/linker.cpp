@@ -1,6 +1,5 @@
 #include "runtime/engines/cpu/linker.h"
 
-#include <dlfcn.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #if LLVM_VERSION_MAJOR >= 21
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
@@ -11,6 +10,7 @@
 
 #include <atomic>
 
+#include "core/system/system.h"
 #include "runtime/device/device.h"
 
 namespace brcc::cpu {
@@ -35,7 +35,7 @@ public:
                             orc::JITDylibLookupFlags /*flags*/, const orc::SymbolLookupSet& wanted) override {
     orc::SymbolMap found;
     for (const auto& [name, flags] : wanted) {
-      if (void* address = dlsym(RTLD_DEFAULT, (*name).str().c_str())) {
+      if (void* address = system::findFunction((*name).str().c_str())) {
         found[name] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
       }
     }

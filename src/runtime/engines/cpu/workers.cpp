@@ -2,11 +2,11 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "core/system/system.h"
 #include "runtime/device/fork.h"
 
 namespace brcc::cpu {
@@ -25,11 +25,6 @@ constexpr float finerIfUnknown = 16;
 /// One part in this many is timed first: enough to measure, and little to have done alone.
 constexpr std::uint64_t sampleRatio = 8;
 
-unsigned usableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : tbb::this_task_arena::max_concurrency();
-}
-
 }  // namespace
 
 struct Workers::Arena : tbb::task_arena {
@@ -37,7 +32,7 @@ struct Workers::Arena : tbb::task_arena {
 };
 
 Workers::Workers(unsigned threads)
-    : threads_(threads != 0 ? std::min(threads, usableCores()) : usableCores()),
+    : threads_(threads != 0 ? std::min(threads, system::usableCores()) : system::usableCores()),
       arena_(std::make_unique<Arena>(threads_)) {}
 
 Workers::~Workers() = default;

@@ -1,0 +1,125 @@
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+#include "core/system/system.h"
+
+extern "C" void* __dso_handle;
+
+namespace brcc::system {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> argumentsOf(int argc, char** argv) { return {argv + 1, argv + argc}; }
+std::uint64_t processId() { return getpid(); }
+std::uint64_t threadId() { return gettid(); }
+bool isMainThread() { return gettid() == getpid(); }
+bool isBeingTornDown() { return false; }
+void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) { pthread_atfork(before, inParent, inChild); }
+void atThreadEnd(void (*destroy)(void*), void* object) { abi::__cxa_thread_atexit(destroy, object, &__dso_handle); }
+
+unsigned usableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+}
+
+std::uint64_t physicalMemoryBytes() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize(); }
+std::size_t lastLevelCacheBytes() { return std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L); }
+
+void tuneHeapForShortRun() {
+  constexpr int mebibyte = 1 << 20;
+  // Growing the heap in small steps would add 5%.
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, 128 * mebibyte);
+  mallopt(M_MMAP_THRESHOLD, 32 * mebibyte);
+  // Small blocks are merged as they are freed, while they are still in the cache.
+  mallopt(M_MXFAST, 0);
+}
+
+void* mapPages(std::size_t bytes) {
+  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return start != MAP_FAILED ? start : nullptr;
+}
+
+void preferHugePages(void* start, std::size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+void unmapPages(void* start, std::size_t bytes) { munmap(start, bytes); }
+
+void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment) {
+  void* aligned = nullptr;
+  if (posix_memalign(&aligned, alignment, bytes) != 0) return nullptr;
+  if (block != nullptr) std::memcpy(aligned, block, std::min(bytes, malloc_usable_size(block)));
+  std::free(block);
+  return aligned;
+}
+
+void freeAligned(void* block) { std::free(block); }
+
+bool exchangeFiles(const std::string& first, const std::string& second) {
+  return renameat2(AT_FDCWD, first.c_str(), AT_FDCWD, second.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+fs::path userCacheFolder() {
+  if (const auto caches = pathInVariable("XDG_CACHE_HOME"); caches && caches->is_absolute()) return *caches;
+  if (const auto home = pathInVariable("HOME"); home && home->is_absolute()) return *home / ".cache";
+  return {};
+}
+
+std::optional<fs::path> pathInVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::optional<fs::path>(value) : std::nullopt;
+}
+
+fs::path ownFile() {
+  Dl_info symbol;
+  void* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&ownFile), &symbol, &object, RTLD_DL_LINKMAP);
+  const fs::path name = static_cast<link_map*>(object)->l_name;
+  if (name.empty()) return fs::read_symlink("/proc/self/exe");
+  // The name may be relative to a folder that the process has left.
+  char origin[PATH_MAX];
+  dlinfo(object, RTLD_DI_ORIGIN, origin);
+  return fs::weakly_canonical(origin / name.filename());
+}
+
+void* loadFunction(const fs::path& path, const char* name) {
+  void* module = dlopen((path.string() + ".so").c_str(), RTLD_NOW | RTLD_NODELETE);
+  void* function = module != nullptr ? dlsym(module, name) : nullptr;
+  if (function == nullptr) throw std::runtime_error(dlerror());
+  return function;
+}
+
+bool moduleExists(const fs::path& path) { return fs::exists(path.string() + ".so"); }
+void* findFunction(const char* name) { return dlsym(RTLD_DEFAULT, name); }
+
+struct Fibre::State {
+  std::unique_ptr<std::byte[]> stack;
+  ucontext_t own{}, resumer{};
+};
+
+Fibre::Fibre(void (*body)(), std::size_t stackBytes) : state_(std::make_unique<State>()) {
+  state_->stack = std::make_unique_for_overwrite<std::byte[]>(stackBytes);
+  getcontext(&state_->own);
+  state_->own.uc_stack = {.ss_sp = state_->stack.get(), .ss_size = stackBytes};
+  state_->own.uc_link = &state_->resumer;
+  makecontext(&state_->own, body, 0);
+}
+
+Fibre::~Fibre() = default;
+void Fibre::resume() { swapcontext(&state_->resumer, &state_->own); }
+void Fibre::yield() { swapcontext(&state_->own, &state_->resumer); }
+
+}  // namespace brcc::system

@@ -1,0 +1,80 @@
+// All that is asked of the operating system beyond the standard library and LLVM. Each system has one file of it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace brcc::system {
+
+// The process and its threads
+
+/// In UTF-8, and without the program's name.
+std::vector<std::string> argumentsOf(int argc, char** argv);
+std::uint64_t processId();
+std::uint64_t threadId();
+bool isMainThread();
+/// Windows kills the other threads and detaches drivers before it destroys a library's statics.
+bool isBeingTornDown();
+/// Any may be null. They are never called on a system that does not fork.
+void onFork(void (*before)(), void (*inParent)(), void (*inChild)());
+void atThreadEnd(void (*destroy)(void*), void* object);
+
+// The machine
+
+unsigned usableCores();
+std::uint64_t physicalMemoryBytes();
+/// 0 if it is not known.
+std::size_t lastLevelCacheBytes();
+
+// Memory
+
+/// For a process that lives a millisecond or two.
+void tuneHeapForShortRun();
+/// Zeroed, or null.
+void* mapPages(std::size_t bytes);
+void preferHugePages(void* start, std::size_t bytes);
+void unmapPages(void* start, std::size_t bytes);
+/// As `realloc`. Except on Windows, `free` takes these blocks too.
+void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment);
+void freeAligned(void* block);
+
+// Files
+
+/// Atomically. False if either is missing, or the system cannot.
+bool exchangeFiles(const std::string& first, const std::string& second);
+/// Empty if the user has none.
+std::filesystem::path userCacheFolder();
+/// Nothing if the variable is not set.
+std::optional<std::filesystem::path> pathInVariable(const char* name);
+
+// Modules
+
+/// The program or library that the caller is linked into, with links followed.
+std::filesystem::path ownFile();
+/// Loads a module for good, and finds a function of it. `path` has no suffix. Throws `std::runtime_error`.
+void* loadFunction(const std::filesystem::path& path, const char* name);
+bool moduleExists(const std::filesystem::path& path);
+/// In a library that the caller's module uses; null if none has it.
+void* findFunction(const char* name);
+
+/// A function on a stack of its own, which takes turns with the thread that resumes it.
+class Fibre {
+public:
+  Fibre(void (*body)(), std::size_t stackBytes);
+  ~Fibre();
+
+  /// Returns when the body yields or ends.
+  void resume();
+  void yield();
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brcc::system

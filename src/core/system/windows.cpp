@@ -1,0 +1,136 @@
+#include <cxxabi.h>
+#include <malloc.h>
+#include <windows.h>
+// These need windows.h first.
+#include <psapi.h>
+#include <shellapi.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+#include <system_error>
+
+#include "core/system/system.h"
+
+extern "C" void* __dso_handle;
+extern "C" IMAGE_DOS_HEADER __ImageBase;
+extern "C" BOOLEAN NTAPI RtlDllShutdownInProgress();
+
+namespace brcc::system {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The thread that loaded this module.
+const DWORD mainThread = GetCurrentThreadId();
+
+fs::path withSuffix(fs::path path) { return path.concat(".dll").make_preferred(); }
+
+}  // namespace
+
+std::vector<std::string> argumentsOf(int /*argc*/, char** /*argv*/) {
+  int count = 0;
+  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+  std::vector<std::string> arguments;
+  for (int i = 1; i < count; ++i) arguments.push_back(fs::path(wide[i]).string());
+  LocalFree(wide);
+  return arguments;
+}
+
+std::uint64_t processId() { return GetCurrentProcessId(); }
+std::uint64_t threadId() { return GetCurrentThreadId(); }
+bool isMainThread() { return GetCurrentThreadId() == mainThread; }
+bool isBeingTornDown() { return RtlDllShutdownInProgress() != 0; }
+void onFork(void (* /*before*/)(), void (* /*inParent*/)(), void (* /*inChild*/)()) {}
+void atThreadEnd(void (*destroy)(void*), void* object) { abi::__cxa_thread_atexit(destroy, object, &__dso_handle); }
+
+unsigned usableCores() {
+  DWORD_PTR own = 1, all = 1;
+  GetProcessAffinityMask(GetCurrentProcess(), &own, &all);
+  return std::max(std::popcount(own), 1);
+}
+
+std::uint64_t physicalMemoryBytes() {
+  MEMORYSTATUSEX status{.dwLength = sizeof status};
+  GlobalMemoryStatusEx(&status);
+  return status.ullTotalPhys;
+}
+
+std::size_t lastLevelCacheBytes() { return 0; }
+
+void tuneHeapForShortRun() {}
+void* mapPages(std::size_t bytes) { return VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE); }
+/// Large pages need a privilege that users lack.
+void preferHugePages(void* /*start*/, std::size_t /*bytes*/) {}
+void unmapPages(void* start, std::size_t /*bytes*/) { VirtualFree(start, 0, MEM_RELEASE); }
+
+void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment) {
+  return bytes <= PTRDIFF_MAX ? _aligned_realloc(block, bytes, alignment) : nullptr;
+}
+
+void freeAligned(void* block) { _aligned_free(block); }
+
+bool exchangeFiles(const std::string& /*first*/, const std::string& /*second*/) { return false; }
+fs::path userCacheFolder() { return pathInVariable("LOCALAPPDATA").value_or(fs::path()); }
+
+std::optional<fs::path> pathInVariable(const char* name) {
+  const wchar_t* value = _wgetenv(fs::path(name).c_str());
+  return value != nullptr ? std::optional<fs::path>(value) : std::nullopt;
+}
+
+fs::path ownFile() {
+  std::wstring name(UNICODE_STRING_MAX_CHARS, L'\0');
+  name.resize(GetModuleFileNameW(reinterpret_cast<HMODULE>(&__ImageBase), name.data(), name.size()));
+  return name;
+}
+
+void* loadFunction(const fs::path& path, const char* name) {
+  const HMODULE module = LoadLibraryW(withSuffix(path).c_str());
+  const FARPROC function = module != nullptr ? GetProcAddress(module, name) : nullptr;
+  if (function == nullptr) {
+    const int cause = static_cast<int>(GetLastError());
+    throw std::system_error(cause, std::system_category(), withSuffix(path).string());
+  }
+  return reinterpret_cast<void*>(function);
+}
+
+bool moduleExists(const fs::path& path) { return fs::exists(withSuffix(path)); }
+
+void* findFunction(const char* name) {
+  HMODULE modules[1024];
+  DWORD bytes = 0;
+  EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &bytes);
+  for (const HMODULE module : std::span(modules, std::min<std::size_t>(bytes, sizeof modules) / sizeof(HMODULE)))
+    if (const FARPROC function = GetProcAddress(module, name)) return reinterpret_cast<void*>(function);
+  return nullptr;
+}
+
+struct Fibre::State {
+  void (*body)();
+  void* own = nullptr;
+  void* resumer = nullptr;
+};
+
+Fibre::Fibre(void (*body)(), std::size_t stackBytes) : state_(std::make_unique<State>(body)) {
+  // Returning from a fibre would end the thread.
+  const auto run = [](void* state) {
+    static_cast<State*>(state)->body();
+    SwitchToFiber(static_cast<State*>(state)->resumer);
+  };
+  state_->own = CreateFiberEx(0, stackBytes, 0, run, state_.get());
+  if (state_->own == nullptr) throw std::bad_alloc();
+}
+
+Fibre::~Fibre() { DeleteFiber(state_->own); }
+
+void Fibre::resume() {
+  const bool isOnFibre = IsThreadAFiber() != 0;
+  state_->resumer = isOnFibre ? GetCurrentFiber() : ConvertThreadToFiber(nullptr);
+  SwitchToFiber(state_->own);
+  if (!isOnFibre) ConvertFiberToThread();
+}
+
+void Fibre::yield() { SwitchToFiber(state_->resumer); }
+
+}  // namespace brcc::system

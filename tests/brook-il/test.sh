@@ -57,3 +57,9 @@ expect 1 "there is no engine 'gl'" run groups.il g=int4@2 --engine gl
 BRT_ADAPTER=1 expect 1 'BRT_ADAPTER is 1' run groups.il g=int4@2
 expect 1 "unknown command 'frob'" frob
 expect 0 'check 0: IL interpreter' devices
+
+# An installation without the cpu and opencl engines still runs a shader by default.
+mkdir -p bare/bin bare/lib/brook
+cp "$tool" bare/bin
+cp "$(dirname "$tool")/../lib/brook/check.so" bare/lib/brook
+tool=bare/bin/brook-il BRT_RUNTIME= expect 0 $'slowly, on check\nuav0: 13' run atomic.il uav0=uint:10 --domain 3

@@ -35,6 +35,8 @@ check "a separate value" "$brcc" -D SCALE=2 k.br
 check "the same output twice" cmp -s k_gpu.h first.h
 "$brcc" k.br 2>/dev/null
 check "an undeclared name fails" test $? = 1
+check "a place, as GCC gives it" grep -q '^k.br:1:51: error: ' <("$brcc" --diagnostics=gnu k.br 2>&1)
+check "as Visual Studio reads it" grep -q '^k.br(1,51): error: ' <("$brcc" --diagnostics=msvc k.br 2>&1)
 check "a failed compile changes nothing" cmp -s k_gpu.h first.h
 
 fresh

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "execution/forms.h"
+#include "harness/environment.h"
 
 namespace brcc::execution {
 namespace {
@@ -132,8 +133,7 @@ void check(Scalar type, unsigned width, const std::vector<Operation>& operations
 
 /// Engines other than `check` spend their time compiling, so they take one width of each type.
 void forEachType(bool areReal, const std::function<void(Scalar, unsigned)>& visit) {
-  const char* engine = std::getenv("BRT_RUNTIME");
-  const bool isThorough = engine != nullptr && engine == std::string_view("check");
+  const bool isThorough = runsOn("check");
   for (const Scalar type : allScalars) {
     const unsigned widths = type == Double ? 2 : 4;
     for (unsigned width = 1; isReal(type) == areReal && width <= widths; ++width) {

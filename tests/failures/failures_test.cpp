@@ -9,6 +9,7 @@
 
 #include "failures/faults.h"
 #include "failures/small_program.h"
+#include "harness/environment.h"
 #include "kernels.h"
 
 namespace brcc::failures {
@@ -39,7 +40,7 @@ int inChild(auto body) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-bool isOnOpenCl() { return std::getenv("BRT_RUNTIME") == std::string("opencl"); }
+bool isOnOpenCl() { return brcc::test::runsOn("opencl"); }
 
 /// Strikes at each chance in turn. The program must then work again.
 bool survivesEach(Fault fault) {
@@ -139,7 +140,7 @@ bool runDemandingKernels() {
 }
 
 TEST(SmallGpu, HandsWhatItCannotRunToTheCpuUnlessItWasNamed) {
-  if (std::getenv("BRT_RUNTIME") != std::string("cpu")) GTEST_SKIP();
+  if (!brcc::test::runsOn("cpu")) GTEST_SKIP();
   const auto runOn = [](const char* engine) {
     setenv("BRT_RUNTIME", engine, 1);
     poseAsSmallGpu();
@@ -177,7 +178,7 @@ bool runChainIntoReduction(int width, int height) {
 }
 
 TEST(SmallGpu, FoldsAndFusesWithItsOwnPlans) {
-  if (std::getenv("BRT_RUNTIME") != std::string("cpu")) GTEST_SKIP();
+  if (!brcc::test::runsOn("cpu")) GTEST_SKIP();
   const auto runWith = [](const char* fusion) {
     setenv("BRT_RUNTIME", "", 1);
     setenv("BRT_FUSION", fusion, 1);

@@ -1,8 +1,14 @@
 #pragma once
 
 #include <cstdlib>
+#include <string_view>
 
 namespace brcc::test {
+
+inline bool runsOn(std::string_view engine) {
+  const char* selected = std::getenv("BRT_RUNTIME");
+  return selected != nullptr && selected == engine;
+}
 
 /// Null removes it.
 inline void setVariable(const char* name, const char* value) {

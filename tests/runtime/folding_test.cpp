@@ -26,6 +26,8 @@ const Case cases[] = {
 template <class T>
 void expectFolds(auto& reduce, auto elementOf, auto fold, auto keyOf) {
   for (const auto& [from, to, margin] : cases) {
+    const bool isBeyondRadeon = from.size() == 2 && from[1] > 8192;
+    if (isBeyondRadeon && runsOn("check")) continue;
     const Ints numbers = randomInts(countOf(from));
     std::vector<T> values;
     std::vector<std::optional<T>> expected(countOf(to));

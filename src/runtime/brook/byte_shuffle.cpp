@@ -6,6 +6,8 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#else
+#include <arm_neon.h>
 #endif
 
 namespace brcc::runtime {
@@ -24,9 +26,9 @@ void ByteShuffle::move(const Place& from, const Place& to) {
   pick->bytes[to.offset & (size - 1)] = from.offset & (size - 1);
 }
 
-#if defined(__x86_64__)
-
 namespace {
+
+#if defined(__x86_64__)
 
 struct Ssse3Vector {
   [[gnu::target("ssse3")]] void take(const std::byte* source, const std::uint8_t* picked) {
@@ -50,6 +52,19 @@ struct Avx512Vector {
   __m512i bytes;
 };
 
+#else
+
+struct NeonVector {
+  void take(const std::byte* source, const std::uint8_t* picked) {
+    bytes = vqtbx1q_u8(bytes, vld1q_u8(reinterpret_cast<const std::uint8_t*>(source)), vld1q_u8(picked));
+  }
+  void stream(std::byte* target) const { vst1q_u8(reinterpret_cast<std::uint8_t*>(target), bytes); }
+
+  uint8x16_t bytes;
+};
+
+#endif
+
 }  // namespace
 
 class ByteShuffle::Runner {
@@ -62,10 +77,21 @@ public:
   std::size_t blocks;
   bool bypassesCache;
 
-  [[gnu::target("ssse3"), gnu::flatten]] void withSsse3() const { run<Ssse3Vector>(); }
-  [[gnu::target("avx512bw,avx512vbmi"), gnu::flatten]] void withAvx512() const { run<Avx512Vector>(); }
+#if defined(__x86_64__)
+  void runWidest() const {
+    vectorBytes() == sizeof(Avx512Vector) ? withAvx512() : withSsse3();
+    if (bypassesCache) _mm_sfence();
+  }
 
 private:
+  [[gnu::target("ssse3"), gnu::flatten]] void withSsse3() const { run<Ssse3Vector>(); }
+  [[gnu::target("avx512bw,avx512vbmi"), gnu::flatten]] void withAvx512() const { run<Avx512Vector>(); }
+#else
+  void runWidest() const { run<NeonVector>(); }
+
+private:
+#endif
+
   template <class Vector>
   void run() const {
     for (std::size_t block = 0; block < blocks; block += together) {
@@ -89,9 +115,13 @@ private:
 };
 
 std::size_t ByteShuffle::vectorBytes() {
+#if defined(__x86_64__)
   return __builtin_cpu_supports("avx512vbmi") ? sizeof(Avx512Vector)
          : __builtin_cpu_supports("ssse3")    ? sizeof(Ssse3Vector)
                                               : 0;
+#else
+  return sizeof(NeonVector);
+#endif
 }
 
 std::size_t ByteShuffle::run(std::span<std::byte* const> arrays, std::size_t blocks) const {
@@ -103,16 +133,8 @@ std::size_t ByteShuffle::run(std::span<std::byte* const> arrays, std::size_t blo
   };
   const Runner runner{*this, arrays, blocks - blocks % Runner::together,
                       isLarge && std::ranges::all_of(targets_, fillsLine)};
-  vectorBytes() == sizeof(Avx512Vector) ? runner.withAvx512() : runner.withSsse3();
-  if (runner.bypassesCache) _mm_sfence();
+  runner.runWidest();
   return runner.blocks;
 }
-
-#else
-
-std::size_t ByteShuffle::vectorBytes() { return 0; }
-std::size_t ByteShuffle::run(std::span<std::byte* const>, std::size_t) const { return 0; }
-
-#endif
 
 }  // namespace brcc::runtime

@@ -115,16 +115,6 @@ std::string_view patternOf(const Inst& inst, const Dialect& dialect) {
   return patternOf(inst.op);
 }
 
-/// The operand of a maximum whose negative is the other.
-Value magnitudeTakenBy(const Function& function, const Inst& inst) {
-  for (unsigned i = 0; i < 2 && inst.op == Op::SMax; ++i) {
-    const Value other = inst.args[1 - i];
-    if (function.bitsOf(function.operandOf(other, Op::ISub)) == 0 && function[other].args[1] == inst.args[i])
-      return inst.args[i];
-  }
-  return noValue;
-}
-
 template <class Float>
 bool hasLiteral(Float value) {
   return std::isnormal(value) || value == 0;
@@ -152,7 +142,6 @@ std::string nameOf(const Function& function, Value value) {
 }
 
 std::string expressionOf(const Function& function, const Inst& inst, const Dialect& dialect) {
-  if (const Value value = magnitudeTakenBy(function, inst)) return fmt::format("abs((int){})", nameOf(function, value));
   const auto operand = [&](unsigned i) { return nameOf(function, inst.args[i]); };
   return fmt::format(fmt::runtime(patternOf(inst, dialect)), operand(0), operand(1), operand(2));
 }

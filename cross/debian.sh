@@ -31,4 +31,6 @@ unpack_binaries() {
   private_apt "$1/apt" "$2" install -y --download-only --no-install-recommends "${@:3}"
   for archive in "$1"/apt/archives/*.deb; do dpkg-deb -x "$archive" "$1"; done
   find "$1" -type l -lname '/*' | while read -r link; do ln -sfnr "$1$(readlink "$link")" "$link"; done
+  # LLVM's package names a library by its absolute path.
+  find "$1/usr" -type f -name '*.cmake' -exec sed -i "s|;/usr/lib/|;$1/usr/lib/|g" {} +
 }

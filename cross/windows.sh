@@ -35,4 +35,6 @@ make_windows_root() {
   build_package "$1" googletest
   describe_opencl "$1"
   build_llvm "$1"
+  # Two programs that both find no prefix would race to make it.
+  WINEDEBUG=-all WINEPREFIX=$1/wine wine wineboot --init
 }

@@ -13,6 +13,8 @@ cd "$work"
 #undef __clang__
 #undef assert
 #define assert(condition) ((void)(condition))
+#undef HUGE_VAL
+#define HUGE_VAL (1e300 * 1e300)
 #define _MSC_VER 1930
 #define _MSVC_LANG 201703L
 #undef __declspec

@@ -29,6 +29,11 @@ echo '#error here' >>line.cpp
 c++ -E line.cpp >/dev/null 2>line.log || true
 expect "$folder\\é.br:" line.log
 
+# A header of that name in the outputs' folder would hide the one that was meant.
+touch 'my 核/out/größe.h'
+run alone/brcc.exe -I "$folder\\inc dir" -o "$folder\\out\\hidden" "$folder\\é.br"
+expect '#include "../inc dir/größe.h"' 'my 核/out/hidden.cpp'
+
 echo 'kernel void k(out float b<>) { b = missing; }' >'my 核/bad.br'
 run alone/brcc.exe "$folder\\bad.br" 2>bad.log && exit 1
 expect "$folder\\bad.br(1,36): error: " bad.log

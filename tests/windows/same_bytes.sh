@@ -15,6 +15,8 @@ compile_all() (
       prefix=${source%.br}_$dialect
       "${@:2}" --diagnostics=gnu --dialect=$dialect -k -p cpu -MD -o "$prefix" "$source" >"$prefix.log" 2>&1 </dev/null ||
         echo "status $?" >>"$prefix.log"
+      # Windows ends the lines of messages in its own way.
+      sed -i 's/\r$//' "$prefix.log"
     done
   done
 )

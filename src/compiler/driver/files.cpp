@@ -48,10 +48,11 @@ void requireGenerated(const std::string& path) {
       "'{}' was not written by brcc, so it is kept; choose another prefix with -o, or replace it with --force", path));
 }
 
-/// The file or folder that Windows would take the path for; empty if there is none.
+/// The file or folder that Windows would take the path for, in its own letter case; empty if there is none.
 std::string inAnyLetterCase(llvm::StringRef path) {
-  if (path.empty() || fs::exists(path)) return path.str();
-  const llvm::StringRef parent = llvm::sys::path::parent_path(path);
+  const bool heedsCase = is_style_posix(llvm::sys::path::Style::native);
+  if (llvm::sys::path::relative_path(path).empty() || (heedsCase && fs::exists(path))) return path.str();
+  const llvm::StringRef parent = llvm::sys::path::parent_path(path), wanted = llvm::sys::path::filename(path);
   const std::string folder = inAnyLetterCase(parent);
   if (folder.empty() && !parent.empty()) return {};
 
@@ -60,10 +61,12 @@ std::string inAnyLetterCase(llvm::StringRef path) {
   for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end; !error && entry != end;
        entry.increment(error)) {
     const llvm::StringRef name = llvm::sys::path::filename(entry->path());
-    if (name.equals_insensitive(llvm::sys::path::filename(path))) matches.insert(name.str());
+    if (name.equals_insensitive(wanted)) matches.insert(name.str());
   }
-  if (matches.empty()) return {};
-  return folder.empty() ? *matches.begin() : fmt::format("{}/{}", folder, *matches.begin());
+  // No folder lists "..", or the short names of Windows.
+  const std::string separator = path.slice(parent.size(), path.size() - wanted.size()).str();
+  const std::string found = folder + separator + (matches.empty() ? wanted.str() : *matches.begin());
+  return fs::exists(found) ? found : "";
 }
 
 }  // namespace
@@ -80,7 +83,7 @@ syntax::FileContents readInput(const std::string& path) {
 }
 
 std::optional<syntax::FileContents> readInclude(const std::string& path) {
-  const std::string found = fs::exists(path) ? path : inAnyLetterCase(path);
+  const std::string found = inAnyLetterCase(path);
   if (!fs::is_regular_file(found)) return std::nullopt;
   syntax::FileContents contents = readInput(found);
   if (isGenerated(contents.text)) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "compiler/syntax/words.h"
+#include "core/system/system.h"
 
 namespace brcc::driver {
 namespace {
@@ -36,10 +37,11 @@ std::string nativeName(const syntax::Include& include, const Options& options) {
 /// Whether the folder of the outputs has another file of that name, or will have after this or a sibling's compile.
 bool isHidden(const fs::path& header, const std::string& name, const fs::path& folder, const Options& options) {
   std::error_code ignored;
-  if (fs::equivalent(header, folder / name, ignored)) return false;
+  const fs::path spelled = system::pathOf(name);
+  if (fs::equivalent(header, folder / spelled, ignored)) return false;
   const auto generated = generatedNames(options);
-  return std::ranges::find(generated, name) != generated.end() || fs::exists(folder / name, ignored) ||
-         (header.filename() == name && fs::exists(fs::path(header).replace_extension(".br"), ignored));
+  return std::ranges::find(generated, name) != generated.end() || fs::exists(folder / spelled, ignored) ||
+         (header.filename() == spelled && fs::exists(fs::path(header).replace_extension(".br"), ignored));
 }
 
 }  // namespace
@@ -51,9 +53,10 @@ void respellIncludes(std::span<syntax::Include> includes, const Options& options
     if (include.isForeign)
       include.respelling = fmt::format(fmt::runtime(include.isQuoted ? "#include \"{}\"" : "#include <{}>"), name);
     if (include.isMissing()) continue;
-    const fs::path folder = fs::absolute(options.prefix).parent_path();
-    if (isHidden(include.path, name, folder, options))
-      include.respelling = stub::includeOf(fs::proximate(fs::absolute(include.path), folder).generic_string());
+    const fs::path folder = fs::absolute(system::pathOf(options.prefix)).parent_path();
+    const fs::path header = fs::absolute(system::pathOf(include.path));
+    if (isHidden(header, name, folder, options))
+      include.respelling = stub::includeOf(fs::proximate(header, folder).generic_string());
   }
 }
 

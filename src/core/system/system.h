@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace brcc::system {
@@ -45,6 +46,8 @@ void freeAligned(void* block);
 
 // Files
 
+/// The text is UTF-8 on Windows, where a path made of plain chars would take the C locale's encoding.
+inline std::filesystem::path pathOf(std::string_view text) { return std::u8string(text.begin(), text.end()); }
 /// Atomically. False if either is missing, or the system cannot.
 bool exchangeFiles(const std::string& first, const std::string& second);
 /// Empty if the user has none.

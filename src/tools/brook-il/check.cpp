@@ -8,6 +8,7 @@
 
 #include "core/il/reader.h"
 #include "core/il/target.h"
+#include "core/system/system.h"
 #include "tools/brook-il/commands.h"
 
 namespace brcc::tool {
@@ -22,8 +23,8 @@ Target targetNamed(std::string_view name) {
 }  // namespace
 
 std::string readFile(std::string_view path) {
-  std::ifstream file(std::filesystem::path(path), std::ios::binary);
-  if (!file || std::filesystem::is_directory(path))
+  std::ifstream file(system::pathOf(path), std::ios::binary);
+  if (!file || std::filesystem::is_directory(system::pathOf(path)))
     throw std::system_error(file ? EISDIR : errno, std::generic_category(), fmt::format("cannot read '{}'", path));
   std::ostringstream text;
   text << file.rdbuf();

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <system_error>
 
+#include "core/system/system.h"
 #include "tools/brook-il/commands.h"
 
 namespace brcc::tool {
@@ -129,7 +129,7 @@ void Data::load(std::string_view path) {
 }
 
 void Data::save(std::string_view path) const {
-  std::ofstream file(std::filesystem::path(path), std::ios::binary);
+  std::ofstream file(system::pathOf(path), std::ios::binary);
   file << (path.ends_with(".bin") ? bytes_ : text()) << std::flush;
   if (!file) throw std::system_error(errno, std::generic_category(), fmt::format("cannot write '{}'", path));
 }

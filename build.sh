@@ -77,7 +77,7 @@ configure_preset() {
   # What CMake found in one environment is of no use in another.
   [[ $(sed -n 's/^BROOK_CONDA:STRING=//p' "$2/CMakeCache.txt" 2>/dev/null) == "$conda" ]] || fresh=(--fresh)
   CMAKE_PREFIX_PATH=$conda:${CMAKE_PREFIX_PATH:-} cmake --preset "$1" "${fresh[@]}" --log-level=WARNING \
-    -DBROOK_CONDA:STRING="$conda" -DBROOK_WERROR="${BROOK_WERROR:-OFF}" \
+    --no-warn-unused-cli -DBROOK_CONDA:STRING="$conda" -DBROOK_WERROR="${BROOK_WERROR:-OFF}" \
     -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache)" "${@:3}"
 }
 
@@ -148,7 +148,7 @@ windows() {
   build brcc
   configure_preset windows build-windows -DBROOK_NATIVE_BRCC="$PWD/build/bin/brcc"
   cmake --build build-windows --parallel "$(nproc)" --target package
-  ctest --test-dir build-windows --parallel "$(nproc)" --output-on-failure -E opencl "$@"
+  ctest --test-dir build-windows --parallel "$(nproc)" --output-on-failure "$@"
 }
 
 arm64() {
@@ -156,7 +156,7 @@ arm64() {
   make_root arm64 unpack_binaries arm64 "${libraries[@]}"
   configure_preset arm64 build-arm64
   cmake --build build-arm64 --parallel "$(nproc)"
-  ctest --test-dir build-arm64 --parallel "$(nproc)" --output-on-failure -E opencl "$@"
+  ctest --test-dir build-arm64 --parallel "$(nproc)" --output-on-failure "$@"
 }
 
 case ${1:-build} in

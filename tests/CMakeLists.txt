@@ -8,14 +8,21 @@ function(brook_test name)
   target_link_libraries(${name}_test PRIVATE GTest::gmock_main ${ARG_USES})
 endfunction()
 
-# brook_test_each_engine(NAME COMMAND...): the test NAME_<engine>, under BRT_RUNTIME, for each engine that is built.
+set(tested_engines check)
+if(TARGET brook_cpu_module)
+  list(APPEND tested_engines cpu)
+endif()
+# An emulator has no OpenCL driver.
+if(TARGET brook_opencl_module AND NOT CMAKE_CROSSCOMPILING)
+  list(APPEND tested_engines opencl)
+endif()
+
+# brook_test_each_engine(NAME COMMAND...): the test NAME_<engine>, under BRT_RUNTIME, for each engine that can run.
 function(brook_test_each_engine name)
-  foreach(engine check cpu opencl)
-    if(TARGET brook_${engine}_module)
-      add_test(NAME ${name}_${engine} COMMAND ${ARGN})
-      set_tests_properties(${name}_${engine} PROPERTIES
-        ENVIRONMENT "BRT_RUNTIME=${engine};BRT_VERIFY=1;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
-    endif()
+  foreach(engine ${tested_engines})
+    add_test(NAME ${name}_${engine} COMMAND ${ARGN})
+    set_tests_properties(${name}_${engine} PROPERTIES
+      ENVIRONMENT "BRT_RUNTIME=${engine};BRT_VERIFY=1;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
   endforeach()
 endfunction()
 

@@ -4,12 +4,12 @@ endif()
 
 brook_test(engines USES brook_check brook_cache)
 target_compile_definitions(engines_test PRIVATE
-  BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> BROOK_ENGINE_OPENCL=$<BOOL:${BROOK_ENGINE_OPENCL}>)
+  BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> "BROOK_ENGINE_OPENCL=$<IN_LIST:opencl,${tested_engines}>")
 if(BROOK_ENGINE_CPU)
   target_sources(engines_test PRIVATE cpu/layouts_test.cpp cpu/race_test.cpp
     ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/race.cpp ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
 endif()
-if(BROOK_ENGINE_OPENCL)
+if(opencl IN_LIST tested_engines)
   target_sources(engines_test PRIVATE opencl/opencl_test.cpp opencl/rewrites_test.cpp)
   target_link_libraries(engines_test PRIVATE brook_opencl)
 endif()

@@ -143,7 +143,7 @@ TEST(Language, DeclarationsAreThoseOfC) {
     { int line = n; n = 0; int in = 2, transpose = 3, out = 4, shared = 5; o = line * in + transpose * out + shared + n; }
     o += grid[0][0] + 10 * grid[1][2] + 100 * pairs[0].in.b[1] + pairs[1].in.b[0] + (int)copy.in.c;);
   EXPECT_AS_IN_C(
-    char c = (char)(n * 50); unsigned short u = (unsigned short)-n; bool any = n;
+    signed char c = (char)(n * 50); unsigned short u = (unsigned short)-n; bool any = n;
     c += 100; u /= 3;
     o = c * c + u + any + (n < 4u) + (int)(n * 1e8 / 3.0 - 0.5) + 'a' + 010;);
 }

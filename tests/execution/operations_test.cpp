@@ -133,7 +133,7 @@ void check(Scalar type, unsigned width, const std::vector<Operation>& operations
 
 /// Engines other than `check` spend their time compiling, so they take one width of each type.
 void forEachType(bool areReal, const std::function<void(Scalar, unsigned)>& visit) {
-  const bool isThorough = runsOn("check");
+  const bool isThorough = test::runsOn("check");
   for (const Scalar type : allScalars) {
     const unsigned widths = type == Double ? 2 : 4;
     for (unsigned width = 1; isReal(type) == areReal && width <= widths; ++width) {

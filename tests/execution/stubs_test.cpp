@@ -23,7 +23,9 @@ std::vector<T> download(const brook::Stream<T>& stream, std::size_t count) {
 }
 
 std::vector<Item> items() {
-  return {{2, {1, 0.1}, {{1, 2}, {3, 4}}}, {1, {-2, 0.2}, {{5, 6}, {7, 8}}}, {0, {-7, 0.3}, {{9, 10}, {11, 12}}}};
+  return {{2, {1, 0.1}, {{1, 2}, {3, 4}}},
+          {1, {char(-2), 0.2}, {{5, 6}, {7, 8}}},
+          {0, {char(-7), 0.3}, {{9, 10}, {11, 12}}}};
 }
 
 TEST(Stubs, PassStructsAsStreamsConstantsAndArrays) {
@@ -34,7 +36,7 @@ TEST(Stubs, PassStructsAsStreamsConstantsAndArrays) {
   for (int i = 0; i < 3; ++i) {
     const int changed = given[i].id & 1;
     EXPECT_EQ(got[i].inner.weight, 2 * given[i].inner.weight);
-    EXPECT_EQ(got[i].inner.tag, given[i].inner.tag + given[given[i].id].inner.tag);
+    EXPECT_EQ(got[i].inner.tag, char(given[i].inner.tag + given[given[i].id].inner.tag));
     EXPECT_EQ(got[i].pair[changed].y, given[i].pair[changed].y + 12);
     EXPECT_EQ(got[i].pair[1 - changed].x, given[i].pair[1 - changed].x);
   }

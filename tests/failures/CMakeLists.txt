@@ -1,5 +1,5 @@
 # These replace OpenCL's functions and the allocator, as sanitizers do.
-if(BROOK_SANITIZE OR NOT TARGET brook_opencl_module)
+if(BROOK_SANITIZE OR NOT opencl IN_LIST tested_engines)
   return()
 endif()
 

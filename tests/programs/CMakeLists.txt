@@ -6,7 +6,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/random_programs_kernels/
 # Building the kernels is what takes time, and most on PoCL.
 foreach(run "check;0;150" "source;0;150" "cpu;0;30" "cpu;always;60" "opencl;always;3")
   list(POP_FRONT run engine fusion count)
-  if(engine STREQUAL source OR TARGET brook_${engine}_module)
+  if(engine STREQUAL source OR engine IN_LIST tested_engines)
     add_test(NAME random_programs_${engine}_fusion_${fusion} COMMAND random_programs 0 ${count})
     set_tests_properties(random_programs_${engine}_fusion_${fusion} PROPERTIES
       ENVIRONMENT "BRT_RUNTIME=${engine};BRT_FUSION=${fusion};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")

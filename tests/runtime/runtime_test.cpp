@@ -54,12 +54,13 @@ TEST(Stream, SubStreamsNestAndMayBeEmpty) {
 }
 
 TEST(Stream, HoldsPaddedStructs) {
-  const std::vector<Padded> values = {{1, {0.25, 2}, -3, float3(4, 5, 6)}, {-7, {1e100, 8}, 9, float3(10, 11, 12)}};
+  const std::vector<Padded> values = {{1, {0.25, 2}, -3, float3(4, 5, 6)},
+                                      {char(-7), {1e100, 8}, 9, float3(10, 11, 12)}};
   const Stream<Padded> result = streamOf<Padded>({2});
   touch(streamOf({2}, values), result);
   const Padded last = contents(result, 2)[1];
   EXPECT_EQ(std::tuple(last.flag, last.inner.weight, last.inner.tag, last.code, last.position.z),
-            std::tuple(-7, 2e100, -7, 9, 12));
+            std::tuple(char(-7), 2e100, char(-7), 9, 12));
 }
 
 TEST(Stream, CopiesAsynchronously) {
@@ -103,10 +104,10 @@ TEST(Kernel, ReadsAnAliasedGatherAsItWas) {
 }
 
 TEST(Kernel, InterleavesScattersThatItReads) {
-  const Stream<char> small = streamOf({2}, std::vector<char>{-1, 2});
+  const Stream<char> small = streamOf({2}, std::vector<char>{char(-1), 2});
   const Stream<int> large = streamOf({3}, Ints{-3, 260, 5});
   swap_scatters(small, large);
-  EXPECT_THAT(contents(small, 2), ElementsAre(-3, 4));
+  EXPECT_THAT(contents(small, 2), ElementsAre(char(-3), 4));
   EXPECT_THAT(contents(large, 3), ElementsAre(-1, 2, 5));
 }
 

@@ -9,6 +9,7 @@
 namespace brook {
 namespace source {
 
+typedef signed char schar;
 typedef brook_detail::LongLong longlong;
 typedef brook_detail::UnsignedLongLong ulonglong;
 

@@ -21,7 +21,10 @@ std::string literal(sema::Number number, Scalar scalar) {
   const auto value = static_cast<double>(number);
   if (scalar == Scalar::Bool) return value != 0 ? "true" : "false";
   if (!std::isfinite(value)) {
-    return fmt::format("{}({})", nameOf(scalar), std::isnan(value) ? "NAN" : value > 0 ? "HUGE_VAL" : "-HUGE_VAL");
+    return fmt::format("{}({})", sourceNameOf(scalar),
+                       std::isnan(value) ? "NAN"
+                       : value > 0       ? "HUGE_VAL"
+                                         : "-HUGE_VAL");
   }
   if (isReal(scalar)) {
     std::string text =
@@ -31,7 +34,7 @@ std::string literal(sema::Number number, Scalar scalar) {
   }
   const auto integer = static_cast<std::int64_t>(value);
   if (scalar == Scalar::Int) return value == -0x1p31 ? "INT_MIN" : std::to_string(integer);
-  return scalar == Scalar::UInt ? fmt::format("{}u", integer) : fmt::format("{}({})", nameOf(scalar), integer);
+  return scalar == Scalar::UInt ? fmt::format("{}u", integer) : fmt::format("{}({})", sourceNameOf(scalar), integer);
 }
 
 /// The function that stands for an operator which C++ leaves undefined for some scalar operands.
@@ -135,7 +138,8 @@ std::string SourceWriter::effect(const Expr& expr) {
 std::string SourceWriter::converted(std::string value, Scalar from, const sema::Type& to) {
   if (!to.isNumeric() || from == to.scalar) return value;
   const bool isPlainCast = to.isScalar() && !(isReal(from) && to.isInteger() && to.scalar != Scalar::Bool);
-  return fmt::format(fmt::runtime(isPlainCast ? "static_cast<{}>({})" : "brk::to<{}>({})"), nameOf(to.scalar), value);
+  return fmt::format(fmt::runtime(isPlainCast ? "static_cast<{}>({})" : "brk::to<{}>({})"), sourceNameOf(to.scalar),
+                     value);
 }
 
 std::string SourceWriter::swizzle(const Expr& expr) {

@@ -184,9 +184,12 @@ private:
 
 std::string vectorTypes() {
   std::string text;
-  for (const std::string_view scalar : signature::scalarNames) {
-    for (unsigned width = 2; width <= 4; ++width)
-      text += fmt::format("typedef brk::Vector<{0}, {1}> {0}{1};{2}", scalar, width, width == 4 ? '\n' : ' ');
+  for (std::size_t number = 0; number < std::size(signature::scalarNames); ++number) {
+    const auto scalar = static_cast<sema::Scalar>(number);
+    for (unsigned width = 2; width <= 4; ++width) {
+      text += fmt::format("typedef brk::Vector<{0}, {2}> {1}{2};{3}", sourceNameOf(scalar), nameOf(scalar), width,
+                          width == 4 ? '\n' : ' ');
+    }
   }
   return text;
 }

@@ -17,7 +17,7 @@ std::string SourceWriter::uniqueName(std::string_view wanted) {
 }
 
 std::string SourceWriter::typeName(const sema::Type& type) {
-  if (!type.isStruct()) return type.isScalar() ? std::string(nameOf(type.scalar)) : plainName(type);
+  if (!type.isStruct()) return type.isScalar() ? std::string(sourceNameOf(type.scalar)) : plainName(type);
   if (const auto known = names_.find(type.record); known != names_.end()) return known->second;
   std::string fields;
   for (const sema::Field& field : type.record->fields)

@@ -8,6 +8,11 @@
 
 namespace brcc::stub {
 
+/// A kernel's `char` is signed, and that of C++ on Arm is not.
+inline std::string_view sourceNameOf(sema::Scalar scalar) {
+  return scalar == sema::Scalar::Char ? "brk::schar" : nameOf(scalar);
+}
+
 class SourceWriter {
 public:
   SourceWriter(const SourceManager& sources, bool hasLineDirectives)

@@ -9,6 +9,7 @@ namespace {
 [[gnu::used]] std::string (*const toString)(fmt::string_view, fmt::format_args) = fmt::vformat;
 [[gnu::used]] void (*const toStandardOutput)(fmt::string_view, fmt::format_args) = fmt::vprint;
 [[gnu::used]] void (*const toFile)(std::FILE*, fmt::string_view, fmt::format_args) = fmt::vprint;
+[[gnu::used]] bool (*const forRanges)(std::uint32_t) = fmt::detail::is_printable;
 #if FMT_VERSION >= 110000
 [[gnu::used]] void (*const toFileAtOnce)(std::FILE*, fmt::string_view, fmt::format_args) = fmt::vprint_buffered;
 #endif

@@ -18,7 +18,7 @@
 
 #include "core/system/system.h"
 
-extern "C" void* __dso_handle;
+extern "C" char __dso_handle;
 
 namespace brcc::system {
 

@@ -1,8 +1,8 @@
 add_executable(brcc main.cpp)
 target_link_libraries(brcc PRIVATE brook_driver)
 
-# Loading even the C library alone adds a fifth to a typical compile. GNU ld warns about two functions of glibc here,
-# which only parts of LLVM that are not used call.
+# Loading even the C library alone adds a fifth to a typical compile. GNU ld warns about a few functions of glibc here,
+# which only code that brcc does not use calls.
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static;LINKER:--gc-sections" BROOK_CAN_LINK_STATICALLY)
 if(BROOK_CAN_LINK_STATICALLY AND NOT BROOK_SANITIZE)

@@ -19,6 +19,11 @@ void show(std::string_view text, llvm::raw_fd_ostream& stream) {
   if (hasFailed && &stream != &llvm::errs()) throw Failure("cannot write to the standard output");
 }
 
+void report(const char* failure) {
+  llvm::errs() << "brcc: error: " << failure << '\n';
+  llvm::errs().clear_error();
+}
+
 brcc::Presentation presentationFor(const Options& options) {
   const bool isTerminal = llvm::errs().is_displayed() && std::getenv("NO_COLOR") == nullptr;
   const bool hasColour = options.colour.value_or(isTerminal);
@@ -54,9 +59,9 @@ int main(int argc, char** argv) {
     const std::vector<std::string> arguments = brcc::system::argumentsOf(argc, argv);
     return run(parseCommandLine(std::vector<std::string_view>(arguments.begin(), arguments.end())));
   } catch (const std::bad_alloc&) {
-    show("brcc: error: out of memory\n", llvm::errs());
+    report("out of memory");
   } catch (const std::exception& failure) {
-    show(fmt::format("brcc: error: {}\n", failure.what()), llvm::errs());
+    report(failure.what());
   }
   return EXIT_FAILURE;
 }

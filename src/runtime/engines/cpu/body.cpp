@@ -96,14 +96,14 @@ private:
       case Op::Loop: return loop(inst.imm);
       case Op::Break:
       case Op::Continue: return jump(inst.op);
-      case Op::Barrier:
+      case Op::Barrier:  // A fence of this scope marks it for `suspendAtBarriers`.
         g_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
         return;
       case Op::Fetch:
       case Op::Load:
       case Op::Store: return access(inst, siblings_[value]);
       case Op::Atomic: return emitAtomic(accesses_, around_.regions[inst.imm], value, active());
-      case Op::Fence: return;  // Only an atomic can tell another core of a store, and ours order all that.
+      case Op::Fence: g_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return;
       default: return values_.compute(value);
     }
   }

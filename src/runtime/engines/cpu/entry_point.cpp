@@ -183,7 +183,8 @@ private:
     simplifyBeforeSplitting(g_.function);
     std::vector<llvm::Instruction*> barriers;
     for (llvm::Instruction& inst : llvm::instructions(g_.function)) {
-      if (llvm::isa<llvm::FenceInst>(inst)) barriers.push_back(&inst);
+      const auto* fence = llvm::dyn_cast<llvm::FenceInst>(&inst);
+      if (fence != nullptr && fence->getSyncScopeID() == llvm::SyncScope::SingleThread) barriers.push_back(&inst);
     }
     for (llvm::Instruction* barrier : barriers) {
       BasicBlock* before = barrier->getParent();

@@ -66,7 +66,7 @@ private:
       case Op::Atomic:
         return emitAtomicUpdate(g_, around_.regions[inst.imm], static_cast<ir::AtomicKind>(inst.lane), elementOf(inst),
                                 valueOf(inst.args[1]), valueOf(inst.args[2]));
-      case Op::Fence: return nullptr;  // Only an atomic can tell another core of a store, and ours order all that.
+      case Op::Fence: g_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return nullptr;
       default: return compute(value);
     }
   }

@@ -14,7 +14,7 @@ constexpr double positionWork = 4;
 constexpr double foldWork = 6;
 constexpr double workOfCachedByte = 0.5;
 /// A few streams of this fit in a core's own cache. The engine's stores to much larger ones bypass the cache.
-constexpr std::size_t bandBytesOfCore = 1 << 20, mostBandBytes = 4 << 20;
+constexpr std::size_t bandBytesOfCore = 512 << 10, mostBandBytes = 4 << 20;
 
 double runsOf(const Group& group, unsigned step) {
   const Group::Member& member = group.member(step);

@@ -44,9 +44,7 @@ std::vector<bool> findVisibleSigns(const Function& f) {
   return isVisible;
 }
 
-bool addsZero(const Function& f, const Inst& inst) {
-  return inst.op == Op::FAdd && f.isConstant(inst.args[1]) && f[inst.args[1]].imm == 0;
-}
+bool addsZero(const Function& f, const Inst& inst) { return inst.op == Op::FAdd && f.bitsOf(inst.args[1]) == 0; }
 
 /// Removes each `set` of what its variable already holds, so that the loop is seen not to change the variable.
 void removeIdleSets(Function& f, BlockId body) {

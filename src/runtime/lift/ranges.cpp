@@ -93,7 +93,7 @@ Sign signAt(const Function& function, Value value, unsigned depth) {
 
 /// IL tests each divisor for zero, and a softened distance never is.
 bool comparesPositiveWithZero(const Function& function, const Inst& inst) {
-  return inst.op == Op::FEq && function.isConstant(inst.args[1]) && function[inst.args[1]].imm == 0 &&
+  return inst.op == Op::FEq && function.bitsOf(inst.args[1]) == 0 &&
          signAt(function, inst.args[0], 0) == Sign::Positive;
 }
 

@@ -180,6 +180,16 @@ TEST(Language, LongInitialisersFillTheirArrays) {
                [](int n) { return 9 * ((n & 1) + 1) + 13 + 41 * n + 5 + 1000 * ((n & 1) + 31); });
 }
 
+TEST(Language, ALongSwitchReachesEachOfItsParts) {
+  constexpr int count = 600;
+  std::string cases;
+  for (int i = 0; i < count; ++i) cases += fmt::format("case {}: o = (n * {} + {}) ^ n; break;", i, i + 3, i * i);
+  expectValues("", fmt::format("o = 7; switch (n * 33) {{ {} }} o += n;", cases), [](int n) {
+    const int i = n * 33;
+    return (i >= 0 && i < count ? (n * (i + 3) + i * i) ^ n : 7) + n;
+  });
+}
+
 TEST(Language, KnowsTheConstantsAndTypesOfTheCLibrary) {
   expectValues("namespace { const uint8_t mask = 0x1FF; }",
                "o = (int)(n * 1000.0f * M_PI) + (INT_MAX & mask) + (FLT_MAX > 1e38f);",

@@ -13,6 +13,20 @@ llvm::BasicBlock* startBlock(Gang& gang) {
   return gang.GetInsertBlock();
 }
 
+/// LLVM visits every use of each input of a piece, in the whole function. So a piece gets its own copy of a popular
+/// one.
+void copyPopularInputs(const llvm::CodeExtractor& extractor, llvm::ArrayRef<llvm::BasicBlock*> blocks) {
+  llvm::SetVector<llvm::Value*> inputs, outputs;
+  extractor.findInputsOutputs(inputs, outputs, {});
+  llvm::IRBuilder<> before(blocks.front()->getSinglePredecessor()->getTerminator());
+  for (llvm::Value* input : inputs) {
+    if (!input->hasNUsesOrMore(pieceSize)) continue;
+    llvm::Value* copy = before.CreateFreeze(input);
+    for (llvm::BasicBlock* block : blocks)
+      for (llvm::Instruction& instruction : *block) instruction.replaceUsesOfWith(input, copy);
+  }
+}
+
 }  // namespace
 
 void Pieces::emitBlock(Gang& gang, const ir::Function& function, ir::BlockId id,
@@ -44,7 +58,9 @@ void Pieces::extract(llvm::Function& function) const {
     std::vector<llvm::BasicBlock*> blocks;
     for (llvm::BasicBlock* block = piece.begin; block != piece.end; block = block->getNextNode())
       blocks.push_back(block);
-    llvm::CodeExtractor(blocks).extractCodeRegion(analyses);
+    llvm::CodeExtractor extractor(blocks);
+    copyPopularInputs(extractor, blocks);
+    extractor.extractCodeRegion(analyses);
   }
 }
 

@@ -58,7 +58,7 @@ private:
       case Op::Set: return g_.CreateStore(valueOf(inst.args[0]), variables_[inst.imm]);
       case Op::If: branch(inst); return nullptr;
       case Op::Loop: loop(inst.imm); return nullptr;
-      case Op::Break: return g_.CreateBr(loop_.exit);
+      case Op::Break: return g_.CreateBr(breakTarget());
       case Op::Continue: return g_.CreateBr(loop_.top);
       case Op::Fetch:
       case Op::Load: load(siblings_[value]); return values_[value];
@@ -104,12 +104,26 @@ private:
   }
 
   void loop(ir::BlockId body) {
-    const OpenLoop outer = std::exchange(loop_, {g_.newBlock(), g_.newBlock()});
+    BasicBlock* top = g_.newBlock();
+    BasicBlock* exit = g_.newBlock();
+    const OpenLoop outer = std::exchange(loop_, {.top = top, .exit = exit, .landing = exit});
     g_.flowInto(loop_.top);
     emitBlock(body);
     g_.jumpTo(loop_.top);
     g_.SetInsertPoint(loop_.exit);
     loop_ = outer;
+  }
+
+  /// Cutting a piece out costs LLVM time for every jump to where the piece leaves, so a long switch gets many such
+  /// blocks.
+  BasicBlock* breakTarget() {
+    constexpr unsigned mostJumps = 256;
+    if (loop_.landing->hasNUsesOrMore(mostJumps)) {
+      loop_.landing = g_.newBlock();
+      loop_.landing->moveAfter(loop_.exit);  // Outside the pieces of the loop's body.
+      llvm::IRBuilder<>(loop_.landing).CreateBr(loop_.exit);
+    }
+    return loop_.landing;
   }
 
   Value* elementOf(const ir::Inst& access) {
@@ -166,6 +180,7 @@ private:
   struct OpenLoop {
     BasicBlock* top;
     BasicBlock* exit;
+    BasicBlock* landing;  ///< Where a break goes: the exit, or a block that leads to it.
   };
 
   Gang& g_;

@@ -153,6 +153,18 @@ TEST_F(Policy, CompilesNothingForAShortRun) {
   EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 20), Pair("g", 20)));
 }
 
+TEST_F(Policy, PutsOffAKernelWhoseFirstCallEndedAChain) {
+  const Stream in = stream(), first = stream(), second = stream(), out = stream();
+  for (int round = 0; round < 2; ++round) {
+    call(f, in, first);
+    call(f, first, second);
+    call(g, second, out);
+    EXPECT_EQ(engine.launches["g"], 1);
+    download(out);
+  }
+  EXPECT_EQ(engine.launches["g"], 2);
+}
+
 TEST_F(Policy, NeverWaitsForTheCompilerAndThenKeepsTheFasterWay) {
   for (const bool isFusedSlow : {false, true}) {
     const Stream in = stream(), between = stream(), out = stream();

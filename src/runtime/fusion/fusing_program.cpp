@@ -85,8 +85,8 @@ public:
     if (!pass.isExclusive()) return launchNow(launch, pixels, pass, "several threads are using the device");
     const std::string_view obstacle = obstacleToRecording(launch, pixels);
     if (obstacle.empty()) return record(launch, pixels);
-    if (canBeSink(launch)) return launchAsSink(launch, pixels, pass);
-    const device::Ticket ticket = launchNow(launch, pixels, pass, obstacle);
+    const device::Ticket ticket =
+        canBeSink(launch) ? launchAsSink(launch, pixels, pass) : launchNow(launch, pixels, pass, obstacle);
     kernel_->hasRun = true;
     return ticket;
   }

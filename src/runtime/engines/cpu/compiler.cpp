@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -36,11 +37,18 @@ void throwError(void* /*data*/, const char* reason, bool /*wantsDiagnostics*/) {
   throw device::Error("LLVM failed on this kernel: " + text.substr(0, text.find('\n')));
 }
 
+/// LLVM would move a stencil's arithmetic below all its loads, each of which ends a block, and spill what they loaded.
+void keepArithmeticInPlace() {
+  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("disable-machine-sink");
+  if (option != nullptr) option->addOccurrence(0, option->ArgStr, "true");
+}
+
 }  // namespace
 
 const std::string& hostProcessor() {
   static const std::string name = [] {
     llvm::install_fatal_error_handler(throwError);
+    keepArithmeticInPlace();
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     return llvm::sys::getHostCPUName().str();

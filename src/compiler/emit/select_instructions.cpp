@@ -86,7 +86,7 @@ private:
   }
   Operand word(Value value) const { return wordsOf(value)[0]; }
 
-  bool isZero(Value value) const { return function_.isConstant(value) && function_[value].imm == 0; }
+  bool isZero(Value value) const { return function_.bitsOf(value) == 0; }
 
   /// An operand of an instruction that takes modifiers.
   Operand modified(Value value) const {

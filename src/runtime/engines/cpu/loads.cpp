@@ -104,7 +104,7 @@ private:
   bool invalidReadsPadding() const {
     const ir::Inst& test = context_.function[isValid_];
     return !isPrivate() && test.op == ir::Op::ULt && test.args[0] == index_ &&
-           context_.function.isConstant(test.args[1]) && context_.function[test.args[1]].imm == region_.memory.size;
+           context_.function.bitsOf(test.args[1]) == region_.memory.size;
   }
 
   /// Asks for what this load will want in a few more steps like its last one, be they along a row or down a column.

@@ -64,6 +64,7 @@ public:
       case Op::FMul:
       case Op::FDiv: return scaleFloat();
       case Op::FMulZero: return a_ == b_ ? make_.op(Op::FMul, a_, a_) : f_.bitsOf(b_) == 0 ? b_ : noValue;
+      case Op::FMadZero: return a_ == b_ ? make_.op(Op::FMad, a_, a_, c_) : noValue;
       case Op::FNeg: return f_.operandOf(a_, Op::FNeg);
       case Op::FAbs: return magnitude();
       case Op::Narrow: return f_.operandOf(a_, Op::Widen);

@@ -190,7 +190,8 @@ double timeExample(const std::string& command) {
 }
 
 void compare(const char* name, const std::string& command, double peer) {
-  const double own = timeExample("BRT_RUNTIME=opencl " + command);
+  // The examples run on every device, and `opencl` would add the CPU's.
+  const double own = timeExample("BRT_RUNTIME=cal " + command);
   std::printf("| %s | %.1f | %.1f | %.2f |\n", name, own, peer, peer / own);
   std::fflush(stdout);
 }

@@ -141,6 +141,13 @@ struct Function {
     }
   }
 
+  /// The number of instructions in and below `block`.
+  std::size_t size(BlockId block = entry) const {
+    std::size_t count = 0;
+    walk(block, [&](Value) { ++count; });
+    return count;
+  }
+
 private:
   std::array<std::unordered_map<std::uint64_t, Value>, 5> constants_;
 };

@@ -42,7 +42,7 @@ FoldStep inShortBlocks(std::uint32_t length, std::uint32_t fold) {
 /// On a GPU, each thread of a large reduction to one value folds a few of the stream's own rows. The maps that are
 /// fused into it then know their positions without dividing, and go through memory as they would alone.
 std::optional<FoldStep> alongOwnRows(const Lines& lines, const device::DeviceInfo& device, std::uint32_t ownRow) {
-  constexpr std::uint32_t fewestRows = 32, mostResults = 1 << 21;
+  constexpr std::uint32_t fewestRows = 16, mostResults = 1 << 22;
   const std::uint32_t fold = std::clamp((lines.length - 1) / mostResults + 1, fewestRows, longestFold);
   const std::uint32_t blocks = lines.length / ownRow / fold;
   const bool suits = device.isGpu && lines.count() == lines.length && lines.length / fold >= device.parallelThreads &&

@@ -258,6 +258,7 @@ private:
     const Term index = edit.compute(IAdd, thread, edit.constant(step.results() * lines.width));
     const Term sourceRow = edit.compute(IAdd, row, edit.constant(step.blocks * step.fold));
     edit.carry(&input_ - call_.arguments().data(), column, sourceRow, edit.compute(IOr, index, hasNone));
+    fixFactorIfShort(edit, {1, step.fold, 1, 1}, std::size_t{width} * step.blocks);
 
     input_.surface = rectangleOf({lines.slabStarts.storage, lines.slabStarts.first, width}, width, height);
     input_.surface.missing = std::size_t{width} * height - lines.count();
@@ -294,17 +295,22 @@ private:
     }
   }
 
+  /// On a GPU even a column gains: written out, it shares the samples of a stencil that is fused into it.
   bool fixesFactor(const Extent& factor, std::size_t threads) const {
-    return factor[0] > 1 && std::max(factor[0], factor[1]) <= longestFixedFold(device_.info()) &&
-           threads >= threadsWorthEditing && canEditShaders(device_);
+    return (factor[0] > 1 || device_.info().isGpu) &&
+           std::max(factor[0], factor[1]) <= longestFixedFold(device_.info()) && threads >= threadsWorthEditing &&
+           canEditShaders(device_);
+  }
+
+  void fixFactorIfShort(ShaderEdit& edit, const Extent& factor, std::size_t threads) const {
+    if (!fixesFactor(factor, threads)) return;
+    const ShaderEdit::Term width = edit.literal(factor[0]);
+    edit.fixFactor(width, edit.literal(factor[1]));
   }
 
   void fold(const Surface& source, const Surface& target, const Extent& factor) {
     ShaderEdit edit(call_.memory());
-    if (fixesFactor(factor, countOf(target.shape))) {
-      const ShaderEdit::Term width = edit.literal(factor[0]);
-      edit.fixFactor(width, edit.literal(factor[1]));
-    }
+    fixFactorIfShort(edit, factor, countOf(target.shape));
     input_.surface = source;
     output_.surface = target;
     launchFold(call_, output_, target.shape, factor, edit);

@@ -112,7 +112,8 @@ private:
       case Op::Pixel: return inst.lane == 0 ? counting(pixels.x, pixels.width) : counting(pixels.y, pixels.height);
       case Op::ThreadInGroup: return counting(0, kernel_.groupSize);
       case Op::Group: return counting(0, launch_.groups);
-      case Op::Fetch: return rangeOf(kernel_.memories[inst.imm].format.channel);
+      case Op::Fetch:
+      case Op::Load: return rangeOf(kernel_.memories[inst.imm].format.channel);
       case Op::ToIndex: return b.isNatural() ? Range{0, b.most} : Range{};
       case Op::URem: return b.least > 0 ? counting(0, b.most) : Range{};
       case Op::UDiv: return a.isNatural() && b.least > 0 ? Range{a.least / b.most, a.most / b.least} : Range{};

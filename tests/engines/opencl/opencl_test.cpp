@@ -3,22 +3,14 @@
 #include <gmock/gmock.h>
 
 #include "engines/addition.h"
+#include "engines/opencl/other_devices.h"
 #include "engines/random_job.h"
 #include "runtime/device/fallback.h"
-#include "runtime/engines/opencl/opencl_device.h"
 
 namespace brcc::test {
 namespace {
 
 using testing::HasSubstr;
-
-/// The first OpenCL device, taken for one with other limits.
-template <class Change>
-std::unique_ptr<device::Device> openclWith(Change change) {
-  opencl::Capabilities capabilities = opencl::findDevices(false).at(0);
-  change(capabilities);
-  return opencl::openDevice(capabilities, {{}, ""});
-}
 
 TEST(OpenClEngine, StagesTransfersToADeviceWithItsOwnMemory) {
   const auto device = openclWith([](opencl::Capabilities& limits) { limits.sharesHostMemory = false; });
@@ -67,6 +59,19 @@ TEST(OpenClEngine, KeepsTheClampsAndDivisionsThatALaterLaunchNeeds) {
                                                {0, 1000, 1000}}) {
     job.constants = {{constants}};
     EXPECT_TRUE(areEqual(run(*device, *program, job), interpret(job))) << testing::PrintToString(constants);
+  }
+}
+
+TEST(OpenClEngine, ABufferThatIsUsedAgainStartsAsZeros) {
+  const auto device = openclWith([](opencl::Capabilities&) {});
+  for (const std::size_t bytes : {4, 4, 3000, 2990, 3000, 100'000, 99'000, 100'001, 100'001}) {
+    const auto buffer = device->allocate(bytes), other = device->allocate(bytes);
+    const std::string marks(bytes, 'x');
+    std::string found = marks;
+    device->upload(marks.data(), *other, {bytes});
+    device->wait(device->download(*buffer, found.data(), {bytes}));
+    EXPECT_EQ(std::ranges::count(found, 0), bytes);
+    device->wait(device->upload(marks.data(), *buffer, {bytes}));
   }
 }
 

@@ -237,7 +237,7 @@ public:
   }
 
 private:
-  /// A large launch tries the code that was made for the first such launch, and else takes code that assumes nothing.
+  /// A long launch tries the code that was made for the first such launch, and else takes code that assumes nothing.
   Variant& variantFor(const device::Launch& launch) {
     const lift::Specialisation specialisation(shader_, launch);
     const Placement placement = placementOf(shader_, hasLoops_, launch, session_.capabilities.info.parallelThreads);
@@ -251,7 +251,7 @@ private:
         return built;
       });
     };
-    Variant& first = get(placement.isLarge ? &launch : nullptr);
+    Variant& first = get(placement.isLong ? &launch : nullptr);
     return first.canRun(launch) ? first : get(nullptr);
   }
 

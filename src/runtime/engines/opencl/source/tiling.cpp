@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/ir/editor.h"
+#include "runtime/engines/opencl/source/interior.h"
 #include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
 
@@ -17,6 +18,8 @@ using Kind = lift::Parameter::Kind;
 
 /// A larger kernel has enough work of its own in flight, and four of it would crowd the registers.
 constexpr std::size_t maxInstructions = 250;
+/// The threads of a stencil's tile have most of their work in common.
+constexpr std::size_t maxInteriorInstructions = 400;
 /// Four times this still leaves room for many groups on a compute unit.
 constexpr std::size_t maxSharedBytes = 4096;
 /// The last tile overlaps the one before it; with this many, that wastes little.
@@ -27,18 +30,24 @@ constexpr std::uint32_t rowStep = usualGroupSize;
 constexpr std::uint32_t minGroupSize = 32;
 
 std::uint32_t stepOf(Tiling tiling) { return tiling == Tiling::AlongRow ? rowStep : 1; }
-Axis axisOf(Tiling tiling) { return tiling == Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
-std::uint32_t tilesOver(std::uint32_t extent, std::uint32_t step) {
-  return (extent + step * threadsPerTile - 1) / (step * threadsPerTile);
+Axis axisOf(Tiling tiling) { return tiling >= Tiling::AlongColumn ? Axis::Rows : Axis::Columns; }
+
+std::uint32_t threadsOf(Tiling tiling) {
+  if (tiling == Tiling::Stencil) return 2 * threadsPerTile;
+  return tiling == Tiling::Single ? 1 : threadsPerTile;
 }
 
-bool gainsFromTiling(const lift::Kernel& kernel, const lift::Shapes& shapes) {
-  std::size_t instructions = 0, sharedBytes = 0;
+std::uint32_t tilesOver(std::uint32_t extent, Tiling tiling) {
+  const std::uint32_t span = stepOf(tiling) * threadsOf(tiling);
+  return (extent + span - 1) / span;
+}
+
+bool mayTile(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  std::size_t sharedBytes = 0;
   bool readsGlobal = false;
   kernel.function.walk(Function::entry, [&](Value value) {
     const Inst& inst = kernel.function[value];
     readsGlobal |= inst.op == Op::Load && kernel.memories[inst.imm].isScattered();
-    ++instructions;
   });
   // A group that two tiles run would race with itself, and its threads could part at a barrier.
   if (readsGlobal && kernel.has(Op::Barrier)) return false;
@@ -48,8 +57,7 @@ bool gainsFromTiling(const lift::Kernel& kernel, const lift::Shapes& shapes) {
     if (memory.space == Space::Private) return false;
     if (memory.space == Space::Shared) sharedBytes += std::size_t{memory.size} * memory.format.bytes();
   }
-  return instructions <= maxInstructions && sharedBytes <= maxSharedBytes &&
-         std::ranges::none_of(shapes.loops, &lift::LoopShape::breaksApart);
+  return sharedBytes <= maxSharedBytes && std::ranges::none_of(shapes.loops, &lift::LoopShape::breaksApart);
 }
 
 /// The start of the row, if an access to an input or an output is at the pixel's own column.
@@ -84,14 +92,15 @@ std::vector<bool> findPackedMemories(const lift::Kernel& kernel, const lift::Sha
 /// Copies the kernel once for each thread of a tile. The copies share the loops and branches that they take alike.
 class Tiler {
 public:
-  Tiler(lift::Kernel& kernel, const lift::Shapes& shapes, Tiling tiling, std::vector<bool> isPacked)
+  Tiler(lift::Kernel& kernel, const lift::Shapes& shapes, Tiling tiling, std::vector<bool> isPacked = {})
       : kernel_(kernel),
+        tiling_(tiling),
         old_(kernel),
         shapes_(shapes),
         siblings_(lift::groupAccesses(old_.function)),
         isPacked_(std::move(isPacked)),
         e_(kernel.function),
-        copies_(tiling == Tiling::Single ? 1 : threadsPerTile) {
+        copies_(threadsOf(tiling)) {
     kernel.function = {};
     isPacked_.resize(kernel.memories.size());
     for (std::uint32_t i = 0; i < copies_.size(); ++i) {
@@ -99,13 +108,11 @@ public:
       copy.number = i;
       copy.values.resize(old_.function.insts.size());
       for (const Type type : old_.function.variables) e_.function().addVariable(type);
-      copy.isOwner = e_.boolean(true);
-      place(copy, Axis::Columns, tiling);
-      place(copy, Axis::Rows, tiling);
+      place(copy, e_.i32(i));
       for (std::size_t number = 0; number < old_.memories.size(); ++number) {
         lift::Memory memory = old_.memories[number];
         if (isPacked_[number]) kernel.memories[number].format.lanes = threadsPerTile;
-        memory.number = memory.number * threadsPerTile + i;
+        memory.number = memory.number * copies_.size() + i;
         copy.memories.push_back(memory.isBound() ? number : kernel.memories.size());
         if (!memory.isBound()) kernel.memories.push_back(memory);
       }
@@ -113,6 +120,27 @@ public:
   }
 
   void run() { copyBlock(Function::entry, copies_); }
+
+  /// The threads of a tile take the interior's side of `branch` together. Near an edge, they run one after another.
+  void runAround(Value branch) {
+    const Inst sides = old_.function[branch];
+    const Block& entry = old_.function.blocks[Function::entry];
+    const std::span before(entry.begin(), entry.end() - 1);
+    copyAll(before, copies_);
+    Value areInterior = e_.boolean(true);
+    for (const Copy& copy : copies_) areInterior = e_.op(Op::And, areInterior, copy.values[sides.args[0]]);
+    const BlockId branches = e_.addNested(Op::If, areInterior);
+    e_.appendTo(branches);
+    copyBlock(sides.imm, copies_);
+
+    e_.appendTo(branches + 1);
+    const std::span alone = std::span(copies_).first(1);
+    forEachThread([&](Value number) {
+      place(alone[0], number);
+      copyAll(before, alone);
+      copyBlock(sides.imm + 1, alone);
+    });
+  }
 
 private:
   struct Copy {
@@ -123,21 +151,39 @@ private:
     Value isOwner;  ///< False for a thread that the tile before has too.
   };
 
-  void place(Copy& copy, Axis axis, Tiling tiling) {
+  void forEachThread(auto visit) {
+    const Variable counter = e_.function().addVariable(Type::I32);
+    e_.set(counter, e_.i32(0));
+    e_.appendTo(e_.addNested(Op::Loop));
+    const Value number = e_.get(counter), next = e_.op(Op::IAdd, number, e_.i32(1));
+    visit(number);
+    e_.set(counter, next);
+    e_.appendTo(e_.addNested(Op::If, e_.op(Op::IEq, next, e_.i32(copies_.size()))));
+    e_.op(Op::Break);
+  }
+
+  /// Makes the copy that thread of the tile.
+  void place(Copy& copy, Value number) {
+    copy.isOwner = e_.boolean(true);
+    for (const Axis axis : {Axis::Columns, Axis::Rows}) placeAlong(axis, copy, number);
+  }
+
+  void placeAlong(Axis axis, Copy& copy, Value number) {
     const bool isRow = axis == Axis::Rows;
-    const bool isTiled = tiling != Tiling::Single && axis == axisOf(tiling);
-    const Value distance = e_.i32(isTiled ? copy.number * stepOf(tiling) : 0);
+    const bool isTiled = tiling_ != Tiling::Single && axis == axisOf(tiling_);
+    const std::uint32_t step = stepOf(tiling_), threads = copies_.size();
+    const Value distance = e_.op(Op::IMul, number, e_.i32(isTiled ? step : 0));
     Value first = !old_.isCompute() ? e_.access(Op::Pixel, 0, isRow) : e_.op(isRow ? Op::Group : Op::ThreadInGroup);
     if (isTiled) {
-      const Value within = e_.op(Op::And, first, e_.i32(stepOf(tiling) - 1));
-      const Value start = e_.op(Op::IMul, e_.op(Op::ISub, first, within), e_.i32(threadsPerTile));
+      const Value within = e_.op(Op::And, first, e_.i32(step - 1));
+      const Value start = e_.op(Op::IMul, e_.op(Op::ISub, first, within), e_.i32(threads));
       // The last tile moves back until it fits, so that no thread is outside the launch.
       const Value extent = kernel_.read(e_, {old_.isCompute() ? Kind::Groups
                                              : isRow          ? Kind::LaunchHeight
                                                               : Kind::LaunchWidth});
-      const Value latest = e_.op(Op::ISub, extent, e_.i32(stepOf(tiling) * threadsPerTile));
-      first = e_.op(Op::IAdd, tiling == Tiling::Packed ? start : e_.op(Op::UMin, start, latest), within);
-      if (tiling != Tiling::Packed) copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, first, distance), start);
+      const Value latest = e_.op(Op::ISub, extent, e_.i32(step * threads));
+      first = e_.op(Op::IAdd, tiling_ == Tiling::Packed ? start : e_.op(Op::UMin, start, latest), within);
+      if (tiling_ != Tiling::Packed) copy.isOwner = e_.op(Op::UGe, e_.op(Op::IAdd, first, distance), start);
     }
     if (!old_.isCompute()) first = e_.op(Op::IAdd, first, kernel_.read(e_, {isRow ? Kind::LaunchY : Kind::LaunchX}));
     // This changes nothing, but tells `rangeOf` that the rows of a tile are not negative.
@@ -163,8 +209,10 @@ private:
     return inst;
   }
 
-  void copyBlock(BlockId block, std::span<Copy> copies) {
-    for (const Value value : old_.function.blocks[block]) {
+  void copyBlock(BlockId block, std::span<Copy> copies) { copyAll(old_.function.blocks[block], copies); }
+
+  void copyAll(std::span<const Value> values, std::span<Copy> copies) {
+    for (const Value value : values) {
       const Inst& inst = old_.function[value];
       if (inst.op == Op::If && !shapes_[inst.args[0]].isUniform()) {
         for (Copy& copy : copies) copyControl(value, {&copy, 1});
@@ -203,6 +251,7 @@ private:
   }
 
   lift::Kernel& kernel_;
+  const Tiling tiling_;
   const lift::Kernel old_;
   const lift::Shapes& shapes_;
   const std::vector<lift::Siblings> siblings_;
@@ -211,13 +260,33 @@ private:
   std::vector<Copy> copies_;
 };
 
-bool sharesWrittenBuffer(const device::Launch& launch) {
+bool pack(lift::Kernel& kernel) {
+  const lift::Shapes shapes = lift::findShapes(kernel, Axis::Columns, 1);
+  if (kernel.function.size() > maxInstructions || !mayTile(kernel, shapes)) return false;
+  const std::vector<bool> isPacked = findPackedMemories(kernel, shapes);
+  if (!isPacked.empty()) Tiler(kernel, shapes, Tiling::Packed, isPacked).run();
+  return !isPacked.empty();
+}
+
+Tiling tileApart(lift::Kernel& kernel, Placement placement) {
+  const Value interior = placement.tiling == Tiling::AlongColumn ? addInteriorCopy(kernel) : noValue;
+  const Function& f = kernel.function;
+  const lift::Shapes shapes = lift::findShapes(kernel, axisOf(placement.tiling), 1);
+  const bool gains =
+      mayTile(kernel, shapes) &&
+      (interior != noValue ? f.size(f[interior].imm) <= maxInteriorInstructions : f.size() <= maxInstructions);
+  if (gains && interior != noValue) {
+    Tiler(kernel, shapes, Tiling::Stencil).runAround(interior);
+    return Tiling::Stencil;
+  }
+  const Tiling tiling = gains ? placement.tiling : Tiling::Single;
+  Tiler(kernel, shapes, tiling).run();
+  return tiling;
+}
+
+bool writesAnInput(const device::Launch& launch) {
   const auto isShared = [&](const device::View& written) {
-    const auto sharers = [&](std::span<const device::View> views) {
-      return std::ranges::count(views, written.buffer, &device::View::buffer);
-    };
-    return written.buffer != nullptr &&
-           sharers(launch.inputs) + sharers(launch.outputs) + sharers({&launch.global, 1}) + sharers(launch.uavs) > 1;
+    return written.buffer != nullptr && std::ranges::count(launch.inputs, written.buffer, &device::View::buffer) != 0;
   };
   return isShared(launch.global) || std::ranges::any_of(launch.outputs, isShared) ||
          std::ranges::any_of(launch.uavs, isShared);
@@ -230,9 +299,10 @@ Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::L
   const Grid area = areaOf(launch, shader.groupSize);
   const std::uint64_t threads = std::uint64_t{area.width} * area.height;
   Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
-  placement.isInPlace = sharesWrittenBuffer(launch);
+  placement.isInPlace = writesAnInput(launch);
   placement.isSparse = hasLoops && threads < parallelThreads;
   placement.isLarge = threads >= std::uint64_t{parallelThreads} * threadsPerTile;
+  placement.isLong = placement.isLarge || (hasLoops && shader.isCompute() && threads >= parallelThreads / 4);
   std::uint32_t counts = launch.pixels.x | area.width;
   const auto note = [&](const device::View& view) {
     placement.hasOffsets |= view.byteOffset != 0;
@@ -244,26 +314,20 @@ Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::L
   if (!placement.isLarge) return placement;
 
   placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;
-  if (tilesOver(area.width, rowStep) >= minTiles) placement.tiling = Tiling::AlongRow;
-  if (tilesOver(area.height, 1) >= minTiles) placement.tiling = Tiling::AlongColumn;
+  if (tilesOver(area.width, Tiling::AlongRow) >= minTiles) placement.tiling = Tiling::AlongRow;
+  if (tilesOver(area.height, Tiling::AlongColumn) >= minTiles) placement.tiling = Tiling::AlongColumn;
   return placement;
 }
 
 Grid gridOf(Grid area, Tiling tiling) {
   if (tiling == Tiling::Single) return area;
   std::uint32_t& extent = axisOf(tiling) == Axis::Rows ? area.height : area.width;
-  extent = tilesOver(extent, stepOf(tiling)) * stepOf(tiling);
+  extent = tilesOver(extent, tiling) * stepOf(tiling);
   return area;
 }
 
 Tiling applyTiling(lift::Kernel& kernel, Placement placement) {
-  lift::Shapes shapes = lift::findShapes(kernel, Axis::Columns, 1);
-  const std::vector<bool> isPacked =
-      placement.mayPack && gainsFromTiling(kernel, shapes) ? findPackedMemories(kernel, shapes) : std::vector<bool>();
-  Tiling tiling = isPacked.empty() ? placement.tiling : Tiling::Packed;
-  if (axisOf(tiling) == Axis::Rows) shapes = lift::findShapes(kernel, Axis::Rows, 1);
-  if (!gainsFromTiling(kernel, shapes)) tiling = Tiling::Single;
-  Tiler(kernel, shapes, tiling, isPacked).run();
+  const Tiling tiling = placement.mayPack && pack(kernel) ? Tiling::Packed : tileApart(kernel, placement);
   lift::tidy(kernel, "tile");
   return tiling;
 }

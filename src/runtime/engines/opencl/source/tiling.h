@@ -11,6 +11,7 @@ enum class Tiling : std::uint8_t {
   Packed,       ///< Neighbours in a row, whose scalar elements move as one vector.
   AlongRow,     ///< Far apart in a row, so that neighbouring work-items still touch neighbouring elements.
   AlongColumn,  ///< Neighbours in a column. In a compute shader: the same thread of consecutive groups.
+  Stencil,      ///< Twice as many neighbours in a column, which share their samples where none is clamped.
 };
 
 inline constexpr std::uint32_t threadsPerTile = 4;
@@ -22,9 +23,10 @@ struct Placement {
   Tiling tiling = Tiling::Single;  ///< The best for a kernel that cannot be packed.
   bool mayPack = false;            ///< The launch is large, and every row of it starts and ends on a whole vector.
   bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
-  bool isInPlace = false;          ///< A stream that is written shares its buffer with another.
+  bool isInPlace = false;          ///< An input shares its buffer with a stream that is written.
   bool isSparse = false;           ///< The threads loop, and are too few to fill the device.
   bool isLarge = false;            ///< They fill it several times.
+  bool isLong = false;             ///< It is large, or its groups loop on much of the device. It is no part of the key.
 
   char key() const {
     return static_cast<char>(static_cast<int>(tiling) << 5 | isLarge << 4 | isSparse << 3 | isInPlace << 2 |

@@ -116,8 +116,7 @@ private:
     };
     for (const Memory& memory : translation_.buffers) {
       const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
-      // Barriers order the accesses of a group to a scatter, which `restrict` would let the compiler move.
-      const bool isRestricted = !memory.isScattered() && !(memory.isStream() && translation_.isInPlace);
+      const bool isRestricted = isReadOnly && !(memory.isStream() && translation_.isInPlace);
       add(fmt::format("global {}{}*{}", isReadOnly ? "const " : "", unitType(memory), isRestricted ? " restrict" : ""),
           nameOf(memory));
     }
@@ -134,9 +133,7 @@ private:
 
   /// Only the kernel itself may declare shared memory, and a driver inlines what has a barrier.
   bool keepsBodyApart() const {
-    std::size_t instructions = 0;
-    f_.walk(Function::entry, [&](Value) { ++instructions; });
-    return instructions > dialect_.maxInlinedInstructions && !kernel_.has(Op::Barrier) &&
+    return f_.size() > dialect_.maxInlinedInstructions && !kernel_.has(Op::Barrier) &&
            std::ranges::count(kernel_.memories, Space::Shared, &Memory::space) == 0;
   }
 
@@ -291,13 +288,13 @@ private:
   bool isAlwaysValid(const Inst& access) const { return f_.isConstant(access.args[1]) && f_[access.args[1]].imm != 0; }
 
   /// A constant that is added in 64 bits goes into the instruction, and the accesses of a run share one address. A
-  /// valid index is below 2^31, so the rest of the sum is exact as a signed number.
+  /// valid index is below 2^31, so the rest of the sum is exact: as a signed number, or if it is more, as unsigned.
   std::string indexOf(const Inst& access) const {
     const lift::Sum sum(f_, access.args[0]);
-    if (!kernel_.memories[access.imm].isStream() || sum.terms.empty() || sum.constant <= 0) return name(access.args[0]);
+    if (!kernel_.memories[access.imm].isStream() || sum.terms.empty() || sum.constant == 0) return name(access.args[0]);
     std::string terms;
     for (const Value term : sum.terms) terms.append(terms.empty() ? "" : " + ").append(name(term));
-    return fmt::format("(int)({}) + {}l", terms, sum.constant);
+    return fmt::format("({})({}) + {}l", sum.constant > 0 ? "int" : "uint", terms, sum.constant);
   }
 
   std::string elementOf(const Inst& access) const {

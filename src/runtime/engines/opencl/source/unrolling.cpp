@@ -12,9 +12,9 @@ namespace {
 using namespace ir;
 
 /// The instructions that one loop may run, those that then fold away included.
-constexpr std::size_t maxSteps = 1500;
+constexpr std::size_t maxSteps = 4000;
 /// Each attempt may take that many steps, so a large kernel would wait for them.
-constexpr unsigned maxAttempts = 8;
+constexpr unsigned maxAttempts = 12;
 
 /// What the variables that are known hold.
 using Variables = std::unordered_map<std::uint64_t, Value>;
@@ -66,11 +66,13 @@ private:
     return e_.op(Op::IAdd, start, e_.i32(*before + *step));
   }
 
-  /// Two natural numbers with the same terms are ordered as their constants are.
+  /// Two constants, or two natural numbers with the same terms, are ordered as their constants are.
   std::optional<bool> decide(const Inst& test) const {
     const bool asksLess = test.op == Op::SLt || test.op == Op::ULt;
     if (!asksLess && test.op != Op::SGe && test.op != Op::UGe) return std::nullopt;
     const lift::Sum a(f_, test.args[0]), b(f_, test.args[1]);
+    if (a.terms.empty() && b.terms.empty() && (test.op == Op::SLt || test.op == Op::SGe))
+      return (a.constant < b.constant) == asksLess;
     const auto isNatural = [&](Value value) { return lift::rangeOf(kernel_, value).isNatural(); };
     if (a.terms != b.terms || !std::ranges::all_of(test.operands(), isNatural)) return std::nullopt;
     const bool isLess = static_cast<std::int32_t>(std::int64_t{a.constant} - b.constant) < 0;

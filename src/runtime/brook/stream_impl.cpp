@@ -21,9 +21,9 @@ const Region& StreamImpl::region() const {
   return elements;
 }
 
-void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, const Extent& shape) {
+void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, const Extent& shape, bool isScratch) {
   device = &home;
-  storage = std::make_unique<Storage>(home.device, std::move(type), rank, shape);
+  storage = std::make_unique<Storage>(home.device, std::move(type), rank, shape, isScratch);
   elements = storage->whole();
 }
 
@@ -78,9 +78,10 @@ Extent shapeOf(unsigned rank, const unsigned* dimensions) {
   return shape;
 }
 
-brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape) {
+brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape,
+                             bool isScratch) {
   brook::StreamData stream(nullptr);
-  stream.impl()->allocate(device, type, rank, shape);
+  stream.impl()->allocate(device, type, rank, shape, isScratch);
   return stream;
 }
 

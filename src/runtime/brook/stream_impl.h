@@ -23,8 +23,9 @@ public:
   const brcc::runtime::Region& region() const;
   bool exists() const { return elements.storage != nullptr; }
 
-  /// Gives the stream elements of its own, which are zeros.
-  void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::runtime::Extent& shape);
+  /// Gives the stream elements of its own, which are zeros unless they are scratch.
+  void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::runtime::Extent& shape,
+                bool isScratch = false);
   /// Leaves `other` without any.
   void takeElementsOf(StreamImpl& other);
 
@@ -69,6 +70,7 @@ namespace brcc::runtime {
 Extent shapeOf(unsigned rank, const unsigned* dimensions);
 
 /// Throws if the device cannot hold it.
-brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape);
+brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape,
+                             bool isScratch = false);
 
 }  // namespace brcc::runtime

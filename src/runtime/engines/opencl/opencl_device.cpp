@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <optional>
 
+#include "runtime/engines/opencl/buffer_pool.h"
 #include "runtime/engines/opencl/narrow_copies.h"
 #include "runtime/engines/opencl/opencl_program.h"
 #include "runtime/engines/opencl/staging.h"
@@ -35,31 +35,10 @@ std::size_t bytesOf(const Transfer& transfer) { return transfer.rowBytes * trans
 std::array<std::size_t, 3> regionOf(const Transfer& transfer) { return {transfer.rowBytes, transfer.rows, 1}; }
 constexpr std::array<std::size_t, 3> noOrigin{};
 
-constexpr std::size_t maxPooledBytes = 16 << 20;
-/// Each reduction to a variable makes a stream as small as this.
-constexpr std::size_t maxResultBytes = 256;
-
-/// A driver takes longer to allocate a buffer than to reduce a large stream. The queue works in order, so a buffer that
-/// nothing here refers to any more can be used again at once.
-class ScratchPool {
-public:
-  Memory take(Session& session, std::size_t bytes) {
-    constexpr std::size_t keptOfEachSize = 4;
-    const std::size_t size = std::bit_ceil(bytes);
-    const std::scoped_lock lock(mutex_);
-    std::vector<Memory>& kept = bySize_[size];
-    const auto idle = std::ranges::find(kept, 1, &Memory::use_count);
-    if (idle != kept.end()) {
-      session.queue.forgetDamageTo(**idle);
-      return *idle;
-    }
-    return kept.size() < keptOfEachSize ? kept.emplace_back(session.allocate(size)) : session.allocate(size);
-  }
-
-private:
-  std::mutex mutex_;
-  std::map<std::size_t, std::vector<Memory>> bySize_;
-};
+/// Kernels may load a whole vector for the last elements.
+std::size_t inWholeVectors(std::size_t bytes) {
+  return std::max((bytes + sizeof(cl_uint4) - 1) / sizeof(cl_uint4), std::size_t{1}) * sizeof(cl_uint4);
+}
 
 class OpenClDevice final : public device::Device {
 public:
@@ -69,25 +48,13 @@ public:
   const device::DeviceInfo& info() const override { return capabilities_.info; }
 
   std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
-    if (bytes > info().maxBufferBytes) {
-      throw device::Error(fmt::format("{} bytes are more than the {} that {} allocates at once", bytes,
-                                      info().maxBufferBytes, info().name));
-    }
-    static constexpr cl_uint4 zeros{};
-    const std::size_t filled = std::max((bytes + sizeof zeros - 1) / sizeof zeros, std::size_t{1}) * sizeof zeros;
-    Memory memory = bytes <= maxResultBytes ? scratch_.take(session(), filled) : session().allocate(filled);
-    session().queue.submit({{memory, Use::Write}}, [=, this, buffer = memory->handle()] {
-      check(clEnqueueFillBuffer(commands(), buffer, &zeros, sizeof zeros, 0, filled, 0, nullptr, nullptr),
-            "allocate a buffer");
-      return Event();
-    });
+    Memory memory = take(bytes, BufferPool::Life::Any);
+    if (bytes != 0) clear(memory, inWholeVectors(bytes));
     return std::make_unique<DeviceBuffer>(session().queue, std::move(memory), bytes);
   }
 
   std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
-    return bytes <= maxPooledBytes
-               ? std::make_unique<DeviceBuffer>(session().queue, scratch_.take(session(), bytes), bytes)
-               : allocate(bytes);
+    return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Short), bytes);
   }
 
   std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
@@ -177,6 +144,26 @@ private:
   }
   cl_command_queue commands() { return session().queue.handle(); }
 
+  Memory take(std::size_t bytes, BufferPool::Life life) {
+    if (bytes > info().maxBufferBytes) {
+      throw device::Error(fmt::format("{} bytes are more than the {} that {} allocates at once", bytes,
+                                      info().maxBufferBytes, info().name));
+    }
+    return pool_.take(session(), inWholeVectors(bytes), life);
+  }
+
+  /// A fill is a launch of the driver's own, which takes longer than sending a few zeros.
+  void clear(const Memory& memory, std::size_t bytes) {
+    static constexpr std::array<cl_uint4, 2048> zeros{};
+    session().queue.submit({{memory, Use::Write}}, [=, this, buffer = memory->handle()] {
+      check(bytes <= sizeof zeros
+                ? clEnqueueWriteBuffer(commands(), buffer, CL_FALSE, 0, bytes, zeros.data(), 0, nullptr, nullptr)
+                : clEnqueueFillBuffer(commands(), buffer, zeros.data(), sizeof zeros[0], 0, bytes, 0, nullptr, nullptr),
+            "allocate a buffer");
+      return Event();
+    });
+  }
+
   bool isStaged(const Transfer& transfer) const {
     return !capabilities_.sharesHostMemory && isDense(transfer) && bytesOf(transfer) >= 2 * Staging::pieceBytes;
   }
@@ -204,7 +191,7 @@ private:
   std::optional<Session> session_;
   std::optional<Staging> staging_;
   std::optional<NarrowCopies> narrowCopies_;
-  ScratchPool scratch_;
+  BufferPool pool_;
 };
 
 /// `list` says that there is none with the status `none`.

@@ -27,7 +27,10 @@ inline bool isBrief(const sema::Function& kernel) {
 
 /// The elements that a thread loads before it works on the first, which keeps a GPU's memory busy. CPUs count pushes
 /// with groups too, and would take long to compile many copies.
-inline std::uint32_t batchOf(const sema::Function& kernel) { return isBrief(kernel) && kernel.vouts.empty() ? 16 : 4; }
+inline std::uint32_t batchOf(const sema::Function& kernel) {
+  if (!kernel.vouts.empty()) return 5;  // It divides their round.
+  return isBrief(kernel) ? 16 : 4;
+}
 
 /// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
 /// fits. It is odd, so that threads meet in no bank.

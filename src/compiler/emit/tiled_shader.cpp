@@ -60,24 +60,26 @@ private:
   void forEachElement(auto visit) {
     const std::uint32_t threads = shader_.technique.tileThreads,
                         batchLength = threads * abi::tiles::batchOf(shader_.kernel);
-    if (threads == 1) return b_.count(begin_, end_, 1, [&](Value index) { visit(index, load(index)); });
-    b_.count(begin_, end_, batchLength, [&](Value start) {
-      const Value first = b_.op(Op::IAdd, start, b_.op(Op::ThreadInGroup));
+    const auto visitSingly = [&](Value first) {
+      b_.count(first, end_, threads, [&](Value index) { visit(index, load(index)); });
+    };
+    if (threads == 1) return visitSingly(begin_);
+
+    const Value me = b_.op(Op::ThreadInGroup);
+    const Value rest = b_.op(Op::URem, b_.op(Op::ISub, end_, begin_), b_.i32(batchLength));
+    const Value endOfBatches = b_.op(Op::ISub, end_, rest);
+    b_.count(begin_, endOfBatches, batchLength, [&](Value start) {
+      const auto indexAt = [&, first = b_.op(Op::IAdd, start, me)](Value step) { return b_.op(Op::IAdd, first, step); };
       std::vector<Elements> batch;
-      for (std::uint32_t step = 0; step < batchLength; step += threads)
-        batch.push_back(load(b_.op(Op::IAdd, first, b_.i32(step))));
-      const auto visitAt = [&](Value step, const Elements& elements) {
-        const Value index = b_.op(Op::IAdd, first, step);
-        b_.beginIf(b_.op(Op::ULt, index, end_));
-        visit(index, elements);
-        b_.endIf();
-      };
+      for (std::uint32_t step = 0; step < batchLength; step += threads) batch.push_back(load(indexAt(b_.i32(step))));
       if (abi::tiles::isBrief(shader_.kernel)) {
-        for (std::uint32_t i = 0; i < batch.size(); ++i) visitAt(b_.i32(i * threads), batch[i]);
+        for (std::uint32_t i = 0; i < batch.size(); ++i) visit(indexAt(b_.i32(i * threads)), batch[i]);
       } else {
-        b_.count(b_.i32(0), b_.i32(batchLength), threads, [&](Value step) { visitAt(step, chosen(batch, step)); });
+        b_.count(b_.i32(0), b_.i32(batchLength), threads,
+                 [&](Value step) { visit(indexAt(step), chosen(batch, step)); });
       }
     });
+    visitSingly(b_.op(Op::IAdd, endOfBatches, me));
   }
 
   Elements chosen(const std::vector<Elements>& batch, Value step) {

@@ -202,7 +202,8 @@ void launch(Call& call, const Argument& leading, const Domain& domain) {
   const device::Device& device = leading.surface.storage->device();
   if (runsAsSource(device)) return launchSource(call, domain, unitShape);
   if (const brook::TechniqueData* tiled = accumulatingTechniqueFor(call, leading, domain))
-    return launchTiles(call, leading, *tiled, domain, tileLengthFor(*tiled, device, countOf(domain.size)));
+    return launchTiles(call, leading, *tiled, domain,
+                       tileLengthFor(TileWork::Accumulation, *tiled, device, countOf(domain.size)));
   const brook::TechniqueData& technique = chooseTechnique(call, leading);
   if (!device.info().hasRadeonLimits) {
     if (technique.isTranslated || technique.isDirect) widenSingleRows(call, leading);

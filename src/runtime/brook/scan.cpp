@@ -52,6 +52,8 @@ private:
   void foldInto(const Run& totals, const Run& from, std::uint32_t factor) {
     input_.region = from.part(0, totals.length() * factor).region();
     output_.region = totals.region();
+    // A fold binds no carries, whose length would otherwise call for its translated shader.
+    call_.arguments().back().surface = {totals.region().storage};
     foldBlocks(call_, input_, output_, Run::sized(factor));
   }
 
@@ -63,7 +65,7 @@ private:
 
   /// Folds each tile, scans those totals, and then scans each tile from its carry.
   void inTiles(const Run& from, const Run& to) {
-    const std::uint32_t tileLength = tileLengthFor(*tiled_, device_, from.length());
+    const std::uint32_t tileLength = tileLengthFor(TileWork::Scan, *tiled_, device_, from.length());
     const std::uint32_t tiles = (from.length() - 1) / tileLength + 1;
     const Run carries = temporary(tiles);
     const bool isExclusive = call_.scan->first != nullptr;

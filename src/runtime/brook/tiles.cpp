@@ -1,8 +1,20 @@
 #include "runtime/brook/tiles.h"
 
+#include "core/signature/signature.h"
 #include "runtime/brook/technique.h"
 
 namespace brcc::runtime {
+namespace {
+
+std::uint32_t groupsOnGpu(TileWork work, const device::DeviceInfo& device) {
+  // Short tiles keep a GPU full to the end, and one group still scans this many totals in a few rounds.
+  constexpr std::uint32_t scanningGroups = 7500;
+  // Each table is added to the same few words, so there are no more than surely run at once.
+  const std::uint32_t residentGroups = device.parallelThreads / 2 / signature::threadsOfGroupedTile;
+  return work == TileWork::Scan ? scanningGroups : residentGroups;
+}
+
+}  // namespace
 
 const brook::TechniqueData* tiledTechniqueFor(const brook::KernelDescData& kernel, const device::Device& device) {
   if (!canEditShaders(device)) return nullptr;
@@ -26,18 +38,17 @@ const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument&
   return areStreamsInStep(call, domain) ? tiledTechniqueFor(kernel, leading.region.storage->device()) : nullptr;
 }
 
-std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count) {
+std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,
+                            std::uint32_t count) {
   // Long enough that starting and ending a tile cost nothing on a CPU.
   constexpr std::uint32_t longTile = 1 << 16;
-  // About as many groups as a large GPU holds at once, and few enough for one group to scan their totals in a round.
-  constexpr std::uint32_t mostGroups = 1920;
   // A few rounds of one group take less time than further launches.
   constexpr std::uint32_t fewRounds = 4;
 
   const std::uint32_t round = technique.roundLength;
   const auto inRounds = [&](std::uint32_t length) { return ((length - 1) / round + 1) * round; };
   if (count <= fewRounds * round || device.info().cores == 1) return inRounds(count);
-  return inRounds(device.info().isGpu ? (count - 1) / mostGroups + 1 : longTile);
+  return inRounds(device.info().isGpu ? (count - 1) / groupsOnGpu(work, device.info()) + 1 : longTile);
 }
 
 }  // namespace brcc::runtime

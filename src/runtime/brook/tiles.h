@@ -5,6 +5,8 @@
 
 namespace brcc::runtime {
 
+enum class TileWork : std::uint8_t { Scan, Accumulation };
+
 /// Null if the kernel has none, or the device keeps to a Radeon's shaders or runs C++.
 const brook::TechniqueData* tiledTechniqueFor(const brook::KernelDescData& kernel, const device::Device& device);
 
@@ -15,6 +17,7 @@ bool areStreamsInStep(Call& call, const Domain& domain);
 const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument& leading, const Domain& domain);
 
 /// A single core takes all the elements as one tile.
-std::uint32_t tileLengthFor(const brook::TechniqueData& technique, const device::Device& device, std::uint32_t count);
+std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,
+                            std::uint32_t count);
 
 }  // namespace brcc::runtime

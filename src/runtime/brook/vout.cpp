@@ -112,7 +112,8 @@ private:
                     call.nameOf(elements_));
 
     const std::uint32_t length = countOf(shape_);
-    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1});
+    const bool isAllPushed = length == count;
+    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, isAllPushed);
     const Region& whole = packed_.impl()->region();
     elements_.region = whole.part({}, {count, 1, 1, 1});
     fillWithSentinels(whole.part({count}, {length - count, 1, 1, 1}));
@@ -155,7 +156,8 @@ void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
   const device::Device& device = threads.device->device;
   const brook::TechniqueData &counting = *call.descriptor().grouped,
                              &pushing = *tiledTechniqueFor(call.descriptor(), device);
-  const std::uint32_t count = countOf(threads.shape), tileLength = tileLengthFor(counting, device, count);
+  const std::uint32_t count = countOf(threads.shape),
+                      tileLength = tileLengthFor(TileWork::Scan, counting, device, count);
   const auto run = [&](const brook::TechniqueData& technique) {
     const Argument& leading = *call.find(Role::Output);
     for (Argument& argument : call.arguments())

@@ -46,8 +46,9 @@ public:
   Pass& boxGroups(unsigned int width, unsigned int height, unsigned int depth);
   /// The kernel's last two arguments are the offset and size of the execution domain, and the shader keeps to them.
   Pass& exactDomain();
-  /// Its only outputs are how many elements each thread pushes to the `vout` parameters.
-  Pass& countsPushes();
+  /// Its only outputs are how many elements each thread pushes to the `vout` parameters, or the totals of a
+  /// reduction's tiles.
+  Pass& tallies();
 
   PassData* getData() const { return data_; }
 

@@ -115,7 +115,7 @@ private:
     if (positions.empty()) return (this->*share)(outputs, scatters_);
 
     std::vector<Pass> passes = (this->*share)(positions, readsScatter() ? scatters_ : std::vector<Field>());
-    for (Pass& pass : passes) pass.countsPushes = true;
+    for (Pass& pass : passes) pass.tallies = true;
     std::ranges::move((this->*share)(outputs, scatters_), std::back_inserter(passes));
     return passes;
   }
@@ -178,8 +178,10 @@ private:
     Pass pass = tiledPassFor(outputs_);
     for (const Field& field : outputs_) pass.carries.push_back({field.parameter, field.leaf, pushes_});
     planTiled(kernel_.serial, 1, {pass});
+    Pass folding = tiledPassFor(outputs_);
+    folding.tallies = true;
     if (const std::uint32_t items = tiles::itemsPerThread(type.wordCount()); items != 0)
-      planTiled(kernel_.grouped, tiles::threads * items, {pass});
+      planTiled(kernel_.grouped, tiles::threads * items, {folding, pass});
   }
 
   bool onlyPushes() const {
@@ -191,7 +193,7 @@ private:
   /// Tiles count their pushes, and then make them from their carries. The threads' positions are never stored.
   void planCompaction() {
     Pass counting = tiledPassFor({}), pushing = tiledPassFor(scatters_);
-    counting.countsPushes = true;
+    counting.tallies = true;
     counting.carries = pushing.carries = outputs_;
     planTiled(kernel_.serial, 1, {pushing});
     planTiled(kernel_.grouped, tiles::threads * tiles::itemsPerThread(1), {counting, pushing});

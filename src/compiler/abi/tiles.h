@@ -32,6 +32,9 @@ inline std::uint32_t batchOf(const sema::Function& kernel) {
   return isBrief(kernel) ? 16 : 4;
 }
 
+/// The same for a brief reduction, whose tiles are short.
+inline constexpr std::uint32_t foldedBatch = 8;
+
 /// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
 /// fits. It is odd, so that threads meet in no bank.
 constexpr std::uint32_t itemsPerThread(std::uint32_t elementWords) {

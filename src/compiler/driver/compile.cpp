@@ -113,6 +113,7 @@ private:
     if (!isIndexedOperator(reduction.name, result_.source)) lower::checkAssociative(reduction, library_, diagnostics_);
     // Where the order cannot matter, engines fold faster without it.
     signature.commutes = lower::isCommutative(reduction, library_, diagnostics_);
+    if (!signature.commutes) std::erase_if(signature.grouped.passes, std::mem_fn(&signature::Pass::tallies));
   }
 
   /// The form is left out if it exceeds a limit, which is no fault of a program that passes arrays.

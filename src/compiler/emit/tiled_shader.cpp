@@ -2,6 +2,7 @@
 #include "compiler/abi/tiles.h"
 #include "compiler/emit/stage.h"
 #include "compiler/emit/tables.h"
+#include "compiler/emit/tile_fold.h"
 #include "compiler/emit/tile_scan.h"
 
 namespace brcc::emit {
@@ -12,6 +13,14 @@ using ir::Value;
 
 std::uint32_t itemsPerThread(const Shader& shader) {
   return shader.technique.roundLength / shader.technique.tileThreads;
+}
+
+std::uint32_t sharedWordsOf(const Shader& shader) {
+  if (!shader.signature.isReduction && shader.kernel.vouts.empty()) return abi::tiles::tableWords;
+  const std::uint32_t threads = shader.technique.tileThreads;
+  const std::uint32_t elementWords = shader.kernel.parameters[shader.signature.leadingOutput]->type.wordCount();
+  return shader.pass().tallies ? threads * elementWords
+                               : sharedWordsOfScan(threads, itemsPerThread(shader), elementWords);
 }
 
 class TiledShader {
@@ -29,9 +38,9 @@ public:
   }
 
   void build() {
-    if (shader_.signature.isReduction) return scanReduction();
+    if (shader_.signature.isReduction) return shader_.pass().tallies ? foldReduction() : scanReduction();
     if (shader_.kernel.vouts.empty()) return accumulate();
-    if (shader_.pass().countsPushes) return countPushes();
+    if (shader_.pass().tallies) return countPushes();
     shader_.technique.tileThreads == 1 ? pushSerially() : pushAsGroup();
   }
 
@@ -160,15 +169,29 @@ private:
          .fold = [&](const Values& total, const Values& count) { return b_.map(Op::IAdd, total, count); }});
   }
 
-  void scanReduction() {
-    const ParameterId input = invocation_.parametersOf(Role::Input).at(0);
+  ParameterId foldedInput() { return invocation_.parametersOf(Role::Input).at(0); }
+
+  Values fold(const Values& total, const Values& element) {
+    invocation_.argument(foldedInput()) = element;
+    invocation_.argument(leading_) = total;
+    invocation_.runKernel();
+    return invocation_.argument(leading_);
+  }
+
+  void foldReduction() {
     invocation_.start({});
-    const auto fold = [&](const Values& total, const Values& element) {
-      invocation_.argument(input) = element;
-      invocation_.argument(leading_) = total;
-      invocation_.runKernel();
-      return invocation_.argument(leading_);
-    };
+    foldAsGroup(b_, {.begin = begin_,
+                     .end = end_,
+                     .threads = shader_.technique.tileThreads,
+                     .batch = abi::tiles::isBrief(shader_.kernel) ? abi::tiles::foldedBatch : 1,
+                     .load = [&](Value index) { return invocation_.loadElement(foldedInput(), index); },
+                     .fold = std::bind_front(&TiledShader::fold, this),
+                     .store = [&](const Values& total) { invocation_.storeElement(leading_, tile_, total); }});
+  }
+
+  void scanReduction() {
+    const ParameterId input = foldedInput();
+    invocation_.start({});
     run({.begin = begin_,
          .end = end_,
          .carry = carry(),
@@ -179,7 +202,7 @@ private:
          .elementOf = [](Value, const Elements& fetched) { return fetched[0]; },
          .store = [&](Value index, const Elements&,
                       const Values& result) { invocation_.storeElement(leading_, index, result); },
-         .fold = fold});
+         .fold = std::bind_front(&TiledShader::fold, this)});
   }
 
   Values carry() {
@@ -211,12 +234,7 @@ public:
     program.stage = il::Stage::Compute;
     program.threadsPerGroup = shader.technique.tileThreads;
     if (program.threadsPerGroup == 1 && shader.kernel.atomics.empty()) return;
-    const bool scans = shader.signature.isReduction || (!shader.kernel.vouts.empty() && !shader.pass().countsPushes);
-    const std::uint32_t elementWords = shader.kernel.parameters[shader.signature.leadingOutput]->type.wordCount();
-    const std::uint32_t words = scans ? sharedWordsOfScan(program.threadsPerGroup, itemsPerThread(shader), elementWords)
-                                : shader.pass().countsPushes ? program.threadsPerGroup
-                                                             : abi::tiles::tableWords;
-    program.sharedArrays.push_back({0, 4 * words});
+    program.sharedArrays.push_back({0, 4 * sharedWordsOf(shader)});
   }
 };
 

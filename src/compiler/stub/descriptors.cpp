@@ -64,7 +64,7 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
   if (const auto [x, y, z] = kernel.groupShape; kernel.hasBoxGroups())
     add(fmt::format(".boxGroups({}, {}, {})", x, y, z));
   if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
-  if (pass.countsPushes) add(".countsPushes()");
+  if (pass.tallies) add(".tallies()");
   return text;
 }
 

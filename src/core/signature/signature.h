@@ -98,7 +98,7 @@ struct UavSlot {
 struct Pass {
   std::vector<Field> outputs;
   std::vector<Field> scatters;  ///< Several are interleaved in `g[]`.
-  bool countsPushes = false;    ///< It gives only the positions of `vout` streams, and runs before the others.
+  bool tallies = false;         ///< It gives only the positions of `vout` streams, or a reduction's total of each tile.
   std::vector<Uav> uavs;        ///< Only in a direct technique, which has no `g[]`.
   /// The UAVs after those, in a tiled technique: for each tile, the fold of all the elements before it.
   std::vector<Field> carries;

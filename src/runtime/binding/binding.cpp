@@ -73,7 +73,7 @@ brook::Pass describePass(const CompiledKernel& compiled, const Technique& techni
   if (kernel.isCompute() || technique.isTiled()) pass.computeShader();
   if (const auto [x, y, z] = kernel.groupShape; kernel.hasBoxGroups()) pass.boxGroups(x, y, z);
   if (technique.keepsToDomain()) pass.exactDomain();
-  if (technique.passes[index].countsPushes) pass.countsPushes();
+  if (technique.passes[index].tallies) pass.tallies();
   return pass;
 }
 

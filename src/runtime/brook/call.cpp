@@ -123,7 +123,7 @@ const brook::KernelDescData& Call::descriptor() const {
 
 bool Call::hasSeveralPasses() const {
   const std::span<const brook::PassData> passes = isDirect ? descriptor().direct->passes : descriptor().passes();
-  return std::ranges::count(passes, isCountingPushes, &brook::PassData::countsPushes) > 1;
+  return std::ranges::count(passes, isTallying, &brook::PassData::tallies) > 1;
 }
 
 bool Call::readsOldContents(const Argument& output) const {

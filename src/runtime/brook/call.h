@@ -106,8 +106,8 @@ public:
   std::optional<Scan> scan;
   /// Stanford's Brook resizes an input of any rank, and even an empty one.
   bool toleratesShapes = false;
-  /// Only the passes that count run, or else only the others.
-  bool isCountingPushes = false;
+  /// Only the passes that tally run, or else only the others.
+  bool isTallying = false;
   /// The threads that ran, once they have.
   Domain domain;
   /// The kernel's direct technique runs.

@@ -121,8 +121,8 @@ Pass& Pass::exactDomain() {
   return *this;
 }
 
-Pass& Pass::countsPushes() {
-  data_->countsPushes = true;
+Pass& Pass::tallies() {
+  data_->tallies = true;
   return *this;
 }
 

@@ -99,7 +99,7 @@ struct PassData {
   bool isCompute = false;
   std::optional<brcc::runtime::Extent> groupBox;
   bool hasExactDomain = false;
-  bool countsPushes = false;
+  bool tallies = false;
 
   /// As in the `.br` file.
   std::string kernelName() const;

@@ -63,7 +63,7 @@ public:
 
   void run(const brook::TechniqueData& technique) {
     for (const brook::PassData& pass : technique.passes)
-      if (pass.countsPushes == call_.isCountingPushes) run(technique, pass);
+      if (pass.tallies == call_.isTallying) run(technique, pass);
   }
 
 private:

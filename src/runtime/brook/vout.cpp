@@ -139,9 +139,9 @@ void countPushes(Call& call, const brook::ArgumentInfo* info) {
     const bool isStored = isSource || (argument.role == Role::Scatter && storesToScatters);
     if (argument.isWritten() && !argument.isVout && isStored) call.substituteCopy(argument);
   }
-  call.isCountingPushes = true;
+  call.isTallying = true;
   runMap(call, info);
-  call.isCountingPushes = false;
+  call.isTallying = false;
   std::ranges::copy(arguments, call.arguments().begin());
 }
 
@@ -165,9 +165,9 @@ void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
     launchTiles(call, leading, technique, {{}, threads.shape}, tileLength);
   };
   vout.countByTile((count - 1) / tileLength + 1);
-  call.isCountingPushes = true;
+  call.isTallying = true;
   run(counting);
-  call.isCountingPushes = false;
+  call.isTallying = false;
   vout.startByTile(call);
   run(pushing);
 }

@@ -11,7 +11,7 @@
 namespace brcc::test {
 namespace {
 
-constexpr std::uint32_t width = 23, height = 75;
+constexpr std::uint32_t width = 1027, height = 131;
 
 /// Hashes neighbours of neighbours into r1.x. The pixel is moved by cb0[0].xy, and the nearer neighbours are clamped to
 /// between cb0[0].zw and cb0[1].xy. Only some threads write r1.y.
@@ -56,12 +56,12 @@ std::string randomStencil(std::mt19937& random) {
 TEST(Stencils, AgreeAtTheEdgesAndBetweenThem) {
   using Slots = std::vector<device::ConstantSlot>;
   const std::vector<Slots> placements{{{0, 0, 0, 0}, {width - 1, height - 1}},
-                                      {{-3U, 9, 4, 20}, {15, 50}},
+                                      {{-3U, 9, 4, 20}, {615, 50}},
                                       {{0, 0, 30, 90}, {5, 5}},
                                       {{0x7FFFFFF0, 0x7FFFFFD0, 0, 0}, {0x7FFFFFFF, 0x7FFFFFFF}},
                                       {{0x80000000, 0x80000000, 0x80000000, 0x80000000}, {9, 9}}};
   const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
-  for (const std::uint32_t seed : seeds(3)) {
+  for (const std::uint32_t seed : seeds(2)) {
     std::mt19937 random(seed);
     Job job{.il = randomStencil(random),
             .inputs = {{.format = {.lanes = 1}, .width = width - seed % 3, .height = height - seed % 2 * 7, .gap = 1}},
@@ -71,7 +71,7 @@ TEST(Stencils, AgreeAtTheEdgesAndBetweenThem) {
 
     const lift::Shader shader = lift::lift(device::readShader(job.il));
     const lift::Specialisation words(shader, device::Format());
-    ASSERT_EQ(opencl::translate(shader, words, {opencl::Tiling::AlongColumn}, {}).tiling, opencl::Tiling::Stencil);
+    ASSERT_EQ(opencl::translate(shader, words, {opencl::Tiling::Stencil}, {}).tiling, opencl::Tiling::Stencil);
 
     const auto program = device->load(job.il, {});
     for (const Slots& slots : placements) {

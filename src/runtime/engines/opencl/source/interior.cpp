@@ -13,8 +13,10 @@ using namespace ir;
 
 /// A second copy of a larger kernel takes the driver too long.
 constexpr std::size_t maxInstructions = 4000;
-/// Within these, a coordinate and its offset add up without wrapping.
-constexpr std::int32_t maxBase = 1 << 30, maxOffset = 1 << 20;
+/// What lies further away is no neighbour, and may well be clamped in most threads.
+constexpr std::int32_t maxOffset = 64;
+/// Below this, a coordinate and its offset add up without wrapping.
+constexpr std::int32_t maxBase = 1 << 30;
 
 /// Copies a kernel without the clamps of coordinates that follow from the pixel, and tells where that is right.
 class Unclamper {
@@ -44,12 +46,12 @@ public:
   }
 
 private:
-  /// What a value depends on. The later ones include the earlier.
-  enum class Origin : std::uint8_t { Launch, Pixel, Data };
+  /// A value is the same for the whole launch, or linear in the pixel, or anything else.
+  enum class Origin : std::uint8_t { Launch, Pixel, Other };
 
   struct Coordinate {
     Value base;
-    std::int32_t offset = 0;
+    std::int64_t offset = 0;
   };
   struct Clamp {
     Op op;
@@ -57,32 +59,35 @@ private:
     auto operator<=>(const Clamp&) const = default;
   };
   struct Reach {
-    std::int32_t least, most;
+    std::int64_t least, most;
   };
 
   Origin originOf(Value value) const { return f_.isConstant(value) ? Origin::Launch : origins_.at(value); }
 
   Origin originOf(const Inst& inst) const {
     if (inst.op == Op::Pixel) return Origin::Pixel;
-    if (!has(inst.op, Pure) || lift::namesMemory(inst.op)) return Origin::Data;
+    if (!has(inst.op, Pure) || lift::namesMemory(inst.op)) return Origin::Other;
     Origin origin = Origin::Launch;
     for (const Value operand : inst.operands()) origin = std::max(origin, originOf(operand));
-    return origin;
+    const bool isLinear = inst.op == Op::IAdd || inst.op == Op::IMul || inst.op == Op::Shl;
+    return origin == Origin::Pixel && !isLinear ? Origin::Other : origin;
   }
 
   Coordinate coordinateOf(Value value) const {
     const auto step = f_.bitsOf(f_.operandOf(value, Op::IAdd, 1));
     if (!step) return {value};
-    const Coordinate inner = coordinateOf(f_[value].args[0]);
-    const std::int64_t offset = std::int64_t{inner.offset} + static_cast<std::int32_t>(*step);
-    return std::abs(offset) < maxOffset ? Coordinate{inner.base, static_cast<std::int32_t>(offset)} : Coordinate{value};
+    const auto [base, offset] = coordinateOf(f_[value].args[0]);
+    return {base, offset + static_cast<std::int32_t>(*step)};
   }
+
+  /// A size, or 0. Any other constant is more likely a bound of the kernel's own, which many threads meet.
+  bool isEdge(Value limit) const { return originOf(limit) == Origin::Launch && f_.bitsOf(limit).value_or(0) == 0; }
 
   Value emit(const Inst& inst) {
     for (unsigned side = 0; side < 2 && (inst.op == Op::SMax || inst.op == Op::SMin); ++side) {
       const Value clamped = inst.args[side], limit = inst.args[1 - side];
-      if (originOf(clamped) != Origin::Pixel || originOf(limit) != Origin::Launch) continue;
       const auto [base, offset] = coordinateOf(clamped);
+      if (originOf(clamped) != Origin::Pixel || !isEdge(limit) || std::abs(offset) > maxOffset) continue;
       Reach& reach = reaches_.try_emplace({inst.op, base, limit}, offset, offset).first->second;
       reach = {std::min(reach.least, offset), std::max(reach.most, offset)};
       return clamped;

@@ -24,6 +24,8 @@ constexpr std::size_t maxInteriorInstructions = 400;
 constexpr std::size_t maxSharedBytes = 4096;
 /// The last tile overlaps the one before it; with this many, that wastes little.
 constexpr std::uint32_t minTiles = 16;
+/// The work-items that run in step with one at an edge wait for it, and in a narrower launch those are too many.
+constexpr std::uint32_t minStencilWidth = 1024;
 /// A group then reads four unbroken runs of a row.
 constexpr std::uint32_t rowStep = usualGroupSize;
 /// A smaller group would leave lanes of any GPU idle.
@@ -269,7 +271,7 @@ bool pack(lift::Kernel& kernel) {
 }
 
 Tiling tileApart(lift::Kernel& kernel, Placement placement) {
-  const Value interior = placement.tiling == Tiling::AlongColumn ? addInteriorCopy(kernel) : noValue;
+  const Value interior = placement.tiling == Tiling::Stencil ? addInteriorCopy(kernel) : noValue;
   const Function& f = kernel.function;
   const lift::Shapes shapes = lift::findShapes(kernel, axisOf(placement.tiling), 1);
   const bool gains =
@@ -279,7 +281,7 @@ Tiling tileApart(lift::Kernel& kernel, Placement placement) {
     Tiler(kernel, shapes, Tiling::Stencil).runAround(interior);
     return Tiling::Stencil;
   }
-  const Tiling tiling = gains ? placement.tiling : Tiling::Single;
+  const Tiling tiling = gains ? std::min(placement.tiling, Tiling::AlongColumn) : Tiling::Single;
   Tiler(kernel, shapes, tiling).run();
   return tiling;
 }
@@ -316,6 +318,8 @@ Placement placementOf(const lift::Shader& shader, bool hasLoops, const device::L
   placement.mayPack = !shader.isCompute() && !placement.hasOffsets && counts % threadsPerTile == 0;
   if (tilesOver(area.width, Tiling::AlongRow) >= minTiles) placement.tiling = Tiling::AlongRow;
   if (tilesOver(area.height, Tiling::AlongColumn) >= minTiles) placement.tiling = Tiling::AlongColumn;
+  if (!shader.isCompute() && area.width >= minStencilWidth && tilesOver(area.height, Tiling::Stencil) >= minTiles)
+    placement.tiling = Tiling::Stencil;
   return placement;
 }
 

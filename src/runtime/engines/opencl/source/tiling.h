@@ -29,7 +29,7 @@ struct Placement {
   bool isLong = false;             ///< It is large, or its groups loop on much of the device. It is no part of the key.
 
   char key() const {
-    return static_cast<char>(static_cast<int>(tiling) << 5 | isLarge << 4 | isSparse << 3 | isInPlace << 2 |
+    return static_cast<char>(static_cast<unsigned>(tiling) << 5 | isLarge << 4 | isSparse << 3 | isInPlace << 2 |
                              mayPack << 1 | hasOffsets);
   }
 };

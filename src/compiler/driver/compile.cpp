@@ -52,7 +52,6 @@ public:
 
     for (const sema::Launchable& kernel : result_.module.launchable) {
       result_.kernels.push_back(compileKernel(kernel, abi::Form::AsDeclared, diagnostics_));
-      if (kernel.kernel->isReduction) examineReduction(*kernel.kernel, result_.kernels.back().signature);
       if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
     }
     if (options_.action != Action::Compile || !options_.writesStubs) return;
@@ -76,6 +75,7 @@ private:
       if (translates)
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
+    if (function.isReduction) examineReduction(function, kernel, diagnostics);
     if (function.isDirectOnly() && options_.language.target == Target::R700) {
       diagnostics.report<Diag::BeyondTarget>(
           function.range, function.name, "r700",
@@ -109,10 +109,11 @@ private:
     }
   }
 
-  void examineReduction(const sema::Function& reduction, signature::KernelSignature& signature) {
-    if (!isIndexedOperator(reduction.name, result_.source)) lower::checkAssociative(reduction, library_, diagnostics_);
+  void examineReduction(const sema::Function& reduction, signature::KernelSignature& signature,
+                        Diagnostics& diagnostics) {
+    if (!isIndexedOperator(reduction.name, result_.source)) lower::checkAssociative(reduction, library_, diagnostics);
     // Where the order cannot matter, engines fold faster without it.
-    signature.commutes = lower::isCommutative(reduction, library_, diagnostics_);
+    signature.commutes = lower::isCommutative(reduction, library_, diagnostics);
     if (!signature.commutes) std::erase_if(signature.grouped.passes, std::mem_fn(&signature::Pass::tallies));
   }
 

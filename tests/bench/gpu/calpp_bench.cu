@@ -19,7 +19,7 @@ namespace {
 constexpr int rounds = 2;
 constexpr int launchesOfProduct = 100;  ///< As many as the examples time.
 constexpr int side = 8;                 ///< Of the block of the product that a thread computes.
-constexpr int bodiesPerThread = 8, bodiesPerTile = 64, bodies = 245760;
+constexpr int bodiesPerThread = 8, bodiesPerTile = 64;
 constexpr float softening = 50, timeStep = 0.005f;
 
 using In = const float4* __restrict__;
@@ -153,6 +153,8 @@ double timeProduct(int size, bool isTransposed) {
 }
 
 double timeNbody(int threads) {
+  // The example's 500,000, which it rounds up to whole turns of its threads.
+  const int turn = threads * bodiesPerThread, bodies = (500'000 + turn - 1) / turn * turn;
   Data data(8 * bodies);
   double best = std::numeric_limits<double>::infinity();
   for (const auto kernel : {nbody<4>, nbody<32>}) {
@@ -206,11 +208,10 @@ int main(int count, char** arguments) try {
   compare("`matrixmult2`, 2048²", "./matrixmult2", timeProduct(2048, true));
   compare("`matrixmult3`, 3072²", "./matrixmult3", timeProduct(3072, false));
   // The example starts 256 threads for each SIMD of the target.
-  const std::string nbodyCommand = " ./nbody " + std::to_string(bodies);
-  compare("`nbody` as 770", "BRT_CAL_TARGET=770" + nbodyCommand, timeNbody(10 * 256));
-  compare("`nbody` as Cypress", "BRT_CAL_TARGET=cypress" + nbodyCommand, timeNbody(20 * 256));
+  compare("`nbody` as 770", "BRT_CAL_TARGET=770 ./nbody", timeNbody(10 * 256));
+  compare("`nbody` as Cypress", "BRT_CAL_TARGET=cypress ./nbody", timeNbody(20 * 256));
   std::printf("\nCUDA's n-body with a thread for every %d bodies: %.1f ms\n", bodiesPerThread,
-              timeNbody(bodies / bodiesPerThread));
+              timeNbody(512'000 / bodiesPerThread));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "calpp_bench: %s\n", error.what());
   return 1;

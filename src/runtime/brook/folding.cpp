@@ -1,14 +1,12 @@
 #include "runtime/brook/folding.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
-#include "core/signature/signature.h"
 #include "runtime/brook/fold_plan.h"
+#include "runtime/brook/group_fold.h"
 #include "runtime/brook/launch.h"
 #include "runtime/brook/technique.h"
-#include "runtime/brook/tiles.h"
 #include "runtime/brook/transfer.h"
 #include "runtime/device/profile.h"
 
@@ -17,10 +15,6 @@ namespace {
 
 /// A launch of fewer threads is not worth a shader of its own.
 constexpr std::size_t threadsWorthEditing = 1024, elementsWorthEditing = 1 << 16;
-
-/// One group folds this many elements as fast as two launches do. A longer line is first cut into tiles.
-constexpr std::uint32_t longestTile = 1 << 14;
-constexpr std::uint32_t shortestTile = 1024, mostTiles = 1024;
 
 /// Where lines lie in a storage.
 struct Stored : Lines {
@@ -117,26 +111,10 @@ private:
         if (carried != 0) carry(lines, step, next);
       }
       lines = next;
-      if (gainsByGroups(lines)) return foldInGroups(lines.slabStarts.storage->whole(), target, lines.length);
+      // The first launch is never theirs, since maps fuse into it.
+      if (mayShuffle_ && gainsByGroups(call_, device_, lines))
+        return foldInGroups(call_, input_, output_, lines.slabStarts.storage->whole(), target);
     }
-  }
-
-  /// Through OpenCL, a launch costs more than the barriers of the few groups that can take the place of several. The
-  /// first launch is never theirs, since maps fuse into that.
-  bool gainsByGroups(const Lines& lines) const {
-    const device::DeviceInfo& device = device_.info();
-    const bool areFew = lines.slabs <= device.parallelThreads / signature::threadsOfGroupedTile;
-    return device.engine == "opencl" && mayShuffle_ && canFoldTiles(call_, device_) && lines.length != 1 &&
-           lines.width == 1 && areFew && (lines.slabs == 1 || lines.length <= longestTile);
-  }
-
-  void foldInGroups(const Region& elements, const Region& target, std::uint32_t length) {
-    if (length <= longestTile) return foldTiles(call_, input_, output_, elements, target, length);
-    const std::uint32_t tileLength = std::max(std::bit_ceil(length / mostTiles), shortestTile);
-    const std::uint32_t tiles = (length - 1) / tileLength + 1;
-    const Region totals = call_.temporary(target, 1, {tiles, 1, 1, 1});
-    foldTiles(call_, input_, output_, elements, totals, tileLength);
-    foldInGroups(totals, target, tiles);
   }
 
   /// A GPU overlaps the loads of a shader's inner loop, which walks a column. So few threads, which cannot hide the

@@ -57,13 +57,6 @@ private:
     foldBlocks(call_, input_, output_, Run::sized(factor));
   }
 
-  void foldEachTile(const Run& totals, const Run& from, std::uint32_t tileLength) {
-    const bool suitsGroups = device_.info().isGpu && canFoldTiles(call_, device_) && !input_.stream->isFoldedInOrder;
-    if (!suitsGroups) return foldInto(totals, from, tileLength);
-    const Region elements = from.part(0, totals.length() * tileLength).region();
-    foldTiles(call_, input_, output_, elements, totals.region(), tileLength);
-  }
-
   /// The caller's element may be gone once the call returns.
   void startWithFirst(const Run& run) {
     upload(call_.scan->first, run.part(0, 1).region());
@@ -79,7 +72,7 @@ private:
     if (isExclusive) startWithFirst(carries);
     if (tiles > 1) {
       const Run totals = carries.part(1, tiles - 1), known = isExclusive ? carries : totals;
-      foldEachTile(totals, from, tileLength);
+      foldInto(totals, from, tileLength);
       const Scan asked = std::exchange(*call_.scan, {});
       inTiles(known, known);
       call_.scan = asked;

@@ -1,9 +1,6 @@
 #include "runtime/brook/tiles.h"
 
-#include <utility>
-
 #include "core/signature/signature.h"
-#include "runtime/brook/launch.h"
 #include "runtime/brook/technique.h"
 
 namespace brcc::runtime {
@@ -38,22 +35,6 @@ const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument&
   const brook::KernelDescData& kernel = call.descriptor();
   if (!kernel.grouped || kernel.grouped->passes.front().tallies || countOf(domain.size) < fewestThreads) return nullptr;
   return areStreamsInStep(call, domain) ? tiledTechniqueFor(kernel, leading.region.storage->device()) : nullptr;
-}
-
-bool canFoldTiles(const Call& call, const device::Device& device) {
-  const brook::KernelDescData& kernel = call.descriptor();
-  return canEditShaders(device) && kernel.grouped && kernel.grouped->passes.front().tallies;
-}
-
-void foldTiles(Call& call, Argument& input, Argument& output, const Region& elements, const Region& totals,
-               std::uint32_t tileLength) {
-  const Region folded = std::exchange(input.region, elements), result = std::exchange(output.region, totals);
-  for (Argument* argument : {&input, &output}) argument->surface = argument->region.folded();
-  call.isTallying = true;
-  launchTiles(call, output, *call.descriptor().grouped, {{}, input.region.shape}, tileLength);
-  call.isTallying = false;
-  input.region = folded;
-  output.region = result;
 }
 
 std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,

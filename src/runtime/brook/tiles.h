@@ -16,13 +16,6 @@ bool areStreamsInStep(Call& call, const Domain& domain);
 /// For a call whose arguments have their surfaces. Null unless tables of its own would spare a group many atomics.
 const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument& leading, const Domain& domain);
 
-/// Whether groups can fold the tiles of this reduction, which they do in any order.
-bool canFoldTiles(const Call& call, const device::Device& device);
-
-/// Both regions are unbroken. The call's arguments are left as they were.
-void foldTiles(Call& call, Argument& input, Argument& output, const Region& elements, const Region& totals,
-               std::uint32_t tileLength);
-
 /// A single core takes all the elements as one tile.
 std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,
                             std::uint32_t count);

@@ -12,8 +12,6 @@ constexpr double scatteredBytes = 32;
 constexpr double positionWork = 4;
 /// A reduction's loop does this for each element.
 constexpr double foldWork = 6;
-/// The height of a column that shares samples, and the widest stencil that is short enough to run as one.
-constexpr double sharingRows = 8, widestSharedSpan = 5;
 constexpr double workOfCachedByte = 0.5;
 /// A few streams of this fit in a core's own cache. The engine's stores to much larger ones bypass the cache.
 constexpr std::size_t bandBytesOfCore = 512 << 10, mostBandBytes = 4 << 20;
@@ -42,14 +40,6 @@ double bytesOf(const Group& group) {
   return bytes;
 }
 
-double workAway(const Outline::Step& step, const Group::Member& member, const Rates& rates) {
-  const double each = (step.traits->work + (member.borrowedFrame ? 0 : positionWork)) * rates.awayPenalty;
-  if (!rates.sharesSamples || member.span > widestSharedSpan) return member.runsAway * each;
-  // Then it runs once for each element near the column, whose places differ by constants.
-  const double runs = step.threads * member.span * (member.span + sharingRows - 1) / sharingRows;
-  return std::min(member.runsAway * each, runs * step.traits->dataWork);
-}
-
 double workOf(const Group& group, const Rates& rates) {
   double work = 0;
   for (unsigned number = group.begin; number < group.end; ++number) {
@@ -58,7 +48,8 @@ double workOf(const Group& group, const Rates& rates) {
     if (step.foldedInputs != 0) {
       work += foldWork * step.inputs[std::countr_zero(step.foldedInputs)].frame.distinctElements();
     } else {
-      work += (member.runsAtHome ? step.threads * step.traits->work : 0) + workAway(step, member, rates);
+      const double away = member.runsAway * (step.traits->work + (member.borrowedFrame ? 0 : positionWork));
+      work += (member.runsAtHome ? step.threads * step.traits->work : 0) + away * rates.awayPenalty;
     }
   }
   return work;
@@ -71,8 +62,7 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
     : bytes(device.isGpu ? device.parallelThreads / 100.0 : 25),
       operations(bytes * (device.isGpu ? 30 : 10)),
       launches(device.isGpu ? 1 / 5000.0 : 1 / 1000.0),
-      awayPenalty(device.isGpu ? 1 : 3),
-      sharesSamples(device.isGpu) {
+      awayPenalty(device.isGpu ? 1 : 3) {
   if (device.engine == "cpu") bandBytes = std::min(bandBytesOfCore * device.cores, mostBandBytes);
   if (mode != Mode::Always) return;
   launches = std::numeric_limits<float>::min();

@@ -16,7 +16,6 @@ struct Rates {
 
   double bytes, operations, launches;
   double awayPenalty;         ///< A CPU tests the indices of each sample apart.
-  bool sharesSamples;         ///< A GPU's work-item runs a column of a stencil's threads together.
   std::size_t bandBytes = 0;  ///< Of each stream.
   std::uint32_t leastBands = 16;
 };

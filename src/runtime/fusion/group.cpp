@@ -1,7 +1,6 @@
 #include "runtime/fusion/group.h"
 
 #include <bit>
-#include <cmath>
 
 namespace brcc::fusion {
 namespace {
@@ -118,8 +117,6 @@ private:
     const bool isFolded = (step.foldedInputs >> input.number & 1) != 0;
     const double runs = isFolded ? g_.input(input).frame.distinctElements() : readerRuns * use.samples;
     own.runsAway += runs;
-    const bool isStencil = g_.frame && g_.frame->height > 1 && !step.isSink && isLocal(input);
-    own.span = std::max(own.span, isStencil ? reader.span + std::sqrt(use.samples) - 1 : HUGE_VAL);
     own.runsScattered += use.isScattered ? runs : reader.runsScattered * use.samples;
     own.copies = std::min<std::size_t>(own.copies + std::size_t{reader.copies} * use.sites, mostOperations);
     frames.push_back(g_.frameOf(input));

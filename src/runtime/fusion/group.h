@@ -13,8 +13,6 @@ struct Group {
     bool runsAtHome = false;
     /// The times that it runs away from home, in the whole launch, and those of them at places that come from data.
     double runsAway = 0, runsScattered = 0;
-    /// The side of the square around a thread's pixel in which it runs, roughly; infinite if there is none.
-    double span = 1;
     unsigned copies = 0;  ///< In the code, once all calls are inlined.
     /// Set if it needs no position and all its readers see it in this frame. Its inputs are then seen in that too.
     std::optional<Frame> borrowedFrame;

@@ -64,7 +64,6 @@ private:
       traits_.work += times * workOf(inst);
       traits_.approximates |= isApproximate(inst.op);
       followLoads(value);
-      if (isLoaded_[value] && inst.op != Op::Set) traits_.dataWork += times * workOf(inst);
       if (inst.op == Op::Sample) noteSample(inst, times);
       for (unsigned i = 0; i < inst.blockCount(); ++i)
         visit(inst.imm + i, inst.op == Op::Loop ? times * tripsOf(inst.imm) : times);

@@ -28,7 +28,6 @@ struct Traits {
   bool approximates = false;
   std::size_t size = 0;  ///< In operations.
   double work = 0;       ///< Of one thread, in simple operations, roughly.
-  double dataWork = 0;   ///< The part that reads elements and computes from them.
 
   InputTraits input(std::size_t number) const { return number < inputs.size() ? inputs[number] : InputTraits(); }
 };

@@ -57,7 +57,9 @@ void Tables::accumulate(std::uint32_t uav, Value index, Value operand) {
   const Table table = tableOf(uav);
   const auto kind = static_cast<unsigned>(table.kind);
   b_.beginIf(b_.op(Op::ULt, index, table.length));
-  b_.access(Op::AtomicShared, 0, kind, b_.op(Op::IAdd, table.first, index), operand, b_.i32(0));
+  // The mask changes nothing, but spares engines a second test.
+  const Value word = b_.op(Op::And, b_.op(Op::IAdd, table.first, index), b_.i32(abi::tiles::tableWords - 1));
+  b_.access(Op::AtomicShared, 0, kind, word, operand, b_.i32(0));
   b_.beginElse();
   b_.access(Op::AtomicBuffer, uav, kind, index, operand, b_.i32(0));
   b_.endIf();

@@ -6,7 +6,9 @@
 
 #include "core/ir/copier.h"
 #include "runtime/lift/indices.h"
+#include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
+#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -29,11 +31,12 @@ public:
   }
 
   /// Appends a branch between the two loops, if there is a check to remove.
-  bool run() {
+  bool run(Loops loops) {
     const auto isObstacle = [&](Value value) {
       return f_[value].op == Op::Loop || f_[value].op == Op::Continue || f_[value].op == Op::Barrier;
     };
     if (inside_.size() > maxLoopSize || std::ranges::any_of(inside_, isObstacle) || !findCounter()) return false;
+    if (loops == Loops::BoundByLaunch && !comesFromParameter(bound_)) return false;
     findChecks();
     if (checks_.empty()) return false;
 
@@ -48,6 +51,14 @@ public:
 
 private:
   bool isInvariant(Value value) const { return !inside_.contains(value); }
+
+  /// Perhaps with a constant added, or the like.
+  bool comesFromParameter(Value value) const {
+    const Inst& inst = f_[value];
+    if (inst.op == Op::Parameter) return true;
+    const bool isAdjusted = has(inst.op, Pure) && !isAccess(inst.op) && inst.operands().size() == 2;
+    return isAdjusted && f_.isConstant(inst.args[1]) && comesFromParameter(inst.args[0]);
+  }
 
   /// Looks for `if (counter >= bound) break`, or `>`, where each iteration adds a constant to the counter.
   bool findCounter() {
@@ -278,15 +289,16 @@ void hoistInvariantExits(Kernel& kernel) {
   if (changed) tidy(kernel, "hoist-invariant-exits");
 }
 
-bool addUncheckedLoops(Kernel& kernel) {
+bool addUncheckedLoops(Kernel& kernel, Loops loops) {
   bool added = false;
   Editor editor(kernel.function);
   editor.rewrite([&](const Inst& inst) -> std::optional<Value> {
-    if (inst.op != Op::Loop || !Versioner(editor, inst.imm).run()) return std::nullopt;
+    if (inst.op != Op::Loop || !Versioner(editor, inst.imm).run(loops)) return std::nullopt;
     added = true;
     return noValue;
   });
-  tidy(kernel, "add-unchecked-loops");
+  verifyAfter("add-unchecked-loops", kernel.function);
+  simplifyByRanges(kernel);
   return added;
 }
 

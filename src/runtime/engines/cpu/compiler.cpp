@@ -37,10 +37,16 @@ void throwError(void* /*data*/, const char* reason, bool /*wantsDiagnostics*/) {
   throw device::Error("LLVM failed on this kernel: " + text.substr(0, text.find('\n')));
 }
 
-/// LLVM would move a stencil's arithmetic below all its loads, each of which ends a block, and spill what they loaded.
-void keepArithmeticInPlace() {
-  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("disable-machine-sink");
-  if (option != nullptr) option->addOccurrence(0, option->ArgStr, "true");
+void setOption(const char* name, const char* value) {
+  llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+  if (option != nullptr) option->addOccurrence(0, name, value);
+}
+
+void tuneBackEnd() {
+  // LLVM would move a stencil's arithmetic below all its loads, each of which ends a block, and spill what they loaded.
+  setOption("disable-machine-sink", "true");
+  // It would also turn the maximum of what a loop loads into a branch, which no processor can predict.
+  setOption("x86-cmov-converter", "false");
 }
 
 }  // namespace
@@ -48,7 +54,7 @@ void keepArithmeticInPlace() {
 const std::string& hostProcessor() {
   static const std::string name = [] {
     llvm::install_fatal_error_handler(throwError);
-    keepArithmeticInPlace();
+    tuneBackEnd();
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     return llvm::sys::getHostCPUName().str();

@@ -112,10 +112,16 @@ private:
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation);
     if (example != nullptr) assumptions_ = lift::Assumptions::makeFor(kernel, *example);
-    // A gang makes one test for many threads, but a thread alone would spend more on tests than on its work.
-    if (kernel.groupSize == 1) lift::addUncheckedLoops(kernel);
     lift::joinLongIntegers(kernel);
     if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
+    return kernel;
+  }
+
+  /// A gang makes one test for many threads, but a thread alone would spend more on tests than on its work.
+  lift::Kernel kernelIn(Layout layout) const {
+    lift::Kernel kernel = kernel_;
+    if (layout.gangs == Gangs::None && !layout.isQuick && kernel.has(ir::Op::Loop))
+      lift::addUncheckedLoops(kernel, kernel.groupSize == 1 ? lift::Loops::All : lift::Loops::BoundByLaunch);
     return kernel;
   }
 
@@ -128,7 +134,7 @@ private:
     const StandardArithmetic arithmetic;
     if (!object) object = machine_.cache.find(keyOf(layout));
     if (!object) {
-      object = compile(kernel_, machine_.target, layout);
+      object = compile(kernelIn(layout), machine_.target, layout);
       machine_.cache.store(keyOf(layout), *object);
     }
     LinkedCode code = link(*object);
@@ -181,8 +187,9 @@ private:
         return variant;
       });
     };
-    const bool mayAssume =
-        divides_ && std::uint64_t{launch.pixels.width} * launch.pixels.height >= threadsWorthAssuming;
+    const bool isLarge = std::uint64_t{launch.pixels.width} * launch.pixels.height >= threadsWorthAssuming;
+    // A group of one thread works through a whole tile.
+    const bool mayAssume = (divides_ && isLarge) || shader_.groupSize == 1;
     Variant& first = get(mayAssume ? &launch : nullptr);
     return first.canRun(launch) ? first : get(nullptr);
   }

@@ -92,10 +92,19 @@ private:
     return nullptr;
   }
 
+  /// That takes so long that the jumps around it are better made there than on the other side of a branch.
+  bool locksMemory(ir::BlockId block) const {
+    return std::ranges::any_of(f_.blocks[block], [&](ir::Value value) {
+      const ir::Inst& inst = f_[value];
+      if (inst.op == Op::If) return f_.blocks[inst.imm + 1].empty() && locksMemory(inst.imm);
+      return inst.op == Op::Atomic && kernel_.memories[inst.imm].isScattered();
+    });
+  }
+
   void branch(const ir::Inst& inst) {
     BasicBlock* otherwise = g_.newBlock();
     BasicBlock* join = g_.newBlock();
-    g_.continueIf(valueOf(inst.args[0]), otherwise);
+    g_.continueIf(valueOf(inst.args[0]), otherwise, locksMemory(inst.imm + 1) && !locksMemory(inst.imm));
     emitBlock(inst.imm);
     g_.jumpTo(join);
     g_.SetInsertPoint(otherwise);

@@ -13,6 +13,7 @@
 #include "runtime/lift/legacy_products.h"
 #include "runtime/lift/long_integers.h"
 #include "runtime/lift/loop_versions.h"
+#include "runtime/lift/unrolling.h"
 
 namespace brcc::cpu {
 namespace {
@@ -21,6 +22,8 @@ namespace {
 constexpr std::uint32_t rowsAcross = 64;
 /// A gang that walks down its columns fills several tiles before the next one starts.
 constexpr std::uint32_t rowsDown = 64;
+/// Enough for a stencil of three by three. LLVM would take long over the loads of a larger one.
+constexpr std::size_t unrolledSteps = 300;
 /// Assumptions are tested for each launch.
 constexpr std::uint64_t threadsWorthAssuming = 8192;
 
@@ -111,6 +114,7 @@ private:
                          const device::Launch* example) {
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation);
+    lift::unrollShortLoops(kernel, unrolledSteps);
     if (example != nullptr) assumptions_ = lift::Assumptions::makeFor(kernel, *example);
     lift::joinLongIntegers(kernel);
     if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);

@@ -7,7 +7,6 @@
 #include "runtime/engines/opencl/source/float_atomics.h"
 #include "runtime/engines/opencl/source/late_stores.h"
 #include "runtime/engines/opencl/source/rerolling.h"
-#include "runtime/engines/opencl/source/unrolling.h"
 #include "runtime/engines/opencl/source/wide_loads.h"
 #include "runtime/lift/indices.h"
 #include "runtime/lift/legacy_products.h"
@@ -15,6 +14,7 @@
 #include "runtime/lift/loop_versions.h"
 #include "runtime/lift/shapes.h"
 #include "runtime/lift/siblings.h"
+#include "runtime/lift/unrolling.h"
 
 namespace brcc::opencl {
 namespace {
@@ -24,6 +24,8 @@ using lift::Memory;
 using lift::Space;
 
 constexpr std::string_view laneNames = "xyzw";
+/// Enough for the rows that a thread of a reduction folds, with a stencil fused into each.
+constexpr std::size_t unrolledSteps = 4000;
 /// A kernel with more has no registers to spare for a batch of loads.
 constexpr std::size_t fewVariables = 24;
 /// A larger group whose threads take all the registers that they may would not fit on a compute unit.
@@ -361,7 +363,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
                       const Dialect& dialect, const device::Launch* example) {
   lift::Kernel kernel = lift::specialise(shader, specialisation);
   Translation translation;
-  unrollShortLoops(kernel);
+  lift::unrollShortLoops(kernel, unrolledSteps);
   if (example != nullptr) translation.assumptions = lift::Assumptions::makeFor(kernel, *example);
   translation.tiling = applyTiling(kernel, placement);
   if (placement.isSparse) splitGroups(kernel);

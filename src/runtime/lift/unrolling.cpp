@@ -1,4 +1,4 @@
-#include "runtime/engines/opencl/source/unrolling.h"
+#include "runtime/lift/unrolling.h"
 
 #include <algorithm>
 
@@ -6,14 +6,12 @@
 #include "runtime/lift/indices.h"
 #include "runtime/lift/ranges.h"
 
-namespace brcc::opencl {
+namespace brcc::lift {
 namespace {
 
 using namespace ir;
 
-/// The instructions that one loop may run, those that then fold away included.
-constexpr std::size_t maxSteps = 4000;
-/// Each attempt may take that many steps, so a large kernel would wait for them.
+/// Each attempt may take all its steps, so a large kernel would wait for them.
 constexpr unsigned maxAttempts = 12;
 
 /// What the variables that are known hold.
@@ -22,13 +20,13 @@ using Variables = std::unordered_map<std::uint64_t, Value>;
 /// Runs a loop on values that are known only as sums, and emits what it passes.
 class Unroller {
 public:
-  Unroller(lift::Kernel& kernel, Editor& editor, Variables variables)
-      : kernel_(kernel), e_(editor), f_(kernel.function), variables_(std::move(variables)) {}
+  Unroller(Kernel& kernel, Editor& editor, Variables variables, std::size_t maxSteps)
+      : kernel_(kernel), e_(editor), f_(kernel.function), variables_(std::move(variables)), maxSteps_(maxSteps) {}
 
   /// False if the loop is long, or has a branch that cannot be told.
   bool runLoop(BlockId body) {
     End end = End::Reached;
-    while (end == End::Reached || end == End::Continue) end = ++steps_ > maxSteps ? End::Unknown : runBlock(body);
+    while (end == End::Reached || end == End::Continue) end = ++steps_ > maxSteps_ ? End::Unknown : runBlock(body);
     return end == End::Break;
   }
 
@@ -37,7 +35,7 @@ private:
 
   End runBlock(BlockId block) {
     for (const Value value : Block(f_.blocks[block])) {
-      if (const End end = ++steps_ > maxSteps ? End::Unknown : run(value); end != End::Reached) return end;
+      if (const End end = ++steps_ > maxSteps_ ? End::Unknown : run(value); end != End::Reached) return end;
     }
     return End::Reached;
   }
@@ -70,26 +68,26 @@ private:
   std::optional<bool> decide(const Inst& test) const {
     const bool asksLess = test.op == Op::SLt || test.op == Op::ULt;
     if (!asksLess && test.op != Op::SGe && test.op != Op::UGe) return std::nullopt;
-    const lift::Sum a(f_, test.args[0]), b(f_, test.args[1]);
+    const Sum a(f_, test.args[0]), b(f_, test.args[1]);
     if (a.terms.empty() && b.terms.empty() && (test.op == Op::SLt || test.op == Op::SGe))
       return (a.constant < b.constant) == asksLess;
-    const auto isNatural = [&](Value value) { return lift::rangeOf(kernel_, value).isNatural(); };
+    const auto isNatural = [&](Value value) { return rangeOf(kernel_, value).isNatural(); };
     if (a.terms != b.terms || !std::ranges::all_of(test.operands(), isNatural)) return std::nullopt;
     const bool isLess = static_cast<std::int32_t>(std::int64_t{a.constant} - b.constant) < 0;
     return isLess == asksLess;
   }
 
-  lift::Kernel& kernel_;
+  Kernel& kernel_;
   Editor& e_;
   Function& f_;
   Variables variables_;
-  std::size_t steps_ = 0;
+  std::size_t maxSteps_, steps_ = 0;
   Copier copier_{e_, [this](Value, const Inst& inst) { return emit(inst); }};
 };
 
 }  // namespace
 
-void unrollShortLoops(lift::Kernel& kernel) {
+void unrollShortLoops(Kernel& kernel, std::size_t maxSteps) {
   Function& f = kernel.function;
   Editor e(f);
   Variables variables;
@@ -100,7 +98,7 @@ void unrollShortLoops(lift::Kernel& kernel) {
     Block replacement{value};
     if (inst.op == Op::Loop && kernel.has(Op::Fetch, inst.imm) && ++attempts <= maxAttempts) {
       e.appendTo(f.addBlocks(1));
-      const bool isUnrolled = Unroller(kernel, e, variables).runLoop(inst.imm);
+      const bool isUnrolled = Unroller(kernel, e, variables, maxSteps).runLoop(inst.imm);
       Block emitted = std::exchange(f.blocks[e.block()], {});
       if (isUnrolled) replacement = std::move(emitted);
     }
@@ -110,7 +108,7 @@ void unrollShortLoops(lift::Kernel& kernel) {
   }
   if (rebuilt == f.blocks[Function::entry]) return;
   f.blocks[Function::entry] = std::move(rebuilt);
-  lift::tidy(kernel, "unroll-short-loops");
+  tidy(kernel, "unroll-short-loops");
 }
 
-}  // namespace brcc::opencl
+}  // namespace brcc::lift

@@ -76,7 +76,17 @@ private:
     if (Value* whole = inst.op == Op::MakeDouble ? doubles_.lookup({inst.args[0], inst.args[1]}) : nullptr)
       return whole;
     if (Value* index = isIndex_[value] && !isQuick_ ? clampByBranch(inst) : nullptr) return index;
+    if ((inst.op == Op::UDiv || inst.op == Op::URem) && !isQuick_) return divideByBranch(inst);
     return emitOperation(g_, inst.op, valueOf(inst.args[0]), valueOf(inst.args[1]), valueOf(inst.args[2]));
+  }
+
+  /// A divisor is nearly never 0, which gives all ones.
+  Value* divideByBranch(const ir::Inst& inst) {
+    Value *dividend = valueOf(inst.args[0]), *divisor = valueOf(inst.args[1]);
+    const auto divide = [&] {
+      return Parts{inst.op == Op::UDiv ? g_.CreateUDiv(dividend, divisor) : g_.CreateURem(dividend, divisor)};
+    };
+    return g_.fastOrSlow(g_.CreateIsNotNull(divisor), divide, [&] { return Parts{g_.getInt32(~0U)}; })[0];
   }
 
   /// An index is nearly always inside its stream, and one predicted branch costs less than a minimum and a maximum.

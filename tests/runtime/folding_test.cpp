@@ -1,5 +1,6 @@
 // Reductions of the shapes that each take another plan.
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "kernels.h"
@@ -49,6 +50,18 @@ void expectFolds(auto& reduce, auto elementOf, auto fold, auto keyOf) {
 }
 
 TEST(Folding, TakesEachElementOnce) { expectFolds<int>(total, std::identity(), std::plus(), std::identity()); }
+
+TEST(Folding, TakesEachElementOfAStreamWhosePartialResultsFillSeveralTiles) {
+  if (runsOn("check")) GTEST_SKIP() << "the interpreter would take long";
+  constexpr unsigned length = 4'500'007;
+  std::vector<int> values(length);
+  for (unsigned i = 0; i < length; ++i) values[i] = static_cast<int>(i % 251) + 1;
+  const Stream<int> input = streamOf<int>({length});
+  input.read(values.data());
+  int sum = 0;
+  total(input, sum);
+  EXPECT_EQ(sum, std::reduce(values.begin(), values.end()));
+}
 
 TEST(Folding, ChoosesByComparing) { expectFolds<int>(greatest, std::identity(), std::ranges::max, std::identity()); }
 

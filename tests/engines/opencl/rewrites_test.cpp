@@ -14,7 +14,14 @@ class Rewrites : public EngineTest {
 protected:
   static void expectAgreement(const Job& job) { EXPECT_TRUE(areEqual(run(engine(), job), interpret(job))); }
 };
-INSTANTIATE_FOR(Rewrites, std::vector<std::string>{"opencl"});
+
+/// Thread by thread, `cpu` makes some of the same changes.
+std::vector<std::string> rewritingEngines() {
+  std::vector<std::string> names = engineNames();
+  std::erase_if(names, [](const std::string& name) { return name != "opencl" && name != "threads"; });
+  return names;
+}
+INSTANTIATE_FOR(Rewrites, rewritingEngines());
 
 constexpr std::uint32_t threads = 37;
 

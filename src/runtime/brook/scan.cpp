@@ -53,7 +53,7 @@ private:
     input_.region = from.part(0, totals.length() * factor).region();
     output_.region = totals.region();
     // A fold binds no carries, whose length would otherwise call for its translated shader.
-    call_.arguments().back().surface = {totals.region().storage};
+    call_.arguments().back().surface = model_.part({}, Run::sized(1)).asOneRow();
     foldBlocks(call_, input_, output_, Run::sized(factor));
   }
 

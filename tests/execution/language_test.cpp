@@ -146,6 +146,10 @@ TEST(Language, DeclarationsAreThoseOfC) {
     signed char c = (char)(n * 50); unsigned short u = (unsigned short)-n; bool any = n;
     c += 100; u /= 3;
     o = c * c + u + any + (n < 4u) + (int)(n * 1e8 / 3.0 - 0.5) + 'a' + 010;);
+  EXPECT_AS_IN_C(
+    long long unsigned wide = -n; long int long negative = -n; int unsigned word = -n;
+    short unsigned int half = -n; char unsigned byte = -n; int short signed small = n * 20000;
+    o = (int)(wide >> 60) + (int)(negative >> 60) + (word >> 24) + half + byte + small;);
 }
 // NOLINTEND
 // clang-format on

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "compiler/syntax/words.h"
 
@@ -39,13 +40,16 @@ bool Type::operator==(const Type& other) const {
 
 std::optional<Type> builtinType(std::string_view words) {
   if (words == "void") return Type::none();
-  llvm::StringRef rest = words;
-  const bool isUnsigned = rest.consume_front("unsigned");
-  const bool hasSign = isUnsigned || rest.consume_front("signed");
-  rest = rest.ltrim();
-  if (rest == "short int") rest = "short";
+  // As in C, the words come in any order.
+  const auto split = llvm::split(words, ' ');
+  std::multiset<llvm::StringRef> sorted(split.begin(), split.end());
+  const bool isUnsigned = !sorted.extract("unsigned").empty();
+  const bool hasSign = isUnsigned || !sorted.extract("signed").empty();
+  const std::string others = llvm::join(sorted, " ");
+  llvm::StringRef rest = others;
+  if (rest == "int short") rest = "short";
   if (rest.empty()) rest = "int";
-  if (rest == "long long" || rest == "long long int")
+  if (rest == "long long" || rest == "int long long")
     return Type::of(isUnsigned ? Scalar::ULongLong : Scalar::LongLong);
   unsigned width = 1;
   if (rest.back() >= '2' && rest.back() <= '4') {

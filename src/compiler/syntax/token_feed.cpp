@@ -238,7 +238,11 @@ private:
     const auto isModifier = [](const Token& word) {
       return word.is("unsigned") || word.is("signed") || word.is("short") || word.is("long");
     };
-    for (int words = 1; words < 4 && isModifier(peek(0)) && isBuiltinTypeWord(peek(1).text); ++words, ++position_) {
+    const auto goesOn = [&] {
+      if (isModifier(peek(0))) return isBuiltinTypeWord(peek(1).text);
+      return (peek(0).is("int") || peek(0).is("char")) && isModifier(peek(1));
+    };
+    for (int words = 1; words < 4 && goesOn(); ++words, ++position_) {
       token.text = sources_.save(std::string(token.text) + ' ' += peek(1).text);
       token.range.end = peek(1).range.end;
     }

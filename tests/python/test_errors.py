@@ -52,6 +52,7 @@ MISTAKES = [
     (ValueError, "'result' is written, but the array is read-only", lambda k: k.saxpy(1, X, X, READ_ONLY)),
     (ValueError, "shares memory with", lambda k: k.divide(N, N, 1, N)),
     (ValueError, "'sum' has elements of shape (3,)", lambda k: k.total(N, N[:3].copy())),
+    (ValueError, "'x' has masked elements", lambda k: k.total(np.ma.array(X, mask=[0, 1, 0, 0]))),
     (ValueError, "'x' is empty", lambda k: k.total([])),
     (ValueError, "'o' has shape (4,), so the threads", lambda k: k.put(N.reshape(1, 2, 2), 1, N.copy())),
     (ValueError, "as many threads", lambda k: k.position.over((2**20, 2**20))()),

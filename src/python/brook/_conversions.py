@@ -58,6 +58,8 @@ def _view_of(value: Any, subject: str, *, is_written: bool = False) -> NDArray[A
     """None for a value that has no dtype, or that is written and lends no memory."""
     if isinstance(value, np.integer):
         return None  # It converts by its value, as Python's integers do.
+    if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.ma.is_masked(value):
+        raise ValueError(f"{subject} has masked elements, which kernels cannot tell from others; use its filled()")
     if isinstance(value, (np.ndarray, np.generic, _native.Stream)):
         return np.asarray(value)
     try:

@@ -26,7 +26,7 @@ Array Array::zeros(const ElementType& type, const Shape& shape) {
 }
 
 Array Array::exactly(nb::handle value, const ElementType& type) {
-  if (!PyArray_Check(value.ptr())) return {};
+  if (!PyArray_CheckExact(value.ptr())) return {};
   Array array(nb::borrow(value));
   return PyArray_IS_C_CONTIGUOUS(array.get()) && type.hasDtype(array.dtype()) ? std::move(array) : Array();
 }

@@ -1,10 +1,10 @@
 brook_test(runtime)
 brook_add_kernels(runtime_test kernels.br binding.br layouts.br members.br)
-brook_add_kernels(runtime_test scans.br OPTIONS -p cpu)
+brook_add_kernels(runtime_test scans.br odd_structs.br OPTIONS -p cpu)
 brook_add_kernels(runtime_test mistakes.br OPTIONS -w 0)
 brook_add_kernels(runtime_test untranslated.br OPTIONS -r)
 brook_test_each_engine(runtime runtime_test)
-add_test(NAME runtime_source COMMAND runtime_test --gtest_filter=Scan.*)
+add_test(NAME runtime_source COMMAND runtime_test --gtest_filter=Scan.*:OddStructs.*)
 set_tests_properties(runtime_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
 
 # Old programs are C++98, and may hold streams in objects with static storage.

@@ -9,7 +9,8 @@
 namespace brook {
 namespace source {
 
-/// One push. A stream or constant array has its elements as the host lays them out; a constant has a 16-byte slot.
+/// One push. A stream or constant array has its elements as the host lays them out, or as a Layout says; a constant
+/// has a 16-byte slot.
 struct Argument {
   void* data;
   unsigned int sizes[4];  ///< x first.
@@ -29,6 +30,15 @@ struct Thread {
 struct Entry {
   void (*run)(const Argument* arguments);
   unsigned int groupSize;
+};
+
+/// A kernel's own struct is never packed, and has floats for `fixed` fields. Where it may thus differ from the host's,
+/// the table has a list of these for "cpu-layouts", which ends with one of no fields.
+struct Layout {
+  unsigned int push;
+  size_t size;
+  unsigned int fieldCount;
+  const size_t* offsets;
 };
 
 BROOK_API bool nextThread();

@@ -97,8 +97,8 @@ public:
     const std::string symbol = kernel_.symbol();
     text_ = fmt::format("\nvoid {}::{}({})\n{{\n", classNameOf(kernel_), memberFor(result_),
                         parameterList(kernel_, result_));
-    line("static const void* __brook_table[] = {{\"cal\", {0}, \"cpu\", {1}, NULL, NULL}};", symbol,
-         sourceEntryOf(kernel_, options_));
+    line("static const void* __brook_table[] = {{\"cal\", {0}, {1}, NULL, NULL}};", symbol,
+         sourceEntriesOf(kernel_, options_));
     line("::brook::Kernel __brook_kernel(__brook_table, ::brook::{});",
          kernel_.isReduction ? "KERNEL_REDUCE" : "KERNEL_MAP");
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) push(kernel_.parameters[i], nameOf(kernel_, i));

@@ -58,7 +58,7 @@ std::string operatorsOf(const signature::KernelSignature& kernel, const Unit& un
 // source_kernels.cpp
 /// The kernels as plain C++, for `-p cpu`, to follow `before` in their file. It defines `SYMBOL_source` for each.
 std::string sourceKernels(const Unit& unit, std::string_view before);
-/// What a kernel's table of back ends has for "cpu".
-std::string sourceEntryOf(const signature::KernelSignature& kernel, const Options& options);
+/// What a kernel's table of back ends has for "cpu" and "cpu-layouts", with those keys.
+std::string sourceEntriesOf(const signature::KernelSignature& kernel, const Options& options);
 
 }  // namespace brcc::stub

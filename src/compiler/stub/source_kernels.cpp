@@ -52,7 +52,15 @@ constexpr std::string_view ignoredWarnings[] = {"unused-parameter",
                                                 "long-long",
                                                 "switch-unreachable",
                                                 "return-type",
+                                                "invalid-offsetof",
                                                 "int-in-bool-context"};
+
+bool needsLayout(const Parameter& parameter) {
+  const signature::Element& element = parameter.element;
+  const auto isEncoded = [](const signature::Leaf& leaf) { return leaf.type.encoding != signature::Encoding::Plain; };
+  return !isHostData(parameter.role) && element.isStruct() &&
+         (!element.isFlat() || std::ranges::any_of(element.leaves, isEncoded));
+}
 
 class EntryWriter {
 public:
@@ -78,11 +86,34 @@ void {0}_run(const brk::Argument* arguments)
 {4}  }}
 }}
 const brk::Entry {0}_source = {{{0}_run, {5}}};
-)",
-                       signature.symbol(), setUp_, before_, call, after_, kernel_.groupSize);
+{6})",
+                       signature.symbol(), setUp_, before_, call, after_, kernel_.groupSize, layoutsOf(signature));
   }
 
 private:
+  std::string layoutsOf(const signature::KernelSignature& signature) {
+    std::string tables, layouts;
+    for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
+      const Parameter& parameter = signature.parameters[i];
+      if (!needsLayout(parameter)) continue;
+      const std::string type = elementTypeOf(*kernel_.parameters[i]);
+      const std::string table = fmt::format("{}_offsets{}", signature.symbol(), parameter.firstPush);
+      std::string offsets;
+      for (const signature::Leaf& leaf : parameter.element.leaves)
+        offsets += fmt::format("\n  offsetof({}, {}),", type, pathOf(leaf).substr(1));
+      tables += fmt::format("const size_t {}[] = {{{}\n}};\n", table, offsets);
+      layouts += fmt::format("{{{}, sizeof({}), {}, {}}}, ", parameter.firstPush, type, parameter.leafCount(), table);
+    }
+    if (layouts.empty()) return {};
+    return fmt::format("{}const brk::Layout {}_layouts[] = {{{}{{0}}}};\n", tables, signature.symbol(), layouts);
+  }
+
+  /// Qualified, since the host's types of these names are in scope.
+  std::string elementTypeOf(const sema::Variable& parameter) {
+    const sema::Type& element = parameter.type.innermost();
+    return (element.isScalar() ? "" : "kernels::") + writer_.typeName(element);
+  }
+
   /// Generated code names fields through `cppName`.
   static std::string pathOf(const signature::Leaf& leaf) {
     std::string path;
@@ -100,10 +131,8 @@ private:
 
   /// Gives the argument of the kernel's call.
   std::string bind(const Parameter& parameter, const sema::Variable& declared) {
-    // Qualified, since the host's types of these names are in scope.
-    const sema::Type& element = declared.type.innermost();
-    const Names names{(element.isScalar() ? "" : "kernels::") + writer_.typeName(element),
-                      fmt::format("arguments[{}]", parameter.firstPush), fmt::format("a{}", parameter.firstPush)};
+    const Names names{elementTypeOf(declared), fmt::format("arguments[{}]", parameter.firstPush),
+                      fmt::format("a{}", parameter.firstPush)};
     if (declared.position != nullptr) positions_ += fmt::format(", brk::positionIn({})", names.given);
     switch (parameter.role) {
       case Role::Constant: bindConstant(parameter, names); break;
@@ -196,8 +225,12 @@ std::string vectorTypes() {
 
 }  // namespace
 
-std::string sourceEntryOf(const signature::KernelSignature& kernel, const Options& options) {
-  return options.hasSourceKernels ? fmt::format("BROOK_SOURCE_ENTRY({}_source)", kernel.symbol()) : "NULL";
+std::string sourceEntriesOf(const signature::KernelSignature& kernel, const Options& options) {
+  if (!options.hasSourceKernels) return R"("cpu", NULL)";
+  std::string entries = fmt::format(R"("cpu", BROOK_SOURCE_ENTRY({}_source))", kernel.symbol());
+  if (std::ranges::any_of(kernel.parameters, needsLayout))
+    entries += fmt::format(R"(, "cpu-layouts", BROOK_SOURCE_ENTRY({}_layouts))", kernel.symbol());
+  return entries;
 }
 
 std::string sourceKernels(const Unit& unit, std::string_view before) {

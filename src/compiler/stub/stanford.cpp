@@ -91,11 +91,11 @@ std::string tableOf(const KernelSignature& kernel, const Options& options) {
   return fmt::format(R"(
 inline const void* const* {0}()
 {{
-  static const void* const table[] = {{"cal", {0}_desc(), "cpu", {1}, NULL, NULL}};
+  static const void* const table[] = {{"cal", {0}_desc(), {1}, NULL, NULL}};
   return table;
 }}
 )",
-                     kernel.symbol(), sourceEntryOf(kernel, options));
+                     kernel.symbol(), sourceEntriesOf(kernel, options));
 }
 
 std::string streamTypeOf(const Element& element) {

@@ -25,11 +25,24 @@ ElementType decoded(const ElementType& type) {
   return ElementType(formats);
 }
 
+/// The elements of a push, as the kernel's C++ takes them.
+ElementType typeInKernel(const Call& call, unsigned push, const ElementType& declared) {
+  ElementType type = decoded(declared);
+  const auto* layout = static_cast<const brook::source::Layout*>(call.entry("cpu-layouts"));
+  for (; layout != nullptr && layout->fieldCount != 0; ++layout) {
+    if (layout->push != push || layout->fieldCount != type.fields.size()) continue;
+    type.hostSize = layout->size;
+    for (unsigned field = 0; field < layout->fieldCount; ++field)
+      type.fields[field].hostOffset = layout->offsets[field];
+  }
+  return type;
+}
+
 /// Kernels as C++ take elements whole, decoded and of the declared type, and a storage keeps each field apart.
 class JoinedFields {
 public:
-  JoinedFields(const Surface& surface, const ElementType& declared, std::size_t count)
-      : surface_(surface), type_(decoded(declared)), count_(count), bytes_(count * type_.hostSize) {
+  JoinedFields(const Surface& surface, ElementType type, std::size_t count)
+      : surface_(surface), type_(std::move(type)), count_(count), bytes_(count * type_.hostSize) {
     forEachField(convert);
   }
 
@@ -93,10 +106,10 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
       span += (given.sizes[i] - 1) * given.strides[i];
     }
     const ElementType& type = surface.storage->type();
-    const ElementType& declared = argument.declaredType ? *argument.declaredType : type;
-    given.data = type == declared && type.isPacked() && !isEncoded(type)
+    const ElementType wanted = typeInKernel(call, arguments.size() - 1, argument.declaredType.value_or(type));
+    given.data = type == wanted && type.isPacked()
                      ? surface.storage->buffer(0).hostData() + surface.first * type.hostSize
-                     : (argument.isWritten() ? outputs : inputs).emplace_back(surface, declared, span).data();
+                     : (argument.isWritten() ? outputs : inputs).emplace_back(surface, wanted, span).data();
   }
   const profile::Clock::time_point start = profile::Clock::now();
   SourceLaunch launch{*entry, arguments.data(), domain, factor};

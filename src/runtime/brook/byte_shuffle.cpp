@@ -70,7 +70,7 @@ struct NeonVector {
 class ByteShuffle::Runner {
 public:
   /// Each pick's table is loaded once for this many blocks.
-  static constexpr std::size_t together = 4;
+  static constexpr std::size_t together = 8;
 
   const ByteShuffle& shuffle;
   std::span<std::byte* const> arrays;

@@ -95,5 +95,20 @@ TEST(Race, SizesThatTakeTurnsKeepTheirWinners) {
   EXPECT_LT(time, 1.1 * 1000 * 4000 * 200);
 }
 
+TEST(Race, ManySizesDoNotRaceForEver) {
+  for (const unsigned sizes : {2, 12, 100, 3000}) {
+    Race race(2, millisecond);
+    Simulation track;
+    track.cost = [](unsigned runner, std::uint64_t) { return runner == 0 ? 30'000 : 1000; };
+    double time = 0, least = 0;
+    for (unsigned i = 0; i < 3000; ++i) {
+      const unsigned units = 700 + 7 * (i % sizes) / (1 + sizes / 100);
+      time += track.launch(race, units);
+      least += 1000.0 * units;
+    }
+    EXPECT_LT(time, 1.25 * least) << sizes;
+  }
+}
+
 }  // namespace
 }  // namespace brcc::cpu

@@ -16,6 +16,9 @@ constexpr float leastPatience = 4, mostPatience = 256;
 constexpr float margin = 0.95F;
 /// A leader that is this much slower than when it won has other data.
 constexpr float slowdown = 1.5F;
+/// Further ones count as one course. To forget a course instead would start its heats again each time it came back.
+constexpr std::size_t mostCourses = 32;
+constexpr std::uint64_t allOtherCourses = ~0ULL;
 
 /// One launch.
 class Lap {
@@ -94,20 +97,17 @@ private:
 }  // namespace
 
 unsigned Race::run(Track& track, std::uint64_t units, std::uint64_t course) {
-  Standings& kept = courses_[course % courses_.size()];
   std::unique_lock lock(mutex_);
-  const bool isNewCourse = kept.course != course;
+  if (courses_.size() >= mostCourses && !courses_.contains(course)) course = allOtherCourses;
   // Sizes that never repeat must still add up to a race.
-  Standings standings = isNewCourse ? latest_ : kept;
-  if (latest_.course == Standings().course) standings.untilHeats = secondThoughts_;
+  const Standings fresh{.leader = latest_.leader, .untilHeats = std::min(latest_.untilHeats, secondThoughts_)};
+  const auto [kept, isNewCourse] = courses_.try_emplace(course, fresh);
+  Standings standings = kept->second;
   lock.unlock();
-  if (isNewCourse)
-    standings = {
-        .course = course, .leader = standings.leader, .untilHeats = std::min(standings.untilHeats, secondThoughts_)};
 
   Lap(track, units, runners_, standings).run(isNewCourse);
   lock.lock();
-  latest_ = kept = standings;
+  latest_ = kept->second = standings;
   return standings.leader;
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <mutex>
 
 namespace brcc::cpu {
@@ -28,14 +29,14 @@ public:
   static constexpr unsigned maxRunners = 4;
 
   /// `secondThoughts` is in nanoseconds.
-  Race(unsigned runners, float secondThoughts) : runners_(runners), secondThoughts_(secondThoughts) {}
+  Race(unsigned runners, float secondThoughts)
+      : runners_(runners), secondThoughts_(secondThoughts), latest_{.untilHeats = secondThoughts} {}
 
   /// Launches with another `course`, which tells their sizes apart, may have another winner. Gives the leader.
   unsigned run(Track& track, std::uint64_t units, std::uint64_t course);
 
   /// What is known of one course. Times are in nanoseconds.
   struct Standings {
-    std::uint64_t course = ~0ULL;
     unsigned leader = 0;
     float perUnit = 0;       ///< Of the leader on all cores, lately.
     float perUnitAtWin = 0;  ///< The same just after it won.
@@ -50,7 +51,7 @@ private:
   unsigned runners_;
   float secondThoughts_;
   std::mutex mutex_;
-  std::array<Standings, 7> courses_;
+  std::map<std::uint64_t, Standings> courses_;
   Standings latest_;
 };
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -187,6 +188,11 @@ public:
   virtual Ticket upload(const void* source, Buffer& target, const Transfer& transfer) = 0;
   virtual Ticket download(Buffer& source, void* target, const Transfer& transfer) = 0;
   virtual Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) = 0;
+
+  /// Runs tasks 0 to `count` - 1, perhaps on several of its cores at once. What a task launches stays on its core.
+  virtual void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) {
+    for (std::uint32_t number = 0; number < count; ++number) task(number);
+  }
 
   /// As for a buffer, but all of it.
   virtual Ticket startDeferredWork() { return 0; }

@@ -109,6 +109,11 @@ EngineCall::EngineCall() {
   ++thisThread.callsUnderWay;
 }
 
+EngineCall::EngineCall(PartOfAnother) {
+  ++callsUnderWay;
+  ++thisThread.callsUnderWay;
+}
+
 EngineCall::~EngineCall() {
   --thisThread.callsUnderWay;
   --callsUnderWay;

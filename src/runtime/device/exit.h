@@ -10,7 +10,11 @@ namespace brcc::device {
 /// process. Both waits are bounded, since an exit must not hang.
 class EngineCall {
 public:
+  /// Another thread's call waits for this one, which must therefore not wait for an exit.
+  struct PartOfAnother {};
+
   EngineCall();
+  explicit EngineCall(PartOfAnother);
   ~EngineCall();
   EngineCall(const EngineCall&) = delete;
   EngineCall& operator=(const EngineCall&) = delete;

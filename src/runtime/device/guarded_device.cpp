@@ -63,6 +63,14 @@ Ticket GuardedDevice::copy(Buffer& source, Buffer& target, const Transfer& trans
   return queued(*device_, [&] { return device_->copy(source, target, transfer); });
 }
 
+void GuardedDevice::runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) {
+  const EngineCall whole;
+  device_->runTasks(count, [&](std::uint32_t number) {
+    const EngineCall part(EngineCall::PartOfAnother{});
+    task(number);
+  });
+}
+
 bool GuardedDevice::isFinished(Ticket ticket) {
   return guarded([&] { return device_->isFinished(ticket); });
 }

@@ -18,6 +18,7 @@ public:
   Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override;
   Ticket download(Buffer& source, void* target, const Transfer& transfer) override;
   Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) override;
+  void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override;
   bool isFinished(Ticket ticket) override;
   void wait(Ticket ticket) override;
   std::optional<std::uint64_t> instructionsExecuted() const override { return device_->instructionsExecuted(); }

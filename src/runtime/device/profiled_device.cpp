@@ -94,6 +94,10 @@ public:
     return timed("on the device", transfer, [&] { return device_->copy(source, target, transfer); });
   }
 
+  void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override {
+    device_->runTasks(count, task);
+  }
+
   bool isFinished(Ticket ticket) override { return device_->isFinished(ticket); }
   void wait(Ticket ticket) override { device_->wait(ticket); }
   std::optional<std::uint64_t> instructionsExecuted() const override { return device_->instructionsExecuted(); }

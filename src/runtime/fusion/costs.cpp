@@ -15,6 +15,14 @@ constexpr double foldWork = 6;
 constexpr double workOfCachedByte = 0.5;
 /// A few streams of this fit in a core's own cache. The engine's stores to much larger ones bypass the cache.
 constexpr std::size_t bandBytesOfCore = 512 << 10, mostBandBytes = 4 << 20;
+/// A core that waits for no other after each band can afford shorter ones.
+constexpr std::size_t ownBandBytes = 64 << 10;
+
+std::uint32_t rowsIn(std::size_t bytes, const Outline::Step& step) {
+  const Outline::Access& output = step.outputs[0];
+  const std::size_t rowBytes = std::size_t{output.frame.width} * std::max(output.format.bytes(), 4U);
+  return (bytes - 1) / rowBytes + 1;
+}
 
 double runsOf(const Group& group, unsigned step) {
   const Group::Member& member = group.member(step);
@@ -72,10 +80,12 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
 
 std::uint32_t Rates::bandRows(const Outline::Step& step) const {
   if (bandBytes == 0 || step.isSink) return 0;
-  const Outline::Access& output = step.outputs[0];
-  const std::size_t rowBytes = std::size_t{output.frame.width} * std::max(output.format.bytes(), 4U);
-  const std::uint32_t rows = (bandBytes - 1) / rowBytes + 1;
-  return output.frame.height / rows >= leastBands ? rows : 0;
+  const std::uint32_t rows = rowsIn(bandBytes, step);
+  return step.outputs[0].frame.height / rows >= leastBands ? rows : 0;
+}
+
+std::uint32_t Rates::ownBandRows(const Outline::Step& step) const {
+  return rowsIn(std::min(bandBytes, ownBandBytes), step);
 }
 
 double nanosecondsFor(const Group& group, const Rates& rates) {

@@ -13,6 +13,8 @@ struct Rates {
 
   /// The rows in a band of such a step's streams; 0 if bands would gain nothing.
   std::uint32_t bandRows(const Outline::Step& step) const;
+  /// The same for a core that has bands of its own.
+  std::uint32_t ownBandRows(const Outline::Step& step) const;
 
   double bytes, operations, launches;
   double awayPenalty;         ///< A CPU tests the indices of each sample apart.

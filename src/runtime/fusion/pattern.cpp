@@ -37,8 +37,7 @@ device::Ticket Pattern::run(Recipes recipes, MemoryPool& pool, const Trial::Run&
   if (!trial_ && (saved_ >= worthComposing || workshop_.mode == Mode::Always)) joinTrial();
 
   std::optional<Bands> bands;
-  if (trial_ && group_.isBanded())
-    bands.emplace(group_, stages_, recipes, workshop_.rates.bandRows(group_.step(group_.begin)));
+  if (trial_ && group_.isBanded()) bands.emplace(group_, stages_, recipes, workshop_.rates);
   obstacle_ = {};
   if (bands && !bands->arePossible()) obstacle_ = "a gather may reach far from its own row";
   if (!pool.hasRoomFor(bytesToTake(group_, recipes))) obstacle_ = "it would need too much memory";

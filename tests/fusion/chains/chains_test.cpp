@@ -38,6 +38,13 @@ struct Plane {
     return each(
         [&](int x, int y) { return (at(x, y - 1) + 2 * at(x, y + 1) + 3 * at(x - 1, y) + 4 * at(x + 1, y)) & 1023; });
   }
+  Plane summedDown(int first, int last) const {
+    return each([&](int x, int y) {
+      int sum = 0;
+      for (int j = first; j <= last; ++j) sum += at(x, y + j);
+      return sum;
+    });
+  }
   Point shape() const { return {static_cast<unsigned>(width), static_cast<unsigned>(height)}; }
   void expectIn(const Stream<int>& stream) const { EXPECT_EQ(contents(stream, values.size()), values); }
 
@@ -221,15 +228,35 @@ TEST(Stencils, ReachAsFarAsTheirConstantsSay) {
   for (const auto& [first, last] : {std::pair(-1, 1), {2, 7}, {-9, -4}, {-40, 40}}) {
     cross(in, between);
     column(first, last, between, out);
-    const auto sum = [&, top = first, bottom = last](int x, int y) {
-      int all = 0;
-      for (int j = top; j <= bottom; ++j) all += crossed.at(x, y + j);
-      return all;
-    };
-    a.each(sum).expectIn(out);
+    crossed.summedDown(first, last).expectIn(out);
   }
   expectInProfile("cross+column: fused (in bands)", "cpu");
   expectInProfile("cross+column: not fused: a gather may reach far from its own row", "cpu");
+}
+
+/// The planes are tall enough for each core to have strips of its own.
+TEST(Stencils, FeedEachOtherInAnyOrder) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    std::mt19937 random(seed);
+    const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+    const int count = 3 + static_cast<int>(seed % 6) * 2;
+    std::vector planes(count, Plane{33 + below(40), 200 + below(100)});
+    std::vector<Stream<int>> streams;
+    for (const Plane& plane : planes) streams.push_back(streamOf(plane.shape(), plane.values));
+    for (int step = 0, from = 0; step < 5; ++step) {
+      const int to = (from + 1 + below(2)) % count, other = below(count), first = below(7) - 4, last = first + below(4);
+      if (step != 0 && below(4) == 0) {
+        add_in_row(streams[from], streams[other], streams[to]);
+        planes[to] = planes[to].each([&](int x, int y) { return planes[from].at(x, y) + planes[other].at(x, y) + y; });
+      } else {
+        column(first, last, streams[from], streams[to]);
+        planes[to] = planes[from].summedDown(first, last);
+      }
+      from = to;
+    }
+    for (int i = 0; i < count; ++i) planes[i].expectIn(streams[i]);
+  }
+  expectInProfile("column*3+add_in_row+column: fused (in bands)", "cpu");
 }
 
 TEST(Stencils, MayMirrorTheirInput) {

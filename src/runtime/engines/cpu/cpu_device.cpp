@@ -72,6 +72,12 @@ public:
     return move(source.hostData(), target.hostData(), transfer);
   }
 
+  void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override {
+    machine_.workers.share(0, count, 1, [&](std::uint64_t begin, std::uint64_t end) {
+      for (; begin != end; ++begin) task(begin);
+    });
+  }
+
   bool isFinished(device::Ticket /*ticket*/) override { return true; }
   void wait(device::Ticket /*ticket*/) override {}
 

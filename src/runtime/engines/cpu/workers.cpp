@@ -1,5 +1,6 @@
 #include "runtime/engines/cpu/workers.h"
 
+#include <llvm/Support/SaveAndRestore.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -25,6 +26,9 @@ constexpr float finerIfUnknown = 16;
 /// One part in this many is timed first: enough to measure, and little to have done alone.
 constexpr std::uint64_t sampleRatio = 8;
 
+/// The other threads have shares of their own meanwhile.
+thread_local bool isInShare = false;
+
 }  // namespace
 
 struct Workers::Arena : tbb::task_arena {
@@ -37,15 +41,17 @@ Workers::Workers(unsigned threads)
 
 Workers::~Workers() = default;
 
-bool Workers::isAlone() const { return threads_ == 1 || device::ForkWatch::isInChild(); }
+bool Workers::isAlone() const { return threads_ == 1 || isInShare || device::ForkWatch::isInChild(); }
 
 void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task) {
   if (isAlone() || end - begin <= grain) return task(begin, end);
   arena_->execute([&] {
     using Range = tbb::blocked_range<std::uint64_t>;
-    tbb::parallel_for(
-        Range(begin, end, grain), [&](const Range& range) { task(range.begin(), range.end()); },
-        tbb::simple_partitioner());
+    const auto runShare = [&](const Range& range) {
+      const llvm::SaveAndRestore inShare(isInShare, true);
+      task(range.begin(), range.end());
+    };
+    tbb::parallel_for(Range(begin, end, grain), runShare, tbb::simple_partitioner());
   });
 }
 

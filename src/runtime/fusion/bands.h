@@ -1,19 +1,16 @@
-// Runs the stages of a group in turns, a few rows at a time, so that what passes between them stays in a CPU's cache.
+// Schedules a group that runs in bands, and shares its rows among a CPU's cores.
 #pragma once
 
 #include "runtime/fusion/costs.h"
-#include "runtime/fusion/launches.h"
 #include "runtime/fusion/reach.h"
+#include "runtime/fusion/strip.h"
 
 namespace brcc::fusion {
 
-/// A stage that a stencil reads keeps a few rows ahead of it. Its result, unless the group stores that, is only a
-/// window of rows that slides down. Where it can, each core works down strips of its own, and so waits for no other.
-/// Only the rows at which strips meet are computed twice.
+/// If there are enough rows, each core works down strips of its own, and so waits for no other. Only the margins of
+/// the strips are computed twice. Otherwise the cores share each band.
 class Bands {
 public:
-  using Programs = std::span<const std::shared_ptr<device::Program>>;
-
   Bands(const Group& group, std::span<const Stage> stages, Recipes recipes, const Rates& rates);
 
   /// Otherwise some stencil reaches too far, with these constants.
@@ -21,34 +18,17 @@ public:
   device::Ticket run(Programs programs, device::Device& device, MemoryPool& pool) const;
 
 private:
-  class Strip;
-
-  /// The rows that a stage must have computed beyond those of the last one.
-  struct Margins {
-    std::uint32_t above = 0, below = 0;
-  };
-  struct Window {
-    Group::Operand output;
-    std::size_t stage;
-    std::uint32_t trail = 0;  ///< The rows above the band that are still read.
-  };
-
   Reach reachOf(Group::Operand input);
   void keepAheadOfOverwriter(Group::Operand input);
   void keepProducerAhead(Group::Operand input);
-  /// Null if the value is stored.
-  std::optional<std::size_t> windowOf(unsigned value) const;
-  bool overwritesRowsOfOtherStrips() const;
   std::uint32_t stripsFor(std::uint32_t cores) const;
 
   const Group& group_;
-  std::span<const Stage> stages_;
-  Recipes recipes_;
   const Rates& rates_;
-  const Frame frame_;
+  Schedule schedule_;
   bool arePossible_ = true;
-  std::vector<Margins> margins_;
-  std::vector<Window> windows_;
+  /// The most rows beyond either end of a strip that it computes, or reads from a stream that the group overwrites.
+  std::uint32_t halo_ = 0;
 };
 
 }  // namespace brcc::fusion

@@ -16,7 +16,7 @@ constexpr double workOfCachedByte = 0.5;
 /// A few streams of this fit in a core's own cache. The engine's stores to much larger ones bypass the cache.
 constexpr std::size_t bandBytesOfCore = 512 << 10, mostBandBytes = 4 << 20;
 /// A core that waits for no other after each band can afford shorter ones.
-constexpr std::size_t ownBandBytes = 64 << 10;
+constexpr std::size_t ownBandBytes = 128 << 10;
 
 std::uint32_t rowsIn(std::size_t bytes, const Outline::Step& step) {
   const Outline::Access& output = step.outputs[0];
@@ -76,6 +76,7 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
   launches = std::numeric_limits<float>::min();
   bandBytes = std::min<std::size_t>(bandBytes, 256);
   leastBands = 2;
+  halosInStrip = 4;
 }
 
 std::uint32_t Rates::bandRows(const Outline::Step& step) const {

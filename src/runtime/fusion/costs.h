@@ -19,7 +19,9 @@ struct Rates {
   double bytes, operations, launches;
   double awayPenalty;         ///< A CPU tests the indices of each sample apart.
   std::size_t bandBytes = 0;  ///< Of each stream.
-  std::uint32_t leastBands = 16;
+  std::uint32_t leastBands = 6;
+  /// The least length of a strip, in its halos or its bands. Seams would meet with fewer than 4.
+  std::uint32_t halosInStrip = 8;
 };
 
 double nanosecondsFor(const Group& group, const Rates& rates);

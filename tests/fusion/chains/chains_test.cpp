@@ -208,15 +208,18 @@ TEST(Gathers, SeeAResizedOrPartialProducer) {
 }
 
 TEST(Stencils, FollowALoopThatSwapsTwoStreams) {
-  Plane now{37, 41}, before = now;
-  Stream<int> from = streamOf(now.shape(), now.values), to = streamOf(now.shape());
-  for (int i = 0; i < 29; ++i) {
-    cross(from, to);
-    std::swap(from, to);
-    before = std::exchange(now, now.crossed());
+  // Cores share each band of the lower one, and have strips of the other.
+  for (const int height : {41, 241}) {
+    Plane now{37, height}, before = now;
+    Stream<int> from = streamOf(now.shape(), now.values), to = streamOf(now.shape());
+    for (int i = 0; i < 29; ++i) {
+      cross(from, to);
+      std::swap(from, to);
+      before = std::exchange(now, now.crossed());
+    }
+    now.expectIn(from);
+    before.expectIn(to);
   }
-  now.expectIn(from);
-  before.expectIn(to);
   expectInProfile("cross*12: fused (in bands)", "cpu");
   expectInProfile("cross*4: fused", "opencl");
 }

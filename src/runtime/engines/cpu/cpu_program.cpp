@@ -89,6 +89,8 @@ private:
 
     void share(unsigned number, std::uint64_t begin, std::uint64_t end) const {
       Runner& runner = variant.runners_[number];
+      // Without loops, other arguments cannot make a kernel much slower.
+      if (!variant.hasLoops_ && Workers::isTiny(end - begin, runner.cost)) return run(runner.code, begin, end);
       variant.machine_.workers.run(end - begin, runner.cost, [&](std::uint64_t from, std::uint64_t to) {
         run(runner.code, begin + from, begin + to);
       });
@@ -150,6 +152,7 @@ private:
   Machine& machine_;
   lift::Assumptions assumptions_;
   lift::Kernel kernel_;
+  const bool hasLoops_ = kernel_.has(ir::Op::Loop);
   std::string facts_;
   Field field_;
   UnitShape unit_;

@@ -16,7 +16,7 @@ namespace {
 using device::Clock;
 
 /// Waking other threads pays only for work that takes longer than this, in nanoseconds.
-constexpr float worthSharing = 20'000;
+constexpr float worthSharing = 20'000, worthTiming = 2000;
 /// The work that a thread takes at a time: long enough to stream through memory, short enough to even out.
 constexpr float longestShare = 200'000;
 /// With this many, threads finish within a few percent of each other.
@@ -53,6 +53,10 @@ void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain,
     };
     tbb::parallel_for(Range(begin, end, grain), runShare, tbb::simple_partitioner());
   });
+}
+
+bool Workers::isTiny(std::uint64_t units, const Cost& cost) {
+  return cost.load(std::memory_order_relaxed) * static_cast<float>(units) < worthTiming;
 }
 
 void Workers::run(std::uint64_t units, Cost& cost, Task task) {

@@ -32,6 +32,8 @@ public:
   /// Returns when all is done. Work that `cost` predicts to be brief starts on the calling thread alone, and is shared
   /// out if it proves not to be.
   void run(std::uint64_t units, Cost& cost, Task task);
+  /// Whether the work is so brief that to time it would add much.
+  static bool isTiny(std::uint64_t units, const Cost& cost);
   void share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task);
 
 private:

@@ -245,6 +245,7 @@ TEST(Stencils, FeedEachOtherInAnyOrder) {
     const int count = 3 + static_cast<int>(seed % 6) * 2;
     std::vector planes(count, Plane{33 + below(40), 200 + below(100)});
     std::vector<Stream<int>> streams;
+    streams.reserve(count);
     for (const Plane& plane : planes) streams.push_back(streamOf(plane.shape(), plane.values));
     for (int step = 0, from = 0; step < 5; ++step) {
       const int to = (from + 1 + below(2)) % count, other = below(count), first = below(7) - 4, last = first + below(4);

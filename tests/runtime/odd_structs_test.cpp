@@ -30,8 +30,9 @@ TEST(OddStructs, FixedFieldsMayBeNestedOrPacked) {
   shade_texel(streamOf<Fragment>({2}, {{5, 100}, {55, -100}}), texels, texels);
   std::vector<Ints> fields;
   for (const auto& [shades, mark, weight] : contents(texels, 2)) {
-    fields.push_back(
-        {shades[0].level.x, shades[0].index, shades[1].level.x, shades[1].index, mark, static_cast<int>(weight)});
+    // On Arm, the host's char is unsigned.
+    const auto depth = static_cast<signed char>(shades[1].index);
+    fields.push_back({shades[0].level.x, shades[0].index, shades[1].level.x, depth, mark, static_cast<int>(weight)});
   }
   EXPECT_THAT(fields, ElementsAre(Ints{3, 4, 250, 100, 7, 12}, Ints{13, 14, 200, -100, 17, 32}));
 }

@@ -150,9 +150,9 @@ Source buildSource(std::span<const Case> cases) {
 }
 
 std::optional<std::string> findMismatch(const Case& test, const Ways& ways, const Source* source) {
-  const auto plain = mustCompile(test.source, "-w0 -O0 " + test.flags);
+  const auto plain = ways.testsOnlyEngines ? nullptr : mustCompile(test.source, "-w0 -O0 " + test.flags);
   const auto optimized = mustCompile(test.source, "-w0 " + test.flags);
-  const signature::KernelSignature& kernel = plain->kernels.at(0).signature;
+  const signature::KernelSignature& kernel = optimized->kernels.at(0).signature;
   const std::vector<Data> arguments = randomArguments(test, kernel);
 
   using enum harness::Technique;
@@ -161,13 +161,15 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
                                                                            {optimized.get(), {"check"}},
                                                                            {optimized.get(), {"check", Translated}},
                                                                            {plain.get(), {"check", Translated}}};
-  if (kernel.plain.passes.empty()) {
+  if (ways.testsOnlyEngines) {
+    runs = {runs[1]};
+  } else if (kernel.plain.passes.empty()) {
     runs.resize(2);
   } else if (!kernel.direct.passes.empty()) {
     runs.insert(runs.end(), {{optimized.get(), {"check", Direct}}, {plain.get(), {"check", Direct}}});
   }
   for (const std::string& engine : ways.engines)
-    runs.push_back({optimized.get(), {engine, static_cast<harness::Technique>(test.seed % techniqueNames.size())}});
+    runs.push_back({optimized.get(), {engine, static_cast<harness::Technique>(test.seed / 3 % techniqueNames.size())}});
   if (source != nullptr)
     runs.push_back({source->compilation.get(), {"source", RuntimesChoice, source->library.entry(test.kernel)}});
 

@@ -14,6 +14,8 @@ struct Source {
 struct Ways {
   std::vector<std::string> engines;  ///< Besides `check`.
   bool includesSource = false;
+  /// Compares the engines with `check` on one optimised shader, and leaves out the ways that test the compiler.
+  bool testsOnlyEngines = false;
 };
 
 /// The kernels of several cases with the same flags under `-p cpu`; building them together is much quicker.

@@ -102,15 +102,12 @@ std::string Expressions::literal(Numeric type) {
                                                        : fmt::format("(({}){}u)", type.name(), bits);
 }
 
-/// A double has no defined conversion to an integer of up to 32 bits that cannot hold it.
 std::string Expressions::cast(const std::string& text, Numeric from, Numeric to) {
   std::string result = text;
   if (from.width != to.width || (from.width > 1 && random_.oneIn(2))) {
     result += '.';
     for (unsigned i = 0; i < to.width; ++i) result += "xyzw"[random_.below(from.width)];
   }
-  if (from.scalar == Scalar::Double && !isReal(to.scalar) && !isLong(to.scalar))
-    result = fmt::format("clamp({}, {}, 2e9)", result, to.scalar == Scalar::UInt ? "0.0" : "-2e9");
   return from.scalar == to.scalar ? result : fmt::format("(({}){})", to.name(), result);
 }
 
@@ -267,6 +264,7 @@ std::string Expressions::of(Numeric type, unsigned depth) {
     const std::string ifTrue = of(type, depth);
     return fmt::format("(({})({} ? {} : {}))", type.name(), test, ifTrue, of(type, depth));
   }
+  if (kind == 4 && type.width == 1) return idiom(type.scalar, depth / 2);
   return isReal(type.scalar) ? real(type, depth) : integer(type, depth);
 }
 

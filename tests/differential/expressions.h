@@ -64,6 +64,8 @@ public:
   Slot place(const Slot& slot);
   const Slot& writableSlot();
   std::string literal(Numeric type);
+  /// A bit select, a rotate, a saturating sum or the like, perhaps under a mask.
+  std::string idiom(Scalar scalar, unsigned depth);
 
   std::vector<Slot> slots;
   std::vector<Callee> callees;

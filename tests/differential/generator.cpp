@@ -16,9 +16,7 @@ public:
   Generator(std::uint64_t seed, bool allowsApproximate) : random_(seed), e_(random_, allowsApproximate), case_{seed} {}
 
   Case run() && {
-    case_.kernel = name("k");
-    line("#line 1 //");
-    if (case_.seed / seedsWithOneRule % 2 == 1) case_.flags = "--multiply=legacy";
+    start();
     shape_ = randomShape(random_.oneIn(4) ? random_.between(3, 4) : random_.between(1, 2));
     structType();
     if (random_.oneIn(8)) {
@@ -32,12 +30,42 @@ public:
     return std::move(case_);
   }
 
+  /// The length of the rows decides the size of a gang, and whether it spans several rows.
+  Case runIdioms() && {
+    start();
+    constexpr unsigned longestRows[] = {3, 8, 16, 32, 64, 150};
+    const unsigned longest = longestRows[random_.below(std::size(longestRows))];
+    shape_ = {random_.between(longest / 2 + 1, longest), longest < 16 ? random_.between(1, 24) : 1};
+    const Scalar scalar = random_.oneIn(3) ? Scalar::UInt : e_.anyType().scalar;
+    const std::string type = Numeric{scalar}.name();
+    for (const std::string variable : {"a", "b", "c"}) {
+      parameter(fmt::format("{} {}<>", type, variable), shape_);
+      e_.slots.push_back({variable, variable, {scalar}});
+    }
+    const unsigned outputs = random_.between(1, 3);
+    for (unsigned i = 0; i < outputs; ++i) parameter(fmt::format("out {} o{}<>", type, i), shape_);
+    line("kernel void {}({}) {{ //", case_.kernel, parameters_);
+    for (unsigned i = 0; i < outputs; ++i) {
+      const std::string output = fmt::format("o{}", i);
+      line("  {} = {};", output, e_.idiom(scalar, 0));
+      e_.slots.push_back({output, output, {scalar}});
+    }
+    line("}} //");
+    return std::move(case_);
+  }
+
 private:
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
     case_.source += std::string(2 * indent_, ' ') + fmt::format(format, std::forward<Args>(args)...) + '\n';
   }
   std::string name(std::string_view stem) { return fmt::format("{}{}_{}", stem, names_++, case_.seed); }
+
+  void start() {
+    case_.kernel = name("k");
+    line("#line 1 //");
+    if (case_.seed / seedsWithOneRule % 2 == 1) case_.flags = "--multiply=legacy";
+  }
 
   Shape randomShape(unsigned rank) {
     Shape shape(rank);
@@ -361,7 +389,7 @@ private:
     }
     e_.slots.push_back({tile, fmt::format("{}[(me * 5 + #) % {}]", tile, groupSize_), type});
     const Slot target = e_.writableSlot();
-    if (type.scalar != Scalar::Double) line("{} += {}.x;", e_.place(target).text, e_.place(e_.slots.back()).text);
+    line("{} += {}.x;", e_.place(target).text, e_.place(e_.slots.back()).text);
     block(2);
     e_.slots.pop_back();
     line("syncGroup(); //");
@@ -466,7 +494,11 @@ void fillComponent(std::byte* target, signature::Numeric type, Random& random) {
 
 }  // namespace
 
-Case generate(std::uint64_t seed, bool allowsApproximate) { return Generator(seed, allowsApproximate).run(); }
+Case generate(std::uint64_t seed, bool allowsApproximate) {
+  return seed % 3 == 2 ? generateIdioms(seed) : Generator(seed, allowsApproximate).run();
+}
+
+Case generateIdioms(std::uint64_t seed) { return Generator(seed, false).runIdioms(); }
 
 std::vector<harness::Data> randomArguments(const Case& test, const signature::KernelSignature& kernel) {
   Random random(~test.seed);

@@ -21,6 +21,10 @@ struct Case {
 /// Approximate intrinsics agree only on one engine.
 Case generate(std::uint64_t seed, bool allowsApproximate);
 
+/// A short kernel of idioms, for which the cpu engine takes gangs of any size. `generate` gives one for every third
+/// seed.
+Case generateIdioms(std::uint64_t seed);
+
 std::vector<harness::Data> randomArguments(const Case& test, const signature::KernelSignature& kernel);
 
 }  // namespace brcc::differential

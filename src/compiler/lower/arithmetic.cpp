@@ -27,12 +27,23 @@ Values negateIf(VectorBuilder& b, const Values& conditions, const Values& values
   return b.map(Op::Select, conditions, b.map(Op::ISub, {b.i32(0)}, values), values);
 }
 
-Values doubleToInteger(VectorBuilder& b, const Values& values) {
-  const Values magnitude = b.map(Op::FAbs, values);
+/// For a magnitude below 2^32.
+Values truncateMagnitude(VectorBuilder& b, const Values& magnitude) {
   const Values biased = b.map(Op::FAdd, magnitude, {b.f64(integerBias)});
   const Values roundedUp = b.map(Op::FLt, magnitude, b.map(Op::FSub, biased, {b.f64(integerBias)}));
-  const Values truncated = b.map(Op::IAdd, b.map(Op::LowWord, biased), b.map(Op::Mask, roundedUp));
-  return negateIf(b, b.map(Op::SLt, b.map(Op::HighWord, values), {b.i32(0)}), truncated);
+  const Values nearest = b.map(Op::LowWord, biased);
+  return b.map(Op::IAdd, nearest, b.map(Op::Mask, roundedUp));
+}
+
+/// Saturates, and gives 0 for a NaN, as the conversions of a float do.
+Values doubleToInteger(VectorBuilder& b, const Values& values, bool isUnsigned) {
+  const Values isPositive = b.map(Op::FLt, {b.f64(0)}, values);
+  const Values lowest{b.f64(isUnsigned ? 0 : -0x1p31)}, highest{b.f64(isUnsigned ? 0x1p32 - 1 : 0x1p31 - 1)};
+  const Values isNumber = isUnsigned ? isPositive : b.map(Op::FEq, values, values);
+  const Values raised = isUnsigned ? values : b.map(Op::Select, b.map(Op::FLt, lowest, values), values, lowest);
+  const Values limited = b.map(Op::Select, b.map(Op::FLt, raised, highest), raised, highest);
+  const Values whole = b.map(Op::Select, isNumber, truncateMagnitude(b, b.map(Op::FAbs, limited)), {b.i32(0)});
+  return isUnsigned ? whole : b.map(Op::Select, isPositive, whole, b.map(Op::ISub, {b.i32(0)}, whole));
 }
 
 Values wrap(VectorBuilder& b, const Values& values, Scalar to) {
@@ -80,7 +91,7 @@ Values convert(VectorBuilder& b, const Values& values, Scalar from, Scalar to) {
     if (to == Scalar::Double) return integerToDouble(b, values, from == Scalar::UInt);
     return b.map(from == Scalar::UInt ? Op::UToF : Op::SToF, values);
   }
-  if (from == Scalar::Double) return wrap(b, doubleToInteger(b, values), to);
+  if (from == Scalar::Double) return wrap(b, doubleToInteger(b, values, to == Scalar::UInt), to);
   if (from == Scalar::Float) return wrap(b, b.map(to == Scalar::UInt ? Op::FToU : Op::FToS, values), to);
   const bool keepsValue = bitsOf(from) < bitsOf(to) && (isSigned(to) || !isSigned(from));
   return keepsValue ? values : wrap(b, values, to);
@@ -173,7 +184,7 @@ Index asIndex(VectorBuilder& b, ir::Value value, Scalar type) {
     return {b.op(Op::Select, b.op(Op::IEq, high, b.i32(0)), limited, beyond), Scalar::Int};
   }
   if (type != Scalar::Double) return {value, type};
-  const ir::Value truncated = doubleToInteger(b, {value})[0];
+  const ir::Value truncated = truncateMagnitude(b, {value})[0];
   const ir::Value limited = b.op(Op::Select, b.op(Op::FLt, value, b.f64(signBit)), truncated, b.i32(~signBit));
   return {b.op(Op::Select, b.op(Op::FGe, value, b.f64(0)), limited, b.i32(-1)), Scalar::Int};
 }

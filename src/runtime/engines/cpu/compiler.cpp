@@ -12,6 +12,7 @@
 
 #include "runtime/engines/cpu/entry.h"
 #include "runtime/engines/cpu/entry_point.h"
+#include "runtime/engines/cpu/miscompiles.h"
 #include "runtime/engines/cpu/pipeline.h"
 
 namespace brcc::cpu {
@@ -82,6 +83,7 @@ std::string compile(const lift::Kernel& kernel, const Target& target, Layout lay
       throw device::Error("the cpu engine made invalid code for this kernel: " + fault);
     }
     if (!layout.isQuick) optimize(function);
+    avoidMiscompiles(function, target);
   }
 
   llvm::SmallVector<char, 0> object;

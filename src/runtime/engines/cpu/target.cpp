@@ -10,15 +10,11 @@ namespace brcc::cpu {
 std::vector<Target> supportedTargets() {
   std::vector<Target> targets;
 #if defined(__x86_64__)
-  const bool hasAvx2 =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-  if (hasAvx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-      __builtin_cpu_supports("avx512dq")) {
-    targets.push_back({"avx512", "x86-64-v4", "avx512f", 16, 32, true, "llvm.x86.avx512.permvar.si.512", true});
-  }
-  if (hasAvx2) targets.push_back({"avx2", "x86-64-v3", "avx2", 8, 16, true, "llvm.x86.avx2.permd"});
-  if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt"))
-    targets.push_back({"sse4", "x86-64-v2", "sse4", 4, 16});
+  // LLVM may use any feature of a level, so the whole level is tested.
+  if (__builtin_cpu_supports("x86-64-v4")) targets.push_back(avx512);
+  if (__builtin_cpu_supports("x86-64-v3"))
+    targets.push_back({"avx2", "x86-64-v3", "avx2", 8, 16, true, "llvm.x86.avx2.permd"});
+  if (__builtin_cpu_supports("x86-64-v2")) targets.push_back({"sse4", "x86-64-v2", "sse4", 4, 16});
   targets.push_back({"sse2", "x86-64", "sse2", 4, 16});
 #elif defined(__aarch64__)
   targets.push_back({"neon", "generic", "advsimd", 4, 32, true});

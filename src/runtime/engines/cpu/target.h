@@ -18,6 +18,8 @@ struct Target {
   bool isAvx512 = false;     ///< With registers for masks, and cheap masked stores.
 };
 
+inline constexpr Target avx512{"avx512", "x86-64-v4", "avx512f", 16, 32, true, "llvm.x86.avx512.permvar.si.512", true};
+
 /// How threads are run: as the engine finds best, or always in one way where the kernel allows it.
 enum class Choice : std::uint8_t { Best, Gangs, Threads };
 

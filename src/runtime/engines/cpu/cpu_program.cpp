@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "core/support/standard_arithmetic.h"
 #include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/cpu/compiler.h"
 #include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/race.h"
 #include "runtime/engines/cpu/run.h"
-#include "runtime/engines/cpu/standard_arithmetic.h"
 #include "runtime/lift/assumptions.h"
 #include "runtime/lift/legacy_products.h"
 #include "runtime/lift/long_integers.h"

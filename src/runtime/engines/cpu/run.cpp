@@ -1,7 +1,7 @@
 #include "runtime/engines/cpu/run.h"
 
+#include "core/support/standard_arithmetic.h"
 #include "runtime/engines/cpu/host_buffer.h"
-#include "runtime/engines/cpu/standard_arithmetic.h"
 
 namespace brcc::cpu {
 namespace {

@@ -10,17 +10,29 @@
 #define __THREAD__ BROOK_THREAD_LOCAL
 #define MaxRank 4
 
-/// Gives a kernel domainOffset() and domainSize(), which choose the threads of its next call.
-#define EXTENDCLASS()                                                                                             \
-  void domainOffset(uint4 offset) {                                                                               \
-    _domainOffset = static_cast<uint*>(memcpy(_offsetLanes, &offset, sizeof _offsetLanes));                       \
-  }                                                                                                               \
-  void domainSize(uint4 size) { _domainSize = static_cast<uint*>(memcpy(_sizeLanes, &size, sizeof _sizeLanes)); } \
-  uint* _domainOffset;                                                                                            \
-  uint* _domainSize;                                                                                              \
-  uint _offsetLanes[MaxRank];                                                                                     \
-  uint _sizeLanes[MaxRank]
+namespace brook_detail {
 
-#define DESTROYPARAM() (_domainOffset = _domainSize = NULL)
+/// The offset or the size of a domain, if one is set. It has no constructor, since kernels are `__thread` objects.
+struct DomainLanes {
+  void set(const uint4& value) {
+    memcpy(lanes, &value, sizeof lanes);
+    isSet = true;
+  }
+  /// Null if it is not set.
+  operator uint*() { return isSet ? lanes : NULL; }
+
+  uint lanes[MaxRank];
+  bool isSet;
+};
+
+}  // namespace brook_detail
+
+/// Gives a kernel domainOffset() and domainSize(), which choose the threads of its next call.
+#define EXTENDCLASS()                                            \
+  void domainOffset(uint4 offset) { _domainOffset.set(offset); } \
+  void domainSize(uint4 size) { _domainSize.set(size); }         \
+  ::brook_detail::DomainLanes _domainOffset, _domainSize
+
+#define DESTROYPARAM() (_domainOffset.isSet = _domainSize.isSet = false)
 
 #endif

@@ -107,6 +107,8 @@ public:
     return sizes;
   }
   size_t size() const { return static_cast<size_t>(dimension(0)) * dimension(1) * dimension(2) * dimension(3); }
+  /// For the result of a `vout`, how many elements were pushed; the rest pad its last row. For any other, `size()`.
+  size_t pushedCount() const { return data_.pushedCount(); }
 
   /// Whether all work on the stream has finished.
   bool isSync() const { return data_.isSync(); }

@@ -44,6 +44,7 @@ public:
   void setProperty(const char* name, void* value) const;
   unsigned rank() const;
   unsigned dimension(unsigned axis) const;
+  size_t pushedCount() const;
   Device* getDevices(unsigned* count) const;
   bool isSync() const;
   bool finish() const;

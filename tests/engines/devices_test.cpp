@@ -120,6 +120,27 @@ TEST_P(Cache, MayBeUnwritable) {
   EXPECT_TRUE(adds(*openEngine(GetParam())));
 }
 
+TEST_P(Cache, IsPrivateOrIgnored) {
+  const fs::path outer = folder_ + "/outer", inner = outer / "inner";
+  cache::DiskCache(inner, GetParam()).store("key", "value");
+  for (const fs::path& made : {outer, inner}) EXPECT_EQ(fs::status(made).permissions(), fs::perms::owner_all);
+  for (const fs::path& path : {inner, fs::directory_iterator(inner)->path()}) {
+    for (const fs::perms right : {fs::perms::group_write, fs::perms::others_write}) {
+      EXPECT_EQ(cache::DiskCache(inner, GetParam()).find("key"), "value");
+      fs::permissions(path, right, fs::perm_options::add);
+      EXPECT_FALSE(cache::DiskCache(inner, GetParam()).find("key"));
+      fs::permissions(path, right, fs::perm_options::remove);
+    }
+  }
+
+  fs::remove_all(outer);
+  fs::permissions(folder_, fs::perms::all);
+  testing::internal::CaptureStderr();
+  EXPECT_TRUE(adds(*openEngine(GetParam())));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("other users can write to"));
+  EXPECT_THAT(entries(), testing::IsEmpty());
+}
+
 TEST_P(Cache, KeepsProducersApartAndStaysSmall) {
   const cache::DiskCache cache(folder_, GetParam(), 5000);
   std::vector<std::future<void>> writers;

@@ -1,12 +1,11 @@
 // Each case runs in a child process, and the parent never starts an engine.
 #include <gmock/gmock.h>
 #include <malloc.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <numeric>
 #include <thread>
 
+#include "failures/children.h"
 #include "failures/faults.h"
 #include "failures/small_program.h"
 #include "harness/environment.h"
@@ -15,30 +14,7 @@
 namespace brcc::failures {
 namespace {
 
-using testing::ExitedWithCode;
 using Stream = brook::Stream<int>;
-
-constexpr unsigned secondsUntilHung = 240;
-
-/// Ends the process, with 0 if `body` says so.
-[[noreturn]] void exitAfter(auto body) {
-  alarm(secondsUntilHung);
-  std::exit(body() ? 0 : 1);
-}
-
-#define EXPECT_IN_CHILD(body, message) EXPECT_EXIT(exitAfter(body), ExitedWithCode(0), message)
-
-/// The exit code of a child that returns one, or -1.
-int inChild(auto body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(secondsUntilHung);
-    std::exit(static_cast<int>(body()));
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-}
 
 bool isOnOpenCl() { return brcc::test::runsOn("opencl"); }
 
@@ -122,6 +98,19 @@ TEST(Fork, GivesTheChildAnEngineOrAnError) {
            runSmallProgram() == Verdict::Right;
   };
   EXPECT_IN_CHILD(forkAfterWork, "");
+}
+
+TEST(Fork, MayInterruptTheFirstCallOfAnotherThread) {
+  if (isOnOpenCl()) GTEST_SKIP();
+  for (const int milliseconds : {0, 1, 3, 6, 12, 25, 50}) {
+    const auto forkEarly = [milliseconds] {
+      setenv("BRT_CACHE_DIR", "", 1);
+      const std::jthread other(runSmallProgram);
+      std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+      return inChild(runSmallProgram) == static_cast<int>(Verdict::Right);
+    };
+    EXPECT_IN_CHILD(forkEarly, "") << milliseconds;
+  }
 }
 
 /// Needs doubles and groups of 512. Says whether it got the right values, and no error.

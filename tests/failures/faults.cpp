@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -15,6 +16,9 @@ namespace brcc::failures {
 namespace {
 
 std::atomic<bool> isArmed = false, isCommandLost = false, posesAsGpu = false;
+std::atomic<cl_uint> posedVendor = 0;
+std::atomic<unsigned> commandsSoFar = 0;
+constexpr cl_uint amd = 0x1002, nvidia = 0x10DE;
 std::atomic<Fault> armedFault;
 std::atomic<long> chancesLeft;
 /// What a driver does inside a call is not ours to test.
@@ -75,6 +79,9 @@ void disguise(cl_device_info what, void* value) {
   if (what == CL_DEVICE_DOUBLE_FP_CONFIG) give(cl_device_fp_config{0});
   if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE) give(std::size_t{256});
   if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) give(cl_bool{CL_FALSE});
+  if (what == CL_DEVICE_VENDOR_ID && posedVendor != 0) give(posedVendor.load());
+  // Shorter than any driver's own list.
+  if (what == CL_DEVICE_EXTENSIONS && posedVendor == amd) give(std::to_array("cl_amd_device_attribute_query"));
 }
 
 }  // namespace
@@ -90,6 +97,18 @@ Injection::~Injection() { isArmed = false; }
 bool Injection::hasStruck() { return chancesLeft < 0; }
 
 void poseAsSmallGpu() { posesAsGpu = true; }
+
+void poseAsRadeon() {
+  poseAsSmallGpu();
+  posedVendor = amd;
+}
+
+void poseAsNvidiaUnderMesa() {
+  poseAsSmallGpu();
+  posedVendor = nvidia;
+}
+
+unsigned kernelCommands() { return commandsSoFar; }
 
 }  // namespace brcc::failures
 
@@ -168,6 +187,7 @@ void* clEnqueueMapBuffer(Queue a, cl_mem b, cl_bool c, cl_map_flags d, Size e, S
 }
 
 cl_int clEnqueueNDRangeKernel(Queue a, cl_kernel b, cl_uint c, Sizes d, Sizes e, Sizes f, EVENTS) {
+  ++commandsSoFar;
   return command(__func__, a, b, c, d, e, f, THE_EVENTS);
 }
 cl_int clEnqueueFillBuffer(Queue a, cl_mem b, const void* c, Size d, Size e, Size f, EVENTS) {

@@ -26,5 +26,12 @@ public:
 
 /// Makes every OpenCL device look like a card without doubles, whose groups have at most 256 threads.
 void poseAsSmallGpu();
+/// The same under AMD's driver, which runs larger groups than it says.
+void poseAsRadeon();
+/// The same, as NVIDIA's hardware under another maker's driver.
+void poseAsNvidiaUnderMesa();
+
+/// The kernel commands that the driver has been given so far.
+unsigned kernelCommands();
 
 }  // namespace brcc::failures

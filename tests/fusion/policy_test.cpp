@@ -5,6 +5,7 @@
 #include <future>
 #include <random>
 #include <semaphore>
+#include <thread>
 
 #include "fusion/recording_device.h"
 #include "runtime/device/exit.h"
@@ -223,6 +224,59 @@ TEST_F(Policy, LetsThreadsLaunchSideBySide) {
   work(0);
   other.get();
   EXPECT_TRUE(haveMet);
+}
+
+/// While one lives, another thread is in the engine's first launch of that name, as in a kernel that runs for long.
+class LongKernel {
+public:
+  LongKernel(test::RecordingDevice& engine, const std::string& name, const std::function<void()>& start) {
+    engine.onLaunch = [this, name](const std::string& launched) {
+      if (launched != name || isTaken_.exchange(true)) return;
+      hasBegun_.release();
+      EXPECT_TRUE(mayEnd_.try_acquire_for(std::chrono::seconds(20))) << "another thread waited for the kernel";
+    };
+    thread_ = std::jthread(start);
+    hasBegun_.acquire();
+  }
+  ~LongKernel() { mayEnd_.release(); }
+
+private:
+  std::atomic<bool> isTaken_ = false;
+  std::binary_semaphore hasBegun_{0}, mayEnd_{0};
+  std::jthread thread_;
+};
+
+TEST_F(Forced, MovesNoMemoryThatAnotherThreadsLaunchReads) {
+  const Stream in = stream(), watched = stream(), out = stream(), seen = stream();
+  const LongKernel watcher(engine, "stencil", [&] {
+    const device::View input{watched.get(), 0, side, side, side, {.lanes = 1}}, output{seen.get(), 0, 1, 1, 1};
+    stencil->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .pixels = {0, 0, 1, 1}});
+  });
+  // Put off, these would lend the watched stream's memory to `out`.
+  call(f, in, watched);
+  call(g, watched, out);
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 1), Pair("g", 1)));
+}
+
+TEST_F(Forced, KeepsNoThreadWaitingBehindAnothersRecipes) {
+  Stream in = stream();
+  const Stream between = stream(), out = stream();
+  {
+    const LongKernel chain(engine, "f+g", [&] { runChain(in, between, out); });
+    const std::size_t before = engine.bytesInUse;
+    {
+      const Stream a = stream(), b = stream();
+      upload(a);
+      call(stencil, a, b);
+      download(b);
+      EXPECT_FALSE(b->damage());
+    }
+    EXPECT_EQ(engine.bytesInUse, before);
+    in.reset();
+  }
+  download(between);
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f", 1), Pair("f+g", 1), Pair("stencil", 1)));
+  EXPECT_EQ(engine.bytesInUse, 2 * streamBytes);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -34,7 +35,9 @@ void atThreadEnd(void (*destroy)(void*), void* object) { abi::__cxa_thread_atexi
 
 unsigned usableCores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+  const unsigned allowed =
+      sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : std::thread::hardware_concurrency();
+  return std::min(allowed, cpuQuota().value_or(allowed));
 }
 
 std::uint64_t physicalMemoryBytes() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize(); }
@@ -57,6 +60,14 @@ void* mapPages(std::size_t bytes) {
 
 void preferHugePages(void* start, std::size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
 void unmapPages(void* start, std::size_t bytes) { munmap(start, bytes); }
+
+bool canMakeMemoryExecutable() {
+  void* page = mapPages(1);
+  if (page == nullptr) return true;
+  const bool isRefused = mprotect(page, 1, PROT_READ | PROT_EXEC) != 0 && (errno == EACCES || errno == EPERM);
+  unmapPages(page, 1);
+  return !isRefused;
+}
 
 void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment) {
   void* aligned = nullptr;

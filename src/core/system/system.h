@@ -27,7 +27,10 @@ void atThreadEnd(void (*destroy)(void*), void* object);
 
 // The machine
 
+/// Those that the process may run on, but no more than its container's quota of CPU time keeps busy.
 unsigned usableCores();
+/// That quota in cores, rounded up, by the `proc` and `sys` under `root`; nothing if there is none.
+std::optional<unsigned> cpuQuota(const std::filesystem::path& root = "/");
 std::uint64_t physicalMemoryBytes();
 /// 0 if it is not known.
 std::size_t lastLevelCacheBytes();
@@ -40,6 +43,8 @@ void tuneHeapForShortRun();
 void* mapPages(std::size_t bytes);
 void preferHugePages(void* start, std::size_t bytes);
 void unmapPages(void* start, std::size_t bytes);
+/// False if a security policy forbids running code that the process has written.
+bool canMakeMemoryExecutable();
 /// As `realloc`. Except on Windows, `free` takes these blocks too.
 void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment);
 void freeAligned(void* block);
@@ -50,6 +55,14 @@ void freeAligned(void* block);
 inline std::filesystem::path pathOf(std::string_view text) { return std::u8string(text.begin(), text.end()); }
 /// Atomically. False if either is missing, or the system cannot.
 bool exchangeFiles(const std::string& first, const std::string& second);
+/// Creates it and its parents, if they are missing, for this user alone.
+void createPrivateFolders(const std::filesystem::path& path);
+/// Whether it exists, and another ordinary user can change it. Windows has not been asked, and gives false.
+bool isWritableByOthers(const std::filesystem::path& path);
+/// Nothing unless it is a plain file that no other ordinary user can change.
+std::optional<std::string> readPrivateFile(const std::filesystem::path& path);
+/// Creates the file if it is missing. Does nothing through a link, or to a file that is not this user's alone.
+void appendToPrivateFile(const std::filesystem::path& path, std::string_view text);
 /// Empty if the user has none.
 std::filesystem::path userCacheFolder();
 /// Nothing if the variable is not set.

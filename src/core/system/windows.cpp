@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <fstream>
 #include <span>
+#include <sstream>
 #include <system_error>
 
 #include "core/system/system.h"
@@ -51,6 +53,8 @@ unsigned usableCores() {
   return std::max(std::popcount(own), 1);
 }
 
+std::optional<unsigned> cpuQuota(const fs::path& /*root*/) { return std::nullopt; }
+
 std::uint64_t physicalMemoryBytes() {
   MEMORYSTATUSEX status{.dwLength = sizeof status};
   GlobalMemoryStatusEx(&status);
@@ -65,6 +69,15 @@ void* mapPages(std::size_t bytes) { return VirtualAlloc(nullptr, bytes, MEM_RESE
 void preferHugePages(void* /*start*/, std::size_t /*bytes*/) {}
 void unmapPages(void* start, std::size_t /*bytes*/) { VirtualFree(start, 0, MEM_RELEASE); }
 
+bool canMakeMemoryExecutable() {
+  void* page = mapPages(1);
+  if (page == nullptr) return true;
+  DWORD before = 0;
+  const bool isAllowed = VirtualProtect(page, 1, PAGE_EXECUTE_READ, &before) != 0;
+  unmapPages(page, 1);
+  return isAllowed;
+}
+
 void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment) {
   return bytes <= PTRDIFF_MAX ? _aligned_realloc(block, bytes, alignment) : nullptr;
 }
@@ -72,6 +85,23 @@ void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment) {
 void freeAligned(void* block) { _aligned_free(block); }
 
 bool exchangeFiles(const std::string& /*first*/, const std::string& /*second*/) { return false; }
+
+/// They inherit the rights of the user's profile.
+void createPrivateFolders(const fs::path& path) {
+  std::error_code ignored;
+  fs::create_directories(path, ignored);
+}
+
+bool isWritableByOthers(const fs::path& /*path*/) { return false; }
+
+std::optional<std::string> readPrivateFile(const fs::path& path) {
+  std::ostringstream contents;
+  if (!(contents << std::ifstream(path, std::ios::binary).rdbuf())) return std::nullopt;
+  return std::move(contents).str();
+}
+
+void appendToPrivateFile(const fs::path& path, std::string_view text) { std::ofstream(path, std::ios::app) << text; }
+
 fs::path userCacheFolder() { return pathInVariable("LOCALAPPDATA").value_or(fs::path()); }
 
 std::optional<fs::path> pathInVariable(const char* name) {

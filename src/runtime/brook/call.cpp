@@ -10,7 +10,7 @@
 #include "runtime/brook/scan.h"
 #include "runtime/brook/transfer.h"
 #include "runtime/brook/vout.h"
-#include "runtime/brook/wrapped_memory.h"
+#include "runtime/brook/wrapped_arguments.h"
 #include "runtime/device/element.h"
 #include "runtime/device/profile.h"
 
@@ -183,15 +183,16 @@ void Call::run(const brook::ArgumentInfo* info) {
   if (profile::isOn()) profiled.emplace(descriptor().kernelName());
   try {
     checkArguments();
-    takeFromCaller(*this);
     std::optional<KernelLog> log;
     if (!descriptor().messages.empty()) log.emplace(*this);
+    std::optional<WrappedArguments> wrapped;
+    if (WrappedArguments::areNeededBy(*this)) wrapped.emplace(*this, info);
     if (type == brook::KERNEL_REDUCE) {
       scan ? runScan(*this) : runReduction(*this);
     } else {
       std::ranges::any_of(arguments_, &Argument::isVout) ? runWithVout(*this, info) : runMap(*this, info);
     }
-    giveToCaller(*this);
+    if (wrapped) wrapped->giveBack();
     if (log) log->report();
   } catch (const std::exception& cause) {
     const std::shared_ptr<Report> report = reportOf(cause);

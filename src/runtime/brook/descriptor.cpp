@@ -36,8 +36,10 @@ bool Shader::usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel) {
       return source.reg.file == il::File::Position || source.reg.file == il::File::WinCoord;
     });
   };
-  std::call_once(isPositionKnown_,
-                 [&] { usesPosition_ = std::ranges::any_of(device::readShader(il_).instructions, readsPixel); });
+  std::call_once(isPositionKnown_, [&] {
+    const device::ForkDelay delay;
+    usesPosition_ = std::ranges::any_of(device::readShader(il_).instructions, readsPixel);
+  });
   return usesPosition_;
 }
 

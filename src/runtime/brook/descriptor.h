@@ -16,6 +16,7 @@
 #include "runtime/brook/extent.h"
 #include "runtime/brook/owned.h"
 #include "runtime/device/device.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::runtime {
 
@@ -48,13 +49,13 @@ private:
 
   std::string il_;
   std::string kernelName_;
-  std::mutex loading_;
+  device::ForkSafeMutex loading_;
   std::unique_ptr<Loaded> loaded_;
   std::atomic<const Loaded*> newest_ = nullptr;
   std::atomic<std::uint32_t> threadsPerGroup_ = 0;
   std::once_flag isPositionKnown_;
   bool usesPosition_ = false;
-  std::mutex editing_;
+  device::ForkSafeMutex editing_;
   std::map<std::string, Shader, std::less<>> variants_;
 };
 
@@ -68,7 +69,7 @@ public:
   }
 
 private:
-  std::mutex mutex_;
+  device::ForkSafeMutex mutex_;
   std::set<std::string> kinds_;
 };
 

@@ -8,6 +8,7 @@
 #include "runtime/brook/settings.h"
 #include "runtime/brook/technique.h"
 #include "runtime/device/engines.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::runtime {
 namespace {
@@ -20,6 +21,7 @@ device::Devices devicesOrNone(std::string_view engine) {
   }
 }
 
+/// Its users hold a `ForkDelay`.
 class Catalogue {
 public:
   static Catalogue& instance() {
@@ -72,6 +74,7 @@ thread_local BaseDevice* chosen = nullptr;
 BaseDevice& currentDevice() { return chosen != nullptr ? *chosen : useEngine({}); }
 
 BaseDevice& useEngine(std::string_view wish) {
+  const device::ForkDelay delay;
   const std::string_view engine = device::selectedEngine(wish);
   // BRT_ADAPTER numbers GPUs, which a program that asks for the CPU does not mean.
   device::Device& device =
@@ -91,6 +94,7 @@ const char* Device::getType() const { return device_ != nullptr ? device_->type 
 const char* Device::getBindings() const { return ""; }
 
 Device* getDevices(const char* type, unsigned int* count) {
+  const brcc::device::ForkDelay delay;
   std::vector<Device>& list = Catalogue::instance().list(type != nullptr ? type : "");
   if (count != nullptr) *count = list.size();
   return list.empty() ? nullptr : list.data();

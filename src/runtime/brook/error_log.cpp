@@ -47,6 +47,7 @@ Reports ErrorLog::pending() const {
 }
 
 brook::BRerror ErrorLog::takeCode() {
+  if (code_ == brook::BR_NO_ERROR) return brook::BR_NO_ERROR;
   const std::lock_guard lock(mutex_);
   for (const auto& report : pending_) report->markSeen();
   pending_.clear();

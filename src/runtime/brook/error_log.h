@@ -5,12 +5,12 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "brook/ErrorCodes.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::runtime {
 
@@ -65,7 +65,7 @@ public:
   const char* takeText();
 
 private:
-  mutable std::mutex mutex_;
+  mutable device::ForkSafeMutex mutex_;
   std::atomic<brook::BRerror> code_ = brook::BR_NO_ERROR;
   Reports pending_;
   Reports untold_;

@@ -63,6 +63,12 @@ bool Region::overlaps(const Region& other) const {
   return true;
 }
 
+std::span<std::byte> Region::wrappedBytes() const {
+  if (!storage->wrapped() || isEmpty()) return {};
+  const std::size_t bytes = storage->type().hostSize;
+  return storage->wrapped()->bytes.subspan(first() * bytes, asOneRow().width * bytes);
+}
+
 bool Region::isTranslated() const { return needsTranslation(storage->device().info(), rank(), shape); }
 
 Surface Region::surface() const {
@@ -116,6 +122,7 @@ bool Storage::collectDamage() {
   } catch (const std::exception& failure) {
     const std::lock_guard lock(damageMutex_);
     damage_ = std::make_shared<Report>(brook::BR_ERROR_KERNEL, "queued work", failure);
+    hadError = true;
     ++damageCount_;
   }
   for (const Owned<device::Buffer>& buffer : buffers_) buffer->forgetDamage();

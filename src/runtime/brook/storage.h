@@ -10,6 +10,7 @@
 #include "runtime/brook/extent.h"
 #include "runtime/brook/owned.h"
 #include "runtime/device/device.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::runtime {
 
@@ -31,6 +32,10 @@ struct Surface {
 /// The length of the rows that `count` elements are folded into: a power of two, which engines need not divide by.
 std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t count);
 
+inline bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return std::max(a.data(), b.data()) < std::min(a.data() + a.size(), b.data() + b.size());
+}
+
 /// A box of elements in a storage: a stream or a sub-stream.
 struct Region {
   Storage* storage = nullptr;
@@ -42,6 +47,8 @@ struct Region {
   bool isEmpty() const { return countOf(shape) == 0; }
   bool isUnbroken() const;
   bool overlaps(const Region& other) const;
+  /// The caller's memory from the first element to the last; empty unless the storage wraps some.
+  std::span<std::byte> wrappedBytes() const;
   /// Whether `surface` holds the elements, and does not only say how they would be laid out.
   bool hasSurface() const { return rank() <= 2 || isUnbroken(); }
   bool isTranslated() const;
@@ -91,6 +98,8 @@ public:
   std::shared_ptr<Report> damage() const;
   /// Set once a copy to or from the program's memory has been left running.
   std::atomic<bool> hadAsyncCopy = false;
+  /// Set once any stream over these elements may have an error. Until then, none need ask its ancestors.
+  std::atomic<bool> hadError = false;
 
 private:
   device::Device& device_;
@@ -100,7 +109,7 @@ private:
   std::optional<WrappedMemory> wrapped_;
   std::vector<Owned<device::Buffer>> buffers_;
   std::atomic<device::Ticket> lastTicket_ = 0;
-  mutable std::mutex damageMutex_;
+  mutable device::ForkSafeMutex damageMutex_;
   std::shared_ptr<Report> damage_;
   std::atomic<unsigned> damageCount_ = 0;
 };

@@ -2,10 +2,10 @@
 #include <cstring>
 
 #include "brook/StreamData.h"
+#include "runtime/brook/mirrored_memory.h"
 #include "runtime/brook/services.h"
 #include "runtime/brook/stream_impl.h"
 #include "runtime/brook/transfer.h"
-#include "runtime/brook/wrapped_memory.h"
 
 using namespace brcc::runtime;
 
@@ -34,10 +34,7 @@ Region subRegion(const Region& whole, const unsigned* start, const unsigned* end
 StreamData derive(const StreamData& parent, std::string_view operation, auto select) {
   StreamData child(new StreamImpl);
   StreamImpl& stream = *child.impl();
-  stream.device = parent.impl()->device;
-  parent.impl()->passErrorsTo(stream, BR_ERROR_DOMAIN);
-  stream.parent = parent;
-  stream.damageNoted = parent.impl()->damageNoted.load();
+  stream.descendFrom(*parent.impl());
   stream.attempt(BR_ERROR_DOMAIN, operation, [&] { stream.elements = select(parent.impl()->region()); });
   return child;
 }
@@ -50,11 +47,11 @@ bool finishWork(StreamImpl& stream) {
   return stream.damageNoted == damageBefore;
 }
 
-void change(StreamImpl& stream, auto action) {
-  const Region& elements = stream.region();
-  takeFromCaller(*elements.storage, true);
-  action(elements);
-  giveToCaller(*elements.storage);
+std::size_t hostBytesOf(const Region& region) { return countOf(region.shape) * region.storage->type().hostSize; }
+
+/// Whether an array of the region's elements lies in the memory that the region wraps.
+bool overlapsWrapped(const void* array, const Region& region) {
+  return overlap({static_cast<const std::byte*>(array), hostBytesOf(region)}, region.wrappedBytes());
 }
 
 bool isAsync(const char* flags) { return flags != nullptr && std::strstr(flags, "async") != nullptr; }
@@ -109,7 +106,17 @@ void StreamData::read(const void* source, const char* flags) const {
   stream_->attempt(BR_ERROR_READ, "read", [&] {
     if (stream_->region().isEmpty()) return;
     if (source == nullptr) throw Failure(BR_ERROR_READ, "the source is a null pointer");
-    change(*stream_, [&](const Region& elements) { upload(source, elements); });
+    const Region& to = stream_->region();
+    MirroredMemory mirrored({}, to);
+    if (overlapsWrapped(source, to)) {
+      const Bytes copied(static_cast<const std::byte*>(source),
+                         static_cast<const std::byte*>(source) + hostBytesOf(to));
+      upload(copied.data(), to);
+      to.storage->wait();
+    } else {
+      upload(source, to);
+    }
+    mirrored.giveBack();
     finishUnlessAsync(*stream_, flags);
   });
 }
@@ -118,8 +125,16 @@ void StreamData::write(void* target, const char* flags) const {
   stream_->attempt(BR_ERROR_WRITE, "write", [&] {
     if (stream_->region().isEmpty()) return;
     if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
-    takeFromCaller(*stream_->region().storage, false);
-    download(stream_->region(), target, isAsync(flags));
+    const Region& from = stream_->region();
+    const MirroredMemory mirrored(from, {});
+    if (overlapsWrapped(target, from)) {
+      Storage copied(from.storage->device(), from.storage->type(), from.rank(), from.shape, true);
+      copy(from, copied.whole());
+      download(copied.whole(), target);
+      finishIntact(copied);
+    } else {
+      download(from, target, isAsync(flags));
+    }
     finishUnlessAsync(*stream_, flags);
   });
 }
@@ -131,8 +146,9 @@ void StreamData::assign(const StreamData& source) const {
     const Region &from = source.stream_->region(), &to = stream_->region();
     if (from.shape != to.shape)
       throw Failure(BR_ERROR_ASSIGN, "the source has size {}, but the target {}", from.shapeText(), to.shapeText());
-    takeFromCaller(*from.storage, false);
-    change(*stream_, [&](const Region& elements) { copy(from, elements); });
+    MirroredMemory mirrored(from, to);
+    copy(from, to);
+    mirrored.giveBack();
   });
 }
 
@@ -170,6 +186,8 @@ void StreamData::setProperty(const char* name, void*) const {
 unsigned StreamData::rank() const { return stream_->exists() ? stream_->elements.rank() : 0; }
 
 unsigned StreamData::dimension(unsigned axis) const { return axis < maxRank ? stream_->elements.shape[axis] : 1; }
+
+size_t StreamData::pushedCount() const { return stream_->pushed.value_or(countOf(stream_->elements.shape)); }
 
 Device* StreamData::getDevices(unsigned* count) const {
   if (count != nullptr) *count = stream_->device != nullptr ? 1 : 0;

@@ -6,7 +6,16 @@
 
 using namespace brcc::runtime;
 
+namespace {
+
+/// Guards each `parent_` that another thread can reach.
+brcc::device::ForkSafeMutex lineageMutex;
+
+}  // namespace
+
 StreamImpl::~StreamImpl() {
+  // One by one, since a long chain of destructors would overflow the stack.
+  dropUnseenAncestors();
   if (!storage || !storage->hadAsyncCopy || brcc::device::isExiting()) return;
   try {
     storage->wait();
@@ -27,6 +36,26 @@ void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, con
   elements = storage->whole();
 }
 
+void StreamImpl::descendFrom(StreamImpl& parent) {
+  device = parent.device;
+  parent.passErrorsTo(*this, brook::BR_ERROR_DOMAIN);
+  parent_.emplace(&parent);
+  damageNoted = parent.damageNoted.load();
+  if (parent.storage) return;
+  const std::scoped_lock lock(lineageMutex);
+  parent.dropUnseenAncestors();
+}
+
+std::optional<brook::StreamData> StreamImpl::parent() const {
+  const std::scoped_lock lock(lineageMutex);
+  return parent_;
+}
+
+void StreamImpl::dropUnseenAncestors() {
+  while (parent_ && parent_->impl()->references_ == 1 && parent_->impl()->parent_)
+    parent_ = std::exchange(parent_->impl()->parent_, std::nullopt);
+}
+
 void StreamImpl::takeElementsOf(StreamImpl& other) {
   device = other.device;
   storage = std::move(other.storage);
@@ -41,7 +70,12 @@ void StreamImpl::throwError() {
 
 void StreamImpl::fail(brook::BRerror code, const std::shared_ptr<Report>& report) {
   errors.add(code, report);
-  if (parent) parent->impl()->fail(code, report);
+  if (exists()) elements.storage->hadError = true;
+  for (auto ancestor = parent(); ancestor; ancestor = ancestor->impl()->parent()) {
+    StreamImpl& stream = *ancestor->impl();
+    stream.errors.add(code, report);
+    if (stream.storage) stream.storage->hadError = true;
+  }
 }
 
 void StreamImpl::noteDamage() {
@@ -58,10 +92,14 @@ void StreamImpl::collectDamage() {
 }
 
 void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) {
-  noteDamage();
-  if (errors.hasError())
-    for (const auto& report : errors.pending()) target.fail(code, report);
-  if (parent) parent->impl()->passErrorsTo(target, code);
+  const auto passOwn = [&](StreamImpl& source) {
+    source.noteDamage();
+    if (source.errors.hasError())
+      for (const auto& report : source.errors.pending()) target.fail(code, report);
+  };
+  passOwn(*this);
+  if (storage || (exists() && !elements.storage->hadError)) return;
+  for (auto ancestor = parent(); ancestor; ancestor = ancestor->impl()->parent()) passOwn(*ancestor->impl());
 }
 
 namespace brcc::runtime {

@@ -26,6 +26,10 @@ public:
   /// Gives the stream elements of its own, which are zeros unless they are scratch.
   void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::runtime::Extent& shape,
                 bool isScratch = false);
+  /// Makes this new stream a sub-stream, which has no elements yet.
+  void descendFrom(StreamImpl& parent);
+  /// The nearest of the streams that this one was cut from which the program may still ask for its errors.
+  std::optional<brook::StreamData> parent() const;
   /// Leaves `other` without any.
   void takeElementsOf(StreamImpl& other);
 
@@ -53,14 +57,21 @@ public:
 
   BaseDevice* device = nullptr;
   std::unique_ptr<brcc::runtime::Storage> storage;  ///< Null in a sub-stream.
-  std::optional<brook::StreamData> parent;
   brcc::runtime::Region elements;
   std::uint32_t threads = 0;     ///< From `execDomain`; 0 if not set.
   bool isFoldedInOrder = false;  ///< Whatever the reduction allows.
+  /// For a `vout`: it gets rank 1 and just the elements that are pushed, whatever the shape of the threads.
+  bool takesPushesInOneRow = false;
+  std::optional<std::uint32_t> pushed;  ///< Of a `vout`: how many of its elements are not padding.
   brcc::runtime::ErrorLog errors;
   std::atomic<unsigned> damageNoted = 0;  ///< The storage's `damageCount`.
 
 private:
+  /// Lets go of the ancestors, but for the first, that only this stream refers to. Otherwise a loop that cuts each
+  /// sub-stream from the last would keep them all.
+  void dropUnseenAncestors();
+
+  std::optional<brook::StreamData> parent_;
   std::atomic<unsigned> references_ = 0;
 };
 

@@ -19,7 +19,11 @@ public:
   StructTransfer(const Region& region, std::byte* structs, Direction direction)
       : region_(region), storage_(*region.storage), type_(storage_.type()), structs_(structs), direction_(direction) {}
 
-  void run() { storage_.buffer(0).hostData() != nullptr ? runInPlace() : runOnDevice(); }
+  void run() {
+    if (storage_.buffer(0).hostData() == nullptr) return runOnDevice();
+    // As a task, since fusion may otherwise move the buffers' memory for another thread's call.
+    storage_.device().runTasks(1, [this](std::uint32_t) { runInPlace(); });
+  }
 
 private:
   std::byte* structAt(const Extent& position) const {

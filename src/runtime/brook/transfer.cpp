@@ -97,7 +97,7 @@ void download(const Region& source, void* target, bool isAsync) {
 void copy(const Region& source, const Region& target) {
   if (source == target) return;
   Storage &from = *source.storage, &to = *target.storage;
-  if (source.overlaps(target)) {
+  if (source.overlaps(target) || (&from != &to && overlap(source.wrappedBytes(), target.wrappedBytes()))) {
     Storage between(from.device(), from.type(), from.rank(), source.shape, true);
     copy(source, between.whole());
     return copy(between.whole(), target);

@@ -92,21 +92,26 @@ public:
 
   void handOver() const {
     StreamImpl& stream = *elements_.stream;
-    if (threads_.rank == 1) return stream.takeElementsOf(*packed_.impl());
+    stream.pushed = count_;
+    if (isOneRow()) return stream.takeElementsOf(*packed_.impl());
     stream.allocate(*threads_.device, type_, threads_.rank, shape_);
     copyRun(packed_.impl()->region(), stream.elements, countOf(shape_));
   }
 
 private:
+  bool isOneRow() const { return threads_.rank == 1 || elements_.stream->takesPushesInOneRow; }
+
   Region makeCounts(unsigned rank, const Extent& shape) {
     counts_ = makeStream(*threads_.device, ElementType(brook::BR_FORMAT_UINT_1), rank, shape);
     return counts_.impl()->region();
   }
 
   void makeRoom(Call& call, std::uint32_t count) {
-    shape_ = threads_.shape;
-    shape_[threads_.rank - 1] = 1;
-    shape_[threads_.rank - 1] = count == 0 ? 0 : (count - 1) / countOf(shape_) + 1;
+    count_ = count;
+    const unsigned outermost = isOneRow() ? 0 : threads_.rank - 1;
+    shape_ = isOneRow() ? unitShape : threads_.shape;
+    shape_[outermost] = 1;
+    shape_[outermost] = count == 0 ? 0 : (count - 1) / countOf(shape_) + 1;
     if (!isCountable(shape_))
       throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "more than {} elements are pushed to {}", maxElements,
                     call.nameOf(elements_));
@@ -125,6 +130,7 @@ private:
   ElementType type_;
   brook::StreamData counts_{nullptr}, packed_;
   Extent shape_{};
+  std::uint32_t count_ = 0;
 };
 
 /// Leaves the call's arguments, and every stream but the positions, as they were.

@@ -67,11 +67,13 @@ void WrittenStreams::mergeScatter(const Target& scatter, const Domain& domain) {
     });
     uploadField(merged, scatter.elements, field);
   }
-  if (!conflict) return;
-  call_.report(*scatter.argument,
-               Failure(brook::BR_ERROR_INVALID_PARAMATER,
-                       "element {} of {} was also written through another argument, so a store is lost",
-                       toText(*conflict, scatter.elements.rank()), call_.nameOf(*scatter.argument)));
+  if (conflict) reportLostStore(call_, *scatter.argument, *conflict);
+}
+
+void reportLostStore(Call& call, const Argument& scatter, const Extent& position) {
+  call.report(scatter, Failure(brook::BR_ERROR_INVALID_PARAMATER,
+                               "element {} of {} was also written through another argument, so a store is lost",
+                               toText(position, scatter.region.rank()), call.nameOf(scatter)));
 }
 
 }  // namespace brcc::runtime

@@ -35,4 +35,7 @@ private:
   std::map<const Target*, std::vector<std::vector<std::byte>>> originals_;
 };
 
+/// The error of a scatter that changed an element which something else wrote too.
+void reportLostStore(Call& call, const Argument& scatter, const Extent& position);
+
 }  // namespace brcc::runtime

@@ -15,6 +15,7 @@
 #include "core/system/system.h"
 #include "runtime/device/exit.h"
 #include "runtime/device/fallback.h"
+#include "runtime/device/fork.h"
 #include "runtime/device/host_device.h"
 #include "runtime/device/module.h"
 #include "runtime/device/profile.h"
@@ -51,6 +52,7 @@ DeviceList openModule(std::string_view engine, bool gpusOnly) {
   DeviceList devices;
   entryOf(engine)(gpusOnly, devices);
   watchForExit();
+  ForkDelay::awaitFirst();
   return devices;
 }
 
@@ -76,7 +78,6 @@ public:
   }
 
   Devices devices(std::string_view engine) {
-    const EngineCall call;
     const std::lock_guard lock(mutex_);
     const auto [entry, isNew] = engines_.try_emplace(std::string(engine));
     Engine& found = entry->second;
@@ -148,7 +149,11 @@ std::string_view variable(const char* name, std::string_view fallback) {
 
 }  // namespace
 
-Devices devicesOf(std::string_view engine) { return Registry::instance().devices(canonicalName(engine)); }
+Devices devicesOf(std::string_view engine) {
+  const EngineCall call;
+  const ForkDelay delay;
+  return Registry::instance().devices(canonicalName(engine));
+}
 
 std::string_view selectedEngine(std::string_view wish) {
   const std::string_view wished = canonicalName(wish);

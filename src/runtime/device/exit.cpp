@@ -35,7 +35,7 @@ std::atomic<QueuedWork*> queuedWork = nullptr;
 std::atomic<Kept*> kept = nullptr;
 std::atomic<unsigned> callsUnderWay = 0;
 std::atomic<Clock::time_point> heldUntil;
-std::atomic<bool> exiting = false;
+std::atomic<bool> exiting = false, hasGivenUp = false;
 
 struct ThreadState {
   unsigned callsUnderWay = 0;
@@ -59,8 +59,10 @@ void bringEnginesToRest() {
   const Clock::time_point deadline = Clock::now() + longestDelayOfExit;
   heldUntil = Clock::time_point::max();
   // Inside a call, this is a signal handler's exit, and the thread may hold the locks that the others need.
-  if (thisThread.callsUnderWay == 0) {
+  hasGivenUp = thisThread.callsUnderWay != 0;
+  if (!hasGivenUp) {
     pollUntil([] { return callsUnderWay == 0; }, deadline);
+    hasGivenUp = Clock::now() >= deadline;
     for (const QueuedWork* work = queuedWork; work != nullptr; work = work->next)
       pollUntil([work] { return work->device->isFinished(work->ticket); }, deadline);
   }
@@ -135,6 +137,8 @@ void watchForExit() {
 }
 
 bool isExiting() { return exiting || system::isBeingTornDown(); }
+
+bool hasExitGivenUp() { return hasGivenUp; }
 
 void keepForever(const void* object) {
   auto* entry = new Kept{object, nullptr};

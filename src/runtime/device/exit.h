@@ -30,6 +30,9 @@ void watchForExit();
 /// libraries that an engine loaded later.
 bool isExiting();
 
+/// Whether an exit is going on without waiting for some call, which may never release the locks that it holds.
+bool hasExitGivenUp();
+
 /// Shows leak checkers that such an object is kept on purpose.
 void keepForever(const void* object);
 

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <cstdio>
 #include <map>
-#include <mutex>
 #include <vector>
 
 #include "runtime/device/engines.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::device {
 namespace {
@@ -127,7 +127,7 @@ private:
   std::string il_;
   Label label_;
   std::unique_ptr<Program> native_;
-  std::mutex loading_;
+  ForkSafeMutex loading_;
   std::atomic<bool> hasFallenBack_ = false;
   Device* processor_ = nullptr;
   std::unique_ptr<Program> onProcessor_;

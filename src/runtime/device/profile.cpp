@@ -105,10 +105,32 @@ private:
   Counts slowPaths_, fusions_;
 };
 
+/// Never writes over a trace, which may be that of another process of the same job. One that is in the way becomes
+/// `NAME.1.json`, `NAME.2.json` and so on; its writer, if it is still running, goes on in that.
+std::FILE* createTrace(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  for (unsigned number = 1;; ++number) {
+    if (std::FILE* file = std::fopen(path.c_str(), "wx"); file != nullptr || errno != EEXIST) return file;
+    const fs::file_status status = fs::symlink_status(path, error);
+    if (fs::exists(status) && !fs::is_regular_file(status)) return std::fopen(path.c_str(), "w");
+
+    const fs::path aside =
+        fs::path(path).replace_extension(std::to_string(number)).concat(fs::path(path).extension().native());
+    std::FILE* reserved = std::fopen(aside.string().c_str(), "wx");
+    if (reserved == nullptr && errno != EEXIST) return nullptr;
+    if (reserved == nullptr) continue;
+    std::fclose(reserved);
+    fs::rename(path, aside, error);
+    // Another process has just moved it, or the system does not move a file that is open.
+    if (error) return std::fopen(aside.string().c_str(), "w");
+  }
+}
+
 /// Chrome's array of events. They are written as they come, so a long run needs no memory for them.
 class Trace final : public Sink {
 public:
-  explicit Trace(std::string path) : path_(std::move(path)), file_(std::fopen(path_.c_str(), "w")) {
+  explicit Trace(std::string path) : path_(std::move(path)), file_(createTrace(path_)) {
     if (file_ == nullptr) complain();
   }
 
@@ -172,12 +194,12 @@ void withSink(const std::function<void(Sink&)>& use) {
   static std::mutex mutex;
   static Sink* sink = nullptr;
   static bool isFinished = false;
-  if (device::ForkWatch::isInChild()) return;
+  if (device::ForkDelay::isInChild()) return;
   const std::lock_guard lock(mutex);
   if (sink == nullptr) {
     sink = setting() == "1" ? static_cast<Sink*>(new Table) : new Trace(std::string(setting()));
     std::atexit([] {
-      if (device::ForkWatch::isInChild()) return;
+      if (device::ForkDelay::isInChild()) return;
       const std::lock_guard lockAtExit(mutex);
       isFinished = true;
       sink->finish();

@@ -30,7 +30,7 @@ bool writesAll(const device::View& view, std::uint64_t threads) {
 }
 
 bool isUnstored(const device::View& view) {
-  const StreamBuffer* stream = StreamBuffer::from(view.buffer);
+  const Stream* stream = StreamBuffer::from(view.buffer);
   return stream != nullptr && !stream->contents->isStored();
 }
 
@@ -78,25 +78,26 @@ public:
   device::Ticket launch(const device::Launch& launch) override { return launchEach(launch, {&launch.pixels, 1}); }
 
   device::Ticket launchEach(const device::Launch& launch, Pixels pixels) override {
-    if (threadsOf(pixels) < leastThreads_ && !isProfiled_) {
+    Gate::Pass pass(context_.gate);
+    const bool isSmall = threadsOf(pixels) < leastThreads_ && !isProfiled_;
+    if (isSmall || !pass.tryLock()) {
       if (const std::optional<device::Ticket> ticket = launchIfPlain(launch, pixels)) return *ticket;
     }
-    const Gate::Pass pass(context_.gate);
-    if (!pass.isExclusive()) return launchNow(launch, pixels, pass, "several threads are using the device");
-    const std::string_view obstacle = obstacleToRecording(launch, pixels);
-    if (obstacle.empty()) return record(launch, pixels);
+    Window& window = pass.lock();
+    const std::string_view obstacle = obstacleToRecording(launch, pixels, pass);
+    if (obstacle.empty()) return record(launch, pixels, window);
     const device::Ticket ticket =
         canBeSink(launch) ? launchAsSink(launch, pixels, pass) : launchNow(launch, pixels, pass, obstacle);
-    kernel_->hasRun = true;
+    kernel_->hasRun.store(true, std::memory_order_relaxed);
     return ticket;
   }
 
 private:
-  /// A small launch takes only a few hundred nanoseconds, so it should not even take a lock.
+  /// Takes no lock: a small launch lasts only a few hundred nanoseconds, and none should wait for another thread's.
   std::optional<device::Ticket> launchIfPlain(const device::Launch& launch, Pixels pixels) const {
     const auto plain = [](const device::View& view, Role) {
-      const StreamBuffer* stream = StreamBuffer::from(view.buffer);
-      return stream != nullptr ? stream->plainMemory.load(std::memory_order_acquire) : view.buffer;
+      const Stream* stream = StreamBuffer::from(view.buffer);
+      return stream != nullptr ? stream->plainMemory.load() : view.buffer;
     };
     const Rebound rebound(launch, plain);
     return rebound.isComplete ? std::optional(kernel_->program->launchEach(rebound.launch, pixels)) : std::nullopt;
@@ -112,7 +113,11 @@ private:
     return !isForced_ && launches >= patience && !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
   }
 
-  std::string_view obstacleToRecording(const device::Launch& launch, Pixels pixels) {
+  /// If there is none, the launch's streams have been claimed.
+  std::string_view obstacleToRecording(const device::Launch& launch, Pixels pixels, Gate::Pass& pass) {
+    constexpr std::string_view company = "several threads are using the device";
+    if (pass.hasCompany()) return company;
+    Window& window = pass.lock();
     if (launch.groups != 0) return "it is a compute shader";
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
     if (launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty()) return "it scatters";
@@ -120,7 +125,7 @@ private:
     if (threads < leastThreads_) return "it has too few elements to gain on a CPU";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
-    if (isLonely() && !context_.window.hasPending()) {
+    if (isLonely() && !window.hasPending()) {
       ++kernel_->lonelyLaunches;
       return "no later call has fused with it lately";
     }
@@ -131,12 +136,14 @@ private:
     if (std::ranges::any_of(launch.inputs, isForeign) || std::ranges::any_of(launch.outputs, isForeign))
       return "it works on a copy of a stream, or on the program's own memory";
     const auto mayMove = [&](const device::View& view) {
-      return context_.window.mayChangeMemory(*StreamBuffer::from(view.buffer));
+      return window.mayChangeMemory(*StreamBuffer::from(view.buffer));
     };
     if (!std::ranges::all_of(launch.outputs, mayMove)) return "its output is still being copied to the host";
     if (!hasFewConstants(launch)) return "it has large constant arrays";
     if (!traits().obstacle.empty()) return traits().obstacle;
-    return isAliased(launch) ? "it writes a stream that it also gathers from" : "";
+    if (isAliased(launch)) return "it writes a stream that it also gathers from";
+    const auto claim = [&](const device::View& view) { return pass.claim(*StreamBuffer::from(view.buffer)); };
+    return std::ranges::all_of(launch.inputs, claim) && std::ranges::all_of(launch.outputs, claim) ? "" : company;
   }
 
   static bool hasFewConstants(const device::Launch& launch) {
@@ -169,7 +176,7 @@ private:
     auto recipe = std::make_shared<Recipe>(kernel_);
     recipe->inputs.reserve(launch.inputs.size());
     for (const device::View& view : launch.inputs) {
-      const StreamBuffer* stream = StreamBuffer::from(view.buffer);
+      const Stream* stream = StreamBuffer::from(view.buffer);
       recipe->inputs.push_back({stream != nullptr ? stream->contents : nullptr, view});
     }
     for (const auto& buffer : launch.constants) recipe->constants.emplace_back(buffer.begin(), buffer.end());
@@ -177,7 +184,7 @@ private:
     return recipe;
   }
 
-  device::Ticket record(const device::Launch& launch, Pixels pixels) {
+  device::Ticket record(const device::Launch& launch, Pixels pixels, Window& window) {
     std::shared_ptr<Recipe> recipe = recipeFor(launch, pixels);
     std::vector<Stream*> streams;
     for (const device::View& view : launch.outputs) {
@@ -186,35 +193,35 @@ private:
       if (old != launch.inputs.end()) output.replacedInput = old - launch.inputs.begin();
       streams.push_back(StreamBuffer::from(view.buffer));
     }
-    context_.window.record(std::move(recipe), streams);
-    if (isLonely()) context_.window.runPending();
+    window.record(std::move(recipe), streams);
+    if (isLonely()) window.runPending();
     return 0;
   }
 
-  device::View bound(device::View view, Use use, const Gate::Pass& pass) const {
-    if (view.buffer != nullptr) view.buffer = &memoryOf(*view.buffer, use, context_, pass);
+  static device::View bound(device::View view, Use use, Gate::Pass& pass) {
+    if (view.buffer != nullptr) view.buffer = &memoryOf(*view.buffer, use, pass);
     return view;
   }
 
-  device::Ticket launchAsSink(const device::Launch& launch, Pixels pixels, const Gate::Pass& pass) {
+  device::Ticket launchAsSink(const device::Launch& launch, Pixels pixels, Gate::Pass& pass) {
     Recipe::Sink sink{.foldedInputs = launch.foldedInputs};
     for (const device::View& view : launch.outputs) sink.outputs.push_back(bound(view, Use::Change, pass));
     for (const device::View& view : launch.uavs) sink.uavs.push_back(bound(view, Use::Change, pass));
     std::shared_ptr<Recipe> recipe = recipeFor(launch, pixels);
     recipe->sink = std::move(sink);
-    return context_.window.runWith(std::move(recipe));
+    return pass.lock().runWith(std::move(recipe));
   }
 
-  device::Ticket launchNow(const device::Launch& launch, Pixels pixels, const Gate::Pass& pass,
-                           std::string_view reason) {
+  device::Ticket launchNow(const device::Launch& launch, Pixels pixels, Gate::Pass& pass, std::string_view reason) {
     if (isProfiled_) profile::recordFusion(kernel_->name, "not put off: " + std::string(reason));
     const Rebound rebound(launch, [&](const device::View& view, Role role) {
       const bool isOutput = role == Role::Output, isInput = role == Role::Input;
       const Use use = isInput ? Use::Read : isOutput && overwrites(launch, pixels, view) ? Use::Overwrite : Use::Change;
-      device::Buffer& memory = memoryOf(*view.buffer, use, context_, pass);
+      device::Buffer& memory = memoryOf(*view.buffer, use, pass);
       if (!isOutput) throwIfFailed(view.buffer);
       return &memory;
     });
+    pass.unlock();
     return kernel_->program->launchEach(rebound.launch, pixels);
   }
 

@@ -31,27 +31,41 @@ public:
   }
 
   Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override {
-    const Gate::Pass pass(context_.gate);
-    return device_.upload(source, memoryOf(target, useOf(target, transfer), context_, pass), transfer);
+    Gate::Pass pass(context_.gate);
+    Buffer& to = memoryOf(target, useOf(target, transfer), pass);
+    pass.unlock();
+    return device_.upload(source, to, transfer);
   }
   Ticket download(Buffer& source, void* target, const Transfer& transfer) override {
-    const Gate::Pass pass(context_.gate);
-    const Ticket ticket = device_.download(memoryOf(source, Use::Read, context_, pass), target, transfer);
-    if (StreamBuffer* stream = StreamBuffer::from(&source)) device::raiseTo(stream->contents->download, ticket);
+    Gate::Pass pass(context_.gate);
+    Buffer& from = memoryOf(source, Use::Read, pass);
+    pass.unlock();
+    const Ticket ticket = device_.download(from, target, transfer);
+    if (const Stream* stream = StreamBuffer::from(&source)) device::raiseTo(stream->contents->download, ticket);
     return ticket;
   }
   Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) override {
-    const Gate::Pass pass(context_.gate);
-    Buffer& from = memoryOf(source, Use::Read, context_, pass);
+    Gate::Pass pass(context_.gate);
+    Buffer& from = memoryOf(source, Use::Read, pass);
     throwIfFailed(&source);
-    const Use use = &source == &target ? Use::Change : useOf(target, transfer);
-    return device_.copy(from, memoryOf(target, use, context_, pass), transfer);
+    Buffer& to = memoryOf(target, &source == &target ? Use::Change : useOf(target, transfer), pass);
+    pass.unlock();
+    return device_.copy(from, to, transfer);
   }
 
-  Ticket startDeferredWork() override {
-    const Gate::Pass pass(context_.gate);
-    if (context_.window.hasPending()) context_.window.tryToRunPending();
-    return context_.window.lastTicket();
+  /// No stream's memory moves meanwhile, so the tasks may work on `hostData`.
+  void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override {
+    const Gate::Pin pin(context_.gate);
+    Device::runTasks(count, task);
+  }
+
+  Ticket startDeferredWork() override try {
+    Gate::Pass pass(context_.gate);
+    Window& window = pass.lock();
+    if (window.hasPending()) window.tryToRunPending();
+    return window.lastTicket();
+  } catch (const device::Error&) {
+    return 0;  // The streams that wait report it as damage.
   }
   bool isFinished(Ticket ticket) override { return device_.isFinished(ticket); }
   void wait(Ticket ticket) override { device_.wait(ticket); }
@@ -61,8 +75,8 @@ private:
     try {
       return allocate();
     } catch (const device::Error&) {
-      const Gate::Pass pass(context_.gate);
-      if (pass.isExclusive()) context_.window.settle();
+      Gate::Pass pass(context_.gate);
+      pass.lock().settle();
       context_.pool.freeSpares();
     }
     return allocate();

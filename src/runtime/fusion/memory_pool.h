@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "runtime/device/device.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::fusion {
 
@@ -34,7 +34,7 @@ private:
   void trimFor(std::size_t bytes);
 
   device::Device& device_;
-  mutable std::mutex mutex_;
+  mutable device::ForkSafeMutex mutex_;
   std::multimap<std::size_t, Memory> spares_;
   std::size_t declared_ = 0, inUse_ = 0, spare_ = 0;
 };

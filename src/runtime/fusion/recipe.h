@@ -13,7 +13,7 @@ struct Kernel {
   std::unique_ptr<device::Program> program;
   std::string name, il;
   std::shared_ptr<const Traits> traits;  ///< Null until they are needed.
-  bool hasRun = false;
+  std::atomic<bool> hasRun = false;
   unsigned lonelyLaunches = 0;  ///< Since a later launch last fused with it.
 };
 
@@ -53,10 +53,11 @@ struct Contents {
 /// A buffer as the runtime sees it.
 struct Stream {
   std::shared_ptr<Contents> contents;
-  /// Its memory, while no recipe has anything to do with it. Work on that need not pass the gate.
+  /// Its memory, while no recipe has anything to do with it. Work on that needs no lock; see gate.h.
   std::atomic<device::Buffer*> plainMemory = nullptr;
   /// Its results have been needed after the launches that were fused with them, so this many more are stored at once.
   unsigned resultsToStore = 0;
+  Stream* nextOrphan = nullptr;
 };
 
 struct Recipe {
@@ -72,8 +73,8 @@ struct Recipe {
 
   /// Null if nothing needs that output from this recipe any more.
   Contents* result(std::size_t number) const {
-    Contents* contents = outputs[number].contents.lock().get();
-    return contents != nullptr && !contents->isStored() ? contents : nullptr;
+    const std::shared_ptr<Contents> contents = outputs[number].contents.lock();
+    return contents && !contents->isStored() ? contents.get() : nullptr;
   }
 
   std::shared_ptr<Kernel> kernel;

@@ -17,78 +17,80 @@ std::exception_ptr damageTo(const Contents& contents, std::unordered_set<const C
 
 }  // namespace
 
-Context::Context(device::Device& device, Mode mode)
-    : device(device), mode(mode), pool(device), window(device, pool, mode), gate([this] {
-        return this->mode != Mode::Always && window.settle();
-      }) {}
-
 StreamBuffer::StreamBuffer(Context& context, std::size_t bytes) : context_(context), bytes_(bytes) {
-  contents = std::make_shared<Contents>(context.pool, bytes);
-  contents->stream = this;
-  const Gate::Pass pass(context.gate);
-  if (pass.isExclusive() && !context.pool.hasRoomFor(0)) context.window.runPending();
-  contents->memory = context.pool.declare(bytes);
-  plainMemory = contents->memory.get();
-  isOnHost_ = contents->memory->hostData() != nullptr;
-}
-
-StreamBuffer::~StreamBuffer() {
-  if (Gate::isThisThreadInside()) {
-    device::keepForever(new (std::nothrow) std::shared_ptr(std::move(contents)));
-    return;
+  if (!context.pool.hasRoomFor(0)) {
+    if (Gate::Pass pass(context.gate); pass.tryLock()) pass.lock().runPending();
   }
-  const Gate::Pass pass(context_.gate);
-  context_.window.forget(*this);
+  stream_->contents = std::make_shared<Contents>(context.pool, bytes);
+  Contents& contents = *stream_->contents;
+  contents.stream = stream_.get();
+  contents.memory = context.pool.declare(bytes);
+  stream_->plainMemory = contents.memory.get();
+  isOnHost_ = contents.memory->hostData() != nullptr;
 }
 
-StreamBuffer* StreamBuffer::from(device::Buffer* buffer) {
-  return buffer != nullptr && typeid(*buffer) == typeid(StreamBuffer) ? static_cast<StreamBuffer*>(buffer) : nullptr;
+StreamBuffer::~StreamBuffer() { context_.gate.destroy(std::move(stream_)); }
+
+Stream* StreamBuffer::from(device::Buffer* buffer) {
+  if (buffer == nullptr || typeid(*buffer) != typeid(StreamBuffer)) return nullptr;
+  return static_cast<StreamBuffer*>(buffer)->stream_.get();
 }
 
 std::byte* StreamBuffer::hostData() {
   if (!isOnHost_) return nullptr;
-  const Gate::Pass pass(context_.gate);
-  return memoryOf(*this, Use::Change, context_, pass).hostData();
+  Gate::Pass pass(context_.gate);
+  return memoryOf(*this, Use::Change, pass).hostData();
 }
 
-device::Ticket StreamBuffer::startDeferredWork() {
-  if (plainMemory != nullptr) return 0;
-  const Gate::Pass pass(context_.gate);
-  if (contents->isPending() || contents->pendingReaders != 0) {
-    if (const std::exception_ptr failure = context_.window.tryToRunPending()) contents->failure = failure;
+device::Ticket StreamBuffer::startDeferredWork() try {
+  if (stream_->plainMemory != nullptr) return 0;
+  Gate::Pass pass(context_.gate);
+  Window& window = pass.lock();
+  Contents& contents = *stream_->contents;
+  if (contents.isPending() || contents.pendingReaders != 0) {
+    if (const std::exception_ptr failure = window.tryToRunPending()) contents.failure = failure;
   }
-  return contents->ticket;
+  return contents.ticket;
+} catch (const device::Error&) {
+  return 0;  // `damage` gives the same error.
 }
 
-std::exception_ptr StreamBuffer::damage() {
-  if (device::Buffer* memory = plainMemory) return memory->damage();
-  const Gate::Pass pass(context_.gate);
+std::exception_ptr StreamBuffer::damage() try {
+  Gate::Pass pass(context_.gate);
+  if (device::Buffer* memory = stream_->plainMemory) return memory->damage();
+  pass.lock();
   std::unordered_set<const Contents*> seen;
-  return damageTo(*contents, seen);
+  return damageTo(*stream_->contents, seen);
+} catch (const device::Error&) {
+  return std::current_exception();
 }
 
 /// Launches that were made before must still get the damage.
-void StreamBuffer::forgetDamage() {
-  const Gate::Pass pass(context_.gate);
+void StreamBuffer::forgetDamage() try {
+  Gate::Pass pass(context_.gate);
+  if (device::Buffer* memory = stream_->plainMemory) return memory->forgetDamage();
+  Window& window = pass.lock();
   try {
-    memoryOf(*this, Use::Change, context_, pass).forgetDamage();
-    contents->failure = nullptr;
+    window.toChange(*stream_).forgetDamage();
+    if (stream_->contents->failure) stream_->contents->failure = nullptr;
   } catch (const std::exception&) {
-    contents->failure = std::current_exception();
-    plainMemory = nullptr;
+    stream_->contents->failure = std::current_exception();
   }
+} catch (const device::Error&) {
+  return;  // The stream stays out of reach, and so damaged.
 }
 
-device::Buffer& memoryOf(device::Buffer& buffer, Use use, Context& context, const Gate::Pass& pass) {
-  StreamBuffer* stream = StreamBuffer::from(&buffer);
+device::Buffer& memoryOf(device::Buffer& buffer, Use use, Gate::Pass& pass) {
+  Stream* stream = StreamBuffer::from(&buffer);
   if (stream == nullptr) return buffer;
-  if (!pass.isExclusive()) return *stream->contents->memory;
-  if (use == Use::Read) return context.window.toRead(*stream);
-  return use == Use::Change ? context.window.toChange(*stream) : context.window.toOverwrite(*stream);
+  if (device::Buffer* memory = stream->plainMemory) return *memory;
+  Window& window = pass.lock();
+  if (use == Use::Read) return window.toRead(*stream);
+  return use == Use::Overwrite && pass.claim(*stream) ? window.toOverwrite(*stream) : window.toChange(*stream);
 }
 
 void throwIfFailed(device::Buffer* buffer) {
-  const StreamBuffer* stream = StreamBuffer::from(buffer);
+  const Stream* stream = StreamBuffer::from(buffer);
   if (stream != nullptr && stream->contents->failure) std::rethrow_exception(stream->contents->failure);
 }
 

@@ -2,30 +2,30 @@
 #pragma once
 
 #include "runtime/fusion/gate.h"
-#include "runtime/fusion/window.h"
 
 namespace brcc::fusion {
 
 struct Context {
-  Context(device::Device& device, Mode mode);
+  Context(device::Device& device, Mode mode) : device(device), mode(mode) {}
 
   device::Device& device;
   const Mode mode;
-  MemoryPool pool;
-  Window window;
-  Gate gate;
+  MemoryPool pool{device};
+  Window window{device, pool, mode};  ///< Reached through a pass.
+  Gate gate{window, mode};
 };
 
-class StreamBuffer final : public device::Buffer, public Stream {
+class StreamBuffer final : public device::Buffer {
 public:
   /// Zeros.
   StreamBuffer(Context& context, std::size_t bytes);
   ~StreamBuffer() override;
 
   /// Null for a buffer that is the engine's own: scratch, or the program's memory. Work on those is never put off.
-  static StreamBuffer* from(device::Buffer* buffer);
+  static Stream* from(device::Buffer* buffer);
 
   std::size_t size() const override { return bytes_; }
+  /// The bytes may move when the calling thread is no longer inside `Device::runTasks`.
   std::byte* hostData() override;
   device::Ticket startDeferredWork() override;
   std::exception_ptr damage() override;
@@ -34,15 +34,17 @@ public:
 private:
   Context& context_;
   std::size_t bytes_;
+  std::unique_ptr<Stream> stream_ = std::make_unique<Stream>();  ///< The window may need it for longer.
   bool isOnHost_ = false;
 };
 
 enum class Use : std::uint8_t { Read, Change, Overwrite };
 
-/// The engine's buffer behind either kind, for work that is done at once.
-device::Buffer& memoryOf(device::Buffer& buffer, Use use, Context& context, const Gate::Pass& pass);
+/// The engine's buffer behind either kind, for work that is done at once. It may leave the pass locked.
+device::Buffer& memoryOf(device::Buffer& buffer, Use use, Gate::Pass& pass);
 
-/// The engine cannot pass on the damage of a launch that it never got, so work that reads the result throws it.
+/// The engine cannot pass on the damage of a launch that it never got, so work that reads the result throws it. To be
+/// called after `memoryOf`, and before its pass is unlocked.
 void throwIfFailed(device::Buffer* buffer);
 
 }  // namespace brcc::fusion

@@ -42,7 +42,6 @@ void Window::record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> out
   for (const Recipe::Input& input : recipe->inputs) {
     noteUse(*input.contents);
     input.contents->isConsumed = true;
-    input.contents->stream->plainMemory = nullptr;
   }
   for (const Stream* stream : outputs) runIfUnconsumed(*stream->contents);
 
@@ -88,8 +87,10 @@ device::Buffer& Window::toRead(Stream& stream) {
     contents.isWanted = true;
     runPending();
   }
-  if (stream.contents.use_count() == 1 && !contents.isComputed && !contents.failure && contents.ticket == 0)
+  if (stream.contents.use_count() == 1 && !contents.isComputed && !contents.failure && contents.ticket == 0) {
+    std::erase(unstored_, &stream);
     stream.plainMemory = contents.memory.get();
+  }
   return *contents.memory;
 }
 
@@ -122,7 +123,6 @@ device::Buffer& Window::toOverwrite(Stream& stream) {
   // Recipes may keep the old contents only if there is room for both.
   const std::shared_ptr<Contents>& old = stream.contents;
   old->stream = nullptr;
-  stream.plainMemory = nullptr;
   try {
     runPending();
     fresh->memory = old->isStored() && old.use_count() == 1 ? std::move(old->memory) : pool_.take(old->bytes);
@@ -154,11 +154,15 @@ void Window::forget(Stream& stream) noexcept {
   pool_.retract(bytes, mayBeStoredYet);
 }
 
-bool Window::settle() noexcept {
+void Window::forgetPlain(Stream& stream) noexcept {
+  const std::size_t bytes = stream.contents->bytes;
+  stream.contents = nullptr;
+  pool_.retract(bytes, false);
+}
+
+void Window::settle() noexcept {
   for (Stream* stream : unstored_) stream->contents->isWanted = true;
-  if (tryToRunPending()) return false;
-  unstored_.clear();
-  return true;
+  tryToRunPending();
 }
 
 /// It ends where a plan for all of them would end a group.
@@ -182,7 +186,6 @@ void Window::runIfUnconsumed(const Contents& contents) {
 void Window::replaceContents(Stream& stream, std::shared_ptr<Contents> contents) {
   Contents& old = *stream.contents;
   old.stream = nullptr;
-  stream.plainMemory = nullptr;
   if (contents) {
     contents->stream = &stream;
     // An error stays with its stream until the program has heard of it.

@@ -11,7 +11,7 @@ public:
 
   bool hasPending() const { return !pending_.empty(); }
 
-  /// The recipe has its inputs, and writes all of each stream.
+  /// The recipe has its inputs, and writes all of each stream. All those streams have been claimed.
   void record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> outputs);
   /// Runs all that is pending, with a sink as its last step.
   device::Ticket runWith(std::shared_ptr<Recipe> sink);
@@ -24,14 +24,17 @@ public:
   // These give a stream's memory for work that is done at once.
   device::Buffer& toRead(Stream& stream);
   device::Buffer& toChange(Stream& stream);
+  /// The stream has been claimed.
   device::Buffer& toOverwrite(Stream& stream);
   /// Whether the stream's next contents may lie elsewhere.
   bool mayChangeMemory(const Stream& stream);
 
   /// For a stream that is being destroyed.
   void forget(Stream& stream) noexcept;
-  /// Stores every stream, so that no recipe is left. Says whether it could.
-  bool settle() noexcept;
+  /// The same for one that has `plainMemory`. Any thread may call this at any time.
+  void forgetPlain(Stream& stream) noexcept;
+  /// Stores every stream if it can, so that no recipe is left.
+  void settle() noexcept;
 
 private:
   void runOlderHalf();

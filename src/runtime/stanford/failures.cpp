@@ -16,7 +16,7 @@ void tellErrorsOf(const brook::StreamData& stream) {
   if (code == brook::BR_NO_ERROR) return;
   const std::string_view log = stream.errorLog();
   if (code != brook::BR_ERROR_WARNING) tell(log);
-  if (stream.impl()->parent) tellErrorsOf(*stream.impl()->parent);
+  if (const auto parent = stream.impl()->parent()) tellErrorsOf(*parent);
 }
 
 }  // namespace brcc::stanford

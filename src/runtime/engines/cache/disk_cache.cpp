@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <fstream>
 #include <random>
-#include <sstream>
 #include <vector>
 
 #include "core/system/system.h"
@@ -36,10 +36,22 @@ std::string moduleStamp() {
 }  // namespace
 
 DiskCache::DiskCache(fs::path folder, std::string producer, std::uintmax_t maxBytes)
-    : folder_(std::move(folder)), producer_(std::move(producer)), maxBytes_(maxBytes) {}
+    : folder_(std::move(folder)),
+      producer_(std::move(producer)),
+      maxBytes_(maxBytes),
+      isRefused_(system::isWritableByOthers(folder_)) {}
 
 DiskCache DiskCache::forEngine(std::string_view engine) {
   return {userFolder(), fmt::format("{} {} {}", engine, BROOK_VERSION, moduleStamp())};
+}
+
+void DiskCache::tellIfRefused() const {
+  if (!isRefused_) return;
+  const std::string note = fmt::format(
+      "brook: note: other users can write to '{}', so compiled kernels are not kept there; run chmod 700 on it, or "
+      "set BRT_CACHE_DIR\n",
+      folder_.string());
+  std::fputs(note.c_str(), stderr);
 }
 
 std::size_t DiskCache::hashOf(std::string_view key) const {
@@ -58,18 +70,17 @@ std::string DiskCache::headerOf(std::string_view key, std::string_view value) co
 
 std::optional<std::string> DiskCache::find(std::string_view key) const {
   if (!isEnabled()) return std::nullopt;
-  std::ostringstream stream;
-  stream << std::ifstream(pathOf(key), std::ios::binary).rdbuf();
-  const std::string_view entry = stream.view();
-  const std::string_view value = entry.substr(std::min(headerOf(key, {}).size(), entry.size()));
+  const std::string entry = system::readPrivateFile(pathOf(key)).value_or("");
+  const std::string_view value = std::string_view(entry).substr(std::min(headerOf(key, {}).size(), entry.size()));
   if (!entry.starts_with(headerOf(key, value))) return std::nullopt;
   return std::string(value);
 }
 
 void DiskCache::store(std::string_view key, std::string_view value) const {
   if (!isEnabled()) return;
+  system::createPrivateFolders(folder_);
+  if (system::isWritableByOthers(folder_)) return;
   std::error_code error;
-  fs::create_directories(folder_, error);
   const fs::path draft = folder_ / fmt::format("{:08x}{}", std::random_device()(), extension);
   std::ofstream file(draft, std::ios::binary);
   // It holds code, which no other user may change.

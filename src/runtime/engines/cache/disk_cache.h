@@ -15,13 +15,16 @@ class DiskCache {
 public:
   static constexpr std::uintmax_t defaultMaxBytes = 256 << 20;
 
-  /// An empty `folder` keeps nothing. Entries of another `producer` are never found.
+  /// An empty `folder` keeps nothing, nor does one that other users can write to, since entries are code that is run.
+  /// Entries of another `producer` are never found.
   DiskCache(std::filesystem::path folder, std::string producer, std::uintmax_t maxBytes = defaultMaxBytes);
 
   /// The cache of this build of `engine`, in `$BRT_CACHE_DIR`, `$XDG_CACHE_HOME/brook` or `~/.cache/brook`.
   static DiskCache forEngine(std::string_view engine);
 
-  bool isEnabled() const { return !folder_.empty(); }
+  bool isEnabled() const { return !folder_.empty() && !isRefused_; }
+  /// Says on stderr why kernels will be compiled in each run, if that is for the folder's rights.
+  void tellIfRefused() const;
   std::optional<std::string> find(std::string_view key) const;
   void store(std::string_view key, std::string_view value) const;
 
@@ -36,6 +39,7 @@ private:
   std::filesystem::path folder_;
   std::string producer_;
   std::uintmax_t maxBytes_;
+  bool isRefused_;
 };
 
 }  // namespace brcc::cache

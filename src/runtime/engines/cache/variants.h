@@ -4,8 +4,9 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
+
+#include "runtime/device/fork.h"
 
 namespace brcc::cache {
 
@@ -29,7 +30,7 @@ public:
 private:
   using Entry = std::pair<const std::string, std::unique_ptr<Variant>>;
 
-  std::mutex mutex_;
+  device::ForkSafeMutex mutex_;
   std::map<std::string, std::unique_ptr<Variant>> variants_;
   std::atomic<const Entry*> latest_ = nullptr;
 };

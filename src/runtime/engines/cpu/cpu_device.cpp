@@ -37,6 +37,7 @@ class CpuDevice final : public device::Device {
 public:
   CpuDevice(const Target& target, unsigned threads, cache::DiskCache cache)
       : machine_{target, chosenLayout(), Workers(threads), std::move(cache), lastLevelCacheBytes()} {
+    machine_.cache.tellIfRefused();
     const unsigned cores = machine_.workers.threads();
     info_.engine = "cpu";
     info_.name = fmt::format("{} ({}, {} thread{})", hostProcessor(), target.name, cores, cores == 1 ? "" : "s");

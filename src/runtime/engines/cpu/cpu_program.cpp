@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/support/standard_arithmetic.h"
+#include "runtime/device/fork.h"
 #include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/cpu/compiler.h"
@@ -157,7 +158,7 @@ private:
   Field field_;
   UnitShape unit_;
   std::array<Runner, Race::maxRunners> runners_;
-  std::mutex mutex_;
+  device::ForkSafeMutex mutex_;
   std::size_t prepared_ = 1;
   std::optional<Race> race_;
 };

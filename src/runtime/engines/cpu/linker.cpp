@@ -12,6 +12,7 @@
 
 #include "core/system/system.h"
 #include "runtime/device/device.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::cpu {
 namespace {
@@ -52,11 +53,19 @@ struct Session {
 }  // namespace
 
 LinkedCode link(std::string_view object) {
+  // Asked first, since LLVM's error does not name the cause.
+  if (!system::canMakeMemoryExecutable()) {
+    throw device::Error(
+        "the system does not let this process make memory executable, which the cpu engine needs; "
+        "allow that (see SELinux's execmem and systemd's MemoryDenyWriteExecute), or set BRT_RUNTIME=check");
+  }
   // Never destroyed, since kernels may run while the program exits.
   static auto* const shared = new Session;
   orc::JITDylib& library = shared->session.createBareJITDylib(std::to_string(shared->libraries++));
-  std::shared_ptr<void> owner(
-      &library, [](orc::JITDylib* unused) { llvm::consumeError(shared->session.removeJITDylib(*unused)); });
+  std::shared_ptr<void> owner(&library, [](orc::JITDylib* unused) {
+    const device::ForkDelay delay;
+    llvm::consumeError(shared->session.removeJITDylib(*unused));
+  });
   library.addGenerator(std::make_unique<ModuleSymbols>());
   check(shared->layer.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
   const auto addressOf = [&](const char* name) {

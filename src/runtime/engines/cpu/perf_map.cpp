@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include <llvm/Object/ObjectFile.h>
-#include <llvm/Support/Process.h>
 
 #include <cstdlib>
-#include <fstream>
+
+#include "core/system/system.h"
 
 namespace brcc::cpu {
 namespace {
@@ -21,8 +21,9 @@ std::uint64_t codeBytesOf(std::string_view object) {
 
 void nameForPerf(std::string_view object, EntryPoint entry, const device::Label& label) {
   if (!label.observer && std::getenv("PERF_BUILDID_DIR") == nullptr) return;
-  std::ofstream(fmt::format("/tmp/perf-{}.map", llvm::sys::Process::getProcessId()), std::ios::app)
-      << fmt::format("{:x} {:x} {}\n", reinterpret_cast<std::uintptr_t>(entry), codeBytesOf(object), label.name);
+  system::appendToPrivateFile(
+      fmt::format("/tmp/perf-{}.map", system::processId()),
+      fmt::format("{:x} {:x} {}\n", reinterpret_cast<std::uintptr_t>(entry), codeBytesOf(object), label.name));
 }
 
 }  // namespace brcc::cpu

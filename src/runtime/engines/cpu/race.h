@@ -4,7 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <mutex>
+
+#include "runtime/device/fork.h"
 
 namespace brcc::cpu {
 
@@ -50,7 +51,7 @@ public:
 private:
   unsigned runners_;
   float secondThoughts_;
-  std::mutex mutex_;
+  device::ForkSafeMutex mutex_;
   std::map<std::uint64_t, Standings> courses_;
   Standings latest_;
 };

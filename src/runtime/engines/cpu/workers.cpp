@@ -41,7 +41,7 @@ Workers::Workers(unsigned threads)
 
 Workers::~Workers() = default;
 
-bool Workers::isAlone() const { return threads_ == 1 || isInShare || device::ForkWatch::isInChild(); }
+bool Workers::isAlone() const { return threads_ == 1 || isInShare || device::ForkDelay::isInChild(); }
 
 void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task) {
   if (isAlone() || end - begin <= grain) return task(begin, end);

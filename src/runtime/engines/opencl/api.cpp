@@ -31,7 +31,7 @@ void check(cl_int status, std::string_view action) {
 }
 
 void requireDriver() {
-  if (device::ForkWatch::isInChild()) {
+  if (device::ForkDelay::isInChild()) {
     throw device::Error(
         "OpenCL does not work in a process that was forked after its first use; fork earlier, or set BRT_RUNTIME=cpu");
   }

@@ -24,7 +24,7 @@ void requireDriver();
 template <class Handle, auto release>
 struct Releaser {
   void operator()(Handle handle) const {
-    if (!device::ForkWatch::isInChild()) release(handle);
+    if (!device::ForkDelay::isInChild()) release(handle);
   }
 };
 template <class Handle, auto release>

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
+#include "runtime/engines/opencl/pacing.h"
 #include "runtime/engines/opencl/source/translate.h"
 
 namespace brcc::opencl {
@@ -22,8 +24,6 @@ constexpr std::size_t heavyGatherGroupWidth = 8;
 constexpr std::size_t maxGroupRows = 65535;
 /// Local arrays that were moved to global memory take at most this much, or one group's worth.
 constexpr std::size_t maxSpillBytes = 128 << 20;
-
-std::size_t roundUp(std::size_t value, std::size_t step) { return (value + step - 1) / step * step; }
 
 /// A small buffer that a launch fills, and that the next keeps if it wants the same words.
 class WordBuffer {
@@ -65,7 +65,11 @@ struct Arguments {
   std::vector<cl_mem> buffers;  ///< Null for constants.
   std::vector<Words> constants;
   Words words;
-  Extent grid{}, group{};
+  Extent groups{}, group{};
+  bool isPaced = false;
+
+  std::size_t groupCount() const { return groups[0] * groups[1]; }
+  std::size_t groupItems() const { return group[0] * group[1]; }
 };
 
 class Variant {
@@ -86,13 +90,15 @@ public:
       throw device::Unsupported(
           fmt::format("the kernel has {} streams, too many for {}", translation_.buffers.size(), limits.info.name));
     }
-    program_ = session.build(translation_.source, translation_.registers);
+    program_ = session.build(translation_.source, translation_.registers, translation_.hasFences);
     kernel_.reset(create("build a kernel", clCreateKernel, program_.get(), kernelName));
     maxGroupSize_ = std::bit_floor(
         query<std::size_t>(clGetKernelWorkGroupInfo, kernel_.get(), limits.device, CL_KERNEL_WORK_GROUP_SIZE));
   }
 
   bool canRun(const device::Launch& launch) const { return translation_.assumptions.holdFor(launch); }
+
+  bool hasRun() const { return hasRun_; }
 
   Uses usesOf(const device::Launch& launch) const {
     Uses uses;
@@ -116,9 +122,13 @@ public:
     arguments.words.insert(arguments.words.end(), {grid.width, grid.height});
     for (const lift::Memory& memory : translation_.buffers) bind(memory, launch, arguments);
     arguments.words.resize(translation_.wordCount());
-    arguments.grid =
+    const Extent items =
         groupSize_ != 0 ? Extent{std::size_t{grid.height} * groupSize_, 1} : Extent{grid.width, grid.height};
     arguments.group = groupSize_ != 0 ? Extent{translation_.groupSize, 1} : groupFor(grid);
+    arguments.groups = {(items[0] - 1) / arguments.group[0] + 1, (items[1] - 1) / arguments.group[1] + 1};
+    arguments.isPaced = session_.capabilities.hasWatchdog && translation_.hasLoops &&
+                        Pacing::canCut(arguments.groupCount(), fillingGroupsOf(arguments)) &&
+                        !pacing_.isBrief(arguments.groupCount(), arguments.words);
     return arguments;
   }
 
@@ -136,32 +146,57 @@ public:
       check(clSetKernelArg(kernel_.get(), number, 4 * arguments.words.size(), arguments.words.data()),
             "pass constants");
     }
-    const Extent whole{roundUp(arguments.grid[0], arguments.group[0]), roundUp(arguments.grid[1], arguments.group[1])};
-    const Extent slice = sliceOf(whole, arguments.group);
     // The driver keeps a buffer until the commands that use it are done.
     Memory spill;
     if (translation_.spillBytes != 0) {
-      spill = session_.allocate(slice[0] * slice[1] * translation_.spillBytes);
+      spill = session_.allocate(mostGroupsOf(arguments) * arguments.groupItems() * translation_.spillBytes);
       setBuffer(number + 1, spill->handle());
     }
-    for (Extent offset{}; offset[1] < whole[1]; offset[1] += slice[1]) {
-      for (offset[0] = 0; offset[0] < whole[0]; offset[0] += slice[0]) {
-        const Extent size{std::min(slice[0], whole[0] - offset[0]), std::min(slice[1], whole[1] - offset[1])};
-        check(clEnqueueNDRangeKernel(session_.queue.handle(), kernel_.get(), 2, offset.data(), size.data(),
-                                     arguments.group.data(), 0, nullptr, nullptr),
-              "launch the kernel");
-      }
-    }
+    if (arguments.isPaced) return runInTimedSlices(arguments);
+    for (std::size_t done = 0; done < arguments.groupCount();) done += enqueueSlice(arguments, done, SIZE_MAX);
   }
 
 private:
-  /// The most work-items that one command may run, in whole groups.
-  Extent sliceOf(const Extent& whole, const Extent& group) const {
-    if (translation_.spillBytes == 0) return {whole[0], maxGroupRows * group[1]};
-    const std::size_t groups =
-        std::max<std::size_t>(maxSpillBytes / (translation_.spillBytes * group[0] * group[1]), 1);
-    const std::size_t across = std::min(groups, whole[0] / group[0]);
-    return {across * group[0], std::min(groups / across * group[1], whole[1])};
+  std::size_t fillingGroupsOf(const Arguments& arguments) const {
+    return std::max<std::size_t>(session_.capabilities.info.parallelThreads / arguments.groupItems(), 1);
+  }
+
+  /// That one command may run.
+  std::size_t mostGroupsOf(const Arguments& arguments) const {
+    if (translation_.spillBytes == 0) return arguments.groupCount();
+    const std::size_t fitting = maxSpillBytes / (translation_.spillBytes * arguments.groupItems());
+    return std::clamp<std::size_t>(fitting, 1, arguments.groupCount());
+  }
+
+  /// Groups are counted row by row. Runs up to `wanted` from the `first`, as one rectangle, and says how many.
+  std::size_t enqueueSlice(const Arguments& arguments, std::size_t first, std::size_t wanted) {
+    const Extent &groups = arguments.groups, &group = arguments.group;
+    const std::size_t count = std::min({wanted, mostGroupsOf(arguments), arguments.groupCount() - first});
+    const std::size_t column = first % groups[0], across = std::min(count, groups[0] - column);
+    const std::size_t rows = across == groups[0] ? std::min(count / across, maxGroupRows) : 1;
+    const Extent offset{column * group[0], first / groups[0] * group[1]}, size{across * group[0], rows * group[1]};
+    check(clEnqueueNDRangeKernel(session_.queue.handle(), kernel_.get(), 2, offset.data(), size.data(), group.data(), 0,
+                                 nullptr, nullptr),
+          "launch the kernel");
+    hasRun_.store(true, std::memory_order_relaxed);
+    return across * rows;
+  }
+
+  void runInTimedSlices(const Arguments& arguments) {
+    const auto finish = [&] {
+      waitFor(enqueue("mark the queue", clEnqueueMarkerWithWaitList, session_.queue.handle()).get());
+      return device::Clock::now();
+    };
+    const std::size_t filling = fillingGroupsOf(arguments);
+    const device::Clock::time_point start = finish();
+    device::Clock::time_point latest = start;
+    for (std::size_t done = 0, wanted = filling; done < arguments.groupCount();) {
+      const std::size_t end = std::min(done + wanted, arguments.groupCount());
+      while (done < end) done += enqueueSlice(arguments, done, end - done);
+      const device::Clock::time_point before = std::exchange(latest, finish());
+      wanted = Pacing::nextSlice(wanted, latest - before, filling);
+    }
+    pacing_.record(arguments.groupCount(), arguments.words, latest - start);
   }
 
   static void bind(const lift::Memory& memory, const device::Launch& launch, Arguments& arguments) {
@@ -205,6 +240,8 @@ private:
   ProgramObject program_;
   KernelObject kernel_;
   std::vector<WordBuffer> wordBuffers_;  ///< By argument.
+  Pacing pacing_;
+  std::atomic<bool> hasRun_ = false;
 };
 
 class OpenClProgram final : public device::Program {
@@ -224,11 +261,17 @@ public:
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
     requireDriver();
     Variant& variant = variantFor(launch);
-    return session_.queue.submit(variant.usesOf(launch),
-                                 [owner = variants_, &variant, arguments = variant.argumentsOf(launch)] {
-                                   variant.run(arguments);
-                                   return Event();
-                                 });
+    Arguments arguments = variant.argumentsOf(launch);
+    const bool isPaced = arguments.isPaced;
+    auto work = [owner = variants_, &variant, arguments = std::move(arguments)] {
+      variant.run(arguments);
+      return Event();
+    };
+    if (isPaced) label_.tookSlowPath("ran in timed slices, since the GPU has a watchdog and the kernel may be long");
+    // Only a launch tells whether the driver takes a compute shader's groups, and the caller must hear if it does not.
+    const bool isAccepted = !shader_.isCompute() || variant.hasRun();
+    return isPaced && isAccepted ? session_.queue.submitInBackground(variant.usesOf(launch), std::move(work))
+                                 : session_.queue.submit(variant.usesOf(launch), std::move(work));
   }
 
   void prepare(const device::Launch& launch) override {

@@ -3,7 +3,7 @@
 namespace brcc::opencl {
 namespace {
 
-using device::ForkWatch;
+using device::ForkDelay;
 
 /// A later event stands in for one that is dropped.
 constexpr std::size_t maxEvents = 256;
@@ -78,9 +78,8 @@ void Queue::drainBacklog() {
     try {
       event = job.work();
     } catch (...) {
-      failure = std::current_exception();
-      // What the job did enqueue must not meet the next job in the staging memory. The failure is already recorded.
-      clFinish(handle());
+      // Waiting also keeps what the job did enqueue from meeting the next job in the staging memory.
+      failure = diagnose();
     }
     lock.lock();
     recordEnqueued(job.uses, std::move(event), failure);
@@ -89,14 +88,29 @@ void Queue::drainBacklog() {
   }
 }
 
+/// Called while a failure is being handled: waits for the queue, and gives the cause to report. OpenCL has no status
+/// for a device that was reset, and drivers give various ones, but such a device fails even to wait.
+std::exception_ptr Queue::diagnose() const try {
+  if (clFinish(handle()) == CL_SUCCESS) return std::current_exception();
+  try {
+    throw;
+  } catch (const std::exception& cause) {
+    throw device::Error(std::string(cause.what()) +
+                        "; the device is lost, with the streams on it, until the program starts again. The system "
+                        "resets a GPU that drives a display if a kernel's thread runs for more than a few seconds");
+  }
+} catch (...) {
+  return std::current_exception();
+}
+
 /// Called while the driver's failure is being handled. It does not say which command failed, so any may have.
 void Queue::writeOffUnfinished() {
-  // Commands may still be using the host's memory. If this fails too, nothing more can be done about that.
-  clFinish(handle());
+  // This also waits for commands that may still be using the host's memory.
+  const std::exception_ptr cause = diagnose();
   if (finished_ == enqueued_) return;
   if (!lost_.cause) lost_.first = finished_ + 1;
   lost_.last = finished_ = enqueued_;
-  lost_.cause = std::current_exception();
+  lost_.cause = cause;
   events_.clear();
 }
 
@@ -116,7 +130,7 @@ std::exception_ptr Queue::damageTo(const Allocation& allocation) try {
 }
 
 void Queue::forgetDamageTo(Allocation& allocation) {
-  if (ForkWatch::isInChild()) return;
+  if (ForkDelay::isInChild()) return;
   const std::scoped_lock lock(mutex_);
   allocation.damage_ = nullptr;
   if (allocation.lastChange_ <= finished_) allocation.lastChange_ = 0;
@@ -140,7 +154,7 @@ void Queue::retire(device::Ticket ticket) {
 }
 
 bool Queue::isFinished(device::Ticket ticket) {
-  if (ForkWatch::isInChild()) return true;
+  if (ForkDelay::isInChild()) return true;
   const std::scoped_lock lock(mutex_);
   if (ticket <= finished_ || ticket > enqueued_) return ticket <= finished_;
   try {
@@ -153,7 +167,7 @@ bool Queue::isFinished(device::Ticket ticket) {
 }
 
 void Queue::wait(device::Ticket ticket) {
-  if (ForkWatch::isInChild()) return;
+  if (ForkDelay::isInChild()) return;
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return ticket <= enqueued_; });
   if (ticket <= finished_) return;

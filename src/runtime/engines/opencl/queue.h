@@ -55,7 +55,14 @@ public:
   device::Ticket submit(Uses uses, Enqueue&& work) {
     const std::scoped_lock lock(mutex_);
     if (!backlog_.empty()) return postpone({std::move(uses), std::forward<Enqueue>(work)});
-    Event event = work();
+    Event event;
+    try {
+      event = work();
+    } catch (const device::Unsupported&) {
+      throw;
+    } catch (const device::Error&) {
+      std::rethrow_exception(diagnose());
+    }
     issue(uses);
     recordEnqueued(uses, std::move(event), nullptr);
     return issued_;
@@ -83,6 +90,7 @@ private:
   std::exception_ptr knownDamageTo(const Allocation& allocation) const;
   std::pair<device::Ticket, SharedEvent> eventCovering(device::Ticket ticket);
   void retire(device::Ticket ticket);
+  std::exception_ptr diagnose() const;
   void writeOffUnfinished();
 
   CommandQueue queue_;

@@ -7,7 +7,6 @@
 namespace brcc::opencl {
 namespace {
 
-constexpr cl_uint nvidia = 0x10DE;
 /// About how many threads a compute unit needs in flight; OpenCL has no query for it.
 constexpr std::uint32_t threadsPerGpuUnit = 2048;
 constexpr std::uint32_t threadsPerCpuUnit = 1024;
@@ -23,6 +22,12 @@ constexpr std::size_t poclCachedSourceBytes = 16 << 10;
 template <class T>
 T ask(cl_device_id device, cl_device_info what) {
   return query<T>(clGetDeviceInfo, device, what);
+}
+
+/// Every OpenCL C 2.0 has them. A device of 3.0 may name 1.2 as its language, and tells of them by macros.
+std::string fenceOptionOf(cl_device_id device) {
+  if (ask<std::string>(device, CL_DEVICE_OPENCL_C_VERSION).starts_with("OpenCL C 2.")) return " -cl-std=CL2.0";
+  return ask<std::string>(device, CL_DEVICE_VERSION).starts_with("OpenCL 3.") ? " -cl-std=CL3.0" : "";
 }
 
 ProgramObject fromBinary(cl_context context, cl_device_id device, const std::string& binary, const char* options) {
@@ -54,9 +59,7 @@ Capabilities::Capabilities(cl_device_id device)
       localBytes(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
       sharesHostMemory(ask<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0),
       roundsDivision(
-          (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0),
-      hasNvidiaOptions(ask<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_nv_compiler_options") !=
-                       std::string::npos) {
+          (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
   info.engine = "opencl";
   info.name = ask<std::string>(device, CL_DEVICE_NAME);
   info.isGpu = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
@@ -67,9 +70,19 @@ Capabilities::Capabilities(cl_device_id device)
   info.maxBufferBytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
 
+  // The vendor's id names the hardware, which Mesa and PoCL drive too. Its own driver is known by its extensions.
+  const auto has = [extensions = ask<std::string>(device, CL_DEVICE_EXTENSIONS)](std::string_view name) {
+    return extensions.find(name) != std::string::npos;
+  };
+  hasNvidiaOptions = has("cl_nv_compiler_options");
+  // AMD's gives the size that any kernel may have, but runs up to a side's limit for a kernel that requires its size.
+  if (info.isGpu && has("cl_amd_device_attribute_query")) groupSize = std::max(groupSize, groupExtents[0]);
+  // Only NVIDIA's says whether there is one.
+  hasWatchdog = info.isGpu && (!hasNvidiaOptions || ask<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0);
+  if (!hasNvidiaOptions) fenceOption = fenceOptionOf(device);
+
   dialect.hasDoubles = info.hasDoubles;
-  dialect.takesPtx = dialect.ordersZeros = dialect.convertsNanToZero =
-      ask<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia;
+  dialect.takesPtx = dialect.ordersZeros = dialect.convertsNanToZero = hasNvidiaOptions;
   if (driver.find("PoCL") != std::string::npos || driver.find("pocl") != std::string::npos) {
     dialect.synchronisesLoops = true;
     dialect.maxInlinedInstructions = poclInlinedInstructions;
@@ -85,19 +98,22 @@ Session::Session(const Capabilities& capabilities, const cache::DiskCache& cache
       cache(cache),
       context(create("open " + capabilities.info.name, clCreateContext, nullptr, 1, &capabilities.device, nullptr,
                      nullptr)),
-      queue(context.get(), capabilities.device) {}
+      queue(context.get(), capabilities.device) {
+  cache.tellIfRefused();
+}
 
 Memory Session::allocate(std::size_t bytes, cl_mem_flags flags) const {
   MemoryObject object(create("allocate a buffer", clCreateBuffer, context.get(), flags, bytes, nullptr));
   return std::make_shared<Allocation>(std::move(object));
 }
 
-ProgramObject Session::build(const std::string& source, Registers registers) const {
+ProgramObject Session::build(const std::string& source, Registers registers, bool hasFences) const {
   cl_device_id device = capabilities.device;
   std::string flags = capabilities.roundsDivision ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
   // Without an allowance, NVIDIA's compiler saves registers by waiting for each load before it starts the next.
   if (registers != Registers::Usual && capabilities.hasNvidiaOptions)
     flags += registers == Registers::All ? " -cl-nv-maxrregcount=255" : " -cl-nv-maxrregcount=64";
+  if (hasFences) flags += capabilities.fenceOption;
   const char* options = flags.c_str();
   const std::string key = fmt::format("{}\n{}\n{}\n{}", capabilities.info.name, capabilities.driver, flags, source);
   if (const auto binary = cache.find(key)) {

@@ -20,7 +20,11 @@ struct Capabilities {
   std::size_t localBytes;
   bool sharesHostMemory;
   bool roundsDivision;  ///< Whether it can round the quotients and roots of floats correctly.
-  bool hasNvidiaOptions;
+  bool hasNvidiaOptions = false;
+  /// The system resets the device if one command runs for a few seconds, as it does with a GPU that drives a display.
+  bool hasWatchdog = false;
+  /// The option for a version of OpenCL C that has fences for the whole device, if it has one.
+  std::string fenceOption;
   std::size_t maxCachedSourceBytes = SIZE_MAX;
 };
 
@@ -30,7 +34,7 @@ struct Session {
   Memory allocate(std::size_t bytes, cl_mem_flags flags = CL_MEM_READ_WRITE) const;
 
   /// From the cache if it is there. Throws `device::Unsupported` with the driver's log if it does not build.
-  ProgramObject build(const std::string& source, Registers registers = Registers::Usual) const;
+  ProgramObject build(const std::string& source, Registers registers = Registers::Usual, bool hasFences = false) const;
 
   const Capabilities& capabilities;
   const cache::DiskCache& cache;

@@ -9,7 +9,7 @@
 namespace brcc::opencl {
 namespace {
 
-std::size_t laneCount() { return std::clamp(std::thread::hardware_concurrency(), 2U, 8U); }
+std::size_t laneCount() { return std::clamp(system::usableCores(), 2U, 8U); }
 
 }  // namespace
 

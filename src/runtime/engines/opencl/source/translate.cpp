@@ -34,6 +34,19 @@ constexpr std::uint32_t maxGroupWithAllRegisters = 256;
 /// Compilers refuse braces that are nested 256 deep, as a long chain of `else if` would be.
 constexpr std::size_t maxNesting = 32;
 
+/// IL's fence orders memory for the whole device, but `mem_fence` need only do so for the group, and AMD's does.
+constexpr std::string_view fenceInPtx = R"(#define DEVICE_FENCE asm volatile("membar.gl;" ::: "memory")
+)";
+constexpr std::string_view portableFence =
+    R"(#if __OPENCL_C_VERSION__ == 200 || (defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_acq_rel))
+#define DEVICE_FENCE atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
+#elif defined(__AMDGCN__)
+#define DEVICE_FENCE __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent")
+#else
+#define DEVICE_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+)";
+
 std::string nameOf(const Memory& memory) {
   constexpr std::array<std::string_view, 7> prefixes{"i", "o", "g", "uav", "cb", "lds", "x"};
   return fmt::format("{}{}_{}", prefixes[static_cast<std::size_t>(memory.space)], memory.number, memory.format.bytes());
@@ -82,6 +95,7 @@ public:
     if (!translation_.hasWordsInBuffer) line("typedef struct {{ uint w[{}]; }} Words;", translation_.wordCount());
     line("");
     text_ += floatAdditionsFor(kernel_, dialect_);
+    if (translation_.hasFences) text_ += dialect_.takesPtx ? fenceInPtx : portableFence;
     const bool isApart = keepsBodyApart();
     if (isApart) printBodyFunction();
     // Given the size of a group, NVIDIA's compiler chooses the number of registers itself.
@@ -168,9 +182,8 @@ private:
   void printPrologue() {
     std::size_t next = translation_.parameters.size();
     if (kernel_.isCompute()) {
-      // A kernel that spills is launched in slices, and `get_group_id` counts from the start of the slice.
-      line("const uint x = get_local_id(0), y = {};",
-           spills() ? "get_global_id(0) / get_local_size(0)" : "get_group_id(0)");
+      // A launch may be cut into slices, and `get_group_id` counts from the start of the slice.
+      line("const uint x = get_local_id(0), y = get_group_id(0) + get_global_offset(0) / {};", kernel_.groupSize);
     } else {
       line("const uint x = get_global_id(0), y = get_global_id(1);");
       line("if (x >= {} || y >= {}) return;", word(next), word(next + 1));
@@ -224,7 +237,7 @@ private:
         case Op::Store: printStores(siblings_[value]); break;
         case Op::Set: line("r{} = {};", inst.imm, name(inst.args[0])); break;
         case Op::Barrier: line("barrier(CLK_LOCAL_MEM_FENCE{});", usesGlobal() ? " | CLK_GLOBAL_MEM_FENCE" : ""); break;
-        case Op::Fence: line("mem_fence(CLK_GLOBAL_MEM_FENCE);"); break;
+        case Op::Fence: line("DEVICE_FENCE;"); break;
         case Op::Break: line("break;"); break;
         case Op::Continue: line("continue;"); break;
         case Op::If: depth_ < maxNesting ? printIf(inst) : printIfAsJumps(inst); break;
@@ -389,6 +402,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   }
   kernel.function.walk(Function::entry,
                        [&](Value value) { translation.usesDoubles |= kernel.function[value].type == Type::F64; });
+  translation.hasFences = kernel.has(Op::Fence);
+  translation.hasLoops = kernel.has(Op::Loop);
   translation.isSparse = placement.isSparse;
   translation.gathers = std::ranges::any_of(shader.inputs, &lift::InputUse::atOtherRows);
   const std::size_t pointers = translation.buffers.size() + (translation.spillBytes != 0 ? 1 : 0);

@@ -32,6 +32,8 @@ struct Translation {
   bool hasWordsInBuffer = false;  ///< They are too many for an argument of their own.
   bool hasOffsets = false;
   bool usesDoubles = false;
+  bool hasFences = false;
+  bool hasLoops = false;
   bool isSparse = false;
   bool gathers = false;  ///< Whether it reads an input outside its own row.
   bool isInPlace = false;

@@ -278,7 +278,28 @@ class OldTensor(Tensor):
         return self.values.__dlpack__()
 
 
-@pytest.mark.parametrize("kind", [Tensor, OldTensor, memoryview])
+class OldWritableTensor(OldTensor):
+    """As PyTorch's were."""
+
+    def __array__(self, dtype=None, copy=None):
+        return self.values
+
+
+class CopyingTensor(OldTensor):
+    def __array__(self, dtype=None, copy=None):
+        return self.values.copy()
+
+
+@pytest.mark.parametrize("kind", [OldTensor, CopyingTensor])
+def test_an_old_tensor_is_only_read(k, kind):
+    values = ints(3)
+    same(k.add(kind(values), 1), values + 1)
+    with pytest.raises(ValueError, match="read-only"):
+        k.bump(1, kind(values))
+    same(values, ints(3))
+
+
+@pytest.mark.parametrize("kind", [Tensor, OldWritableTensor, memoryview])
 def test_other_libraries_arrays(k, kind):
     target = np.zeros(8, np.int32)
     k.add(kind(ints(4)), kind(np.int16([10])), kind(target[::2]))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Iterable, Mapping
-from types import SimpleNamespace
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,7 +39,7 @@ def to_input(value: object, dtype: DTypeLike | None, subject: str) -> NDArray[An
         raise TypeError(f"{subject} has dtype {array.dtype}, which NumPy's 'same_kind' does not convert to {wanted}")
     if array.size > _MOST_SCALARS:
         raise ValueError(f"{subject} has shape {array.shape}, which is too large for a stream")
-    return np.asarray(array, wanted, order="C")
+    return _cast(array, wanted, subject)
 
 
 def to_output(value: object, dtype: np.dtype[Any], subject: str) -> NDArray[Any]:
@@ -66,8 +66,7 @@ def _view_of(value: Any, subject: str, *, is_written: bool = False) -> NDArray[A
         if hasattr(value, "__array_interface__"):
             return np.asarray(value)
         if hasattr(value, "__dlpack__"):
-            array = np.from_dlpack(value)
-            return _writable_tensor(value, array) if is_written and not array.flags.writeable else array
+            return _output_tensor(value) if is_written else np.from_dlpack(value)
         if hasattr(value, "__array__"):
             return None if is_written else np.asarray(value)
         return _buffer_of(value)
@@ -75,14 +74,15 @@ def _view_of(value: Any, subject: str, *, is_written: bool = False) -> NDArray[A
         raise TypeError(f"{subject} cannot be read as an array in the CPU's memory: {cause}") from cause
 
 
-def _writable_tensor(tensor: Any, read_only: NDArray[Any]) -> NDArray[Any]:
-    """DLPack's first version exports only writable tensors, but NumPy takes them all to be read-only."""
-    try:
-        tensor.__dlpack__()
-    except BufferError:
-        return read_only
-    interface = {**read_only.__array_interface__, "data": (read_only.ctypes.data, False)}
-    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=read_only))
+def _output_tensor(tensor: Any) -> NDArray[Any]:
+    """Read-only unless its owner lends it for writing, which DLPack cannot say before version 1.0."""
+    with suppress(BufferError, TypeError):
+        return np.from_dlpack(tensor, copy=False)
+    lent = np.from_dlpack(tensor)
+    lent.flags.writeable = False
+    # PyTorch's older tensors say so through NumPy's own protocol.
+    own = np.asarray(tensor) if hasattr(tensor, "__array__") else lent
+    return own if (own.ctypes.data, own.shape, own.strides) == (lent.ctypes.data, lent.shape, lent.strides) else lent
 
 
 def _buffer_of(value: Any) -> NDArray[Any] | None:
@@ -100,23 +100,58 @@ def _from_python(value: object, dtype: np.dtype[Any] | None, subject: str) -> ND
         raise TypeError(f"{subject} is a struct, so it cannot be {type(value).__name__}")
     try:
         if dtype is not None and is_struct:
-            return np.array(_as_tuples(value, dtype), dtype)
-        array = np.asarray(value)
+            array = np.array(_as_tuples(value, dtype), _of_objects(dtype))
+        else:
+            array = np.asarray(value)
     except (OverflowError, TypeError, ValueError) as cause:
         raise ValueError(f"{subject} does not make an array: {cause}") from cause
     if dtype is None:
         return array
+    if is_struct:
+        records = np.zeros(array.shape, dtype)
+        _fill_fields(records, array, subject)
+        return records
     is_integral = array.dtype.kind in "iu" or all(isinstance(each, int) for each in np.array(value, object).flat)
     if not is_integral and array.dtype.kind not in "bf":
         raise TypeError(f"{subject} must hold numbers of {dtype}, but is {type(value).__name__} of {array.dtype}")
-    return _integers_as(np.array(value, object), dtype, subject) if is_integral else array
+    return _cast(np.array(value, object), dtype, subject) if is_integral else array
 
 
-def _integers_as(integers: NDArray[Any], dtype: np.dtype[Any], subject: str) -> NDArray[Any]:
-    limits = np.finfo(np.float64) if dtype.kind == "f" else np.iinfo(dtype)
-    if integers.size != 0 and not int(limits.min) <= integers.min() <= integers.max() <= int(limits.max):
-        raise ValueError(f"{subject} has a value outside the range of {dtype}")
-    return integers.astype(dtype)
+def _cast(array: NDArray[Any], dtype: np.dtype[Any], subject: str) -> NDArray[Any]:
+    """A real may be rounded, but no value wraps around or becomes infinite."""
+    try:
+        if _holds_integers(dtype, array):
+            with np.errstate(over="raise"):
+                return np.asarray(array, dtype, order="C")
+    except (FloatingPointError, OverflowError):
+        pass
+    raise ValueError(f"{subject} has a value outside the range of {dtype}")
+
+
+def _holds_integers(dtype: np.dtype[Any], array: NDArray[Any]) -> bool:
+    if dtype.names is not None:
+        return all(_holds_integers(dtype[name].base, array[name]) for name in dtype.names)
+    if dtype.kind not in "iu" or array.size == 0 or np.can_cast(array.dtype, dtype, "safe"):
+        return True
+    limits = np.iinfo(dtype)
+    return limits.min <= int(array.min()) and int(array.max()) <= limits.max
+
+
+def _of_objects(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The same fields, holding Python's objects unconverted."""
+    if dtype.names is None:
+        return np.dtype(object)
+    return np.dtype([(name, _of_objects(dtype[name].base), dtype[name].shape) for name in dtype.names])
+
+
+def _fill_fields(records: NDArray[Any], objects: NDArray[Any], subject: str) -> None:
+    """Each field converts as an argument of its type would, where NumPy would truncate a real to an integer."""
+    for name in records.dtype.names or ():
+        field, inner = records[name], f"{subject}, field '{name}',"
+        if field.dtype.names is not None:
+            _fill_fields(field, objects[name], inner)
+        elif field.size != 0:
+            field[...] = to_input(objects[name].tolist(), field.dtype, inner)
 
 
 def _as_tuples(value: Any, dtype: np.dtype[Any]) -> Any:

@@ -19,8 +19,8 @@ def current_device() -> Device:
 
 
 def use_device(device: Device | str) -> AbstractContextManager[object]:
-    """Makes a device, or the first of an engine, the current one for all threads. In a `with`, only until its end."""
-    previous = _native.choose_device(_native.find_device(device))
+    """Makes a device, or the first of an engine, current in this thread or task. In a `with`, only until its end."""
     scope = ExitStack()
-    scope.callback(_native.choose_device, previous)
+    scope.callback(_native.chosen_device.set, _native.chosen_device.get())
+    _native.chosen_device.set(_native.find_device(device))
     return scope

@@ -6,7 +6,9 @@ import functools
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsInt, TypeGuard
+
+import numpy as np
 
 from . import _native
 from ._errors import CompileError, CompileWarning
@@ -77,10 +79,14 @@ def _arguments(
         raise TypeError(f"'defines' maps names to values, so it cannot be {type(defines).__name__}")
     words: list[StrPath] = [flags] if isinstance(flags, str) else list(flags)
     for name, value in (defines or {}).items():
-        words += ["-D", name if value is None else f"{name}={int(value) if isinstance(value, bool) else value}"]
+        words += ["-D", name if value is None else f"{name}={int(value) if _is_boolean(value) else value}"]
     for folder in [include] if isinstance(include, (str, os.PathLike)) else include:
         words += ["-I", folder]
     return tuple(os.fsencode(word) for word in [*words, "-o", "module", "--", path])
+
+
+def _is_boolean(value: object) -> TypeGuard[SupportsInt]:
+    return isinstance(value, bool) or (hasattr(value, "__array__") and np.asarray(value).dtype == bool)
 
 
 def _compile(text: bytes, arguments: tuple[bytes, ...]) -> Module:

@@ -32,8 +32,10 @@ public:
         operand.expandTo(threads.shape());
     }
     if (!threads.areNone()) {
-      run(threads.shape(),
-          [&, domain = threads.domain()](Arguments arguments) { kernel_.bound().call(arguments, domain); });
+      const auto launch = [&, domain = threads.domain()](Arguments arguments) {
+        kernel_.bound().call(arguments, domain);
+      };
+      run(threads.shape(), launch, selection.box);
     }
     return results();
   }
@@ -91,13 +93,24 @@ private:
     givesStreams() ? output.makeStream(shape, device_) : output.makeArray(shape, isCleared);
   }
 
-  void place(const Shape& threads) {
+  void setRanks(const Shape& threads) {
     const unsigned threadRank = device_.rankFor(threads);
     for (Operand& operand : operands_) {
       if (signature::isHostData(operand.role())) continue;
-      const unsigned rank = isElementwise(operand.parameter()) ? threadRank : operand.parameter().extents.size();
-      operand.place(device_, rank, {operands_.data(), &operand});
+      operand.setRank(isElementwise(operand.parameter()) ? threadRank : operand.parameter().extents.size());
     }
+  }
+
+  Lease::Needs needs() const {
+    Lease::Needs needs;
+    for (const Operand& operand : operands_)
+      if (operand.stream() != nullptr && !signature::isHostData(operand.role())) needs.push_back(operand.need());
+    return needs;
+  }
+
+  void place() {
+    for (Operand& operand : operands_)
+      if (!signature::isHostData(operand.role())) operand.place(device_, {operands_.data(), &operand});
     for (const Operand& output : operands_) {
       if (!output.parameter().isWritten()) continue;
       for (Operand& other : operands_)
@@ -105,8 +118,11 @@ private:
     }
   }
 
-  void run(const Shape& threads, auto launch) {
-    place(threads);
+  void run(const Shape& threads, auto launch, std::span<const nb::slice> box = {}) {
+    setRanks(threads);
+    std::optional<Lease> lease;
+    if (givesStreams()) lease.emplace([this] { return needs(); });
+    place();
     // Work on streams alone may be left to the device, or be fused with later calls.
     const bool waits = std::ranges::any_of(operands_, &Operand::usesHostMemory);
     {
@@ -120,7 +136,7 @@ private:
     StreamErrors errors;
     for (const Operand& operand : operands_) operand.collectErrors(errors);
     errors.report();
-    for (const Operand& operand : operands_) operand.writeBack();
+    for (const Operand& operand : operands_) operand.writeBack(device_, box);
   }
 
   nb::object results() {

@@ -8,6 +8,7 @@
 #include "core/support/render.h"
 #include "python/native/errors.h"
 #include "python/native/gil.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::python {
 namespace {
@@ -62,6 +63,7 @@ std::unique_ptr<driver::Compilation> compile(const driver::Options& options, std
   std::unique_ptr<driver::Compilation> result;
   try {
     const ReleasedGil released;
+    const device::ForkDelay delay;
     driver::withDeepStack([&] { result = driver::compile(options, {std::move(text), options.input}, read); });
   } catch (const driver::Failure& failure) {
     raise(PyExc_OSError, failure.what());

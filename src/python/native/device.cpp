@@ -3,7 +3,6 @@
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "python/native/errors.h"
 #include "runtime/brook/devices.h"
@@ -12,7 +11,7 @@ namespace brcc::python {
 namespace {
 
 /// The GIL guards it.
-std::optional<Device> chosen;
+std::optional<Device> byDefault;
 
 Device defaultDevice() {
   brook::useDevices(nullptr, 0);
@@ -50,11 +49,17 @@ Device Device::namedBy(nb::handle choice) {
 }
 
 Device Device::current() {
-  if (!chosen) chosen = defaultDevice();
-  return *chosen;
+  PyObject* value = nullptr;
+  if (PyContextVar_Get(choice().ptr(), nullptr, &value) != 0) throw nb::python_error();
+  if (const nb::object chosen = nb::steal(value); !chosen.is_none()) return nb::cast<Device>(chosen);
+  if (!byDefault) byDefault = defaultDevice();
+  return *byDefault;
 }
 
-std::optional<Device> Device::choose(std::optional<Device> device) { return std::exchange(chosen, device); }
+nb::handle Device::choice() {
+  static const nb::handle variable = PyContextVar_New("brook.device", Py_None);
+  return variable;
+}
 
 unsigned Device::rankFor(const Shape& elements) const {
   // Only streams of rank 2 have sides of limited length.
@@ -62,7 +67,7 @@ unsigned Device::rankFor(const Shape& elements) const {
   return std::clamp<unsigned>(elements.size(), 1, maxRank);
 }
 
-bool Device::canWrap(const ElementType& type) const { return type.element().leaves.size() == 1 && isCpu_; }
+bool Device::worksInPlaceOn(const ElementType& type) const { return type.element().leaves.size() == 1 && isCpu_; }
 
 brook::StreamData Device::allocate(const ElementType& type, const Sizes& sizes) const {
   select();

@@ -17,10 +17,10 @@ public:
   static std::vector<Device> ofEngine(const std::string& engine);
   /// A device, the name of an engine, or None for the current device.
   static Device namedBy(nb::handle choice);
-  /// Where arrays are computed and new streams go. Unlike the runtime's choice, it holds for all threads.
+  /// Where arrays are computed and new streams go. That is the `choice` if there is one, or else `BRT_RUNTIME`'s.
   static Device current();
-  /// Returns the choice before. Nothing leaves it to `BRT_RUNTIME`.
-  static std::optional<Device> choose(std::optional<Device> device);
+  /// A `contextvars.ContextVar` that holds a device or None.
+  static nb::handle choice();
 
   const device::DeviceInfo& info() const { return *info_; }
   bool operator==(const Device& other) const { return info_ == other.info_; }
@@ -28,7 +28,7 @@ public:
   /// The least rank of a stream that holds these elements here. A gather or scatter needs the rank that it declares.
   unsigned rankFor(const Shape& elements) const;
   /// Whether kernels can work on such an array where it is.
-  bool canWrap(const ElementType& type) const;
+  bool worksInPlaceOn(const ElementType& type) const;
 
   /// These need no GIL, and leave a failure in the stream.
   brook::StreamData allocate(const ElementType& type, const Sizes& sizes) const;

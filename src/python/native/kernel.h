@@ -1,7 +1,7 @@
 // A compiled kernel, with its parameters as Python sees them.
 #pragma once
 
-#include "python/native/element_type.h"
+#include "python/native/device.h"
 
 namespace brcc::python {
 
@@ -9,6 +9,7 @@ using signature::Role;
 
 /// A stream over an array's memory, which may since have been freed.
 struct Wrapper {
+  Device device;
   const void* memory;
   Sizes sizes;
   brook::StreamData stream;

@@ -38,7 +38,7 @@ void defineDevices(nb::module_& module) {
       });
   module.def("devices", &Device::ofEngine);
   module.def("find_device", &Device::namedBy, "choice"_a.none());
-  module.def("choose_device", &Device::choose, "device"_a.none());
+  module.attr("chosen_device") = Device::choice();
 }
 
 void construct(Stream* stream, nb::handle data, nb::handle dtype, nb::handle device) {
@@ -61,10 +61,29 @@ npy_intp lengthOf(const Stream& stream) {
   return stream.shape()[0];
 }
 
+/// Python's own answers would go by a stream's identity and length, and not by its elements.
+void compareAsArrays(nb::class_<Stream>& type) {
+  for (const char* name : {"__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__"}) {
+    const auto compare = [name](const Stream& stream, nb::handle other) {
+      return stream.toArray().attr(name)(nb::isinstance<Stream>(other) ? nb::cast<const Stream&>(other).toArray()
+                                                                       : other);
+    };
+    type.def(name, compare, "other"_a.none());
+  }
+  type.def("__bool__", [](const Stream& stream) { return stream.toArray().attr("__bool__")(); });
+  type.attr("__hash__") = nb::none();
+  // Python would otherwise take the IndexError of a stream without axes for the end of its elements.
+  type.def("__iter__", [](nb::handle self) {
+    lengthOf(nb::cast<const Stream&>(self));
+    return nb::steal(PySeqIter_New(self.ptr()));
+  });
+}
+
 void defineStreams(nb::module_& module) {
-  nb::class_<Stream>(module, "Stream", nb::is_final(), nb::is_weak_referenceable(),
-                     "A copy of an array that stays on a device. A slice shares its elements.")
-      .def("__init__", &construct, "data"_a.none(), "dtype"_a.none() = nb::none(), "device"_a.none() = nb::none())
+  nb::class_<Stream> type(module, "Stream", nb::is_final(), nb::is_weak_referenceable(),
+                          "A copy of an array that stays on a device. A slice shares its elements.");
+  compareAsArrays(type);
+  type.def("__init__", &construct, "data"_a.none(), "dtype"_a.none() = nb::none(), "device"_a.none() = nb::none())
       .def_static("zeros", &zeros, "shape"_a, "dtype"_a = "float32", "device"_a.none() = nb::none())
       .def_prop_ro("shape", [](const Stream& stream) { return tupleOf(stream.shape()); })
       .def_prop_ro("ndim", [](const Stream& stream) { return stream.shape().size(); })

@@ -1,7 +1,10 @@
 #include "python/native/operand.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+
+#include "runtime/brook/stream_impl.h"
 
 namespace brcc::python {
 namespace {
@@ -15,10 +18,11 @@ void store(Number number, std::span<std::byte> bytes) {
 }
 
 bool storeReal(nb::handle value, unsigned size, std::span<std::byte> bytes) {
-  const bool isReal =
-      PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()) || PyArray_IsScalar(value.ptr(), Floating);
+  const bool isReal = PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr()) || PyArray_IsScalar(value.ptr(), Float);
   double real = 0;
   if (!isReal || !nb::try_cast(value, real)) return false;
+  // The slower way refuses a number that is too large.
+  if (size != sizeof(double) && std::isinf(static_cast<float>(real)) && !std::isinf(real)) return false;
   size == sizeof(double) ? store(real, bytes) : store(static_cast<float>(real), bytes);
   return true;
 }
@@ -124,23 +128,25 @@ void Operand::moveToHost() {
   if (!array_.is_valid()) acceptArray(object_);
 }
 
-void Operand::place(Device device, unsigned rank, std::span<const Operand> earlier) {
-  sizes_ = Sizes(shape_, rank);
+Lease::Need Operand::need() const { return stream_->needFor(*parameter_->type, sizes_); }
+
+void Operand::place(Device device, std::span<const Operand> earlier) {
   if (stream_ != nullptr && !array_.is_valid()) {
     const bool isInUse = std::ranges::any_of(earlier, [&](const Operand& other) {
       return other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
     });
     data_ = stream_->dataAs(parameter_->type, sizes_, !isInUse);
     if (!data_) moveToHost();
-    if (data_ && data_->rank() != rank) home_.swap(data_);
+    if (data_ && data_->rank() != sizes_.rank) home_.swap(data_);
   }
   if (array_.is_valid()) bytes_ = array_.bytes();
   if (data_) return;
   // A scatter may be updated by atomics, which need aligned words.
   const bool isUsable = !bytes_.empty() && (role() != Role::Scatter || array_.isAligned());
-  route_ = isUsable && device.canWrap(*parameter_->type) ? Route::Wrapped : Route::Copied;
+  route_ = isUsable && (keepsContents_ || device.worksInPlaceOn(*parameter_->type)) ? Route::Wrapped : Route::Copied;
   std::optional<Wrapper>& last = parameter_->lastWrapper;
-  if (route_ == Route::Wrapped && last && last->memory == bytes_.data() && last->sizes == sizes_) {
+  if (route_ == Route::Wrapped && last && last->device == device && last->memory == bytes_.data() &&
+      last->sizes == sizes_) {
     data_ = last->stream;
     last.reset();
   }
@@ -163,6 +169,7 @@ void Operand::send(Device device) {
   if (route_ == Route::Wrapped && !data_) data_ = device.wrap(type, sizes_, bytes_.data(), parameter_->isWritten());
   if (route_ == Route::Copied) {
     data_ = device.allocate(type, sizes_);
+    data_->impl()->takesPushesInOneRow = parameter_->isVout;
     if (home_) {
       data_->assign(*home_);
     } else if (keepsContents_ && !bytes_.empty()) {
@@ -189,18 +196,19 @@ void Operand::collectErrors(StreamErrors& errors) const {
   if (stream_ != nullptr && data_) stream_->collectErrors(home_.value_or(*data_), errors);
 }
 
-void Operand::writeBack() const {
+void Operand::writeBack(Device device, std::span<const nb::slice> box) const {
   if (route_ == Route::Wrapped && bytes_.size() <= longestKeptWrapper)
-    parameter_->lastWrapper.emplace(Wrapper{bytes_.data(), sizes_, *data_});
-  if (target_.is_valid()) target_[nb::ellipsis()] = nb::handle(array_);
+    parameter_->lastWrapper.emplace(Wrapper{device, bytes_.data(), sizes_, *data_});
+  if (!target_.is_valid()) return;
+  nb::list slices;
+  for (const nb::slice& slice : role() != Role::Scatter ? box : box.first(0)) slices.append(slice);
+  slices.append(nb::ellipsis());
+  const nb::tuple key(slices);
+  target_[key] = array_[key];
 }
 
 void Operand::adoptPushed(Device device, bool asStream) {
-  Shape shape(1);
-  if (data_) {
-    shape.resize(data_->rank());
-    for (unsigned axis = 0; axis < shape.size(); ++axis) shape.rbegin()[axis] = data_->dimension(axis);
-  }
+  const Shape shape{data_ ? data_->dimension(0) : 0};
   const SharedType& type = parameter_->type;
   const Stream pushed = data_ ? Stream(type, type->arrayShapeOf(shape), *data_, device)
                               : Stream::zeros(type, type->arrayShapeOf(shape), device);

@@ -29,8 +29,11 @@ public:
   /// Gives an input an element for each thread, where the runtime cannot repeat them.
   void expandTo(const Shape& threads);
 
+  void setRank(unsigned rank) { sizes_ = Sizes(shape_, rank); }
+  /// For a stream, once it has its rank.
+  Lease::Need need() const;
   /// Chooses between the object's own elements and a copy. `earlier` have been placed already.
-  void place(Device device, unsigned rank, std::span<const Operand> earlier);
+  void place(Device device, std::span<const Operand> earlier);
   /// Keeps an input from seeing what the kernel writes, and refuses two outputs in one memory.
   void separateFrom(const Operand& output);
 
@@ -40,15 +43,16 @@ public:
   void receive(bool waits) const;
 
   void collectErrors(StreamErrors& errors) const;
-  /// After a call that succeeded: gives the caller's object what its stand-in got.
-  void writeBack() const;
+  /// After a call that succeeded: gives the caller's object what its stand-in got. Of a stream output that is only the
+  /// threads' `box`, since other calls may be writing the rest.
+  void writeBack(Device device, std::span<const nb::slice> box) const;
   /// Takes what a `vout` was given for its object.
   void adoptPushed(Device device, bool asStream);
 
 private:
   enum class Route : std::uint8_t {
     Own,      ///< The stream's elements, a constant, or those of `twin_`.
-    Wrapped,  ///< The array's memory.
+    Wrapped,  ///< The array's memory, which the runtime copies if it must.
     Copied,   ///< A new stream, filled from the array or from `home_`.
   };
 

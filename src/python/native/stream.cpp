@@ -21,8 +21,16 @@ brook::StreamData allocate(const ElementType& type, const Shape& shape, Device d
 
 }  // namespace
 
+/// The end of a stream runs any call that was put off for it, which must not hold up Python's other threads.
+Stream::Whole::~Whole() {
+  constexpr npy_intp worthReleasing = 1 << 14;
+  if (countOf(shape) < worthReleasing) return;
+  const ReleasedGil released;
+  data = brook::StreamData(nullptr);
+}
+
 Stream::Stream(SharedType type, Shape shape, brook::StreamData data, Device device)
-    : whole_(std::make_shared<Whole>(Whole{std::move(type), std::move(shape), data, device})) {
+    : whole_(std::make_shared<Whole>(std::move(type), std::move(shape), data, device)) {
   for (const npy_intp size : whole_->shape) spans_.push_back({0, size});
 }
 
@@ -86,9 +94,11 @@ void Stream::narrow(Span& span, nb::handle index) {
 nb::object Stream::toArray() const { return Array::convert(ownPartOf(readBox()), nb::none(), "the stream"); }
 
 void Stream::assign(nb::handle value) const {
+  // A part of each vector is written by reading the whole vectors first.
+  const Lease lease([&] { return Lease::Needs{{whole_.get(), splitsVectorsOf(*whole_->type)}}; });
+  const SharedType type = whole_->type;
   if (nb::isinstance<Stream>(value)) {
     const auto& source = nb::cast<const Stream&>(value);
-    const SharedType type = whole_->type;
     if (!splitsVectorsOf(*type) && source.shape() == shape() && type->hasDtype(source.dtype())) {
       const brook::StreamData target = boxData();
       if (const auto data = source.dataAs(type, Sizes(boxIn(*type), maxRank), false)) {
@@ -100,12 +110,11 @@ void Stream::assign(nb::handle value) const {
   const Array values = Array::convert(value, dtype(), "the value");
   if (broadcast(values.shape(), shape()) != shape())
     raiseValueError("the value has shape {}, which does not broadcast to {}", toText(values.shape()), toText(shape()));
-  const Stream target = pinned();
-  if (!target.splitsVectorsOf(*target.whole_->type))
-    return target.writeBox(values.shape() == shape() ? values : values.broadcastTo(shape()));
-  const Array box = target.readBox();
+  if (!splitsVectorsOf(*whole_->type))
+    return writeBox(values.shape() == shape() ? values : values.broadcastTo(shape()));
+  const Array box = readBox();
   ownPartOf(box)[nb::ellipsis()] = values;
-  target.writeBox(box);
+  writeBox(box);
 }
 
 void Stream::finish() const {
@@ -113,10 +122,12 @@ void Stream::finish() const {
   transfer(data, [&] { data.finish(); });
 }
 
+Lease::Need Stream::needFor(const ElementType& type, const Sizes& sizes) const {
+  return {whole_.get(), !whole_->type->isStoredAs(type) || !isBoxOf(type, sizes)};
+}
+
 std::optional<brook::StreamData> Stream::dataAs(const SharedType& type, const Sizes& sizes, bool mayRetype) const {
-  if (splitsVectorsOf(*type)) return std::nullopt;
-  const Shape box = boxIn(*type);
-  if (box.size() > maxRank || Sizes(box, maxRank).extents != sizes.extents) return std::nullopt;
+  if (!isBoxOf(*type, sizes)) return std::nullopt;
   if (!whole_->type->isStoredAs(*type)) {
     if (!mayRetype) return std::nullopt;
     retype(type);
@@ -129,10 +140,10 @@ void Stream::collectErrors(const brook::StreamData& data, StreamErrors& errors) 
   if (data.impl() != whole_->data.impl()) errors.collect(whole_->data);
 }
 
-Stream Stream::pinned() const {
-  Stream copy = *this;
-  copy.whole_ = std::make_shared<Whole>(*whole_);
-  return copy;
+bool Stream::isBoxOf(const ElementType& type, const Sizes& sizes) const {
+  if (splitsVectorsOf(type)) return false;
+  const Shape box = boxIn(type);
+  return box.size() <= maxRank && Sizes(box, maxRank).extents == sizes.extents;
 }
 
 bool Stream::splitsVectorsOf(const ElementType& type) const {

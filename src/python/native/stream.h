@@ -4,6 +4,7 @@
 #include "python/native/array.h"
 #include "python/native/device.h"
 #include "python/native/errors.h"
+#include "python/native/lease.h"
 
 namespace brcc::python {
 
@@ -28,14 +29,18 @@ public:
   void assign(nb::handle value) const;
   void finish() const;
 
-  /// The runtime's stream, if it can have that type and those extents. Its rank may differ. Unless `mayRetype`, it is
-  /// only returned if it has the type already.
+  /// What a call needs that uses the stream with that type and those extents.
+  Lease::Need needFor(const ElementType& type, const Sizes& sizes) const;
+  /// The runtime's stream, if it can have that type and those extents. Its rank may differ. Unless `mayRetype`, which
+  /// takes a lease, it is only returned if it has the type already.
   std::optional<brook::StreamData> dataAs(const SharedType& type, const Sizes& sizes, bool mayRetype) const;
   /// An error in a sub-stream is in its parent too.
   void collectErrors(const brook::StreamData& data, StreamErrors& errors) const;
 
 private:
   struct Whole {
+    ~Whole();
+
     SharedType type;
     Shape shape;
     brook::StreamData data;
@@ -50,8 +55,7 @@ private:
 
   static void narrow(Span& span, nb::handle index);
 
-  /// The same elements, which another thread cannot retype.
-  Stream pinned() const;
+  bool isBoxOf(const ElementType& type, const Sizes& sizes) const;
   bool splitsVectorsOf(const ElementType& type) const;
   /// The elements of that type which the box touches.
   Shape boxIn(const ElementType& type) const;

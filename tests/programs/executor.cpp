@@ -67,10 +67,9 @@ template <class T>
 class Executor {
 public:
   explicit Executor(const Program& program) : program_(program), threads_(program.threads.size()) {
-    for (const Point& shape : program.shapes) {
-      const std::vector<T> data = dataFrom(static_cast<int>(streams_.size()), Box{{}, shape});
-      streams_.emplace_back(makeStream(shape)).read(data.data());
-    }
+    for (const std::size_t length : program.arrayLengths) arrays_.emplace_back(length);
+    for (const Declaration& stream : program.streams)
+      streams_.emplace_back(declare(stream)).read(dataFrom(stream.seed, Box{{}, stream.shape}));
   }
 
   Outcome run() && {
@@ -81,7 +80,7 @@ public:
     }
     Outcome outcome;
     for (std::size_t i = 0; i < streams_.size(); ++i) {
-      std::vector<T> data(Box{{}, program_.shapes[i]}.count());
+      std::vector<T> data(Box{{}, program_.streams[i].shape}.count());
       streams_[i].write(data.data());
       outcome.contents.push_back(unpacked(data));
       const brook::BRerror error = streams_[i].error();
@@ -105,6 +104,20 @@ private:
     return Stream<T>(program_.rank, reinterpret_cast<const unsigned*>(shape.data()));
   }
 
+  Stream<T> declare(const Declaration& stream) {
+    if (stream.partOf) return subStreamOf(*stream.partOf);
+    if (!stream.wrap) return makeStream(stream.shape);
+    return Stream<T>::wrap(&arrays_[stream.wrap->array][stream.wrap->offset],
+                           std::vector(stream.shape.begin(), stream.shape.begin() + program_.rank));
+  }
+
+  /// Visits the elements of a wrapped array that the view has, in order.
+  void forEachWrapped(const View& view, auto visit) {
+    const Declaration& stream = program_.streams[view.stream];
+    for (const Point& position : view.box.positions())
+      visit(arrays_[stream.wrap->array][stream.wrap->offset + indexOf(position, stream.shape)]);
+  }
+
   std::vector<T> dataFrom(int seed, const Box& box) const {
     std::vector<T> data;
     for (const Element& element : elementsFrom(seed, box.count(), program_.type))
@@ -119,7 +132,10 @@ private:
   }
 
   Stream<T> streamOf(const View& view) const {
-    if (view.box.size == program_.shapes[view.stream]) return streams_[view.stream];
+    return view.box.size == program_.streams[view.stream].shape ? streams_[view.stream] : subStreamOf(view);
+  }
+
+  Stream<T> subStreamOf(const View& view) const {
     const auto& [start, size] = view.box;
     return streams_[view.stream].domain(
         int4(start[0], start[1], start[2], start[3]),
@@ -140,6 +156,12 @@ private:
           break;
         case Action::Write: s[0].write(host.received.emplace_back(first.box.count()).data()); break;
         case Action::WriteAsync: s[0].write(host.received.emplace_back(first.box.count()).data(), "async"); break;
+        case Action::Poke:
+          forEachWrapped(first, [data = dataFrom(step.salt, first.box), i = 0](T& e) mutable { e = data[i++]; });
+          break;
+        case Action::Peek:
+          forEachWrapped(first, [&seen = host.received.emplace_back()](const T& e) { seen.push_back(e); });
+          break;
         case Action::Assign: s[1].assign(s[0]); break;
         case Action::Replace: streams_[first.stream] = makeStream(first.box.size); break;
         case Action::ReduceToValue: reduceToValue(s[0], host.received.emplace_back(1)[0]); break;
@@ -150,6 +172,7 @@ private:
 
   const Program& program_;
   std::vector<HostMemory> threads_;
+  std::vector<std::vector<T>> arrays_;
   std::vector<Stream<T>> streams_;
 };
 

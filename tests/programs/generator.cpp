@@ -8,27 +8,44 @@ namespace {
 
 constexpr int stepsPerThread = 40;
 constexpr int streamsOfChain = 4;
-constexpr std::size_t commonStream = 0;
+/// All threads read the first. They read the second too, and write it again with the values of the first.
+constexpr std::size_t commonStream = 0, refreshedStream = 1;
+/// Each thread may have a slab of it.
+constexpr std::size_t dividedStream = 2;
 
 /// The sides of most streams, by rank; and of the few that are large enough for address translation on `check`, for
 /// tiles on `opencl` and for several cores on `cpu`.
 constexpr std::array usualSides{0, 70, 12, 6, 4};
 constexpr std::array largeSides{0, 20000, 150, 28, 12};
+/// At least 16,384 elements.
+constexpr std::array crowdedSides{0, 16384, 128, 26, 12};
 /// Enough for a transfer of any type to go to the background.
 constexpr int hugeLength = 600000;
 
 class Generator {
 public:
-  explicit Generator(unsigned seed) : random_(seed), isChain_(seed % 3 == 2) {}
+  Generator(unsigned seed, bool isCrowded)
+      : random_(seed), isCrowded_(isCrowded), isChain_(isCrowded || seed % 3 == 2) {}
 
   Program run() && {
     program_.type = static_cast<Type>(between(1, 4));
     program_.rank = oneIn(3) ? between(3, 4) : between(1, 2);
     const bool isHuge = program_.rank == 1 && oneIn(200);
     const int side = isHuge ? hugeLength : (oneIn(25) ? largeSides : usualSides)[program_.rank];
-    const Point usual = pointOf([&](unsigned) { return oneIn(8) ? 1 : between(side / 2, side); }, 1);
-    program_.shapes.push_back(usual);
-    for (int threads = oneIn(4) ? between(2, 3) : 1; threads > 0; --threads) addThread(usual);
+    const auto usualSide = [&](unsigned) {
+      if (isCrowded_) return between(crowdedSides[program_.rank], crowdedSides[program_.rank] * 9 / 8);
+      return oneIn(8) ? 1 : between(side / 2, side);
+    };
+    const Point usual = pointOf(usualSide, 1);
+    program_.streams.assign(2, {usual});
+
+    const int threads = isCrowded_ || oneIn(4) ? between(2, 3) : 1,
+              axis = between(0, static_cast<int>(program_.rank) - 1);
+    Point divided = usual;
+    divided[axis] *= threads;
+    declare(divided);
+    if (oneIn(2)) wrapFrom(dividedStream);
+    for (Box slab{{}, usual}; slab.start[axis] != divided[axis]; slab.start[axis] += usual[axis]) addThread(slab);
     return std::move(program_);
   }
 
@@ -42,15 +59,29 @@ private:
     return point;
   }
 
-  void addThread(const Point& usual) {
-    firstOwn_ = program_.shapes.size();
-    program_.shapes.insert(program_.shapes.end(), {usual, usual});
-    if (isChain_) program_.shapes.insert(program_.shapes.end(), {usual, usual});
-    program_.shapes.push_back(pointOf([&](unsigned i) { return usual[i] * between(1, 2) + between(0, 2); }, 1));
-    program_.shapes.push_back(
-        pointOf([&](unsigned i) { return oneIn(3)   ? usual[i]
-                                         : oneIn(2) ? 1
-                                                    : between(1, usual[i]); }, 1));
+  const Point& shapeOf(std::size_t stream) const { return program_.streams[stream].shape; }
+  void declare(const Point& shape) { program_.streams.push_back({shape, static_cast<int>(program_.streams.size())}); }
+
+  /// Makes that stream, and most of the later ones, wrap one new array: at one place, nearly so, or anywhere.
+  void wrapFrom(std::size_t first) {
+    std::size_t& length = program_.arrayLengths.emplace_back();
+    for (std::size_t i = first; i < program_.streams.size(); ++i) {
+      if (i != first && oneIn(4)) continue;
+      const Point& shape = shapeOf(i);
+      const std::size_t offset = oneIn(3) ? 0 : oneIn(2) ? between(0, shape[0]) : between(0, static_cast<int>(length));
+      program_.streams[i].wrap = {program_.arrayLengths.size() - 1, offset};
+      length = std::max(length, offset + Box{{}, shape}.count());
+    }
+  }
+
+  void addThread(const Box& slab) {
+    const Point& usual = slab.size;
+    firstOwn_ = program_.streams.size();
+    for (int count = isChain_ ? streamsOfChain : 2; count > 0; --count) declare(usual);
+    declare(pointOf([&](unsigned i) { return usual[i] * between(1, 2) + between(0, 2); }, 1));
+    declare(pointOf([&](unsigned i) { return oneIn(3) ? usual[i] : oneIn(2) ? 1 : between(1, usual[i]); }, 1));
+    if (oneIn(2)) program_.streams[firstOwn_].partOf = {dividedStream, slab};
+    if (oneIn(3)) wrapFrom(firstOwn_ + (isChain_ ? 2 : 0) + (program_.streams[firstOwn_].partOf ? 1 : 0));
     std::vector<Step>& steps = program_.threads.emplace_back();
     while (std::ssize(steps) < stepsPerThread)
       if (std::optional<Step> step = makeStep()) steps.push_back(std::move(*step));
@@ -64,16 +95,17 @@ private:
     return boxInside(shape, pointOf([&](unsigned i) { return oneIn(2) ? shape[i] : between(1, shape[i]); }, 1));
   }
 
-  int ownStreams() const { return static_cast<int>(program_.shapes.size() - firstOwn_); }
+  int ownStreams() const { return static_cast<int>(program_.streams.size() - firstOwn_); }
 
   std::size_t anyStream(bool isWritten) {
-    return !isWritten && oneIn(6) ? commonStream
-                                  : firstOwn_ + between(0, (isLink_ ? streamsOfChain : ownStreams()) - 1);
+    return !isWritten && oneIn(isCrowded_ ? 3 : 6)
+               ? (oneIn(2) ? commonStream : refreshedStream)
+               : firstOwn_ + between(0, (isLink_ ? streamsOfChain : ownStreams()) - 1);
   }
 
   View anyView(bool isWritten) {
     const std::size_t stream = anyStream(isWritten);
-    const Point& shape = program_.shapes[stream];
+    const Point& shape = shapeOf(stream);
     return {stream, isLink_ || oneIn(2) ? Box{{}, shape} : anyBoxInside(shape)};
   }
 
@@ -81,7 +113,7 @@ private:
   View viewLike(const View& model, bool isWritten) {
     while (!oneIn(4)) {
       const std::size_t stream = anyStream(isWritten);
-      const Point& shape = program_.shapes[stream];
+      const Point& shape = shapeOf(stream);
       if (std::ranges::equal(shape, model.box.size, std::greater_equal()))
         return {stream, boxInside(shape, model.box.size)};
     }
@@ -98,7 +130,7 @@ private:
 
   View outputBeside(const View& leading) {
     View output = viewLike(leading, true);
-    const Point& shape = program_.shapes[output.stream];
+    const Point& shape = shapeOf(output.stream);
     if (oneIn(4)) output.box.size = pointOf([&](unsigned i) { return shape[i] - output.box.start[i]; }, 1);
     return output;
   }
@@ -109,7 +141,16 @@ private:
     return divisor;
   }
 
-  static bool overlap(const View& a, const View& b) { return a.stream == b.stream && a.box.overlaps(b.box); }
+  /// They may, if they are two wraps of one array.
+  bool overlap(const View& a, const View& b) const {
+    if (a.stream != b.stream) return program_.streams[a.stream].wrap && program_.streams[b.stream].wrap;
+    return a.box.overlaps(b.box);
+  }
+
+  /// Of a view of rank 1, in the array that it may share with others.
+  int startOf(const View& view) const {
+    return view.box.start[0] + static_cast<int>(program_.streams[view.stream].wrap.value_or(Wrap()).offset);
+  }
 
   Action anyAction() {
     using enum Action;
@@ -119,6 +160,10 @@ private:
 
   /// Null if the choices made a step whose result is not defined.
   std::optional<Step> makeStep() {
+    if (oneIn(isCrowded_ ? 5 : 40)) {
+      const Box whole{{}, shapeOf(commonStream)};
+      return Step{Action::Gather, {{commonStream, whole}, {refreshedStream, whole}}};
+    }
     isLink_ = isChain_ && !oneIn(5);
     Step step{.action = anyAction(), .salt = between(0, 9999)};
     const View target = anyView(true);
@@ -126,12 +171,17 @@ private:
     switch (step.action) {
       case Action::Read:
       case Action::ReadAsync: step.views = {target}; return step;
+      case Action::Poke:
+      case Action::Peek:
+        step.views = {target};
+        return program_.streams[target.stream].wrap ? std::optional(step) : std::nullopt;
       case Action::Write:
       case Action::WriteAsync:
       case Action::ReduceToValue: step.views = {anyView(false)}; return step;
       case Action::Assign: step.views = {viewLike(target, false), target}; return step;
       case Action::Replace:
-        step.views = {{target.stream, {{}, program_.shapes[target.stream]}}};
+        if (program_.streams[target.stream].wrap || program_.streams[target.stream].partOf) return std::nullopt;
+        step.views = {{target.stream, {{}, shapeOf(target.stream)}}};
         return oneIn(4) ? std::optional(step) : std::nullopt;
       case Action::Reduce:
       case Action::ReduceToLast: {
@@ -159,7 +209,7 @@ private:
         if (program_.rank != 1) return std::nullopt;
         step.views = {target, oneIn(2) ? viewLike(target, true) : anyView(true)};
         // So that the two never meet in a stream that they share.
-        step.shift[0] = (target.box.start[0] + step.views[1].box.start[0] + 1) % 2;
+        step.shift[0] = (startOf(target) + startOf(step.views[1]) + 1) % 2;
         break;
     }
     if (!isLink_ && oneIn(3)) step.domain = anyBoxInside(target.box.size);
@@ -167,6 +217,7 @@ private:
   }
 
   std::mt19937 random_;
+  bool isCrowded_;
   /// Most steps of a chain are links, which map whole streams of one size and so can be fused.
   bool isChain_, isLink_ = false;
   Program program_{};
@@ -175,6 +226,6 @@ private:
 
 }  // namespace
 
-Program generate(unsigned seed) { return Generator(seed).run(); }
+Program generate(unsigned seed, bool isCrowded) { return Generator(seed, isCrowded).run(); }
 
 }  // namespace brcc::programs

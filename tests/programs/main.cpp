@@ -1,5 +1,5 @@
-// random_programs FIRST COUNT: runs the programs of COUNT seeds on the engine of BRT_RUNTIME, and compares them with
-// the model. The first that differs is shrunk and printed.
+// random_programs FIRST COUNT [crowded]: runs the programs of COUNT seeds on the engine of BRT_RUNTIME, and compares
+// them with the model. The first that differs is shrunk and printed.
 #include <algorithm>
 #include <iostream>
 
@@ -30,7 +30,7 @@ std::string faultOf(const Program& program) {
       if (!difference.empty()) return "in result " + std::to_string(i) + " of a thread, " + difference;
     }
   }
-  for (std::size_t i = 0; i < program.shapes.size(); ++i) {
+  for (std::size_t i = 0; i < program.streams.size(); ++i) {
     std::string difference = differenceOf(expected.contents[i], actual.contents[i]);
     if (expected.hasWarning[i] != actual.hasWarning[i]) difference += " the warning is wrong";
     if (!difference.empty()) return "in s" + std::to_string(i) + ", " + difference;
@@ -61,11 +61,12 @@ Program shrink(Program program) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::invalid_argument("usage: random_programs FIRST COUNT");
+  const bool isCrowded = argc == 4 && std::string_view(argv[3]) == "crowded";
+  if (argc != 3 && !isCrowded) throw std::invalid_argument("usage: random_programs FIRST COUNT [crowded]");
   const unsigned first = std::stoul(argv[1]), count = std::stoul(argv[2]);
   std::size_t calls = 0;
   for (unsigned seed = first; seed < first + count; ++seed) {
-    const Program program = generate(seed);
+    const Program program = generate(seed, isCrowded);
     for (const std::vector<Step>& steps : program.threads) calls += steps.size();
     const std::string fault = faultOf(program);
     if (fault.empty()) continue;

@@ -13,10 +13,6 @@ Point operator+(Point a, const Point& b) {
 Element all(int value) { return {value, value, value, value}; }
 int label(const Point& p) { return p[0] + 3 * p[1] + 5 * p[2] + 7 * p[3]; }
 
-std::size_t indexOf(const Point& p, const Point& shape) {
-  return ((std::size_t{1} * p[3] * shape[2] + p[2]) * shape[1] + p[1]) * shape[0] + p[0];
-}
-
 /// A view's elements as they were before the call.
 struct Snapshot {
   Point size;
@@ -39,10 +35,13 @@ struct Snapshot {
 class Model {
 public:
   explicit Model(const Program& program) : program_(program), lanes_(static_cast<int>(program.type)) {
-    for (const Point& shape : program.shapes)
-      outcome_.contents.push_back(
-          elementsFrom(static_cast<int>(outcome_.contents.size()), Box{{}, shape}.count(), program.type));
-    outcome_.hasWarning.resize(program.shapes.size());
+    for (const std::size_t length : program.arrayLengths) arrays_.emplace_back(length);
+    for (const Declaration& stream : program.streams) {
+      const Box whole{{}, stream.shape};
+      own_.emplace_back(stream.wrap || stream.partOf ? 0 : whole.count());
+      fill({own_.size() - 1, whole}, elementsFrom(stream.seed, whole.count(), program.type));
+    }
+    outcome_.hasWarning.resize(program.streams.size());
   }
 
   Outcome run() && {
@@ -50,6 +49,8 @@ public:
       outcome_.seenByThread.emplace_back();
       for (const Step& step : steps) perform(step);
     }
+    for (std::size_t i = 0; i < own_.size(); ++i)
+      outcome_.contents.push_back(snapshotOf({i, {{}, program_.streams[i].shape}}).elements);
     return std::move(outcome_);
   }
 
@@ -67,7 +68,10 @@ private:
   }
 
   Element& elementOf(const View& view, const Point& position) {
-    return outcome_.contents[view.stream][indexOf(view.box.start + position, program_.shapes[view.stream])];
+    const Declaration& stream = program_.streams[view.stream];
+    if (stream.partOf) return elementOf(*stream.partOf, view.box.start + position);
+    const std::size_t index = indexOf(view.box.start + position, stream.shape);
+    return stream.wrap ? arrays_[stream.wrap->array][stream.wrap->offset + index] : own_[view.stream][index];
   }
 
   Snapshot snapshotOf(const View& view) {
@@ -101,8 +105,10 @@ private:
     const View& first = step.views[0];
     switch (step.action) {
       case Action::Read:
+      case Action::Poke:
       case Action::ReadAsync: return fill(first, elementsFrom(step.salt, first.box.count(), program_.type));
       case Action::Write:
+      case Action::Peek:
       case Action::WriteAsync: return outcome_.seenByThread.back().push_back(snapshotOf(first).elements);
       case Action::Assign: return fill(step.views[1], snapshotOf(first).elements);
       case Action::Replace: outcome_.hasWarning[first.stream] = false; return fill(first, Elements(first.box.count()));
@@ -112,6 +118,11 @@ private:
         return outcome_.seenByThread.back().push_back(folded(snapshotOf(first), {1, 1, 1, 1}));
       default: return runKernel(step);
     }
+  }
+
+  void warn(std::size_t stream) {
+    outcome_.hasWarning[stream] = true;
+    if (const std::optional<View>& parent = program_.streams[stream].partOf) warn(parent->stream);
   }
 
   void runKernel(const Step& step) {
@@ -124,7 +135,7 @@ private:
     };
     // Where two outputs share an element, the later wins.
     const auto store = [&](const View& output, auto valueAt) {
-      if (output.box.size != leading.box.size) outcome_.hasWarning[output.stream] = true;
+      if (output.box.size != leading.box.size) warn(output.stream);
       for (const Point& p : threads) elementOf(output, p) = valueAt(p);
     };
     switch (step.action) {
@@ -163,6 +174,7 @@ private:
 
   const Program& program_;
   int lanes_;
+  std::vector<Elements> own_, arrays_;
   Outcome outcome_;
 };
 

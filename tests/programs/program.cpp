@@ -7,9 +7,10 @@ namespace brcc::programs {
 namespace {
 
 constexpr std::array typeNames{"", "int", "uchar2", "float3", "Record"};
-constexpr std::array actionNames{
-    "read",   "read async", "write", "write async",   "assign", "replace", "turn",  "mix",  "locate",        "fan",
-    "gather", "put",        "bump",  "put_in_groups", "beside", "halves",  "total", "last", "total to value"};
+constexpr std::array actionNames{"read",   "read async", "poke",          "write",         "write async", "peek",
+                                 "assign", "replace",    "turn",          "mix",           "locate",      "fan",
+                                 "gather", "put",        "bump",          "put_in_groups", "beside",      "halves",
+                                 "total",  "last",       "total to value"};
 
 std::string print(const Point& point, unsigned rank) {
   std::string text = "{";
@@ -39,6 +40,10 @@ std::vector<Point> Box::positions() const {
   return all;
 }
 
+std::size_t indexOf(const Point& p, const Point& shape) {
+  return ((std::size_t{1} * p[3] * shape[2] + p[2]) * shape[1] + p[1]) * shape[0] + p[0];
+}
+
 Elements elementsFrom(int seed, std::size_t count, Type type) {
   std::minstd_rand random(seed + 1);
   Elements elements(count);
@@ -49,15 +54,20 @@ Elements elementsFrom(int seed, std::size_t count, Type type) {
 
 std::string print(const Program& program) {
   std::ostringstream text;
-  for (std::size_t i = 0; i < program.shapes.size(); ++i)
-    text << typeNames[static_cast<int>(program.type)] << " s" << i << print(program.shapes[i], program.rank) << '\n';
+  for (std::size_t i = 0; i < program.streams.size(); ++i) {
+    const auto& [shape, seed, wrap, partOf] = program.streams[i];
+    text << typeNames[static_cast<int>(program.type)] << " s" << i << print(shape, program.rank);
+    if (wrap) text << " wraps array " << wrap->array << " from " << wrap->offset;
+    if (partOf) text << " is in s" << partOf->stream << " at " << print(partOf->box.start, program.rank);
+    text << '\n';
+  }
   for (const std::vector<Step>& steps : program.threads) {
     if (!steps.empty()) text << "thread:\n";
     for (const Step& step : steps) {
       text << "  " << actionNames[static_cast<int>(step.action)];
       for (const View& view : step.views) {
         text << "  s" << view.stream;
-        if (view.box.size != program.shapes[view.stream]) text << '[' << print(view.box, program.rank) << ']';
+        if (view.box.size != program.streams[view.stream].shape) text << '[' << print(view.box, program.rank) << ']';
       }
       if (step.domain) text << "  domain " << print(*step.domain, program.rank);
       if (step.shift != Point{}) text << "  shift " << print(step.shift, program.rank);

@@ -39,8 +39,10 @@ struct View {
 enum class Action : std::uint8_t {
   Read,
   ReadAsync,
+  Poke,  ///< The host changes a wrapped array itself.
   Write,
   WriteAsync,
+  Peek,  ///< The host looks at one.
   Assign,
   Replace,
   Turn,
@@ -66,15 +68,32 @@ struct Step {
   int salt = 0;  ///< A constant, or the seed of the data that is read.
 };
 
-/// Threads write only to their own streams, and all may read the first stream.
+/// Where a stream lies in an array of the host's. Several may overlap there.
+struct Wrap {
+  std::size_t array = 0, offset = 0;
+};
+
+/// A stream has elements of its own, unless it wraps an array or is a part of an earlier stream.
+struct Declaration {
+  Point shape;
+  int seed = 0;  ///< Of the data that it is given at the start, in the order of the declarations.
+  std::optional<Wrap> wrap;
+  std::optional<View> partOf;
+};
+
+/// No thread changes an element that another uses, but threads may write parts of one stream, and may write a stream
+/// again with the values that it has while others read it.
 struct Program {
   Type type;
   unsigned rank;
-  std::vector<Point> shapes;
+  std::vector<Declaration> streams;
+  std::vector<std::size_t> arrayLengths;
   std::vector<std::vector<Step>> threads;
 };
 
-/// The data that `Read` and `ReadAsync` send; also what stream number `seed` starts with.
+std::size_t indexOf(const Point& position, const Point& shape);
+
+/// The data that `Read` and `ReadAsync` send, and that streams start with.
 Elements elementsFrom(int seed, std::size_t count, Type type);
 
 std::string print(const Program& program);

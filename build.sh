@@ -13,6 +13,7 @@ usage: ./build.sh [COMMAND]
   compiler          build only brcc, in ./build-compiler; needs no oneTBB, SLEEF or OpenCL
   demo              compile a kernel, run its IL, and build and run a sample
   test [ARGS]       build everything and run the tests; ARGS go to ctest
+  newest            build, unoptimised, with the newest compiler and libraries of conda-forge; needs micromamba
   lint              check the formatting, and run clang-tidy, ruff and mypy
   wheel [FOLDER]    make a wheel of the Python package that needs no other library, by default in ./dist
   install [PREFIX]  install, by default in /usr/local
@@ -30,6 +31,8 @@ windows_packages=(g++-mingw-w64-x86-64-posix wine wine64 xz-utils python3 clang-
 arm64_packages=(g++-aarch64-linux-gnu qemu-user)
 test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file gdb)
 python_packages=(python3-dev python3-venv)
+conda_packages=(gxx cmake ninja flex bison fmt llvmdev zlib zstd libxml2-devel tbb-devel sleef ocl-icd opencl-headers gtest gmock
+  mpfr)
 lint_packages=(git clang-format-19 clang-tidy-19)
 
 # Many shells start with an empty "base" active, which nobody chose for this build.
@@ -119,6 +122,17 @@ lint() {
   run-clang-tidy-19 -quiet -p build -j "$(nproc)" "^$PWD/(src|tests|samples)/" | { grep -v '^\[\|^$\|warnings\? generated' || true; }
 }
 
+# New compilers and libraries break builds in the front end and the linker, so this spends no time on optimising.
+newest() {
+  require micromamba
+  local environment=$PWD/build-roots/conda
+  micromamba create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge "${conda_packages[@]}"
+  micromamba run --prefix "$environment" bash -ec "
+    cmake --preset newest --log-level=WARNING -DCMAKE_PREFIX_PATH='$environment' -DCMAKE_CXX_COMPILER_LAUNCHER='$(command -v ccache)'
+    cmake --build build-newest --parallel $(nproc) --target ${product[*]} matmul
+    BRT_RUNTIME=cpu BRT_CACHE_DIR= build-newest/samples/bin/matmul"
+}
+
 # auditwheel copies in the libraries that the engines use.
 wheel() (
   need "${build_packages[@]}"
@@ -174,6 +188,7 @@ case ${1:-build} in
     ctest --test-dir build --parallel "$(nproc)" --output-on-failure "${@:2}"
     ;;
   lint) configure_with_python lint test; lint ;;
+  newest) newest ;;
   wheel) wheel "${2:-dist}" ;;
   install)
     configure

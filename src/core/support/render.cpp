@@ -1,8 +1,9 @@
 #include "core/support/render.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "core/support/limits.h"
 
@@ -40,10 +41,11 @@ private:
     return presentation_.hasColour ? fmt::format("\x1B[{}m{}\x1B[0m", code, words) : std::string(words);
   }
 
-  std::string place(std::string_view file, const std::vector<std::uint32_t>& numbers) const {
-    return presentation_.positions == PositionForm::Msvc
-               ? fmt::format("{}({}):", printable(file), fmt::join(numbers, ","))
-               : fmt::format("{}:{}:", printable(file), fmt::join(numbers, ":"));
+  std::string place(std::string_view file, std::uint32_t line, std::optional<std::uint32_t> column = {}) const {
+    const bool isMsvc = presentation_.positions == PositionForm::Msvc;
+    const std::string numbers =
+        column ? fmt::format("{}{}{}", line, isMsvc ? ',' : ':', *column) : std::to_string(line);
+    return isMsvc ? fmt::format("{}({}):", printable(file), numbers) : fmt::format("{}:{}:", printable(file), numbers);
   }
 
   void note(Range range, std::string_view words) { message(range, paint("1;36", "note:"), printable(words)); }
@@ -52,7 +54,7 @@ private:
     std::string chain;
     for (std::size_t i = 0; i < maxChain && (location = sources_.fileOf(location).includedBy.begin) != 0; ++i) {
       const Position position = sources_.position(location);
-      chain.insert(0, fmt::format("In file included from {}\n", place(position.file, {position.line})));
+      chain.insert(0, fmt::format("In file included from {}\n", place(position.file, position.line)));
     }
     text += chain;
   }
@@ -71,7 +73,7 @@ private:
   void message(Range range, std::string_view label, std::string_view words) {
     range = sources_.inFile(range);
     const Position position = sources_.position(range.begin);
-    const std::string where = place(position.file, {position.line, position.column});
+    const std::string where = place(position.file, position.line, position.column);
     text += fmt::format("{} {} {}\n", paint("1", where), label, words);
 
     const std::size_t caret = std::min<std::size_t>(position.column - 1, position.lineText.size());

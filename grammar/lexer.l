@@ -25,7 +25,7 @@ PREFIX    L|u8|u|U
 
 {NEWLINE}                          yyextra->newline(yyleng);
 {BLANK}+|{SPLICE}                  yyextra->space(yyleng);
-"//"({SPLICE}|[^\r\n])*            yyextra->space(yyleng);
+"//"[^\r\n]*                       yyextra->lineComment(yyleng);
 
 "/*"                               yyextra->open(yyleng); BEGIN(BLOCK_COMMENT);
 <BLOCK_COMMENT>"*"{SPLICE}*"/"     yyextra->space(yyleng); BEGIN(INITIAL);

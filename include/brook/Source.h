@@ -4,8 +4,16 @@
 
 #include <vector>
 
+// The language's own operators compare reals exactly.
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wfloat-equal"
+#endif
 #include "source/Arrays.h"
 #include "source/Effects.h"
 #include "source/Intrinsics.h"
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
 
 #endif

@@ -12,9 +12,15 @@ mkdir built
 
 # Twice, since the second compile finds the first one's files.
 for _ in 1 2; do
-  for name in helpers windows own; do "$brcc" -w0 -o built/$name $name.br; done
+  for name in helpers windows own comments; do "$brcc" -w0 -o built/$name $name.br; done
 done
 for standard in c++98 c++20; do
   "$cxx" -std=$standard -w -I"$prefix/include" -I. main.cpp built/*.cpp -o program "${link[@]}"
   BRT_RUNTIME=check ./program
 done
+
+# Users build with warnings of their own. The kernels that `-p cpu` writes use the templates of the headers.
+"$brcc" -w0 -p cpu -o strict "$here/../execution/stubs.br"
+(cd "$prefix/include" && printf '#include <%s>\n' CAL/*.h brook/*.h) >>strict.cpp
+echo '#include <brook/brook.hpp>' >stanford.cpp
+"$cxx" -fsyntax-only -Wall -Wextra -Wfloat-equal -Werror -I"$prefix/include" strict.cpp stanford.cpp

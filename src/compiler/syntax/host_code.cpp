@@ -22,6 +22,20 @@ std::string lineBreaksOf(std::string_view text, std::string_view lineBreak = "\n
   return breaks;
 }
 
+/// The text, such that the C++ compiler ends each `//` comment where brcc did.
+std::string textOf(const Inclusion& inclusion, Range range) {
+  const std::vector<BackslashComment>& comments = inclusion.backslashComments;
+  const auto begin = [](const BackslashComment& comment) { return comment.range.begin; };
+  std::string text;
+  for (auto comment = std::ranges::lower_bound(comments, range.begin, {}, begin);
+       comment != comments.end() && comment->range.end <= range.end; ++comment) {
+    text += inclusion.file->slice({range.begin, comment->continuesMacro ? comment->range.begin : comment->range.end});
+    text += comment->continuesMacro ? "\\" : " //";
+    range.begin = comment->range.end;
+  }
+  return text += inclusion.file->slice(range);
+}
+
 }  // namespace
 
 HostCode::HostCode(const Outline& outline, Dialect dialect, const SourceManager& sources, Diagnostics& diagnostics)
@@ -138,7 +152,7 @@ std::string HostCode::remainsOf(std::size_t inclusion, Range removed) const {
   for (const Token& token : tokensIn(inclusions_[inclusion], removed)) {
     if (!token.startsDirective() || (&token)[1].is("include") || (&token)[1].is("pragma")) continue;
     const Range directive = join(token.range, restOfLine(&token).back().range);
-    text += lineBreaksOf(file.slice({removed.begin, directive.begin})) += file.slice(directive);
+    text += lineBreaksOf(file.slice({removed.begin, directive.begin})) += textOf(inclusions_[inclusion], directive);
     removed.begin = std::min(directive.end, removed.end);
   }
   return text + lineBreaksOf(file.slice(removed));
@@ -196,11 +210,11 @@ void HostCode::write(std::size_t inclusion, bool withLineDirectives, std::string
   Location done = whole.begin + (file.text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
   for (const Edit& edit : edits) {
     if (edit.range.begin < done) continue;
-    output += file.slice({done, edit.range.begin});
+    output += textOf(inclusions_[inclusion], {done, edit.range.begin});
     output += edit.replacement;
     done = edit.range.end;
   }
-  output += file.slice({done, whole.end});
+  output += textOf(inclusions_[inclusion], {done, whole.end});
   if (output.ends_with('\x1A')) output.pop_back();
   if (!output.ends_with('\n')) output += '\n';
 }

@@ -83,7 +83,8 @@ private:
       diagnostics_.exceed(file.whole(), "the size of the source in bytes", limits::sourceBytes);
     if (!isText) diagnostics_.report<Diag::NotText>(file.whole());
 
-    std::vector<Token> tokens = tokenize(file.text, file.base, limits::tokens - tokenCount_, sources_);
+    std::vector<BackslashComment> comments;
+    std::vector<Token> tokens = tokenize(file.text, file.base, limits::tokens - tokenCount_, sources_, &comments);
     tokenCount_ += tokens.size() - 1;
     const Token& last = tokens[std::max<std::size_t>(tokens.size(), 2) - 2];
     if (tokenCount_ > limits::tokens) diagnostics_.exceed(last.range, "the number of tokens", limits::tokens);
@@ -91,7 +92,8 @@ private:
 
     const std::size_t parent = files_.empty() ? 0 : files_.back().inclusion;
     files_.push_back({result_.inclusions.size(), tokens.data(), groups_.size()});
-    return result_.inclusions.emplace_back(Inclusion{&file, std::move(contents.identity), std::move(tokens), parent});
+    return result_.inclusions.emplace_back(
+        Inclusion{&file, std::move(contents.identity), std::move(tokens), parent, false, std::move(comments)});
   }
 
   void leave() {

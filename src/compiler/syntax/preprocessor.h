@@ -37,6 +37,7 @@ struct Inclusion {
   std::vector<Token> tokens;  ///< As written, with directives and skipped groups.
   std::size_t parent = 0;     ///< The main file is inclusion 0.
   bool isBesideParent = false;
+  std::vector<BackslashComment> backslashComments;
 };
 
 /// An `#include` in a group that is taken.

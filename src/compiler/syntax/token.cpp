@@ -1,5 +1,7 @@
 #include "compiler/syntax/token.h"
 
+#include <algorithm>
+
 #include "compiler/syntax/token_sink.h"
 
 namespace brcc::syntax {
@@ -37,6 +39,28 @@ bool TokenSink::add(TokenKind kind, std::size_t length) {
   return tokens_.size() <= limit_;
 }
 
+const Token* TokenSink::openDefinition() const {
+  if (startsLine_) return nullptr;
+  const auto first =
+      std::find_if(tokens_.rbegin(), tokens_.rend(), [](const Token& token) { return token.startsLine; });
+  return first != tokens_.rbegin() && first->startsDirective() && std::prev(first)->is("define") ? &*first : nullptr;
+}
+
+/// In a `#define`, a backslash that is not the end of a word continues the macro; so does any after its first line.
+void TokenSink::lineComment(std::size_t length) {
+  const std::string_view comment = text_.substr(offset_, length);
+  const std::size_t last = comment.find_last_not_of(" \t");
+  if (comment[last] == '\\') {
+    if (const Token* start = openDefinition()) {
+      const std::string_view sofar = text_.substr(start->range.begin - base_, base_ + offset_ - start->range.begin);
+      continuesMacro_ = comment.find_last_of(" \t/", last) == last - 1 || sofar.find_first_of("\r\n") != sofar.npos;
+    }
+    const auto begin = static_cast<Location>(base_ + offset_);
+    backslashComments_.push_back({{begin, static_cast<Location>(begin + length)}, continuesMacro_});
+  }
+  space(length);
+}
+
 void TokenSink::close(TokenKind kind) {
   const std::size_t end = offset_;
   offset_ = opener_.data() - text_.data();
@@ -58,9 +82,11 @@ std::vector<Token> TokenSink::finish() && {
   return std::move(tokens_);
 }
 
-std::vector<Token> tokenize(std::string_view text, Location base, std::size_t limit, SourceManager& sources) {
+std::vector<Token> tokenize(std::string_view text, Location base, std::size_t limit, SourceManager& sources,
+                            std::vector<BackslashComment>* comments) {
   TokenSink sink(text, base, limit, sources);
   scan(text, sink);
+  if (comments != nullptr) *comments = sink.backslashComments();
   return std::move(sink).finish();
 }
 

@@ -42,8 +42,16 @@ struct Token {
 using Tokens = std::span<const Token>;
 using TypeNames = std::unordered_set<std::string_view>;
 
+/// A `//` comment that ends in a backslash, as Windows paths and some Shift-JIS characters do. C adds the next line to
+/// such a comment. AMD's brcc keeps that line, and so do we.
+struct BackslashComment {
+  Range range;
+  bool continuesMacro = false;  ///< The next line is part of the `#define` that the comment is in.
+};
+
 /// Ends with an End token, which starts a line. Stops early, with `limit + 1` tokens before it, if there are more.
-std::vector<Token> tokenize(std::string_view text, Location base, std::size_t limit, SourceManager& sources);
+std::vector<Token> tokenize(std::string_view text, Location base, std::size_t limit, SourceManager& sources,
+                            std::vector<BackslashComment>* comments = nullptr);
 
 /// The tokens from `first` to the end of its line.
 inline Tokens restOfLine(const Token* first) {

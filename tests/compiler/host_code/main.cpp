@@ -5,6 +5,7 @@ float sumOfHelpers(float value);
 float forHostToo(float x);
 float amplified(float value);
 int ownOffset();
+int sumsOfComments();
 
 #define EXPECT(condition) \
   if (!(condition)) return printf("FAIL: %s\n", #condition)
@@ -14,6 +15,7 @@ int main() {
   EXPECT(forHostToo(5) == 5);
   EXPECT(amplified(2) == 26);
   EXPECT(ownOffset() == 100);
+  EXPECT(sumsOfComments() == 2 * 654321);
 
   EXPECT(sizeof(Packed) == 5);
   Packed packed[] = {{1, 20}, {3, 40}};

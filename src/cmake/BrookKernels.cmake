@@ -1,12 +1,33 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20...3.25)
 
+# Gives the -D flags that CMake's own variables pass to the C++ compiler, such as a Release build's NDEBUG.
+function(_brook_definitions_of_configurations target result)
+  set(undefined "$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>")
+  set(all "")
+  foreach(configuration "" ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    set(applies 1)
+    set(variable CMAKE_CXX_FLAGS)
+    if(configuration)
+      set(applies "$<CONFIG:${configuration}>")
+      string(TOUPPER "${variable}_${configuration}" variable)
+    endif()
+    separate_arguments(flags NATIVE_COMMAND "${${variable}}")
+    list(FILTER flags INCLUDE REGEX "^[-/]D[A-Za-z0-9_]+(=[^>]*)?$")
+    foreach(flag IN LISTS flags)
+      string(REGEX REPLACE "^.D([^=]+)(.*)" "$<$<AND:${applies},$<NOT:$<IN_LIST:-U\\1,${undefined}>>>:-D\\1\\2>" flag "${flag}")
+      list(APPEND all "${flag}")
+    endforeach()
+  endforeach()
+  set(${result} "$<FILTER:$<JOIN:${all},;>,INCLUDE,.>" PARENT_SCOPE)
+endfunction()
+
 # brook_add_kernels(TARGET FILE.br... [DIALECT amd|stanford] [OPTIONS FLAG...])
 #
 # Compiles each file with brcc, adds the generated C++ to TARGET and links it to libbrook. Call it in the folder that
-# creates TARGET. The header of a/b.br can be included as "b.h" or, to tell two of one name apart, as "a/b.h".
-# brcc sees TARGET's include directories and compile definitions. In Stanford's dialect a .br file has no header, and a
-# .brh file gives "b.hpp".
+# creates TARGET. The header of a/b.br can be included as "b.h", as "brookgenfiles/b.h" or, to tell two of one name
+# apart, as "a/b.h". brcc sees TARGET's include directories and compile definitions, and those of the configuration. In
+# Stanford's dialect a .br file has no header, and a .brh file gives "b.hpp".
 function(brook_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" DIALECT OPTIONS)
   if(ARG_DIALECT)
@@ -18,6 +39,7 @@ function(brook_add_kernels target)
   set(root "${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels")
   set(includes "$<REMOVE_DUPLICATES:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>>")
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  _brook_definitions_of_configurations(${target} flags)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${root}>")
 
   foreach(source IN LISTS ARG_UNPARSED_ARGUMENTS)
@@ -30,6 +52,9 @@ function(brook_add_kernels target)
     cmake_path(GET stem PARENT_PATH folder)
     if(NOT --dialect=stanford IN_LIST ARG_OPTIONS)
       set(outputs "${stem}.cpp" "${stem}.h" "${stem}_gpu.h")
+      # The projects of AMD's SDK have the header in this folder.
+      cmake_path(GET stem FILENAME header)
+      file(GENERATE OUTPUT "${folder}/brookgenfiles/${header}.h" CONTENT "#include \"../${header}.h\"\n")
     elseif(source MATCHES "\\.brhi?$")
       set(outputs "${stem}.hpp")
     else()
@@ -41,7 +66,7 @@ function(brook_add_kernels target)
       OUTPUT ${outputs}
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND Brook::brcc "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
-              "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
+              "${flags}" "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
               ${ARG_OPTIONS} -MD -MF "${first}.d" -o "${stem}" "${source}"
       DEPENDS "${source}" "$<TARGET_FILE:Brook::brcc>"
       DEPFILE "${first}.d"

@@ -37,4 +37,9 @@ foreach(folder lib bin)
 endforeach()
 configure_file(src/cmake/stanford-brcc ${roots}/stanford/bin/brcc COPYONLY)
 
+# Early Brook+ had the same API in AMD's layout.
+link(stanford/sdk include include)
+link(stanford/sdk/bin lib/brook/stanford/bin/brcc brcc brcc_d)
+link(stanford/sdk/lib lib/${libbrook} ${libbrook} libbrook.so libbrook_d.so libbrook_cal.so libbrook_cal_d.so)
+
 install(DIRECTORY ${roots}/amd ${roots}/stanford DESTINATION lib/brook USE_SOURCE_PERMISSIONS)

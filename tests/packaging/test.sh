@@ -81,6 +81,10 @@ check_stanford_root() {
   [[ ! -e primes.h ]] || fail "Stanford's dialect wrote a header"
   "$CXX" primes.cpp -o primes ${LDFLAGS:-} -I"$root/include" -L"$root/bin" -lbrook -lcpu -lgpu -logl
   expect_output '1229 primes' env LD_LIBRARY_PATH="$root/bin" ./primes
+  # Early Brook+ had the same API under sdk.
+  "$root/sdk/bin/brcc" -oearly "$1/share/doc/brook/samples/stanford/primes.br"
+  "$CXX" early.cpp -o early ${LDFLAGS:-} -I"$root/sdk/include" -L"$root/sdk/lib" -lbrook_d
+  expect_output '1229 primes' env LD_LIBRARY_PATH="$root/sdk/lib" ./early
 }
 
 package() {
@@ -94,6 +98,9 @@ installed)
     build_consumer "$generator" -DCMAKE_PREFIX_PATH="$work/prefix"
     check_rebuilds
   done
+  cmake out -DCMAKE_BUILD_TYPE=Release
+  cmake --build out -j2 --target app
+  expect_output 1121 out/app
   mv prefix moved
   check_amd_root "$work/moved"
   check_stanford_root "$work/moved"

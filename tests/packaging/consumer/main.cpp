@@ -1,3 +1,4 @@
+#include "brookgenfiles/kernels.h"
 #include "first/kernels.h"
 #include "second/kernels.h"
 

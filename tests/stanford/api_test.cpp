@@ -119,13 +119,15 @@ TEST(IndexedOps, GatherFetchesAndThenUpdatesInOrder) {
   EXPECT_THAT(componentsOf(counters), ElementsAre(11, 23));
 }
 
-TEST(IndexedOps, ScatterFoldsInOrder) {
+TEST(IndexedOps, ScatterRefusesAnIndexOfAnotherShape) {
   const stream numbers = filled(Floats{0, 9});
+  testing::internal::CaptureStderr();
   streamScatterOp(numbers, filled(Floats{0, 1, 0, 0}), filled(Floats{1, 2, 3, 4}), appendDigit);
-  EXPECT_THAT(componentsOf(numbers), ElementsAre(134, 92));
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("the index must have the target's size"));
+  EXPECT_THAT(componentsOf(numbers), ElementsAre(0, 9));
 }
 
-TEST(IndexedOps, ScatterWithAnIndexOfTheTargetsShapeReadsThroughIt) {
+TEST(IndexedOps, ScatterReadsThroughItsIndex) {
   const stream numbers = filled(Floats{7, 8, 9});
   streamScatterOp(numbers, filled(Floats{1, 2, 0}), filled(Floats{1, 2, 3}), appendDigit);
   EXPECT_THAT(componentsOf(numbers), ElementsAre(72, 83, 91));

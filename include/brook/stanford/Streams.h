@@ -158,8 +158,8 @@ BROOK_API void streamPrint(brook::StreamInterface* stream, bool flatten = false)
 /// For each i in turn: `target[i] = source[index[i]]`, and then that element of `source` becomes `op`'s result for it.
 BROOK_API void streamGatherOp(const brook::stream& target, const brook::stream& index, const brook::stream& source,
                               brook::stanford::Reduction op);
-/// If `index` has the shape of `target`, `op` folds `source[index[i]]` into `target[i]`, as Stanford's runtime did.
-/// Otherwise, for each i in turn, it folds `source[i]` into `target[index[i]]`.
+/// Despite its name, `op` folds `source[index[i]]` into `target[i]`, as in Stanford's runtime. `index` must have the
+/// shape of `target`.
 BROOK_API void streamScatterOp(const brook::stream& target, const brook::stream& index, const brook::stream& source,
                                brook::stanford::Reduction op);
 

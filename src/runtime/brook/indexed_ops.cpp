@@ -152,6 +152,12 @@ void scatter(StreamImpl& target, StreamImpl& indexStream, StreamImpl& source, co
 }
 
 void foldGathered(StreamImpl& target, StreamImpl& indexStream, StreamImpl& source, const brook::Folder& op) {
+  if (indexStream.region().shape != target.region().shape) {
+    throw Failure(brook::BR_ERROR_INVALID_PARAMATER,
+                  "in Stanford's dialect it folds source[index[i]] into target[i], so the index must have the target's "
+                  "size, {}, and not {}; for a histogram, use atomicAdd in a kernel",
+                  target.region().shapeText(), indexStream.region().shapeText());
+  }
   requireAlike(source, indexStream, target);
   const Index index(indexStream, source.region(), Outside::Clamp);
   const HostCopy values(target), operands(source);

@@ -135,6 +135,5 @@ void streamGatherOp(const brook::stream& target, const brook::stream& index, con
 
 void streamScatterOp(const brook::stream& target, const brook::stream& index, const brook::stream& source,
                      brook::stanford::Reduction op) {
-  const bool followsTarget = dataOf(index).impl()->elements.shape == dataOf(target).impl()->elements.shape;
-  brook::runIndexed(followsTarget ? brook::foldGathered : brook::scatterAndFold, target, index, source, op);
+  brook::runIndexed(brook::foldGathered, target, index, source, op);
 }

@@ -91,6 +91,8 @@ TEST(LongIntegers, UnsignedArithmetic) {
        AS(U, x / y, y == 0 ? ~0ULL : x / y),
        AS(U, x % y, y == 0 ? ~0ULL : x % y),
        SAME(U, x % 1000000007 + x / 64),
+       SAME(U, x / 3 ^ x / 0xFFFFFFFFFFFFFFFFULL ^ x % 0x100000001ULL),
+       AS(U, (uint64_t)(float)x, static_cast<float>(x) >= 0x1p64F ? ~0ULL : static_cast<U>(static_cast<float>(x))),
        AS(U, x << y, x << y % 64),
        AS(U, x >> y, x >> y % 64),
        SAME(U, (x >> 30 ^ x << 41) * 0xBF58476D1CE4E5B9ULL),
@@ -125,6 +127,16 @@ TEST(LongIntegers, SignedArithmetic) {
        AS(S, INT64_MIN >> 62, -2)});
 }
 // NOLINTEND
+
+TEST(LongIntegers, NeedNoDoubles) {
+  const auto compilation = harness::compile(
+      "kernel void k(long long a<>, uint64_t b<>, float f<>, out long long o<>, out float r<>) {"
+      "  o = a / (long long)f + b % (uint64_t)f + a / 10 + abs(a) + (a < 0 ? min(a, -b) : -a); r = (float)a + b; }",
+      "-w0 --emit=il");
+  ASSERT_THAT(compilation->listing, testing::HasSubstr("umul_high"));
+  EXPECT_THAT(compilation->listing,
+              testing::Not(testing::ContainsRegex("\n *(d(add|mul|div|lt|ge|2f|frac|ldexp)|f2d)")));
+}
 
 TEST(LongIntegers, InStructsConstantsIndicesAndSwitches) {
   struct Account {

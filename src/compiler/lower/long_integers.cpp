@@ -70,7 +70,7 @@ public:
   }
 
   Value convert(Value value, Scalar from, Scalar to) {
-    if (isReal(from)) return join(saturate(cast(value, from, Scalar::Double), isSigned(to)));
+    if (isReal(from)) return join(saturate(value, from, isSigned(to)));
     if (!isLong(from)) {
       const Value word = cast(value, from, sema::promoted(from));
       return join({word, isSigned(from) ? b_.op(Op::SShr, word, b_.i32(31)) : b_.i32(0)});
@@ -79,8 +79,10 @@ public:
     const Words x = split(value);
     if (to == Scalar::Bool) return b_.op(Op::Not, isEqual(x, constant(0)));
     if (!isReal(to)) return cast(x.low, Scalar::UInt, to);
-    return cast(toDouble(to == Scalar::Float ? roundedToOdd(x, isSigned(from)) : x, isSigned(from)), Scalar::Double,
-                to);
+    if (to == Scalar::Double) return sumOfWords(x, isSigned(from), to);
+    if (!isSigned(from)) return nearestFloat(x);
+    const Value magnitude = nearestFloat(negateIf(isNegative(x), x));
+    return b_.op(Op::Select, isNegative(x), b_.op(Op::FNeg, magnitude), magnitude);
   }
 
 private:
@@ -88,6 +90,9 @@ private:
     Words quotient, remainder;
   };
 
+  Value real(double number, Scalar type) {
+    return type == Scalar::Double ? b_.f64(number) : b_.f32(static_cast<float>(number));
+  }
   Value cast(Value value, Scalar from, Scalar to) { return lower::convert(b_, {value}, from, to)[0]; }
   Words widened(Value word) { return {word, b_.i32(0)}; }
   Words onWords(Op op, Words x, Words y) { return {b_.op(op, x.low, y.low), b_.op(op, x.high, y.high)}; }
@@ -143,54 +148,72 @@ private:
     return choose(passesWord(count), far, near);
   }
 
-  /// Each word is a double exactly, so only the sum rounds.
-  Value toDouble(Words x, bool isSigned) {
-    const Value high =
-        b_.op(Op::FMul, cast(x.high, isSigned ? Scalar::Int : Scalar::UInt, Scalar::Double), b_.f64(0x1p32));
-    return b_.op(Op::FAdd, high, cast(x.low, Scalar::UInt, Scalar::Double));
+  /// As a double each word is exact, so only the sum rounds. As a float it is an estimate.
+  Value sumOfWords(Words x, bool isSigned, Scalar type) {
+    const Value high = b_.op(Op::FMul, cast(x.high, isSigned ? Scalar::Int : Scalar::UInt, type), real(0x1p32, type));
+    return b_.op(Op::FAdd, high, cast(x.low, Scalar::UInt, type));
   }
 
-  /// Folds the bits that a double cannot hold into the next one, so that only the conversion to a float rounds.
-  Words roundedToOdd(Words x, bool isSigned) {
-    constexpr std::uint32_t lost = 0x7FF, exactBelow = 1 << 21;
-    const Value isLarge = isSigned ? b_.op(Op::UGe, b_.op(Op::IAdd, x.high, b_.i32(exactBelow)), b_.i32(2 * exactBelow))
-                                   : b_.op(Op::UGe, x.high, b_.i32(exactBelow));
-    const Value sticky = b_.op(Op::IAdd, b_.op(Op::And, x.low, b_.i32(lost)), b_.i32(lost));
-    const Value odd = b_.op(Op::And, b_.op(Op::Or, x.low, sticky), b_.i32(~lost));
-    return {b_.op(Op::Select, isLarge, odd, x.low), x.high};
+  /// Converts the top 31 or 32 bits, with those below them folded into the last, so that only one step rounds. R7xx
+  /// cannot count leading zeros, so the exponent of the high word as a float stands in for that.
+  Value nearestFloat(Words x) {
+    constexpr std::uint32_t bias = 127, fractionBits = 23;
+    const Value exponent = b_.op(Op::UShr, b_.op(Op::AsInt, b_.op(Op::UToF, x.high)), b_.i32(fractionBits));
+    const Value count = b_.op(Op::SMax, b_.op(Op::ISub, b_.i32(bias + 31), exponent), b_.i32(0));
+    const Value top = b_.op(Op::Or, b_.op(Op::Shl, x.high, count), spilled(Op::UShr, x.low, count));
+    const Value sticky = b_.op(Op::UMin, b_.op(Op::Shl, x.low, count), b_.i32(1));
+    const Value scale = b_.op(Op::Shl, b_.op(Op::ISub, b_.i32(bias + 32), count), b_.i32(fractionBits));
+    const Value large = b_.op(Op::FMul, b_.op(Op::UToF, b_.op(Op::Or, top, sticky)), b_.op(Op::AsFloat, scale));
+    return b_.op(Op::Select, b_.op(Op::IEq, x.high, b_.i32(0)), b_.op(Op::UToF, x.low), large);
   }
 
-  /// For a double from 0 up to 2^64.
-  Words truncate(Value real) {
-    const Value high = cast(b_.op(Op::FMul, real, b_.f64(0x1p-32)), Scalar::Double, Scalar::UInt);
-    const Value taken = b_.op(Op::FMul, cast(high, Scalar::UInt, Scalar::Double), b_.f64(0x1p32));
-    return {cast(b_.op(Op::FSub, real, taken), Scalar::Double, Scalar::UInt), high};
+  /// For a real from 0 up to 2^64. Each step is exact.
+  Words truncate(Value number, Scalar type) {
+    const Value high = cast(b_.op(Op::FMul, number, real(0x1p-32, type)), type, Scalar::UInt);
+    const Value taken = b_.op(Op::FMul, cast(high, Scalar::UInt, type), real(0x1p32, type));
+    return {cast(b_.op(Op::FSub, number, taken), type, Scalar::UInt), high};
   }
 
-  Words saturate(Value real, bool isSigned) {
-    const Value magnitude = isSigned ? b_.op(Op::FAbs, real) : real;
-    const Words whole = truncate(magnitude);
-    const Words natural = choose(b_.op(Op::FGe, magnitude, b_.f64(1)), whole, constant(0));
-    if (!isSigned) return choose(b_.op(Op::FGe, real, b_.f64(0x1p64)), constant(UINT64_MAX), natural);
-    const Value isBelowZero = b_.op(Op::FLt, real, b_.f64(0));
+  Words saturate(Value number, Scalar type, bool isSigned) {
+    const Value magnitude = isSigned ? b_.op(Op::FAbs, number) : number;
+    const Words whole = truncate(magnitude, type);
+    const Words natural = choose(b_.op(Op::FGe, magnitude, real(1, type)), whole, constant(0));
+    if (!isSigned) return choose(b_.op(Op::FGe, number, real(0x1p64, type)), constant(UINT64_MAX), natural);
+    const Value isBelowZero = b_.op(Op::FLt, number, real(0, type));
     const Words inRange = negateIf(isBelowZero, natural);
     const Words extreme = choose(isBelowZero, constant(INT64_MIN), constant(INT64_MAX));
-    return choose(b_.op(Op::FGe, magnitude, b_.f64(0x1p63)), extreme, inRange);
+    return choose(b_.op(Op::FGe, magnitude, real(0x1p63, type)), extreme, inRange);
   }
 
-  /// An estimate in doubles is too low by less than 2^-49 of the quotient. So after two, at most 1 is missing.
-  Division divideByEstimates(Words x, Words y) {
-    const Value reciprocal = b_.op(Op::FDiv, b_.f64(1 - 0x1p-50), toDouble(y, false));
-    Division division{constant(0), x};
-    const auto take = [&](Words part) {
-      division = {add(division.quotient, part), subtract(division.remainder, multiply(part, y))};
-    };
-    const auto estimate = [&] { return b_.op(Op::FMul, toDouble(division.remainder, false), reciprocal); };
-    take(truncate(estimate()));
-    take(widened(cast(estimate(), Scalar::Double, Scalar::UInt)));
-    const Value isDone = isLess(false, division.remainder, y);
+  /// Moves `part` times the divisor from the remainder to the quotient.
+  Division advance(const Division& division, Words part, Words divisor) {
+    return {add(division.quotient, part), subtract(division.remainder, multiply(part, divisor))};
+  }
+
+  /// For a quotient that lacks at most 1.
+  Division finish(const Division& division, Words divisor) {
+    const Value isDone = isLess(false, division.remainder, divisor);
     return {choose(isDone, division.quotient, add(division.quotient, constant(1))),
-            choose(isDone, division.remainder, subtract(division.remainder, y))};
+            choose(isDone, division.remainder, subtract(division.remainder, divisor))};
+  }
+
+  Division divideByConstant(Words x, std::uint64_t divisor) {
+    const Words estimate = highProduct(false, x, constant(UINT64_MAX / divisor));
+    return finish(advance({constant(0), x}, estimate, constant(divisor)), constant(divisor));
+  }
+
+  /// Many GPUs have no doubles, so this estimates in floats. Even where conversions truncate and division is inexact,
+  /// an estimate is never too high, and too low by less than 2^-19 of what remains of the quotient. So what remains has
+  /// 45 bits after one step, then 26, then 7, and after the fourth is at most 1.
+  Division divideByEstimates(Words x, Words y) {
+    const Value reciprocal = b_.op(Op::FDiv, b_.f32(1 - 0x1p-20F), sumOfWords(y, false, Scalar::Float));
+    Division division{constant(0), x};
+    for (unsigned step = 0; step < 4; ++step) {
+      const Value estimate = b_.op(Op::FMul, sumOfWords(division.remainder, false, Scalar::Float), reciprocal);
+      const Words part = step < 2 ? truncate(estimate, Scalar::Float) : widened(b_.op(Op::FToU, estimate));
+      division = advance(division, part, y);
+    }
+    return finish(division, y);
   }
 
   std::optional<std::uint64_t> bitsOf(Words x) const {
@@ -203,7 +226,8 @@ private:
       return op == Operator::Divide ? shiftRight(Op::UShr, x, b_.i32(std::countr_zero(*known)))
                                     : onWords(Op::And, x, constant(*known - 1));
     }
-    const Division division = divideByEstimates(x, y);
+    const std::uint64_t known = bitsOf(y).value_or(0);
+    const Division division = known != 0 ? divideByConstant(x, known) : divideByEstimates(x, y);
     return choose(isEqual(y, constant(0)), constant(UINT64_MAX),
                   op == Operator::Divide ? division.quotient : division.remainder);
   }

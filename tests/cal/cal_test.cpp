@@ -151,6 +151,39 @@ TEST_F(Cal, ObjectIndexHasNoGaps) {
   for (int i = 0; i < std::ssize(words); ++i) ASSERT_EQ(words[i], i % 4 == 0 ? i / 4 : -1);
 }
 
+TEST_F(Cal, TakesWhatPublishedShadersRelyOn) {
+  load(compile(R"(il_ps_2_0
+    dcl_resource_id(0)_type(1d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+    dcl_resource_id(1)_type(1d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+    dcl_literal l0, 0.5, 1, 0, 0
+    sample_resource(0)_sampler(0) r0._y__, l0.x
+    load_resource(0) r0.___w, l0.y
+    sample_resource(1)_sampler(0) r0.__z_, l0.x
+    fence_mem_read_only
+    ior r0.x, r0.y_abs, l0.z
+    mov o0, r0
+    end)"));
+  bind("i0", allocate<float>(CAL_FORMAT_FLOAT_1, 2, {-3, 5}));
+  bind("i1", allocate<std::uint8_t>(CAL_FORMAT_UNORM_INT8_1, 1, {51}));
+  using Float4 = std::array<float, 4>;
+  const CALresource output = bind("o0", allocate(CAL_FORMAT_FLOAT_4, 1, std::vector<Float4>(1)));
+  EXPECT_OK(run({0, 0, 1, 1}));
+  EXPECT_THAT(contents<Float4>(output, 1)[0], ElementsAre(3, -3, 0.2F, 5));
+}
+
+TEST_F(Cal, AGlobalBufferMayBeLongerThanAnyTexture) {
+  constexpr CALuint bytes = 8192 * 8192 + 64;
+  CALresource heap = 0;
+  EXPECT_OK(calResAllocLocal1D(&heap, device_, bytes, CAL_FORMAT_UNSIGNED_INT8_1, CAL_RESALLOC_GLOBAL_BUFFER));
+  load(compile("il_ps_2_0\ndcl_literal l0, 7, 0, 0, 0\nmov g[" + std::to_string(bytes / 16 - 1) + "].x, l0\nend"));
+  bind("g[]", heap);
+  EXPECT_OK(run({0, 0, 1, 1}));
+  void* data = nullptr;
+  CALuint pitch = 0;
+  EXPECT_OK(calResMap(&data, &pitch, heap, 0));
+  EXPECT_EQ(static_cast<char*>(data)[bytes - 16], 7);
+}
+
 TEST_F(Cal, RunsAGrid) {
   load(compile("il_cs_2_0\ndcl_num_thread_per_group 2\nmov g[vaTid0.x].x, vTGroupid0\nmov g[vaTid0.x].y, vTid0\nend"));
   const CALresource global = bind("g[]", allocate(CAL_FORMAT_INT_1, 16, std::vector(16, 9)));

@@ -3,10 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <bit>
+#include <cfenv>
 #include <cfloat>
 #include <cmath>
 #include <cstring>
 
+#include "core/il/spelling.h"
 #include "runtime/engines/check/check_device.h"
 
 namespace brcc::check {
@@ -54,11 +56,11 @@ protected:
   }
 
   /// Lane x of each slot, after two groups of four threads.
-  std::vector<int> inGroups(const std::string& code) {
+  std::vector<int> inGroups(const std::string& code, bool hasLockstep = false) {
+    const std::string head = fmt::format("il_cs_2_0\n; {}\n", hasLockstep ? "" : il::spelling::noLockstepMark);
     std::vector<int> lanes;
     for (const ConstantSlot& slot :
-         run("il_cs_2_0\ndcl_num_thread_per_group 4\ndcl_lds_size_per_thread 4\ndcl_lds_id(0) 16\n", code,
-             {.groups = 2}))
+         run(head + "dcl_num_thread_per_group 4\ndcl_lds_size_per_thread 4\ndcl_lds_id(0) 16\n", code, {.groups = 2}))
       lanes.push_back(static_cast<int>(slot[0]));
     return lanes;
   }
@@ -151,15 +153,16 @@ TEST_F(Check, AppliesSwizzlesModifiersAndMasks) {
   EXPECT_EQ(once("mov g[0], cb0[0]_invert_bx2_abs", {f(1, 2, 0, 0.5F)}), f(1, 3, 1, 0));
   EXPECT_EQ(once("mov g[0], cb0[0]_divcomp(z)", {f(8, 4, 2, 6)}), f(4, 2, 2, 6));
   EXPECT_EQ(once("iadd g[0], l0, l0_neg(yw)"), i(0, 0, 4, 0));
+  EXPECT_EQ(once("iadd g[0], l0.x, cb0[0]_abs_neg(y)", {i(-1, INT_MIN + 3, 5, 0)}), i(INT_MAX, -3, 5, 0));
   EXPECT_EQ(once("dadd g[0], cb0[0]_abs, cb0[0]_neg(y)", {d(-1.1)}), d(2.2));
   EXPECT_EQ(once("mov r0, cb0[0]\nmov r0.x0_1, r0.yxwz\nmov g[0], r0", {f(5, 6, 7, 8)}), f(6, 0, 7, 1));
   EXPECT_EQ(once("mov g[0], cb0[l0.w + 1]", {f(1)}), i(0));
 }
 
 TEST_F(Check, FetchesTexels) {
-  EXPECT_EQ(once("sample_resource(0)_sampler(0) g[0], cb0[0]", {f(1.9F, 1, 0, 0)}), f(5, 0, 0, 1));
-  EXPECT_EQ(once("sample_resource(0)_sampler(0)_aoffimmi(-1,1,0) g[0], cb0[0]", {f(1.5F, 0.5F, 0, 0)}), f(4, 0, 0, 1));
-  EXPECT_EQ(once("load_resource(0) g[0], l0.zy"), f(6, 0, 0, 1));
+  EXPECT_EQ(once("sample_resource(0)_sampler(0) g[0], cb0[0]", {f(1.9F, 1, 0, 0)}), f(5));
+  EXPECT_EQ(once("sample_resource(0)_sampler(0)_aoffimmi(-1,1,0) g[0], cb0[0]", {f(1.5F, 0.5F, 0, 0)}), f(4));
+  EXPECT_EQ(once("load_resource(0) g[0], l0.zy"), f(6));
   EXPECT_EQ(once("load_resource(0) g[0], l0.wx"), i(0));
   EXPECT_EQ(reports_, "");
 }
@@ -194,12 +197,15 @@ TEST_F(Check, SharesMemoryWithinAGroup) {
 
 TEST_F(Check, NotesAClampedGatherOncePerLine) {
   const std::string sample = "sample_resource(0)_sampler(0) g[0], cb0[0]\n";
-  EXPECT_EQ(once(sample + sample, {f(1, 2, 0, 0)}), f(5, 0, 0, 1));
-  EXPECT_EQ(reports_,
-            "k.br:7: note: thread (0, 0): the gather at [2][1] is outside its stream of size [2][3], and was clamped; "
-            "swapping the indices would fit: a stream of {width, height} is indexed [y][x]\n");
-  once(sample, {f(9)});
+  EXPECT_EQ(once(sample + sample, {f(1, 2, 0, 0)}), f(5));
+  EXPECT_EQ(
+      reports_,
+      "k.br:7: note: thread (0, 0): the gather at i0[2][1] is outside its stream of size [2][3], and was clamped; "
+      "swapping the indices would fit: a stream of {width, height} is indexed [y][x]\n");
+  once(sample, {f(-1)});
   EXPECT_EQ(reports_, "");
+  once(sample, {f(900)});
+  EXPECT_THAT(reports_, HasSubstr("i0[900][900]"));
   once("; line 8\nimin r0.x, cb0[0], l0.w ; gather index", {i(-1)});
   EXPECT_EQ(reports_,
             "k.br:8: note: thread (0, 0): the gather at [-1] is outside its stream of size [5], and was clamped\n");
@@ -207,18 +213,18 @@ TEST_F(Check, NotesAClampedGatherOncePerLine) {
 
 TEST_F(Check, ReportsEachKindOfFault) {
   const std::pair<const char*, const char*> faults[] = {
-      {"mov g[vaTid0.x + 1], l0", "k.br:7: warning: thread 3 of group 1: a scatter is out of range"},
-      {"mov g[0], vaTid0", "thread 1 of group 0: stores to element 0 of a scatter, where thread 0 of group 0 stored"},
-      {"mov g[0], vTGroupid0\nfence_threads", "thread 0 of group 1: stores to element 0"},
+      {"mov g[vaTid0.x + 1], l0", "k.br:7: warning: thread 3 of group 1: a scatter is out of range at g[8]"},
+      {"mov g[0], vaTid0", "thread 1 of group 0: race on a scatter: stores to g[0], where thread 0 of group 0 stored"},
+      {"mov g[0], vTGroupid0\nfence_threads", "thread 0 of group 1: race on a scatter: stores to g[0]"},
       {"dcl_indexed_temp_array x0[2]\nmov x0[vTid0.x], l0", "thread 2 of group 0: a local array's index is out of"},
       {"lds_read_vec r0, l0.wx", "a shared access is out of range"},
       {"ishl r0, vaTid0, l0.z\nlds_store_id(0) r0, l0", "thread 0 of group 1: a shared access is out of range"},
       {"lds_read_vec r0, l0.xx", "reads shared memory that is uninitialised"},
       {"lds_write_vec mem0, l0\nlds_read_vec r0, l0.xx",
-       "thread 1 of group 0: race on shared memory: reads what thread 0"},
-      {"lds_store_id(0) l0, vTid0", "race on shared memory: writes what thread 0 of group 0 also writes"},
+       "thread 1 of group 0: race on shared memory: reads dword 0 of thread 0, which thread 0"},
+      {"lds_store_id(0) l0, vTid0", "race on shared memory: writes dword 0, which thread 0 of group 0 writes"},
       {"lds_write_vec mem0, l0\nfence_threads\nlds_read_vec r0, l0.zx\nlds_write_vec mem0, l0.y",
-       "thread 2 of group 0: race on shared memory: writes what thread 0 of group 0 reads"},
+       "thread 2 of group 0: race on shared memory: writes dword 0 of thread 2, which thread 0 of group 0 reads"},
       {"if_logicalnz vTid0\nfence_threads\nendif", "waits at a barrier that thread 0 of group 0 does not reach"},
   };
   for (const auto& [code, message] : faults) {
@@ -242,7 +248,29 @@ TEST_F(Check, KnowsAtomicsFromRaces) {
   run("il_ps_2_0\ndcl_raw_uav_id(0)\n", "uav_add_id(0) l0.x, l0.y", launch);
   EXPECT_EQ(reports_, "");
   run("il_ps_2_0\ndcl_raw_uav_id(0)\n", "uav_raw_store_id(0) mem.x, l0.x, l0\nuav_add_id(0) l0.x, l0.y", launch);
-  EXPECT_THAT(reports_, HasSubstr("stores to element 0 of uav0, where thread (0, 0) stored a different value"));
+  EXPECT_THAT(reports_, HasSubstr("stores to uav0[0], where thread (0, 0) stored a different value"));
+}
+
+TEST_F(Check, ReportsAnExchangeOnlyWhereAWavefrontIsDivided) {
+  const std::string store = "lds_write_vec mem0.x, vaTid0\n";
+  const std::string load = "ixor r0.x0, vTid0, l0.y\nlds_read_vec g[vaTid0.x].x, r0\n";
+  const std::string inFirstHalf = "ult r1, vTid0, l0.z\nif_logicalnz r1\n";
+  EXPECT_THAT(inGroups(store + load, true), ElementsAre(1, 0, 3, 2, 5, 4, 7, 6));
+  EXPECT_EQ(reports_, "");
+  inGroups(inFirstHalf + store + "endif\n" + inFirstHalf + load + "endif", true);
+  EXPECT_EQ(reports_, "");
+  inGroups(inFirstHalf + store + load + "endif", true);
+  EXPECT_THAT(reports_, testing::AllOf(HasSubstr("race on shared memory"), HasSubstr("lockstep")));
+  run("il_cs_2_0\ndcl_num_thread_per_group 128\n", "if_logicalz vTid0\nmov g[0], l0\nendif\nmov r0, g[0]",
+      {.groups = 1});
+  EXPECT_THAT(reports_, HasSubstr("thread 64 of group 0: race on a scatter: reads g[0], which thread 0"));
+}
+
+TEST_F(Check, RoundsToNearestWhateverTheHostChose) {
+  std::fesetround(FE_UPWARD);
+  const ConstantSlot sum = once("dcl_literal l1, 0.7, 1.0, 0, 0\nadd g[0], l1.xyyy, cb0[0]", {{0, 1, 1, 1}});
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(sum, f(0.7F, 1, 1, 1));
 }
 
 TEST_F(Check, IsSilentAboutHarmlessStores) {

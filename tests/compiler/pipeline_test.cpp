@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "compiler/emit/emit.h"
+#include "compiler/emit/literal_pool.h"
 #include "compiler/lower/lower.h"
 #include "core/ir/printer.h"
 #include "core/ir/reader.h"
@@ -31,6 +32,21 @@ std::size_t count(std::string_view text, std::string_view part) {
   std::size_t found = 0;
   for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++found;
   return found;
+}
+
+TEST(LiteralPool, ComputesWhatNoLiteralHasRoomFor) {
+  std::vector<il::Literal> literals;
+  emit::LiteralPool pool(literals);
+  std::uint32_t word = 0;
+  while (pool.find({word, word + 1, word + 2, word + 3})) word += 4;
+  const auto valueOf = [&](const il::Source& source) {
+    return il::find(literals, source.reg.number)->value[static_cast<unsigned>(source.swizzle[0])];
+  };
+  for (const std::uint32_t wanted : {0xFFFFFFFFU, 0x12345678U, 0U}) {
+    const auto [high, factor, low] = pool.halvesOf(wanted);
+    EXPECT_EQ(valueOf(high) * valueOf(factor) + valueOf(low), wanted);
+  }
+  EXPECT_EQ(std::ranges::max(literals, {}, &il::Literal::number).number, 65535);
 }
 
 TEST(HostCode, PassesThroughByteForByte) {

@@ -2,7 +2,7 @@ if(NOT BROOK_ENGINE_CPU AND NOT BROOK_ENGINE_OPENCL)
   return()
 endif()
 
-brook_test(engines USES brook_check brook_cache)
+brook_test(engines USES brook_check brook_cache brook_lift)
 target_compile_definitions(engines_test PRIVATE
   BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> "BROOK_ENGINE_OPENCL=$<IN_LIST:opencl,${tested_engines}>")
 if(BROOK_ENGINE_CPU)

@@ -29,9 +29,10 @@ std::string errorsOf(const std::string& text) {
 }
 
 /// Uses each kind of statement, written as the printer writes it.
-const std::string canonical = R"(; what this is
+const std::string canonical = R"(il_cs_2_0
+; what this is
 ;
-il_cs_2_0
+; no lockstep: threads exchange values only across barriers
 dcl_num_thread_per_group 64
 dcl_lds_size_per_thread 8
 dcl_lds_sharing_mode _wavefrontRel
@@ -130,6 +131,8 @@ TEST(Targets, EachHasFormsThatTheOtherLacks) {
     return diagnostics.errorText();
   };
   EXPECT_EQ(errorsOn(Target::Evergreen, evergreen), "");
+  EXPECT_THAT(errorsOn(Target::Evergreen, pixelHead + "dcl_uav_id(16)_type(1d)\ndcl_literal l65536, 0, 0, 0, 0\nend"),
+              testing::AllOf(HasSubstr("no UAV beyond"), HasSubstr("no literal beyond l65535")));
   EXPECT_THAT(errorsOn(Target::R700, evergreen), HasSubstr("only one UAV"));
   EXPECT_EQ(errorsOn(Target::R700, pixelHead + "nrm r0, r0\nbfi r0, r0, r0, r0\nend"),
             "line 6: this instruction needs Evergreen");
@@ -152,7 +155,7 @@ TEST(Reader, LocatesInstructions) {
   const Program program = valid(canonical);
   const Instruction& clamp = program.instructions[3];
   EXPECT_TRUE(clamp.isGatherIndex);
-  EXPECT_EQ(clamp.line, 17);
+  EXPECT_EQ(clamp.line, 18);
   EXPECT_EQ(clamp.sourceLine, 13);
   EXPECT_EQ(program.sourceFiles[clamp.sourceFile], "a \"b\"\\\n.br");
 }
@@ -161,10 +164,10 @@ TEST(Reader, TakesHandWrittenSpellings) {
   const std::pair<const char*, const char*> spellings[] = {
       {"MOV R0 , r1", "mov r0.xyzw, r1.xyzw"},
       {"mov r0.yw, r1.z", "mov r0._y_w, r1.zzzz"},
-      {"mov r0.y00, r1.zw", "mov r0._y00, r1.zwzw"},
+      {"mov r0.y00, r1.zw", "mov r0._y00, r1.zwww"},
       {"mov r0.__w, r1.bgr1", "mov r0.___w, r1.zyx1"},
       {"mov r0._1_w, r1.x___", "mov r0._1_w, r1.xyzw"},
-      {"add r0.x, r1.x_neg(x), r2.xy_abs_neg", "add r0.x___, r1_neg(x).xxxx, r2_abs_neg(xyzw).xyzw"},
+      {"add r0.x, r1.x_neg(x), r2.xy_abs_neg", "add r0.x___, r1_neg(x).xxxx, r2_abs_neg(xyzw).xyyy"},
       {"iand r0, cb0[ 1 + r1.y ], cb0[r1.y-1]", "and r0.xyzw, cb0[r1.y + 1].xyzw, cb0[r1.y + 4294967295].xyzw"},
       {"/* a\ncomment; */ flr r0, vWinCoord.xy ; another", "round_neginf r0.xyzw, vWinCoord0.xyzw"},
       {"div r0, r1, r2", "div_zeroop(fltmax) r0.xyzw, r1.xyzw, r2.xyzw"},
@@ -174,6 +177,73 @@ TEST(Reader, TakesHandWrittenSpellings) {
   };
   for (const auto& [written, printed] : spellings)
     EXPECT_THAT(print(valid(pixelHead + written + "\nend")), HasSubstr(printed));
+}
+
+std::string errorsAsAmds(const std::string& text) {
+  Diagnostics diagnostics;
+  read(text, diagnostics, Syntax::Amd);
+  return diagnostics.errorText();
+}
+
+// These two tables record what AMD's assembler does; compare_assembler holds the reader to the assembler itself.
+TEST(Reader, GivesTextTheMeaningThatAmdsAssemblerDoes) {
+  const std::string fetch = "dcl_resource_id(0)_type(2d,unnorm)_fmtx(uint)_fmty(uint)_fmtz(uint)_fmtw(uint)\n";
+  const std::pair<std::string, const char*> meanings[] = {
+      {"mov r0.zw, r1.xy", "mov r0.__zw, r1.xyyy"},
+      {"mov r0, r1.x0", "r1.x000"},
+      {"mov r0, r1._z", "r1.xzzz"},
+      {"mov r0, r1.wZy1", "r1.wxy1"},
+      {"mov r0.Yz, r1", "r0.x_z_"},
+      {"mov r0, r1_neg(x).y_neg(xz)", "r1_neg(xz).yyyy"},
+      {"mov r0, r1_divcomp(y)_divcomp(z)", "r1_divcomp(w)"},
+      {"mov r0, cb0[r1.wy+-1]", "cb0[r1.w + 4294967295]"},
+      {"mov_sat_x2\n r0 .x,\n\n r1\n _abs .y", "mov_x2_sat r0.x___, r1_abs.yyyy"},
+      {"mov r0, r1.yabs r2, r0", "r1.yyyy\nabs r2"},
+      {"dcl_global_flags refactoringAllowed mov r7, r1", "mov r7"},
+      {"dcl_literal l1, 1.00000005960464477539062500001, 1e-50, 1e50, 1else",
+       "0x3F800000, 0x00000000, 0x7F800000, 0x00000001"},
+      {fetch + "sample_resource(0)_sampler(0)_aoffimmi(1.3,63.5,0) r0, r1", "0x3F800000, 0x427C0000"},
+      {"dcl_output_usage(pos) o2\nmov o3, l0", "o2.xyzw\ndcl_output_usage(generic) o3"},
+  };
+  for (const auto& [written, printed] : meanings) {
+    const std::string text =
+        pixelHead + (written.ends_with("else") ? "if_logicalz r0\n" + written + "\nendif" : written) + "\nend";
+    EXPECT_THAT(print(valid(text)), HasSubstr(printed));
+    EXPECT_EQ(errorsAsAmds(text), "") << written;
+  }
+}
+
+TEST(Reader, CanRefuseWhatAmdsAssemblerDoes) {
+  const std::string head = computeHead + "dcl_raw_uav_id(0)\ndcl_cb cb0[2]\n";
+  for (const char* statement : {"MOV r0, r1",
+                                "mul_IEEE r0, r1, r1",
+                                "mov r0, r1 /* c */",
+                                "round_posinf r0, r1",
+                                "ffb(lo) r0, r1",
+                                "mov r0, r1_neg",
+                                "mov r0, r1.x_z_",
+                                "mov r0, r1.xg",
+                                "mov r0, cb0[0+r1.x]",
+                                "mov r0, cb0[r1.x-1]",
+                                "mov r0, cb0[r1]",
+                                "mov r0, cb0[0x1]",
+                                "uav_xchg_id(0) r0, r1",
+                                "uav_read_inc_id(0) r0, r1, r1",
+                                "lds_udec_id(1) r0, r1",
+                                "ddiv_zeroop(zero) r0.xy, r1, r1",
+                                "div_zeroop( zero) r0, r1, r1",
+                                "uav_raw_store_id(0)_cached mem, r0, r1",
+                                "dcl_literal l0, 1., 0, 0, 0",
+                                "dcl_literal l0, +1, 0, 0, 0",
+                                "dcl_resource_id(0)_type(2d)",
+                                "mdef(1)_out(0)_in(0)\nNOP\nmend",
+                                "end\nnonsense"}) {
+    const std::string text = head + statement + "\nend";
+    EXPECT_EQ(errorsOf(text), "") << statement;
+    EXPECT_THAT(errorsAsAmds(text), HasSubstr("AMD's assembler does not take")) << statement;
+  }
+  EXPECT_THAT(errorsAsAmds("; a comment\n" + head + "end"), HasSubstr("the version must come before comments"));
+  EXPECT_EQ(errorsAsAmds(canonical), "");
 }
 
 TEST(Reader, TakesFilesAsUsersSaveThem) {
@@ -206,14 +276,15 @@ TEST(Validator, GivesTheLineAndTheReason) {
       {pixelHead + "mov r65536, r1", "line 5: r65536 is beyond the last"},
       {pixelHead + "mov l0, r1", "line 5: l0 cannot be written"},
       {pixelHead + "mov r0, mem0", "line 5: mem0 cannot be read"},
-      {pixelHead + "mov o1, r0", "line 5: o1 is not declared"},
+      {pixelHead + "mov r0, o1", "line 5: o1 is not declared"},
+      {pixelHead + "add r0,\n  r1,\n  r2.q", "line 7: expected a swizzle"},
       {pixelHead + "mov r0, cb0[l1.x]", "line 5: l1 is not declared"},
       {pixelHead + "mov r0, cb0[4096]", "line 5: cb0[4096] is outside cb0"},
       {pixelHead + "mov r0, vaTid0", "line 5: vaTid0 needs a compute shader"},
       {pixelHead + "dcl_literal l0, 1, 1, 1, 1", "line 5: l0 is declared twice"},
       {pixelHead + "dcl_indexed_temp_array x0[4000000000]", "line 5: indexed temporaries must not"},
       {pixelHead + "load_resource(2) r0, r1", "line 5: resource 2 is not declared"},
-      {pixelHead + "iadd r0, r1_abs, r1", "line 5: a source of iadd takes no modifier but _neg"},
+      {pixelHead + "iadd r0, r1_x2, r1", "line 5: a source of iadd takes no modifier but _neg and _abs"},
       {pixelHead + "ixor r0, r1_neg(x), r1", "line 5: a source of ixor takes no modifier"},
       {pixelHead + "iadd_sat r0, r1, r1", "line 5: the result of iadd is not a float"},
       {pixelHead + "dadd r0.yz, r1, r1", "line 5: dadd writes a double"},

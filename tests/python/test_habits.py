@@ -31,7 +31,7 @@ def test_help_and_signature(k):
 
 
 def test_il(k):
-    assert k.saxpy.il.startswith("; kernel saxpy")
+    assert k.saxpy.il.startswith("il_ps_2_0\n; kernel saxpy")
     assert "il_ps_2_0" in k.saxpy.il
 
 

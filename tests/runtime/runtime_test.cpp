@@ -311,9 +311,9 @@ TEST(Debugger, NamesTheSourceLineAndTheThread) {
   lopsided_barrier(line);
   const std::string reports = testing::internal::GetCapturedStderr();
   for (const char* expected :
-       {"mistakes.br:2: note: thread (2, 0): the gather at [2][0] is outside its stream of size [2][4]",
+       {"mistakes.br:2: note: thread (3, 0): the gather at a[3][0] is outside its stream of size [2][4]",
         "swapping the indices would fit", "mistakes.br:3: warning: thread (3, 0): a scatter is out of range",
-        "mistakes.br:4: warning: thread (1, 0): stores to element 0",
+        "mistakes.br:4: warning: thread (1, 0): race on a scatter: stores to o[0]",
         "mistakes.br:11: warning: thread 0 of group 0: reads shared memory that is uninitialised",
         "mistakes.br:10: warning: thread 2 of group 0: race on shared memory",
         "mistakes.br:18: warning: thread 0 of group 0: waits at a barrier that thread 2"})

@@ -14,4 +14,7 @@ signature::KernelSignature signatureOf(const sema::Function& kernel, Form form);
 std::vector<std::string> describe(const signature::KernelSignature& kernel, const signature::Technique& technique,
                                   std::size_t pass);
 
+/// One line of such a description.
+std::string rowOf(std::string_view slot, std::string_view meaning);
+
 }  // namespace brcc::abi

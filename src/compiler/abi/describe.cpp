@@ -52,12 +52,12 @@ std::string titleOf(const KernelSignature& kernel, const Technique& technique, s
 
 }  // namespace
 
+std::string rowOf(std::string_view slot, std::string_view meaning) { return fmt::format("  {:8} {}", slot, meaning); }
+
 std::vector<std::string> describe(const KernelSignature& kernel, const Technique& technique, std::size_t passIndex) {
   const Pass& pass = technique.passes[passIndex];
   std::vector<std::string> lines = {titleOf(kernel, technique, passIndex)};
-  const auto row = [&](std::string_view slot, std::string_view meaning) {
-    lines.push_back(fmt::format("  {:8} {}", slot, meaning));
-  };
+  const auto row = [&](std::string_view slot, std::string_view meaning) { lines.push_back(rowOf(slot, meaning)); };
 
   for (std::size_t i = 0; i < kernel.constantArrays.size(); ++i) {
     const Parameter& array = kernel[kernel.constantArrays[i]];

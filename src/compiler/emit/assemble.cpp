@@ -101,13 +101,24 @@ private:
     append({.opcode = Opcode::Mov, .destination = {target, il::maskOf(1U << lane)}, .sources = {source}});
   }
 
+  il::Source constant(const std::array<std::uint32_t, 4>& words) {
+    if (const std::optional<il::Source> literal = literals_.find(words)) return *literal;
+    il::Source computed{scratch(scratchRegisters + computedConstants_++ % constantScratchRegisters)};
+    for (unsigned lane = 0; lane < words.size(); ++lane) {
+      const auto first = static_cast<unsigned>(std::ranges::find(words, words[lane]) - words.begin());
+      computed.swizzle[lane] = static_cast<il::Lane>(first);
+      if (first == lane)
+        append({Opcode::UMad, {computed.reg, il::maskOf(1U << lane)}, literals_.halvesOf(words[lane])});
+    }
+    return computed;
+  }
+
   /// All the lanes are in one register, or all are literals.
   il::Source source(Lanes lanes) {
     const Operand* any = *std::ranges::find_if(lanes, [](const Operand* lane) { return lane != nullptr; });
     std::ranges::replace(lanes, nullptr, any);
     il::Source source{.reg = registerOf(*any)};
-    if (any->isLiteral())
-      source = literals_.find({lanes[0]->number, lanes[1]->number, lanes[2]->number, lanes[3]->number});
+    if (any->isLiteral()) source = constant({lanes[0]->number, lanes[1]->number, lanes[2]->number, lanes[3]->number});
     source.abs = any->abs;
     for (unsigned i = 0; i < lanes.size(); ++i) {
       if (!any->isLiteral()) source.swizzle[i] = static_cast<il::Lane>(laneOf(*lanes[i]));
@@ -186,7 +197,7 @@ private:
     const il::FloatAddition addition{operation.opcode == Opcode::LdsReadCmp, operation.number,
                                      source({&operation.sources[0]}), source({&operation.sources[1]}),
                                      scratch(resultScratch)};
-    move(addition.scratch, 0, literals_.find({}));
+    move(addition.scratch, 0, constant({}));
     for (const il::Instruction& instruction : addition.loop()) append(instruction);
     if (operation.destination.isTemp())
       move(registerOf(operation.destination), laneOf(operation.destination),
@@ -231,6 +242,7 @@ private:
   const SourceManager& sources_;
   il::Program& program_;
   LiteralPool literals_;
+  std::uint32_t computedConstants_ = 0;
   Location origin_ = 0;
   std::uint32_t file_ = 0, line_ = 0;
 };

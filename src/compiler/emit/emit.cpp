@@ -32,7 +32,20 @@ void declareLocalArrays(const ir::Function& function, il::Program& program) {
       isUsed[function[value].imm] = true;
   });
   for (std::uint32_t i = 0; i < isUsed.size(); ++i) {
-    if (isUsed[i]) program.indexedTemps.push_back({i, function.arrays[i]});
+    if (!isUsed[i]) continue;
+    program.indexedTemps.push_back({i, function.arrays[i]});
+    if (i < function.arrayNames.size())
+      program.comments.push_back(abi::rowOf(fmt::format("x{}", i), function.arrayNames[i]));
+  }
+}
+
+/// Each variable ends where the next starts.
+void describeSharedMemory(const sema::SharedMemory& shared, il::Program& program) {
+  for (std::size_t i = 0; i < shared.variables.size(); ++i) {
+    const sema::Variable& variable = *shared.variables[i];
+    const std::uint32_t end = i + 1 < shared.variables.size() ? shared.variables[i + 1]->sharedBase : shared.words;
+    program.comments.push_back(abi::rowOf(fmt::format("lds[{}..{}]", variable.sharedBase, end - 1),
+                                          sema::declarationOf(variable.type, variable.name)));
   }
 }
 
@@ -44,7 +57,7 @@ void checkLimits(const il::Program& program, const Allocation& allocation, Range
   for (const il::Array& array : program.indexedTemps) slots += array.size;
   limit(slots, "the size of this kernel's local arrays after inlining", il::limits::indexedTemps);
   limit(allocation.registerCount, "the number of registers in this kernel",
-        il::limits::registerNumbers - scratchRegisters);
+        il::limits::registerNumbers - scratchRegisters - constantScratchRegisters);
   std::size_t depth = 0;
   for (const il::Instruction& instruction : program.instructions) {
     using enum il::Opcode;
@@ -98,6 +111,7 @@ il::Program emitIl(const Shader& shader, const ir::Function& function, bool opti
   stageOf(shader).declare(shader, program);
   declareInputs(shader, program);
   declareLocalArrays(function, program);
+  describeSharedMemory(shader.kernel.shared, program);
 
   Machine machine = selectInstructions(function, optimizes);
   if (optimizes) coalesce(machine);

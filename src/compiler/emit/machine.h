@@ -95,6 +95,8 @@ struct Lane {
 
 /// Assembly uses these after the allocated ones: one for each source of an instruction, and one for its result.
 inline constexpr std::uint32_t scratchRegisters = 4;
+/// After those, one for each source of an instruction whose constants have no room among the literals.
+inline constexpr std::uint32_t constantScratchRegisters = 4;
 
 struct Allocation {
   std::vector<Lane> lanes;  ///< By word.

@@ -93,7 +93,7 @@ Values Lowerer::inlineBody(const sema::Function& function) {
 }
 
 void Lowerer::bind(const sema::Variable& variable, const Values& values) {
-  places_.store(bindings_[&variable] = places_.allocate(variable.type), values);
+  places_.store(bindings_[&variable] = places_.allocate(variable.type, variable.name), values);
 }
 
 void Lowerer::declare(const sema::Variable& variable) {
@@ -102,7 +102,7 @@ void Lowerer::declare(const sema::Variable& variable) {
   } else if (variable.initializer != nullptr) {
     bind(variable, value(*variable.initializer));
   } else if (variable.type.containsArray() && !variable.isVout) {
-    bindings_[&variable] = places_.allocate(variable.type);
+    bindings_[&variable] = places_.allocate(variable.type, variable.name);
   } else {
     // Costs nothing if it is assigned before use, and keeps it from seeming live around an enclosing loop.
     bind(variable, places_.zeros(variable.type));

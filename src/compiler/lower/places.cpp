@@ -40,10 +40,11 @@ llvm::SmallVector<unsigned, 8> wordsOf(const Place& place, const sema::Type& lea
 
 }  // namespace
 
-Place Places::allocate(const sema::Type& type) {
+Place Places::allocate(const sema::Type& type, std::string_view name) {
   ir::Function& function = b_.function();
   if (type.containsArray()) {
     function.arrays.push_back(type.leafCount());
+    function.arrayNames.push_back(sema::declarationOf(type, name));
     return {.home = Home::Array, .id = static_cast<std::uint32_t>(function.arrays.size() - 1), .type = type};
   }
   Place place{.id = static_cast<std::uint32_t>(function.variables.size()), .type = type};

@@ -41,7 +41,7 @@ public:
   Places(VectorBuilder& builder, Environment& environment, const sema::Function& kernel)
       : b_(builder), environment_(environment), kernel_(kernel) {}
 
-  Place allocate(const sema::Type& type);
+  Place allocate(const sema::Type& type, std::string_view name = "temporary");
   /// A shared variable, or an array among the kernel's parameters.
   Place external(const sema::Variable& variable);
 

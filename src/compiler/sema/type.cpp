@@ -113,6 +113,10 @@ std::string plainName(const Type& type) {
   return signature::Numeric{type.scalar, type.width}.name();
 }
 
+std::string declarationOf(const Type& type, std::string_view name) {
+  return fmt::format("{} {}{}", plainName(type.innermost()), name, dimensionsOf(type));
+}
+
 std::string spell(const Type& type) {
   if (!type.alias.empty()) return std::string(type.alias);
   return type.isArray() ? spell(type.innermost()) + dimensionsOf(type) : plainName(type);

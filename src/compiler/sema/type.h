@@ -98,5 +98,7 @@ signature::Extents extentsOf(const Type& type);
 std::string plainName(const Type& type);
 /// As the user wrote it.
 std::string spell(const Type& type);
+/// Such as `float tile[16][16]`.
+std::string declarationOf(const Type& type, std::string_view name);
 
 }  // namespace brcc::sema

@@ -15,13 +15,12 @@ namespace {
 [[noreturn]] void fail(std::string message) { throw SyntaxError{0, std::move(message)}; }
 
 void expect(Scanner& scanner, std::string_view text) {
-  if (!scanner.accept(text)) scanner.failExpecting(fmt::format("'{}...)'", text));
+  if (!scanner.acceptKeyword(text)) scanner.failExpecting(fmt::format("'{}...)'", text));
 }
 
-/// A list in brackets, which may be empty and may follow a comma.
+/// A list in brackets, which may be empty.
 auto readList(Scanner& scanner, auto readItem) {
   std::vector<decltype(readItem(scanner))> items;
-  scanner.acceptPunctuation(',');
   scanner.expectPunctuation('(');
   while (!scanner.acceptPunctuation(')')) {
     if (!items.empty()) scanner.expectPunctuation(',');
@@ -58,6 +57,20 @@ Macro macroOf(const Composite& composite, std::string_view controls) {
     }
   }
   return macro;
+}
+
+/// A composite's body is read with our extensions, so its controls are tried on a plain instruction that has them too.
+void checkControls(const Composite& composite, std::string_view controls) {
+  if (controls.empty()) return;
+  const bool fetches = composite.body.find("sample%") != std::string_view::npos;
+  const bool counts = composite.body.find('#') != std::string_view::npos;
+  const std::string text = fmt::format("{}{} r0, r0", fetches ? "sample" : counts ? "lds_load" : "rsq", controls);
+  try {
+    Scanner scanner(text, Syntax::Amd);
+    readInstruction(scanner);
+  } catch (SyntaxError& error) {
+    fail(std::move(error.message));
+  }
 }
 
 /// The register that holds the next row of a matrix.
@@ -137,9 +150,12 @@ void CodeReader::readCall(Scanner& scanner, const Scope& scope) {
   const std::uint32_t number = scanner.takeArgument();
   const auto entry = macros_.find(number);
   if (entry == macros_.end()) scanner.fail(fmt::format("macro {} is not defined", number));
-  const Macro& macro = entry->second;
-  Arguments arguments{readList(scanner, readDestination),
-                      readList(scanner, [](Scanner& list) { return readSource(list); })};
+  Macro& macro = entry->second;
+  macro.isCalled = true;
+  if (scanner.acceptPunctuation(',')) scanner.noteExtension("a comma before a macro's outputs");
+  Arguments arguments{readList(scanner, readDestination)};
+  if (!scanner.acceptPunctuation(',')) scanner.noteExtension("a macro's inputs without a comma before them");
+  arguments.inputs = readList(scanner, readSource);
   if (arguments.outputs.size() != macro.outputs || arguments.inputs.size() != macro.inputs)
     scanner.fail(fmt::format("macro {} has {} outputs and {} inputs", number, macro.outputs, macro.inputs));
   for (Destination& output : arguments.outputs) rename(output.reg, scope);
@@ -148,9 +164,12 @@ void CodeReader::readCall(Scanner& scanner, const Scope& scope) {
 }
 
 void CodeReader::readComposite(Scanner& scanner, const Composite& composite, const Scope& scope) {
-  scanner.skip(composite.spelling.size());
-  skipPrecise(scanner);
-  const Macro macro = macroOf(composite, takeControls(scanner));
+  composite.is(Composite::Extension) ? scanner.acceptExtension(composite.spelling)
+                                     : scanner.acceptKeyword(composite.spelling);
+  skipPrecise(scanner, composite.spelling);
+  const std::string_view controls = takeControls(scanner);
+  const Macro macro = macroOf(composite, controls);
+  if (syntax_ == Syntax::Amd) checkControls(composite, controls);
   Destination result;
   readResultModifiers(scanner, result);
   if (!scanner.peekWord().empty())
@@ -168,7 +187,7 @@ void CodeReader::readComposite(Scanner& scanner, const Composite& composite, con
   }
   for (unsigned i = 0; i < composite.sources; ++i) {
     if (i != 0 || !arguments.outputs.empty()) scanner.expectPunctuation(',');
-    arguments.inputs.push_back(readSource(scanner, composite.is(Composite::Lanewise) ? result.mask : maskOf(0)));
+    arguments.inputs.push_back(readSource(scanner));
   }
   for (unsigned row = 1; row < composite.rows; ++row) {
     arguments.inputs.push_back(nextRow(arguments.inputs.back()));
@@ -206,16 +225,43 @@ void CodeReader::readBody(const Macro& macro, Scope& scope) {
     if (diagnostics_.hasErrors()) return;
     if (line.number != 0) scope.origin.line = line.number;
     try {
-      Scanner scanner(line.text);
+      Scanner scanner(line.text, line.number != 0 ? syntax_ : Syntax::Extended);
       if (scanner.atEnd()) continue;
       do {
         read(scanner, scope);
       } while (!scanner.atEnd() && scanner.atLetter());
       if (!scanner.atEnd()) scanner.failExpecting("the end of the line");
+      if (const auto& warning = scanner.warning())
+        diagnostics_.add(locate(Severity::Warning, *warning, line.text, scope.origin.line));
     } catch (SyntaxError& error) {
-      const std::uint32_t column = line.number != 0 ? error.column : 0;
-      diagnostics_.add({Severity::Error, scope.origin.line, column, std::move(error.message)});
+      if (line.number == 0) error.position = 0;
+      diagnostics_.add(locate(Severity::Error, std::move(error), line.text, scope.origin.line));
     }
+  }
+}
+
+void CodeReader::finish() {
+  if (syntax_ == Syntax::Amd) readUncalledMacros();
+  private_.renumber();
+  if (program_.stage == Stage::Pixel) declareOutputs();
+}
+
+/// AMD's assembler reads every macro, called or not.
+void CodeReader::readUncalledMacros() {
+  Program kept = program_;
+  for (const auto& [number, macro] : macros_) {
+    Scope scope{&macro, {}, 1};
+    if (!macro.isCalled) readBody(macro, scope);
+  }
+  program_ = std::move(kept);
+}
+
+/// Published programs write outputs that they do not declare.
+void CodeReader::declareOutputs() {
+  for (const Instruction& instruction : program_.instructions) {
+    const Register& reg = instruction.destination.reg;
+    if (reg.file == File::Output && reg.number < limits::outputs && find(program_.outputs, reg.number) == nullptr)
+      program_.outputs.push_back({reg.number, instruction.line});
   }
 }
 

@@ -26,18 +26,20 @@ struct Macro {
 
   std::uint32_t outputs = 0, inputs = 0;
   std::vector<Line> body;
+  bool isCalled = false;
 };
 
 class CodeReader {
 public:
-  CodeReader(Program& program, Diagnostics& diagnostics)
-      : program_(program), diagnostics_(diagnostics), private_(program) {}
+  CodeReader(Program& program, Syntax syntax, Diagnostics& diagnostics)
+      : program_(program), syntax_(syntax), diagnostics_(diagnostics), private_(program) {}
 
   /// Reads an `mdef`. The caller adds the body.
   Macro& define(Scanner& scanner);
   /// Reads one statement outside any macro.
   void read(Scanner& scanner, const Origin& origin);
-  void finish() { private_.renumber(); }
+  /// Call it after the last statement.
+  void finish();
 
 private:
   /// One expansion, or the code outside all.
@@ -61,11 +63,14 @@ private:
 
   void expand(const Macro& macro, const Arguments& arguments, Scope inner);
   void readBody(const Macro& macro, Scope& scope);
+  void readUncalledMacros();
+  void declareOutputs();
   void offsetFetch(Instruction& fetch, std::array<float, 2> texels, const Scope& scope);
   void rename(Register& reg, const Scope& scope);
   void add(Instruction instruction, const Origin& origin);
 
   Program& program_;
+  Syntax syntax_;
   Diagnostics& diagnostics_;
   PrivateRegisters private_;
   std::map<std::uint32_t, Macro> macros_;

@@ -13,47 +13,47 @@ static_assert(counterUav == 255, "the counters name it");
 // clang-format off
 constexpr Composite composites[] = {
     // Integers
-    {"isub", Int, 2, Lanewise, "iadd out0, in0, in1_neg"},
-    {"icarry", Int, 2, Evergreen | Lanewise, R"(
+    {"isub", Int, 2, 0, "iadd out0, in0, in1_neg"},
+    {"icarry", Int, 2, Evergreen, R"(
         iadd r0, in0, in1
         ult r0, r0, in0
         inegate out0, r0)"},
-    {"iborrow", Int, 2, Evergreen | Lanewise, R"(
+    {"iborrow", Int, 2, Evergreen, R"(
         ult r0, in0, in1
         inegate out0, r0)"},
-    {"umul24", Int, 2, Evergreen | Lanewise, R"(
+    {"umul24", Int, 2, Evergreen, R"(
         dcl_literal l0, 0xFFFFFF, 0, 0, 0
         and r0, in0, l0.x
         and r1, in1, l0.x
         umul out0, r0, r1)"},
-    {"umul24_high", Int, 2, Evergreen | Lanewise, R"(
+    {"umul24_high", Int, 2, Evergreen, R"(
         dcl_literal l0, 0xFFFFFF, 0, 0, 0
         and r0, in0, l0.x
         and r1, in1, l0.x
         umul_high out0, r0, r1)"},
-    {"umad24", Int, 3, Evergreen | Lanewise, R"(
+    {"umad24", Int, 3, Evergreen, R"(
         umul24 r0, in0, in1
         iadd out0, r0, in2)"},
-    {"imul24", Int, 2, Evergreen | Lanewise, R"(
+    {"imul24", Int, 2, Evergreen, R"(
         dcl_literal l0, 8, 0, 0, 0
         ishl r0, in0, l0.x
         ishl r1, in1, l0.x
         ishr r0, r0, l0.x
         ishr r1, r1, l0.x
         imul out0, r0, r1)"},
-    {"imul24_high", Int, 2, Evergreen | Lanewise, R"(
+    {"imul24_high", Int, 2, Evergreen, R"(
         dcl_literal l0, 8, 0, 0, 0
         ishl r0, in0, l0.x
         ishl r1, in1, l0.x
         ishr r0, r0, l0.x
         ishr r1, r1, l0.x
         imul_high out0, r0, r1)"},
-    {"imad24", Int, 3, Evergreen | Lanewise, R"(
+    {"imad24", Int, 3, Evergreen, R"(
         imul24 r0, in0, in1
         iadd out0, r0, in2)"},
 
     // Bits. A field has its width in a and its offset in b, and ends with the word at the latest.
-    {"ubit_extract", Int, 3, Evergreen | Lanewise, R"(
+    {"ubit_extract", Int, 3, Evergreen, R"(
         dcl_literal l0, 31, 32, 0, 0
         and r0, in0, l0.x
         and r1, in1, l0.x
@@ -64,7 +64,7 @@ constexpr Composite composites[] = {
         iadd r2, r2, r1
         ushr r3, r3, r2
         cmov_logical out0, r0, r3, l0.z)"},
-    {"ibit_extract", Int, 3, Evergreen | Lanewise, R"(
+    {"ibit_extract", Int, 3, Evergreen, R"(
         dcl_literal l0, 31, 32, 0, 0
         and r0, in0, l0.x
         and r1, in1, l0.x
@@ -75,20 +75,20 @@ constexpr Composite composites[] = {
         iadd r2, r2, r1
         ishr r3, r3, r2
         cmov_logical out0, r0, r3, l0.z)"},
-    {"bfm", Int, 2, Evergreen | Lanewise, R"(
+    {"bfm", Int, 2, Evergreen, R"(
         dcl_literal l0, 1, -1, 0, 0
         ishl r0, l0.x, in0
         iadd r0, r0, l0.y
         ishl out0, r0, in1)"},
-    {"bfi", Int, 3, Evergreen | Lanewise, R"(
+    {"bfi", Int, 3, Evergreen, R"(
         ixor r0, in1, in2
         and r0, r0, in0
         ixor out0, r0, in2)"},
-    {"ubit_insert", Int, 4, Evergreen | Lanewise, R"(
+    {"ubit_insert", Int, 4, Evergreen, R"(
         bfm r0, in0, in1
         ishl r1, in2, in1
         bfi out0, r0, r1, in3)"},
-    {"ubit_reverse", Int, 1, Evergreen | Lanewise, R"(
+    {"ubit_reverse", Int, 1, Evergreen, R"(
         dcl_literal l0, 0x55555555, 0x33333333, 0x0F0F0F0F, 0x00FF00FF
         dcl_literal l1, 1, 2, 4, 8
         dcl_literal l2, 16, 0, 0, 0
@@ -105,46 +105,46 @@ constexpr Composite composites[] = {
         ushr r1, r0, l1.x
         ishl r2, r0, l1.x
         bfi out0, l0.x, r1, r2)"},
-    {"ffb_lo", Int, 1, Evergreen | Lanewise, R"(
+    {"ffb_lo", Int, 1, Evergreen, R"(
         dcl_literal l0, -1, 0, 0, 0
         iadd r0, in0, l0.x
         inot r1, in0
         and r0, r0, r1
         icbits r0, r0
         cmov_logical out0, in0, r0, l0.x)"},
-    {"ffb_shi", Int, 1, Evergreen | Lanewise, R"(
+    {"ffb_shi", Int, 1, Evergreen, R"(
         dcl_literal l0, 31, 0, 0, 0
         ishr r0, in0, l0.x
         ixor r0, r0, in0
         ffb_hi out0, r0)"},
-    {"ffb(lo)", Int, 1, Evergreen | Lanewise, "ffb_lo out0, in0"},
-    {"ffb(shi)", Int, 1, Evergreen | Lanewise, "ffb_shi out0, in0"},
+    {"ffb(lo)", Int, 1, Evergreen | Extension, "ffb_lo out0, in0"},
+    {"ffb(shi)", Int, 1, Evergreen | Extension, "ffb_shi out0, in0"},
 
     // Multimedia. The guide repeats one result in all lanes, but programs count on one for each.
-    {"bitalign", Int, 3, Evergreen | Lanewise, R"(
+    {"bitalign", Int, 3, Evergreen, R"(
         dcl_literal l0, 1, 0, 0, 0
         ishl r0, in0, l0.x
         inot r1, in2
         ishl r0, r0, r1
         ushr r1, in1, in2
         ior out0, r0, r1)"},
-    {"bytealign", Int, 3, Evergreen | Lanewise, R"(
+    {"bytealign", Int, 3, Evergreen, R"(
         dcl_literal l0, 3, 0, 0, 0
         ishl r0, in2, l0.x
         bitalign out0, in0, in1, r0)"},
-    {"unpack0", Int, 1, Evergreen | Lanewise, R"(
+    {"unpack0", Int, 1, Evergreen, R"(
         dcl_literal l0, 8, 0, 0, 0
         ubit_extract r0, l0.x, l0.y, in0
         utof out0, r0)"},
-    {"unpack1", Int, 1, Evergreen | Lanewise, R"(
+    {"unpack1", Int, 1, Evergreen, R"(
         dcl_literal l0, 8, 8, 0, 0
         ubit_extract r0, l0.x, l0.y, in0
         utof out0, r0)"},
-    {"unpack2", Int, 1, Evergreen | Lanewise, R"(
+    {"unpack2", Int, 1, Evergreen, R"(
         dcl_literal l0, 8, 16, 0, 0
         ubit_extract r0, l0.x, l0.y, in0
         utof out0, r0)"},
-    {"unpack3", Int, 1, Evergreen | Lanewise, R"(
+    {"unpack3", Int, 1, Evergreen, R"(
         dcl_literal l0, 8, 24, 0, 0
         ubit_extract r0, l0.x, l0.y, in0
         utof out0, r0)"},
@@ -156,7 +156,7 @@ constexpr Composite composites[] = {
         umul r0, r0, l1
         ior r0, r0, r0.zwxy
         ior out0, r0.x, r0.y)"},
-    {"u4lerp", Int, 3, Evergreen | Lanewise, R"(
+    {"u4lerp", Int, 3, Evergreen, R"(
         dcl_literal l0, 0x7F7F7F7F, 0x01010101, 1, 0
         ixor r0, in0, in1
         and r1, r0, in2
@@ -166,7 +166,7 @@ constexpr Composite composites[] = {
         and r2, in0, in1
         iadd r0, r0, r1
         iadd out0, r0, r2)"},
-    {"sad", Int, 3, Evergreen | Lanewise, R"(
+    {"sad", Int, 3, Evergreen, R"(
         unpack0 r0, in0
         unpack0 r1, in1
         sub r2, r0, r1
@@ -184,18 +184,18 @@ constexpr Composite composites[] = {
         add r2, r2, r4
         ftou r2, r2
         iadd out0, r2, in2)"},
-    {"sadhi", Int, 3, Evergreen | Lanewise, R"(
+    {"sadhi", Int, 3, Evergreen, R"(
         dcl_literal l0, 0, 0x10000, 0, 0
         sad r0, in0, in1, l0.x
         umad out0, r0, l0.y, in2)"},
-    {"sad_hi", Int, 3, Evergreen | Lanewise, "sadhi out0, in0, in1, in2"},
+    {"sad_hi", Int, 3, Evergreen | Extension, "sadhi out0, in0, in1, in2"},
     {"sad4", Int, 3, Evergreen, R"(
         sad r0, in0, in1, in2.x000
         iadd r0, r0, r0.zwxy
         iadd out0, r0.x, r0.y)"},
 
     // Half floats. `f2f16` rounds towards 0, as Direct3D has it.
-    {"f2f16", Float, 1, Evergreen | Lanewise, R"(
+    {"f2f16", Float, 1, Evergreen, R"(
         dcl_literal l0, 0xC8000000, 13, 0x7BFF, 16777216.0
         dcl_literal l1, 0x38800000, 0x7F800000, 0x7C00, 0x7E00
         dcl_literal l2, 16, 0x8000, 0, 0
@@ -213,7 +213,7 @@ constexpr Composite composites[] = {
         cmov_logical r1, r3, l1.w, r1
         ushr r2, in0, l2.x
         bfi out0, l2.y, r2, r1)"},
-    {"f162f", Int, 1, Evergreen | Lanewise, R"(
+    {"f162f", Int, 1, Evergreen, R"(
         dcl_literal l0, 0x7FFF, 13, 0x38000000, 0x33800000
         dcl_literal l1, 0x400, 0x7C00, 16, 0x80000000
         and r0, in0, l0.x
@@ -230,50 +230,50 @@ constexpr Composite composites[] = {
         bfi out0, l1.w, r2, r1)"},
 
     // Integers of 64 bits, in xy and in zw with the low word first. A comparison fills both words, and a count is b.x.
-    {"i64add", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64add", Bits, 2, Evergreen, R"(
         icarry r0, in0, in1
         iadd r1, in0, in1
         iadd out0, r1, r0.0x0z)"},
-    {"i64sub", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64sub", Bits, 2, Evergreen, R"(
         iborrow r0, in0, in1
         iadd r1, in0, in1_neg
         iadd out0, r1, r0_neg.0x0z)"},
-    {"i64negate", Bits, 1, Evergreen | Lanewise, "i64sub out0, in0.0000, in0"},
-    {"i64eq", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64negate", Bits, 1, Evergreen, "i64sub out0, in0.0000, in0"},
+    {"i64eq", Bits, 2, Evergreen, R"(
         ieq r0, in0, in1
         and out0, r0, r0.yxwz)"},
-    {"i64ne", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64ne", Bits, 2, Evergreen, R"(
         i64eq r0, in0, in1
         inot out0, r0)"},
-    {"i64lt", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64lt", Bits, 2, Evergreen, R"(
         ieq r0, in0, in1
         ult r1, in0, in1
         ilt r2, in0, in1
         cmov_logical out0, r0.yyww, r1.xxzz, r2.yyww)"},
-    {"i64ge", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64ge", Bits, 2, Evergreen, R"(
         i64lt r0, in0, in1
         inot out0, r0)"},
-    {"i64min", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64min", Bits, 2, Evergreen, R"(
         i64lt r0, in0, in1
         cmov_logical out0, r0, in0, in1)"},
-    {"i64max", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64max", Bits, 2, Evergreen, R"(
         i64lt r0, in0, in1
         cmov_logical out0, r0, in1, in0)"},
-    {"u64lt", Bits, 2, Evergreen | Lanewise, R"(
+    {"u64lt", Bits, 2, Evergreen, R"(
         ieq r0, in0, in1
         ult r1, in0, in1
         ult r2, in0, in1
         cmov_logical out0, r0.yyww, r1.xxzz, r2.yyww)"},
-    {"u64ge", Bits, 2, Evergreen | Lanewise, R"(
+    {"u64ge", Bits, 2, Evergreen, R"(
         u64lt r0, in0, in1
         inot out0, r0)"},
-    {"u64min", Bits, 2, Evergreen | Lanewise, R"(
+    {"u64min", Bits, 2, Evergreen, R"(
         u64lt r0, in0, in1
         cmov_logical out0, r0, in0, in1)"},
-    {"u64max", Bits, 2, Evergreen | Lanewise, R"(
+    {"u64max", Bits, 2, Evergreen, R"(
         u64lt r0, in0, in1
         cmov_logical out0, r0, in1, in0)"},
-    {"i64shl", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64shl", Bits, 2, Evergreen, R"(
         dcl_literal l0, 1, 32, 0, 0
         ishl r0, in0, in1.x
         ushr r1, in0, l0.x
@@ -282,12 +282,12 @@ constexpr Composite composites[] = {
         ior r1, r0, r1.0x0z
         and r2, in1.x, l0.y
         cmov_logical out0, r2, r0.0x0z, r1)"},
-    {"u64shr", Bits, 2, Evergreen | Lanewise, R"(
+    {"u64shr", Bits, 2, Evergreen, R"(
         dcl_literal l0, 32, 0, 0, 0
         bitalign r0, in0.y0w0, in0, in1.x
         and r1, in1.x, l0.x
         cmov_logical out0, r1, r0.y0w0, r0)"},
-    {"i64shr", Bits, 2, Evergreen | Lanewise, R"(
+    {"i64shr", Bits, 2, Evergreen, R"(
         dcl_literal l0, 31, 0, 0, 0
         ishr r0, in0.yyww, l0.x
         ixor r1, in0, r0
@@ -418,6 +418,8 @@ constexpr Composite composites[] = {
 // clang-format on
 
 }  // namespace
+
+std::span<const Composite> allComposites() { return composites; }
 
 const Composite* findComposite(const Scanner& scanner) {
   const Composite* longest = nullptr;

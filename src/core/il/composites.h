@@ -12,7 +12,7 @@ namespace brcc::il {
 struct Composite {
   enum Flag : std::uint8_t {
     Evergreen = 1,     ///< R7xx lacks it.
-    Lanewise = 2,      ///< A short swizzle goes to the lanes that it writes.
+    Extension = 2,     ///< AMD's assembler lacks this spelling.
     GivesMatrix = 4,   ///< It writes its destination and the three registers after it.
     GivesNothing = 8,  ///< It has no destination.
   };
@@ -28,6 +28,8 @@ struct Composite {
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
 };
+
+std::span<const Composite> allComposites();
 
 /// The one whose spelling comes next, or null.
 const Composite* findComposite(const Scanner& scanner);

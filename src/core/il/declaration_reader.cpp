@@ -35,24 +35,32 @@ Literal readLiteral(Scanner& scanner, std::uint32_t line) {
 }
 
 /// The bound memory's own format decides what an access gives.
-void skipFormats(Scanner& scanner) {
+void skipFormats(Scanner& scanner, bool isUav) {
   static constexpr std::array lanes = {"_fmtx("sv, "_fmty("sv, "_fmtz("sv, "_fmtw("sv};
   static constexpr std::array formats = {"float"sv, "unknown"sv, "sint"sv, "uint"sv, "mixed"sv, "unorm"sv, "snorm"sv};
-  while (scanner.acceptOneOf(lanes)) scanner.takeChoice(formats, "float, sint, uint, unorm, snorm, mixed or unknown");
+  const auto isNext = [&](std::string_view lane) { return scanner.acceptKeyword(lane); };
+  if (isUav && scanner.startsWith("_fmt") && !scanner.startsWith(lanes[0])) scanner.noteExtension("this format");
+  unsigned count = 0;
+  for (; std::ranges::any_of(lanes, isNext); ++count)
+    scanner.takeChoice(formats, "float, sint, uint, unorm, snorm, mixed or unknown");
+  if (isUav && count > 1) scanner.noteExtension("more than one format for a UAV");
+  if (!isUav && count != lanes.size()) scanner.noteExtension("a resource without all four of its formats");
 }
 
-Resource readResource(Scanner& scanner, std::uint32_t line) {
+Resource readResource(Scanner& scanner, std::uint32_t line, bool isUav) {
   static constexpr std::array types = {"2d"sv, "1d"sv, "buffer"sv};
   Resource resource{.number = scanner.takeArgument(), .line = line};
-  if (!scanner.accept("_type(")) scanner.failExpecting("'_type(...)'");
+  if (!scanner.acceptKeyword("_type(")) scanner.failExpecting("'_type(...)'");
   const std::optional<unsigned> type = scanner.acceptOneOf(types);
   if (!type) scanner.failExpecting("1d, 2d or buffer");
   resource.is1d = *type != 0;
-  resource.isNormalized = !scanner.acceptPunctuation(',');
-  scanner.skipSpace();
+  scanner.skipSpaceInBrackets();
+  resource.isNormalized = !scanner.accept(",");
+  scanner.skipSpaceInBrackets();
   if (!resource.isNormalized && !scanner.accept("unnorm")) scanner.failExpecting("unnorm");
+  scanner.skipSpaceInBrackets();
   scanner.expectPunctuation(')');
-  skipFormats(scanner);
+  skipFormats(scanner, isUav);
   return resource;
 }
 
@@ -66,7 +74,7 @@ std::uint32_t readStride(Scanner& scanner) {
 void readBuffer(Scanner& scanner, Buffer::Kind kind, std::uint32_t line, std::vector<Buffer>& buffers) {
   Buffer buffer{.kind = kind, .line = line};
   if (buffer.isTyped()) {
-    const Resource resource = readResource(scanner, line);
+    const Resource resource = readResource(scanner, line, true);
     buffer.number = resource.number;
     buffer.kind = resource.is1d ? Buffer::Kind::Typed1d : Buffer::Kind::Typed2d;
   } else {
@@ -86,8 +94,10 @@ SharedArray readStructuredArray(Scanner& scanner, std::uint32_t line) {
   return array;
 }
 
+/// Those of inputs and outputs. They matter only between the stages of a graphics pipeline.
+constexpr std::array usages = {"_position"sv, "_generic"sv, "_usage(pos)"sv, "_usage(generic)"sv};
+
 void readInput(Scanner& scanner) {
-  static constexpr std::array usages = {"_position"sv, "_generic"sv, "_usage(pos)"sv, "_usage(generic)"sv};
   static constexpr std::array modes = {"linear_noperspective"sv, "linear"sv, "constant"sv};
   scanner.acceptOneOf(usages);
   if (scanner.accept("_interp(")) scanner.takeChoice(modes, "linear_noperspective, linear or constant");
@@ -99,7 +109,6 @@ void readInput(Scanner& scanner) {
 }
 
 void readOutput(Scanner& scanner, std::uint32_t line, Program& program) {
-  static constexpr std::array usages = {"_generic"sv, "_usage(generic)"sv};
   scanner.acceptOneOf(usages);
   const std::uint32_t number = readDeclared(scanner, File::Output, "o0").number;
   if (number >= limits::outputs) scanner.fail(fmt::format("o{} is beyond the last output, o7", number));
@@ -138,6 +147,20 @@ std::uint32_t readSliceSize(Scanner& scanner) {
   return dwords;
 }
 
+/// They only permit optimisations.
+void skipGlobalFlags(Scanner& scanner) {
+  static constexpr std::array flags = {"refactoringAllowed"sv, "forceEarlyDepthStencil"sv,
+                                       "enableRawStructuredBuffers"sv};
+  while (!scanner.atEnd()) {
+    if (scanner.acceptOneOf(flags) || scanner.acceptExtension(",")) continue;
+    // Flags have capitals inside, and the name of a statement that follows has none.
+    Scanner next = scanner;
+    const std::string_view word = next.takeLetters();
+    if (std::ranges::none_of(word, [](char c) { return c >= 'A' && c <= 'Z'; })) return;
+    scanner.acceptExtension(word);
+  }
+}
+
 }  // namespace
 
 void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
@@ -147,13 +170,13 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   static constexpr std::array srvs = {"dcl_raw_srv_id("sv, "dcl_struct_srv_id("sv};
   if (scanner.accept("dcl_literal")) {
     program.literals.push_back(readLiteral(scanner, line));
-  } else if (scanner.accept("dcl_cb")) {
+  } else if (scanner.acceptKeyword("dcl_cb")) {
     program.constantBuffers.push_back(readArray(scanner, File::Constant, "cb0[4]", line));
-  } else if (scanner.accept("dcl_indexed_temp_array")) {
+  } else if (scanner.acceptKeyword("dcl_indexed_temp_array")) {
     program.indexedTemps.push_back(readArray(scanner, File::IndexedTemp, "x0[4]", line));
-  } else if (scanner.accept("dcl_resource_id(")) {
+  } else if (scanner.acceptKeyword("dcl_resource_id(")) {
     if (program.resources.size() == limits::resources) scanner.fail("a shader has at most 256 resources");
-    program.resources.push_back(readResource(scanner, line));
+    program.resources.push_back(readResource(scanner, line, false));
   } else if (scanner.accept("dcl_input")) {
     readInput(scanner);
   } else if (scanner.accept("dcl_output")) {
@@ -178,7 +201,7 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   } else if (scanner.accept("dcl_lds_id(")) {
     program.sharedArrays.push_back({.number = scanner.takeArgument(), .size = scanner.takeUnsigned(), .line = line});
   } else if (scanner.accept("dcl_global_flags")) {
-    scanner.skip(scanner.rest().size());  // They only permit optimisations.
+    skipGlobalFlags(scanner);
   } else {
     refuseWord(scanner, "declaration");
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "core/il/operand_reader.h"
@@ -12,34 +13,45 @@
 namespace brcc::il {
 namespace {
 
-constexpr std::pair<std::string_view, Opcode> opcodeAliases[] = {{"iand", Opcode::And},
-                                                                 {"flr", Opcode::RoundNegInf},
-                                                                 {"round_posinf", Opcode::RoundPlusInf},
-                                                                 {"round_zero", Opcode::RoundZ},
-                                                                 {"callnz", Opcode::CallLogicalNz},
-                                                                 {"invariant_move", Opcode::Mov},
-                                                                 {"icountbits", Opcode::ICountBits},
-                                                                 {"ffb(hi)", Opcode::FirstBitHigh}};
+struct Alias {
+  std::string_view spelling;
+  Opcode opcode;
+  Syntax syntax;
+};
+
+constexpr Alias aliases[] = {{"iand", Opcode::And, Syntax::Amd},
+                             {"flr", Opcode::RoundNegInf, Syntax::Amd},
+                             {"callnz", Opcode::CallLogicalNz, Syntax::Amd},
+                             {"invariant_move", Opcode::Mov, Syntax::Amd},
+                             {"round_posinf", Opcode::RoundPlusInf, Syntax::Extended},
+                             {"round_zero", Opcode::RoundZ, Syntax::Extended},
+                             {"icountbits", Opcode::ICountBits, Syntax::Extended},
+                             {"ffb(hi)", Opcode::FirstBitHigh, Syntax::Extended}};
 
 /// The longest spelling that the next word starts with; what follows an underscore after it is a control.
 Opcode readOpcode(Scanner& scanner) {
-  std::size_t longest = 0;
-  Opcode found = Opcode::Nop;
-  auto consider = [&](std::string_view name, Opcode opcode) {
-    if (name.size() <= longest || !scanner.startsWithWord(name)) return;
-    longest = name.size();
-    found = opcode;
+  Alias found{};
+  auto consider = [&](const Alias& name) {
+    if (name.spelling.size() > found.spelling.size() && scanner.startsWithWord(name.spelling)) found = name;
   };
-  for (unsigned i = 0; i < std::size(opcodeTable); ++i) consider(opcodeTable[i].spelling, static_cast<Opcode>(i));
-  for (const auto& [alias, opcode] : opcodeAliases) consider(alias, opcode);
+  for (unsigned i = 0; i < std::size(opcodeTable); ++i)
+    consider({opcodeTable[i].spelling, static_cast<Opcode>(i), Syntax::Amd});
+  for (const Alias& alias : aliases) consider(alias);
   if (scanner.peekWord().empty()) scanner.failExpecting("an instruction");
-  if (longest == 0) refuseWord(scanner, "instruction");
-  scanner.skip(longest);
-  return found;
+  if (found.spelling.empty()) refuseWord(scanner, "instruction");
+  found.syntax == Syntax::Amd ? scanner.acceptKeyword(found.spelling) : scanner.acceptExtension(found.spelling);
+  return found.opcode;
 }
 
 void expectControl(Scanner& scanner, std::string_view name) {
-  if (!scanner.accept(name)) scanner.failExpecting(fmt::format("'{}...)'", name));
+  if (!scanner.acceptKeyword(name)) scanner.failExpecting(fmt::format("'{}...)'", name));
+}
+
+/// AMD's assembler keeps halves of a texel, up to 63.
+float readTexelOffset(Scanner& scanner) {
+  const float offset = scanner.takeFloat();
+  if (!(offset >= -64 && offset < 64)) scanner.fail("a texel offset must be from -64 to 63.5");
+  return std::min(std::trunc(2 * offset) / 2, 63.0F) + 0.0F;
 }
 
 void readFetchControl(Scanner& scanner, ReadInstruction& result) {
@@ -52,35 +64,76 @@ void readFetchControl(Scanner& scanner, ReadInstruction& result) {
     if (sampler >= limits::samplers) scanner.fail(fmt::format("sampler {} is beyond the last, 15", sampler));
     result.instruction.sampler = sampler;
   }
-  if (result.instruction.opcode == Opcode::Sample && scanner.accept("_coordtype("))
+  if (result.instruction.opcode == Opcode::Sample && scanner.acceptKeyword("_coordtype(")) {
+    if (scanner.startsWith(spelling::coordinates[0])) scanner.noteExtension("_coordtype(unknown)");
     result.instruction.variant = scanner.takeChoice(spelling::coordinates, "normalized, unnormalized or unknown");
-  if (!scanner.accept("_aoffimmi(") && !scanner.accept("_addroffimmi(")) return;
+  }
+  if (!scanner.acceptKeyword("_aoffimmi(") && !scanner.acceptExtension("_addroffimmi(")) return;
   for (float& offset : result.texelOffset) {
-    offset = scanner.takeFloat();
-    if (!(offset >= -64 && offset < 64)) scanner.fail("a texel offset must be from -64 to 63.5");
+    offset = readTexelOffset(scanner);
     scanner.expectPunctuation(',');
   }
   scanner.takeFloat();
   scanner.expectPunctuation(')');
 }
 
+float readThreshold(Scanner& scanner) {
+  scanner.skipSpace();
+  if (Scanner digits = scanner; digits.accept("-"), digits.skip(digits.peekWord().size()), digits.peek() != '.')
+    scanner.noteExtension("a _cmpval without a decimal point");
+  const float threshold = scanner.takeFloat();
+  scanner.expectPunctuation(')');
+  return threshold + 0.0F;
+}
+
 /// The guide spells some with `_resource`, and programs spell those either way.
 std::uint32_t readId(Scanner& scanner) {
-  if (!scanner.accept("_resource(")) expectControl(scanner, "_id(");
+  if (!scanner.acceptKeyword("_resource(")) expectControl(scanner, "_id(");
   return scanner.takeArgument();
 }
 
-/// They tell a Radeon how to use its caches.
-void skipHints(Scanner& scanner) {
-  while (scanner.accept("_cached") || scanner.accept("_aligned")) continue;
+/// They tell a Radeon how to use its caches. AMD's assembler takes them only on loads from UAVs.
+void skipHints(Scanner& scanner, Opcode opcode) {
+  const bool isLoad = accessesUav(opcode) && info(opcode).family == Family::Memory && info(opcode).sources == 1;
+  const auto skip = [&](std::string_view hint, bool isTaken) {
+    return isTaken ? scanner.acceptKeyword(hint) : scanner.acceptExtension(hint);
+  };
+  while (skip("_cached", isLoad) || skip("_aligned", isLoad && opcode != Opcode::UavArenaLoad)) continue;
 }
 
-std::uint8_t readAtomic(Scanner& scanner) {
-  if (scanner.accept("_uinc")) return static_cast<std::uint8_t>(Atomic::Increment);
-  if (scanner.accept("_udec")) return static_cast<std::uint8_t>(Atomic::Decrement);
-  const std::optional<unsigned> atomic = scanner.accept("_") ? scanner.acceptOneOf(spelling::atomics) : std::nullopt;
-  if (!atomic) scanner.failExpecting("an atomic operation such as add");
-  return *atomic;
+/// AMD's assembler has `uinc` and `udec` for UAVs, `inc` and `dec` for shared memory, and no `xchg` that only stores.
+std::uint8_t readAtomic(Scanner& scanner, Opcode opcode) {
+  const Scanner start = scanner;
+  const bool isUnsigned = scanner.startsWith("_uinc") || scanner.startsWith("_udec");
+  const auto isNext = [&](std::string_view name) { return scanner.acceptKeyword(name); };
+  const auto* name = scanner.acceptKeyword(isUnsigned ? "_u" : "_") ? std::ranges::find_if(spelling::atomics, isNext)
+                                                                    : spelling::atomics.end();
+  if (name == spelling::atomics.end()) scanner.failExpecting("an atomic operation such as add");
+  const auto atomic = static_cast<Atomic>(name - spelling::atomics.begin());
+  if (atomic >= Atomic::Increment ? isUnsigned != accessesUav(opcode)
+                                  : atomic == Atomic::Exchange && !info(opcode).hasDestination())
+    start.noteExtension(fmt::format("'{}_{}{}'", info(opcode).spelling, isUnsigned ? "u" : "", *name));
+  return static_cast<std::uint8_t>(atomic);
+}
+
+/// R7xx's shared memory has one mode of sharing here, which may be named.
+void readSliceControl(Scanner& scanner, Instruction& instruction) {
+  scanner.accept("_sharingMode(rel)");
+  if (instruction.opcode == Opcode::LdsReadVec) {
+    instruction.variant = scanner.accept(spelling::neighborExchange);
+  } else if (scanner.accept("_lOffset(")) {
+    instruction.number = scanner.takeArgument();
+  }
+  scanner.accept("_sharingMode(rel)");
+}
+
+std::uint32_t readCaseValue(Scanner& scanner) {
+  scanner.skipSpace();
+  const Scanner start = scanner;
+  const std::uint32_t value = scanner.takeLiteral();
+  if (start.rest().find_first_not_of("-0123456789") < start.rest().size() - scanner.rest().size())
+    start.noteExtension("a case that is not a decimal integer");
+  return value;
 }
 
 void readControl(Scanner& scanner, ReadInstruction& result) {
@@ -93,65 +146,59 @@ void readControl(Scanner& scanner, ReadInstruction& result) {
     case Control::Threshold:
       expectControl(scanner, "_relop(");
       instruction.relation = static_cast<Relation>(scanner.takeChoice(spelling::relations, "eq, ne, lt, le, gt or ge"));
-      if (control == Control::Threshold && scanner.accept("_cmpval(")) {
-        instruction.number = std::bit_cast<std::uint32_t>(scanner.takeFloat());
-        scanner.expectPunctuation(')');
-      }
+      if (control == Control::Threshold && scanner.acceptKeyword("_cmpval("))
+        instruction.number = std::bit_cast<std::uint32_t>(readThreshold(scanner));
       break;
     case Control::ZeroOp:
       instruction.zeroOp = ZeroOp::FltMax;
-      if (scanner.accept("_zeroop("))
+      if (scanner.acceptKeyword("_zeroop("))
         instruction.zeroOp =
             static_cast<ZeroOp>(scanner.takeChoice(spelling::zeroOps, "zero, fltmax, infinity or inf_else_max"));
       break;
     case Control::Resource:
     case Control::Sampler: readFetchControl(scanner, result); break;
     case Control::LdsOffset:
-      if (scanner.accept("_lOffset(")) instruction.number = scanner.takeArgument();
-      break;
+    case Control::LdsExchange: readSliceControl(scanner, instruction); break;
     case Control::Extent:
       instruction.number = readId(scanner);
-      instruction.variant = scanner.accept(instruction.opcode == Opcode::ResInfo ? "_uint" : "_uav");
+      instruction.variant = scanner.acceptKeyword(instruction.opcode == Opcode::ResInfo ? "_uint" : "_uav");
       break;
     case Control::LdsAtomic:
-    case Control::UavAtomic: instruction.variant = readAtomic(scanner); [[fallthrough]];
+    case Control::UavAtomic: instruction.variant = readAtomic(scanner, instruction.opcode); [[fallthrough]];
     case Control::LdsId: instruction.number = readId(scanner); break;
     case Control::SrvId:
     case Control::UavId:
     case Control::ArenaId:
       instruction.number = readId(scanner);
-      skipHints(scanner);
+      skipHints(scanner, instruction.opcode);
       if (control != Control::ArenaId) break;
       expectControl(scanner, "_size(");
       instruction.variant = scanner.takeChoice(spelling::sizes, "byte, short or dword");
-      skipHints(scanner);
+      skipHints(scanner, instruction.opcode);
       break;
     case Control::Fence:
       while (const std::optional<unsigned> bit = scanner.acceptOneOf(spelling::fenceFlags))
         instruction.number |= 1U << *bit;
       break;
   }
-  if (instruction.opcode == Opcode::LdsReadVec || instruction.opcode == Opcode::LdsWriteVec)
-    scanner.accept("_sharingMode(rel)");
   // Programs write one, although `ddiv` has no such control.
-  if (instruction.opcode == Opcode::DDiv && scanner.accept("_zeroop("))
+  if (instruction.opcode == Opcode::DDiv && scanner.acceptExtension("_zeroop("))
     scanner.takeChoice(spelling::zeroOps, "zero, fltmax, infinity or inf_else_max");
-}
-
-/// Those to which the letters of a short swizzle go.
-Mask lanesFedBy(const Instruction& instruction, unsigned source) {
-  const OpcodeInfo& opcode = info(instruction.opcode);
-  const bool isLanewise = opcode.family == Family::Integer || opcode.family == Family::Float;
-  const bool isStored = opcode.destination == Data::Mask && source + 1 == opcode.sources;
-  return isLanewise || isStored ? instruction.destination.mask : maskOf(0);
 }
 
 }  // namespace
 
-void skipPrecise(Scanner& scanner) {
-  if (!scanner.accept("_precmask") && !scanner.accept("_prec")) return;
+void skipPrecise(Scanner& scanner, std::string_view spelling) {
+  // To AMD's assembler these endings are controls, which come after `_prec`.
+  constexpr std::array endings{"_ieee", "_hi", "_lo", "_shi", "_nrm3", "_nrm4", "_normalize", ")"};
+  const auto isEnding = [&](std::string_view ending) { return spelling.ends_with(ending); };
+  if (scanner.startsWith("_prec") && std::ranges::any_of(endings, isEnding))
+    scanner.noteExtension(fmt::format("'_prec' after '{}'", spelling));
+  if (!scanner.acceptExtension("_precmask") && !scanner.accept("_prec")) return;
   if (!scanner.accept("(")) return;
-  scanner.takeLetters();
+  if (scanner.takeLetters().find_first_not_of("xyzwXYZW") != std::string_view::npos)
+    scanner.noteExtension("these lanes for '_prec'");
+  scanner.skipSpaceInBrackets();
   scanner.expectPunctuation(')');
 }
 
@@ -160,7 +207,7 @@ ReadInstruction readInstruction(Scanner& scanner) {
   Instruction& instruction = result.instruction;
   instruction.opcode = readOpcode(scanner);
   const OpcodeInfo& opcode = info(instruction.opcode);
-  skipPrecise(scanner);
+  skipPrecise(scanner, opcode.spelling);
   readControl(scanner, result);
   if (opcode.hasDestination()) readResultModifiers(scanner, instruction.destination);
   if (!scanner.peekWord().empty())
@@ -178,11 +225,11 @@ ReadInstruction readInstruction(Scanner& scanner) {
   }
   for (unsigned i = 0; i < opcode.sources; ++i) {
     separate();
-    instruction.sources[i] = readSource(scanner, lanesFedBy(instruction, i));
+    instruction.sources[i] = readSource(scanner);
   }
   if (opcode.control == Control::Number) {
     separate();
-    instruction.number = instruction.opcode == Opcode::Case ? scanner.takeLiteral() : scanner.takeUnsigned();
+    instruction.number = instruction.opcode == Opcode::Case ? readCaseValue(scanner) : scanner.takeUnsigned();
   }
   return result;
 }

@@ -14,8 +14,8 @@ struct ReadInstruction {
   std::array<float, 2> texelOffset{};
 };
 
-/// `_prec` forbids regrouping, which no engine does.
-void skipPrecise(Scanner& scanner);
+/// `_prec`, after an instruction of that spelling, forbids regrouping, which no engine does.
+void skipPrecise(Scanner& scanner, std::string_view spelling);
 ReadInstruction readInstruction(Scanner& scanner);
 
 }  // namespace brcc::il

@@ -28,6 +28,8 @@ inline constexpr std::uint32_t nesting = 1024;             ///< Of blocks in one
 namespace brcc::il::radeon {
 
 inline constexpr std::uint32_t temporaries = 4096;  ///< `r` and `x` together.
+inline constexpr std::uint32_t literals = 1 << 16;  ///< Their numbers have 16 bits in AMD's tokens.
+inline constexpr std::uint32_t wavefront = 64;      ///< Threads that run in lockstep, as on RV770 and Cypress.
 inline constexpr std::uint32_t inputs = 128;
 inline constexpr std::uint32_t resourceSide = 8192;
 inline constexpr std::uint32_t r700Uavs = 1;

@@ -52,8 +52,8 @@ enum class AtomicOpcode : std::uint8_t {
 /// How an instruction takes its operands, which decides what their modifiers mean and which are legal.
 enum class Data : std::uint8_t {
   None,
-  Bits,    ///< No modifiers.
-  Int,     ///< `_neg` is two's complement; no other modifier.
+  Bits,    ///< `_abs` clears the top bit; no other modifier.
+  Int,     ///< Likewise, but `_neg` then takes the two's complement.
   Float,   ///< `_neg` flips the sign bit and `_abs` clears it.
   Double,  ///< `_neg` of lane y flips its top bit, and `_abs` clears it. The low word never changes.
   Mask,    ///< The destination `mem0`, whose mask says which lanes are stored.
@@ -62,21 +62,22 @@ enum class Data : std::uint8_t {
 /// What an instruction has besides operands, and the members of `Instruction` that hold it.
 enum class Control : std::uint8_t {
   None,
-  Relation,   ///< `_relop(lt)`: `relation`.
-  Threshold,  ///< `_relop(lt)_cmpval(0.5)`: `relation`, and the float's bits in `number`.
-  ZeroOp,     ///< `_zeroop(infinity)`: `zeroOp`.
-  Number,     ///< A function's label or a case's value after the operands: `number`.
-  Resource,   ///< `_resource(n)`: `number`.
-  Sampler,    ///< `_resource(n)_sampler(m)_coordtype(t)`: `number`, `sampler`, and a `Coordinates` in `variant`.
-  Extent,     ///< `_resource(n)`: `number`. `variant` is 1 for `_uint` on `resinfo`, or `_uav` on `bufinfo`.
-  LdsOffset,  ///< `_lOffset(n)`: `number`.
-  LdsId,      ///< `_id(n)`: `number`.
-  SrvId,      ///< Likewise.
-  UavId,      ///< Likewise.
-  ArenaId,    ///< `_id(n)_size(short)`: `number`, and in `variant` the log of the bytes.
-  LdsAtomic,  ///< `_add_id(n)`: `number`, and an `Atomic` in `variant`.
-  UavAtomic,  ///< Likewise.
-  Fence,      ///< `_threads_lds_memory_sr`: `FenceFlag`s in `number`.
+  Relation,     ///< `_relop(lt)`: `relation`.
+  Threshold,    ///< `_relop(lt)_cmpval(0.5)`: `relation`, and the float's bits in `number`.
+  ZeroOp,       ///< `_zeroop(infinity)`: `zeroOp`.
+  Number,       ///< A function's label or a case's value after the operands: `number`.
+  Resource,     ///< `_resource(n)`: `number`.
+  Sampler,      ///< `_resource(n)_sampler(m)_coordtype(t)`: `number`, `sampler`, and a `Coordinates` in `variant`.
+  Extent,       ///< `_resource(n)`: `number`. `variant` is 1 for `_uint` on `resinfo`, or `_uav` on `bufinfo`.
+  LdsOffset,    ///< `_lOffset(n)`: `number`.
+  LdsExchange,  ///< `_neighborExch`: `variant` is 1.
+  LdsId,        ///< `_id(n)`: `number`.
+  SrvId,        ///< Likewise.
+  UavId,        ///< Likewise.
+  ArenaId,      ///< `_id(n)_size(short)`: `number`, and in `variant` the log of the bytes.
+  LdsAtomic,    ///< `_add_id(n)`: `number`, and an `Atomic` in `variant`.
+  UavAtomic,    ///< Likewise.
+  Fence,        ///< `_threads_lds_memory` and so on: `FenceFlag`s in `number`.
 };
 
 struct OpcodeInfo {

@@ -12,11 +12,13 @@ namespace {
 constexpr std::pair<std::string_view, File> fileAliases[] = {
     {"vTidInGrpFlat", File::ThreadInGroup}, {"vThreadGrpIdFlat", File::GroupId}, {"vAbsTidFlat", File::AbsoluteThread}};
 
+constexpr std::string_view colours = "rgba";
+
+bool isColour(char letter) { return colours.find(letter) != std::string_view::npos; }
+
 std::optional<Lane> laneOf(char letter) {
-  std::size_t lane = spelling::lanes.find(letter);
-  if (lane == std::string_view::npos) lane = std::string_view("rgba").find(letter);
-  if (lane == std::string_view::npos) return std::nullopt;
-  return static_cast<Lane>(lane);
+  const std::size_t lane = (isColour(letter) ? colours : spelling::lanes).find(letter);
+  return lane != std::string_view::npos ? std::optional(static_cast<Lane>(lane)) : std::nullopt;
 }
 
 Lane readLane(Scanner& scanner) {
@@ -25,6 +27,33 @@ Lane readLane(Scanner& scanner) {
   scanner.skip(1);
   return *lane;
 }
+
+/// AMD's assembler takes capitals in a swizzle or a mask, but does not tell them apart. It refuses a statement whose
+/// name has capitals, so there they are free to mean their own lanes.
+bool atNamelessLane(const Scanner& scanner) { return scanner.atCapital() && !scanner.startedInCapitals(); }
+
+/// Finds where the letters of a swizzle or a mask end. AMD's assembler reads on while they are of one alphabet.
+class Alphabet {
+public:
+  /// The lane that comes next, unless the letter starts another statement, as the `a` of `r0.xadd r1, ...` does.
+  std::optional<Lane> peekLane(const Scanner& scanner) {
+    const std::optional<Lane> lane = laneOf(scanner.peek());
+    if (!lane || *lane > Lane::W) return lane;
+    const bool isOther = isColour_ && *isColour_ != isColour(scanner.peek());
+    if (isOther && !areAllLanes(scanner)) return std::nullopt;
+    if (isOther) scanner.noteExtension("letters of both xyzw and rgba");
+    isColour_ = isColour(scanner.peek());
+    return lane;
+  }
+
+private:
+  static bool areAllLanes(Scanner scanner) {
+    while (scanner.atLetter() && laneOf(scanner.peek())) scanner.skip(1);
+    return !scanner.atLetter();
+  }
+
+  std::optional<bool> isColour_;
+};
 
 File fileNamed(std::string_view name) {
   for (unsigned i = 0; i < spelling::files.size(); ++i)
@@ -48,46 +77,24 @@ Register readName(Scanner& scanner) {
   if (equalsIgnoringCase(name, "out")) return macroOutput(readNumber(scanner, name, mostMacroArguments));
   if (equalsIgnoringCase(name, "sr")) start.fail("shared registers are not supported");
   const File file = fileNamed(name);
-  const bool hasNumber = scanner.peek() >= '0' && scanner.peek() <= '9';
+  const bool hasNumber = scanner.atDigit();
   const bool needsNumber = file <= File::Position && file != File::Global;
   if (file == File::None || (needsNumber && !hasNumber)) start.failExpecting("a register");
+  if (file == File::Global && hasNumber) start.noteExtension("a number after 'g'");
+  if (file == File::ObjectIndex && !hasNumber) start.noteExtension("vObjIndex without its 0");
   return Register::of(file, hasNumber ? readNumber(scanner, name, firstMacroInput) : 0);
 }
 
-/// What stands between an array's brackets: a sum of numbers and at most one lane of a register.
-void readIndex(Scanner& scanner, Register& reg) {
-  bool subtracts = false;
-  do {
-    scanner.skipSpace();
-    if (scanner.peek() >= '0' && scanner.peek() <= '9') {
-      const std::uint32_t term = scanner.takeUnsigned();
-      reg.offset += subtracts ? 0 - term : term;
-    } else if (reg.isIndexed() || subtracts) {
-      scanner.failExpecting("a number");
-    } else {
-      const Register index = readName(scanner);
-      if (isArray(index.file)) scanner.fail("an index cannot itself be an element of an array");
-      const Lane lane = scanner.accept(".") ? readLane(scanner) : Lane::X;
-      reg = reg.indexedBy(index, lane);
-    }
-    subtracts = scanner.acceptPunctuation('-');
-  } while (subtracts || scanner.acceptPunctuation('+'));
-}
-
 bool acceptModifier(Scanner& scanner, Source& source) {
-  if (scanner.accept("_neg")) {
-    unsigned lanes = 0xF;
-    if (scanner.accept("(")) {
-      lanes = 0;
-      do {
-        lanes |= 1U << static_cast<unsigned>(readLane(scanner));
-      } while (!scanner.accept(")"));
-    }
-    source.negate ^= lanes;
+  if (scanner.accept("_neg(")) {
+    while (!scanner.accept(")")) source.negate |= 1U << static_cast<unsigned>(readLane(scanner));
+  } else if (scanner.acceptExtension("_neg")) {
+    source.negate = 0xF;
   } else if (scanner.accept("_divcomp(")) {
-    if (scanner.peek() == 'x') scanner.failExpecting("y, z or w");
-    source.divideBy = readLane(scanner);
-    scanner.expectPunctuation(')');
+    static constexpr std::array<std::string_view, 4> divisors{"none", "y", "z", "w"};
+    // AMD's assembler combines the bits of a modifier that is repeated.
+    const unsigned divisor = scanner.takeChoice(divisors, "y, z or w");
+    source.divideBy = static_cast<Lane>(static_cast<unsigned>(source.divideBy) | divisor);
   } else if (scanner.accept("_abs")) {
     source.abs = true;
   } else if (scanner.accept("_invert")) {
@@ -111,56 +118,114 @@ bool atModifier(Scanner scanner) {
   return acceptModifier(scanner, unused);
 }
 
-/// The `a` of `r0.xadd r1, ...` is no lane, since what follows it is none.
-bool atGluedStatement(Scanner scanner) {
-  const bool isColour = std::string_view("rgba").find(scanner.peek()) != std::string_view::npos;
-  scanner.skip(1);
-  return isColour && scanner.atLetter() && !laneOf(scanner.peek());
+/// Space may stand between the parts of an operand.
+bool atPart(Scanner& scanner, char first) {
+  Scanner next = scanner;
+  next.skipSpace();
+  if (next.peek() != first) return false;
+  scanner.skipSpace();
+  return true;
 }
 
+void readModifiers(Scanner& scanner, Source& source) {
+  while (atPart(scanner, '_') && acceptModifier(scanner, source)) continue;
+}
+
+/// The last letter fills the lanes that remain: `.xy` is `.xyyy`. AMD's assembler takes `_` only in a swizzle that
+/// starts with one, and reads it as x. After a first letter it is our extension, and leaves its lane in place.
 Swizzle readSwizzle(Scanner& scanner) {
+  const bool startsWithGap = scanner.peek() == '_';
   Swizzle swizzle = identitySwizzle;
+  Alphabet alphabet;
+  bool keepsPlaces = false;
   unsigned count = 0;
   for (; count < 4; ++count, scanner.skip(1)) {
-    if (scanner.peek() == '_' && !atModifier(scanner)) continue;
-    const std::optional<Lane> lane = laneOf(scanner.peek());
-    if (!lane || (count != 0 && atGluedStatement(scanner))) break;
-    swizzle[count] = *lane;
+    if (scanner.peek() == '_' && atModifier(scanner)) {
+      if (startsWithGap) scanner.noteExtension("a modifier after a short swizzle that starts with '_'");
+      break;
+    }
+    if (scanner.peek() == '_' && !startsWithGap) {
+      scanner.noteExtension("'_' in a source's swizzle");
+      keepsPlaces = true;
+      continue;
+    }
+    const std::optional<Lane> lane = scanner.peek() == '_' ? Lane::X : alphabet.peekLane(scanner);
+    if (!lane) break;
+    swizzle[count] = atNamelessLane(scanner) ? Lane::X : *lane;
+    if (swizzle[count] != *lane) scanner.warn("a capital in a swizzle means x, as it does to AMD's assembler");
   }
   if (count == 0) scanner.failExpecting("a swizzle");
-  return count == 1 ? replicate(swizzle[0]) : swizzle;
+  if (!keepsPlaces) std::fill(swizzle.begin() + count, swizzle.end(), swizzle[count - 1]);
+  return swizzle;
 }
 
 /// A letter names its lane; any other character takes the next one.
 Mask readMask(Scanner& scanner) {
   Mask mask = maskOf(0);
+  Alphabet alphabet;
   unsigned next = 0;
   for (; next < 4; ++next, scanner.skip(1)) {
     if (scanner.peek() == '_') continue;
-    const std::optional<Lane> lane = laneOf(scanner.peek());
+    const std::optional<Lane> lane = alphabet.peekLane(scanner);
     if (!lane) break;
     if (*lane > Lane::W) {
       mask[next] = *lane == Lane::Zero ? Write::Zero : Write::One;
       continue;
     }
-    if (static_cast<unsigned>(*lane) < next) scanner.fail("the lanes of a mask must be in the order x, y, z, w");
-    next = static_cast<unsigned>(*lane);
+    const auto named = static_cast<unsigned>(*lane);
+    if (!atNamelessLane(scanner)) {
+      if (named < next) scanner.fail("the lanes of a mask must be in the order x, y, z, w");
+      next = named;
+    }
+    if (next != named) scanner.warn("a capital in a mask means the next lane, as it does to AMD's assembler");
     mask[next] = Write::Result;
   }
   if (next == 0) scanner.failExpecting("a mask");
   return mask;
 }
 
-/// `add r0.xz, r1.xy, ...` takes z from y.
-void dealOut(Swizzle& swizzle, unsigned letters, const Mask& mask) {
-  if (letters < 2 || std::cmp_not_equal(letters, std::ranges::count(mask, Write::Result))) return;
-  const Swizzle written = swizzle;
-  for (unsigned lane = 0, next = 0; lane < 4; ++lane) {
-    if (mask[lane] == Write::Result) swizzle[lane] = written[next++];
+void readIndexRegister(Scanner& scanner, Register& reg) {
+  const Register index = readName(scanner);
+  if (isArray(index.file)) scanner.fail("an index cannot itself be an element of an array");
+  Lane lane = Lane::X;
+  if (scanner.acceptPunctuation('.')) {
+    const Scanner start = scanner;
+    lane = readSwizzle(scanner)[0];
+    if (lane > Lane::W) start.failExpecting("x, y, z or w");
+  } else {
+    scanner.noteExtension("an index without its lane");
+  }
+  reg = reg.indexedBy(index, lane);
+}
+
+/// What stands between an array's brackets: a sum of numbers and at most one lane of a register.
+void readIndex(Scanner& scanner, Register& reg) {
+  for (bool subtracts = false;;) {
+    scanner.skipSpace();
+    const bool isNumber = scanner.atDigit() || scanner.peek() == '-';
+    if (isNumber) {
+      if (scanner.accept("-")) subtracts = !subtracts;
+      if (!scanner.atDigit()) scanner.failExpecting("a number");
+      const std::uint32_t term = scanner.takeUnsigned();
+      reg.offset += subtracts ? 0 - term : term;
+    } else if (reg.isIndexed() || subtracts) {
+      scanner.failExpecting("a number");
+    } else {
+      readIndexRegister(scanner, reg);
+    }
+    subtracts = scanner.acceptPunctuation('-');
+    if (!subtracts && !scanner.acceptPunctuation('+')) return;
+    if (subtracts || isNumber) scanner.noteExtension("an index other than 'N', 'r0.x' or 'r0.x + N'");
   }
 }
 
 }  // namespace
+
+bool atRegister(Scanner scanner) {
+  const std::string_view name = scanner.takeLetters();
+  const bool isOfMacro = equalsIgnoringCase(name, "in") || equalsIgnoringCase(name, "out");
+  return isOfMacro || (!name.empty() && fileNamed(name) != File::None);
+}
 
 Register readRegister(Scanner& scanner) {
   Register reg = readName(scanner);
@@ -173,26 +238,22 @@ Register readRegister(Scanner& scanner) {
 
 Destination readDestination(Scanner& scanner) {
   Destination destination{.reg = readRegister(scanner)};
-  if (scanner.accept(".")) destination.mask = readMask(scanner);
+  if (atPart(scanner, '.') && scanner.accept(".")) destination.mask = readMask(scanner);
   return destination;
 }
 
-Source readSource(Scanner& scanner, const Mask& lanes) {
+Source readSource(Scanner& scanner) {
   Source source{.reg = readRegister(scanner)};
-  while (acceptModifier(scanner, source)) continue;
-  if (scanner.accept(".")) {
-    const std::string_view text = scanner.rest();
-    source.swizzle = readSwizzle(scanner);
-    const std::string_view letters = text.substr(0, text.size() - scanner.rest().size());
-    if (letters.find('_') == std::string_view::npos) dealOut(source.swizzle, letters.size(), lanes);
-  }
-  while (acceptModifier(scanner, source)) continue;
+  readModifiers(scanner, source);
+  if (atPart(scanner, '.') && scanner.accept(".")) source.swizzle = readSwizzle(scanner);
+  readModifiers(scanner, source);
   return source;
 }
 
 void readResultModifiers(Scanner& scanner, Destination& destination) {
-  destination.scale = static_cast<std::int8_t>(static_cast<int>(scanner.acceptOneOf(spelling::scales).value_or(3)) - 3);
   destination.saturate = scanner.accept("_sat");
+  destination.scale = static_cast<std::int8_t>(static_cast<int>(scanner.acceptOneOf(spelling::scales).value_or(3)) - 3);
+  destination.saturate |= scanner.accept("_sat");
 }
 
 }  // namespace brcc::il

@@ -14,11 +14,10 @@ inline constexpr std::uint32_t firstMacroOutput = firstMacroInput + mostMacroArg
 constexpr Register macroInput(std::uint32_t number) { return Register::of(File::Temp, firstMacroInput + number); }
 constexpr Register macroOutput(std::uint32_t number) { return Register::of(File::Temp, firstMacroOutput + number); }
 
+bool atRegister(Scanner scanner);
 Register readRegister(Scanner& scanner);
 Destination readDestination(Scanner& scanner);
-
-/// A swizzle with one letter for each of the lanes that `lanes` writes gives the letters to those.
-Source readSource(Scanner& scanner, const Mask& lanes = maskOf(0));
+Source readSource(Scanner& scanner);
 
 /// The scale and `_sat`, which follow an instruction's name.
 void readResultModifiers(Scanner& scanner, Destination& destination);

@@ -121,6 +121,9 @@ void printControl(Line& line, const Instruction& instruction) {
     case Control::LdsOffset:
       if (instruction.number != 0) line << "_lOffset(" << instruction.number << ')';
       break;
+    case Control::LdsExchange:
+      if (instruction.variant != 0) line << spelling::neighborExchange;
+      break;
     case Control::LdsId:
     case Control::SrvId:
     case Control::UavId: line << "_id(" << instruction.number << ')'; break;
@@ -178,8 +181,10 @@ public:
 
   std::string run() {
     text_.reserve(1024 + 64 * program_.literals.size() + 48 * program_.instructions.size());
-    printComments();
+    // AMD's assembler makes tokens of comments, and those of the version must come first.
     put(line_ << (program_.stage == Stage::Pixel ? "il_ps_2_0" : "il_cs_2_0"));
+    printComments();
+    if (program_.stage == Stage::Compute && !program_.needsLockstep) put(line_ << "; " << spelling::noLockstepMark);
     printStageDeclarations();
     printDataDeclarations();
     for (const Instruction& instruction : program_.instructions) printInstruction(instruction);

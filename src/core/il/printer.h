@@ -7,7 +7,7 @@
 
 namespace brcc::il {
 
-/// The whole file, from its opening comments to `end` and a newline.
+/// The whole file, from its version to `end` and a newline.
 std::string print(const Program& program);
 
 }  // namespace brcc::il

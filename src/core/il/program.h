@@ -111,7 +111,16 @@ enum class ZeroOp : std::uint8_t {
   Zero,        ///< +0.
 };
 
-enum FenceFlag : std::uint8_t { FenceThreads = 1, FenceLds = 2, FenceMemory = 4, FenceSharedRegisters = 8 };
+enum FenceFlag : std::uint8_t {
+  FenceThreads = 1,
+  FenceLds = 2,
+  FenceMemory = 4,
+  FenceSharedRegisters = 8,
+  FenceWrites = 16,
+  FenceReads = 32,
+};
+/// Engines take a one-way fence as a whole one.
+inline constexpr unsigned memoryFences = FenceMemory | FenceWrites | FenceReads;
 
 /// What an atomic instruction makes of the dword `old`, given `v`.
 enum class Atomic : std::uint8_t {
@@ -201,7 +210,7 @@ enum class Stage : std::uint8_t { Pixel, Compute };
 /// Declarations are in no particular order, and their numbers may have gaps.
 struct Program {
   Stage stage = Stage::Pixel;
-  std::vector<std::string> comments;  ///< The lines that open the file, without their "; ".
+  std::vector<std::string> comments;  ///< Those before the first declaration, without their "; ".
   std::vector<std::string> sourceFiles;
 
   std::vector<Literal> literals;
@@ -215,6 +224,9 @@ struct Program {
   std::uint32_t groupHeight = 1, groupDepth = 1;  ///< They divide `threadsPerGroup`.
   bool hasVariableGroup = false;  ///< `threadsPerGroup` is only the most. An engine runs that many in a row.
   std::uint32_t ldsDwordsPerThread = 0;
+  /// Whether the threads of a wavefront must finish each instruction before any of them starts the next. That holds
+  /// for a compute shader that was read from text, unless it has the `; no lockstep` mark of docs/bindings.md.
+  bool needsLockstep = false;
 
   /// The main code, then each function from its `Func` on. Running off the end of either returns. The printer supplies
   /// `endmain`, `end` and the declarations of `v0`, `vWinCoord0` and `vObjIndex0`.
@@ -235,6 +247,10 @@ const Declaration* find(const std::vector<Declaration>& declarations, std::uint3
 constexpr bool hasNormalizedCoordinates(const Instruction& sample, const Resource& resource) {
   const auto coordinates = static_cast<Coordinates>(sample.variant);
   return coordinates == Coordinates::AsDeclared ? resource.isNormalized : coordinates == Coordinates::Normalized;
+}
+
+constexpr bool exchangesWithNeighbors(const Instruction& instruction) {
+  return instruction.opcode == Opcode::LdsReadVec && instruction.variant != 0;
 }
 
 bool usesGlobalBuffer(const Program& program);

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "core/il/code_reader.h"
+#include "core/il/operand_reader.h"
 #include "core/il/spelling.h"
 #include "core/il/validator.h"
+#include "core/support/standard_arithmetic.h"
 
 namespace brcc::il {
 namespace {
@@ -47,48 +49,73 @@ std::string_view faultInEncoding(std::string_view text) {
   return {};
 }
 
+std::string_view takeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+/// Whether the text goes on with an operand or with punctuation, which no statement starts with.
+bool continuesStatement(std::string_view text) {
+  Scanner scanner(text);
+  if (scanner.atEnd()) return false;
+  return scanner.atDigit() || std::string_view(",._[]()+-").find(scanner.peek()) != std::string_view::npos ||
+         atRegister(scanner);
+}
+
 class Reader {
 public:
-  explicit Reader(Diagnostics& diagnostics) : diagnostics_(diagnostics), code_(program_, diagnostics) {}
+  Reader(Syntax syntax, Diagnostics& diagnostics)
+      : syntax_(syntax), diagnostics_(diagnostics), code_(program_, syntax, diagnostics) {}
 
   std::optional<Program> run(std::string_view text) {
     if (const std::string_view fault = faultInEncoding(text); !fault.empty()) {
       diagnostics_.add({Severity::Error, 1, 0, std::string(fault)});
       return std::nullopt;
     }
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    while (!text.empty() && place_ != Place::AfterEnd && !diagnostics_.isFull()) {
-      const std::size_t length = std::min(text.find('\n'), text.size());
-      ++line_;
+    if (text.starts_with("\xEF\xBB\xBF")) {
+      refuseForAmd(1, "AMD's assembler does not take a byte order mark");
+      text.remove_prefix(3);
+    }
+    // AMD's assembler reads on after `end`.
+    while (!text.empty() && (place_ != Place::AfterEnd || syntax_ == Syntax::Amd) && !diagnostics_.isFull()) {
+      const std::uint32_t firstLine = line_ + 1;
       try {
-        readLine(text.substr(0, length));
+        readLines(text);
       } catch (SyntaxError& error) {
-        diagnostics_.add({Severity::Error, line_, error.column, std::move(error.message)});
+        diagnostics_.add(locate(Severity::Error, std::move(error), statement_, firstLine));
         if (place_ == Place::BeforeVersion) return std::nullopt;
       }
-      text.remove_prefix(std::min(length + 1, text.size()));
     }
     if (macro_ != nullptr)
       diagnostics_.add({Severity::Error, line_, 0, "the last macro has no 'mend'"});
     else if (place_ != Place::AfterEnd)
       diagnostics_.add({Severity::Error, std::max(line_, 1U), 0,
                         place_ == Place::BeforeVersion ? "there is no shader here" : "the shader has no 'end'"});
+    if (!diagnostics_.hasErrors()) code_.finish();
     if (diagnostics_.hasErrors()) return std::nullopt;
-    code_.finish();
+    program_.needsLockstep =
+        program_.stage == Stage::Compute &&
+        (!hasNoLockstepMark_ || std::ranges::any_of(program_.instructions, exchangesWithNeighbors));
     validate(program_, diagnostics_);
     if (diagnostics_.hasErrors()) return std::nullopt;
     return std::move(program_);
   }
 
 private:
-  enum class Place : std::uint8_t { BeforeVersion, InMain, BetweenFunctions, InFunction, AfterEnd };
+  enum class Place : std::uint8_t { BeforeVersion, AfterVersion, InMain, BetweenFunctions, InFunction, AfterEnd };
 
-  /// Leaves the statement in `statement_`, with block comments blanked, and returns what follows a semicolon.
-  std::optional<std::string_view> splitComment(std::string_view line) {
-    statement_.clear();
+  void refuseForAmd(std::uint32_t line, std::string message) {
+    if (syntax_ == Syntax::Amd) diagnostics_.add({Severity::Error, line, 0, std::move(message)});
+  }
+
+  /// Adds a line to `statement_`, with block comments blanked, and returns what follows a semicolon.
+  std::optional<std::string_view> appendLine(std::string_view line) {
+    ++line_;
     for (std::size_t i = 0; i < line.size(); ++i) {
       if (line[i] == ';' && !inBlockComment_) return line.substr(i + 1);
       if (line.substr(i).starts_with(inBlockComment_ ? "*/" : "/*")) {
+        if (!inBlockComment_) refuseForAmd(line_, "AMD's assembler does not take /* */ comments");
         inBlockComment_ = !inBlockComment_;
         statement_ += "  ";
         ++i;
@@ -99,55 +126,78 @@ private:
     return std::nullopt;
   }
 
-  void readLine(std::string_view line) {
-    const std::optional<std::string_view> comment = splitComment(line);
-    Scanner scanner(statement_);
-    if (scanner.atEnd()) {
+  /// Takes one line from the text, and those that continue its statement.
+  void readLines(std::string_view& text) {
+    const std::uint32_t firstLine = line_ + 1;
+    statement_.clear();
+    std::optional<std::string_view> comment = appendLine(takeLine(text));
+    if (Scanner(statement_, syntax_).atEnd()) {
       if (comment) readComment(*comment);
       return;
     }
-    if (macro_ != nullptr && !scanner.startsWithWord("mend")) return macro_->body.push_back({statement_, line_});
-    const Origin origin{line_, sourceFile_, sourceLine_, comment && trimmed(*comment) == spelling::gatherMark};
+    while (!comment && !inBlockComment_ && continuesStatement(text)) {
+      statement_ += '\n';
+      comment = appendLine(takeLine(text));
+    }
+    Scanner scanner(statement_, syntax_);
+    scanner.skipSpace();
+    if (place_ == Place::AfterEnd) scanner.noteExtension("text after 'end'");
+    if (macro_ != nullptr && !scanner.startsWithWord("mend")) return macro_->body.push_back({statement_, firstLine});
+    const Origin origin{firstLine, sourceFile_, sourceLine_, comment && trimmed(*comment) == spelling::gatherMark};
     // A C string that lacks its newline glues two statements together.
     do {
       readStatement(scanner, origin);
     } while (!scanner.atEnd() && scanner.atLetter() && place_ != Place::AfterEnd);
-    if (!scanner.atEnd()) scanner.failExpecting("the end of the line");
+    if (const auto& warning = scanner.warning())
+      diagnostics_.add(locate(Severity::Warning, *warning, statement_, firstLine));
+    if (scanner.atEnd()) return;
+    place_ == Place::AfterEnd ? scanner.noteExtension("text after 'end'")
+                              : scanner.failExpecting("the end of the line");
   }
 
   void readStatement(Scanner& scanner, const Origin& origin) {
-    if (macro_ != nullptr && scanner.accept("mend")) {
+    if (macro_ != nullptr && scanner.acceptKeyword("mend")) {
       macro_ = nullptr;
     } else if (scanner.startsWithWord("mdef")) {
       macro_ = &code_.define(scanner);
     } else if (place_ == Place::BeforeVersion) {
       readVersion(scanner);
-    } else if (!acceptEnding(scanner)) {
+    } else {
+      if (place_ == Place::AfterVersion) place_ = Place::InMain;
+      if (acceptEnding(scanner)) return;
       enter(scanner);
       code_.read(scanner, origin);
     }
   }
 
   void readComment(std::string_view comment) {
-    if (place_ == Place::BeforeVersion) {
+    if (place_ == Place::BeforeVersion && macro_ == nullptr && program_.comments.empty())
+      refuseForAmd(line_, "the version must come before comments, or AMD's assembler makes a malformed shader");
+    if (place_ <= Place::AfterVersion && trimmed(comment) == spelling::noLockstepMark) {
+      hasNoLockstepMark_ = true;
+    } else if (!readSourceLine(trimmed(comment)) && place_ <= Place::AfterVersion) {
       if (comment.starts_with(' ')) comment.remove_prefix(1);
       if (comment.ends_with('\r')) comment.remove_suffix(1);
       program_.comments.emplace_back(comment);
-      return;
     }
-    Scanner scanner(trimmed(comment));
-    if (!scanner.accept("line ")) return;
+  }
+
+  /// Says whether the comment is a `; line` mark.
+  bool readSourceLine(std::string_view comment) {
+    Scanner scanner(comment);
+    if (!scanner.accept("line ")) return false;
     const std::string_view digits = scanner.rest();
     std::uint32_t number = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-    if (error != std::errc()) return;
+    if (error != std::errc()) return false;
     scanner.skip(end - digits.data());
     if (scanner.accept(" of \"") && scanner.rest().ends_with('"')) {
       selectSourceFile(unescaped(scanner.rest().substr(0, scanner.rest().size() - 1)));
     } else if (end != digits.data() + digits.size() || program_.sourceFiles.empty()) {
-      return;
+      return false;
     }
     sourceLine_ = number;
+    return true;
   }
 
   void selectSourceFile(const std::string& name) {
@@ -165,8 +215,10 @@ private:
       }
       scanner.failExpecting("il_ps_2_0 or il_cs_2_0");
     }
-    for (int part = 0; part < 2 && scanner.accept("_"); ++part) scanner.takeUnsigned();
-    place_ = Place::InMain;
+    int parts = 0;
+    for (; parts < 2 && scanner.accept("_"); ++parts) scanner.takeUnsigned();
+    if (parts == 1) scanner.noteExtension("a version without its minor number");
+    place_ = Place::AfterVersion;
   }
 
   bool acceptEnding(Scanner& scanner) {
@@ -182,8 +234,7 @@ private:
     } else {
       return false;
     }
-    scanner.skip(word.size());
-    return true;
+    return scanner.acceptKeyword("endmain") || scanner.acceptKeyword("endfunc") || scanner.acceptKeyword("end");
   }
 
   /// Makes sure that the next statement may stand here.
@@ -196,6 +247,7 @@ private:
     }
   }
 
+  Syntax syntax_;
   Diagnostics& diagnostics_;
   Program program_;
   CodeReader code_;
@@ -204,6 +256,7 @@ private:
   std::uint32_t line_ = 0;
   std::string statement_;
   bool inBlockComment_ = false;
+  bool hasNoLockstepMark_ = false;
   std::map<std::string, std::uint32_t> sourceFiles_;
   std::uint32_t sourceFile_ = 0;
   std::uint32_t sourceLine_ = 0;
@@ -211,6 +264,9 @@ private:
 
 }  // namespace
 
-std::optional<Program> read(std::string_view text, Diagnostics& diagnostics) { return Reader(diagnostics).run(text); }
+std::optional<Program> read(std::string_view text, Diagnostics& diagnostics, Syntax syntax) {
+  const StandardArithmetic arithmetic;
+  return Reader(syntax, diagnostics).run(text);
+}
 
 }  // namespace brcc::il

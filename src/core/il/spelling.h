@@ -23,8 +23,11 @@ inline constexpr std::array sizes = {"byte"sv, "short"sv, "dword"sv};
 /// Indexed by `Destination::scale` + 3.
 inline constexpr std::array scales = {"_d8"sv, "_d4"sv, "_d2"sv, ""sv, "_x2"sv, "_x4"sv, "_x8"sv};
 /// Indexed by the bit's number in `FenceFlag`.
-inline constexpr std::array fenceFlags = {"_threads"sv, "_lds"sv, "_memory"sv, "_sr"sv};
+inline constexpr std::array fenceFlags = {"_threads"sv,        "_lds"sv,          "_memory"sv, "_sr"sv,
+                                          "_mem_write_only"sv, "_mem_read_only"sv};
+inline constexpr std::string_view neighborExchange = "_neighborExch";
 
 inline constexpr std::string_view gatherMark = "gather index";
+inline constexpr std::string_view noLockstepMark = "no lockstep: threads exchange values only across barriers";
 
 }  // namespace brcc::il::spelling

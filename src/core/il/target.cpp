@@ -28,6 +28,10 @@ public:
     if (!program_.uavs.empty() && usesGlobalBuffer(program_))
       error(program_.uavs[0].line, "a shader cannot have both UAVs and g[]");
     checkRegisters();
+    for (const Literal& literal : program_.literals) {
+      if (literal.number >= radeon::literals)
+        error(literal.line, fmt::format("AMD's assembler takes no literal beyond l{}", radeon::literals - 1));
+    }
     unsigned depth = 0;
     for (const Instruction& instruction : program_.instructions) {
       depth += opensBlock(instruction.opcode);
@@ -61,6 +65,11 @@ private:
   void checkEvergreenDeclarations() {
     if (program_.ldsDwordsPerThread != 0)
       error(firstLine(), "dcl_lds_size_per_thread, lds_read_vec and lds_write_vec are only for R7xx");
+    for (const Buffer& uav : program_.uavs) {
+      const bool isOfCounters = uav.number == counterUav && uav.kind == Buffer::Kind::Raw;
+      if (uav.number >= radeon::evergreenUavs && !isOfCounters)
+        error(uav.line, fmt::format("Evergreen has no UAV beyond number {}", radeon::evergreenUavs - 1));
+    }
   }
 
   void checkRegisters() {
@@ -78,6 +87,9 @@ private:
 
   void checkInstruction(const Instruction& instruction, bool isInBlock) {
     if (isR700_ && needsEvergreen(instruction)) error(instruction.line, "this instruction needs Evergreen");
+    const bool isPlainAtomic = instruction.opcode == Opcode::UavAtomic || instruction.opcode == Opcode::LdsAtomic;
+    if (isPlainAtomic && Atomic{instruction.variant} == Atomic::Exchange)
+      error(instruction.line, "AMD's assembler has no exchange that only stores");
     if (definesOnlyX(instruction.opcode) && instruction.destination.mask != maskOf(1))
       error(instruction.line, fmt::format("{} defines only lane x", info(instruction.opcode).spelling));
     if (isInBlock && instruction.opcode == Opcode::Fence && (instruction.number & FenceThreads) != 0)

@@ -176,10 +176,11 @@ private:
         break;
       case Control::Fence:
         if (number == 0) error("a fence needs _threads, _lds, _memory or _sr");
-        if ((number & ~unsigned{FenceMemory}) != 0 && program_.stage == Stage::Pixel)
+        if ((number & ~memoryFences) != 0 && program_.stage == Stage::Pixel)
           warn("a pixel shader has no group, so this fence waits for no other thread");
         break;
       case Control::None:
+      case Control::LdsExchange:
       case Control::Relation:
       case Control::ZeroOp:
       case Control::Number: break;
@@ -220,11 +221,9 @@ private:
     const Data data = dataOf(instruction.opcode, index);
     if (!isReadable(source.reg.file)) error("{} cannot be read", nameOf(source.reg));
     checkRegister(source.reg);
-    if (data == Data::Bits && (source.negate != 0 || source.abs || source.hasArithmetic()))
-      error("a source of {} takes no modifier", opcode.spelling);
-    if (data == Data::Int && (source.abs || source.hasArithmetic()))
-      error("a source of {} takes no modifier but _neg", opcode.spelling);
-    if (data == Data::Double && source.hasArithmetic())
+    if (data == Data::Bits && (source.negate != 0 || source.hasArithmetic()))
+      error("a source of {} takes no modifier but _abs", opcode.spelling);
+    if ((data == Data::Int || data == Data::Double) && source.hasArithmetic())
       error("a source of {} takes no modifier but _neg and _abs", opcode.spelling);
   }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -101,8 +102,9 @@ struct Function {
 
   std::vector<Inst> insts{1};
   std::vector<Block> blocks{1};
-  std::vector<Type> variables;        ///< A variable holds zero until it is set.
-  std::vector<std::uint32_t> arrays;  ///< The number of slots in each local array.
+  std::vector<Type> variables;          ///< A variable holds zero until it is set.
+  std::vector<std::uint32_t> arrays;    ///< The number of slots in each local array.
+  std::vector<std::string> arrayNames;  ///< Their declarations, such as `float s[8]`, if they come from source.
   std::uint32_t packCount = 0;
 
   Inst& operator[](Value value) { return insts[value]; }

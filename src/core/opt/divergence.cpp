@@ -7,8 +7,11 @@ namespace {
 
 using namespace ir;
 
-/// Even with equal operands: the thread's identity, and whatever a change of memory gives back.
-bool differsByThread(Op op) { return has(op, Writes) || (info(op).arity == 0 && op != Op::Group); }
+/// Even with equal operands: the thread's identity, whatever a change of memory gives back, and in a lifted kernel
+/// what other threads can change between two threads' loads.
+bool differsByThread(Op op) {
+  return has(op, Writes) || op == Op::Load || (info(op).arity == 0 && op != Op::Group && op != Op::Parameter);
+}
 
 class Divergence {
 public:
@@ -16,18 +19,19 @@ public:
       : function_(function),
         varies_(function.insts.size()),
         variables_(function.variables.size()),
-        arrays_(function.arrays.size()) {}
-
-  std::vector<Value> run() && {
-    // Each round carries facts once more around the loops. Stopping early can only lose a warning.
+        arrays_(function.arrays.size()) {
+    // Each round carries facts once more around the loops.
     constexpr int maxRounds = 16;
     for (int round = 0; round < maxRounds && changed_; ++round) {
       changed_ = false;
       barriers_.clear();
       visit(Function::entry, false, noValue, false);
     }
-    return std::move(barriers_);
   }
+
+  /// If the rounds ran out, some are missing, which can only lose a warning.
+  std::vector<Value> barriers() && { return std::move(barriers_); }
+  std::vector<bool> values() && { return changed_ ? std::vector(varies_.size(), true) : std::move(varies_); }
 
 private:
   void raise(std::vector<bool>& facts, std::size_t index, bool holds) {
@@ -41,6 +45,7 @@ private:
       const bool hasVaryingOperand = std::ranges::any_of(inst.operands(), [&](Value arg) { return varies_[arg]; });
       switch (inst.op) {
         case Op::If:
+          raise(varies_, value, hasVaryingOperand);
           visit(inst.imm, isDivergent || hasVaryingOperand, loop, isDivergentInLoop || hasVaryingOperand);
           visit(inst.imm + 1, isDivergent || hasVaryingOperand, loop, isDivergentInLoop || hasVaryingOperand);
           break;
@@ -67,6 +72,8 @@ private:
 
 }  // namespace
 
-std::vector<ir::Value> findDivergentBarriers(const ir::Function& function) { return Divergence(function).run(); }
+std::vector<bool> findDivergentValues(const ir::Function& function) { return Divergence(function).values(); }
+
+std::vector<ir::Value> findDivergentBarriers(const ir::Function& function) { return Divergence(function).barriers(); }
 
 }  // namespace brcc::opt

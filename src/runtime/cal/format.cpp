@@ -59,6 +59,7 @@ void toFloats(const std::byte* elements, device::Format format, std::span<device
   const float scale = scaleOf(format);
   for (device::ConstantSlot& slot : floats) {
     slot = device::loadElement(elements, format, {0, 0, 0, static_cast<std::uint32_t>(scale)});
+    if (format.lanes == 1) slot.fill(slot[0]);
     for (std::uint32_t& lane : slot)
       lane = std::bit_cast<std::uint32_t>(std::max(static_cast<float>(static_cast<std::int32_t>(lane)) / scale, -1.0F));
     elements += format.bytes();

@@ -8,7 +8,8 @@ using namespace brcc::cal;
 
 namespace {
 
-constexpr CALuint longestGlobalBuffer = il::radeon::resourceSide * il::radeon::resourceSide;
+/// Any width whose pitch is a `CALuint`: only memory limits a global buffer.
+constexpr CALuint longestGlobalBuffer = UINT32_MAX / pitchAlignment * pitchAlignment;
 
 Layout layoutOf(const State& state, CALuint width, CALuint height, CALformat format, CALuint flags) {
   const CALuint largestSide = state.radeon.largestSide;

@@ -59,7 +59,7 @@ Use::Use(Resource& resource, device::Device& device, Kind kind) : resource_(reso
   view_ = {resource.residentBuffer(), 0, layout.width, layout.height, layout.pitch, layout.format.stored};
   if (kind != Kind::Elements) {
     const device::Format format{.lanes = static_cast<std::uint8_t>(kind == Kind::Slots ? 4 : 1)};
-    const auto count = static_cast<std::uint32_t>(layout.bytes() / format.bytes());
+    const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(layout.bytes() / format.bytes(), INT32_MAX));
     view_ = {view_.buffer, 0, count, 1, count, format};
   }
   const bool converts = kind == Kind::Elements && layout.format.isNormalized;

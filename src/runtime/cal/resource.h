@@ -11,7 +11,7 @@ namespace brcc::cal {
 
 /// A Radeon's limits, which programs plan their layouts by.
 inline constexpr CALuint pitchAlignment = 64;
-inline constexpr CALuint wavefrontSize = 64;
+inline constexpr CALuint wavefrontSize = il::radeon::wavefront;
 
 struct Layout {
   CALuint width, height, pitch;

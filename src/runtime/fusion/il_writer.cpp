@@ -72,7 +72,8 @@ Source IlWriter::throughMemory(Source value, device::Format format) {
     const bool isSigned = format.channel == Int8 || format.channel == Int16;
     value = op(isSigned ? Opcode::IShr : Opcode::UShr, op(Opcode::IShl, value, spareBits), spareBits);
   }
-  for (unsigned lane = format.lanes; lane < 4; ++lane) value.swizzle[lane] = lane == 3 ? il::Lane::One : il::Lane::Zero;
+  for (unsigned lane = format.lanes; lane < 4; ++lane)
+    value.swizzle[lane] = format.lanes == 1 ? value.swizzle[0] : lane == 3 ? il::Lane::One : il::Lane::Zero;
   return op(Opcode::Mov, value);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/lift/added_zeros.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/fills.h"
+#include "runtime/lift/lockstep.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
 #include "runtime/lift/tables.h"
@@ -223,7 +224,8 @@ private:
     }
     if (specialisation_.hasShortRows() && !(binding.hasAllRows && binding.hasAllColumns && isAtOwnPixel(inst)))
       index = e_.op(Op::UMin, index, parameter({Kind::InputLast, number(inst)}));
-    return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, inst.lane, index, e_.boolean(true));
+    const unsigned lane = binding.format().lanes == 1 ? 0 : inst.lane;
+    return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, lane, index, e_.boolean(true));
   }
 
   const Shader& shader_;
@@ -273,6 +275,10 @@ Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
   Kernel kernel{static_cast<const Code&>(shader)};
   Lowering(shader, specialisation, kernel).run();
   tidy(kernel, "lower-accesses");
+  if (shader.needsLockstep) {
+    if (insertBarriers(kernel, specialisation.buffersOverlap())) verifyAfter("insert-barriers", kernel.function);
+    if (predicateBarriers(kernel)) tidy(kernel, "predicate-barriers");
+  }
   if (rollUpFills(kernel)) tidy(kernel, "roll-up-fills");
   if (removeAddedZeros(kernel.function)) tidy(kernel, "remove-added-zeros");
   return kernel;

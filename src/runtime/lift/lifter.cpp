@@ -29,6 +29,7 @@ public:
         registers_(program, shader, b_),
         memories_(program, shader, b_, registers_) {
     shader.groupSize = program.threadsPerGroup;
+    shader.needsLockstep = program.needsLockstep;
     shader.sliceWords = program.ldsDwordsPerThread;
     for (std::size_t i = 0; i < code_.size(); ++i) {
       if (code_[i].opcode == Opcode::Func) functions_[code_[i].number] = i + 1;

@@ -17,6 +17,9 @@ Memories::Memories(const il::Program& program, Shader& shader, ir::Builder& buil
     sharedStarts_[array.number] = shader.sharedWords * 4;
     shader.sharedWords += array.size / 4;
   }
+  exchangeStart_ = shader.sharedWords * 4;
+  if (std::ranges::any_of(program.instructions, il::exchangesWithNeighbors))
+    shader.sharedWords += 4 * program.threadsPerGroup;
 }
 
 void Memories::access(const il::Instruction& instruction) {
@@ -41,7 +44,8 @@ void Memories::access(const il::Instruction& instruction) {
     case BufInfo: return writeToAll(sizeOfBuffer());
     case LdsReadVec: {
       const Value thread = source(0, 0), offset = source(0, 1);
-      return write(eachLane([&](unsigned lane) { return b_.access(Op::LoadSlice, 0, lane, thread, offset); }));
+      const Lanes words = eachLane([&](unsigned lane) { return b_.access(Op::LoadSlice, 0, lane, thread, offset); });
+      return write(il::exchangesWithNeighbors(instruction) ? transposeWithNeighbors(words) : words);
     }
     case LdsWriteVec:
       return eachStored(0,
@@ -68,7 +72,7 @@ void Memories::access(const il::Instruction& instruction) {
     case UavArenaStore:
       return arenaBytes == 4 ? storeBuffer({source(1, 0)}) : storePart(bufferTarget(), source(0, 0), arenaBytes);
     case Fence:
-      if ((instruction.number & il::FenceMemory) != 0 && !program_.uavs.empty()) b_.op(Op::Fence);
+      if ((instruction.number & il::memoryFences) != 0 && !program_.uavs.empty()) b_.op(Op::Fence);
       if ((instruction.number & il::FenceThreads) != 0 && shader_.isCompute()) b_.op(Op::Barrier);
   }
 }
@@ -160,6 +164,21 @@ Value Memories::sizeOfBuffer() {
                                : b_.op(Op::Shl, words, b_.i32(2));
 }
 
+/// Through four words of shared memory for each thread. Lockstep orders the loads after the stores.
+Lanes Memories::transposeWithNeighbors(const Lanes& words) {
+  const auto addressOf = [&](Value thread, Value lane) {
+    const Value word = b_.op(Op::IAdd, b_.op(Op::Shl, thread, b_.i32(2)), lane);
+    return b_.op(Op::IAdd, b_.op(Op::Shl, word, b_.i32(2)), b_.i32(exchangeStart_));
+  };
+  const Value thread = b_.op(Op::ThreadInGroup);
+  for (unsigned lane = 0; lane < 4; ++lane) b_.op(Op::StoreShared, addressOf(thread, b_.i32(lane)), words[lane]);
+  const Value first = b_.op(Op::And, thread, b_.i32(~3U)), place = b_.op(Op::And, thread, b_.i32(3));
+  Lanes transposed{};
+  for (unsigned lane = 0; lane < 4; ++lane)
+    transposed[lane] = b_.op(Op::LoadShared, addressOf(b_.op(Op::IAdd, first, b_.i32(lane)), place));
+  return transposed;
+}
+
 Value Memories::byteAddress(std::uint32_t stride) {
   const Value first = source(0, 0);
   if (stride == 0) return first;
@@ -172,7 +191,7 @@ Value Memories::byteAddress(std::uint32_t stride) {
 Value Memories::sharedAddress(unsigned word) {
   const il::SharedArray& array = *il::find(program_.sharedArrays, instruction_->number);
   const Value address = b_.op(Op::IAdd, byteAddress(array.stride), b_.i32(4 * word));
-  if (program_.sharedArrays.size() == 1) return address;
+  if (array.size == 4 * shader_.sharedWords) return address;
   const Value isInside = b_.op(Op::ULt, address, b_.i32(array.size));
   return b_.op(Op::Select, isInside, b_.op(Op::IAdd, address, b_.i32(sharedStarts_.at(array.number))), b_.i32(~0U));
 }

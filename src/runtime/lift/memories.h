@@ -41,6 +41,7 @@ private:
   Lanes describeResource();
   ir::Value sizeOfBuffer();
 
+  Lanes transposeWithNeighbors(const Lanes& words);
   ir::Value byteAddress(std::uint32_t stride);
   ir::Value sharedAddress(unsigned word = 0);
   Target sharedTarget();
@@ -66,6 +67,7 @@ private:
   ir::Builder& b_;
   Registers& registers_;
   std::unordered_map<std::uint32_t, std::uint32_t> sharedStarts_;  ///< In bytes, by the array's number.
+  std::uint32_t exchangeStart_ = 0;  ///< Likewise, of the words that `_neighborExch` uses.
   const il::Instruction* instruction_ = nullptr;
 };
 

@@ -110,7 +110,8 @@ Value Registers::adjusted(const il::Source& source, unsigned lane) {
 
 Value Registers::read(const il::Source& source, il::Data data, unsigned lane) {
   if (data != il::Data::Float) {
-    const Value value = swizzled(source, lane);
+    Value value = swizzled(source, lane);
+    if (source.abs) value = b_.op(Op::And, value, b_.i32(INT32_MAX));
     return negates(source, lane) ? b_.op(Op::ISub, b_.i32(0), value) : value;
   }
   Value value = adjusted(source, lane);

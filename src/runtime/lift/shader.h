@@ -80,6 +80,7 @@ struct Shader : Code {
   std::vector<InputUse> inputs;
   std::vector<std::uint32_t> outputs;
   bool usesGlobal = false;
+  bool needsLockstep = false;  ///< As in `il::Program`.
   /// The constant by which a sampled column multiplies the pixel's, as in a reduction. It is often 1.
   std::optional<Parameter> columnFactor;
   std::uint32_t sliceWords = 0;   ///< R7xx shared memory, for each thread.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <set>
 
 namespace brcc::lift {
 namespace {
@@ -64,6 +65,13 @@ device::Format formatOf(const BufferUse& buffer, const device::Launch& launch) {
   return view.format;
 }
 
+bool hasBufferTwice(const Shader& shader, const device::Launch& launch) {
+  std::set<const device::Buffer*> seen{shader.usesGlobal ? launch.global.buffer : nullptr};
+  return std::ranges::any_of(shader.buffers, [&](const BufferUse& buffer) {
+    return !buffer.isSrv && !seen.insert(viewOf(buffer, launch).buffer).second;
+  });
+}
+
 }  // namespace
 
 device::View viewOf(const BufferUse& buffer, const device::Launch& launch) {
@@ -97,7 +105,9 @@ Specialisation::Specialisation(const Shader& shader, const device::Launch& launc
   if (shader.usesGlobal) add(bindingOf(launch.global.format));
   for (const BufferUse& buffer : shader.buffers) add(bindingOf(formatOf(buffer, launch)));
   const bool hasUnitFactor = shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1;
-  bytes_.push_back(static_cast<char>((hasUnitFactor ? unitFactor : 0) | (hasShortRows ? shortRows : 0)));
+  const bool overlaps = shader.needsLockstep && hasBufferTwice(shader, launch);
+  bytes_.push_back(
+      static_cast<char>((hasUnitFactor ? unitFactor : 0) | (hasShortRows ? shortRows : 0) | (overlaps ? overlap : 0)));
 }
 
 Specialisation::Specialisation(const Shader& shader, device::Format format) {

@@ -34,10 +34,12 @@ public:
   bool hasUnitFactor() const { return (bytes_.back() & unitFactor) != 0; }
   /// Whether the last row of some input lacks elements.
   bool hasShortRows() const { return (bytes_.back() & shortRows) != 0; }
+  /// For a shader that needs lockstep: whether two of its UAVs, or one and `g[]`, are in one buffer.
+  bool buffersOverlap() const { return (bytes_.back() & overlap) != 0; }
   const std::string& key() const { return bytes_; }
 
 private:
-  static constexpr char unitFactor = 1, shortRows = 2;
+  static constexpr char unitFactor = 1, shortRows = 2, overlap = 4;
 
   void add(Binding binding) { bytes_.push_back(std::bit_cast<char>(binding)); }
 

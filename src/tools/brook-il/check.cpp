@@ -33,7 +33,7 @@ std::string readFile(std::string_view path) {
 
 std::optional<il::Program> readReporting(std::string_view path, std::string_view text, std::optional<Target> target) {
   il::Diagnostics diagnostics;
-  std::optional<il::Program> program = il::read(text, diagnostics);
+  std::optional<il::Program> program = il::read(text, diagnostics, target ? il::Syntax::Amd : il::Syntax::Extended);
   if (program && target) il::checkTarget(*program, *target, diagnostics);
   for (const il::Diagnostic& diagnostic : diagnostics.all())
     fmt::print(stderr, "{}:{}{}: {}: {}\n", path, diagnostic.line,

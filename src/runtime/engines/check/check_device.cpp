@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/support/standard_arithmetic.h"
 #include "runtime/device/element.h"
 #include "runtime/device/host_device.h"
 #include "runtime/device/shader.h"
-#include "runtime/engines/check/thread.h"
+#include "runtime/engines/check/groups.h"
 
 namespace brcc::check {
 namespace {
@@ -46,7 +47,7 @@ void bindBuffers(Environment& environment) {
                         auto& memories) {
     const std::string name = fmt::format("{}{}", prefix, buffer.number);
     memories.try_emplace(buffer.number, name, rowOf(buffer, bound(views, prefix, buffer.number), name),
-                         program.threadsPerGroup, environment.reporter);
+                         environment.clock, environment.reporter);
   };
   for (const il::Buffer& srv : program.srvs) bind(srv, environment.launch.inputs, "i", environment.srvs);
   for (const std::uint32_t number : environment.shader.usedUavs)
@@ -74,39 +75,6 @@ void runPixels(Environment& environment) {
   }
 }
 
-/// Lets the threads take turns from barrier to barrier, until all have finished.
-void runTogether(Environment& environment, std::vector<Thread>& threads) {
-  for (Thread& thread : threads) thread.run();
-  while (true) {
-    const auto waiting = std::ranges::find(threads, State::AtBarrier, &Thread::state);
-    if (waiting == threads.end()) return;
-    const il::Instruction& barrier = waiting->lastInstruction();
-    const auto absent =
-        std::ranges::find_if(threads, [&](const Thread& thread) { return &thread.lastInstruction() != &barrier; });
-    if (absent != threads.end())
-      environment.reporter.report(Finding::PartialBarrier, barrier, waiting->number(), [&] {
-        return fmt::format("waits at a barrier that {} does not reach",
-                           environment.reporter.nameThread(absent->number()));
-      });
-    ++environment.phase;
-    for (Thread& thread : threads)
-      if (thread.state() == State::AtBarrier) thread.run();
-  }
-}
-
-void runGroups(Environment& environment) {
-  const std::uint32_t groupSize = environment.shader.program.threadsPerGroup;
-  std::vector<Thread> threads(environment.shader.hasBarrier ? groupSize : 1, Thread(environment));
-  for (std::uint32_t group = 0; group < environment.launch.groups; ++group) {
-    environment.shared.clear();
-    environment.phase = 1;
-    for (std::uint32_t started = 0; started < groupSize;) {
-      for (Thread& thread : threads) thread.start(group * groupSize + started++);
-      runTogether(environment, threads);
-    }
-  }
-}
-
 class CheckDevice final : public device::HostDevice {
 public:
   CheckDevice()
@@ -121,12 +89,18 @@ public:
 
   void run(const Shader& shader, const std::string& shaderKey, const device::Launch& launch) {
     checkBindings(shader.program, launch);
-    Reporter reporter(history_, shaderKey, shader.program, launch.pixels);
-    Environment environment{shader, launch, reporter,
-                            GlobalMemory("a scatter", launch.global, shader.program.threadsPerGroup, reporter),
-                            SharedMemory(shader.sharedDwords, reporter)};
+    Reporter reporter(history_, shaderKey, shader.program, shader.names, launch);
+    Clock clock(shader.program);
+    Environment environment{shader,
+                            launch,
+                            reporter,
+                            clock,
+                            GatherWatch(shader, reporter),
+                            GlobalMemory("g", launch.global, clock, reporter),
+                            SharedMemory(shader.program, shader.sharedDwords, clock, reporter)};
     bindBuffers(environment);
     shader.program.stage == il::Stage::Pixel ? runPixels(environment) : runGroups(environment);
+    environment.gathers.report();
     instructionsExecuted_ += environment.instructionsExecuted;
   }
 
@@ -141,6 +115,7 @@ public:
       : device_(device), shader_(device::readShader(il)), key_(std::to_string(std::hash<std::string_view>()(il))) {}
 
   device::Ticket launch(const device::Launch& launch) override {
+    const StandardArithmetic arithmetic;
     device_.run(shader_, key_, launch);
     return 0;
   }

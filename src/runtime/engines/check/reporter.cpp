@@ -1,34 +1,44 @@
 #include "runtime/engines/check/reporter.h"
 
 #include <cstdio>
+#include <utility>
 
 namespace brcc::check {
 
-bool History::isNew(const std::string& origin, std::uint32_t line, Finding finding) {
+bool History::isWorse(const Key& key, unsigned degree) {
   const std::lock_guard lock(mutex_);
-  return seen_.emplace(origin, line, finding).second;
+  unsigned& worst = degrees_[key];
+  return std::exchange(worst, std::max(worst, degree)) < degree;
 }
 
 std::string Reporter::nameThread(std::uint32_t thread) const {
   if (program_.stage == il::Stage::Compute)
     return fmt::format("thread {} of group {}", thread % program_.threadsPerGroup, thread / program_.threadsPerGroup);
-  return fmt::format("thread ({}, {})", pixels_.x + thread % pixels_.width, pixels_.y + thread / pixels_.width);
+  const device::Rectangle& pixels = launch_.pixels;
+  return fmt::format("thread ({}, {})", pixels.x + thread % pixels.width, pixels.y + thread / pixels.width);
 }
 
-bool Reporter::isNew(Finding finding, const il::Instruction& instruction) {
-  if (!seenInLaunch_.insert({&instruction, finding}).second) return false;
-  if (instruction.sourceLine == 0) return history_.isNew(shaderKey_, instruction.line, finding);
-  return history_.isNew(program_.sourceFiles[instruction.sourceFile], instruction.sourceLine, finding);
+/// Digits that end a name stay.
+std::string Reporter::withoutNumbers(std::string_view message) {
+  std::string words;
+  for (const char c : message) {
+    const bool isNumber = c == '-' || (c >= '0' && c <= '9');
+    if (!isNumber || std::string_view(" [(").find(words.empty() ? ' ' : words.back()) == std::string_view::npos)
+      words += c;
+  }
+  return words;
 }
 
-void Reporter::print(Finding finding, const il::Instruction& instruction, std::uint32_t thread,
-                     const std::string& message) {
-  const std::string place =
-      instruction.sourceLine == 0
-          ? fmt::format("IL line {}", instruction.line)
-          : fmt::format("{}:{}", program_.sourceFiles[instruction.sourceFile], instruction.sourceLine);
+void Reporter::reportIfWorse(Finding finding, const Access& access, const std::string& array, unsigned degree,
+                             const std::string& message) {
+  const il::Instruction& instruction = access.instruction;
+  const bool hasSource = instruction.sourceLine != 0;
+  const std::string& origin = hasSource ? program_.sourceFiles[instruction.sourceFile] : shaderKey_;
+  const std::uint32_t line = hasSource ? instruction.sourceLine : instruction.line;
+  if (!history_.isWorse({origin, line, finding, array}, degree)) return;
+  const std::string place = hasSource ? fmt::format("{}:{}", origin, line) : fmt::format("IL line {}", line);
   const char* severity = finding == Finding::ClampedGather ? "note" : "warning";
-  std::fputs(fmt::format("{}: {}: {}: {}\n", place, severity, nameThread(thread), message).c_str(), stderr);
+  std::fputs(fmt::format("{}: {}: {}: {}\n", place, severity, nameThread(access.thread), message).c_str(), stderr);
 }
 
 }  // namespace brcc::check

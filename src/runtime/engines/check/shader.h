@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/il/program.h"
+#include "runtime/engines/check/names.h"
 #include "runtime/engines/check/value.h"
 
 namespace brcc::check {
@@ -36,15 +37,21 @@ struct Step {
   std::array<Place, 3> sources;
   /// The step that follows a jump. For a switch, that is when no case matches.
   std::uint32_t target = 0;
+  bool pauses = false;  ///< A thread in lockstep waits before it for those of its wavefront that are behind.
 };
 
 struct Shader {
   explicit Shader(il::Program valid);
 
+  /// Such as `i0`, for a sample or for an instruction with the mark of a gather's index. Empty if it is unknown.
+  std::string slotGatheredBy(const Step& step) const;
+
   il::Program program;  ///< Its instructions have moved to `steps`.
+  Names names;
   std::vector<Step> steps;
   std::vector<Value> literals;
   std::uint32_t registerCount = FirstFreeSlot;
+  std::map<std::uint32_t, Place> localArrays;
   /// From a switch's step and a case's value to the case's first step.
   std::map<std::pair<std::uint32_t, Word>, std::uint32_t> cases;
   /// Shared memory holds the threads' slices, then the arrays. A place is in dwords.

@@ -38,11 +38,16 @@ unsigned merge(Value& target, const Value& result, const il::Mask& mask, unsigne
 }
 
 Thread::Thread(Environment& environment)
-    : environment_(environment), shader_(environment.shader), registers_(shader_.registerCount) {}
+    : environment_(environment),
+      shader_(environment.shader),
+      registers_(shader_.registerCount),
+      unset_(shader_.localArrays.empty() ? 0 : shader_.registerCount) {}
 
 void Thread::start(std::uint32_t number) {
   std::ranges::fill(registers_, Value{});
+  markArraysUnset();
   returns_.clear();
+  state_ = State::Running;
   next_ = 0;
   number_ = number;
   registers_[ThreadSlot] = splat(number);
@@ -63,12 +68,45 @@ void Thread::start(std::uint32_t number) {
 }
 
 void Thread::run() {
-  state_ = State::Running;
   while (state_ == State::Running) {
-    step_ = &shader_.steps[next_++];
-    if (step_->instruction.opcode != Opcode::Func) ++environment_.instructionsExecuted;
-    execute();
+    if (shader_.steps[next_].pauses) {
+      state_ = State::Paused;
+    } else {
+      takeStep();
+    }
   }
+}
+
+void Thread::passBarrier() {
+  if (state_ == State::AtBarrier) state_ = State::Running;
+}
+
+void Thread::startInstruction() {
+  state_ = State::Running;
+  holdsResult_ = true;
+  takeStep();
+  holdsResult_ = false;
+}
+
+void Thread::finishInstruction() {
+  if (const std::optional<Held> held = std::exchange(held_, std::nullopt)) write(held->result, held->produced);
+}
+
+std::strong_ordering Thread::compareProgress(const Thread& other) const {
+  // A thread in a function is just before the step to which it will return.
+  const auto placeAt = [](const Thread& thread, std::size_t depth) {
+    return depth < thread.returns_.size() ? 2 * thread.returns_[depth] - 1 : 2 * thread.next_;
+  };
+  std::size_t depth = 0;
+  while (depth < returns_.size() && placeAt(*this, depth) == placeAt(other, depth)) ++depth;
+  return placeAt(*this, depth) <=> placeAt(other, depth);
+}
+
+void Thread::takeStep() {
+  step_ = &shader_.steps[next_++];
+  if (step_->instruction.opcode != Opcode::Func) ++environment_.instructionsExecuted;
+  if (!unset_.empty()) followUnset();
+  execute();
 }
 
 void Thread::execute() {
@@ -179,17 +217,25 @@ std::uint32_t Thread::indexOf(const il::Register& reg, const Place& place) const
 Value* Thread::indexedTemp(const il::Register& reg, const Place& place) {
   const std::uint32_t index = indexOf(reg, place);
   if (index < place.size) return &registers_[place.slot + index];
-  report(Finding::ArrayRange, "a local array's index is out of range");
+  environment_.reporter.report(Finding::ArrayRange, access(), [&] {
+    return fmt::format("a local array's index is out of range at {}", shader_.names.localElement(reg.number, index));
+  });
   return nullptr;
 }
 
-Value Thread::readElement(const il::Register& reg, const Place& place) {
+Value Thread::readElement(const il::Source& source, const Place& place) {
+  const il::Register& reg = source.reg;
   if (reg.file == File::IndexedTemp) {
     const Value* element = indexedTemp(reg, place);
     return element != nullptr ? *element : Value{};
   }
   const std::uint32_t index = indexOf(reg, place);
-  if (reg.file == File::Global) return environment_.global.load(access(), index);
+  if (reg.file == File::Global) {
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < 4; ++lane)
+      if (hasLane(lanesRead(), lane)) lanes |= 1U << static_cast<unsigned>(source.swizzle[lane]);
+    return environment_.global.load(access(), index, lanes & 0xF);
+  }
   const auto& buffers = environment_.launch.constants;
   return reg.number < buffers.size() && index < buffers[reg.number].size() ? buffers[reg.number][index] : Value{};
 }
@@ -199,7 +245,7 @@ Value Thread::source(unsigned number) {
   const Place& place = step_->sources[number];
   Value element;
   const Value& raw =
-      il::isArray(source.reg.file) ? element = readElement(source.reg, place) : named(source.reg.file, place.slot);
+      il::isArray(source.reg.file) ? element = readElement(source, place) : named(source.reg.file, place.slot);
   auto pick = [&](unsigned lane) {
     const auto choice = static_cast<unsigned>(source.swizzle[lane]);
     return (choice < 4 ? raw : swizzleConstants)[choice % 4];
@@ -210,6 +256,10 @@ Value Thread::source(unsigned number) {
 }
 
 void Thread::write(Value result, unsigned produced) {
+  if (holdsResult_) {
+    held_ = {result, produced};
+    return;
+  }
   const il::Destination& destination = step_->instruction.destination;
   const Place& place = step_->destination;
   if (destination.scale != 0 || destination.saturate) result = modify(result, destination);
@@ -230,6 +280,11 @@ unsigned Thread::resultLanes() const {
   return lanes;
 }
 
+unsigned Thread::lanesRead() const {
+  const il::Family family = il::info(step_->instruction.opcode).family;
+  return family == il::Family::Integer || family == il::Family::Float ? resultLanes() : 1;
+}
+
 void Thread::checkGatherIndex(const Value& index, const Value& last) {
   Value packedIndex{}, packedLast{};
   unsigned rank = 0;
@@ -238,11 +293,7 @@ void Thread::checkGatherIndex(const Value& index, const Value& last) {
     packedIndex[rank] = index[lane];
     packedLast[rank++] = last[lane];
   }
-  checkGather(environment_.reporter, access(), packedIndex, packedLast, rank);
-}
-
-void Thread::report(Finding finding, const char* message) {
-  environment_.reporter.report(finding, step_->instruction, number_, [message] { return message; });
+  environment_.gathers.note(*step_, number_, packedIndex, packedLast, rank);
 }
 
 }  // namespace brcc::check

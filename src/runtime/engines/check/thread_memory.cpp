@@ -11,9 +11,10 @@ namespace {
 
 using il::Opcode;
 
-constexpr Value absentLanes = {0, 0, 0, floatOne};
-constexpr const char* uninitialisedRead = "reads shared memory that is uninitialised";
-constexpr const char* sharedOutOfRange = "a shared access is out of range";
+Value texelAt(const device::View& view, Word x, Word y) {
+  const Value texel = device::loadElement(elementAt(view, x, y), view.format, {0, 0, 0, floatOne});
+  return view.format.lanes == 1 ? splat(texel[0]) : texel;
+}
 
 /// The bytes of a dword that an access of up to four takes.
 class Part {
@@ -61,14 +62,14 @@ void Thread::executeMemory() {
         bufferMemory().store(access(), bufferIndex() + lane, {word}, 1);
       });
     case UavArenaLoad:
-      return write(
-          splat(Part(bufferAddress(), 1U << instruction.variant).of(bufferMemory().load(access(), bufferIndex())[0])));
+      return write(splat(
+          Part(bufferAddress(), 1U << instruction.variant).of(bufferMemory().load(access(), bufferIndex(), 0)[0])));
     case UavArenaStore: {
       const Part part(bufferAddress(), 1U << instruction.variant);
       bufferMemory().update(access(), bufferIndex(), [&](Word old) { return part.replaced(old, source(1)[0]); });
       return;
     }
-    case UavLoad: return write(bufferMemory().load(access(), bufferIndex()));
+    case UavLoad: return write(bufferMemory().load(access(), bufferIndex(), resultLanes()));
     case UavStore: return bufferMemory().store(access(), bufferIndex(), source(1), 0xF);
     case Fence:
       if ((instruction.number & il::FenceThreads) != 0 && shader_.program.stage == il::Stage::Compute)
@@ -87,7 +88,8 @@ void Thread::executeAtomic() {
     // It does not matter what was there if all of it is replaced unseen.
     const bool onlyStores =
         instruction.opcode == Opcode::LdsAtomic && il::Atomic{instruction.variant} == il::Atomic::Exchange;
-    if (!onlyStores && !environment_.shared.isWritten(*index)) report(Finding::SharedUninitialised, uninitialisedRead);
+    if (!onlyStores && !environment_.shared.isWritten(*index))
+      environment_.shared.reportUninitialised(access(), *index);
     old = environment_.shared.update(access(), *index, change);
   }
   if (il::info(instruction.opcode).hasDestination()) write(splat(old));
@@ -103,9 +105,9 @@ Value Thread::sample(const Value& coordinates) {
   };
   const Value index = {texel(coordinates[0], view.width), resource.is1d ? 0 : texel(coordinates[1], view.height)};
   const Value last = {view.width - 1, view.height - 1};
-  checkGather(environment_.reporter, access(), index, last, view.height == 1 && index[1] == 0 ? 1 : 2);
+  environment_.gathers.note(*step_, number_, index, last, view.height == 1 && index[1] == 0 ? 1 : 2);
   auto clamped = [&](unsigned lane) { return asInt(index[lane]) < 0 ? 0 : std::min(index[lane], last[lane]); };
-  return device::loadElement(elementAt(view, clamped(0), clamped(1)), view.format, absentLanes);
+  return texelAt(view, clamped(0), clamped(1));
 }
 
 Value Thread::load(const Value& coordinates) const {
@@ -113,7 +115,7 @@ Value Thread::load(const Value& coordinates) const {
   const device::View& view = environment_.launch.inputs[resource.number];
   const Word x = coordinates[0], y = resource.is1d ? 0 : coordinates[1];
   if (x >= view.width || y >= view.height) return {};
-  return device::loadElement(elementAt(view, x, y), view.format, absentLanes);
+  return texelAt(view, x, y);
 }
 
 Value Thread::describeResource(Word level) const {
@@ -135,13 +137,13 @@ Word Thread::sizeOfBuffer() const {
 
 Value Thread::readSlice(const Value& address) {
   const std::uint32_t owner = address[0], slice = shader_.program.ldsDwordsPerThread;
-  const unsigned lanes = resultLanes();
+  const unsigned lanes = il::exchangesWithNeighbors(step_->instruction) ? 0xF : resultLanes();
   Value value{};
   bool isInitialised = false;
   for (unsigned lane = 0; lane < 4; ++lane) {
     if (!hasLane(lanes, lane)) continue;
     if (owner >= shader_.program.threadsPerGroup || address[1] >= slice || address[1] + lane >= slice) {
-      report(Finding::SharedRange, sharedOutOfRange);
+      reportSharedRange(owner, address[1] + lane);
       return value;
     }
     const std::uint32_t dword = owner * slice + address[1] + lane;
@@ -149,7 +151,7 @@ Value Thread::readSlice(const Value& address) {
     value[lane] = environment_.shared.load(access(), dword);
   }
   // Code often fetches four dwords to use one, so unwritten ones beside it are no fault.
-  if (!isInitialised && lanes != 0) report(Finding::SharedUninitialised, uninitialisedRead);
+  if (!isInitialised && lanes != 0) environment_.shared.reportUninitialised(access(), owner * slice + address[1]);
   return value;
 }
 
@@ -167,6 +169,12 @@ void Thread::storeLanes(const Value& value, const std::function<void(unsigned, W
     if (hasLane(lanes, lane)) store(lane, masked[lane]);
 }
 
+void Thread::reportSharedRange(std::uint32_t owner, std::uint32_t word) {
+  environment_.reporter.report(Finding::SharedRange, access(), [&] {
+    return fmt::format("a shared access is out of range at {}", shader_.names.sharedElement(owner, word));
+  });
+}
+
 Word Thread::sharedAddress() {
   const Opcode opcode = step_->instruction.opcode;
   const std::uint32_t stride = il::find(shader_.program.sharedArrays, step_->instruction.number)->stride;
@@ -179,7 +187,7 @@ Word Thread::sharedAddress() {
 std::optional<std::uint32_t> Thread::sharedIndex(Word address) {
   const Place& array = shader_.sharedArrays.at(step_->instruction.number);
   if (address / 4 < array.size) return array.slot + address / 4;
-  report(Finding::SharedRange, sharedOutOfRange);
+  reportSharedRange(0, asInt(address) >> 2);
   return std::nullopt;
 }
 
@@ -189,7 +197,7 @@ Value Thread::loadShared(unsigned lanes) {
     const std::optional<std::uint32_t> index =
         hasLane(lanes, lane) ? sharedIndex(sharedAddress() + 4 * lane) : std::nullopt;
     if (!index) continue;
-    if (!environment_.shared.isWritten(*index)) report(Finding::SharedUninitialised, uninitialisedRead);
+    if (!environment_.shared.isWritten(*index)) environment_.shared.reportUninitialised(access(), *index);
     value[lane] = environment_.shared.load(access(), *index);
   }
   return value;
@@ -239,10 +247,10 @@ std::uint32_t Thread::bufferIndex() {
 Value Thread::loadWords() {
   Value value{};
   for (unsigned lane = 0; lane < 4; ++lane) {
-    // Code often fetches four dwords to use one, so only the first is reported beyond the end.
+    // Code often fetches four dwords to use one, so only the first of four is reported on.
     const std::uint32_t index = bufferIndex() + lane;
     if (hasLane(resultLanes(), lane) && (lane == 0 || index < bufferMemory().size()))
-      value[lane] = bufferMemory().load(access(), index)[0];
+      value[lane] = bufferMemory().load(access(), index, lane == 0 || resultLanes() != 0xF)[0];
   }
   return value;
 }

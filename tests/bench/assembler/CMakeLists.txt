@@ -1,0 +1,5 @@
+if(NOT TARGET brook)
+  return()
+endif()
+add_executable(compare_assembler assembler.cpp decoder.cpp main.cpp statements.cpp)
+target_link_libraries(compare_assembler PRIVATE corpus kernel_generator)

@@ -49,7 +49,7 @@ whileloop
   imin r1.xy__, r1_neg(xy).xyzw, cb1[3].xyzw ; gather index
   switch vaTid0.xxxx
   case -1
-    div_zeroop(zero)_x2_sat x0[r1.y].0y1_, r0_invert_bx2_sign_divcomp(w)_abs.wzyx, l7.zzzz
+    div_zeroop(zero)_x2_sat r2.0y1_, x0[r1.y]_invert_bx2_sign_divcomp(w)_abs.wzyx, l7.zzzz
   default
     ; line 13 of "other.br"
     call_logicalnz r1.xxxx, 5
@@ -169,7 +169,7 @@ TEST(Reader, TakesHandWrittenSpellings) {
       {"mov r0._1_w, r1.x___", "mov r0._1_w, r1.xyzw"},
       {"add r0.x, r1.x_neg(x), r2.xy_abs_neg", "add r0.x___, r1_neg(x).xxxx, r2_abs_neg(xyzw).xyyy"},
       {"iand r0, cb0[ 1 + r1.y ], cb0[r1.y-1]", "and r0.xyzw, cb0[r1.y + 1].xyzw, cb0[r1.y + 4294967295].xyzw"},
-      {"/* a\ncomment; */ flr r0, vWinCoord.xy ; another", "round_neginf r0.xyzw, vWinCoord0.xyzw"},
+      {"/* a\ncomment; */ flr r0, vWinCoord.xy ; another", "round_neginf r0.xyzw, vWinCoord0.xyyy"},
       {"div r0, r1, r2", "div_zeroop(fltmax) r0.xyzw, r1.xyzw, r2.xyzw"},
       {"mul_ieee_d4 o0, r1, r2", "mul_ieee_d4 o0.xyzw, r1.xyzw, r2.xyzw"},
       {"dcl_literal l1, -2, +1.5f, 1e1, 4294967295", "l1, 0xFFFFFFFE, 0x3FC00000, 0x41200000, 0xFFFFFFFF"},
@@ -221,6 +221,7 @@ TEST(Reader, CanRefuseWhatAmdsAssemblerDoes) {
                                 "round_posinf r0, r1",
                                 "ffb(lo) r0, r1",
                                 "mov r0, r1_neg",
+                                "mov_sat g[0], r1",
                                 "mov r0, r1.x_z_",
                                 "mov r0, r1.xg",
                                 "mov r0, cb0[0+r1.x]",

@@ -177,7 +177,7 @@ void CodeReader::readComposite(Scanner& scanner, const Composite& composite, con
 
   Arguments arguments{.data = composite.source};
   if (!composite.is(Composite::GivesNothing)) {
-    const Destination written = readDestination(scanner);
+    const Destination written = readResult(scanner, result);
     result.reg = written.reg;
     for (unsigned lane = 0; lane < 4; ++lane) {
       const bool isAbsent = written.mask[lane] == Write::Result && (composite.lanes >> lane & 1) == 0;
@@ -229,7 +229,7 @@ void CodeReader::readBody(const Macro& macro, Scope& scope) {
       if (scanner.atEnd()) continue;
       do {
         read(scanner, scope);
-      } while (!scanner.atEnd() && scanner.atLetter());
+      } while (scanner.atAnotherStatement());
       if (!scanner.atEnd()) scanner.failExpecting("the end of the line");
       if (const auto& warning = scanner.warning())
         diagnostics_.add(locate(Severity::Warning, *warning, line.text, scope.origin.line));

@@ -27,6 +27,8 @@ Array readArray(Scanner& scanner, File file, std::string_view example, std::uint
 
 Literal readLiteral(Scanner& scanner, std::uint32_t line) {
   Literal literal{.number = readDeclared(scanner, File::Literal, "l0").number, .line = line};
+  if (literal.number >= radeon::literals)
+    scanner.noteExtension(fmt::format("literals beyond l{}", radeon::literals - 1));
   for (std::uint32_t& word : literal.value) {
     scanner.expectPunctuation(',');
     word = scanner.takeLiteral();
@@ -167,7 +169,6 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   // Indexed by `Buffer::Kind`.
   static constexpr std::array uavs = {"dcl_raw_uav_id("sv, "dcl_struct_uav_id("sv, "dcl_arena_uav_id("sv,
                                       "dcl_uav_id("sv};
-  static constexpr std::array srvs = {"dcl_raw_srv_id("sv, "dcl_struct_srv_id("sv};
   if (scanner.accept("dcl_literal")) {
     program.literals.push_back(readLiteral(scanner, line));
   } else if (scanner.acceptKeyword("dcl_cb")) {
@@ -189,18 +190,20 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
     readShape(scanner);  // It only repeats what the launch says.
   } else if (const std::optional<unsigned> uav = scanner.acceptOneOf(uavs)) {
     readBuffer(scanner, static_cast<Buffer::Kind>(*uav), line, program.uavs);
-  } else if (const std::optional<unsigned> srv = scanner.acceptOneOf(srvs)) {
-    readBuffer(scanner, static_cast<Buffer::Kind>(*srv), line, program.srvs);
+  } else if (scanner.acceptKeyword("dcl_raw_srv_id(")) {
+    readBuffer(scanner, Buffer::Kind::Raw, line, program.srvs);
+  } else if (scanner.acceptKeyword("dcl_struct_srv_id(")) {
+    readBuffer(scanner, Buffer::Kind::Structured, line, program.srvs);
   } else if (scanner.accept("dcl_struct_lds_id(")) {
     program.sharedArrays.push_back(readStructuredArray(scanner, line));
-  } else if (scanner.accept("dcl_lds_size_per_thread")) {
+  } else if (scanner.acceptKeyword("dcl_lds_size_per_thread")) {
     program.ldsDwordsPerThread = readSliceSize(scanner);
   } else if (scanner.accept("dcl_lds_sharing_mode")) {
     scanner.skipSpace();
     if (!scanner.accept("_wavefrontRel")) scanner.failExpecting("_wavefrontRel, the only mode supported");
   } else if (scanner.accept("dcl_lds_id(")) {
     program.sharedArrays.push_back({.number = scanner.takeArgument(), .size = scanner.takeUnsigned(), .line = line});
-  } else if (scanner.accept("dcl_global_flags")) {
+  } else if (scanner.acceptKeyword("dcl_global_flags")) {
     skipGlobalFlags(scanner);
   } else {
     refuseWord(scanner, "declaration");

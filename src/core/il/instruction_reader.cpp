@@ -189,8 +189,8 @@ void readControl(Scanner& scanner, ReadInstruction& result) {
 }  // namespace
 
 void skipPrecise(Scanner& scanner, std::string_view spelling) {
-  // To AMD's assembler these endings are controls, which come after `_prec`.
-  constexpr std::array endings{"_ieee", "_hi", "_lo", "_shi", "_nrm3", "_nrm4", "_normalize", ")"};
+  // To AMD's assembler most of these endings are controls, which come after `_prec`.
+  constexpr std::array endings{"_ieee", "_hi", "_lo", "_shi", "_nrm3", "_nrm4", "_normalize", ")", "kill", "reflect"};
   const auto isEnding = [&](std::string_view ending) { return spelling.ends_with(ending); };
   if (scanner.startsWith("_prec") && std::ranges::any_of(endings, isEnding))
     scanner.noteExtension(fmt::format("'_prec' after '{}'", spelling));
@@ -207,6 +207,10 @@ ReadInstruction readInstruction(Scanner& scanner) {
   Instruction& instruction = result.instruction;
   instruction.opcode = readOpcode(scanner);
   const OpcodeInfo& opcode = info(instruction.opcode);
+  constexpr std::array withoutPrecise{Control::LdsAtomic, Control::UavAtomic, Control::LdsOffset, Control::LdsExchange,
+                                      Control::Fence};
+  if (std::ranges::count(withoutPrecise, opcode.control) != 0 && scanner.startsWith("_prec"))
+    scanner.noteExtension("'_prec' here");
   skipPrecise(scanner, opcode.spelling);
   readControl(scanner, result);
   if (opcode.hasDestination()) readResultModifiers(scanner, instruction.destination);
@@ -219,9 +223,7 @@ ReadInstruction readInstruction(Scanner& scanner) {
   };
   if (opcode.hasDestination()) {
     separate();
-    const Destination written = readDestination(scanner);
-    instruction.destination.reg = written.reg;
-    instruction.destination.mask = written.mask;
+    instruction.destination = readResult(scanner, instruction.destination);
   }
   for (unsigned i = 0; i < opcode.sources; ++i) {
     separate();

@@ -181,6 +181,7 @@ Mask readMask(Scanner& scanner) {
     mask[next] = Write::Result;
   }
   if (next == 0) scanner.failExpecting("a mask");
+  if (scanner.atLetter()) scanner.noteExtension("a statement right after a mask");
   return mask;
 }
 
@@ -248,6 +249,17 @@ Source readSource(Scanner& scanner) {
   if (atPart(scanner, '.') && scanner.accept(".")) source.swizzle = readSwizzle(scanner);
   readModifiers(scanner, source);
   return source;
+}
+
+Destination readResult(Scanner& scanner, const Destination& modifiers) {
+  scanner.skipSpace();
+  const Scanner start = scanner;
+  Destination result = readDestination(scanner);
+  result.scale = modifiers.scale;
+  result.saturate = modifiers.saturate;
+  if ((result.scale != 0 || result.saturate) && isArray(result.reg.file))
+    start.noteExtension("a scaled or saturated result in an array");
+  return result;
 }
 
 void readResultModifiers(Scanner& scanner, Destination& destination) {

@@ -21,5 +21,7 @@ Source readSource(Scanner& scanner);
 
 /// The scale and `_sat`, which follow an instruction's name.
 void readResultModifiers(Scanner& scanner, Destination& destination);
+/// The destination of an instruction that has those.
+Destination readResult(Scanner& scanner, const Destination& modifiers);
 
 }  // namespace brcc::il

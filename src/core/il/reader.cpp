@@ -144,10 +144,9 @@ private:
     if (place_ == Place::AfterEnd) scanner.noteExtension("text after 'end'");
     if (macro_ != nullptr && !scanner.startsWithWord("mend")) return macro_->body.push_back({statement_, firstLine});
     const Origin origin{firstLine, sourceFile_, sourceLine_, comment && trimmed(*comment) == spelling::gatherMark};
-    // A C string that lacks its newline glues two statements together.
     do {
       readStatement(scanner, origin);
-    } while (!scanner.atEnd() && scanner.atLetter() && place_ != Place::AfterEnd);
+    } while (place_ != Place::AfterEnd && scanner.atAnotherStatement());
     if (const auto& warning = scanner.warning())
       diagnostics_.add(locate(Severity::Warning, *warning, statement_, firstLine));
     if (scanner.atEnd()) return;

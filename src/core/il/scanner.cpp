@@ -49,6 +49,11 @@ bool Scanner::atLetter() const { return isLetter(peek()); }
 bool Scanner::atDigit() const { return isDigit(peek()); }
 bool Scanner::atCapital() const { return atLetter() && isCapital(text_[position_]); }
 
+bool Scanner::atAnotherStatement() {
+  if (peek() == 'm' && isDigit(text_[position_ - 1])) noteExtension("'m' right after a number");
+  return !atEnd() && atLetter();
+}
+
 bool Scanner::startedInCapitals() const {
   Scanner start(text_);
   start.skipSpace();

@@ -35,6 +35,8 @@ public:
   /// Skips space first.
   bool atEnd();
   bool atLetter() const;
+  /// Skips space first. A C string that lacks its newline glues two statements together.
+  bool atAnotherStatement();
   bool atDigit() const;
   bool atCapital() const;
   /// Whether the text's first word is in capitals, even in part.

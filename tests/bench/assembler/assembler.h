@@ -16,7 +16,8 @@ struct Assembled {
 };
 
 /// `COMMAND IN OUT` must read shaders from the file IN, each ended by a NUL, and write a line for each to OUT: its
-/// tokens in hexadecimal, or `!` and a message.
+/// tokens in hexadecimal, or `!` and a message. AMD's library misreads what follows a refusal, until it is loaded
+/// again.
 class Assembler {
 public:
   explicit Assembler(std::string command) : command_(std::move(command)) {}

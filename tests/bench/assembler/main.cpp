@@ -121,6 +121,10 @@ private:
     if (!ours) ours = read(text, il::Syntax::Extended);
     if (!ours) return "taken only by the assembler, which does not validate";
 
+    const auto isBeyondTokens = [](const il::Buffer& uav) { return uav.isTyped() && uav.number > 15; };
+    if (std::ranges::any_of(ours->uavs, isBeyondTokens))
+      return "taken, but with more typed UAVs than tokens can number";
+
     const Decoded theirs = decoder_.decode(assembled.tokens);
     for (const CompositeUse& use : theirs.composites)
       if (!isExpandedIn(use, *ours)) throw std::runtime_error("the operands of a composite differ");

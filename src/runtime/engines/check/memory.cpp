@@ -84,7 +84,7 @@ void SharedMemory::clear() { std::ranges::fill(cells_, Cell{}); }
 std::string SharedMemory::nameOf(std::uint32_t address) const {
   const std::uint32_t slice = program_.ldsDwordsPerThread, inSlices = slice * program_.threadsPerGroup;
   return address < inSlices ? reporter_.names().sharedElement(address / slice, address % slice)
-                            : reporter_.names().sharedElement(0, address - inSlices);
+                            : reporter_.names().sharedElement({}, address - inSlices);
 }
 
 void SharedMemory::reportRace(const Access& access, std::uint32_t address, const char* verb, Rival rival) {

@@ -90,10 +90,10 @@ std::string Names::localElement(std::uint32_t array, std::uint32_t slot) const {
   return known.element(static_cast<std::int32_t>(slot) * elements / known.size);
 }
 
-std::string Names::sharedElement(std::uint32_t owner, std::uint32_t word) const {
+std::string Names::sharedElement(std::optional<std::uint32_t> owner, std::uint32_t word) const {
   auto after = shared_.upper_bound(static_cast<std::int32_t>(word) < 0 ? 0 : word);
   if (after == shared_.begin())
-    return slices_ == 1 ? fmt::format("dword {}", word) : fmt::format("dword {} of thread {}", word, owner);
+    return owner ? fmt::format("dword {} of thread {}", word, *owner) : fmt::format("dword {}", word);
   const auto& [first, array] = *--after;
   if (array.extents.empty()) return array.name;
   std::int64_t elements = 1;
@@ -102,7 +102,7 @@ std::string Names::sharedElement(std::uint32_t owner, std::uint32_t word) const 
       std::max<std::int64_t>(array.size * slices_ / std::max<std::int64_t>(elements, 1), 1);
   // An index below 0 has wrapped round by the time that it is divided into a thread and an offset.
   const std::int64_t inSlice = static_cast<std::int32_t>(word - first) / wordsInElement;
-  return array.element(static_cast<std::int32_t>(owner * (array.size / wordsInElement) + inSlice));
+  return array.element(static_cast<std::int32_t>(owner.value_or(0) * (array.size / wordsInElement) + inSlice));
 }
 
 }  // namespace brcc::check

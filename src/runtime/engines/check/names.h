@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,8 @@ public:
   /// `memory` is `g`, or a slot such as `uav0`.
   std::string scatterElement(const std::string& memory, std::uint32_t index, const device::Launch& launch) const;
   std::string localElement(std::uint32_t array, std::uint32_t slot) const;
-  /// `word` counts from the start of the thread's slice, or of the array in which `owner` is 0.
-  std::string sharedElement(std::uint32_t owner, std::uint32_t word) const;
+  /// `word` counts from the start of the owner's slice, or else of the shared arrays.
+  std::string sharedElement(std::optional<std::uint32_t> owner, std::uint32_t word) const;
 
 private:
   struct Array {

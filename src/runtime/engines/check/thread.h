@@ -111,7 +111,7 @@ private:
   /// Calls `store` with each lane of `value` that the mask of `mem0` takes, and its word.
   void storeLanes(const Value& value, const std::function<void(unsigned, Word)>& store);
 
-  void reportSharedRange(std::uint32_t owner, std::uint32_t word);
+  void reportSharedRange(std::optional<std::uint32_t> owner, std::uint32_t word);
   Word sharedAddress();
   std::optional<std::uint32_t> sharedIndex(Word address);
   Value loadShared(unsigned lanes);

@@ -169,7 +169,7 @@ void Thread::storeLanes(const Value& value, const std::function<void(unsigned, W
     if (hasLane(lanes, lane)) store(lane, masked[lane]);
 }
 
-void Thread::reportSharedRange(std::uint32_t owner, std::uint32_t word) {
+void Thread::reportSharedRange(std::optional<std::uint32_t> owner, std::uint32_t word) {
   environment_.reporter.report(Finding::SharedRange, access(), [&] {
     return fmt::format("a shared access is out of range at {}", shader_.names.sharedElement(owner, word));
   });
@@ -187,7 +187,7 @@ Word Thread::sharedAddress() {
 std::optional<std::uint32_t> Thread::sharedIndex(Word address) {
   const Place& array = shader_.sharedArrays.at(step_->instruction.number);
   if (address / 4 < array.size) return array.slot + address / 4;
-  reportSharedRange(0, asInt(address) >> 2);
+  reportSharedRange({}, asInt(address) >> 2);
   return std::nullopt;
 }
 

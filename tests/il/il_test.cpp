@@ -141,6 +141,12 @@ TEST(Targets, EachHasFormsThatTheOtherLacks) {
               testing::AllOf(HasSubstr("only for R7xx"), HasSubstr("only lane x")));
 }
 
+TEST(Printer, GivesALargeUavNumberTheDeclarationThatHoldsIt) {
+  const std::string printed = print(valid(pixelHead + "dcl_uav_id(15)_type(1d)\ndcl_uav_id(16)_type(2d)\nend"));
+  EXPECT_THAT(printed, HasSubstr("dcl_uav_id(15)_type(1d)_fmtx(uint)\ndcl_typed_uav_id(16)_type(2d)_fmtx(uint)\n"));
+  EXPECT_EQ(print(valid(printed)), printed);
+}
+
 TEST(Printer, KeepsUsersTextInsideComments) {
   Program program;
   program.comments = {"name\nend\r"};
@@ -221,6 +227,7 @@ TEST(Reader, CanRefuseWhatAmdsAssemblerDoes) {
                                 "round_posinf r0, r1",
                                 "ffb(lo) r0, r1",
                                 "mov r0, r1_neg",
+                                "dcl_uav_id(16)_type(1d)",
                                 "mov_sat g[0], r1",
                                 "mov r0, r1.x_z_",
                                 "mov r0, r1.xg",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/il/operand_reader.h"
+#include "core/il/spelling.h"
 #include "core/il/unsupported.h"
 
 namespace brcc::il {
@@ -189,7 +190,12 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   } else if (scanner.accept("dcl_total_num_thread_group")) {
     readShape(scanner);  // It only repeats what the launch says.
   } else if (const std::optional<unsigned> uav = scanner.acceptOneOf(uavs)) {
-    readBuffer(scanner, static_cast<Buffer::Kind>(*uav), line, program.uavs);
+    const auto kind = static_cast<Buffer::Kind>(*uav);
+    if (kind == Buffer::Kind::Typed1d && Scanner(scanner).takeUnsigned() >= spelling::shortUavNumbers)
+      scanner.noteExtension("a number beyond 15 here, but only in dcl_typed_uav");
+    readBuffer(scanner, kind, line, program.uavs);
+  } else if (scanner.acceptKeyword("dcl_typed_uav_id(")) {
+    readBuffer(scanner, Buffer::Kind::Typed1d, line, program.uavs);
   } else if (scanner.acceptKeyword("dcl_raw_srv_id(")) {
     readBuffer(scanner, Buffer::Kind::Raw, line, program.srvs);
   } else if (scanner.acceptKeyword("dcl_struct_srv_id(")) {

@@ -238,7 +238,9 @@ private:
 
   void printBuffer(const Buffer& buffer, std::string_view what) {
     constexpr std::array<std::string_view, 5> kinds{"dcl_raw_", "dcl_struct_", "dcl_arena_", "dcl_", "dcl_"};
-    line_ << kinds[static_cast<unsigned>(buffer.kind)] << what << "_id(" << buffer.number << ')';
+    line_ << kinds[static_cast<unsigned>(buffer.kind)];
+    if (buffer.isTyped() && buffer.number >= spelling::shortUavNumbers) line_ << "typed_";
+    line_ << what << "_id(" << buffer.number << ')';
     if (buffer.stride != 0) line_ << ' ' << buffer.stride;
     if (buffer.isTyped()) line_ << "_type(" << (buffer.kind == Buffer::Kind::Typed1d ? "1d" : "2d") << ")_fmtx(uint)";
     put(line_);

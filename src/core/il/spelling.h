@@ -27,6 +27,9 @@ inline constexpr std::array fenceFlags = {"_threads"sv,        "_lds"sv,        
                                           "_mem_write_only"sv, "_mem_read_only"sv};
 inline constexpr std::string_view neighborExchange = "_neighborExch";
 
+/// AMD's tokens have four bits for the number in `dcl_uav`, and more for that in `dcl_typed_uav`.
+inline constexpr unsigned shortUavNumbers = 16;
+
 inline constexpr std::string_view gatherMark = "gather index";
 inline constexpr std::string_view noLockstepMark = "no lockstep: threads exchange values only across barriers";
 

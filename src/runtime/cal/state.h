@@ -13,6 +13,7 @@
 #include "runtime/cal/resource.h"
 #include "runtime/cal/result.h"
 #include "runtime/device/engines.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::cal {
 
@@ -128,7 +129,7 @@ struct State {
 struct Library {
   static Library& instance();
 
-  std::mutex mutex;
+  device::ForkSafeMutex mutex;
   std::optional<State> state;
 };
 

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "runtime/cal/result.h"
+#include "runtime/device/fork.h"
 
 namespace brcc::cal {
 namespace {
@@ -49,7 +50,7 @@ private:
 
   const char* kind_;
   std::uintptr_t next_;
-  std::mutex mutex_;
+  device::ForkSafeMutex mutex_;
   std::map<void*, std::string> texts_;
 };
 

@@ -42,6 +42,7 @@ enum Code : std::uint16_t {
   DclGlobalFlags = 0x15D,
   DclMaxGroup = 0x160,
   Precise = 0x161,
+  DclLongTypedUav = 0x1A7,
 };
 
 /// Inputs and outputs have other types until they are declared.
@@ -176,6 +177,8 @@ private:
       case DclGrid: shape(control); return;
       case DclSlice: program_.ldsDwordsPerThread = control; return;
       case DclTypedUav: return program_.uavs.push_back({field(token, 16, 19), is2d ? Kind::Typed2d : Kind::Typed1d});
+      case DclLongTypedUav:
+        return program_.uavs.push_back({control, field(take(), 4, 9) == texture2d ? Kind::Typed2d : Kind::Typed1d});
       case DclRawUav: return program_.uavs.push_back({control, Kind::Raw});
       case DclStructUav: return program_.uavs.push_back({control, Kind::Structured, take()});
       case DclArenaUav: return program_.uavs.push_back({control, Kind::Arena});

@@ -122,8 +122,8 @@ private:
     if (!ours) return "taken only by the assembler, which does not validate";
 
     const auto isBeyondTokens = [](const il::Buffer& uav) { return uav.isTyped() && uav.number > 15; };
-    if (std::ranges::any_of(ours->uavs, isBeyondTokens))
-      return "taken, but with more typed UAVs than tokens can number";
+    if (!isTakenAsAmds && std::ranges::any_of(ours->uavs, isBeyondTokens))
+      return "garbled by the assembler, and refused under --target";
 
     const Decoded theirs = decoder_.decode(assembled.tokens);
     for (const CompositeUse& use : theirs.composites)
@@ -163,6 +163,13 @@ void addShaders(Comparison& comparison, const std::string& name, const Command& 
   }
 }
 
+bool compiles(const Command& arguments, const syntax::FileContents& source) try {
+  const std::vector<std::string_view> flags(arguments.begin(), arguments.end());
+  return driver::compile(driver::parseCommandLine(flags), source, driver::readInclude)->succeeded();
+} catch (const std::exception&) {
+  return false;  // Its Makefile has flags of the other dialect.
+}
+
 void addFolder(Comparison& comparison, const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     const std::string path = entry.path().string();
@@ -171,9 +178,7 @@ void addFolder(Comparison& comparison, const fs::path& folder) {
     Command arguments = commandFor("", path, "out");
     arguments.erase(arguments.begin());
     const syntax::FileContents source = driver::readInput(path);
-    const std::vector<std::string_view> flags(arguments.begin(), arguments.end());
-    if (!driver::compile(driver::parseCommandLine(flags), source, driver::readInclude)->succeeded())
-      arguments.emplace_back("--dialect=stanford");
+    if (!compiles(arguments, source)) arguments = {"--dialect=stanford", path};
     addShaders(comparison, path, arguments, source);
   }
 }

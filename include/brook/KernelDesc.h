@@ -92,6 +92,16 @@ public:
   KernelDesc& keepsOrder();
   /// The reduction is commutative, so elements may be folded in any order.
   KernelDesc& commutes();
+  /// The reduction is not associative, so one thread folds each block, which its shaders walk row by row.
+  KernelDesc& isSequential();
+  /// The next field of what a reduction of nothing gives, as a shader holds it.
+  KernelDesc& identity(unsigned int x, unsigned int y, unsigned int z, unsigned int w);
+  /// A reduction with the same arguments, which runs in place of this one.
+  KernelDesc& foldOperator(const KernelDesc& reduction);
+  /// Likewise, but only on the elements themselves, which it maps before it folds them.
+  KernelDesc& mappingFold(const KernelDesc& reduction);
+  /// It needs the floats of `indexof` to be exact, so no side of its streams may exceed 2^24.
+  KernelDesc& indexesByFloats();
   /// Its domain is its first input stream.
   KernelDesc& runsOverInput();
   /// The format of a `printf`, or what an `assert` says when it fails. The runtime then adds a scatter for the log as

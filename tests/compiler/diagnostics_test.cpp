@@ -162,11 +162,7 @@ const std::vector<Case> declarationCases = {
     {"no-output", "kernel void `k(float a<>) {}"},
     {"ignored-size", "kernel void k(out float `o[8]) { o[0] = 1; }"},
     {"ignored-size", "kernel void k(out float o`<8>) { o = 1; }"},
-    {"not-a-fold", "reduce void `r(float a<>, reduce float s<>) { s += a * a; }"},
-    {"not-a-fold", "reduce void `r(int a<>, reduce int count<>) { if (a > 0) ++count; }"},
     {"not-a-fold", "reduce void `r(double a<>, reduce double s<>) { s = (s + a) / 2; }"},
-    {"not-a-fold", "reduce void `r(float2 a<>, reduce float2 s<>) { s.x += a.x; s.y += abs(a.y); }"},
-    {"not-a-fold", "reduce void `r(float mean, float a<>, reduce float s<>) { s += (a - mean) * (a - mean); }"},
     {"unwritten-output", "kernel void k(out float o<>, out float `p<>) { o = 1; }"},
     {"uninitialized-read", body("float x; o = `x;")},
     {"uninitialized-read", body("float sum; while (n--) `sum += a;")},
@@ -309,10 +305,11 @@ TEST(Diagnostics, SoundCodeIsQuiet) {
 }
 
 TEST(Diagnostics, FoldsAndStatementsWithEffectsAreQuiet) {
-  for (const char* fold : {"s += a", "s *= a", "s = max(s, a)", "if (a.x < s.x) s = a", "s = sqrt(s * s + a * a)",
-                           "s = a", "s = float2(s.x * a.x, s.y * a.x + a.y)", "s = float2(min(s.x, a.x), s.y + a.y)"})
+  for (const char* fold :
+       {"s += a", "s += a * a", "s *= a", "s = max(s, a)", "if (a.x < s.x) s = a", "s = sqrt(s * s + a * a)", "s = a",
+        "s = float2(s.x * a.x, s.y * a.x + a.y)", "s = float2(min(s.x, a.x), s.y + a.y)"})
     EXPECT_EQ(messages(fmt::format("reduce void r(float2 a<>, reduce float2 s<>) {{ {}; }}", fold)), "") << fold;
-  EXPECT_EQ(messages("reduce void r(int m, int a<>, reduce int s<>) { s = (s + a) % m; }"), "");
+  EXPECT_EQ(messages("reduce void r(uint m, uint a<>, reduce uint s<>) { s = (s + a) % m; }"), "");
   EXPECT_EQ(messages("#define TRACE(x) 0\n" + body("(void)a; TRACE(a); n && (o = 1); n ? o++ : 0; n++, o--;")), "");
 }
 

@@ -439,7 +439,7 @@ private:
     line("}} //");
   }
 
-  /// Only operations whose result does not depend on their grouping.
+  /// Only operations that are not rounded, so that every plan gives the same bits.
   void reduction() {
     const bool isStruct = random_.oneIn(3);
     const Numeric type = e_.anyType();
@@ -450,10 +450,12 @@ private:
     line("reduce void {0}({1} a<>, reduce {1} r<>) {{ //", case_.kernel, isStruct ? struct_ : type.name());
     if (!isStruct) fields_ = {{"", "", type}};
     for (const Slot& field : fields_) {
-      const auto form =
-          isReal(field.type.scalar)
-              ? random_.among({"r{0} = min(a{0}, r{0});", "r{0} = max(r{0}, a{0});", "r{0} = a{0} != 0 ? a{0} : r{0};"})
-              : random_.among({"r{0} += a{0};", "r{0} ^= a{0};", "r{0} *= a{0};", "r{0} = a{0} > r{0} ? a{0} : r{0};"});
+      const auto form = isReal(field.type.scalar)
+                            ? random_.among({"r{0} = min(a{0}, r{0});", "r{0} = max(r{0}, a{0});",
+                                             "r{0} = a{0} != 0 ? a{0} : r{0};", "r{0} = max(r{0}, abs(a{0}));"})
+                            : random_.among({"r{0} += a{0};", "r{0} ^= a{0};", "r{0} *= a{0};",
+                                             "r{0} = a{0} > r{0} ? a{0} : r{0};", "r{0} += a{0} * a{0};",
+                                             "if (a{0}.x & 1) r{0} |= a{0} >> 2;", "r{0} = r{0} * 3 - a{0};"});
       const bool isArray = field.text.ends_with(']');
       line("  {}{} //", isArray ? "for (int i = 0; i < 3; ++i) " : "",
            fmt::format(fmt::runtime(form), isArray ? ".v[i]" : field.text));

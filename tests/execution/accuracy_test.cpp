@@ -1,4 +1,4 @@
-// The routines of math.br and special_functions.br, against MPFR.
+// The intrinsics on reals, against MPFR.
 #include <gtest/gtest.h>
 #include <mpfr.h>
 
@@ -63,14 +63,14 @@ std::vector<Real> specialValues() {
   return values;
 }
 
-/// `largest` bounds the finite arguments for which the routine makes its promise.
+enum class Specials : std::uint8_t { With, Without };
+
 template <class Real = double>
 void measure(const std::string& call, double bound, const Reference& reference, const Sampler& sample,
-             double largest = DBL_MAX) {
-  const std::vector<Real> special = specialValues<Real>();
+             Specials specials = Specials::With) {
+  const std::vector<Real> special = specials == Specials::With ? specialValues<Real>() : std::vector<Real>();
   std::vector<Real> x, y;
   for (std::size_t i = 0; i < special.size() * special.size(); ++i) {
-    if (const Real first = special[i / special.size()]; std::isfinite(first) && std::abs(first) > largest) continue;
     x.push_back(special[i / special.size()]);
     y.push_back(special[i % special.size()]);
   }
@@ -89,8 +89,8 @@ void measure(const std::string& call, double bound, const Reference& reference, 
     previous = got;
   };
   const std::string_view type = std::is_same_v<Real, float> ? "float" : "double";
-  runEachForm(fmt::format("kernel void k({0} x<>, {0} y<>, out {0} o<>) {{ o = {1}; }}", type, call),
-              {Data::of(x), Data::of(y), Data::of(x)}, verify);
+  runCheapForms(fmt::format("kernel void k({0} x<>, {0} y<>, out {0} o<>) {{ o = {1}; }}", type, call),
+                {Data::of(x), Data::of(y), Data::of(x)}, verify);
   fmt::print("{:6} {:20} at most {:.2f} ulp\n", type, call, worst);
 }
 
@@ -144,18 +144,112 @@ TEST(Accuracy, PowerOverItsWholeRange) {
 }
 
 TEST(Accuracy, Trigonometry) {
-  constexpr double largest = 1e12;
-  // Half of the angles are next to a multiple of pi / 2, where reduction cancels most.
+  // Half of the angles are next to a multiple of pi / 2, where reduction cancels most. No double is nearer than this
+  // one.
   const auto angles = [](std::mt19937_64& random) {
-    const double x = anyMagnitude(random, -10, std::log2(largest));
+    const double x =
+        random() % 500 == 0 ? 0x1.6ac5b262ca1ffp+849 : anyMagnitude(random, -10, random() % 2 == 0 ? 60 : 1023);
     return std::pair{random() % 2 == 0 ? x : std::trunc(x / M_PI_2) * M_PI_2, 0.0};
   };
-  measure("sin(x)", 2, unary(mpfr_sin), angles, largest);
-  measure("cos(x)", 2, unary(mpfr_cos), angles, largest);
-  measure("tan(x)", 4, unary(mpfr_tan), angles, largest);
+  measure("sin(x)", 2, unary(mpfr_sin), angles);
+  measure("cos(x)", 2, unary(mpfr_cos), angles);
+  measure("tan(x)", 4, unary(mpfr_tan), angles);
   measure("atan2(x, y)", 4, binary(mpfr_atan2), everywhere);
   measure("asin(x)", 4, unary(mpfr_asin), everywhere);
   measure("acos(x)", 4, unary(mpfr_acos), everywhere);
+}
+
+std::pair<double, double> anyFloats(std::mt19937_64& random) {
+  const double reach = random() % 2 == 0 ? 2 : 127;
+  return {anyMagnitude(random, reach == 2 ? -2 : -149, reach), anyMagnitude(random, -reach, reach)};
+}
+
+/// To the nearest, with ties going up. It never gives -0.
+void roundUp(mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr /*unused*/) {
+  mpfr_add_d(result, x, 0.5, MPFR_RNDN);
+  mpfr_floor(result, result);
+}
+
+TEST(Accuracy, ExactFunctionsOfFloats) {
+  const auto nearTies = [](std::mt19937_64& random) {
+    const auto x = static_cast<float>(std::round(2 * anyMagnitude(random, -2, 26)) / 2);
+    return std::pair<double, double>{std::nextafter(x, x * static_cast<float>(random() % 3)), 0};
+  };
+  measure<float>("round(x)", 0, roundUp, nearTies);
+  measure<double>("round(x)", 0, roundUp, nearTies);
+  measure<float>("roundf(x)", 0, unary(mpfr_rint_round), nearTies);
+
+  // Indices, dividends that are nearly multiples, and any.
+  const auto remainders = [](std::mt19937_64& random) {
+    const auto y = static_cast<float>(anyFloats(random).first);
+    const auto nearMultiple = static_cast<float>(y * std::round(anyMagnitude(random, 0, 26)));
+    const unsigned kind = random() % 3;
+    return kind == 0   ? std::pair<double, double>{random() % (1 << 25), random() % 5000}
+           : kind == 1 ? std::pair<double, double>{nearMultiple, y}
+                       : anyFloats(random);
+  };
+  measure<float>("fmod(x, y)", 0, binary(mpfr_fmod), remainders);
+  measure<float>("(float3(y, x, 1) % y).y", 0, binary(mpfr_fmod), remainders);
+  const auto byFour = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr) {
+    mpfr_set_ui(result, 4, MPFR_RNDN);
+    mpfr_fmod(result, x, result, MPFR_RNDN);
+  };
+  measure<float>("fmod(x, 4.0f)", 0, byFour, anyFloats);
+}
+
+TEST(Accuracy, ExponentialsAndLogarithmsOfFloats) {
+  const auto exponents = [](std::mt19937_64& random) {
+    return std::pair{random() % 2 == 0 ? uniform(random, -155, 130) : anyMagnitude(random, -30, 3), 0.0};
+  };
+  measure<float>("exp(x)", 2, unary(mpfr_exp), exponents);
+  measure<float>("exp2(x)", 2, unary(mpfr_exp2), exponents);
+  measure<float>("log(x)", 2, unary(mpfr_log), anyFloats);
+  measure<float>("log2(x)", 2, unary(mpfr_log2), anyFloats);
+  measure<float>("log10(x)", 2, unary(mpfr_log10), anyFloats);
+}
+
+TEST(Accuracy, PowerOfFloats) {
+  const auto overWholeRange = [](std::mt19937_64& random) {
+    const auto x = static_cast<float>(random() % 4 == 0 ? 1 + anyMagnitude(random, -22, -1) : anyFloats(random).first);
+    const double y = uniform(random, -155, 130) / std::log2(std::abs(x));
+    return std::pair<double, double>{x, x < 0 ? std::round(y) : y};
+  };
+  measure<float>("pow(x, y)", 2, binary(mpfr_pow), overWholeRange);
+  for (const double literal : {-1.0, 0.5, 3.0, 4.0}) {
+    const auto reference = [=](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr) {
+      mpfr_set_d(result, literal, MPFR_RNDN);
+      mpfr_pow(result, x, result, MPFR_RNDN);
+    };
+    measure<float>(fmt::format("pow(x, {:.1f}f)", literal), 2, reference, anyFloats);
+  }
+}
+
+TEST(Accuracy, APowerThatIsAFloatIsExact) {
+  // (b^q)^(p / q) is b^p, where b is a whole number times a power of two.
+  const auto exact = [](std::mt19937_64& random) {
+    const int p = static_cast<int>(random() % 15) + 1, q = 1 << random() % 3, most = std::max(p, q);
+    const double whole = std::floor(std::exp2(uniform(random, 0, 24.0 / most)));
+    const double base = std::ldexp(whole, static_cast<int>(uniform(random, -149, 103) / most));
+    return std::pair{std::pow(base, q), static_cast<double>(p) / q};
+  };
+  measure<float>("pow(x, y)", 0, binary(mpfr_pow), exact, Specials::Without);
+}
+
+// The bounds are OpenCL's, since each engine has its own routines for the first six.
+TEST(Accuracy, OtherFunctionsOfFloats) {
+  const auto reciprocalRoot = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr) {
+    mpfr_sqrt(result, x, MPFR_RNDN);
+    mpfr_ui_div(result, 1, result, MPFR_RNDN);
+  };
+  measure<float>("rsqrt(x)", 2, reciprocalRoot, anyFloats);
+  measure<float>("sin(x)", 4, unary(mpfr_sin), anyFloats);
+  measure<float>("cos(x)", 4, unary(mpfr_cos), anyFloats);
+  measure<float>("tan(x)", 5, unary(mpfr_tan), anyFloats);
+  measure<float>("asin(x)", 4, unary(mpfr_asin), anyFloats);
+  measure<float>("acos(x)", 4, unary(mpfr_acos), anyFloats);
+  measure<float>("atan2(x, y)", 4, binary(mpfr_atan2), anyFloats);
+  measure<float>("sqrt(x)", 0.5, unary(mpfr_sqrt), anyFloats);
+  measure<float>("x / y", 0.5, binary(mpfr_div), anyFloats);
 }
 
 template <class Real>

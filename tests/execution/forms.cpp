@@ -4,10 +4,16 @@
 
 #include <algorithm>
 
+#include "harness/environment.h"
+
 namespace brcc::execution {
 
-void runEachForm(const std::string& source, const std::vector<Data>& arguments,
-                 const std::function<void(const std::vector<Data>&)>& verify, std::string_view flags, bool scans) {
+namespace {
+
+using Verify = std::function<void(const std::vector<Data>&)>;
+
+void runForms(const std::string& source, const std::vector<Data>& arguments, const Verify& verify,
+              std::string_view flags, bool scans, bool isThorough) {
   const char* chosen = std::getenv("BRT_RUNTIME");
   const std::string_view engine = chosen != nullptr ? chosen : "";
   for (const std::string_view level : {"-O2", "-O0"}) {
@@ -21,10 +27,11 @@ void runEachForm(const std::string& source, const std::vector<Data>& arguments,
     for (const auto& [technique, name] :
          {std::pair{RuntimesChoice, ""}, {Translated, ", translated"}, {Direct, ", direct"}}) {
       const bool isTranslated = technique != RuntimesChoice;
-      if (technique == Direct && kernel.direct.empty() && kernel.grouped.empty()) continue;
+      if (technique == Direct && kernel.direct.empty() && kernel.grouped.empty() && kernel.parts.empty()) continue;
       if (technique == Translated && kernel.translated.empty()) continue;
       // Compiling is most of the cost on the engines that compile, so they skip the form that adds least.
       if (engine != "check" && level == "-O0" && !isTranslated) continue;
+      if (!isThorough && technique != RuntimesChoice && (technique != Direct || !scans)) continue;
       // `source` runs no shader.
       if (library && isTranslated) continue;
       SCOPED_TRACE(fmt::format("{}{}", level, name));
@@ -32,8 +39,19 @@ void runEachForm(const std::string& source, const std::vector<Data>& arguments,
       harness::run(kernel, results, {"", technique, library ? library->entry("k") : nullptr, {}, scans});
       verify(results);
     }
-    if (library) return;
+    if (library || !isThorough) return;
   }
+}
+
+}  // namespace
+
+void runEachForm(const std::string& source, const std::vector<Data>& arguments, const Verify& verify,
+                 std::string_view flags, bool scans) {
+  runForms(source, arguments, verify, flags, scans, true);
+}
+
+void runCheapForms(const std::string& source, const std::vector<Data>& arguments, const Verify& verify, bool scans) {
+  runForms(source, arguments, verify, "", scans, test::runsOn("check"));
 }
 
 }  // namespace brcc::execution

@@ -308,7 +308,7 @@ TEST(Reductions, FoldBlocksInEachDimension) {
   const std::string source = "reduce void k(int a<>, int bias, reduce int r<>) { r += a + bias; }";
   runEachForm(source, {Data::of(iota(4 * 6 * 2), {4, 6, 2}), Data::of(std::vector{1000}), Data::of(iota(4), {2, 2, 1})},
               [](const std::vector<Data>& results) {
-                std::vector<int> expected(4, -1000);
+                std::vector<int> expected(4);
                 for (int i = 0; i < 48; ++i) expected[i % 4 / 2 + i / 4 % 6 / 3 * 2] += i + 1000;
                 EXPECT_EQ(results[2].as<int>(), expected);
               });

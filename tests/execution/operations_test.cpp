@@ -252,7 +252,7 @@ TEST(Operations, ExactOnReals) {
         perLane("floor(a)", [](Number a) { return std::floor(a); }),
         perLane("ceil(a)", [](Number a) { return std::ceil(a); }),
         perLane("trunc(a)", [](Number a) { return std::trunc(a); }),
-        perLane("round(a)", [=](Number a) { return std::floor(r(a + 0.5)); }),
+        perLane("round(a)", [](Number a) { return static_cast<Number>(std::floor(a + 0.5L)); }),
         perLane("frac(a)",
                 [](Number a) {
                   return std::isfinite(a) && std::abs(a) > 1e-6 ? std::optional(a - std::floor(a)) : std::nullopt;
@@ -297,6 +297,20 @@ TEST(Operations, TakingRealsApart) {
            perLane("ldexp(a, -7)", [](Number a) { return std::ldexp(a, -7); }),
            perLane("ldexp(a, 140)", [](Number a) { return std::ldexp(a, 140); })});
   });
+}
+
+TEST(Operations, ADoubleSaturatesOnItsWayToAnInteger) {
+  const std::vector<double> values{3e9, -3e9, 5e9, 1e300, -HUGE_VAL, NAN, -1.5, 2147483647.5, -2147483648.5, 70000.9};
+  const Data words = Data::of(std::vector<int>(values.size()));
+  runEachForm(
+      "kernel void k(double a<>, out int i<>, out uint u<>, out int s<>) { i = (int)a; u = (uint)a; s = (short)a; }",
+      {Data::of(values), words, words, words}, [](const std::vector<Data>& results) {
+        constexpr int most = std::numeric_limits<int>::max(), least = -most - 1;
+        EXPECT_EQ(results[1].as<int>(), (std::vector{most, least, most, most, least, 0, -1, most, least, 70000}));
+        EXPECT_EQ(results[2].as<unsigned>(),
+                  (std::vector<unsigned>{3'000'000'000, 0, ~0U, ~0U, 0, 0, 0, most, 0, 70000}));
+        EXPECT_EQ(results[3].as<int>(), (std::vector{-1, 0, -1, -1, 0, 0, -1, -1, 0, 70000 - 65536}));
+      });
 }
 
 TEST(Operations, PackingBytes) {

@@ -6,6 +6,22 @@
 #include "core/support/render.h"
 
 namespace brcc::harness {
+namespace {
+
+std::string faultsIn(std::span<const signature::CompiledKernel> kernels) {
+  for (const signature::CompiledKernel& kernel : kernels) {
+    for (const auto* shaders : {&kernel.plain, &kernel.translated, &kernel.direct, &kernel.serial, &kernel.grouped}) {
+      for (const std::string& text : *shaders) {
+        il::Diagnostics diagnostics;
+        if (!il::read(text, diagnostics)) return diagnostics.errorText() + '\n' + text;
+      }
+    }
+    if (std::string faults = faultsIn(kernel.parts); !faults.empty()) return faults;
+  }
+  return {};
+}
+
+}  // namespace
 
 std::unique_ptr<driver::Compilation> compile(std::string_view source, std::string_view flags, const Headers& headers) {
   llvm::SmallVector<llvm::StringRef> words;
@@ -23,16 +39,6 @@ std::string messagesOf(const driver::Compilation& compilation) {
   return render(compilation.diagnostics, compilation.sources);
 }
 
-std::string faultsInIl(const driver::Compilation& compilation) {
-  for (const signature::CompiledKernel& kernel : compilation.kernels) {
-    for (const auto* shaders : {&kernel.plain, &kernel.translated, &kernel.direct, &kernel.serial, &kernel.grouped}) {
-      for (const std::string& text : *shaders) {
-        il::Diagnostics diagnostics;
-        if (!il::read(text, diagnostics)) return diagnostics.errorText() + '\n' + text;
-      }
-    }
-  }
-  return {};
-}
+std::string faultsInIl(const driver::Compilation& compilation) { return faultsIn(compilation.kernels); }
 
 }  // namespace brcc::harness

@@ -20,6 +20,16 @@ void useEngine(const std::string& engine) {
   brook::useDevices(devices, 1);
 }
 
+void offerOnly(Technique technique, signature::CompiledKernel& kernel) {
+  if (technique != Technique::RuntimesChoice && !kernel.plain.empty()) {
+    kernel.plain.clear();
+    (technique == Technique::Direct && !kernel.direct.empty() ? kernel.translated : kernel.direct).clear();
+  }
+  // So that a CPU runs what a GPU would.
+  if (technique == Technique::Direct && !kernel.grouped.empty()) kernel.serial.clear();
+  for (signature::CompiledKernel& part : kernel.parts) offerOnly(technique, part);
+}
+
 binding::Argument upload(const signature::Parameter& parameter, const Data& data) {
   if (isHostData(parameter.role)) return data.bytes;
   brook::StreamData stream = binding::makeStream(parameter.element, data.shape);
@@ -42,12 +52,7 @@ Data download(const signature::Parameter& parameter, const brook::StreamData& st
 void run(const signature::CompiledKernel& kernel, std::vector<Data>& arguments, const Run& how) {
   useEngine(how.engine);
   signature::CompiledKernel offered = kernel;
-  if (how.technique != Technique::RuntimesChoice && !kernel.plain.empty()) {
-    offered.plain.clear();
-    (how.technique == Technique::Direct && !offered.direct.empty() ? offered.translated : offered.direct).clear();
-  }
-  // So that a CPU runs what a GPU would.
-  if (how.technique == Technique::Direct && !offered.grouped.empty()) offered.serial.clear();
+  offerOnly(how.technique, offered);
   const std::vector<signature::Parameter>& parameters = kernel.signature.parameters;
 
   std::vector<binding::Argument> given;

@@ -6,6 +6,10 @@ brook_add_kernels(runtime_test untranslated.br OPTIONS -r)
 brook_test_each_engine(runtime runtime_test)
 add_test(NAME runtime_source COMMAND runtime_test --gtest_filter=Scan.*:OddStructs.*)
 set_tests_properties(runtime_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
+if(TARGET brook_cpu_module)
+  add_test(NAME runtime_one_core COMMAND runtime_test --gtest_filter=Scan.*)
+  set_tests_properties(runtime_one_core PROPERTIES ENVIRONMENT "BRT_RUNTIME=cpu;BRT_CPU_THREADS=1;BRT_CACHE_DIR=")
+endif()
 
 # Old programs are C++98, and may hold streams in objects with static storage.
 add_executable(old_program_test old_program/main.cpp)

@@ -103,7 +103,7 @@ TEST(EmptyStreams, MakeCallsDoNothing) {
     total(empty, sum);
     EXPECT_TRUE(empty.finish());
     EXPECT_EQ(empty.error(), BR_NO_ERROR) << empty.errorLog();
-    EXPECT_EQ(sum, 7);
+    EXPECT_EQ(sum, 0);
   }
 }
 

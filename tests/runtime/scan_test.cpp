@@ -61,8 +61,8 @@ TEST(Scan, KeepsTheOrderOfElements) {
 
 TEST(Scan, TakesConstantsGathersAndLargeStructs) {
   const Stream<int> out(100);
-  running_sum_modulo.scan(streamOf(Ints{5, 11}), streamOf(Ints(100, 3)), 1, out);
-  EXPECT_EQ(elementsOf(out)[98], 99 * 3 % 11);
+  running_remainders.scan(streamOf(Ints{5, 11}), streamOf(Ints(100, 14)), 1, out);
+  EXPECT_EQ(elementsOf(out)[98], 99 * 3);
 
   Wide one{0.5};
   one.counts[23] = 2;
@@ -76,6 +76,15 @@ TEST(Scan, TakesConstantsGathersAndLargeStructs) {
   halves.fill(0.5F);
   running_total.scan(halves, halves);
   EXPECT_EQ(elementsOf(halves)[150001], 75001.0F);
+}
+
+// One loop over all of them would end 3% too high. ctest also runs this on a single core.
+TEST(Scan, OfFloatsStaysNearTheExactSum) {
+  if (runsOn("check") || runsOn("source")) GTEST_SKIP() << "it would take long";
+  const Stream<float> tenths(3'000'000);
+  tenths.fill(0.1F);
+  running_total.scan(tenths, tenths);
+  EXPECT_NEAR(elementsOf(tenths).back(), 300'000, 30);
 }
 
 TEST(Scan, TakesSubStreams) {

@@ -118,6 +118,14 @@ inline Position inBlock(unsigned n) {
   return position;
 }
 
+/// The same with x innermost.
+inline Position inRowsOfBlock(unsigned n) {
+  Position position = instance();
+  for (int i = 0; i < 4; n /= thread().factor[i++])
+    position[i] = position[i] * thread().factor[i] + n % thread().factor[i];
+  return position;
+}
+
 /// Reads a scalar or vector from the n-th of some constant slots, where a narrow component takes a whole word.
 template <class T>
 void unpack(T& value, const void* slots, size_t n, int lane = 0) {

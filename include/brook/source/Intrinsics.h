@@ -127,10 +127,9 @@ BROOK_FUNCTION1(T, fraction, ::copysign(isInf(x) ? 0.0 : x - trunc(x), static_ca
 BROOK_FUNCTION2(ldexp, ::ldexp(x* ::exp2(static_cast<double>(fraction(y))), to<int>(y)))
 BROOK_FUNCTION2(atan2, ::atan2(static_cast<double>(x), static_cast<double>(y)))
 BROOK_FUNCTION2(pow, ::pow(static_cast<double>(x), static_cast<double>(y)))
-BROOK_FUNCTION2(fmod, sizeof(T) == sizeof(double) ? ::fmod(static_cast<double>(x), static_cast<double>(y))
-                                                  : x - y * trunc(x / y))
+BROOK_FUNCTION2(fmod, ::fmod(static_cast<double>(x), static_cast<double>(y)))
 BROOK_FUNCTION1(T, rsqrt, 1 / ::sqrt(static_cast<double>(x)))
-BROOK_FUNCTION1(T, round, floor(x + T(0.5)))
+BROOK_FUNCTION1(T, round, floor(x) + T(x - floor(x) >= T(0.5)))
 BROOK_FUNCTION1(T, frac, min(x - floor(x), T(1 - (sizeof(T) == sizeof(double) ? DBL_EPSILON : FLT_EPSILON) / 2)))
 BROOK_FUNCTION1(T, saturate, min(max(x, T(0)), T(1)))
 

@@ -30,6 +30,9 @@ struct Thread {
 struct Entry {
   void (*run)(const Argument* arguments);
   unsigned int groupSize;
+  /// Of the kernels that stand in for a reduction, or null. They take its arguments, in its layouts.
+  const Entry* mappingFold;
+  const Entry* foldOperator;
 };
 
 /// A kernel's own struct is never packed, and has floats for `fixed` fields. Where it may thus differ from the host's,

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/abi/abi.h"
+#include "compiler/abi/reduction.h"
 #include "compiler/driver/depfile.h"
 #include "compiler/driver/includes.h"
 #include "compiler/emit/emit.h"
@@ -16,6 +17,7 @@
 #include "core/ir/verifier.h"
 #include "core/opt/divergence.h"
 #include "core/opt/passes.h"
+#include "core/support/standard_arithmetic.h"
 
 namespace brcc::driver {
 namespace {
@@ -27,6 +29,11 @@ bool isIndexedOperator(std::string_view kernel, const syntax::Preprocessed& sour
     isInCall = token.is("streamGatherOp") || token.is("streamScatterOp") || (isInCall && !token.is(';'));
     return isInCall && token.is(kernel);
   });
+}
+
+/// A reduction to one value takes a stream of any size even under -r, and these may have to take it in one launch.
+bool needsEverySize(const signature::KernelSignature& kernel) {
+  return kernel.part == signature::Part::MappingFold || kernel.order == signature::Order::Sequential;
 }
 
 class Pipeline {
@@ -50,9 +57,10 @@ public:
     if (options_.action == Action::ShowAst || options_.tracesAst) listAst();
     if (options_.action == Action::ShowAst) return;
 
-    for (const sema::Launchable& kernel : result_.module.launchable) {
-      result_.kernels.push_back(compileKernel(kernel, abi::Form::AsDeclared, diagnostics_));
-      if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel);
+    for (sema::Launchable& kernel : result_.module.launchable) {
+      const lower::FoldLaws laws = kernel.kernel->isReduction ? examineReduction(kernel) : lower::FoldLaws{};
+      result_.kernels.push_back(compileKernel(kernel, laws, abi::Form::AsDeclared, diagnostics_));
+      if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel, laws);
     }
     if (options_.action != Action::Compile || !options_.writesStubs) return;
 
@@ -62,20 +70,43 @@ public:
   }
 
 private:
-  signature::CompiledKernel compileKernel(const sema::Launchable& launchable, abi::Form form,
-                                          Diagnostics& diagnostics) {
+  signature::CompiledKernel compileKernel(const sema::Launchable& launchable, const lower::FoldLaws& laws,
+                                          abi::Form form, Diagnostics& diagnostics) {
     const sema::Function& function = *launchable.kernel;
-    signature::CompiledKernel compiled{abi::signatureOf(function, form)};
-    signature::KernelSignature& kernel = compiled.signature;
+    signature::KernelSignature kernel = abi::signatureOf(function, form);
     kernel.documentation = syntax::commentAbove(*function.use->item, result_.sources);
+    kernel.indexesByFloats = launchable.indexesByFloats;
+    if (function.isReduction) abi::setIdentity(kernel, laws.identity);
+    if (launchable.foldOperator == nullptr) {
+      abi::setOrder(kernel, laws.order);
+      return compileShaders(function, std::move(kernel), diagnostics);
+    }
+
+    // The body as written still serves the indexed operations, and they never scan.
+    kernel.serial.passes.clear();
+    kernel.grouped.passes.clear();
+    signature::CompiledKernel compiled = compileShaders(function, std::move(kernel), diagnostics);
+    for (const sema::Function* part : {launchable.mappingFold, launchable.foldOperator}) {
+      if (part == nullptr) continue;
+      signature::KernelSignature ofPart = abi::signatureOf(*part, form);
+      ofPart.part = part->elementMap == nullptr ? signature::Part::Operator : signature::Part::MappingFold;
+      abi::setOrder(ofPart, laws.order);
+      compiled.parts.push_back(compileShaders(*part, std::move(ofPart), diagnostics));
+    }
+    return compiled;
+  }
+
+  signature::CompiledKernel compileShaders(const sema::Function& function, signature::KernelSignature planned,
+                                           Diagnostics& diagnostics) {
+    signature::CompiledKernel compiled{std::move(planned)};
+    signature::KernelSignature& kernel = compiled.signature;
     // AMD's runtime runs only the translated form of a compute kernel, so even -r keeps it.
-    const bool translates = options_.translates || kernel.isCompute();
+    const bool translates = options_.translates || kernel.isCompute() || needsEverySize(kernel);
     for (std::size_t pass = 0; pass < kernel.plain.passes.size(); ++pass) {
       compiled.plain.push_back(compileShader({function, kernel, kernel.plain, pass}, diagnostics));
       if (translates)
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
-    if (function.isReduction) examineReduction(function, kernel, diagnostics);
     if (function.isDirectOnly() && options_.language.target == Target::R700) {
       diagnostics.report<Diag::BeyondTarget>(
           function.range, function.name, "r700",
@@ -109,19 +140,25 @@ private:
     }
   }
 
-  void examineReduction(const sema::Function& reduction, signature::KernelSignature& signature,
-                        Diagnostics& diagnostics) {
-    if (!isIndexedOperator(reduction.name, result_.source)) lower::checkAssociative(reduction, library_, diagnostics);
-    // Where the order cannot matter, engines fold faster without it.
-    signature.commutes = lower::isCommutative(reduction, library_, diagnostics);
-    if (!signature.commutes) std::erase_if(signature.grouped.passes, std::mem_fn(&signature::Pass::tallies));
+  /// Also makes the kernels that stand in for it, if it needs any.
+  lower::FoldLaws examineReduction(sema::Launchable& launchable) {
+    const sema::Function& reduction = *launchable.kernel;
+    lower::FoldLaws laws = lower::findFoldLaws(reduction, library_, diagnostics_);
+    if (const auto& example = laws.counterexample; example && !isIndexedOperator(reduction.name, result_.source))
+      diagnostics_.report<Diag::NotAFold>(reduction.range, reduction.name, example->left, example->right,
+                                          example->elements);
+    if (!laws.plan.replacesBody()) return laws;
+    launchable.foldOperator = &makeOperator(result_.module, reduction, laws.plan, options_.language.zeroWins);
+    if (laws.plan.mapsElements)
+      launchable.mappingFold = &makeMappingFold(result_.module, reduction, laws.plan, *launchable.foldOperator);
+    return laws;
   }
 
   /// The form is left out if it exceeds a limit, which is no fault of a program that passes arrays.
-  void addGatherForm(const sema::Launchable& kernel) {
+  void addGatherForm(const sema::Launchable& kernel, const lower::FoldLaws& laws) {
     Diagnostics ignored;
     try {
-      result_.kernels.push_back(compileKernel(kernel, abi::Form::GathersForArrays, ignored));
+      result_.kernels.push_back(compileKernel(kernel, laws, abi::Form::GathersForArrays, ignored));
     } catch (const CompileAborted&) {
       return;
     }
@@ -166,7 +203,7 @@ private:
     const opt::Verification verification = options_.verifiesIr ? opt::Verification::On : opt::Verification::Off;
     if (options_.verifiesIr) ir::requireValid(function, "lowering");
     if (options_.optimizes) opt::optimize(function, verification);
-    if (options_.fastMath) opt::optimizeInexactly(function, verification);
+    if (options_.language.fastMath) opt::optimizeInexactly(function, verification);
   }
 
   /// Works on a copy, so that the warning does not depend on -O0.
@@ -232,6 +269,7 @@ std::string ilPath(std::string_view prefix, std::string_view kernel, std::size_t
 
 std::unique_ptr<Compilation> compile(const Options& options, syntax::FileContents input,
                                      const syntax::FileReader& readFile) {
+  const StandardArithmetic arithmetic;
   auto result = std::make_unique<Compilation>(options.warnings);
   try {
     Pipeline(options, *result).run(std::move(input), readFile);

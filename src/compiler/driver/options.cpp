@@ -41,7 +41,7 @@ Language
 
 Optimisation
   -O0               do not optimise; -O1, -O2 and -O3 all mean the default
-  --fast-math       fuse multiplies with adds, and regroup constants
+  --fast-math       fuse multiplies with adds, regroup constants, and take rougher pow, exp, log, fmod and round
 
 Other
   -v                report progress
@@ -128,7 +128,7 @@ private:
     if (flag == "--help" || flag == "--version") {
       options_.action = flag == "--help" ? Action::ShowHelp : Action::ShowVersion;
     } else if (flag == "--fast-math") {
-      options_.fastMath = true;
+      options_.language.fastMath = true;
     } else if (flag.consume_front("--emit=")) {
       constexpr std::array actions{Action::ShowTokens, Action::ShowAst, Action::ShowIr, Action::ShowIl};
       options_.action = actions[choose("--emit", flag, {"tokens", "ast", "ir", "il"})];

@@ -35,7 +35,6 @@ struct Options {
   bool keepsIl = false;
   bool translates = true;
   bool optimizes = true;
-  bool fastMath = false;
   bool verifiesIr = false;
   bool isVerbose = false;
   bool tracesTokens = false;

@@ -64,6 +64,14 @@ std::vector<ParameterId> Invocation::parametersOf(Role role) const {
 
 void Invocation::runKernel() { lowerKernel(shader_.kernel, arguments_, b_, *this, library_, diagnostics_); }
 
+Values Invocation::mapElement(const Values& element) {
+  if (shader_.kernel.elementMap == nullptr) return element;
+  const ParameterId result = shader_.signature.leadingOutput;
+  arguments_[parametersOf(Role::Input).at(0)] = arguments_[result] = element;
+  lowerKernel(*shader_.kernel.elementMap, arguments_, b_, *this, library_, diagnostics_);
+  return arguments_[result];
+}
+
 ParameterId Invocation::idOf(const sema::Variable& parameter) const {
   const std::vector<sema::Variable*>& parameters = shader_.kernel.parameters;
   const auto found = std::ranges::find(parameters, &parameter);
@@ -77,7 +85,8 @@ std::optional<unsigned> Invocation::constantBufferOf(const sema::Variable& array
   return found != arrays.end() ? std::optional<unsigned>(found - arrays.begin()) : std::nullopt;
 }
 
-/// position * inputSize / outputSize. The product needs 64 bits, so a float estimate is put right by the remainder.
+/// position * inputSize / outputSize. The product needs 64 bits, so a float estimate is put right by its remainder:
+/// once in floats, which brings it within 1, and then exactly.
 Values Invocation::positionIn(const sema::Variable& stream) {
   const ParameterId input = idOf(stream);
   if (!shader_.technique.slotOf(Usage::SizeBeforeResizing, input)) return position_;
@@ -90,9 +99,18 @@ Values Invocation::positionIn(const sema::Variable& stream) {
   const Values divisor = b_.map(Op::SToF, outputSize);
   const Values ratio = b_.map(Op::FDiv, b_.map(Op::SToF, inputSize), divisor);
   const Values scaled = b_.map(Op::FMul, ratio, b_.map(Op::SToF, position_));
-  const Values estimate = b_.map(Op::FToS, scaled);
+  const Values rough = b_.map(Op::FToS, scaled);
 
-  const Values product = b_.map(Op::IMul, position_, inputSize);
+  const Values product = b_.map(Op::IMul, position_, inputSize),
+               productHigh = b_.map(Op::UMulHigh, position_, inputSize);
+  const Values taken = b_.map(Op::IMul, rough, outputSize), takenHigh = b_.map(Op::UMulHigh, rough, outputSize);
+  // The low word counts as signed, so that a small remainder needs no high one.
+  const Values low = b_.map(Op::ISub, product, taken), borrow = b_.map(Op::Mask, b_.map(Op::ULt, product, taken));
+  const Values carry = b_.map(Op::IAdd, borrow, b_.map(Op::UShr, low, {b_.i32(31)}));
+  const Values high = b_.map(Op::SToF, b_.map(Op::IAdd, b_.map(Op::ISub, productHigh, takenHigh), carry));
+  const Values left = b_.map(Op::FMad, high, {b_.f32(0x1p32F)}, b_.map(Op::SToF, low));
+  const Values estimate = b_.map(Op::IAdd, rough, b_.map(Op::FToS, b_.map(Op::Floor, b_.map(Op::FDiv, left, divisor))));
+
   const Values remainder = b_.map(Op::ISub, product, b_.map(Op::IMul, estimate, outputSize));
   // A mask is -1 or 0.
   const Values isTooHigh = b_.map(Op::Mask, b_.map(Op::SLt, remainder, {b_.i32(0)}));

@@ -28,6 +28,8 @@ public:
   /// From here on, the thread has effects beyond its group only where the condition holds. `noValue` lifts that.
   void guardStores(ir::Value condition) { guard_ = condition; }
   void runKernel();
+  /// What a reduction makes of an element before it folds it.
+  Values mapElement(const Values& element);
   /// Stores the thread's own element of an output stream that is in a UAV.
   void storeOwn(const signature::Uav& uav, const Values& words);
   /// These reach the words of a whole element, by its number, of a stream whose fields are all in UAVs.

@@ -1,4 +1,5 @@
-// A thread folds its block with x outermost, as in brcc 1.4.1, so that sums round alike.
+// A thread folds its block with x outermost, as in brcc 1.4.1, so that sums round alike. A body that is not
+// associative takes the block row by row instead, as the language says.
 #include "compiler/emit/reduction.h"
 
 namespace brcc::emit {
@@ -27,7 +28,8 @@ public:
     first.resize(invocation_.shader().kernel.parameters[result_]->type.wordCount(), b_.i32(0));
     total_ = b_.declare(first);
     Values second = start_;
-    second.back() = b_.op(Op::IAdd, second.back(), b_.i32(1));
+    ir::Value& innermost = second[axisAt(rank - 1)];
+    innermost = b_.op(Op::IAdd, innermost, b_.i32(1));
     cursor_ = b_.declare(second);
     foldDimension(0);
     invocation_.argument(result_) = b_.getAll(total_);
@@ -35,20 +37,26 @@ public:
 
 private:
   Values read(const Values& position) {
-    return invocation_.slots().readTexel(input_, invocation_.addressing().texelOf(input_, position));
+    return invocation_.mapElement(
+        invocation_.slots().readTexel(input_, invocation_.addressing().texelOf(input_, position)));
   }
 
-  void foldDimension(std::size_t dimension) {
+  /// The axis of the loop at this depth.
+  std::size_t axisAt(std::size_t depth) const {
+    return invocation_.shader().signature.order == signature::Order::Sequential ? start_.size() - 1 - depth : depth;
+  }
+
+  void foldDimension(std::size_t depth) {
     const ir::Builder::Label loop = b_.beginLoop();
-    const ir::Variable cursor = cursor_[dimension];
-    const auto leaveAtEnd = [&] { b_.breakIf(b_.op(Op::SGe, b_.get(cursor), end_[dimension]), loop); };
-    const bool isInnermost = dimension + 1 == cursor_.size();
+    const ir::Variable cursor = cursor_[axisAt(depth)];
+    const auto leaveAtEnd = [&] { b_.breakIf(b_.op(Op::SGe, b_.get(cursor), end_[axisAt(depth)]), loop); };
+    const bool isInnermost = depth + 1 == cursor_.size();
     if (isInnermost) {
       leaveAtEnd();
       foldElement();
     } else {
-      foldDimension(dimension + 1);
-      b_.set(cursor_[dimension + 1], start_[dimension + 1]);
+      foldDimension(depth + 1);
+      b_.set(cursor_[axisAt(depth + 1)], start_[axisAt(depth + 1)]);
     }
     b_.set(cursor, b_.op(Op::IAdd, b_.get(cursor), b_.i32(1)));
     if (!isInnermost) leaveAtEnd();

@@ -191,15 +191,20 @@ private:
 
   void scanReduction() {
     const ParameterId input = foldedInput();
+    const sema::Function* map = shader_.kernel.elementMap;
+    // A map may loop for ever on what lies beyond the end, where a group goes too.
+    const Value last =
+        map != nullptr && shader_.technique.tileThreads > 1 ? b_.op(Op::ISub, end_, b_.i32(1)) : ir::noValue;
+    const auto inside = [&](Value index) { return last != ir::noValue ? b_.op(Op::UMin, index, last) : index; };
     invocation_.start({});
     run({.begin = begin_,
          .end = end_,
          .carry = carry(),
          .hasCarry = b_.op(Op::Or, isExclusive_, b_.op(Op::INe, tile_, b_.i32(0))),
          .isExclusive = isExclusive_,
-         .isUnrolled = true,
-         .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, index)}; },
-         .elementOf = [](Value, const Elements& fetched) { return fetched[0]; },
+         .isUnrolled = map == nullptr || abi::tiles::isBrief(*map->callees.at(0)),
+         .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, inside(index))}; },
+         .elementOf = [&](Value, const Elements& fetched) { return invocation_.mapElement(fetched[0]); },
          .store = [&](Value index, const Elements&,
                       const Values& result) { invocation_.storeElement(leading_, index, result); },
          .fold = std::bind_front(&TiledShader::fold, this)});

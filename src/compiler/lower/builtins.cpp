@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "compiler/lower/arithmetic.h"
+#include "compiler/lower/float_functions.h"
 #include "compiler/lower/long_integers.h"
 #include "core/support/assert.h"
 
@@ -28,9 +29,10 @@ public:
         callRoutine_(callRoutine) {}
 
   Values run() {
-    using std::numbers::ln10, std::numbers::ln2, std::numbers::log2e, std::numbers::pi;
+    using std::numbers::pi;
     const auto argument = [&](std::size_t i) { return i < arguments_.size() ? arguments_[i] : Values(); };
     const Values x = argument(0), y = argument(1), z = argument(2);
+    if (std::optional<Values> quick = call_.isApproximate ? approximation(x, y) : std::nullopt) return *quick;
     switch (call_.builtin) {
       case Builtin::Abs: return abs(x);
       case Builtin::Min: return min(x, y);
@@ -51,7 +53,7 @@ public:
       case Builtin::Any: return {b_.reduce(Op::Or, convert(b_, x, scalar_, Scalar::Bool))};
       case Builtin::All: return {b_.reduce(Op::And, convert(b_, x, scalar_, Scalar::Bool))};
       case Builtin::Floor: return floor(x);
-      case Builtin::Round: return floor(b_.map(Op::FAdd, x, splat(0.5)));
+      case Builtin::Round: return round(x);
       case Builtin::RoundAway: return routine();
       case Builtin::Frac: return min(b_.map(Op::FSub, x, floor(x)), splat(isDouble() ? 1 - 0x1p-53 : 1 - 0x1p-24));
       case Builtin::Lerp: return b_.map(Op::FAdd, x, multiply(z, b_.map(Op::FSub, y, x)));
@@ -76,17 +78,17 @@ public:
       case Builtin::Ceil: return onFloats(Op::Ceil);
       case Builtin::Trunc: return onFloats(Op::Trunc);
       case Builtin::Rsqrt: return onFloats(Op::Rsqrt);
-      case Builtin::Exp2: return onFloats(Op::Exp2);
-      case Builtin::Log2: return onFloats(Op::Log2);
       case Builtin::Sin: return onFloats(Op::Sin);
       case Builtin::Cos: return onFloats(Op::Cos);
       case Builtin::Asin: return onFloats(Op::Asin);
       case Builtin::Acos: return onFloats(Op::Acos);
-      case Builtin::Fmod: return isDouble() ? routine() : remainder(x, y);
-      case Builtin::Exp: return isDouble() ? routine() : b_.map(Op::Exp2, scaled(x, log2e));
-      case Builtin::Log: return isDouble() ? routine() : scaled(b_.map(Op::Log2, x), ln2);
-      case Builtin::Log10: return isDouble() ? routine() : scaled(b_.map(Op::Log2, x), ln2 / ln10);
-      case Builtin::Pow: return isDouble() ? routine() : pow(x, y);
+      case Builtin::Fmod: return isDouble() ? routine() : remainder(b_, x, y);
+      case Builtin::Exp: return isDouble() ? routine() : exponential(b_, Base::E, x);
+      case Builtin::Exp2: return isDouble() ? routine() : exponential(b_, Base::Two, x);
+      case Builtin::Log: return isDouble() ? routine() : logarithm(b_, Base::E, x);
+      case Builtin::Log2: return isDouble() ? routine() : logarithm(b_, Base::Two, x);
+      case Builtin::Log10: return isDouble() ? routine() : logarithm(b_, Base::Ten, x);
+      case Builtin::Pow: return isDouble() ? routine() : power(b_, x, y);
       case Builtin::Tan: return isDouble() ? routine() : tan(x);
       case Builtin::Sinh:
       case Builtin::Cosh:
@@ -134,10 +136,30 @@ private:
   /// IL has the operation for floats alone.
   Values onFloats(Op op) { return isDouble() ? routine() : b_.map(op, arguments_[0]); }
 
-  Values remainder(const Values& x, const Values& y) {
-    const Values quotient = b_.map(Op::Trunc, b_.map(Op::FDiv, x, y));
-    return b_.map(Op::FSub, x, b_.map(Op::FMul, y, quotient));
+  /// The formulas of `--fast-math`, which are those of AMD's compiler. Nothing where it changes nothing.
+  std::optional<Values> approximation(const Values& x, const Values& y) {
+    using std::numbers::ln10, std::numbers::ln2, std::numbers::log2e;
+    if (call_.builtin == Builtin::Round) return floor(b_.map(Op::FAdd, x, splat(0.5)));
+    if (scalar_ != Scalar::Float) return std::nullopt;
+    switch (call_.builtin) {
+      case Builtin::Fmod: return b_.map(Op::FSub, x, b_.map(Op::FMul, y, b_.map(Op::Trunc, b_.map(Op::FDiv, x, y))));
+      case Builtin::Exp: return b_.map(Op::Exp2, scaled(x, log2e));
+      case Builtin::Exp2: return b_.map(Op::Exp2, x);
+      case Builtin::Log: return scaled(b_.map(Op::Log2, x), ln2);
+      case Builtin::Log2: return b_.map(Op::Log2, x);
+      case Builtin::Log10: return scaled(b_.map(Op::Log2, x), ln2 / ln10);
+      case Builtin::Pow: return approximatePower(x, y);
+      default: return std::nullopt;
+    }
   }
+
+  /// Ties go up, as AMD's manual has it. `x + 0.5` would itself be rounded.
+  Values round(const Values& x) {
+    const Values whole = floor(x);
+    const Values isUpper = b_.map(Op::FGe, b_.map(Op::FSub, x, whole), splat(0.5));
+    return b_.map(Op::FAdd, whole, convert(b_, isUpper, Scalar::Bool, scalar_));
+  }
+
   Values tan(const Values& x) {
     const Values sine = b_.map(Op::Sin, x);
     return b_.map(Op::FDiv, sine, b_.map(Op::Cos, x));
@@ -250,7 +272,7 @@ private:
   }
 
   /// As in C, a negative base is fine with a whole exponent, and anything to the power 0 is 1.
-  Values pow(const Values& x, const Values& y) {
+  Values approximatePower(const Values& x, const Values& y) {
     const auto isTwo = [&](ir::Value value) { return value == b_.f32(2); };
     if (std::ranges::all_of(y, isTwo)) return b_.map(Op::FMul, x, x);
     const Values magnitude = b_.map(Op::FAbs, x);

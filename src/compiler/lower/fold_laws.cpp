@@ -1,183 +1,373 @@
+// The body is run on a few hundred probes, so how it is spelt does not matter. Their values are ordinary numbers,
+// extreme ones, and the constants of the body with their neighbours, since those are where its conditions change.
+//
+// 1. A component has a known operator `op` if body(r, a) = op(r, body(identity, a)) on every probe. If all have one,
+//    body(identity, a) is the map of an element, and the body can serve as the operator only if that map changes
+//    nothing.
+// 2. Otherwise the body is its own operator, and must be associative. If a probe shows that it is not, one thread runs
+//    the loop as it is written.
+// 3. A body that chooses by comparing reals is stuck on a NaN, and is then given guards against that.
 #include "compiler/lower/fold_laws.h"
 
-#include <bit>
+#include <cfloat>
 #include <cmath>
+#include <set>
 
-#include "compiler/lower/arithmetic.h"
-#include "compiler/lower/places.h"
-#include "core/opt/passes.h"
+#include "compiler/lower/reduction_body.h"
+#include "compiler/sema/constants.h"
+#include "compiler/sema/walk.h"
+#include "core/support/assert.h"
 
 namespace brcc::lower {
 namespace {
 
-using ir::Op;
-using sema::Storage;
+using sema::Fold;
+using sema::Number;
+using sema::Scalar;
 
-/// A scratch shader that applies a reduction's body.
-class Trial final : private Environment {
+constexpr Number notANumber = std::numeric_limits<Number>::quiet_NaN();
+
+bool areSame(Number a, Number b) { return a == b || (std::isnan(a) && std::isnan(b)); }
+
+/// Rounds a real, and wraps an integer.
+Number asType(Number value, Scalar scalar) {
+  const Scalar from = isReal(scalar) ? Scalar::Double : Scalar::LongLong;
+  return sema::convertConstant(isReal(scalar) ? value : std::trunc(value), from, scalar).value_or(0);
+}
+
+Number combine(Fold fold, Number total, Number element, Scalar scalar) {
+  const std::uint64_t x = isReal(scalar) ? 0 : sema::bitsOfInteger(total),
+                      y = isReal(scalar) ? 0 : sema::bitsOfInteger(element);
+  switch (fold) {
+    case Fold::First: return total;
+    case Fold::Last: return element;
+    case Fold::Sum: return asType(isReal(scalar) ? total + element : x + y, scalar);
+    case Fold::Product: return asType(isReal(scalar) ? total * element : x * y, scalar);
+    case Fold::Min: return std::min(total, element);
+    case Fold::Max: return std::max(total, element);
+    case Fold::BitAnd: return asType(x & y, scalar);
+    case Fold::BitOr: return asType(x | y, scalar);
+    case Fold::BitXor: return asType(x ^ y, scalar);
+    case Fold::All: return total != 0 && element != 0;
+    case Fold::Any: return total != 0 || element != 0;
+  }
+  BRCC_UNREACHABLE("a fold");
+}
+
+/// The values that probes are made of. Each is a function of its key.
+class Samples {
 public:
-  Trial(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics)
-      : reduction_(reduction), library_(library), diagnostics_(diagnostics) {}
+  /// Each range includes those before it.
+  enum Range : std::uint8_t { Moderate, Finite, Special };
 
-  const sema::Type& type() const {
-    return (*std::ranges::find(reduction_.parameters, Storage::Stream, &sema::Variable::storage))->type;
+  explicit Samples(const sema::Function& reduction) {
+    std::set<const void*> seen;
+    collect(reduction, seen);
+    std::ranges::sort(constants_);
+    constants_.erase(std::unique(constants_.begin(), constants_.end()), constants_.end());
   }
 
-  /// The words of a value whose every component is `number`.
-  Values filled(const sema::Type& type, double number) {
-    Values words;
-    Places::forEachLeaf(type, true, 0, [&](const sema::Type& leaf, std::uint32_t) {
-      const ir::Value component = constantOf(b_, leaf.scalar, number);
-      words.append(toWords(b_, Values(leaf.width, component)));
-    });
-    return words;
-  }
+  std::size_t constantCount() const { return constants_.size(); }
 
-  /// The words of a value that nothing is known of.
-  Values unknown(std::size_t words) {
-    return b_.lanes(words, [&](unsigned) { return b_.access(Op::LoadConstant, 0, 0, b_.i32(unknowns_++)); });
-  }
-
-  /// `valueOf(parameter)` gives the words of the kernel's other parameters.
-  Values fold(const Values& total, const Values& element, const auto& valueOf) {
-    std::vector<Values> arguments;
-    std::size_t result = 0;
-    for (const sema::Variable* parameter : reduction_.parameters) {
-      if (isCopiedBack(parameter->storage)) result = arguments.size();
-      const Storage storage = parameter->storage;
-      arguments.push_back(storage == Storage::Stream  ? element
-                          : isCopiedBack(storage)     ? total
-                          : storage == Storage::Value ? valueOf(*parameter)
-                                                      : Values());
+  Number draw(Scalar scalar, Range range, std::uint64_t key) const {
+    std::uint64_t bits = scramble(key);
+    const auto below = [&](std::uint64_t bound) { return std::exchange(bits, scramble(bits)) % bound; };
+    const Number sign = (isReal(scalar) || isSigned(scalar)) && below(3) == 0 ? -1 : 1;
+    const std::uint64_t kind = below(range == Moderate ? 6 : 8);
+    if (kind < 2 && !constants_.empty()) {
+      const Number constant = sign * constants_[below(constants_.size())];
+      const Number step = isReal(scalar) ? constant / 1024 : 1;
+      return asType(constant + step * (static_cast<Number>(below(3)) - 1), scalar);
     }
-    lowerKernel(reduction_, arguments, b_, *this, library_, diagnostics_);
-    return arguments[result];
-  }
-
-  void keep(const Values& words) {
-    for (const ir::Value word : words) b_.access(Op::StoreOutput, kept_++, 0, word);
-  }
-
-  /// What the optimiser makes of each word that was kept.
-  Values outcome() {
-    opt::optimize(function_);
-    Values words(kept_);
-    function_.walk(ir::Function::entry, [&](ir::Value value) {
-      if (function_[value].op == Op::StoreOutput) words[function_[value].imm] = function_[value].args[0];
-    });
-    return words;
-  }
-
-  /// The component that starts at `word`, if it is known.
-  std::optional<double> numberAt(const ir::Value* word, sema::Scalar scalar) const {
-    const auto low = function_.bitsOf(word[0]);
-    const auto high = wordsOf(scalar) == 2 ? function_.bitsOf(word[1]) : 0;
-    if (!low || !high) return std::nullopt;
-    const auto bits = static_cast<std::uint32_t>(*low);
-    if (scalar == sema::Scalar::Double) return std::bit_cast<double>(*high << 32 | bits);
-    if (isLong(scalar)) return static_cast<double>(static_cast<std::int64_t>(*high << 32 | bits));
-    if (scalar == sema::Scalar::Float) return std::bit_cast<float>(bits);
-    return isSigned(scalar) ? static_cast<double>(static_cast<std::int32_t>(bits)) : bits;
-  }
-
-  /// If the word is the lesser or the greater of two numbers, chosen by comparing them, gives those in a fixed order.
-  std::optional<std::array<ir::Value, 2>> candidatesFor(ir::Value word) const {
-    const ir::Inst& choice = function_[beforeCasts(word)];
-    if (choice.op != Op::Select) return std::nullopt;
-    const ir::Inst& test = function_[choice.args[0]];
-    constexpr std::array orderings{Op::FLt, Op::FGe, Op::SLt, Op::SGe, Op::ULt, Op::UGe};
-    const std::array compared{beforeCasts(test.args[0]), beforeCasts(test.args[1])};
-    const std::array chosen{beforeCasts(choice.args[1]), beforeCasts(choice.args[2])};
-    if (std::ranges::count(orderings, test.op) == 0 || !std::ranges::is_permutation(compared, chosen))
-      return std::nullopt;
-    return std::array{std::ranges::min(chosen), std::ranges::max(chosen)};
+    if (kind < 4) return asType(sign * below(8), scalar);
+    if (kind < 6) return asType(sign * below(kind == 4 ? 64 : 8000) / (isReal(scalar) ? 8 : 1), scalar);
+    if (!isReal(scalar)) return asType(scramble(bits) >> (kind == 6 ? 0 : below(64)), scalar);
+    if (kind == 7 && range == Special) return below(2) == 0 ? notANumber : sign * HUGE_VALL;
+    constexpr std::array<Number, 6> sizes{1e-20, 1e-3, 1, 1e6, 1e12, 1e30};
+    const Number size = sizes[below(sizes.size())];
+    return asType(sign * size * (1 + static_cast<Number>(bits) / 0x1p64), scalar);
   }
 
 private:
-  ir::Value beforeCasts(ir::Value value) const {
-    constexpr std::array casts{Op::AsFloat, Op::AsInt, Op::LowWord, Op::HighWord};
-    return std::ranges::count(casts, function_[value].op) != 0 ? beforeCasts(function_[value].args[0]) : value;
+  void collect(const sema::Expr& expr, std::set<const void*>& seen) {
+    sema::forEachExpression(expr, [&](const sema::Expr& part) {
+      if (part.constant && std::isfinite(*part.constant)) constants_.push_back(std::abs(*part.constant));
+      const bool isTable = part.variable != nullptr && part.variable->storage == sema::Storage::Global;
+      if (isTable && part.variable->initializer != nullptr && seen.insert(part.variable).second)
+        collect(*part.variable->initializer, seen);
+    });
   }
 
-  Values position() override { return unknown(4); }
-  Values positionIn(const sema::Variable& /*stream*/) override { return unknown(4); }
-  Values load(const StreamAccess& access) override { return unknown(access.words.size()); }
-  void store(const StreamAccess& /*access*/, const Values& /*words*/) override {}
-  ir::Value atomic(const StreamAccess& /*access*/, const Atomic& /*atomic*/) override { return unknown(1)[0]; }
-  ir::Value isInDomain() override { return b_.boolean(true); }
-  void print(std::uint32_t /*message*/, const Values& /*words*/) override {}
-  void failAssertion(std::uint32_t /*message*/) override {}
-  std::optional<unsigned> constantBufferOf(const sema::Variable& /*array*/) override { return std::nullopt; }
+  void collect(const sema::Function& function, std::set<const void*>& seen) {
+    if (!seen.insert(&function).second) return;
+    sema::forEachExpression(*function.body, [&](const sema::Expr& expr) {
+      if (expr.constant || expr.variable != nullptr) collect(expr, seen);
+    });
+    for (const sema::Function* callee : function.callees) collect(*callee, seen);
+  }
 
-  const sema::Function& reduction_;
-  MathLibrary& library_;
-  Diagnostics& diagnostics_;
-  ir::Function function_;
-  VectorBuilder b_{function_};
-  std::uint32_t unknowns_ = 0, kept_ = 0;
+  std::vector<Number> constants_;
 };
 
-bool givesWhatItTakes(const sema::Function& reduction, const sema::Type& taken) {
-  const auto isResult = [](const sema::Variable* parameter) { return isCopiedBack(parameter->storage); };
-  return (*std::ranges::find_if(reduction.parameters, isResult))->type == taken;
-}
+class Prober {
+public:
+  Prober(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics)
+      : samples_(reduction),
+        body_(reduction, library, diagnostics,
+              [this](Scalar scalar, std::uint64_t key) { return samples_.draw(scalar, Samples::Moderate, key); }),
+        scalars_(body_.scalars()),
+        size_(scalars_.size()) {}
 
-/// Rounding alone does not break the law.
-bool differ(double a, double b, sema::Scalar scalar) {
-  constexpr double tolerance = 1e-3;
-  return isReal(scalar) ? std::abs(a - b) > tolerance * std::max(std::abs(a), std::abs(b)) : a != b;
-}
-
-/// Says whether it warned.
-bool tryGroupings(const sema::Function& reduction, Trial& trial, std::array<int, 3> sample, Diagnostics& diagnostics) {
-  constexpr int someConstant = 7;
-  const auto valueOf = [&](const sema::Variable& parameter) { return trial.filled(parameter.type, someConstant); };
-  const Values x = trial.filled(trial.type(), sample[0]), y = trial.filled(trial.type(), sample[1]),
-               z = trial.filled(trial.type(), sample[2]);
-  trial.keep(trial.fold(trial.fold(x, y, valueOf), z, valueOf));
-  trial.keep(trial.fold(x, trial.fold(y, z, valueOf), valueOf));
-
-  const Values words = trial.outcome();
-  bool hasWarned = false;
-  Places::forEachLeaf(trial.type(), true, 0, [&](const sema::Type& leaf, std::uint32_t first) {
-    for (std::uint32_t word = first; word < first + leaf.wordCount() && !hasWarned;
-         word += leaf.wordCount() / leaf.width) {
-      const auto left = trial.numberAt(&words[word], leaf.scalar);
-      const auto right = trial.numberAt(&words[x.size() + word], leaf.scalar);
-      if (!left || !right || !differ(*left, *right, leaf.scalar)) continue;
-      diagnostics.report<Diag::NotAFold>(reduction.range, reduction.name, fmt::format("{:g}", *left),
-                                         fmt::format("{:g}", *right),
-                                         fmt::format("{}, {} and {}", sample[0], sample[1], sample[2]));
-      hasWarned = true;
+  /// The order is left as `Kept` if only the form of the body can tell more.
+  FoldLaws run() {
+    FoldLaws laws;
+    sema::FoldPlan& plan = laws.plan;
+    plan.operators = findOperators();
+    if (plan.operators.empty()) {
+      laws.counterexample = findCounterexample();
+      if (laws.counterexample) laws.order = signature::Order::Sequential;
+      if (!laws.counterexample) plan.guards = findNanGuards();
+      return laws;
     }
-  });
-  return hasWarned;
-}
+    plan.mapsElements = changesElements(plan.operators);
+    for (std::size_t i = 0; i < size_; ++i) {
+      if (!choosesReals(plan.operators[i].fold, i)) continue;
+      const bool keepsOwn = givesNan(i, true), takesOther = givesNan(i, false);
+      plan.operators[i].keepsNan = keepsOwn && takesOther;
+      if (keepsOwn != takesOther) plan.guards.push_back({i, i, keepsOwn});
+    }
+    if (std::ranges::all_of(plan.operators, [](const auto& each) { return each.fold > Fold::Last; })) {
+      laws.order = signature::Order::Free;
+      laws.identity = body_.wordsOf(startFor(plan.operators, Components(size_)));
+    }
+    return laws;
+  }
+
+private:
+  using Operators = std::vector<sema::FoldPlan::Component>;
+  using Flags = std::vector<bool>;
+
+  /// Calls `probe(seed)` for as long as it gives true, and time allows.
+  void forEachProbe(auto probe) {
+    constexpr std::uint64_t mostSteps = 3'000'000;
+    const std::uint64_t count = 256 + 32 * std::min<std::size_t>(samples_.constantCount(), 64), first = body_.steps();
+    for (std::uint64_t i = 0; i < count && body_.steps() - first < mostSteps && probe(scramble(i));) ++i;
+  }
+
+  /// `which` tells the elements of one probe apart.
+  Components element(std::uint64_t seed, unsigned which, Samples::Range range) const {
+    Components components(size_);
+    for (std::size_t i = 0; i < size_; ++i) components[i] = samples_.draw(scalars_[i], range, seed + 4 * i + which);
+    return components;
+  }
+
+  /// What a map starts its result from.
+  Components startFor(const Operators& operators, Components element) const {
+    for (std::size_t i = 0; i < size_; ++i)
+      element[i] = identityOf(operators[i].fold, scalars_[i]).value_or(element[i]);
+    return element;
+  }
+
+  bool choosesReals(Fold fold, std::size_t i) const {
+    return (fold == Fold::Min || fold == Fold::Max) && isReal(scalars_[i]);
+  }
+
+  Number largestReal(const Components& components) const {
+    Number largest = 0;
+    for (std::size_t i = 0; i < size_; ++i)
+      if (isReal(scalars_[i])) largest = std::fmax(largest, std::abs(components[i]));
+    return largest;
+  }
+
+  /// Whether the body's `result` is what the operator gives, but for rounding.
+  bool agrees(Fold fold, std::size_t i, Number total, Number mapped, Number result, const Components& next) const {
+    const Number wanted = combine(fold, total, mapped, scalars_[i]);
+    if (areSame(result, wanted)) return true;
+    if (choosesReals(fold, i)) return std::isnan(mapped) && std::isnan(result);
+    if (!isReal(scalars_[i]) || (fold != Fold::Sum && fold != Fold::Product)) return false;
+    constexpr Number tolerance = 1e-5, large = 1e10, huge = 1e25;
+    const Number error = std::abs(result - wanted);
+    if (fold == Fold::Product) {
+      // Another grouping of the factors may overflow or underflow.
+      const auto isExtreme = [](Number x) { return x != 0 && !(std::abs(x) < large && std::abs(x) > 1 / large); };
+      return error <= tolerance * std::abs(wanted) || isExtreme(total) || std::ranges::any_of(next, isExtreme) ||
+             std::min(std::abs(wanted), std::abs(result)) > huge ||
+             std::max(std::abs(wanted), std::abs(result)) < 1 / huge;
+    }
+    const Number added = std::max(std::abs(mapped), largestReal(next));
+    // A total that dwarfs what is added must come through whole. That tells a sum from a slow decay.
+    const bool dwarfs = std::abs(total) > huge && added < std::abs(total) / huge;
+    return !dwarfs && error <= tolerance * std::max(std::abs(total), added);
+  }
+
+  /// Those of the `candidates` for which the body is `fold` of the total and a map of the element.
+  Flags componentsFoldedBy(Fold fold, Flags candidates, bool flipsConditions) {
+    const Operators everywhere(size_, {fold});
+    bool hasRun = false;
+    forEachProbe([&](std::uint64_t seed) {
+      if (std::ranges::count(candidates, true) == 0) return false;
+      // Extreme values widen the tolerance, so half of the probes have none.
+      const bool isModerate = seed % 2 == 0;
+      const Components total = element(seed, 0, isModerate ? Samples::Moderate : Samples::Finite),
+                       next = element(seed, 1, isModerate ? Samples::Moderate : Samples::Special);
+      const auto result = body_.apply(total, next, {seed, flipsConditions});
+      const auto mapped = body_.apply(startFor(everywhere, next), next, {seed, flipsConditions});
+      if (!result || !mapped) return true;
+      hasRun = true;
+      for (std::size_t i = 0; i < size_; ++i)
+        candidates[i] = candidates[i] && agrees(fold, i, total[i], (*mapped)[i], (*result)[i], next);
+      return true;
+    });
+    return hasRun ? candidates : Flags(size_);
+  }
+
+  Operators findOperators() {
+    // Any operator fits a component that no probe changes. Flipped conditions show which one it has, if any.
+    const Flags isIdle = componentsFoldedBy(Fold::First, Flags(size_, true), false);
+    std::vector<std::optional<Fold>> found(size_);
+    for (const Fold fold : {Fold::First, Fold::Sum, Fold::Product, Fold::Min, Fold::Max, Fold::BitAnd, Fold::BitOr,
+                            Fold::BitXor, Fold::All, Fold::Any, Fold::Last}) {
+      const bool isBitwise = fold >= Fold::BitAnd && fold <= Fold::BitXor;
+      for (const bool flips : {false, true}) {
+        Flags open(size_);
+        for (std::size_t i = 0; i < size_; ++i)
+          open[i] = !found[i] && isIdle[i] == flips && !(isBitwise && isReal(scalars_[i]));
+        const Flags folded = componentsFoldedBy(fold, open, flips);
+        for (std::size_t i = 0; i < size_; ++i)
+          if (folded[i]) found[i] = fold;
+      }
+    }
+    Operators operators;
+    for (const std::optional<Fold> fold : found) {
+      if (!fold) return {};
+      operators.push_back({*fold});
+    }
+    return operators;
+  }
+
+  bool changesElements(const Operators& operators) {
+    bool changes = false;
+    forEachProbe([&](std::uint64_t seed) {
+      const Components next = element(seed, 1, Samples::Special);
+      const auto mapped = body_.apply(startFor(operators, next), next, {seed, seed % 2 == 0});
+      for (std::size_t i = 0; mapped && i < size_; ++i) {
+        const bool isLeftToGuards = choosesReals(operators[i].fold, i) && std::isnan(next[i]);
+        changes |= !areSame((*mapped)[i], next[i]) && !isLeftToGuards;
+      }
+      return !changes;
+    });
+    return changes;
+  }
+
+  /// Whether NaNs in the total, or else in the element, always come out in this component.
+  bool givesNan(std::size_t component, bool inTotal) {
+    bool gives = true;
+    forEachProbe([&](std::uint64_t seed) {
+      std::array operands{element(seed, 0, Samples::Moderate), element(seed, 1, Samples::Moderate)};
+      for (std::size_t i = 0; i < size_; ++i)
+        if (isReal(scalars_[i])) operands[inTotal ? 0 : 1][i] = notANumber;
+      const auto result = body_.apply(operands[0], operands[1], {seed});
+      return gives = !result || std::isnan((*result)[component]);
+    });
+    return gives;
+  }
+
+  std::string spell(Number value, std::size_t i) const {
+    if (scalars_[i] == Scalar::Float) return fmt::format("{}", static_cast<float>(value));
+    return isReal(scalars_[i]) ? fmt::format("{}", static_cast<double>(value)) : fmt::format("{:.0f}", value);
+  }
+
+  /// Rounding alone does not break the law. Cancellation can magnify it now and then, so a difference must be large, or
+  /// else occur often.
+  std::optional<FoldLaws::Counterexample> findCounterexample() {
+    constexpr Number large = 1e-2, roundings = 8;
+    std::optional<FoldLaws::Counterexample> example;
+    std::size_t probes = 0, slips = 0;
+    bool isCertain = false;
+    forEachProbe([&](std::uint64_t seed) {
+      // The first makes a message that is easy to follow.
+      const auto pick = [&](unsigned which, Number plain) {
+        return seed == scramble(0) ? Components(size_, plain) : element(seed, which, Samples::Moderate);
+      };
+      const Components x = pick(0, 3), y = pick(1, 5), z = pick(2, 2);
+      const auto xy = body_.apply(x, y, {seed}), yz = body_.apply(y, z, {seed});
+      const auto left = xy ? body_.apply(*xy, z, {seed}) : xy, right = yz ? body_.apply(x, *yz, {seed}) : yz;
+      if (!left || !right) return true;
+      Number scale = 0;
+      for (const Components* each : {&x, &y, &z, &*xy, &*yz, &*left, &*right}) {
+        if (!std::ranges::all_of(*each, [](Number value) { return std::isfinite(value); })) return true;
+        scale = std::max(scale, largestReal(*each));
+      }
+      bool hasSlipped = false;
+      for (std::size_t i = 0; i < size_ && !isCertain; ++i) {
+        const Number error = std::abs((*left)[i] - (*right)[i]);
+        const Number epsilon = !isReal(scalars_[i]) ? 0 : scalars_[i] == Scalar::Float ? FLT_EPSILON : DBL_EPSILON;
+        if (error <= roundings * epsilon * scale) continue;
+        hasSlipped = true;
+        isCertain = epsilon == 0 || error > large * scale;
+        if (example && !isCertain) continue;
+        example = {fmt::format("{}, {} and {}", spell(x[i], i), spell(y[i], i), spell(z[i], i)), spell((*left)[i], i),
+                   spell((*right)[i], i)};
+      }
+      ++probes;
+      slips += hasSlipped;
+      return !isCertain;
+    });
+    return isCertain || 8 * slips > probes ? example : std::nullopt;
+  }
+
+  enum Outcome : std::uint8_t { KeptTotal = 1, TookElement = 2, Computed = 4 };
+
+  /// What the body has done with each component. With a `key`, the total and the element take turns to have a NaN
+  /// there.
+  std::vector<unsigned> outcomes(std::optional<std::size_t> key) {
+    std::vector<unsigned> seen(size_);
+    forEachProbe([&](std::uint64_t seed) {
+      std::array operands{element(seed, 0, Samples::Moderate), element(seed, 1, Samples::Moderate)};
+      if (key) operands[seed % 2][*key] = notANumber;
+      const auto result = body_.apply(operands[0], operands[1], {seed});
+      for (std::size_t i = 0; result && i < size_; ++i) {
+        const bool kept = areSame((*result)[i], operands[0][i]), took = areSame((*result)[i], operands[1][i]);
+        seen[i] |= kept && took ? 0 : kept ? KeptTotal : took ? TookElement : Computed;
+      }
+      return std::ranges::any_of(seen, [](unsigned each) { return each < Computed; });
+    });
+    return seen;
+  }
+
+  std::vector<sema::FoldPlan::NanGuard> findNanGuards() {
+    std::vector<sema::FoldPlan::NanGuard> guards;
+    const std::vector<unsigned> usual = outcomes({});
+    const auto isChosen = [&](std::size_t i) { return usual[i] == (KeptTotal | TookElement); };
+    for (std::size_t key = 0; key < size_; ++key) {
+      if (!isChosen(key) || !isReal(scalars_[key])) continue;
+      const std::vector<unsigned> withNan = outcomes(key);
+      if (withNan[key] != KeptTotal && withNan[key] != TookElement) continue;
+      for (std::size_t i = 0; i < size_; ++i)
+        if (isChosen(i) && withNan[i] == withNan[key]) guards.push_back({i, key, withNan[key] == KeptTotal});
+    }
+    return guards;
+  }
+
+  Samples samples_;
+  ReductionBody body_;
+  const std::vector<Scalar>& scalars_;
+  std::size_t size_;
+};
 
 }  // namespace
 
-void checkAssociative(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics) {
-  Trial positives(reduction, library, diagnostics);
-  if (!givesWhatItTakes(reduction, positives.type())) return;
-  if (tryGroupings(reduction, positives, {3, 5, 2}, diagnostics)) return;
-  // Many a fold of integers, such as a sum modulo n, is meant for natural numbers alone.
-  if (!positives.type().isNumeric() || positives.type().isInteger()) return;
-  Trial mixed(reduction, library, diagnostics);
-  tryGroupings(reduction, mixed, {2, -5, 1}, diagnostics);
-}
-
-bool isCommutative(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics) {
-  Trial trial(reduction, library, diagnostics);
-  if (!givesWhatItTakes(reduction, trial.type())) return false;
-  const std::size_t size = trial.type().wordCount();
-  const auto valueOf = [&](const sema::Variable& parameter) { return trial.unknown(parameter.type.wordCount()); };
-  const Values x = trial.unknown(size), y = trial.unknown(size);
-  trial.keep(trial.fold(x, y, valueOf));
-  trial.keep(trial.fold(y, x, valueOf));
-  const Values words = trial.outcome();
-  return std::ranges::equal(std::span(words).first(size), std::span(words).last(size), [&](ir::Value a, ir::Value b) {
-    return a == b || (trial.candidatesFor(a) && trial.candidatesFor(a) == trial.candidatesFor(b));
-  });
+FoldLaws findFoldLaws(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics) {
+  const auto typeOf = [&](auto matches) {
+    return (*std::ranges::find_if(reduction.parameters, matches, &sema::Variable::storage))->type;
+  };
+  // The runtime refuses to call such a kernel.
+  if (typeOf(sema::isCopiedBack) != typeOf([](sema::Storage storage) { return storage == sema::Storage::Stream; }))
+    return {};
+  FoldLaws laws = Prober(reduction, library, diagnostics).run();
+  const bool isOpen = laws.order == signature::Order::Kept && laws.plan.operators.empty();
+  if (isOpen && isCommutative(reduction, library, diagnostics)) laws.order = signature::Order::Free;
+  return laws;
 }
 
 }  // namespace brcc::lower

@@ -1,14 +1,24 @@
-// Finds out which laws a reduction's body keeps, by lowering it on chosen elements and letting the optimiser compute.
+// Finds out how a reduction may be spread over threads and still mean what its loop means.
 #pragma once
 
 #include "compiler/lower/lower.h"
+#include "compiler/sema/reduction_parts.h"
+#include "core/signature/signature.h"
 
 namespace brcc::lower {
 
-/// Warns if two groupings of a few sample elements give different results.
-void checkAssociative(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics);
+struct FoldLaws {
+  /// One component of three elements, and what their two groupings give.
+  struct Counterexample {
+    std::string elements, left, right;
+  };
 
-/// True only if swapping the two operands leaves the same computation, or the same choice of the lesser or the greater.
-bool isCommutative(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics);
+  sema::FoldPlan plan;
+  signature::Order order = signature::Order::Kept;  ///< For the operator, if the plan replaces the body.
+  std::vector<std::uint32_t> identity;              ///< The words of an element; none if it is not known.
+  std::optional<Counterexample> counterexample;     ///< If the order is `Sequential`.
+};
+
+FoldLaws findFoldLaws(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics);
 
 }  // namespace brcc::lower

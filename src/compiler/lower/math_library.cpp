@@ -19,7 +19,8 @@ struct MathLibrary::Compiled {
   Diagnostics diagnostics{{.areErrors = true}};
   syntax::Preprocessed text = syntax::preprocess("math.br", {std::string(source)}, {}, sources, diagnostics);
   syntax::Outline outline{text, sources};
-  sema::Module module = sema::check(outline, {}, {.isLenient = true}, diagnostics);
+  // Its routines want only estimates from the float intrinsics.
+  sema::Module module = sema::check(outline, {}, {.isLenient = true, .fastMath = true}, diagnostics);
 };
 
 MathLibrary::MathLibrary() = default;

@@ -8,6 +8,7 @@ namespace brcc::sema {
 Module check(syntax::Outline& outline, std::span<const syntax::Item* const> hostItems, const Options& options,
              Diagnostics& diagnostics) {
   Module module = Checker(outline, options, diagnostics).run(hostItems);
+  keepPositionsExact(module);
   for (Function& function : module.functions) {
     if (!function.use->isValid || !function.use->isForKernels) continue;
     checkAssignments(function, diagnostics);

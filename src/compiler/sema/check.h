@@ -13,6 +13,7 @@ struct Options {
   bool hasConstantArrays = true;  ///< Off with `-c`.
   std::optional<Target> target;   ///< Without one, a kernel gets R7xx's forms where they will do.
   bool zeroWins = false;          ///< 0 times infinity or NaN is 0.
+  bool fastMath = false;
   Dialect dialect = Dialect::BrookPlus;
 };
 

@@ -124,6 +124,7 @@ Expr* Checker::arithmetic(Expr expr) {
   expr.isWeak = expr.type.scalar == Scalar::Double && std::ranges::all_of(inputs, &Expr::isWeak);
   expr.natural = Scalar::Bool;
   expr.zeroWins = options_.zeroWins && expr.type.scalar == Scalar::Float;
+  expr.isApproximate = options_.fastMath;
   expr.type.isEnum = expr.kind == ExprKind::Conditional && inputs[0]->type.isEnum && inputs[1]->type.isEnum;
   for (const Expr* operand : inputs) {
     noteBrook(operand->type.width > 1);

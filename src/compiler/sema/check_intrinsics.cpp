@@ -66,7 +66,8 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   const BuiltinInfo& row = info(builtin);
   if (row.operands == Operands::Atomic) return atomic(source, builtin);
   Expr expr{.kind = ExprKind::Builtin, .builtin = builtin, .range = source.range};
-  if (builtin == Builtin::Round && options_.dialect == Dialect::Stanford) expr.builtin = Builtin::RoundAway;
+  if (builtin == Builtin::Round && (options_.dialect == Dialect::Stanford || source.word.text == "roundf"))
+    expr.builtin = Builtin::RoundAway;
   for (const syntax::Expr* operand : source.operands) expr.operands.push_back(value(*operand));
   if (expr.operands.size() != row.arity) {
     report<Diag::ArgumentCount>(source.range, source.word.text, row.arity, expr.operands.size());
@@ -169,7 +170,9 @@ Expr* Checker::indexof(const syntax::Expr& source) {
   }
   Expr* position = positionOf(*operand, source.range);
   notePositionUse(position, false, source.range);
-  return convertScalar(position, Scalar::Float);
+  Expr* floats = convertScalar(position, Scalar::Float);
+  floats->isIndexof = true;
+  return floats;
 }
 
 /// That of the thread, unless the stream is an input, which may have been resized.

@@ -104,7 +104,7 @@ std::optional<Launchable> checkLaunchable(const Function& kernel, Diagnostics& d
   limit(demand.constants, "constants", mostConstants);
 
   const bool fitAsGathers = demand.arrayRank <= maxRank && demand.inputs + demand.arrayLeaves <= il::radeon::inputs;
-  return Launchable{&kernel, demand.arrays != 0 && fitAsGathers};
+  return Launchable{&kernel, demand.arrays != 0 && fitAsGathers, needsExactFloatPositions(kernel)};
 }
 
 }  // namespace brcc::sema

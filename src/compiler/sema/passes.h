@@ -18,6 +18,12 @@ void checkUpdates(const Function& kernel, Diagnostics& diagnostics);
 /// Places the shared variables of a compute kernel, in slices if R7xx can run it.
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics);
 
+/// Gives ints to the subscripts and casts that take a position from `indexof`. It gets the whole module.
+void keepPositionsExact(Module& module);
+
+/// Whether any other use of `indexof`, in the kernel or what it calls, would go wrong if the float were rounded.
+bool needsExactFloatPositions(const Function& kernel);
+
 /// Says whether the host can call a kernel, and in which forms.
 std::optional<Launchable> checkLaunchable(const Function& kernel, Diagnostics& diagnostics);
 

@@ -136,6 +136,8 @@ struct Expr {
   Scalar natural = Scalar::ULongLong;  ///< The narrowest type that an integer was promoted from.
   bool isWeak = false;                 ///< A double made of unsuffixed literals, which is a float beside a float.
   bool zeroWins = false;               ///< In its products of floats, 0 times anything is 0.
+  bool isApproximate = false;          ///< An intrinsic under `--fast-math`, which takes the quickest formula.
+  bool isIndexof = false;              ///< The Convert that makes floats of a position.
   bool yieldsOld = false;              ///< A postfix `++` or `--`.
   bool isDropped = false;              ///< It is a whole statement.
   std::array<std::uint8_t, 4> lanes{};
@@ -234,6 +236,8 @@ struct Function {
   const Stmt* discard = nullptr;      ///< Likewise.
   std::vector<const Expr*> atomics;   ///< Its own, and those of its callees.
   signature::Messages messages;       ///< Likewise.
+  /// Of a reduction: each element goes through this first, which has the same parameters and gives it in the result.
+  const Function* elementMap = nullptr;
 
   const Vout* voutOf(const Variable* element) const {
     const auto found = std::ranges::find(vouts, element, &Vout::element);
@@ -279,7 +283,11 @@ struct ItemUse {
 /// A kernel that the host can call.
 struct Launchable {
   const Function* kernel;
-  bool takesGathersForArrays;  ///< It has constant arrays, and would keep the rules if they were gathers.
+  bool takesGathersForArrays;    ///< It has constant arrays, and would keep the rules if they were gathers.
+  bool indexesByFloats = false;  ///< It needs the floats of `indexof` to be exact.
+  /// What stands in for a reduction, if anything; see reduction_parts.h.
+  const Function* mappingFold = nullptr;
+  const Function* foldOperator = nullptr;
 };
 
 /// Moving it keeps every node in place.
@@ -289,7 +297,7 @@ struct Module {
   std::deque<ItemUse> items;
   std::deque<Function> functions;
   std::deque<Function> prototypes;     ///< Of kernels.
-  std::deque<Function> madeFunctions;  ///< That stand for intrinsics.
+  std::deque<Function> madeFunctions;  ///< That stand for intrinsics, or for parts of reductions.
   std::deque<Variable> variables;
   std::deque<Stmt> statements;
   std::deque<Expr> expressions;

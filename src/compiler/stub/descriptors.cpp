@@ -68,6 +68,29 @@ std::string bindingsOf(const KernelSignature& kernel, const Technique& technique
   return text;
 }
 
+std::string describe(const Kernel& compiled, const Options& options, std::string& text);
+
+/// AMD's headers are to refuse a reduction that their runtime would get wrong whatever its data.
+std::string lawsOf(const Kernel& compiled, const Options& options, std::string& text) {
+  const KernelSignature& reduction = compiled.signature;
+  std::string calls =
+      reduction.order == Order::Sequential
+          ? "\n    .isSequential()"
+          : fmt::format("\n    BROOK_IF_EXTENDED(.{}())", reduction.order == Order::Free ? "commutes" : "keepsOrder");
+  for (const auto& [x, y, z, w] : reduction.identity)
+    calls += fmt::format("\n    BROOK_IF_EXTENDED(.identity({:#x}u, {:#x}u, {:#x}u, {:#x}u))", x, y, z, w);
+  for (const Kernel& part : compiled.parts) {
+    if (part.signature.part == Part::MappingFold) {
+      calls += fmt::format("\n    .mappingFold({})", describe(part, options, text));
+      continue;
+    }
+    text += "\n#ifdef BROOK_EXTENSIONS";
+    calls += fmt::format("\n#ifdef BROOK_EXTENSIONS\n    .foldOperator({})\n#endif", describe(part, options, text));
+    text += "\n#endif";
+  }
+  return calls;
+}
+
 /// Appends the kernel's IL to `text`.
 std::string describe(const Kernel& compiled, const Options& options, std::string& text) {
   const KernelSignature& kernel = compiled.signature;
@@ -100,8 +123,8 @@ std::string describe(const Kernel& compiled, const Options& options, std::string
   if (kernel.runsOverInput()) descriptor += "\n    .runsOverInput()";
   for (const auto& [number, message] : kernel.messages)
     descriptor += fmt::format("\n    .message({}, {}, {})", number, quote(message.text), message.isAssertion);
-  if (kernel.isReduction)
-    descriptor += fmt::format("\n    BROOK_IF_EXTENDED(.{}())", kernel.commutes ? "commutes" : "keepsOrder");
+  if (kernel.indexesByFloats) descriptor += "\n    BROOK_IF_EXTENDED(.indexesByFloats())";
+  if (kernel.isReduction) descriptor += lawsOf(compiled, options, text);
   return descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(kernel.pushNames()));
 }
 

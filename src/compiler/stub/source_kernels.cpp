@@ -1,4 +1,6 @@
 // The part of NAME.cpp that `-p cpu` adds: the kernels as C++, and for each a function that feeds it its threads.
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 #include "compiler/stub/source_writer.h"
@@ -62,22 +64,22 @@ bool needsLayout(const Parameter& parameter) {
          (!element.isFlat() || std::ranges::any_of(element.leaves, isEncoded));
 }
 
+std::string entryOf(const Kernel& whole, signature::Part part) {
+  const auto found = std::ranges::find(whole.parts, part, [](const Kernel& each) { return each.signature.part; });
+  return found != whole.parts.end() ? fmt::format("&{}_source", found->signature.symbol()) : "NULL";
+}
+
 class EntryWriter {
 public:
   EntryWriter(const sema::Function& kernel, SourceWriter& writer) : kernel_(kernel), writer_(writer) {}
 
-  std::string run(const signature::KernelSignature& signature) {
-    for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
-      if (i != 0) arguments_ += ", ";
-      arguments_ += bind(signature.parameters[i], *kernel_.parameters[i]);
-    }
-    std::string call = fmt::format("kernels::{}({});", writer_.functionName(kernel_), arguments_ + positions_);
+  std::string run(const Kernel& compiled) {
+    const signature::KernelSignature& signature = compiled.signature;
+    for (std::size_t i = 0; i < signature.parameters.size(); ++i)
+      arguments_.push_back(bind(signature.parameters[i], *kernel_.parameters[i]));
+    std::string call = kernel_.isReduction ? foldOfBlock(signature) : callOf(kernel_);
     if (kernel_.discard != nullptr)
       call = fmt::format("try {{ {} }} catch (const brk::Discarded&) {{ continue; }}", call);
-    if (kernel_.isReduction) {
-      before_ = fmt::format("    {0} total = brk::element<{0}>({1}, brk::inBlock(0));\n", output_, input_);
-      call.insert(0, "for (unsigned int n = 1; n < brk::blockSize(); ++n) ");
-    }
     return fmt::format(R"(
 void {0}_run(const brk::Argument* arguments)
 {{
@@ -85,12 +87,33 @@ void {0}_run(const brk::Argument* arguments)
 {2}    {3}
 {4}  }}
 }}
-const brk::Entry {0}_source = {{{0}_run, {5}}};
-{6})",
-                       signature.symbol(), setUp_, before_, call, after_, kernel_.groupSize, layoutsOf(signature));
+const brk::Entry {0}_source = {{{0}_run, {5}, {6}, {7}}};
+{8})",
+                       signature.symbol(), setUp_, before_, call, after_, kernel_.groupSize,
+                       entryOf(compiled, signature::Part::MappingFold), entryOf(compiled, signature::Part::Operator),
+                       signature.part == signature::Part::Whole ? layoutsOf(signature) : "");
   }
 
 private:
+  std::string callOf(const sema::Function& function) {
+    return fmt::format("kernels::{}({}{});", writer_.functionName(function), llvm::join(arguments_, ", "), positions_);
+  }
+
+  std::string foldOfBlock(const signature::KernelSignature& signature) {
+    const std::string fold = callOf(kernel_);
+    std::string map;
+    if (kernel_.elementMap != nullptr) {
+      arguments_[signature.leadingOutput] = "next";
+      map = callOf(*kernel_.elementMap) + " if (n == 0) total = next; else ";
+    }
+    const std::string_view place = signature.order == signature::Order::Sequential ? "inRowsOfBlock" : "inBlock";
+    before_ = fmt::format("    {0} total = brk::element<{0}>({1}, brk::inBlock(0));\n", output_, input_);
+    return fmt::format(
+        "for (unsigned int n = {0}; n < brk::blockSize(); ++n) {{ {1} next = brk::element<{1}>({2}, brk::{3}(n)); "
+        "{4}{5} }}",
+        map.empty() ? 1 : 0, element_, input_, place, map, fold);
+  }
+
   std::string layoutsOf(const signature::KernelSignature& signature) {
     std::string tables, layouts;
     for (std::size_t i = 0; i < signature.parameters.size(); ++i) {
@@ -141,8 +164,8 @@ private:
       case Role::Scatter: bindStreamArray(parameter, names); break;
       case Role::Input:
         input_ = names.given;
-        return kernel_.isReduction ? fmt::format("brk::element<{}>({}, brk::inBlock(n))", names.type, names.given)
-                                   : fmt::format("brk::input<{}>({})", names.type, names.given);
+        element_ = names.type;
+        return kernel_.isReduction ? "next" : fmt::format("brk::input<{}>({})", names.type, names.given);
       case Role::Output: bindOutput(names, names.type + "()"); break;
       case Role::InputOutput: bindOutput(names, ownElement(names)); break;
       case Role::ValueReduction:
@@ -207,8 +230,9 @@ private:
 
   const sema::Function& kernel_;
   SourceWriter& writer_;
-  std::string setUp_, before_, arguments_, positions_, after_;
-  std::string input_, output_;  ///< A reduction's input argument and output type.
+  std::string setUp_, before_, positions_, after_;
+  std::vector<std::string> arguments_;
+  std::string input_, element_, output_;  ///< A reduction's input argument, and the types of its input and output.
 };
 
 std::string vectorTypes() {
@@ -237,8 +261,10 @@ std::string sourceKernels(const Unit& unit, std::string_view before) {
   const Options& options = unit.options;
   SourceWriter writer(unit.sources, options.hasLineDirectives);
   std::string entries;
-  for (const Kernel& kernel : unit.kernels)
-    entries += EntryWriter(unit.functionOf(kernel), writer).run(kernel.signature);
+  for (const Kernel& kernel : unit.kernels) {
+    for (const Kernel& part : kernel.parts) entries += EntryWriter(unit.functionOf(part), writer).run(part);
+    entries += EntryWriter(unit.functionOf(kernel), writer).run(kernel);
+  }
 
   std::string text(opening);
   for (const std::string_view warning : ignoredWarnings)

@@ -20,7 +20,8 @@ std::string namespaceOf(const std::string& name, const syntax::Preprocessed& sou
 
 const sema::Function& Unit::functionOf(const Kernel& kernel) const {
   const auto isThis = [&](const sema::Launchable& each) { return each.kernel->name == kernel.signature.name; };
-  return *std::ranges::find_if(module.launchable, isThis)->kernel;
+  const sema::Launchable& found = *std::ranges::find_if(module.launchable, isThis);
+  return *std::array{found.kernel, found.mappingFold, found.foldOperator}[static_cast<int>(kernel.signature.part)];
 }
 
 /// AMD's form, made valid and, by the hash, distinct from that of another file of the same name.

@@ -1,22 +1,24 @@
 #include "compiler/syntax/literal.h"
 
+#include <llvm/ADT/APFloat.h>
 #include <llvm/ADT/StringExtras.h>
-
-#include <cstdlib>
+#include <llvm/Support/Error.h>
 
 namespace brcc::syntax {
 namespace {
 
 using Kind = Literal::Kind;
 
-Literal readReal(const std::string& text) {
-  char* end = nullptr;
-  const double value = std::strtod(text.c_str(), &end);
-  const llvm::StringRef suffix = end;
-  if (suffix.empty()) return {.kind = Kind::UnsuffixedDouble, .real = value};
-  if (suffix.equals_insensitive("f")) return {.kind = Kind::Float, .real = std::strtof(text.c_str(), nullptr)};
-  if (suffix.equals_insensitive("l")) return {.kind = Kind::Double, .real = value};
-  return {};
+/// `strtod` would follow the host's locale and rounding mode.
+Literal readReal(llvm::StringRef text) {
+  const Kind kind = text.consume_back_insensitive("f")   ? Kind::Float
+                    : text.consume_back_insensitive("l") ? Kind::Double
+                                                         : Kind::UnsuffixedDouble;
+  // LLVM takes an exponent without digits.
+  if (!llvm::isDigit(text.back()) && text.back() != '.') return {};
+  llvm::APFloat value(kind == Kind::Float ? llvm::APFloat::IEEEsingle() : llvm::APFloat::IEEEdouble());
+  if (llvm::errorToBool(value.convertFromString(text, llvm::APFloat::rmNearestTiesToEven).takeError())) return {};
+  return {.kind = kind, .real = value.convertToDouble()};
 }
 
 }  // namespace
@@ -32,7 +34,7 @@ Literal readLiteral(std::string_view text) {
   }
   llvm::StringRef rest = text;
   const bool isHex = rest.starts_with_insensitive("0x");
-  if (rest.find_first_of(isHex ? ".pP" : ".eEfF") != llvm::StringRef::npos) return readReal(std::string(text));
+  if (rest.find_first_of(isHex ? ".pP" : ".eEfF") != llvm::StringRef::npos) return readReal(rest);
 
   Literal literal{.kind = Kind::Integer};
   if (rest.consumeInteger(0, literal.integer)) return {};

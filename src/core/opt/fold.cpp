@@ -69,7 +69,7 @@ Bits foldInteger(Op op, std::uint32_t a, std::uint32_t b) {
 }
 
 template <class Float>
-Bits foldFloat(Op op, Float a, Float b) {
+Bits foldFloat(Op op, Float a, Float b, Float c) {
   switch (op) {
     case Op::FEq: return a == b;
     case Op::FNe: return a != b;
@@ -80,6 +80,8 @@ Bits foldFloat(Op op, Float a, Float b) {
     case Op::FMul: return bitsOf(a * b);
     case Op::FMulZero: return bitsOf(a == 0 || b == 0 ? 0 : a * b);
     case Op::FDiv: return bitsOf(a / b);
+    case Op::FMad:
+    case Op::Fma: return bitsOf(std::fma(a, b, c));
     case Op::FNeg: return bitsOf(-a);
     case Op::FAbs: return bitsOf(std::abs(a));
     case Op::FMin: return bitsOf(extreme(a, b, true));
@@ -102,12 +104,15 @@ Bits foldFloat(Op op, Float a, Float b) {
 
 }  // namespace
 
-Bits fold(Op op, ir::Type type, std::uint64_t a, std::uint64_t b) {
+Bits fold(Op op, ir::Type type, std::uint64_t a, std::uint64_t b, std::uint64_t c) {
   const auto lowA = static_cast<std::uint32_t>(a);
   const auto lowB = static_cast<std::uint32_t>(b);
   switch (type) {
-    case ir::Type::F32: return foldFloat(op, std::bit_cast<float>(lowA), std::bit_cast<float>(lowB));
-    case ir::Type::F64: return foldFloat(op, std::bit_cast<double>(a), std::bit_cast<double>(b));
+    case ir::Type::F32:
+      return foldFloat(op, std::bit_cast<float>(lowA), std::bit_cast<float>(lowB),
+                       std::bit_cast<float>(static_cast<std::uint32_t>(c)));
+    case ir::Type::F64:
+      return foldFloat(op, std::bit_cast<double>(a), std::bit_cast<double>(b), std::bit_cast<double>(c));
     case ir::Type::Bool: return op == Op::Not ? a ^ 1 : foldInteger(op, lowA, lowB);
     case ir::Type::I32: return foldInteger(op, lowA, lowB);
     case ir::Type::Void: break;

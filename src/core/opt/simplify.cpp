@@ -7,6 +7,7 @@
 #include "core/opt/passes.h"
 #include "core/opt/rules.h"
 #include "core/opt/scopes.h"
+#include "core/support/standard_arithmetic.h"
 
 namespace brcc::opt {
 namespace {
@@ -97,7 +98,8 @@ private:
     }
     if (std::ranges::all_of(inst.operands(), [&](Value arg) { return function_.isConstant(arg); })) {
       const Inst& first = function_[inst.args[0]];
-      if (const auto bits = fold(inst.op, first.type, first.imm, function_[inst.args[1]].imm)) {
+      if (const auto bits =
+              fold(inst.op, first.type, first.imm, function_[inst.args[1]].imm, function_[inst.args[2]].imm)) {
         return function_.constant(inst.type, *bits);
       }
     }
@@ -154,6 +156,10 @@ private:
 
 }  // namespace
 
-bool simplify(ir::Function& function) { return Simplifier(function).run(); }
+bool simplify(ir::Function& function) {
+  // The engines fold constants in the host's own threads.
+  const StandardArithmetic arithmetic;
+  return Simplifier(function).run();
+}
 
 }  // namespace brcc::opt

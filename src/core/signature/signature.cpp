@@ -34,7 +34,8 @@ std::string KernelSignature::pushNames() const {
 }
 
 std::string KernelSignature::symbol() const {
-  return fmt::format("__{}_cal{}", name, isGatherForm ? "_desc_gathers" : "");
+  constexpr std::array ofPart{"", "_desc_map", "_desc_operator"};
+  return fmt::format("__{}_cal{}{}", name, isGatherForm ? "_desc_gathers" : "", ofPart[static_cast<int>(part)]);
 }
 
 std::string KernelSignature::passName(const Technique& technique, std::size_t pass) const {

@@ -127,6 +127,20 @@ struct Technique {
 
 inline constexpr std::uint32_t threadsOfGroupedTile = 128;
 
+/// How a reduction may take its elements.
+enum class Order : std::uint8_t {
+  Free,        ///< In any order and grouping.
+  Kept,        ///< In any grouping of neighbours.
+  Sequential,  ///< One after the other, since its body is not associative.
+};
+
+/// A reduction whose body cannot take partial results as elements has other kernels stand in for it.
+enum class Part : std::uint8_t {
+  Whole,
+  MappingFold,  ///< Folds elements, after running the body once on each.
+  Operator,     ///< Folds partial results; and elements too, if they need no map.
+};
+
 struct KernelSignature {
   std::string name;
   std::string documentation;  ///< The comment above the kernel, without its marks.
@@ -135,8 +149,11 @@ struct KernelSignature {
   std::array<std::uint32_t, 3> groupShape{};
   Messages messages;
   bool isReduction = false;
-  bool commutes = false;  ///< Of a reduction: its elements may be shuffled.
-  bool isStatic = false;  ///< Another file may have a kernel of this name.
+  Order order = Order::Kept;
+  Part part = Part::Whole;
+  std::vector<std::array<std::uint32_t, 4>> identity;  ///< Of a reduction, by leaf; empty if it is not known.
+  bool indexesByFloats = false;                        ///< It needs the floats of `indexof` to be exact.
+  bool isStatic = false;                               ///< Another file may have a kernel of this name.
   /// The older Brook passes a stream for `float a[10][10]`, so a kernel with constant arrays has a second form, in
   /// which they are gathers.
   bool isGatherForm = false;
@@ -172,6 +189,7 @@ struct CompiledKernel {
   KernelSignature signature;
   /// The IL of each pass; none if the technique is left out.
   std::vector<std::string> plain, translated, direct, serial, grouped;
+  std::vector<CompiledKernel> parts;
 
   const std::vector<std::string>& shadersOf(const Technique& technique) const { return this->*memberFor(technique); }
   std::vector<std::string>& shadersOf(const Technique& technique) { return this->*memberFor(technique); }

@@ -77,6 +77,34 @@ brook::Pass describePass(const CompiledKernel& compiled, const Technique& techni
   return pass;
 }
 
+brook::KernelDesc describe(const CompiledKernel& kernel) {
+  const KernelSignature& signature = kernel.signature;
+  brook::KernelDesc descriptor;
+  for (const Technique* technique : signature.techniques()) {
+    const std::size_t passes = kernel.shadersOf(*technique).size();
+    if (passes == 0) continue;
+    brook::Technique described;
+    if (technique->isTranslated) described.addressTranslation();
+    if (technique->isDirect) described.direct();
+    if (technique->isTiled()) described.tiled(technique->roundLength);
+    for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
+    descriptor.technique(described);
+  }
+  if (signature.order == Order::Free) descriptor.commutes();
+  if (signature.order == Order::Kept) descriptor.keepsOrder();
+  if (signature.order == Order::Sequential) descriptor.isSequential();
+  for (const auto& [x, y, z, w] : signature.identity) descriptor.identity(x, y, z, w);
+  for (const CompiledKernel& part : kernel.parts)
+    part.signature.part == Part::MappingFold ? descriptor.mappingFold(describe(part))
+                                             : descriptor.foldOperator(describe(part));
+  if (signature.indexesByFloats) descriptor.indexesByFloats();
+  if (signature.runsOverInput()) descriptor.runsOverInput();
+  for (const auto& [number, message] : signature.messages)
+    descriptor.message(number, message.text.c_str(), message.isAssertion);
+  descriptor.argumentNames(signature.pushNames().c_str());
+  return descriptor;
+}
+
 /// A leaf as a constant slot holds it, with narrow integers widened.
 uint4 slotOf(const std::byte* value, Numeric type) {
   uint4 slot;
@@ -215,23 +243,7 @@ brook::StreamData wrapMemory(const void* memory, bool isWritable, const Element&
 }
 
 BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
-    : signature_(kernel.signature), sourceEntry_(sourceEntry) {
-  for (const Technique* technique : signature_.techniques()) {
-    const std::size_t passes = kernel.shadersOf(*technique).size();
-    if (passes == 0) continue;
-    brook::Technique described;
-    if (technique->isTranslated) described.addressTranslation();
-    if (technique->isDirect) described.direct();
-    if (technique->isTiled()) described.tiled(technique->roundLength);
-    for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
-    descriptor_.technique(described);
-  }
-  signature_.commutes ? descriptor_.commutes() : descriptor_.keepsOrder();
-  if (signature_.runsOverInput()) descriptor_.runsOverInput();
-  for (const auto& [number, message] : signature_.messages)
-    descriptor_.message(number, message.text.c_str(), message.isAssertion);
-  descriptor_.argumentNames(signature_.pushNames().c_str());
-}
+    : signature_(kernel.signature), descriptor_(describe(kernel)), sourceEntry_(sourceEntry) {}
 
 void BoundKernel::call(std::span<const Argument> arguments, std::optional<Domain> domain) const {
   const std::array<const void*, 6> table{"cal", &descriptor_, "cpu", sourceEntry_};

@@ -3,6 +3,7 @@
 
 #include <memory_resource>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "brook/Constant.h"
@@ -65,6 +66,8 @@ public:
   void run(const brook::ArgumentInfo* info);
   /// Runs the kernel of another table instead.
   void runAs(const void* const* table);
+  /// Further launches are of the kernel of this table. Gives the one that it replaces.
+  const void* const* exchangeTable(const void* const* table) { return std::exchange(table_, table); }
 
   std::span<Argument> arguments() { return arguments_; }
   /// What a descriptor names. They throw if the call has no such argument.

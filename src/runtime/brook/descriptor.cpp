@@ -188,6 +188,31 @@ KernelDesc& KernelDesc::commutes() {
   return *this;
 }
 
+KernelDesc& KernelDesc::isSequential() {
+  data_->order = brcc::runtime::Order::Sequential;
+  return *this;
+}
+
+KernelDesc& KernelDesc::identity(unsigned int x, unsigned int y, unsigned int z, unsigned int w) {
+  data_->identity.push_back({x, y, z, w});
+  return *this;
+}
+
+KernelDesc& KernelDesc::mappingFold(const KernelDesc& reduction) {
+  data_->mappingFold = std::make_shared<KernelDesc>(reduction);
+  return *this;
+}
+
+KernelDesc& KernelDesc::foldOperator(const KernelDesc& reduction) {
+  data_->foldOperator = std::make_shared<KernelDesc>(reduction);
+  return *this;
+}
+
+KernelDesc& KernelDesc::indexesByFloats() {
+  data_->indexesByFloats = true;
+  return *this;
+}
+
 KernelDesc& KernelDesc::runsOverInput() {
   data_->runsOverInput = true;
   return *this;

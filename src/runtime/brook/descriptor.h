@@ -84,7 +84,7 @@ struct ConstantBinding {
 };
 
 /// What a stub says of the order in which a reduction may take its elements.
-enum class Order : std::uint8_t { Unknown, Kept, Free };
+enum class Order : std::uint8_t { Unknown, Free, Kept, Sequential };
 
 }  // namespace brcc::runtime
 
@@ -128,6 +128,9 @@ struct KernelDescData {
   brcc::signature::Messages messages;
   bool runsOverInput = false;
   brcc::runtime::Order order = brcc::runtime::Order::Unknown;
+  std::vector<brcc::device::ConstantSlot> identity;  ///< By field; empty if it is not known.
+  std::shared_ptr<const KernelDesc> mappingFold, foldOperator;
+  bool indexesByFloats = false;
 
   /// As in the `.br` file.
   std::string kernelName() const;

@@ -41,14 +41,17 @@ bool mayShuffle(const Call& call, const Argument& input, const Argument& output)
 
 class Folding {
 public:
-  Folding(Call& call, Argument& input, Argument& output)
+  Folding(Call& call, ReductionParts& parts, Argument& input, Argument& output)
       : call_(call),
+        parts_(parts),
         input_(input),
         output_(output),
         device_(input.region.storage->device()),
         mayShuffle_(mayShuffle(call, input, output)) {}
 
   void run(Region source, const Region& target, Extent factor) {
+    if (call_.descriptor().order == Order::Sequential || factor == unitShape)
+      return foldInOneLaunch(source, target, factor);
     if (isSmallBlock(source, factor)) return fold(source.surface(), target.surface(), factor);
     const bool isWholeRowsOrColumns = factor[0] == source.shape[0] || factor[0] == 1;
     if (!source.isUnbroken() && !isWholeRowsOrColumns) {
@@ -65,6 +68,14 @@ public:
   }
 
 private:
+  void foldInOneLaunch(const Region& source, const Region& target, const Extent& factor) {
+    if (countOf(factor) > longestSerialFold)
+      profile::tookSlowPath("the reduction is not associative, so one thread folds each result");
+    input_.surface = source.surface();
+    output_.surface = target.surface();
+    launchFold(call_, output_, target.shape, factor, ShaderEdit(call_.memory()));
+  }
+
   /// A shader walks its block column by column.
   bool isSmallBlock(const Region& source, const Extent& factor) const {
     return !source.isTranslated() && factor[0] > 1 && factor[1] > 1 && countOf(factor) <= longestSerialFold &&
@@ -111,6 +122,7 @@ private:
         if (carried != 0) carry(lines, step, next);
       }
       lines = next;
+      parts_.take(ReductionParts::Operands::PartialResults);
       // The first launch is never theirs, since maps fuse into it.
       if (mayShuffle_ && gainsByGroups(call_, device_, lines))
         return foldInGroups(call_, input_, output_, lines.slabStarts.storage->whole(), target);
@@ -244,8 +256,9 @@ private:
 
   bool gainsByCarryingInShader(const Stored& lines, const FoldStep& step) const {
     const device::DeviceInfo& device = device_.info();
-    return lines.slabs == 1 && lines.rowPitch == lines.width && lines.count() >= elementsWorthEditing &&
-           lines.length != step.folded() && lines.length - step.folded() <= step.results() && canStepOverGaps() &&
+    return !parts_.mapsOperands() && lines.slabs == 1 && lines.rowPitch == lines.width &&
+           lines.count() >= elementsWorthEditing && lines.length != step.folded() &&
+           lines.length - step.folded() <= step.results() && canStepOverGaps() &&
            step.interleave * lines.width <= device.maxWidth && lines.length / step.interleave < device.maxHeight;
   }
 
@@ -276,11 +289,16 @@ private:
                       lines.slabStarts.pitch};
     const Rows target{next.slabStarts.storage, next.slabStarts.first + step.results() * lines.width,
                       next.slabStarts.pitch};
-    if (lines.rowPitch == lines.width) return copyRows(source, target, carried * lines.width, lines.slabs);
+    if (lines.rowPitch == lines.width) return carryRows(source, target, carried * lines.width, lines.slabs);
     for (std::uint32_t slab = 0; slab < lines.slabs; ++slab) {
-      copyRows({source.storage, source.startOf(slab), lines.rowPitch},
-               {target.storage, target.startOf(slab), lines.width}, lines.width, carried);
+      carryRows({source.storage, source.startOf(slab), lines.rowPitch},
+                {target.storage, target.startOf(slab), lines.width}, lines.width, carried);
     }
+  }
+
+  void carryRows(const Rows& source, const Rows& target, std::uint32_t width, std::uint32_t height) {
+    parts_.mapsOperands() ? foldRectangle(source, target, width, height, unitShape)
+                          : copyRows(source, target, width, height);
   }
 
   /// Gives `width` by `height` results, in as many launches as the device's largest view makes necessary.
@@ -321,6 +339,7 @@ private:
   }
 
   Call& call_;
+  ReductionParts& parts_;
   Argument& input_;
   Argument& output_;
   device::Device& device_;
@@ -329,9 +348,9 @@ private:
 
 }  // namespace
 
-void foldBlocks(Call& call, Argument& input, Argument& output, const Extent& factor) {
-  if (factor == unitShape) return copy(input.region, output.region);
-  Folding(call, input, output).run(input.region, output.region, factor);
+void foldBlocks(Call& call, ReductionParts& parts, Argument& input, Argument& output, const Extent& factor) {
+  if (factor == unitShape && !parts.mapsOperands()) return copy(input.region, output.region);
+  Folding(call, parts, input, output).run(input.region, output.region, factor);
 }
 
 }  // namespace brcc::runtime

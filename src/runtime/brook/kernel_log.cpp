@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <clocale>
 #include <cstdio>
 
 #include "core/signature/format.h"
+#include "core/support/standard_arithmetic.h"
 #include "runtime/brook/transfer.h"
 
 namespace brcc::runtime {
@@ -32,6 +34,10 @@ std::string printed(const FormatPiece& piece, Value value) {
   const std::string conversion = piece.spell(piece.length);
   std::string text(std::snprintf(nullptr, 0, conversion.c_str(), value), ' ');
   std::snprintf(text.data(), text.size() + 1, conversion.c_str(), value);
+  // A kernel prints as in the C locale, whichever the host has chosen.
+  const std::string_view point = std::localeconv()->decimal_point;
+  if (const std::size_t at = text.find(point); std::is_floating_point_v<Value> && at != std::string::npos)
+    text.replace(at, point.size(), ".");
   return text;
 }
 
@@ -94,6 +100,7 @@ KernelLog::Words KernelLog::download(std::uint32_t first, std::uint32_t count) c
 }
 
 void KernelLog::report() {
+  const StandardArithmetic arithmetic;
   const Words header = download(0, log::headerWords(messages_));
   print(header);
   reportFailures(header);

@@ -49,6 +49,18 @@ void widenSingleRows(Call& call, const Argument& leading) {
   }
 }
 
+void requireExactPositions(Call& call, const Domain& domain) {
+  constexpr std::uint32_t mostExact = 1 << 24;
+  std::uint32_t longest = std::ranges::max(sum(domain.offset, domain.size));
+  for (const Argument& argument : call.arguments())
+    if (argument.isResized) longest = std::max(longest, std::ranges::max(argument.shapeBeforeResizing()));
+  if (longest <= mostExact) return;
+  throw Failure(brook::BR_ERROR_NOT_SUPPORTED,
+                "the kernel computes indices from the floats of indexof, which are exact only up to {}, but a stream "
+                "has a side of {}; use instance(), which gives ints",
+                mostExact, longest);
+}
+
 class Launcher {
 public:
   Launcher(Call& call, const Argument& leading, const Domain& domain, const Extent& factor, const Raster* raster,
@@ -200,6 +212,7 @@ private:
 
 void launch(Call& call, const Argument& leading, const Domain& domain) {
   const device::Device& device = leading.surface.storage->device();
+  if (call.descriptor().indexesByFloats) requireExactPositions(call, domain);
   if (runsAsSource(device)) return launchSource(call, domain, unitShape);
   if (const brook::TechniqueData* tiled = accumulatingTechniqueFor(call, leading, domain))
     return launchTiles(call, leading, *tiled, domain,

@@ -5,6 +5,7 @@
 #include "runtime/brook/folding.h"
 #include "runtime/brook/map.h"
 #include "runtime/brook/transfer.h"
+#include "runtime/device/element.h"
 
 namespace brcc::runtime {
 namespace {
@@ -47,6 +48,25 @@ bool isReadByCall(Call& call, const Region& region) {
   });
 }
 
+void fillWithIdentity(Call& call, const Argument& input, Argument& output) {
+  const Region& result = output.region;
+  const std::vector<device::ConstantSlot>& identity = call.descriptor().identity;
+  const std::vector<Field>& fields = result.storage->type().fields;
+  if (identity.size() != fields.size()) {
+    // The stub goes on to copy its stream to the user's variable, which must be left alone.
+    if (output.role == Role::ReduceToValue) output.stream->elements.shape[0] = 0;
+    throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is empty, and the reduction has no identity to give instead",
+                  call.nameOf(input));
+  }
+  for (unsigned field = 0; field < fields.size(); ++field) {
+    const device::Format format = fields[field].format;
+    Bytes bytes(countOf(result.shape) * format.bytes());
+    for (std::size_t at = 0; at < bytes.size(); at += format.bytes())
+      device::storeElement(&bytes[at], format, identity[field]);
+    uploadField(bytes, result, field);
+  }
+}
+
 }  // namespace
 
 void runReduction(Call& call) {
@@ -57,9 +77,8 @@ void runReduction(Call& call) {
   if (input->region.storage->type() != output->region.storage->type())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} have different types", call.nameOf(*input),
                   call.nameOf(*output));
-  // The stub goes on to copy its stream to the user's variable, which a fold of nothing must leave alone.
-  if (input->region.isEmpty() && output->role == Role::ReduceToValue) output->stream->elements.shape[0] = 0;
-  if (input->region.isEmpty() || output->region.isEmpty()) return;
+  if (output->region.isEmpty()) return;
+  if (input->region.isEmpty()) return fillWithIdentity(call, *input, *output);
   const Extent factor = factorOf(call, *input, *output);
 
   // The stub of a reduction to a scalar makes its result on the thread's device, which may not be the input's.
@@ -70,7 +89,8 @@ void runReduction(Call& call) {
   for (Argument& argument : call.arguments())
     if (argument.isStream()) placeArgument(call, argument, *input);
 
-  foldBlocks(call, *input, *output, factor);
+  ReductionParts parts(call, *input);
+  foldBlocks(call, parts, *input, *output, factor);
   if (output->region != result) copy(output->region, result);
 }
 

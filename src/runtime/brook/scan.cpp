@@ -6,6 +6,7 @@
 #include "runtime/brook/folding.h"
 #include "runtime/brook/launch.h"
 #include "runtime/brook/map.h"
+#include "runtime/brook/technique.h"
 #include "runtime/brook/tiles.h"
 #include "runtime/brook/transfer.h"
 #include "runtime/device/profile.h"
@@ -42,11 +43,34 @@ public:
         output_(output),
         model_(output.region),
         device_(model_.storage->device()),
-        tiled_(tiledTechniqueFor(call.descriptor(), device_)) {}
+        isSequential_(call.descriptor().order == Order::Sequential),
+        parts_(call, input) {}
 
-  void run(const Run& from, const Run& to) { tiled_ != nullptr ? inTiles(from, to) : byReductions(from, to); }
+  void run(const Run& from, const Run& to) {
+    if (tiledTechnique() != nullptr) return inTiles(from, to);
+    if (!parts_.mapsOperands()) return byReductions(from, to);
+    const Run mapped = temporary(from.length());
+    foldInto(mapped, from, 1);
+    parts_.take(Operands::PartialResults);
+    run(mapped, to);
+  }
 
 private:
+  using Operands = ReductionParts::Operands;
+
+  const brook::TechniqueData* tiledTechnique() const {
+    const brook::KernelDescData& kernel = call_.descriptor();
+    if (!isSequential_) return tiledTechniqueFor(kernel, device_);
+    return kernel.serial && !runsAsSource(device_) ? &*kernel.serial : nullptr;
+  }
+
+  /// How reals are grouped changes their rounding, so that must not depend on the number of cores.
+  std::uint32_t tileLengthOf(std::uint32_t count) const {
+    if (isSequential_) return count;
+    const bool rounds = std::ranges::any_of(model_.storage->type().fields, &Field::isReal);
+    return tileLengthFor(rounds ? TileWork::ScanOfReals : TileWork::Scan, *tiledTechnique(), device_, count);
+  }
+
   Run temporary(std::uint32_t length) { return Run(call_.temporary(model_, 1, Run::sized(length))); }
 
   void foldInto(const Run& totals, const Run& from, std::uint32_t factor) {
@@ -54,7 +78,7 @@ private:
     output_.region = totals.region();
     // A fold binds no carries, whose length would otherwise call for its translated shader.
     call_.arguments().back().surface = model_.part({}, Run::sized(1)).asOneRow();
-    foldBlocks(call_, input_, output_, Run::sized(factor));
+    foldBlocks(call_, parts_, input_, output_, Run::sized(factor));
   }
 
   /// The caller's element may be gone once the call returns.
@@ -65,16 +89,19 @@ private:
 
   /// Folds each tile, scans those totals, and then scans each tile from its carry.
   void inTiles(const Run& from, const Run& to) {
-    const std::uint32_t tileLength = tileLengthFor(TileWork::Scan, *tiled_, device_, from.length());
+    const std::uint32_t tileLength = tileLengthOf(from.length());
     const std::uint32_t tiles = (from.length() - 1) / tileLength + 1;
     const Run carries = temporary(tiles);
     const bool isExclusive = call_.scan->first != nullptr;
     if (isExclusive) startWithFirst(carries);
     if (tiles > 1) {
       const Run totals = carries.part(1, tiles - 1), known = isExclusive ? carries : totals;
+      const Operands operands = parts_.mapsOperands() ? Operands::Elements : Operands::PartialResults;
       foldInto(totals, from, tileLength);
       const Scan asked = std::exchange(*call_.scan, {});
-      inTiles(known, known);
+      parts_.take(Operands::PartialResults);
+      run(known, known);
+      parts_.take(operands);
       call_.scan = asked;
     }
     for (const auto& [argument, run] :
@@ -82,15 +109,25 @@ private:
       argument->region = run.region();
       argument->surface = run.region().folded();
     }
-    launchTiles(call_, output_, *tiled_, {{}, from.region().shape}, tileLength);
+    launchTiles(call_, output_, *tiledTechnique(), {{}, from.region().shape}, tileLength);
   }
 
   void byReductions(const Run& from, const Run& to) {
-    if (call_.scan->first == nullptr) return inPairs(from, to);
+    const auto scan = isSequential_ ? &Scanner::oneByOne : &Scanner::inPairs;
+    if (call_.scan->first == nullptr) return (this->*scan)(from, to);
     const Run shifted = temporary(from.length());
     startWithFirst(shifted);
     from.part(0, from.length() - 1).copyTo(shifted.part(1, from.length() - 1));
-    inPairs(shifted, to);
+    (this->*scan)(shifted, to);
+  }
+
+  void oneByOne(const Run& from, const Run& to) {
+    from.copyTo(to);
+    const Run total = temporary(1);
+    for (std::uint32_t i = 1; i < to.length(); ++i) {
+      foldInto(total, to.part(i - 1, 2), 2);
+      total.copyTo(to.part(i, 1));
+    }
   }
 
   /// The scan of the pairs gives every second result, and one more fold each of the others.
@@ -115,7 +152,8 @@ private:
   Argument& output_;
   const Region model_;
   const device::Device& device_;
-  const brook::TechniqueData* tiled_;
+  const bool isSequential_;
+  ReductionParts parts_;
 };
 
 void requireAlike(Call& call, const Argument& input, const Argument& output) {

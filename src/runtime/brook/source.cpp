@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "core/support/standard_arithmetic.h"
 #include "runtime/brook/source_threads.h"
 #include "runtime/device/element.h"
 #include "runtime/device/profile.h"
@@ -88,6 +89,7 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
   const auto* entry = static_cast<const brook::source::Entry*>(call.entry("cpu"));
   if (entry == nullptr) throw Failure(brook::BR_ERROR_KERNEL, "BRT_RUNTIME=source needs a kernel compiled with -p cpu");
 
+  const StandardArithmetic arithmetic;
   std::vector<brook::source::Argument> arguments;
   std::list<JoinedFields> inputs, outputs;
   for (Argument& argument : call.arguments()) {

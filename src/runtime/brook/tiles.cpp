@@ -11,7 +11,7 @@ std::uint32_t groupsOnGpu(TileWork work, const device::DeviceInfo& device) {
   constexpr std::uint32_t scanningGroups = 7500;
   // Each table is added to the same few words, so there are no more than surely run at once.
   const std::uint32_t residentGroups = device.parallelThreads / 2 / signature::threadsOfGroupedTile;
-  return work == TileWork::Scan ? scanningGroups : residentGroups;
+  return work == TileWork::Accumulation ? residentGroups : scanningGroups;
 }
 
 }  // namespace
@@ -41,12 +41,16 @@ std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique
                             std::uint32_t count) {
   // Long enough that starting and ending a tile cost nothing on a CPU.
   constexpr std::uint32_t longTile = 1 << 16;
+  // One thread rounds at each step of a tile, so the error of a long scan of reals grows with this.
+  constexpr std::uint32_t tileOfReals = 1 << 12;
   // A few rounds of one group take less time than further launches.
   constexpr std::uint32_t fewRounds = 4;
 
   const std::uint32_t round = technique.roundLength;
   const auto inRounds = [&](std::uint32_t length) { return ((length - 1) / round + 1) * round; };
-  if (count <= fewRounds * round || device.info().cores == 1) return inRounds(count);
+  if (count <= fewRounds * round) return inRounds(count);
+  if (work == TileWork::ScanOfReals && !device.info().isGpu) return inRounds(count <= longTile ? count : tileOfReals);
+  if (device.info().cores == 1 && work != TileWork::ScanOfReals) return inRounds(count);
   return inRounds(device.info().isGpu ? (count - 1) / groupsOnGpu(work, device.info()) + 1 : longTile);
 }
 

@@ -115,9 +115,10 @@ std::string_view patternOf(const Inst& inst, const Dialect& dialect) {
   return patternOf(inst.op);
 }
 
+/// Zero is told by its bits, since the host may have subnormals compare equal to it.
 template <class Float>
-bool hasLiteral(Float value) {
-  return std::isnormal(value) || value == 0;
+bool hasLiteral(Float value, std::uint64_t bits) {
+  return std::isnormal(value) || bits << (65 - 8 * sizeof value) == 0;
 }
 
 }  // namespace
@@ -135,8 +136,9 @@ std::string nameOf(const Function& function, Value value) {
   switch (inst.type) {
     case Type::Bool: return inst.imm != 0 ? "true" : "false";
     case Type::F32:
-      return hasLiteral(single) ? fmt::format("{:#}f", single) : fmt::format("as_float({:#x}u)", inst.imm);
-    case Type::F64: return hasLiteral(wide) ? fmt::format("{:#}", wide) : fmt::format("as_double({:#x}ul)", inst.imm);
+      return hasLiteral(single, inst.imm) ? fmt::format("{:#}f", single) : fmt::format("as_float({:#x}u)", inst.imm);
+    case Type::F64:
+      return hasLiteral(wide, inst.imm) ? fmt::format("{:#}", wide) : fmt::format("as_double({:#x}ul)", inst.imm);
     default: return inst.imm <= 0xFFFF ? fmt::format("{}u", inst.imm) : fmt::format("{:#x}u", inst.imm);
   }
 }

@@ -8,6 +8,7 @@ set(package ${PROJECT_BINARY_DIR}/python/brook)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(brook_python NB_STATIC NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
 target_link_libraries(brook_python PRIVATE brook_binding brook_driver Python::NumPy)
+set_source_files_properties(native/array.cpp PROPERTIES COMPILE_OPTIONS -O3)  # For its loops over elements.
 # Other extensions bring an LLVM of their own.
 target_link_options(brook_python PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
 set_target_properties(brook_python PROPERTIES

@@ -13,9 +13,11 @@ foreach(run "check;0;150" "source;0;150" "cpu;0;30" "cpu;always;60" "opencl;alwa
   endif()
 endforeach()
 
-# Threads that share large streams, with fusion as users get it.
+# Threads that share large streams. By default, few calls are put off once they have met.
 if(cpu IN_LIST tested_engines)
-  add_test(NAME random_programs_cpu_crowded COMMAND random_programs 0 6 crowded)
-  set_tests_properties(random_programs_cpu_crowded PROPERTIES
-    ENVIRONMENT "BRT_RUNTIME=cpu;BRT_FUSION=;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  foreach(fusion default always)
+    add_test(NAME random_programs_crowded_fusion_${fusion} COMMAND random_programs 0 5 crowded)
+    set_tests_properties(random_programs_crowded_fusion_${fusion} PROPERTIES
+      ENVIRONMENT "BRT_RUNTIME=cpu;BRT_FUSION=${fusion};BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+  endforeach()
 endif()

@@ -176,9 +176,16 @@ private:
   std::vector<Stream<T>> streams_;
 };
 
+/// After threads have met, fusion puts nothing off until one has made a few hundred calls alone.
+void letFusionResume() {
+  const Stream<int> stream(1 << 14);
+  for (int call = 0; call < 300; ++call) turn_int(stream, stream);
+}
+
 }  // namespace
 
 Outcome execute(const Program& program) {
+  if (program.isCrowded) letFusionResume();
   switch (program.type) {
     case Type::Int: return Executor<int>(program).run();
     case Type::UChar2: return Executor<uchar2>(program).run();

@@ -28,6 +28,7 @@ public:
       : random_(seed), isCrowded_(isCrowded), isChain_(isCrowded || seed % 3 == 2) {}
 
   Program run() && {
+    program_.isCrowded = isCrowded_;
     program_.type = static_cast<Type>(between(1, 4));
     program_.rank = oneIn(3) ? between(3, 4) : between(1, 2);
     const bool isHuge = program_.rank == 1 && oneIn(200);

@@ -5,7 +5,6 @@
 namespace brcc::programs {
 
 /// A seed gives the same program on every machine, and its results do not depend on the order of any threads.
-/// A `crowded` one always has several threads, and streams that are large enough for `cpu` to put calls off.
 Program generate(unsigned seed, bool isCrowded);
 
 }  // namespace brcc::programs

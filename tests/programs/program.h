@@ -86,6 +86,7 @@ struct Declaration {
 struct Program {
   Type type;
   unsigned rank;
+  bool isCrowded;  ///< It has several threads, and streams that are large enough for `cpu` to put calls off.
   std::vector<Declaration> streams;
   std::vector<std::size_t> arrayLengths;
   std::vector<std::vector<Step>> threads;

@@ -119,6 +119,8 @@ def _from_python(value: object, dtype: np.dtype[Any] | None, subject: str) -> ND
 
 def _cast(array: NDArray[Any], dtype: np.dtype[Any], subject: str) -> NDArray[Any]:
     """A real may be rounded, but no value wraps around or becomes infinite."""
+    if np.can_cast(array.dtype, dtype, "safe"):
+        return np.asarray(array, dtype, order="C")
     try:
         if _holds_integers(dtype, array):
             with np.errstate(over="raise"):

@@ -1,9 +1,15 @@
 #include "python/native/array.h"
 
+#include <cmath>
+#include <limits>
+
 #include "python/native/errors.h"
+#include "python/native/gil.h"
 
 namespace brcc::python {
 namespace {
+
+constexpr std::size_t worthReleasingGil = 1 << 14;
 
 nb::object conversion(const char* name) { return nb::module_::import_("brook._conversions").attr(name); }
 
@@ -14,6 +20,27 @@ nb::object checked(PyObject* result) {
 
 /// NumPy's constructors take the reference over.
 PyArray_Descr* newReferenceTo(nb::handle dtype) { return reinterpret_cast<PyArray_Descr*>(dtype.inc_ref().ptr()); }
+
+// These say whether each value is sure to fit. They have no branch, so that they run in vectors.
+
+bool narrow(const double* from, float* to, std::size_t count) {
+  unsigned infinite = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    to[i] = static_cast<float>(from[i]);
+    infinite |= std::abs(to[i]) > std::numeric_limits<float>::max() ? 1 : 0;
+  }
+  return infinite == 0;
+}
+
+bool narrow(const std::uint64_t* from, std::uint32_t* to, std::size_t count) {
+  constexpr std::uint64_t bias = 1U << 31;
+  std::uint64_t biased = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    to[i] = static_cast<std::uint32_t>(from[i]);
+    biased |= from[i] + bias;
+  }
+  return biased < 2 * bias;
+}
 
 }  // namespace
 
@@ -31,7 +58,29 @@ Array Array::exactly(nb::handle value, const ElementType& type) {
   return PyArray_IS_C_CONTIGUOUS(array.get()) && type.hasDtype(array.dtype()) ? std::move(array) : Array();
 }
 
+Array Array::narrowed(nb::handle value, nb::handle dtype) {
+  if (!PyArray_CheckExact(value.ptr()) || !PyArray_DescrCheck(dtype.ptr())) return {};
+  const Array wide(nb::borrow(value));
+  const auto* wanted = reinterpret_cast<const PyArray_Descr*>(dtype.ptr());
+  const bool isReal = PyArray_TYPE(wide.get()) == NPY_FLOAT64 && wanted->type_num == NPY_FLOAT32;
+  const bool isInteger = PyArray_TYPE(wide.get()) == NPY_INT64 && wanted->type_num == NPY_INT32;
+  if (!(isReal || isInteger) || !PyArray_ISCARRAY_RO(wide.get()) || !PyArray_ISNBO(wanted->byteorder)) return {};
+
+  const Shape shape = wide.shape();
+  Array result(checked(PyArray_Empty(shape.size(), shape.data(), newReferenceTo(dtype), 0)));
+  const void* from = wide.bytes().data();
+  void* to = result.bytes().data();
+  const std::size_t count = countOf(shape);
+  std::optional<ReleasedGil> released;
+  if (count >= worthReleasingGil) released.emplace();
+  const bool fits = isReal ? narrow(static_cast<const double*>(from), static_cast<float*>(to), count)
+                           : narrow(static_cast<const std::uint64_t*>(from), static_cast<std::uint32_t*>(to), count);
+  released.reset();
+  return fits ? std::move(result) : Array();
+}
+
 Array Array::convert(nb::handle value, nb::handle dtype, std::string_view subject) {
+  if (Array result = narrowed(value, dtype); result.is_valid()) return result;
   return Array(conversion("to_input")(value, dtype, decode(subject)));
 }
 

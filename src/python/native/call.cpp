@@ -101,16 +101,17 @@ private:
     }
   }
 
-  Lease::Needs needs() const {
+  Lease::Needs lookUpStreams() {
     Lease::Needs needs;
-    for (const Operand& operand : operands_)
-      if (operand.stream() != nullptr && !signature::isHostData(operand.role())) needs.push_back(operand.need());
+    for (Operand& operand : operands_)
+      if (operand.stream() != nullptr && !signature::isHostData(operand.role()))
+        needs.push_back(operand.lookUpStream());
     return needs;
   }
 
   void place() {
     for (Operand& operand : operands_)
-      if (!signature::isHostData(operand.role())) operand.place(device_, {operands_.data(), &operand});
+      if (!signature::isHostData(operand.role())) operand.place(device_, operands_);
     for (const Operand& output : operands_) {
       if (!output.parameter().isWritten()) continue;
       for (Operand& other : operands_)
@@ -121,7 +122,7 @@ private:
   void run(const Shape& threads, auto launch, std::span<const nb::slice> box = {}) {
     setRanks(threads);
     std::optional<Lease> lease;
-    if (givesStreams()) lease.emplace([this] { return needs(); });
+    if (givesStreams()) lease.emplace([this] { return lookUpStreams(); });
     place();
     // Work on streams alone may be left to the device, or be fused with later calls.
     const bool waits = std::ranges::any_of(operands_, &Operand::usesHostMemory);

@@ -128,17 +128,20 @@ void Operand::moveToHost() {
   if (!array_.is_valid()) acceptArray(object_);
 }
 
-Lease::Need Operand::need() const { return stream_->needFor(*parameter_->type, sizes_); }
+Lease::Need Operand::lookUpStream() {
+  if (!array_.is_valid()) data_ = stream_->dataAs(parameter_->type, sizes_, false);
+  return stream_->need(!data_);
+}
 
-void Operand::place(Device device, std::span<const Operand> earlier) {
-  if (stream_ != nullptr && !array_.is_valid()) {
-    const bool isInUse = std::ranges::any_of(earlier, [&](const Operand& other) {
-      return other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
+void Operand::place(Device device, std::span<const Operand> all) {
+  if (stream_ != nullptr && !array_.is_valid() && !data_) {
+    const bool isInUse = std::ranges::any_of(all, [&](const Operand& other) {
+      return (other.data_ || other.home_) && other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
     });
     data_ = stream_->dataAs(parameter_->type, sizes_, !isInUse);
     if (!data_) moveToHost();
-    if (data_ && data_->rank() != sizes_.rank) home_.swap(data_);
   }
+  if (data_ && data_->rank() != sizes_.rank) home_.swap(data_);
   if (array_.is_valid()) bytes_ = array_.bytes();
   if (data_) return;
   // A scatter may be updated by atomics, which need aligned words.

@@ -30,10 +30,11 @@ public:
   void expandTo(const Shape& threads);
 
   void setRank(unsigned rank) { sizes_ = Sizes(shape_, rank); }
-  /// For a stream, once it has its rank.
-  Lease::Need need() const;
-  /// Chooses between the object's own elements and a copy. `earlier` have been placed already.
-  void place(Device device, std::span<const Operand> earlier);
+  /// For a stream, once it has its rank: takes the runtime's stream if that serves as it is, and says what lease that
+  /// needs.
+  Lease::Need lookUpStream();
+  /// Chooses between the object's own elements and a copy.
+  void place(Device device, std::span<const Operand> all);
   /// Keeps an input from seeing what the kernel writes, and refuses two outputs in one memory.
   void separateFrom(const Operand& output);
 

@@ -95,7 +95,7 @@ nb::object Stream::toArray() const { return Array::convert(ownPartOf(readBox()),
 
 void Stream::assign(nb::handle value) const {
   // A part of each vector is written by reading the whole vectors first.
-  const Lease lease([&] { return Lease::Needs{{whole_.get(), splitsVectorsOf(*whole_->type)}}; });
+  const Lease lease([&] { return Lease::Needs{need(splitsVectorsOf(*whole_->type))}; });
   const SharedType type = whole_->type;
   if (nb::isinstance<Stream>(value)) {
     const auto& source = nb::cast<const Stream&>(value);
@@ -122,12 +122,10 @@ void Stream::finish() const {
   transfer(data, [&] { data.finish(); });
 }
 
-Lease::Need Stream::needFor(const ElementType& type, const Sizes& sizes) const {
-  return {whole_.get(), !whole_->type->isStoredAs(type) || !isBoxOf(type, sizes)};
-}
-
 std::optional<brook::StreamData> Stream::dataAs(const SharedType& type, const Sizes& sizes, bool mayRetype) const {
-  if (!isBoxOf(*type, sizes)) return std::nullopt;
+  if (splitsVectorsOf(*type)) return std::nullopt;
+  const Shape box = boxIn(*type);
+  if (box.size() > maxRank || Sizes(box, maxRank).extents != sizes.extents) return std::nullopt;
   if (!whole_->type->isStoredAs(*type)) {
     if (!mayRetype) return std::nullopt;
     retype(type);
@@ -138,12 +136,6 @@ std::optional<brook::StreamData> Stream::dataAs(const SharedType& type, const Si
 void Stream::collectErrors(const brook::StreamData& data, StreamErrors& errors) const {
   errors.collect(data);
   if (data.impl() != whole_->data.impl()) errors.collect(whole_->data);
-}
-
-bool Stream::isBoxOf(const ElementType& type, const Sizes& sizes) const {
-  if (splitsVectorsOf(type)) return false;
-  const Shape box = boxIn(type);
-  return box.size() <= maxRank && Sizes(box, maxRank).extents == sizes.extents;
 }
 
 bool Stream::splitsVectorsOf(const ElementType& type) const {

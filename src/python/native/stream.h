@@ -29,10 +29,9 @@ public:
   void assign(nb::handle value) const;
   void finish() const;
 
-  /// What a call needs that uses the stream with that type and those extents.
-  Lease::Need needFor(const ElementType& type, const Sizes& sizes) const;
+  Lease::Need need(bool isExclusive) const { return {whole_.get(), isExclusive}; }
   /// The runtime's stream, if it can have that type and those extents. Its rank may differ. Unless `mayRetype`, which
-  /// takes a lease, it is only returned if it has the type already.
+  /// takes an exclusive lease, it is only returned if it has the type already.
   std::optional<brook::StreamData> dataAs(const SharedType& type, const Sizes& sizes, bool mayRetype) const;
   /// An error in a sub-stream is in its parent too.
   void collectErrors(const brook::StreamData& data, StreamErrors& errors) const;
@@ -55,7 +54,6 @@ private:
 
   static void narrow(Span& span, nb::handle index);
 
-  bool isBoxOf(const ElementType& type, const Sizes& sizes) const;
   bool splitsVectorsOf(const ElementType& type) const;
   /// The elements of that type which the box touches.
   Shape boxIn(const ElementType& type) const;

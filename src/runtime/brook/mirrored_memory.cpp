@@ -97,8 +97,8 @@ Reservation::~Reservation() {
 
 MirroredMemory::MirroredMemory(const Region& source, const Region& target) : target_(target) {
   if (target.storage != nullptr) requireWritable(target);
-  std::vector<Region> mirrored;
-  std::ranges::copy_if(std::array{source, target}, std::back_inserter(mirrored), isMirrored);
+  std::array regions{source, target};
+  const std::span mirrored(regions.begin(), std::remove_if(regions.begin(), regions.end(), std::not_fn(isMirrored)));
   if (!mirrored.empty()) reservation_.emplace(mirrored);
   if (isMirrored(source)) takeFromCaller(source, source);
 }

@@ -37,9 +37,11 @@ private:
   /// Longer than an ordinary kernel takes to compile. A fork must not hang behind one that never ends.
   static constexpr std::chrono::seconds longestWait{10};
 
-  /// The lock prefers readers, so a thread in a delay can wait for others that have yet to begin theirs.
-  static void begin() { threads_.lock_shared(); }
-  static void end() { threads_.unlock_shared(); }
+  /// glibc's lock prefers readers, so a thread in a delay can wait for others that have yet to begin theirs.
+  static void begin() {
+ if (depth_++ == 0) threads_.lock_shared(); }
+  static void end() {
+ if (--depth_ == 0) threads_.unlock_shared(); }
 
   static void beforeFork() {
     if (handlersRun_++ == 0) hasLock_ = threads_.try_lock_for(longestWait);
@@ -56,7 +58,7 @@ private:
   }
 
   static inline std::shared_timed_mutex threads_;
-  static inline thread_local unsigned handlersRun_ = 0;
+  static inline thread_local unsigned depth_ = 0, handlersRun_ = 0;
   static inline thread_local bool hasLock_ = false;
   static inline bool isInChild_ = false, wasCutShort_ = false;
   static inline const bool isWatching_ = (awaitFirst(), true);

@@ -73,16 +73,16 @@ TEST(Wraps, TakeTheAtomicsOfSeveralThreads) {
 
 // The wrap claims far more memory than there is, so a copy of all of it would fault.
 TEST(Wraps, AreCopiedOnlyWhereACallReaches) {
-  std::vector<Range> ranges(16);
-  const auto vast = Stream<Range>::wrap(ranges.data(), {8, 8192});
+  std::vector<Range> ranges(2048);
+  const auto vast = Stream<Range>::wrap(ranges.data(), {1024, 8192});
   stretch(vast.domain(int2(2, 0), int2(3, 2)));
   stretch.domainSize(uint4(3, 1, 1, 1));
   stretch(vast);
   EXPECT_EQ(vast.error(), BR_NO_ERROR);
   EXPECT_EQ(ranges[1].high, 1);
   EXPECT_EQ(ranges[2].high, 2);
-  EXPECT_EQ(ranges[10].high, 1);
-  EXPECT_EQ(ranges[11].high, 0);
+  EXPECT_EQ(ranges[1026].high, 1);
+  EXPECT_EQ(ranges[1027].high, 0);
 }
 
 TEST(SubStreams, MayFormLongChains) {

@@ -83,6 +83,8 @@ bool exchangeFiles(const std::string& first, const std::string& second) {
   return renameat2(AT_FDCWD, first.c_str(), AT_FDCWD, second.c_str(), RENAME_EXCHANGE) == 0;
 }
 
+std::FILE* createNewFile(const fs::path& path) { return std::fopen(path.c_str(), "wx"); }
+
 fs::path userCacheFolder() {
   if (const auto caches = pathInVariable("XDG_CACHE_HOME"); caches && caches->is_absolute()) return *caches;
   if (const auto home = pathInVariable("HOME"); home && home->is_absolute()) return *home / ".cache";

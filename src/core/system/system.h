@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -55,6 +56,8 @@ void freeAligned(void* block);
 inline std::filesystem::path pathOf(std::string_view text) { return std::u8string(text.begin(), text.end()); }
 /// Atomically. False if either is missing, or the system cannot.
 bool exchangeFiles(const std::string& first, const std::string& second);
+/// For writing. Null, with `errno` set, if it cannot be created or is there already.
+std::FILE* createNewFile(const std::filesystem::path& path);
 /// Creates it and its parents, if they are missing, for this user alone.
 void createPrivateFolders(const std::filesystem::path& path);
 /// Whether it exists, and another ordinary user can change it. Windows has not been asked, and gives false.

@@ -1,5 +1,8 @@
 #include <cxxabi.h>
+#include <fcntl.h>
+#include <io.h>
 #include <malloc.h>
+#include <sys/stat.h>
 #include <windows.h>
 // These need windows.h first.
 #include <psapi.h>
@@ -85,6 +88,12 @@ void* reallocateAligned(void* block, std::size_t bytes, std::size_t alignment) {
 void freeAligned(void* block) { _aligned_free(block); }
 
 bool exchangeFiles(const std::string& /*first*/, const std::string& /*second*/) { return false; }
+
+/// Its `fopen` has no mode for that.
+std::FILE* createNewFile(const fs::path& path) {
+  const int descriptor = _wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL, _S_IREAD | _S_IWRITE);
+  return descriptor >= 0 ? _fdopen(descriptor, "w") : nullptr;
+}
 
 /// They inherit the rights of the user's profile.
 void createPrivateFolders(const fs::path& path) {

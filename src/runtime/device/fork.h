@@ -39,9 +39,11 @@ private:
 
   /// glibc's lock prefers readers, so a thread in a delay can wait for others that have yet to begin theirs.
   static void begin() {
- if (depth_++ == 0) threads_.lock_shared(); }
+    if (depth_++ == 0) threads_.lock_shared();
+  }
   static void end() {
- if (--depth_ == 0) threads_.unlock_shared(); }
+    if (--depth_ == 0) threads_.unlock_shared();
+  }
 
   static void beforeFork() {
     if (handlersRun_++ == 0) hasLock_ = threads_.try_lock_for(longestWait);

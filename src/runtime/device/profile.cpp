@@ -111,13 +111,13 @@ std::FILE* createTrace(const std::string& path) {
   namespace fs = std::filesystem;
   std::error_code error;
   for (unsigned number = 1;; ++number) {
-    if (std::FILE* file = std::fopen(path.c_str(), "wx"); file != nullptr || errno != EEXIST) return file;
+    if (std::FILE* file = system::createNewFile(path); file != nullptr || errno != EEXIST) return file;
     const fs::file_status status = fs::symlink_status(path, error);
     if (fs::exists(status) && !fs::is_regular_file(status)) return std::fopen(path.c_str(), "w");
 
     const fs::path aside =
         fs::path(path).replace_extension(std::to_string(number)).concat(fs::path(path).extension().native());
-    std::FILE* reserved = std::fopen(aside.string().c_str(), "wx");
+    std::FILE* reserved = system::createNewFile(aside);
     if (reserved == nullptr && errno != EEXIST) return nullptr;
     if (reserved == nullptr) continue;
     std::fclose(reserved);

@@ -55,6 +55,21 @@ def test_domains_of_one_array(k, step):
     assert (bodies["position"][:, 1] == 1 - ROUNDS).all()
 
 
+@pytest.mark.parametrize(
+    "bins",
+    [
+        lambda: np.zeros(2, np.uint32),
+        lambda: np.zeros(4, np.uint32)[::2],
+        lambda: np.zeros(9, np.uint8)[1:].view(np.uint32),
+    ],
+    ids=["contiguous", "strided", "unaligned"],
+)
+def test_atomics_on_one_array(k, bins):
+    counts = bins()
+    repeat_side_by_side(*[lambda _: k.histogram([0, 1, 1], counts[:])] * 2)
+    assert counts.tolist() == [2 * ROUNDS, 4 * ROUNDS]
+
+
 def test_the_choice_of_device_belongs_to_its_thread_or_task():
     default, check = brook.current_device(), brook.devices("check")[0]
     with brook.use_device(check), ThreadPoolExecutor(1) as pool:

@@ -97,6 +97,11 @@ bool Array::overlaps(const Array& other) const {
   return std::max(a.data(), b.data()) < std::min(a.data() + a.size(), b.data() + b.size());
 }
 
+nb::handle ownerOf(nb::handle array) {
+  PyObject* base = PyArray_Check(array.ptr()) ? PyArray_BASE(reinterpret_cast<PyArrayObject*>(array.ptr())) : nullptr;
+  return base != nullptr ? ownerOf(base) : array;
+}
+
 nb::object writableViewOf(nb::handle output, const ElementType& type, std::string_view subject) {
   return conversion("to_output")(output, type.dtype(), decode(subject));
 }

@@ -35,6 +35,9 @@ private:
   PyArrayObject* get() const { return reinterpret_cast<PyArrayObject*>(ptr()); }
 };
 
+/// The object whose memory an array is a view of, or else the array.
+nb::handle ownerOf(nb::handle array);
+
 /// An array, strided or not, that shares the memory of an output. Raises an error if the output cannot take the type.
 nb::object writableViewOf(nb::handle output, const ElementType& type, std::string_view subject);
 

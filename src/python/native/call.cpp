@@ -101,11 +101,10 @@ private:
     }
   }
 
-  Lease::Needs lookUpStreams() {
+  Lease::Needs lookUp() {
     Lease::Needs needs;
     for (Operand& operand : operands_)
-      if (operand.stream() != nullptr && !signature::isHostData(operand.role()))
-        needs.push_back(operand.lookUpStream());
+      if (!signature::isHostData(operand.role())) operand.lookUp(needs);
     return needs;
   }
 
@@ -121,8 +120,7 @@ private:
 
   void run(const Shape& threads, auto launch, std::span<const nb::slice> box = {}) {
     setRanks(threads);
-    std::optional<Lease> lease;
-    if (givesStreams()) lease.emplace([this] { return lookUpStreams(); });
+    const Lease lease([this] { return lookUp(); });
     place();
     // Work on streams alone may be left to the device, or be fused with later calls.
     const bool waits = std::ranges::any_of(operands_, &Operand::usesHostMemory);

@@ -50,6 +50,7 @@ bool canGrant(const Lease::Needs& needs) {
 Lease::Lease(llvm::function_ref<Needs()> needs) {
   while (true) {
     const Needs current = needs();
+    if (current.empty()) return;
     const bool isGranted = canGrant(current);
     entries.reserve(entries.size() + current.size());
     for (const Need& need : current) entries.push_back({this, std::this_thread::get_id(), need, isGranted});

@@ -1,6 +1,6 @@
-// Keeps Python's threads from losing each other's writes to a stream. Some operations read a stream to the host and
-// write it back, or replace its storage, and release the GIL on the way. Those need the stream to themselves; any
-// other writers can share it.
+// Keeps Python's threads from losing each other's writes to a stream or an array. Some operations read a stream to the
+// host and write it back, or replace its storage, and release the GIL on the way. Those need the stream to themselves;
+// any other writers can share it.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>

@@ -128,12 +128,22 @@ void Operand::moveToHost() {
   if (!array_.is_valid()) acceptArray(object_);
 }
 
-Lease::Need Operand::lookUpStream() {
+/// All of such an array is written back, since any element may have changed.
+bool Operand::isCopiedScatter() const {
+  if (role() != Role::Scatter || stream_ != nullptr || !array_.is_valid()) return false;
+  return target_.is_valid() || !array_.isAligned();
+}
+
+void Operand::lookUp(Lease::Needs& needs) {
+  if (isCopiedScatter()) needs.push_back({ownerOf(target_.is_valid() ? target_ : array_).ptr(), true});
+  if (stream_ == nullptr) return;
   if (!array_.is_valid()) data_ = stream_->dataAs(parameter_->type, sizes_, false);
-  return stream_->need(!data_);
+  needs.push_back(stream_->need(!data_));
 }
 
 void Operand::place(Device device, std::span<const Operand> all) {
+  // Another thread may have written the array before this one had its lease.
+  if (isCopiedScatter() && target_.is_valid()) array_[nb::ellipsis()] = target_;
   if (stream_ != nullptr && !array_.is_valid() && !data_) {
     const bool isInUse = std::ranges::any_of(all, [&](const Operand& other) {
       return (other.data_ || other.home_) && other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);

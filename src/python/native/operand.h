@@ -30,9 +30,8 @@ public:
   void expandTo(const Shape& threads);
 
   void setRank(unsigned rank) { sizes_ = Sizes(shape_, rank); }
-  /// For a stream, once it has its rank: takes the runtime's stream if that serves as it is, and says what lease that
-  /// needs.
-  Lease::Need lookUpStream();
+  /// Once it has its rank: takes the runtime's stream if that serves as it is, and adds the lease that the call needs.
+  void lookUp(Lease::Needs& needs);
   /// Chooses between the object's own elements and a copy.
   void place(Device device, std::span<const Operand> all);
   /// Keeps an input from seeing what the kernel writes, and refuses two outputs in one memory.
@@ -61,6 +60,7 @@ private:
   void acceptArray(nb::handle value);
   void setShape(const Shape& array);
   void moveToHost();
+  bool isCopiedScatter() const;
 
   const Parameter* parameter_;
   nb::object object_;

@@ -153,11 +153,11 @@ private:
     }
   }
 
-  /// Ties go up, as AMD's manual has it. `x + 0.5` would itself be rounded.
+  /// Ties go up, as AMD's manual has it. Adding a half could round a number that is no tie up to the next whole one.
+  /// Adding the number just below a half does that only to the ties, and to all of them but -0.5.
   Values round(const Values& x) {
-    const Values whole = floor(x);
-    const Values isUpper = b_.map(Op::FGe, b_.map(Op::FSub, x, whole), splat(0.5));
-    return b_.map(Op::FAdd, whole, convert(b_, isUpper, Scalar::Bool, scalar_));
+    const Values whole = floor(b_.map(Op::FAdd, x, splat(isDouble() ? 0.5 - 0x1p-54 : 0.5 - 0x1p-25)));
+    return b_.map(Op::Select, b_.map(Op::FEq, x, splat(-0.5)), splat(0), whole);
   }
 
   Values tan(const Values& x) {

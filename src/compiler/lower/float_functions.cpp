@@ -43,9 +43,9 @@ public:
     const Values x = limited(argument, 110), rounded = mad(x, k(std::numbers::log2e_v<float>), k(rounder));
     const Values whole = sub(rounded, k(rounder));
     const Values rest = mad(whole, k(-ln2.tail), mad(whole, k(-ln2.head), x));
-    return scaled(
-        polynomial(rest, {0x1.6a452ep-10F, 0x1.1239aap-7F, 0x1.5558b8p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F, 1, 1}),
-        rounded);
+    const Values series = inPairs(rest, mul(rest, rest),
+                                  {0x1.6a452ep-10F, 0x1.1239aap-7F, 0x1.5558b8p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F, 1});
+    return scaled(mad(series, rest, k(1)), rounded);
   }
 
   Values logarithm(Base base, const Values& x) {
@@ -53,9 +53,10 @@ public:
     const auto [exponent, significand] = decompose(x, rootOfHalf);
     const Values f = sub(significand, k(1)), square = mul(f, f);
     // ln(1 + f) is f + f^2 * series.
-    const Values series = polynomial(f, {0x1.65f792p-4F, -0x1.250e42p-3F, 0x1.317fa6p-3F, -0x1.535b18p-3F,
-                                         0x1.98d32ap-3F, -0x1.0004acp-2F, 0x1.5556f2p-2F, -0x1.fffffap-2F});
-    if (base == Base::E) return mad(exponent, k(ln2.head), add(f, mad(square, series, mul(exponent, k(ln2.tail)))));
+    const Values series = inPairs(f, square,
+                                  {0x1.65f792p-4F, -0x1.250e42p-3F, 0x1.317fa6p-3F, -0x1.535b18p-3F, 0x1.98d32ap-3F,
+                                   -0x1.0004acp-2F, 0x1.5556f2p-2F, -0x1.fffffap-2F});
+    if (base == Base::E) return mad(exponent, k(std::numbers::ln2_v<float>), mad(square, series, f));
 
     const Split ofE =
         base == Base::Two ? Split{0x1.715476p+0F, 0x1.4ae0cp-26F} : Split{0x1.bcb7b2p-2F, -0x1.5b235ep-27F};
@@ -93,23 +94,13 @@ public:
     };
     if (isLiteral(y, dividesExactly)) return withSignOf(sub(dividend, mul(quotient, divisor)), x);
 
-    // While the quotient is below 2^24, taking off each product of two halves is exact.
-    const Values quotientHead = head(quotient), divisorHead = head(divisor);
-    const Values quotientTail = sub(quotient, quotientHead), divisorTail = sub(divisor, divisorHead);
-    Values rest = dividend;
-    for (const Values& multiple : {quotientHead, quotientTail}) {
-      const Values negated = b_.map(Op::FNeg, multiple);
-      rest = mad(negated, divisorTail, mad(negated, divisorHead, rest));
-    }
-    const Variables result = b_.declare(rest);
-    const Values isSmall = less(quotient, k(0x1p24F));
-    const Values restBits = bits(rest);
-    b_.beginIf(b_.op(Op::Not, b_.reduce(Op::And, both(isSmall, b_.map(Op::ULt, restBits, bits(divisor))))));
-    // Most often the quotient has only been rounded up.
-    const Values isNegative = less(rest, k(0)), raised = select(isNegative, add(rest, divisor), rest);
-    const Values start = select(both(isSmall, b_.map(Op::FGe, raised, k(0))), raised, dividend);
-    const Values isFinite = less(dividend, k(infinity));
-    b_.setAll(result, select(both(isFinite, less(k(0), divisor)), start, k(notANumber)));
+    // Most divisors are whole, and then so is the product, which is exact below 2^24.
+    const Values quick = mad(b_.map(Op::FNeg, quotient), divisor, dividend), quickBits = bits(quick);
+    const Variables result = b_.declare(quick);
+    const Values isWhole = b_.map(Op::FEq, b_.map(Op::Trunc, divisor), divisor);
+    const Values isExact = less(dividend, select(isWhole, k(0x1p24F), k(0)));
+    b_.beginIf(b_.op(Op::Not, b_.reduce(Op::And, both(isExact, b_.map(Op::ULt, quickBits, bits(divisor))))));
+    b_.setAll(result, nearRemainder(dividend, divisor, quotient));
     divideByHand(result, divisor);
     b_.endIf();
     return withSignOf(b_.getAll(result), x);
@@ -149,6 +140,16 @@ private:
   Values polynomial(const Values& x, std::initializer_list<float> terms) {
     Values sum;
     for (const float term : terms) sum = sum.empty() ? k(term) : mad(sum, x, k(term));
+    return sum;
+  }
+
+  /// The same by Estrin's scheme, whose longest chain of steps is half as long.
+  Values inPairs(const Values& x, const Values& square, std::initializer_list<float> terms) {
+    Values sum;
+    for (const float* term = terms.begin(); term != terms.end(); term += 2) {
+      const Values pair = polynomial(x, {term[0], term[1]});
+      sum = sum.empty() ? pair : mad(sum, square, pair);
+    }
     return sum;
   }
 
@@ -216,8 +217,8 @@ private:
   Values wideExp2(const Values& high, const Values& low) {
     const Values r = add(high, low), rHead = head(r), rTail = add(sub(high, rHead), low);
     const Values linear = mul(rHead, k(ln2.head)), square = mul(r, r);
-    const Values series = polynomial(
-        r, {0x1.fdbc2ep-17F, 0x1.442072p-13F, 0x1.5d8a1ap-10F, 0x1.3b2a4cp-7F, 0x1.c6b08cp-5F, 0x1.ebfbep-3F});
+    const Values series = inPairs(
+        r, square, {0x1.fdbc2ep-17F, 0x1.442072p-13F, 0x1.5d8a1ap-10F, 0x1.3b2a4cp-7F, 0x1.c6b08cp-5F, 0x1.ebfbep-3F});
     const Values sum = add(k(1), linear), lost = add(sub(k(1), sum), linear);
     const Values small = mad(rTail, k(std::numbers::ln2_v<float>), mad(rHead, k(ln2.tail), lost));
     return add(sum, mad(square, series, small));
@@ -252,6 +253,25 @@ private:
     if (!is(2) && !is(3) && !is(4)) return std::nullopt;
     const Values square = mul(x, x);
     return is(2) ? square : mul(square, is(3) ? x : square);
+  }
+
+  /// A number with the dividend's remainder: that remainder itself if the quotient is below 2^24, and NaN if there is
+  /// none.
+  Values nearRemainder(const Values& dividend, const Values& divisor, const Values& quotient) {
+    const Values quotientHead = head(quotient), divisorHead = head(divisor);
+    const Values quotientTail = sub(quotient, quotientHead), divisorTail = sub(divisor, divisorHead);
+    // Taking off each product of two halves is exact.
+    Values rest = dividend;
+    for (const Values& multiple : {quotientHead, quotientTail}) {
+      const Values negated = b_.map(Op::FNeg, multiple);
+      rest = mad(negated, divisorTail, mad(negated, divisorHead, rest));
+    }
+    // The quotient may have been rounded up.
+    const Values isNegative = less(rest, k(0)), raised = select(isNegative, add(rest, divisor), rest);
+    const Values isSmall = less(quotient, k(0x1p24F));
+    const Values start = select(both(isSmall, b_.map(Op::FGe, raised, k(0))), raised, dividend);
+    const Values isFinite = less(dividend, k(infinity));
+    return select(both(isFinite, less(k(0), divisor)), start, k(notANumber));
   }
 
   /// Long division in base two. The multiple of the divisor doubles until it fits once, and then halves.

@@ -27,7 +27,7 @@ public:
         kernel_(kernel),
         layout_(layout),
         size_(layout.gangs == Gangs::None ? 1 : g_.size()),
-        pieces_(isLarge(kernel)),
+        pieces_(isCutIntoPieces(kernel, layout)),
         frames_(kernel.has(ir::Op::Barrier) ? llvm::divideCeil(kernel.groupSize, size_) : 1) {}
 
   Needs emit() {

@@ -20,6 +20,8 @@ constexpr float beforeUnlikelyRival = 1e8F;
 constexpr float doubt = 4;
 /// A kernel of this many instructions takes a noticeable time to compile well.
 constexpr std::size_t largeKernel = 1200;
+/// Calls between pieces slow good code by a third, so that is cut only where compiling it whole would take seconds.
+constexpr std::size_t hugeKernel = 4000;
 /// Quick code gives way when it has run for about a quarter of that time.
 constexpr float patiencePerInstruction = 2e4F;
 
@@ -105,10 +107,12 @@ Field fieldFor(const lift::Kernel& kernel, const Target& target, Room room, Choi
   return field;
 }
 
-bool isLarge(const lift::Kernel& kernel) { return sizeOf(kernel) >= largeKernel; }
+bool isCutIntoPieces(const lift::Kernel& kernel, Layout layout) {
+  return sizeOf(kernel) >= (layout.isQuick ? largeKernel : hugeKernel);
+}
 
 void addQuickStart(Field& field, const lift::Kernel& kernel, const Target& target) {
-  if (!isLarge(kernel)) return;
+  if (sizeOf(kernel) < largeKernel) return;
   Layout quick = field.layouts.front();
   if (!needsGangs(kernel) && !dependsOnLayout(kernel, shapesFor(kernel, target, quick.gangs))) quick = {Gangs::None};
   quick.isQuick = true;

@@ -40,8 +40,8 @@ struct Field {
 
 Field fieldFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);
 
-/// Whether compiling the kernel well takes a noticeable time.
-bool isLarge(const lift::Kernel& kernel);
+/// Whether the kernel is so large that LLVM should get it as several functions.
+bool isCutIntoPieces(const lift::Kernel& kernel, Layout layout);
 
 /// Puts a quick layout first, if the kernel is large.
 void addQuickStart(Field& field, const lift::Kernel& kernel, const Target& target);

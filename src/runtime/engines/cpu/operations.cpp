@@ -117,7 +117,30 @@ private:
     return g_.CreateBitCast(value, like(g_.getIntNTy(value->getType()->getScalarSizeInBits())));
   }
   Value* compare(llvm::CmpInst::Predicate predicate) { return g_.toCondition(g_.CreateCmp(predicate, a_, b_)); }
-  Value* fused(Value* a, Value* b, Value* c) { return g_.CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c}); }
+
+  Value* fused(Value* a, Value* b, Value* c) {
+    if (!g_.target.hasFma && a->getType()->getScalarType()->isFloatTy()) return fusedInDoubles(a, b, c);
+    return g_.CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c});
+  }
+
+  /// LLVM would call the C library for each lane. The product of two floats is exact in a double, and a sum that is
+  /// rounded to an odd double then rounds to the same float as the exact sum does (Boldo and Melquiond).
+  Value* fusedInDoubles(Value* a, Value* b, Value* c) {
+    llvm::Type* wide = a->getType()->getWithNewType(g_.getDoubleTy());
+    Value* factor = g_.CreateFPExt(a, wide);
+    Value* product = g_.CreateFMul(factor, g_.CreateFPExt(b, wide));
+    Value* term = g_.CreateFPExt(c, wide);
+    Value* sum = g_.CreateFAdd(product, term);
+    Value* added = g_.CreateFSub(sum, product);
+    Value* ofProduct = g_.CreateFSub(product, g_.CreateFSub(sum, added));
+    Value* lost = g_.CreateFAdd(ofProduct, g_.CreateFSub(term, added));
+
+    Value* word = bits(sum);
+    Value* truncated = g_.CreateSub(word, g_.CreateLShr(g_.CreateXor(word, bits(lost)), 63));
+    Value* odd = g_.CreateBitCast(g_.CreateOr(truncated, 1), wide);
+    Value* isInexact = g_.CreateFCmpONE(lost, llvm::ConstantFP::get(wide, 0));
+    return g_.CreateFPTrunc(g_.CreateSelect(isInexact, odd, sum), a->getType());
+  }
 
   Value* onLongs(llvm::Instruction::BinaryOps op) {
     Value* first = bits(a_);

@@ -6,6 +6,7 @@
 #include "kernels.h"
 #include "layouts.h"
 #include "runtime/streams.h"
+#include "scans.h"
 
 namespace {
 
@@ -23,15 +24,16 @@ const Case cases[] = {
     {{301, 67}, {1, 1}, 5}, {{301, 134}, {301, 2}, 5},  {{7, 2062}, {7, 2}, 1},    {{300, 66}, {3, 2}, 5},
     {{70001}, {1}},         {{3, 30011}, {3, 1}},       {{260, 1061}, {1, 1}}};
 
-/// Runs `reduce` on each case, and compares it with `fold` over each block from left to right.
+/// Runs `reduce` on each case, and compares it with `fold` over each block from left to right. That
+/// starts from `identity`, or else from the first element.
 template <class T>
-void expectFolds(auto& reduce, auto elementOf, auto fold, auto keyOf) {
+void expectFolds(auto& reduce, auto elementOf, auto fold, auto keyOf, std::optional<T> identity = {}) {
   for (const auto& [from, to, margin] : cases) {
     const bool isBeyondRadeon = from.size() == 2 && from[1] > 8192;
     if (isBeyondRadeon && runsOn("check")) continue;
     const Ints numbers = randomInts(countOf(from));
     std::vector<T> values;
-    std::vector<std::optional<T>> expected(countOf(to));
+    std::vector<std::optional<T>> expected(countOf(to), identity);
     for (unsigned i = 0; i < numbers.size(); ++i) {
       unsigned block = 0;
       for (std::size_t d = to.size(); d-- != 0;) block = block * to[d] + positionOf(i, from)[d] / (from[d] / to[d]);
@@ -61,6 +63,11 @@ TEST(Folding, TakesEachElementOfAStreamWhosePartialResultsFillSeveralTiles) {
   int sum = 0;
   total(input, sum);
   EXPECT_EQ(sum, std::reduce(values.begin(), values.end()));
+}
+
+TEST(Folding, MapsEachElementOnce) {
+  const auto addIfOdd = [](int sum, int a) { return sum + a % 2 * a * a; };
+  expectFolds<int>(odd_squares, [](unsigned number) { return number % 50; }, addIfOdd, std::identity(), 0);
 }
 
 TEST(Folding, ChoosesByComparing) { expectFolds<int>(greatest, std::identity(), std::ranges::max, std::identity()); }

@@ -46,6 +46,17 @@ TEST(Scan, TakesAnyLengthAndShape) {
   }
 }
 
+TEST(Scan, MapsTheElementsButNotTheFirstValueOrTheCarries) {
+  Ints values = randomInts(140001), mapped;
+  for (int& value : values) {
+    value &= 63;
+    mapped.push_back(value % 2 * value * value);
+  }
+  const Stream<int> stream = streamOf(values);
+  odd_squares.exclusiveScan(stream, stream, 3);
+  EXPECT_EQ(elementsOf(stream), exclusive(mapped, 3));
+}
+
 TEST(Scan, KeepsTheOrderOfElements) {
   std::vector<Step> steps;
   for (const int value : randomInts(70001)) steps.push_back({2U * value + 1, 7U * value});

@@ -8,12 +8,12 @@ namespace brcc {
 namespace {
 
 /// Such as "free map operator".
-std::string lawsOf(std::string_view type, std::string_view body) {
+std::string lawsOf(std::string_view type, std::string_view body, const std::string& flags = "") {
   const auto compilation =
       harness::compile(fmt::format("typedef struct {{ float x; uint n; int v[3]; }} S;"
                                    "reduce void k({0} a<>, reduce {0} r<>, float c, int g[]) {{ {1} }}",
                                    type, body),
-                       "-w0");
+                       "-w0 " + flags);
   if (!compilation->succeeded()) return harness::messagesOf(*compilation);
   const signature::CompiledKernel& kernel = compilation->kernels.at(0);
   std::string laws =
@@ -64,6 +64,12 @@ TEST(FoldLaws, AMapOrAFilterIsSplitOff) {
                                    {"uchar", "r |= 1 << (a & 7);"},
                                    {"int64_t", "r += a * a;"}});
   expectLaws("kept map operator", {{"S", "r.x += a.x * a.x; r.n = a.n;"}});
+}
+
+TEST(FoldLaws, StanfordsDialectSplitsOnlyWhatIsNotAssociative) {
+  EXPECT_EQ(lawsOf("float", "r += a + c;"), "free map operator");
+  EXPECT_EQ(lawsOf("float", "r += a + c;", "--dialect=stanford"), "kept");
+  EXPECT_EQ(lawsOf("float", "r += a * c;", "--dialect=stanford"), "free map operator");
 }
 
 TEST(FoldLaws, AComparisonOfRealsIsGuarded) {

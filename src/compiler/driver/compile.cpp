@@ -143,7 +143,7 @@ private:
   /// Also makes the kernels that stand in for it, if it needs any.
   lower::FoldLaws examineReduction(sema::Launchable& launchable) {
     const sema::Function& reduction = *launchable.kernel;
-    lower::FoldLaws laws = lower::findFoldLaws(reduction, library_, diagnostics_);
+    lower::FoldLaws laws = lower::findFoldLaws(reduction, options_.language.dialect, library_, diagnostics_);
     if (const auto& example = laws.counterexample; example && !isIndexedOperator(reduction.name, result_.source))
       diagnostics_.report<Diag::NotAFold>(reduction.range, reduction.name, example->left, example->right,
                                           example->elements);

@@ -119,17 +119,19 @@ public:
         size_(scalars_.size()) {}
 
   /// The order is left as `Kept` if only the form of the body can tell more.
-  FoldLaws run() {
+  FoldLaws run(Dialect dialect) {
     FoldLaws laws;
     sema::FoldPlan& plan = laws.plan;
     plan.operators = findOperators();
+    plan.mapsElements = !plan.operators.empty() && changesElements(plan.operators);
+    // `r += a + c` is associative too, and Stanford's own tests expect it to start from the first element as it is.
+    if (dialect == Dialect::Stanford && plan.mapsElements && !findCounterexample()) plan = {};
     if (plan.operators.empty()) {
       laws.counterexample = findCounterexample();
       if (laws.counterexample) laws.order = signature::Order::Sequential;
       if (!laws.counterexample) plan.guards = findNanGuards();
       return laws;
     }
-    plan.mapsElements = changesElements(plan.operators);
     for (std::size_t i = 0; i < size_; ++i) {
       if (!choosesReals(plan.operators[i].fold, i)) continue;
       const bool keepsOwn = givesNan(i, true), takesOther = givesNan(i, false);
@@ -357,14 +359,15 @@ private:
 
 }  // namespace
 
-FoldLaws findFoldLaws(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics) {
+FoldLaws findFoldLaws(const sema::Function& reduction, Dialect dialect, MathLibrary& library,
+                      Diagnostics& diagnostics) {
   const auto typeOf = [&](auto matches) {
     return (*std::ranges::find_if(reduction.parameters, matches, &sema::Variable::storage))->type;
   };
   // The runtime refuses to call such a kernel.
   if (typeOf(sema::isCopiedBack) != typeOf([](sema::Storage storage) { return storage == sema::Storage::Stream; }))
     return {};
-  FoldLaws laws = Prober(reduction, library, diagnostics).run();
+  FoldLaws laws = Prober(reduction, library, diagnostics).run(dialect);
   const bool isOpen = laws.order == signature::Order::Kept && laws.plan.operators.empty();
   if (isOpen && isCommutative(reduction, library, diagnostics)) laws.order = signature::Order::Free;
   return laws;

@@ -4,6 +4,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/sema/reduction_parts.h"
 #include "core/signature/signature.h"
+#include "core/support/dialect.h"
 
 namespace brcc::lower {
 
@@ -19,6 +20,6 @@ struct FoldLaws {
   std::optional<Counterexample> counterexample;     ///< If the order is `Sequential`.
 };
 
-FoldLaws findFoldLaws(const sema::Function& reduction, MathLibrary& library, Diagnostics& diagnostics);
+FoldLaws findFoldLaws(const sema::Function& reduction, Dialect dialect, MathLibrary& library, Diagnostics& diagnostics);
 
 }  // namespace brcc::lower

@@ -39,23 +39,12 @@ constexpr std::string_view closing = R"(
 #endif
 )";
 
-constexpr std::string_view ignoredWarnings[] = {"unused-parameter",
-                                                "unused-variable",
-                                                "unused-but-set-variable",
-                                                "unused-but-set-parameter",
-                                                "unused-function",
-                                                "unused-value",
-                                                "implicit-fallthrough",
-                                                "missing-field-initializers",
-                                                "type-limits",
-                                                "maybe-uninitialized",
-                                                "tautological-compare",
-                                                "bool-compare",
-                                                "long-long",
-                                                "switch-unreachable",
-                                                "return-type",
-                                                "invalid-offsetof",
-                                                "int-in-bool-context"};
+constexpr std::string_view ignoredWarnings[] = {
+    "unused-parameter", "unused-variable",     "unused-but-set-variable", "unused-but-set-parameter",
+    "unused-function",  "unused-value",        "implicit-fallthrough",    "missing-field-initializers",
+    "type-limits",      "maybe-uninitialized", "tautological-compare",    "float-equal",
+    "bool-compare",     "long-long",           "switch-unreachable",      "return-type",
+    "invalid-offsetof", "int-in-bool-context"};
 
 bool needsLayout(const Parameter& parameter) {
   const signature::Element& element = parameter.element;

@@ -16,6 +16,7 @@ constexpr float nan = std::numeric_limits<float>::quiet_NaN(), infinity = std::n
 template <class T>
 std::vector<T> numbers(std::size_t count) {
   std::vector<T> values;
+  values.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     values.push_back(static_cast<T>(static_cast<int>((i * i * 7 + i * 3 + 4) % 23) - 9));
   return values;

@@ -1,4 +1,4 @@
-// Keeps code that LLVM is known to compile wrongly away from its back end. docs/testing.md lists the reports.
+// Keeps code that LLVM is known to compile wrongly away from its back end.
 #pragma once
 
 #include "runtime/engines/cpu/target.h"

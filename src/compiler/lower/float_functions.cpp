@@ -43,9 +43,11 @@ public:
     const Values x = limited(argument, 110), rounded = mad(x, k(std::numbers::log2e_v<float>), k(rounder));
     const Values whole = sub(rounded, k(rounder));
     const Values rest = mad(whole, k(-ln2.tail), mad(whole, k(-ln2.head), x));
-    const Values series = inPairs(rest, mul(rest, rest),
-                                  {0x1.6a452ep-10F, 0x1.1239aap-7F, 0x1.5558b8p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F, 1});
-    return scaled(mad(series, rest, k(1)), rounded);
+    // The linear part is added last, which keeps the chain of dependent steps short.
+    const Values series =
+        polynomial(rest, {0x1.6a452ep-10F, 0x1.1239aap-7F, 0x1.5558b8p-5F, 0x1.555492p-3F, 0x1.fffffcp-2F});
+    const Values square = mul(rest, rest);
+    return scaled(mad(series, square, add(rest, k(1))), rounded);
   }
 
   Values logarithm(Base base, const Values& x) {

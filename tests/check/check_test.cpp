@@ -10,6 +10,7 @@
 
 #include "core/il/spelling.h"
 #include "runtime/engines/check/check_device.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::check {
 namespace {
@@ -41,8 +42,8 @@ protected:
     launch.global = {global.get(), 0, 8, 1, 8};
     testing::internal::CaptureStderr();
     device_
-        ->load(head + "dcl_cb cb0[3]\ndcl_resource_id(0)_type(2d,unnorm)\ndcl_literal l0, 0, 1, 2, 4\n" +
-                   "; line 7 of \"k.br\"\n" + code + "\nend",
+        ->load(lift::Module(head + "dcl_cb cb0[3]\ndcl_resource_id(0)_type(2d,unnorm)\ndcl_literal l0, 0, 1, 2, 4\n" +
+                            "; line 7 of \"k.br\"\n" + code + "\nend"),
                {})
         ->launch(launch);
     reports_ = testing::internal::GetCapturedStderr();

@@ -1,10 +1,5 @@
-brook_test(compiler USES compiler_harness kernel_generator)
-target_compile_definitions(compiler_test PRIVATE BRCC_SOURCE_TREE="${PROJECT_SOURCE_DIR}")
+brook_test(compiler USES compiler_harness expected_files kernel_generator)
 add_test(NAME compiler COMMAND compiler_test)
-add_custom_target(update_expected
-  COMMAND ${CMAKE_COMMAND} -E env BRCC_UPDATE_EXPECTED=1 $<TARGET_FILE:compiler_test> --gtest_brief=1
-          --gtest_filter=Files*:Diagnostics.AreListedInTheDocs
-  VERBATIM)
 if(CMAKE_CROSSCOMPILING)
   return()
 endif()

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "compiler/driver/deep_stack.h"
-#include "compiler/expected.h"
 #include "core/support/render.h"
 #include "harness/compiler.h"
+#include "harness/expected.h"
 
 namespace brcc {
 namespace {

@@ -6,8 +6,8 @@ brook_test(engines USES brook_check brook_cache brook_lift)
 target_compile_definitions(engines_test PRIVATE
   BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> "BROOK_ENGINE_OPENCL=$<IN_LIST:opencl,${tested_engines}>")
 if(BROOK_ENGINE_CPU)
-  target_sources(engines_test PRIVATE cpu/layouts_test.cpp cpu/race_test.cpp
-    ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/race.cpp ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
+  target_sources(engines_test PRIVATE cpu/layouts_test.cpp cpu/autotuner_test.cpp
+    ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/autotuner.cpp ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
 endif()
 if(opencl IN_LIST tested_engines)
   target_sources(engines_test PRIVATE opencl/drivers_test.cpp opencl/opencl_test.cpp opencl/rewrites_test.cpp

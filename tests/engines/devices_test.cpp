@@ -23,7 +23,7 @@ INSTANTIATE_TEST_SUITE_P(Engines, Devices, testing::ValuesIn(oneOfEachEngine()),
 
 TEST_P(Devices, WorkKeepsItsOrderFromSeveralThreads) {
   device::Device& device = engine();
-  const auto program = device.load(adder, {});
+  const auto program = device.load(lift::Module(adder), {});
   std::vector<std::future<void>> threads;
   for (const std::uint32_t count : {7U, 1000U, 1'500'001U}) {
     threads.push_back(std::async(std::launch::async, [&, count] {
@@ -58,7 +58,7 @@ TEST_P(Devices, ArithmeticIgnoresTheHostsRounding) {
 TEST_P(Devices, ErrorsNameTheirCause) {
   device::Device& device = engine();
   EXPECT_THAT(errorOf([&] { device.allocate(std::size_t{1} << 60); }), HasSubstr("1152921504606846976 bytes"));
-  EXPECT_THAT(errorOf([&] { device.load("il_ps_2_0\nfrobnicate r0\nend\n", {}); }), HasSubstr("line 2"));
+  EXPECT_THAT(errorOf([&] { device.load(lift::Module("il_ps_2_0\nfrobnicate r0\nend\n"), {}); }), HasSubstr("line 2"));
   Job job = addition({1}, 1);
   job.pixels.width = 2;
   EXPECT_THAT(errorOf([&] { run(device, job); }), HasSubstr("beyond o0"));
@@ -67,7 +67,8 @@ TEST_P(Devices, ErrorsNameTheirCause) {
 
   std::string doubling = "il_ps_2_0\ncall 1\nendmain\n";
   for (int i = 1; i < 30; ++i) doubling += fmt::format("func {0}\ncall {1}\ncall {1}\nret\n", i, i + 1);
-  EXPECT_THAT(errorOf([&] { device.load(doubling + "func 30\nret\nend\n", {}); }), HasSubstr("too large"));
+  EXPECT_THAT(errorOf([&] { device.load(lift::Module(doubling + "func 30\nret\nend\n"), {}); }),
+              HasSubstr("too large"));
 }
 
 TEST_P(Devices, AnUnknownTargetIsRefused) {

@@ -43,7 +43,7 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
 }  // namespace
 
 std::vector<std::string> run(device::Device& device, const Job& job) {
-  return run(device, *device.load(job.il, {}), job);
+  return run(device, *device.load(lift::Module(job.il), {}), job);
 }
 
 std::vector<std::string> run(device::Device& device, device::Program& program, const Job& job) {

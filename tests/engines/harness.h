@@ -5,10 +5,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "runtime/device/device.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::test {
 
@@ -53,6 +54,19 @@ struct Job {
 std::vector<std::string> run(device::Device& device, const Job& job);
 /// With the shader loaded already.
 std::vector<std::string> run(device::Device& device, device::Program& program, const Job& job);
+
+/// Notes what an engine does with the programs that are loaded through it.
+class Watcher final : public device::Observer {
+public:
+  std::unique_ptr<device::Program> load(device::Device& device, const Job& job) {
+    return device.load(lift::Module(job.il), {.observer = {this, [](device::Observer*) {}}});
+  }
+  void compiled(device::Clock::time_point) override { ++compilations; }
+  void ranPass(std::string_view pass, const ir::Function&) override { passes.emplace(pass); }
+
+  unsigned compilations = 0;
+  std::set<std::string> passes;
+};
 
 /// The same from the check engine, whose reports are dropped.
 std::vector<std::string> interpret(const Job& job);

@@ -242,7 +242,11 @@ TEST_P(Shaders, LoopsUnrolledByHandAgree) {
             .outputs = {{.width = 5, .height = 2}},
             .constants = {valuesOf<device::ConstantSlot>(noise({}, 2, 1).bytes)},
             .pixels = {0, 0, 5, 2}};
-    EXPECT_TRUE(areEqual(run(engine(), job), interpret(job)));
+    Watcher watcher;
+    EXPECT_TRUE(areEqual(run(engine(), *watcher.load(engine(), job), job), interpret(job)));
+    if (ending == endings[0]) {
+      EXPECT_EQ(watcher.passes.contains("reroll"), GetParam() == "opencl");
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 #include "fusion/recording_device.h"
 #include "runtime/device/exit.h"
 #include "runtime/fusion/fusion.h"
+#include "runtime/lift/module.h"
 
 namespace {
 
@@ -21,15 +22,15 @@ using Stream = std::unique_ptr<device::Buffer>;
 constexpr std::uint32_t side = 4096;
 constexpr std::size_t streamBytes = std::size_t{4} * side * side;
 
-std::string shaderWith(std::string_view code) {
-  return R"(il_ps_2_0
+lift::Module shaderWith(std::string_view code) {
+  return lift::Module(R"(il_ps_2_0
     dcl_input_position_interp(linear_noperspective) v0.xy__
     dcl_output_usage(generic) o0.xyzw
     dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
     dcl_literal l0, 0x3F800000, 0, 0, 0
     sample_resource(0)_sampler(0) r0, v0.xy00
   )" + std::string(code) +
-         "\nadd o0, r0, r1\nend\n";
+                      "\nadd o0, r0, r1\nend\n");
 }
 
 class Policy : public testing::Test {

@@ -17,7 +17,7 @@ public:
     if (bytesInUse + bytes > capacity) throw device::Error("out of memory");
     return std::make_unique<Buffer>(*this, bytes);
   }
-  std::unique_ptr<device::Program> load(std::string_view, const device::Label& label) override {
+  std::unique_ptr<device::Program> load(const lift::Module&, const device::Label& label) override {
     return std::make_unique<Program>(*this, label.name);
   }
   device::Ticket upload(const void*, device::Buffer&, const device::Transfer&) override { return 0; }

@@ -24,8 +24,7 @@ Device defaultDevice() {
 
 }  // namespace
 
-Device::Device(brook::Device handle)
-    : handle_(handle), info_(&static_cast<BaseDevice*>(handle)->device.info()), isCpu_(info_->engine == "cpu") {}
+Device::Device(brook::Device handle) : handle_(handle), info_(&static_cast<BaseDevice*>(handle)->device.info()) {}
 
 std::vector<Device> Device::ofEngine(const std::string& engine) {
   unsigned count = 0;
@@ -67,7 +66,9 @@ unsigned Device::rankFor(const Shape& elements) const {
   return std::clamp<unsigned>(elements.size(), 1, maxRank);
 }
 
-bool Device::worksInPlaceOn(const ElementType& type) const { return type.element().leaves.size() == 1 && isCpu_; }
+bool Device::worksInPlaceOn(const ElementType& type) const {
+  return type.element().leaves.size() == 1 && info_->wrapsHostMemory;
+}
 
 brook::StreamData Device::allocate(const ElementType& type, const Sizes& sizes) const {
   select();

@@ -39,7 +39,6 @@ private:
 
   brook::Device handle_;
   const device::DeviceInfo* info_;
-  bool isCpu_;
 };
 
 }  // namespace brcc::python

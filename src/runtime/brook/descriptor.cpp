@@ -3,8 +3,6 @@
 #include <iterator>
 #include <sstream>
 
-#include "runtime/device/shader.h"
-
 namespace brcc::runtime {
 
 device::Program* Shader::find(const device::Device& device) const {
@@ -13,18 +11,24 @@ device::Program* Shader::find(const device::Device& device) const {
   return nullptr;
 }
 
+const lift::Module& Shader::module() {
+  const std::lock_guard lock(loading_);
+  return module_ ? *module_ : module_.emplace(il_);
+}
+
 device::Program& Shader::programOn(device::Device& device) {
   if (device::Program* program = find(device)) return *program;
+  const lift::Module& loaded = module();
   const std::lock_guard lock(loading_);
   if (device::Program* program = find(device)) return *program;
-  Owned<device::Program> program(device.load(il_, {kernelName_, true}).release());
+  Owned<device::Program> program(device.load(loaded, {kernelName_, true}).release());
   loaded_ = std::make_unique<Loaded>(&device, std::move(program), std::move(loaded_));
   newest_.store(loaded_.get(), std::memory_order_release);
   return *loaded_->program;
 }
 
 std::uint32_t Shader::threadsPerGroup() {
-  if (threadsPerGroup_ == 0) threadsPerGroup_ = device::readShader(il_).threadsPerGroup;
+  if (threadsPerGroup_ == 0) threadsPerGroup_ = module().program().threadsPerGroup;
   if (threadsPerGroup_ == 0) throw device::Error("a pass is marked as a compute shader, but is not one");
   return threadsPerGroup_;
 }
@@ -38,16 +42,16 @@ bool Shader::usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel) {
   };
   std::call_once(isPositionKnown_, [&] {
     const device::ForkDelay delay;
-    usesPosition_ = std::ranges::any_of(device::readShader(il_).instructions, readsPixel);
+    usesPosition_ = std::ranges::any_of(module().program().instructions, readsPixel);
   });
   return usesPosition_;
 }
 
-Shader& Shader::variant(std::string_view key, const std::function<std::string()>& makeText) {
+Shader& Shader::variant(std::string_view key, const std::function<lift::Module()>& make) {
   const std::lock_guard lock(editing_);
   const auto known = variants_.find(key);
   if (known != variants_.end()) return known->second;
-  return variants_.try_emplace(std::string(key), makeText(), kernelName_).first->second;
+  return variants_.try_emplace(std::string(key), make(), kernelName_).first->second;
 }
 
 }  // namespace brcc::runtime

@@ -17,6 +17,7 @@
 #include "runtime/brook/owned.h"
 #include "runtime/device/device.h"
 #include "runtime/device/fork.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::runtime {
 
@@ -25,18 +26,21 @@ struct FieldBinding {
   unsigned field;
 };
 
-/// The text of a shader, and its program on each device that has run it. Finding a program takes no lock.
+/// A shader, and its program on each device that has run it. Finding a program takes no lock.
 class Shader {
 public:
   Shader(std::string il, std::string kernelName) : il_(std::move(il)), kernelName_(std::move(kernelName)) {}
+  Shader(lift::Module module, std::string kernelName)
+      : module_(std::move(module)), kernelName_(std::move(kernelName)) {}
 
-  const std::string& text() const { return il_; }
+  /// The text is read when this is first needed.
+  const lift::Module& module();
   device::Program& programOn(device::Device& device);
   std::uint32_t threadsPerGroup();
   /// Whether it uses its pixel for more than to sample the resources that `isAtPixel` picks, which must never change.
   bool usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel);
-  /// An edited form, whose text is made when it is first needed.
-  Shader& variant(std::string_view key, const std::function<std::string()>& makeText);
+  /// An edited form, which is made when it is first needed.
+  Shader& variant(std::string_view key, const std::function<lift::Module()>& make);
 
 private:
   struct Loaded {
@@ -48,6 +52,7 @@ private:
   device::Program* find(const device::Device& device) const;
 
   std::string il_;
+  std::optional<lift::Module> module_;
   std::string kernelName_;
   device::ForkSafeMutex loading_;
   std::unique_ptr<Loaded> loaded_;

@@ -193,7 +193,7 @@ private:
   /// The source's rows overlap, and each slab's threads read further to the right by the gaps before it.
   void foldAcrossGaps(const Rows& source, const Rows& resultSlabs, std::uint32_t width, std::uint32_t slabs,
                       const FoldStep& step, std::uint32_t gap) {
-    using enum il::Opcode;
+    using enum ir::Op;
     using Term = ShaderEdit::Term;
     ShaderEdit edit(call_.memory());
     const Term column = edit.column(), row = edit.row();
@@ -213,11 +213,11 @@ private:
     launchFold(call_, output_, {width, slabs * step.blocks, 1, 1}, {1, step.fold, 1, 1}, edit);
   }
 
-  /// Through OpenCL a copy of what is left over costs as much as a launch, and threads that loop apart cost little.
+  /// Through a queue a copy of what is left over costs as much as a launch, and threads that loop apart cost little.
   bool gainsByUnevenBlocks(const Stored& lines, const FoldStep& step) const {
     const device::DeviceInfo& device = device_.info();
     const std::uint64_t width = step.interleave * lines.width;
-    return step.folded() != lines.length && device.engine == "opencl" && lines.rowPitch == lines.width && width > 1 &&
+    return step.folded() != lines.length && device.hasCommandQueue && lines.rowPitch == lines.width && width > 1 &&
            width * 2 * (step.fold + 1) <= device.maxWidth && lines.span() / width < device.maxHeight &&
            canStepOverGaps();
   }
@@ -225,15 +225,15 @@ private:
   /// A shader starts at the row that is its pixel's times its factor. The source's rows overlap, so for any factor
   /// there is a pixel that starts where the thread must.
   void foldUnevenBlocks(const Stored& lines, const FoldStep& step, const Stored& next) {
-    using enum il::Opcode;
+    using enum ir::Op;
     using Term = ShaderEdit::Term;
     const std::uint32_t width = step.interleave * lines.width;
     ShaderEdit edit(call_.memory());
-    const auto with = [&](il::Opcode opcode, Term term, std::uint32_t value) {
-      return edit.compute(opcode, term, edit.constant(value));
+    const auto with = [&](ir::Op op, Term term, std::uint32_t value) {
+      return edit.compute(op, term, edit.constant(value));
     };
     const Term column = edit.column(), row = edit.row();
-    const Term slab = with(UDiv, row, step.blocks), block = with(UMod, row, step.blocks);
+    const Term slab = with(UDiv, row, step.blocks), block = with(URem, row, step.blocks);
     const Term inSlab = edit.compute(IAdd, column, with(IMul, block, step.fold * width));
     const Term start = edit.compute(IAdd, inSlab, with(IMul, slab, lines.slabStarts.pitch));
 
@@ -241,7 +241,7 @@ private:
     const Term rowsLeft = with(UDiv, with(IAdd, before, lines.length * lines.width + width - 1), width);
     const Term isLast = with(UDiv, with(IAdd, block, 1), step.blocks);
     const Term fold = edit.compute(UMin, rowsLeft, with(IAdd, isLast, step.fold));
-    const Term stride = with(IMul, fold, width), x = edit.compute(UMod, start, stride);
+    const Term stride = with(IMul, fold, width), x = edit.compute(URem, start, stride);
     edit.setPixel(x, edit.compute(UDiv, start, stride));
     edit.fixFactor(edit.literal(1), fold);
 
@@ -264,7 +264,7 @@ private:
 
   /// Each thread carries at most one element. One launch then reads the whole stream, so it can compute it too.
   void foldAndCarry(const Stored& lines, const FoldStep& step, const Stored& next) {
-    using enum il::Opcode;
+    using enum ir::Op;
     using Term = ShaderEdit::Term;
     const std::uint32_t width = step.interleave * lines.width, height = (lines.count() - 1) / width + 1;
     ShaderEdit edit(call_.memory());
@@ -274,7 +274,7 @@ private:
     const Term hasNone = edit.compute(UGe, thread, edit.constant((lines.length - step.folded()) * lines.width));
     const Term index = edit.compute(IAdd, thread, edit.constant(step.results() * lines.width));
     const Term sourceRow = edit.compute(IAdd, row, edit.constant(step.blocks * step.fold));
-    edit.carry(&input_ - call_.arguments().data(), column, sourceRow, edit.compute(IOr, index, hasNone));
+    edit.carry(&input_ - call_.arguments().data(), column, sourceRow, edit.compute(Or, index, hasNone));
     fixFactorIfShort(edit, {1, step.fold, 1, 1}, std::size_t{width} * step.blocks);
 
     input_.surface = rectangleOf({lines.slabStarts.storage, lines.slabStarts.first, width}, width, height);

@@ -30,7 +30,7 @@ void foldTiles(Call& call, Argument& input, Argument& output, const Region& elem
 
 bool gainsByGroups(const Call& call, const device::Device& device, const Lines& lines) {
   const std::optional<brook::TechniqueData>& grouped = call.descriptor().grouped;
-  if (device.info().engine != "opencl" || !grouped || !grouped->passes.front().tallies) return false;
+  if (!device.info().hasCommandQueue || !grouped || !grouped->passes.front().tallies) return false;
   const bool areFew = lines.slabs <= device.info().parallelThreads / signature::threadsOfGroupedTile;
   return lines.length != 1 && lines.width == 1 && areFew && (lines.slabs == 1 || lines.length <= longestTile);
 }

@@ -7,7 +7,7 @@
 namespace brcc::runtime {
 namespace {
 
-using il::Opcode;
+using ir::Op;
 
 /// Engines move whole vectors for a short stride or ratio that they know. Longer ones are not worth a shader each.
 constexpr std::uint32_t longestLiteral = 4;
@@ -79,13 +79,13 @@ void Raster::tellPosition() {
     const std::uint32_t firstRow =
         linearIndex({0, domain_.offset[1], domain_.offset[2], domain_.offset[3]}, {1, shape[1], shape[2], shape[3]});
     const Term left = edit_.constant(domain_.offset[0]), top = edit_.constant(firstRow);
-    const Term x = edit_.compute(Opcode::IAdd, offsetBy({1, 0, 0, 0}), left);
-    return edit_.setPixel(x, edit_.compute(Opcode::IAdd, offsetBy(rows), top));
+    const Term x = edit_.compute(Op::IAdd, offsetBy({1, 0, 0, 0}), left);
+    return edit_.setPixel(x, edit_.compute(Op::IAdd, offsetBy(rows), top));
   }
   const Term start = edit_.constant(first), width = edit_.constant(leading_.width);
-  const Term index = edit_.compute(Opcode::IAdd, offsetBy(strides), start);
-  const Term x = edit_.compute(Opcode::UMod, index, width);
-  edit_.setPixel(x, edit_.compute(Opcode::UDiv, index, width));
+  const Term index = edit_.compute(Op::IAdd, offsetBy(strides), start);
+  const Term x = edit_.compute(Op::URem, index, width);
+  edit_.setPixel(x, edit_.compute(Op::UDiv, index, width));
 }
 
 void Raster::place(const Argument& argument, int number) {
@@ -126,12 +126,12 @@ Surface Raster::placeResized(const Region& region, int number) {
       continue;
     }
     const Term offset = edit_.constant(domain_.offset[axis]);
-    const Term position = edit_.compute(Opcode::IAdd, distanceAlong(axis), offset);
+    const Term position = edit_.compute(Op::IAdd, distanceAlong(axis), offset);
     const Term index = times(scaled(position, inputSize, outputSize), stored[axis], axis == 0);
-    uneven = uneven ? edit_.compute(Opcode::IAdd, *uneven, index) : index;
+    uneven = uneven ? edit_.compute(Op::IAdd, *uneven, index) : index;
   }
   const Region reached = region.part(start, difference(region.shape, start));
-  if (uneven) return readAt(edit_.compute(Opcode::IAdd, offsetBy(strides), *uneven), reached.folded(), number);
+  if (uneven) return readAt(edit_.compute(Op::IAdd, offsetBy(strides), *uneven), reached.folded(), number);
   const std::optional<Surface> rectangle = rectangleAt(*region.storage, reached.first(), strides);
   if (!rectangle) return readAt(offsetBy(strides), reached.folded(), number);
   if (movesPixel_) edit_.readAtPixel(number);
@@ -141,8 +141,8 @@ Surface Raster::placeResized(const Region& region, int number) {
 /// Engines see that the two coordinates are one index, and do not divide.
 Surface Raster::readAt(Term index, const Surface& run, int number) {
   const Term width = edit_.constant(run.width);
-  const Term x = edit_.compute(Opcode::UMod, index, width);
-  edit_.readAt(number, x, edit_.compute(Opcode::UDiv, index, width));
+  const Term x = edit_.compute(Op::URem, index, width);
+  edit_.readAt(number, x, edit_.compute(Op::UDiv, index, width));
   return run;
 }
 
@@ -173,8 +173,8 @@ std::optional<Surface> Raster::rectangleAt(Storage& storage, std::size_t first, 
 Raster::Term Raster::counter() {
   const Term row = edit_.row();
   if (!isFlat_) return row;
-  const Term start = edit_.compute(Opcode::IMul, row, edit_.constant(width_));
-  return edit_.compute(Opcode::IAdd, start, edit_.column());
+  const Term start = edit_.compute(Op::IMul, row, edit_.constant(width_));
+  return edit_.compute(Op::IAdd, start, edit_.column());
 }
 
 /// From the domain's corner.
@@ -184,13 +184,13 @@ Raster::Term Raster::distanceAlong(unsigned axis) {
   for (unsigned other = isFlat_ ? 0 : columnAxis_ + 1; other < maxRank; ++other)
     if (other != axis) (other < axis ? inner : outer) *= domain_.size[other];
   Term distance = counter();
-  if (inner != 1) distance = edit_.compute(Opcode::UDiv, distance, edit_.constant(inner));
-  return outer != 1 ? edit_.compute(Opcode::UMod, distance, edit_.constant(domain_.size[axis])) : distance;
+  if (inner != 1) distance = edit_.compute(Op::UDiv, distance, edit_.constant(inner));
+  return outer != 1 ? edit_.compute(Op::URem, distance, edit_.constant(domain_.size[axis])) : distance;
 }
 
 Raster::Term Raster::times(Term term, std::uint32_t stride, bool variesInRow) {
   const bool isLiteral = variesInRow && stride <= longestLiteral;
-  return edit_.compute(Opcode::IMul, term, isLiteral ? edit_.literal(stride) : edit_.constant(stride));
+  return edit_.compute(Op::IMul, term, isLiteral ? edit_.literal(stride) : edit_.constant(stride));
 }
 
 /// The index of a thread's element, less that of the first thread's.
@@ -198,10 +198,10 @@ Raster::Term Raster::offsetBy(const Strides& strides) {
   const unsigned firstCounted = isFlat_ ? 0 : columnAxis_ + 1;
   Term offset = isFlat_ ? edit_.literal(0) : times(edit_.column(), strides[columnAxis_], true);
   if (const std::optional<std::uint32_t> step = commonStep(strides, firstCounted))
-    return edit_.compute(Opcode::IAdd, offset, times(counter(), *step, isFlat_));
+    return edit_.compute(Op::IAdd, offset, times(counter(), *step, isFlat_));
   for (unsigned axis = firstCounted; axis < maxRank; ++axis) {
     if (domain_.size[axis] != 1)
-      offset = edit_.compute(Opcode::IAdd, offset, times(distanceAlong(axis), strides[axis], axis == columnAxis_));
+      offset = edit_.compute(Op::IAdd, offset, times(distanceAlong(axis), strides[axis], axis == columnAxis_));
   }
   return offset;
 }
@@ -209,18 +209,18 @@ Raster::Term Raster::offsetBy(const Strides& strides) {
 /// The ratio has 64 bits after the point, rounded up, which is exact for any position in a stream.
 Raster::Term Raster::scaled(Term position, std::uint32_t numerator, std::uint32_t denominator) {
   if (denominator % numerator == 0 && denominator / numerator <= longestLiteral)
-    return edit_.compute(Opcode::UDiv, position, edit_.literal(denominator / numerator));
+    return edit_.compute(Op::UDiv, position, edit_.literal(denominator / numerator));
   const std::uint64_t rest = std::uint64_t{numerator % denominator} << 32;
   const Term whole = edit_.constant(numerator / denominator);
   const Term high = edit_.constant(rest / denominator);
   const Term low = edit_.constant((rest % denominator << 32) / denominator + 1);
 
-  const Term fraction = edit_.compute(Opcode::IMul, position, high);
-  const Term fractions = edit_.compute(Opcode::IAdd, fraction, edit_.compute(Opcode::UMulHigh, position, low));
-  const Term overflows = edit_.compute(Opcode::ULt, fractions, fraction);
-  const Term carry = edit_.compute(Opcode::And, overflows, edit_.literal(1));
-  const Term extra = edit_.compute(Opcode::IAdd, carry, edit_.compute(Opcode::UMulHigh, position, high));
-  return edit_.compute(Opcode::IAdd, extra, edit_.compute(Opcode::IMul, position, whole));
+  const Term fraction = edit_.compute(Op::IMul, position, high);
+  const Term fractions = edit_.compute(Op::IAdd, fraction, edit_.compute(Op::UMulHigh, position, low));
+  const Term overflows = edit_.compute(Op::ULt, fractions, fraction);
+  const Term carry = edit_.compute(Op::And, overflows, edit_.literal(1));
+  const Term extra = edit_.compute(Op::IAdd, carry, edit_.compute(Op::UMulHigh, position, high));
+  return edit_.compute(Op::IAdd, extra, edit_.compute(Op::IMul, position, whole));
 }
 
 }  // namespace brcc::runtime

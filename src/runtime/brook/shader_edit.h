@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "core/il/opcode.h"
 #include "runtime/brook/descriptor.h"
 
 namespace brcc::runtime {
@@ -26,9 +25,10 @@ public:
   Term literal(std::uint32_t value) { return add({Kind::Literal, value}); }
   /// Passed with the launch.
   Term constant(std::uint32_t value);
-  Term compute(il::Opcode opcode, Term a, Term b) { return add({Kind::Compute, static_cast<unsigned>(opcode), a, b}); }
+  /// A comparison gives all ones or 0.
+  Term compute(ir::Op op, Term a, Term b) { return add({Kind::Compute, static_cast<unsigned>(op), a, b}); }
 
-  /// The shader takes this for its pixel. Its outputs stay at the real one.
+  /// The shader takes this for its pixel, which must be below `lift::maxExtent`. Its outputs stay at the real one.
   void setPixel(Term x, Term y) { change({Kind::SetPixel, 0, x, y}); }
   /// Every sample of the argument is at this texel, or at the real pixel.
   void readAt(int argument, Term x, Term y) { change({Kind::ReadAt, static_cast<unsigned>(argument), x, y}); }
@@ -52,8 +52,6 @@ public:
   Shader& shaderFor(const brook::PassData& pass) const;
 
 private:
-  class Rewriter;
-
   enum class Kind : std::uint32_t {
     Pixel,
     Literal,
@@ -72,6 +70,7 @@ private:
     Term a{}, b{}, c{};
   };
 
+  lift::Shader applyTo(const brook::PassData& pass) const;
   Term add(const Step& step);
   void change(const Step& step);
 

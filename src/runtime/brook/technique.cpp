@@ -54,7 +54,7 @@ bool hasGaps(const Argument& argument, const Argument& leading) {
 
 }  // namespace
 
-bool runsAsSource(const device::Device& device) { return device.info().engine == std::string_view("source"); }
+bool runsAsSource(const device::Device& device) { return !device.info().runsShaders; }
 
 bool canEditShaders(const device::Device& device) { return !device.info().hasRadeonLimits && !runsAsSource(device); }
 

@@ -1,8 +1,5 @@
 #include "runtime/cal/state.h"
 
-#include "core/il/printer.h"
-#include "runtime/device/shader.h"
-
 namespace brcc::cal {
 namespace {
 
@@ -19,20 +16,19 @@ CALuint newHandle() {
   return ++last;
 }
 
-Module::Module(device::Device& device, std::string_view text) : device_(&device), shader_(device::readShader(text)) {
-  if (!shader_.hasVariableGroup) programs_[shader_.groupShape()] = device.load(text, labelOf(text));
+Module::Module(device::Device& device, std::string_view text) : device_(&device), shader_(text), label_(labelOf(text)) {
+  if (!shader().hasVariableGroup) programs_[shader().groupShape()] = device.load(shader_, label_);
 }
 
 device::Program& Module::programFor(const std::array<std::uint32_t, 3>& group) {
-  std::unique_ptr<device::Program>& program = programs_[shader_.hasVariableGroup ? group : shader_.groupShape()];
+  std::unique_ptr<device::Program>& program = programs_[shader().hasVariableGroup ? group : shader().groupShape()];
   if (program) return *program;
-  il::Program fixed = shader_;
+  il::Program fixed = shader();
   fixed.hasVariableGroup = false;
   fixed.threadsPerGroup = group[0] * group[1] * group[2];
   fixed.groupHeight = group[1];
   fixed.groupDepth = group[2];
-  const std::string text = il::print(fixed);
-  program = device_->load(text, labelOf(text));
+  program = device_->load(lift::Module(std::move(fixed)), label_);
   return *program;
 }
 

@@ -8,12 +8,12 @@
 #include <optional>
 
 #include "CAL/cal_ext_counter.h"
-#include "core/il/program.h"
 #include "runtime/cal/radeon.h"
 #include "runtime/cal/resource.h"
 #include "runtime/cal/result.h"
 #include "runtime/device/engines.h"
 #include "runtime/device/fork.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::cal {
 
@@ -63,7 +63,7 @@ class Module {
 public:
   Module(device::Device& device, std::string_view text);
 
-  const il::Program& shader() const { return shader_; }
+  const il::Program& shader() const { return shader_.program(); }
   /// `group` has the launch's threads along each axis, which a shader with a variable group is loaded again for.
   device::Program& programFor(const std::array<std::uint32_t, 3>& group);
 
@@ -72,7 +72,8 @@ public:
 
 private:
   device::Device* device_;
-  il::Program shader_;
+  lift::Module shader_;
+  device::Label label_;
   std::map<std::array<std::uint32_t, 3>, std::unique_ptr<device::Program>> programs_;
 };
 

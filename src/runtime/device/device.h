@@ -19,6 +19,10 @@
 #include "core/system/export.h"
 #include "runtime/device/label.h"
 
+namespace brcc::lift {
+class Module;
+}
+
 namespace brcc::device {
 
 /// Anything that a device cannot do. The message names the cause.
@@ -37,7 +41,8 @@ public:
 /// To a shader, a `UNorm` is a float from 0 to 1; a write clamps, takes NaN as 0, and rounds halves up.
 enum class Channel : std::uint8_t { Word, Int8, UInt8, Int16, UInt16, UNorm8, UNorm16 };
 
-/// A packed element. Absent lanes of an input read as (0, 0, 0, 1.0f), those of `g[]` as 0; writes to them vanish.
+/// A packed element. An input of one lane gives it in all four. Other absent lanes of an input read as (0, 0, 0, 1.0f),
+/// and those of `g[]` as 0; writes to them vanish.
 struct Format {
   Channel channel = Channel::Word;
   std::uint8_t lanes = 4;
@@ -145,17 +150,21 @@ public:
 };
 
 struct DeviceInfo {
-  std::string engine;  ///< As `BRT_RUNTIME` spells it.
+  std::string engine;  ///< As `BRT_RUNTIME` spells it. It is for users; code asks for one of the capabilities below.
   std::string name;
   bool isGpu = false;
   bool hasDoubles = true;
+  bool runsShaders = true;  ///< Otherwise it only holds the streams of kernels that run as C++.
+  bool wrapsHostMemory = false;
+  /// Each launch and each copy is a command to a driver, and costs microseconds however small it is.
+  bool hasCommandQueue = false;
   /// If so, the runtime does as it must on a Radeon: `g[]` has 16-byte slots, and shaders run as they were written.
   bool hasRadeonLimits = false;
   bool reportsMistakes = false;  ///< Whether users run on it to hear of what is legal but probably not meant.
   std::uint32_t maxWidth = il::radeon::resourceSide;
   std::uint32_t maxHeight = il::radeon::resourceSide;
   std::uint32_t parallelThreads = 1;  ///< About how many shader threads keep the device busy.
-  std::uint32_t cores = 0;            ///< That the engine spreads its work over, if it knows.
+  std::uint32_t cores = 0;            ///< Of the host, that `runTasks` spreads work over; else 0.
   std::uint64_t maxBufferBytes = 0;
   std::uint64_t memoryBytes = 0;
 };
@@ -181,8 +190,7 @@ public:
   virtual std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) { return allocate(bytes); }
   /// A buffer that is the caller's memory, which needs no padding; null if the device cannot work there.
   virtual std::unique_ptr<Buffer> wrap(std::span<std::byte> /*memory*/) { return nullptr; }
-  /// Reads and validates the IL.
-  virtual std::unique_ptr<Program> load(std::string_view il, const Label& label) = 0;
+  virtual std::unique_ptr<Program> load(const lift::Module& module, const Label& label) = 0;
 
   /// Host memory stays valid and untouched until the ticket is finished.
   virtual Ticket upload(const void* source, Buffer& target, const Transfer& transfer) = 0;

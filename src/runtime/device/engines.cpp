@@ -27,8 +27,13 @@ namespace {
 /// Holds the streams of kernels that run as C++.
 class SourceDevice final : public HostDevice {
 public:
-  SourceDevice() : HostDevice({.engine = "source", .name = "C++ kernels", .maxWidth = INT_MAX, .maxHeight = INT_MAX}) {}
-  std::unique_ptr<Program> load(std::string_view, const Label&) override {
+  SourceDevice()
+      : HostDevice({.engine = "source",
+                    .name = "C++ kernels",
+                    .runsShaders = false,
+                    .maxWidth = INT_MAX,
+                    .maxHeight = INT_MAX}) {}
+  std::unique_ptr<Program> load(const lift::Module&, const Label&) override {
     throw Error("BRT_RUNTIME=source does not run IL");
   }
 };

@@ -7,6 +7,7 @@
 
 #include "runtime/device/engines.h"
 #include "runtime/device/fork.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::device {
 namespace {
@@ -68,10 +69,10 @@ void announceOnce(const Unsupported& cause) {
 
 class ProgramWithFallback final : public Program {
 public:
-  ProgramWithFallback(GuardedDevice& home, std::string_view il, const Label& label)
-      : home_(home), il_(il), label_(label) {
+  ProgramWithFallback(GuardedDevice& home, const lift::Module& module, const Label& label)
+      : home_(home), module_(module), label_(label) {
     try {
-      native_ = home.GuardedDevice::load(il, label);
+      native_ = home.GuardedDevice::load(module, label);
     } catch (const Unsupported& cause) {
       fallBack(cause);
     }
@@ -103,7 +104,7 @@ private:
     } catch (const Error&) {
       throw cause;
     }
-    onProcessor_ = processor_->load(il_, {label_.name + " (on the CPU)", label_.isPartOfCall});
+    onProcessor_ = processor_->load(module_, {label_.name + " (on the CPU)", label_.isPartOfCall});
     hasFallenBack_ = true;
     announceOnce(cause);
   }
@@ -124,7 +125,7 @@ private:
   }
 
   Device& home_;
-  std::string il_;
+  lift::Module module_;
   Label label_;
   std::unique_ptr<Program> native_;
   ForkSafeMutex loading_;
@@ -140,8 +141,8 @@ DeviceWithFallback::DeviceWithFallback(std::unique_ptr<Device> device)
   info_.hasDoubles = true;
 }
 
-std::unique_ptr<Program> DeviceWithFallback::load(std::string_view il, const Label& label) {
-  return std::make_unique<ProgramWithFallback>(*this, il, label);
+std::unique_ptr<Program> DeviceWithFallback::load(const lift::Module& module, const Label& label) {
+  return std::make_unique<ProgramWithFallback>(*this, module, label);
 }
 
 }  // namespace brcc::device

@@ -11,7 +11,7 @@ public:
   explicit DeviceWithFallback(std::unique_ptr<Device> device);
 
   const DeviceInfo& info() const override { return info_; }
-  std::unique_ptr<Program> load(std::string_view il, const Label& label) override;
+  std::unique_ptr<Program> load(const lift::Module& module, const Label& label) override;
 
 private:
   DeviceInfo info_;

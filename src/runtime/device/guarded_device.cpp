@@ -47,8 +47,8 @@ std::unique_ptr<Buffer> GuardedDevice::wrap(std::span<std::byte> memory) {
   return guarded([&] { return device_->wrap(memory); });
 }
 
-std::unique_ptr<Program> GuardedDevice::load(std::string_view il, const Label& label) {
-  return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(il, label)); });
+std::unique_ptr<Program> GuardedDevice::load(const lift::Module& module, const Label& label) {
+  return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(module, label)); });
 }
 
 Ticket GuardedDevice::upload(const void* source, Buffer& target, const Transfer& transfer) {

@@ -14,7 +14,7 @@ public:
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override;
   std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override;
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override;
-  std::unique_ptr<Program> load(std::string_view il, const Label& label) override;
+  std::unique_ptr<Program> load(const lift::Module& module, const Label& label) override;
   Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override;
   Ticket download(Buffer& source, void* target, const Transfer& transfer) override;
   Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) override;

@@ -6,6 +6,10 @@
 #include <string>
 #include <string_view>
 
+namespace brcc::ir {
+struct Function;
+}
+
 namespace brcc::device {
 
 using Clock = std::chrono::steady_clock;
@@ -14,15 +18,17 @@ using Clock = std::chrono::steady_clock;
 class Observer {
 public:
   virtual ~Observer() = default;
-  virtual void compiled(Clock::time_point start) = 0;
-  virtual void tookSlowPath(std::string_view reason) = 0;
+  virtual void compiled(Clock::time_point /*start*/) {}
+  virtual void tookSlowPath(std::string_view /*reason*/) {}
+  /// With what it has left. `lift/passes.h` has the names.
+  virtual void ranPass(std::string_view /*pass*/, const ir::Function& /*function*/) {}
 };
 
 /// A program keeps a copy.
 struct Label {
   std::string name = "shader";         ///< The kernel's, as in its source. Several programs may have one name.
   bool isPartOfCall = false;           ///< Otherwise each launch counts as a call of the kernel, as in CAL.
-  std::shared_ptr<Observer> observer;  ///< Null unless the program is profiled.
+  std::shared_ptr<Observer> observer;  ///< Null unless the program is profiled or tested.
 
   /// Code has been made, or taken from a cache, from `start` until now.
   void compiled(Clock::time_point start) const {

@@ -76,10 +76,10 @@ public:
   std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override { return device_->allocateScratch(bytes); }
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override { return device_->wrap(memory); }
 
-  std::unique_ptr<Program> load(std::string_view il, const Label& label) override {
+  std::unique_ptr<Program> load(const lift::Module& module, const Label& label) override {
     const Label observed{label.name, label.isPartOfCall, std::make_shared<KernelObserver>(label.name)};
     const Clock::time_point start = Clock::now();
-    std::unique_ptr<Program> program = device_->load(il, observed);
+    std::unique_ptr<Program> program = device_->load(module, observed);
     observed.compiled(start);
     return std::make_unique<ProfiledProgram>(*device_, std::move(program), label);
   }

@@ -1,9 +1,10 @@
-// What every engine does first with IL text.
+// Reading IL text, and launching what it declares.
 #pragma once
 
 #include <string_view>
 
 #include "core/il/reader.h"
+#include "core/il/validator.h"
 #include "runtime/device/device.h"
 
 namespace brcc::device {
@@ -14,6 +15,14 @@ inline il::Program readShader(std::string_view text) {
   std::optional<il::Program> program = il::read(text, diagnostics);
   if (!program) throw Error("invalid IL: " + diagnostics.errorText());
   return std::move(*program);
+}
+
+/// Likewise, for a program that was read and then changed.
+inline il::Program validated(il::Program program) {
+  il::Diagnostics diagnostics;
+  il::validate(program, diagnostics);
+  if (diagnostics.hasErrors()) throw Error("invalid IL: " + diagnostics.errorText());
+  return program;
 }
 
 /// Gives a launch enough groups for that many threads: in a row, unless the groups have a height of their own.

@@ -1,20 +1,27 @@
+// Each step is a lifted shader, and is inlined wherever it runs. Its pixel becomes the place where it runs, its outputs
+// become values, and a sample of a result that the group computes becomes that value, as memory would have given it
+// back. All loads at home come before the first store, so a result may replace an input.
 #include "runtime/fusion/compose.h"
 
 #include <map>
-#include <set>
 
-#include "core/il/printer.h"
-#include "runtime/fusion/il_writer.h"
+#include "runtime/lift/coordinates.h"
+#include "runtime/lift/formats.h"
+#include "runtime/lift/shader_builder.h"
 
 namespace brcc::fusion {
 namespace {
 
-using il::File;
-using il::Lane;
-using il::Opcode;
-using il::Register;
-using il::Source;
+using ir::Op;
+using ir::Value;
+using lift::Coordinates;
+using Kind = lift::Parameter::Kind;
 using Operand = Group::Operand;
+
+/// The words of each output of a step.
+using Results = std::vector<std::array<Value, 4>>;
+/// Those of each step that runs at home, by its number.
+using Home = std::map<unsigned, Results>;
 
 /// The place of `entry` in the table, to which it is added if it is new.
 template <class Entry>
@@ -24,194 +31,126 @@ std::uint32_t intern(std::vector<Entry>& table, const Entry& entry) {
   return place;
 }
 
-/// Each step becomes a function, which takes its place in a register and leaves its results in others.
 class Composer {
 public:
-  Composer(const Group& group, const Group& whole) : g_(group), whole_(whole), w_(program_) {}
+  Composer(const Group& group, const Group& whole, Composition& result)
+      : g_(group), whole_(whole), result_(result), e_(builder_.editor()) {}
 
-  Composition run() && {
-    for (unsigned step = g_.begin; step < g_.end; ++step) steps_.push_back(registersFor(step));
+  lift::Shader run() && {
+    Coordinates pixel = builder_.pixel();
+    if (whole_.isBanded()) pixel = shifted(pixel, Op::IAdd, 0);
     if (g_.hasSink()) {
-      writeSink();
+      inlineStep(g_.end - 1, pixel, nullptr);
     } else {
-      const Source pixel{Register::of(File::Position)};
-      writeHome(whole_.isBanded() ? shifted(pixel, 0) : pixel);
+      runHome(pixel);
     }
-    w_.finish();
-    for (std::uint32_t resource = 0; resource < result_.inputs.size(); ++resource)
-      program_.resources.push_back({resource});
-    declareConstants(Composition::slotBuffer, result_.slots.size());
-    declareConstants(Composition::sizeBuffer, result_.sizes.size());
-    declareConstants(Composition::shiftBuffer, whole_.isBanded() ? 1 + result_.inputs.size() : 0);
-    for (std::uint32_t i = 0; i < result_.arrays.size(); ++i)
-      declareConstants(Composition::firstArrayBuffer + i, il::limits::constantSlots);
-    result_.il = il::print(program_);
-    return std::move(result_);
+    return std::move(builder_).finish();
   }
 
 private:
-  struct StepRegisters {
-    /// Its pixel; or with a borrowed frame, any coordinates in that.
-    Register place;
-    std::vector<Register> results, resultsAtHome;
-    std::optional<std::uint32_t> awayFunction;
+  /// The lanes of an element are sampled apart, and must share what is run for them.
+  struct Site {
+    std::optional<unsigned> producer;  ///< Or else all the steps at home.
+    Frame frame;
+    Coordinates coordinates;
+
+    auto operator<=>(const Site&) const = default;
+  };
+  struct Visit {
+    ir::BlockId block;
+    Home results;
   };
 
-  /// One copy of a step's code, and the names that it has there.
-  struct Copy {
-    unsigned step;
-    bool isAtHome;
-    std::map<std::uint32_t, std::uint32_t> temps, arrays, functions;
-  };
-
-  StepRegisters registersFor(unsigned step) {
-    StepRegisters registers{w_.newTemp()};
-    for (std::size_t i = 0; i < g_.step(step).outputs.size(); ++i) {
-      registers.results.push_back(w_.newTemp());
-      registers.resultsAtHome.push_back(w_.newTemp());
-    }
-    return registers;
-  }
-  StepRegisters& registersOf(unsigned step) { return steps_[step - g_.begin]; }
-
-  void declareConstants(std::uint32_t buffer, std::uint32_t slots) {
-    if (slots != 0) program_.constantBuffers.push_back({buffer, slots});
-  }
-
-  void writeSink() {
-    const il::Program& own = g_.step(g_.end - 1).traits->program;
-    program_.outputs = own.outputs;
-    program_.uavs = own.uavs;
-    w_.call(functionFor(g_.end - 1, true));
-  }
-
-  /// All loads come before the first store, so a result may replace an input.
-  void writeHome(const Source& place) {
+  Home runHome(const Coordinates& place) {
+    Home home;
     for (unsigned step = g_.begin; step < g_.end; ++step) {
       if (!g_.member(step).runsAtHome || g_.step(step).isSink) continue;
-      const StepRegisters& registers = registersOf(step);
       const bool isOwnPixel = !g_.hasSink() && *g_.frame == g_.step(step).outputs[0].frame;
-      w_.move(registers.place, isOwnPixel ? place : placeOf(step, place, *g_.frame));
-      w_.call(functionFor(step, true));
-      for (std::size_t i = 0; i < registers.results.size(); ++i)
-        w_.move(registers.resultsAtHome[i], {registers.results[i]});
+      home.emplace(step, inlineStep(step, isOwnPixel ? place : placeOf(step, place, *g_.frame), &home));
     }
     for (std::uint32_t number = 0; number < g_.stores.size(); ++number) {
       const Operand output = g_.stores[number].output;
-      const Source result{registersOf(output.step).resultsAtHome[output.number]};
-      if (g_.hasSink()) {
-        const std::uint32_t uav = g_.step(g_.end - 1).uavs + number;
-        program_.uavs.push_back({uav, il::Buffer::Kind::Typed1d});
-        w_.add({.opcode = Opcode::UavStore, .sources = {indexIn(*g_.frame, place), result}, .number = uav});
-      } else {
-        program_.outputs.push_back({number});
-        w_.move(Register::of(File::Output, number), result);
+      const Value index = g_.hasSink() ? indexIn(*g_.frame, place) : ir::noValue;
+      for (unsigned lane = 0; lane < 4; ++lane) {
+        const Value word = home.at(output.step)[output.number][lane];
+        if (g_.hasSink()) {
+          builder_.storeElement(g_.step(g_.end - 1).uavs + number, index, lane, word);
+        } else {
+          e_.access(Op::StoreOutput, number, lane, word);
+        }
       }
     }
+    return home;
   }
 
-  std::uint32_t functionFor(unsigned step, bool isAtHome) {
-    const std::vector<il::Instruction>& code = g_.step(step).traits->program.instructions;
-    Copy copy{step, isAtHome};
-    const std::uint32_t body = w_.function([&] {
-      for (const il::Instruction& instruction : code) translate(instruction, copy);
+  /// `place` is its pixel; or with a borrowed frame, any coordinates in that. Away from home there is no `home`.
+  Results inlineStep(unsigned step, const Coordinates& place, const Home* home) {
+    const lift::Shader& shader = g_.step(step).traits->module.lifted();
+    const Value zero = e_.i32(0);
+    Results results(g_.step(step).outputs.size(), {zero, zero, zero, zero});
+    builder_.inlineCopy(shader, [&](const ir::Inst& inst) -> std::optional<Value> {
+      const auto number = static_cast<unsigned>(inst.imm);
+      switch (inst.op) {
+        case Op::Pixel: return lift::indexUnder(e_, place[inst.lane]);
+        case Op::Parameter: return parameterOf(step, shader.parameters[number]);
+        case Op::LoadConstant:
+          return e_.access(inst.op, Composition::firstArrayBuffer + intern(result_.arrays, {step, number}), inst.lane,
+                           inst.args[0]);
+        case Op::Sample: {
+          const bool isAtPlace = g_.step(step).traits->input(number).isAtOwnPixel;
+          return sample({step, number}, inst.lane, isAtPlace ? place : Coordinates{inst.args[0], inst.args[1]}, home);
+        }
+        case Op::StoreOutput:
+          if (g_.step(step).isSink) return std::nullopt;
+          // A shader that cannot discard stores outside any branch, so the word can be used after it.
+          results.at(number)[inst.lane] = inst.args[0];
+          return ir::noValue;
+        default: return std::nullopt;
+      }
     });
-    // A shader finds zeros in its registers, also when it runs again.
-    return w_.function([&] {
-      for (const auto& [old, number] : copy.temps) w_.move(Register::of(File::Temp, number), w_.literal(0));
-      for (const Register& result : registersOf(step).results) w_.move(result, w_.literal(0));
-      w_.call(body);
-    });
+    return results;
   }
 
-  void translate(il::Instruction instruction, Copy& copy) {
-    rename(instruction.destination.reg, copy);
-    for (Source& source : instruction.sources) rename(source.reg, copy);
-    instruction.sourceLine = 0;
-    if (instruction.opcode == Opcode::Func || il::isCall(instruction.opcode))
-      instruction.number = renamed(copy.functions, instruction.number, [&] { return w_.newFunction(); });
-    instruction.opcode == Opcode::Sample ? sample(instruction, copy) : w_.add(instruction);
+  std::optional<Value> parameterOf(unsigned step, lift::Parameter parameter) {
+    if (!parameter.isInConstants()) return std::nullopt;
+    const std::uint32_t slot = intern(result_.slots, {step, parameter.number, parameter.index / 4});
+    return builder_.read({parameter.kind, Composition::slotBuffer, 4 * slot + parameter.index % 4});
   }
 
-  static std::uint32_t renamed(std::map<std::uint32_t, std::uint32_t>& names, std::uint32_t old, auto makeName) {
-    if (!names.contains(old)) names.emplace(old, makeName());
-    return names.at(old);
-  }
-
-  void rename(Register& reg, Copy& copy) {
-    const il::Program& own = g_.step(copy.step).traits->program;
-    if (reg.isIndexed()) {
-      Register index = reg.index();
-      rename(index, copy);
-      reg = reg.indexedBy(index, reg.indexLane);
-    }
-    const bool isSink = g_.step(copy.step).isSink;
-    if (reg.file == File::Temp) {
-      reg.number = renamed(copy.temps, reg.number, [&] { return w_.newTemp().number; });
-    } else if (reg.file == File::IndexedTemp) {
-      reg.number =
-          renamed(copy.arrays, reg.number, [&] { return w_.newArray(il::find(own.indexedTemps, reg.number)->size); });
-    } else if (reg.file == File::Literal) {
-      reg = w_.literal(il::find(own.literals, reg.number)->value).reg;
-    } else if (reg.file == File::Constant && reg.isIndexed()) {
-      reg.number = Composition::firstArrayBuffer + intern(result_.arrays, {copy.step, reg.number});
-    } else if (reg.file == File::Constant) {
-      reg = Register::element(File::Constant, Composition::slotBuffer,
-                              intern(result_.slots, {copy.step, reg.number, reg.offset}));
-    } else if (reg.file == File::Output && !isSink) {
-      reg = registersOf(copy.step).results.at(reg.number);
-    } else if ((reg.file == File::Position || reg.file == File::WinCoord) && !isSink) {
-      reg = registersOf(copy.step).place;
-    }
-  }
-
-  void sample(il::Instruction instruction, const Copy& copy) {
-    const Operand input{copy.step, instruction.number};
-    const Outline::Step& step = g_.step(copy.step);
-    const InputTraits use = step.traits->input(input.number);
-    if (use.sites == 0) return w_.move(instruction.destination, w_.literal(0));
-    if (use.isAtOwnPixel && !step.isSink) instruction.sources[0] = {registersOf(copy.step).place};
-
-    const bool isFromHome = copy.isAtHome && g_.readsHome(input);
-    if (isFromHome && step.isSink) visitHome(instruction.sources[0]);
+  Value sample(Operand input, unsigned lane, const Coordinates& coordinates, const Home* home) {
+    if (g_.step(input.step).isSink && g_.readsHome(input))
+      home = &visit({std::nullopt, *g_.frame, coordinates}, [&] { return runHome(coordinates); });
     const std::optional<Operand> source = g_.sourceOf(input);
-    if (!source) {
-      instruction.number = resourceFor(input);
-      if (whole_.sourceOf(input) && !whole_.isStored(g_.input(input).value))
-        instruction.sources[0] = shifted(instruction.sources[0], 1 + instruction.number);
-      instruction.sampler = 0;
-      instruction.variant = static_cast<std::uint8_t>(il::Coordinates::AsDeclared);
-      return w_.add(instruction);
-    }
-    if (!isFromHome) runAway(source->step, instruction.sources[0], g_.frameOf(input));
-    const StepRegisters& producer = registersOf(source->step);
-    const Register result = (isFromHome ? producer.resultsAtHome : producer.results)[source->number];
-    const Source element = w_.throughMemory({result}, g_.input(input).format);
+    if (!source) return load(input, lane, coordinates);
+
+    const Frame frame = g_.frameOf(input);
+    const auto runAway = [&] {
+      return Home{{source->step, inlineStep(source->step, placeOf(source->step, coordinates, frame), nullptr)}};
+    };
+    const Home& results =
+        home != nullptr && g_.readsHome(input) ? *home : visit({source->step, frame, coordinates}, runAway);
+    const Value word = lift::throughMemory(e_, g_.input(input).format, results.at(source->step)[source->number], lane);
     // A driver that knew the value might work out an approximate function of it more exactly than the device does.
-    w_.move(instruction.destination, step.traits->approximates ? w_.op(Opcode::IXor, element, sizes({})) : element);
+    return g_.step(input.step).traits->approximates ? e_.op(Op::Xor, word, size({}, 0)) : word;
   }
 
-  Source shifted(const Source& coordinates, std::uint32_t slot) {
-    const Source moved = w_.op(Opcode::Mov, coordinates),
-                 shift{Register::element(File::Constant, Composition::shiftBuffer, slot)};
-    w_.move({moved.reg, il::maskOf(2)}, w_.op(Opcode::Add, moved, shift));
-    return moved;
+  const Home& visit(const Site& site, const std::function<Home()>& run) {
+    const auto known = visits_.find(site);
+    if (known != visits_.end() && builder_.isInside(known->second.block)) return known->second.results;
+    Visit made{e_.block(), run()};
+    return visits_.insert_or_assign(site, std::move(made)).first->second.results;
   }
 
-  void visitHome(const Source& coordinates) {
-    if (!homeFunction_) {
-      homePlace_ = w_.newTemp();
-      homeFunction_ = w_.function([&] { writeHome({homePlace_}); });
-    }
-    w_.move(homePlace_, coordinates);
-    w_.call(*homeFunction_);
+  Value load(Operand input, unsigned lane, Coordinates coordinates) {
+    const std::uint32_t resource = resourceFor(input);
+    const bool isInWindow = whole_.sourceOf(input) && !whole_.isStored(g_.input(input).value);
+    if (isInWindow) coordinates = shifted(coordinates, Op::ISub, 1 + resource);
+    return e_.access(Op::Sample, resource, lane, coordinates[0], coordinates[1]);
   }
 
-  void runAway(unsigned step, const Source& coordinates, const Frame& frame) {
-    std::optional<std::uint32_t>& function = registersOf(step).awayFunction;
-    if (!function) function = functionFor(step, false);
-    w_.move(registersOf(step).place, placeOf(step, coordinates, frame));
-    w_.call(*function);
+  Coordinates shifted(const Coordinates& coordinates, Op op, std::uint32_t slot) {
+    const Value rows = builder_.read({Kind::ConstantCoordinate, Composition::shiftBuffer, 4 * slot});
+    return {coordinates[0], e_.op(Op::SToF, e_.op(op, lift::indexUnder(e_, coordinates[1]), rows))};
   }
 
   /// Steps that read their own elements of one stream share a resource, and so their loads.
@@ -230,55 +169,48 @@ private:
   }
 
   /// Sizes are passed with the launch, so that one shader serves streams of any size.
-  Source sizes(const device::ConstantSlot& slot) {
-    return {Register::element(File::Constant, Composition::sizeBuffer, intern(result_.sizes, slot))};
-  }
-  /// The mask changes nothing, but tells engines that the numbers are exact as floats.
-  Source smallSizes(std::uint32_t x, std::uint32_t y) {
-    return w_.op(Opcode::And, sizes({x, y}), w_.literal(device::pixelLimit / 2 - 1));
+  Value size(const device::ConstantSlot& slot, unsigned lane, Kind kind = Kind::ConstantWord) {
+    return builder_.read({kind, Composition::sizeBuffer, 4 * intern(result_.sizes, slot) + lane});
   }
 
-  Source clamped(const Source& pixel, const Frame& frame) {
-    return w_.op(Opcode::IMin, w_.op(Opcode::IMax, pixel, w_.literal(0)),
-                 smallSizes(frame.width - 1, frame.height - 1));
-  }
-  Source texelUnder(const Source& coordinates, const Frame& frame) {
-    return clamped(w_.op(Opcode::FToI, w_.op(Opcode::Mov, coordinates)), frame);
+  Value texelUnder(const Coordinates& coordinates, unsigned axis, const Frame& frame) {
+    const Value last = size({frame.width - 1, frame.height - 1}, axis, Kind::ConstantCoordinate);
+    return lift::clampedIndexUnder(e_, coordinates[axis], last);
   }
 
-  Source indexIn(const Frame& frame, const Source& coordinates) {
-    const Source texel = texelUnder(coordinates, frame);
-    const Source numbers =
-        sizes({frame.pitch, static_cast<std::uint32_t>(frame.last()), static_cast<std::uint32_t>(frame.first)});
-    const Source row = w_.op(Opcode::IMul, laneOf(texel, Lane::Y), laneOf(numbers, Lane::X));
-    Source index = w_.op(Opcode::IAdd, row, laneOf(texel, Lane::X));
-    if (frame.missing != 0) index = w_.op(Opcode::UMin, index, laneOf(numbers, Lane::Y));
-    return frame.first != 0 ? w_.op(Opcode::IAdd, index, laneOf(numbers, Lane::Z)) : index;
+  Value indexIn(const Frame& frame, const Coordinates& coordinates) {
+    const device::ConstantSlot numbers{frame.pitch, static_cast<std::uint32_t>(frame.last()),
+                                       static_cast<std::uint32_t>(frame.first)};
+    const Value row = texelUnder(coordinates, 1, frame);
+    const Value start = e_.op(Op::IMul, row, size(numbers, 0));
+    Value index = e_.op(Op::IAdd, start, texelUnder(coordinates, 0, frame));
+    if (frame.missing != 0) index = e_.op(Op::UMin, index, size(numbers, 1));
+    return frame.first != 0 ? e_.op(Op::IAdd, index, size(numbers, 2)) : index;
   }
 
   /// Where a step must run to give the element that is under those coordinates in `frame`.
-  Source placeOf(unsigned step, const Source& coordinates, const Frame& frame) {
+  Coordinates placeOf(unsigned step, const Coordinates& coordinates, const Frame& frame) {
     if (g_.member(step).borrowedFrame) return coordinates;
     const Frame& own = g_.step(step).outputs[0].frame;
-    if (frame == own && own.missing == 0) return w_.centreOf(texelUnder(coordinates, frame));
-    const Source index = indexIn(frame, coordinates);
-    if (own.height == 1) return w_.centreOf(clamped(w_.pair(index, w_.literal(0)), own));
-    const Source width = laneOf(sizes({own.width}), Lane::X);
-    const Source column = w_.op(Opcode::UMod, index, width);
-    return w_.centreOf(clamped(w_.pair(column, w_.op(Opcode::UDiv, index, width)), own));
+    if (frame == own && own.missing == 0) {
+      const Value column = texelUnder(coordinates, 0, frame);
+      return builder_.coordinatesOf(column, texelUnder(coordinates, 1, frame));
+    }
+    const Value index = indexIn(frame, coordinates);
+    if (own.height == 1) return builder_.coordinatesOf(index, e_.i32(0));
+    const Value width = size({own.width}, 0), column = e_.op(Op::URem, index, width);
+    return builder_.coordinatesOf(column, e_.op(Op::UDiv, index, width));
   }
 
   const Group &g_, &whole_;
-  il::Program program_;
-  IlWriter w_;
-  Composition result_;
-  std::vector<StepRegisters> steps_;
-  std::optional<std::uint32_t> homeFunction_;
-  Register homePlace_;
+  Composition& result_;
+  lift::ShaderBuilder builder_;
+  ir::Editor& e_;
+  std::map<Site, Visit> visits_;
 };
 
 }  // namespace
 
-Composition compose(const Group& group, const Group& whole) { return Composer(group, whole).run(); }
+Composition::Composition(const Group& group, const Group& whole) : module(Composer(group, whole, *this).run()) {}
 
 }  // namespace brcc::fusion

@@ -1,4 +1,4 @@
-// Joins the shaders of a group into one, as IL: engines run it like any other.
+// Joins the shaders of a group into one, which engines run like any other.
 #pragma once
 
 #include "runtime/fusion/group.h"
@@ -14,18 +14,18 @@ struct Composition {
     bool operator==(const Constant&) const = default;
   };
 
-  /// The shifts are for a band. The first moves the pixel to the band's rows, and slot n + 1 moves the samples of
-  /// resource n into its window. Each array is a buffer of its own.
+  /// `group` is `whole`, or one of the stages that it runs in.
+  Composition(const Group& group, const Group& whole);
+
+  /// The shifts are for a band: slot 0 has its first row, and slot n + 1 that of the window of resource n. Each array
+  /// is a buffer of its own.
   static constexpr std::uint32_t slotBuffer = 0, sizeBuffer = 1, shiftBuffer = 2, firstArrayBuffer = 3;
 
-  std::string il;
   std::vector<Group::Operand> inputs;  ///< By resource.
   std::vector<Constant> slots;
   std::vector<device::ConstantSlot> sizes;
   std::vector<Constant> arrays;
+  lift::Module module;  ///< Last, since making it fills the others.
 };
-
-/// `group` is `whole`, or one of the stages that it runs in.
-Composition compose(const Group& group, const Group& whole);
 
 }  // namespace brcc::fusion

@@ -71,7 +71,7 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
       operations(bytes * (device.isGpu ? 30 : 10)),
       launches(device.isGpu ? 1 / 5000.0 : 1 / 1000.0),
       awayPenalty(device.isGpu ? 1 : 3) {
-  if (device.engine == "cpu") bandBytes = std::min(bandBytesOfCore * device.cores, mostBandBytes);
+  if (device.cores != 0) bandBytes = std::min(bandBytesOfCore * device.cores, mostBandBytes);
   if (mode != Mode::Always) return;
   launches = std::numeric_limits<float>::min();
   bandBytes = std::min<std::size_t>(bandBytes, 256);

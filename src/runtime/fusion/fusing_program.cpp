@@ -68,9 +68,9 @@ private:
 
 class FusingProgram final : public device::Program {
 public:
-  FusingProgram(Context& context, std::string_view il, const device::Label& label)
+  FusingProgram(Context& context, const lift::Module& module, const device::Label& label)
       : context_(context),
-        kernel_(std::make_shared<Kernel>(context.device.load(il, label), label.name, std::string(il))),
+        kernel_(std::make_shared<Kernel>(context.device.load(module, label), label.name, module)),
         isForced_(context.mode == Mode::Always),
         leastThreads_(context.device.info().isGpu || isForced_ ? 1 : leastThreadsOnCpu) {}
 
@@ -104,7 +104,7 @@ private:
   }
 
   const Traits& traits() {
-    if (!kernel_->traits) kernel_->traits = std::make_shared<Traits>(traitsOf(kernel_->name, kernel_->il));
+    if (!kernel_->traits) kernel_->traits = std::make_shared<Traits>(traitsOf(kernel_->name, kernel_->module));
     return *kernel_->traits;
   }
 
@@ -240,8 +240,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<device::Program> loadProgram(Context& context, std::string_view il, const device::Label& label) {
-  return std::make_unique<FusingProgram>(context, il, label);
+std::unique_ptr<device::Program> loadProgram(Context& context, const lift::Module& module, const device::Label& label) {
+  return std::make_unique<FusingProgram>(context, module, label);
 }
 
 }  // namespace brcc::fusion

@@ -5,6 +5,6 @@
 
 namespace brcc::fusion {
 
-std::unique_ptr<device::Program> loadProgram(Context& context, std::string_view il, const device::Label& label);
+std::unique_ptr<device::Program> loadProgram(Context& context, const lift::Module& module, const device::Label& label);
 
 }  // namespace brcc::fusion

@@ -26,8 +26,8 @@ public:
     return retrying([&] { return device_.allocateScratch(bytes); });
   }
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override { return device_.wrap(memory); }
-  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
-    return loadProgram(context_, il, label);
+  std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override {
+    return loadProgram(context_, module, label);
   }
 
   Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override {

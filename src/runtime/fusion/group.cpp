@@ -42,8 +42,10 @@ private:
     const Outline::Step& last = g_.step(g_.leader);
     if (last.isSink) {
       if (!std::has_single_bit(last.foldedInputs)) return;
-      const Outline::Access& folded = last.inputs[std::countr_zero(last.foldedInputs)];
-      if (outline_.isWhole(folded)) g_.frame = folded.frame;
+      const unsigned folded = std::countr_zero(last.foldedInputs);
+      // A body that ignores its elements, as a count does, has lost the samples of its loop.
+      if (outline_.isWhole(last.inputs[folded]) && last.traits->input(folded).samples > 1)
+        g_.frame = last.inputs[folded].frame;
       return;
     }
     for (unsigned step = g_.begin; step < g_.end; ++step)

@@ -62,8 +62,8 @@ void Pattern::joinTrial() {
   std::vector<Stage> stages;
   std::vector<Trial::Shader> shaders;
   for (const Group& stage : group_.stages()) {
-    stages.push_back({stage, compose(stage, group_)});
-    shaders.push_back({nameOf(stage), stages.back().composition.il});
+    stages.push_back({stage, Composition(stage, group_)});
+    shaders.push_back({nameOf(stage), stages.back().composition.module});
   }
   std::shared_ptr<Trial>& trial = workshop_.trials[{shaders, std::bit_width(group_.step(group_.begin).threads)}];
   if (!trial) trial = std::make_shared<Trial>(workshop_.device, workshop_.mode, std::move(shaders));

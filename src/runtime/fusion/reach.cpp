@@ -32,7 +32,7 @@ MaybeBounds ofWord(std::uint32_t word, ir::Type type) {
 class Analysis {
 public:
   Analysis(const Recipe& recipe, std::uint32_t height)
-      : recipe_(recipe), code_(recipe.kernel->traits->lifted), f_(code_.function), height_(height) {}
+      : recipe_(recipe), code_(recipe.kernel->traits->module.lifted()), f_(code_.function), height_(height) {}
 
   std::optional<Reach> run(unsigned input) {
     std::optional<Reach> reach = Reach();
@@ -84,7 +84,7 @@ private:
   MaybeBounds ofParameter(const ir::Inst& read, ir::Type type) const {
     const lift::Parameter& parameter = code_.parameters[read.imm];
     const auto& buffers = recipe_.constants;
-    if (parameter.kind != lift::Parameter::Kind::ConstantWord || parameter.number >= buffers.size() ||
+    if (!parameter.isInConstants() || parameter.number >= buffers.size() ||
         parameter.index / 4 >= buffers[parameter.number].size())
       return std::nullopt;
     return ofWord(buffers[parameter.number][parameter.index / 4][parameter.index % 4], type);

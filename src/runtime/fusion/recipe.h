@@ -11,7 +11,8 @@ namespace brcc::fusion {
 /// A loaded shader. It outlives its handle while a recipe needs it.
 struct Kernel {
   std::unique_ptr<device::Program> program;
-  std::string name, il;
+  std::string name;
+  lift::Module module;
   std::shared_ptr<const Traits> traits;  ///< Null until they are needed.
   std::atomic<bool> hasRun = false;
   unsigned lonelyLaunches = 0;  ///< Since a later launch last fused with it.

@@ -1,12 +1,9 @@
 #include "runtime/fusion/strip.h"
 
-#include <bit>
 #include <utility>
 
 namespace brcc::fusion {
 namespace {
-
-device::ConstantSlot shiftBy(float rows) { return {0, std::bit_cast<std::uint32_t>(rows)}; }
 
 std::uint32_t rowAbove(std::uint32_t row, std::uint32_t distance) { return row - std::min(row, distance); }
 
@@ -69,11 +66,11 @@ private:
     BoundLaunch& bound = launches_[number];
     const std::uint32_t begin = std::exchange(done_[number], end);
     std::vector<device::ConstantSlot> shifts(1 + bound.inputs.size());
-    shifts[0] = shiftBy(static_cast<float>(begin));
+    shifts[0] = {begin};
     for (std::size_t i = 0; i < bound.inputs.size(); ++i) {
       const std::optional<std::size_t> window = s_.windowOf(group_.input(stage.composition.inputs[i]).value);
       if (!window) continue;
-      shifts[1 + i] = shiftBy(-static_cast<float>(held_[*window].top));
+      shifts[1 + i] = {held_[*window].top};
       bound.inputs[i].height = done_[s_.windows[*window].stage] - held_[*window].top;
     }
     for (std::size_t i = 0; i < bound.outputs.size(); ++i) {

@@ -3,36 +3,31 @@
 #include <algorithm>
 #include <set>
 
-#include "runtime/device/shader.h"
-
 namespace brcc::fusion {
 namespace {
 
 using ir::Op;
 
-/// A shader of more text than this spends its time on arithmetic.
-constexpr std::size_t longestText = 64 << 10;
+/// A larger shader spends its time on arithmetic.
+constexpr std::size_t mostOperations = 4000;
 /// For a loop whose end is not a constant. Too low a guess would repeat a producer's work in a long loop.
 constexpr double unknownTrips = 64;
 
-std::string_view obstacleIn(const il::Program& program) {
-  if (program.stage != il::Stage::Pixel) return "it is a compute shader";
-  if (il::usesGlobalBuffer(program)) return "it scatters";
-  for (const il::Instruction& instruction : program.instructions) {
-    const il::Opcode opcode = instruction.opcode;
-    if (il::isDiscard(opcode)) return "it discards";
-    if (il::info(opcode).family == il::Family::Atomic) return "it has atomics";
-    if (il::info(opcode).family == il::Family::Memory && opcode != il::Opcode::Sample && opcode != il::Opcode::UavStore)
-      return "it scatters";
-    const bool isPlainSample = opcode != il::Opcode::Sample || [&] {
-      const il::Resource& resource = *il::find(program.resources, instruction.number);
-      return !resource.is1d && !il::hasNormalizedCoordinates(instruction, resource);
-    }();
-    const auto isObjectIndex = [](const il::Source& source) { return source.reg.file == il::File::ObjectIndex; };
-    if (!isPlainSample || std::ranges::any_of(instruction.sources, isObjectIndex))
-      return "it finds its elements in a way that only CAL programs do";
-  }
-  return {};
+std::string_view obstacleIn(const lift::Shader& shader) {
+  if (shader.function.size() > mostOperations) return "it is too long to gain anything";
+  if (shader.isCompute()) return "it is a compute shader";
+  if (shader.discards) return "it discards";
+  if (std::ranges::any_of(shader.buffers, &lift::BufferUse::hasAtomics)) return "it has atomics";
+  if (shader.usesGlobal || shader.has(Op::LoadBuffer)) return "it scatters";
+  std::string_view obstacle;
+  shader.function.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = shader.function[value];
+    if (inst.op != Op::Parameter) return;
+    const lift::Parameter& parameter = shader.parameters[inst.imm];
+    if (!parameter.isInConstants() && parameter.kind != lift::Parameter::Kind::BufferWidth)
+      obstacle = "it finds its elements in a way that only CAL programs do";
+  });
+  return obstacle;
 }
 
 bool isApproximate(Op op) {
@@ -125,18 +120,9 @@ private:
 
 }  // namespace
 
-Traits traitsOf(std::string name, std::string_view il) {
-  Traits traits{std::move(name)};
-  if (il.size() > longestText) {
-    traits.obstacle = "it is too long to gain anything";
-    return traits;
-  }
-  il::Program program = device::readShader(il);
-  traits.obstacle = obstacleIn(program);
-  if (!traits.obstacle.empty()) return traits;
-  traits.lifted = lift::lift(program);
-  Survey(traits.lifted.function, traits).run();
-  traits.program = std::move(program);
+Traits traitsOf(std::string name, const lift::Module& module) {
+  Traits traits{std::move(name), module, obstacleIn(module.lifted())};
+  if (traits.obstacle.empty()) Survey(module.lifted().function, traits).run();
   return traits;
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/lift/shader.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::fusion {
 
@@ -18,11 +18,10 @@ struct InputTraits {
 
 struct Traits {
   std::string name;
+  lift::Module module;
   /// Why it can take no part in a fused shader; empty if it can. If not, the rest is unset.
   std::string_view obstacle;
 
-  il::Program program;
-  lift::Shader lifted;
   std::vector<InputTraits> inputs;  ///< By resource, up to the last that is sampled.
   bool usesPosition = false;        ///< For more than to read its own elements.
   bool approximates = false;
@@ -32,6 +31,6 @@ struct Traits {
   InputTraits input(std::size_t number) const { return number < inputs.size() ? inputs[number] : InputTraits(); }
 };
 
-Traits traitsOf(std::string name, std::string_view il);
+Traits traitsOf(std::string name, const lift::Module& module);
 
 }  // namespace brcc::fusion

@@ -34,7 +34,7 @@ void waitUntilIdle(device::Device& device) {
 struct Trial::Job {
   std::string key() const {
     std::string text = device.info().name;
-    for (const Shader& shader : shaders) text += '\n' + shader.il;
+    for (const Shader& shader : shaders) text += '\n' + shader.module.key();
     return text;
   }
 
@@ -46,7 +46,7 @@ struct Trial::Job {
         const device::EngineCall call;
         const auto same = std::ranges::find(shaders, shaders[i]) - shaders.begin();
         programs.push_back(std::cmp_less(same, i) ? programs[same]
-                                                  : device.load(shaders[i].il, {shaders[i].name, true}));
+                                                  : device.load(shaders[i].module, {shaders[i].name, true}));
         device::Launch launch = samples[i].launch();
         for (const device::Rectangle& pixels : samples[i].pixels) {
           launch.pixels = pixels;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <map>
+#include <tuple>
 
 #include "runtime/fusion/fusion.h"
 #include "runtime/fusion/launches.h"
@@ -18,9 +19,13 @@ class Trial {
 public:
   using Run = std::function<device::Ticket()>;
   struct Shader {
-    std::string name, il;
+    std::string name;
+    lift::Module module;
 
-    auto operator<=>(const Shader&) const = default;
+    auto operator<=>(const Shader& other) const {
+      return std::tie(name, module.key()) <=> std::tie(other.name, other.module.key());
+    }
+    bool operator==(const Shader& other) const { return std::is_eq(*this <=> other); }
   };
 
   /// A group that runs in bands has several.

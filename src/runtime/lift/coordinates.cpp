@@ -175,6 +175,19 @@ bool isSignedQuotient(const Function& f, Value row, Value index, Value length, b
 
 void foldCoordinates(Code& code) { Folder(code).run(); }
 
+Value indexUnder(Factory& e, Value coordinate) {
+  const Inst conversion = e.function()[coordinate];
+  return conversion.op == Op::Const ? e.op(Op::FToS, coordinate) : conversion.args[0];
+}
+
+Value clampedIndexUnder(Factory& e, Value coordinate, Value last) {
+  const Op conversion = e.function()[coordinate].op;
+  const Value index = indexUnder(e, coordinate), real = e.function().operandOf(index, Op::FToS);
+  if (conversion == Op::UToF) return e.op(Op::UMin, index, last);
+  if (conversion == Op::SToF && real != noValue) return e.op(Op::ToIndex, real, last);
+  return e.op(Op::SMin, e.op(Op::SMax, index, e.i32(0)), last);
+}
+
 std::optional<LinearIndex> linearIndexOf(const Code& code, const Inst& sample) {
   const Function& f = code.function;
   const Op conversion = f[sample.args[0]].op;

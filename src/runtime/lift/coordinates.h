@@ -9,6 +9,11 @@ namespace brcc::lift {
 /// its operands become `stof` or `utof` of an index that is still to be clamped.
 void foldCoordinates(Code& code);
 
+/// The index behind an operand of a sample, after `foldCoordinates`.
+ir::Value indexUnder(ir::Factory& factory, ir::Value coordinate);
+/// The same, from 0 to `last`.
+ir::Value clampedIndexUnder(ir::Factory& factory, ir::Value coordinate, ir::Value last);
+
 /// An element's index that the shader splits into a column and a row.
 struct LinearIndex {
   ir::Value index;

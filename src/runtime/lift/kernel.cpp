@@ -7,11 +7,12 @@
 #include "runtime/lift/added_zeros.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/fills.h"
+#include "runtime/lift/formats.h"
 #include "runtime/lift/lockstep.h"
+#include "runtime/lift/passes.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
 #include "runtime/lift/tables.h"
-#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -19,7 +20,6 @@ namespace {
 using namespace ir;
 using Kind = Parameter::Kind;
 
-constexpr std::uint32_t oneAsWord = 0x3F800000;
 constexpr std::uint32_t sliceMemory = 0;
 constexpr std::uint32_t arrayMemory = 1;
 
@@ -99,7 +99,7 @@ private:
   }
 
   Value emit(Op op, const Memory& memory, unsigned lane, Value index, Value isValid, Value word = noValue) {
-    if (lane >= memory.format.lanes) return e_.i32(memory.space == Space::Input && lane == 3 ? oneAsWord : 0);
+    if (lane >= memory.format.lanes) return e_.i32(memory.space == Space::Input ? absentWord(lane) : 0);
     if (memory.format.isNormalized()) return emitNormalized(op, memory, lane, index, isValid, word);
     return e_.access(op, numberOf(memory), lane, index, isValid, word);
   }
@@ -137,15 +137,9 @@ private:
 
   /// Engines see only the raw integers.
   Value emitNormalized(Op op, Memory memory, unsigned lane, Value index, Value isValid, Value word) {
-    const Value one = e_.f32(memory.format.rawOne());
-    memory.format = memory.format.raw();
-    if (op != Op::Store) {
-      const Value raw = e_.op(Op::SToF, emit(op, memory, lane, index, isValid));
-      return e_.op(Op::AsInt, e_.op(Op::FDiv, raw, one));
-    }
-    const Value positive = e_.op(Op::FMax, e_.op(Op::AsFloat, word), e_.f32(0));
-    const Value scaled = e_.op(Op::FMul, e_.op(Op::FMin, positive, e_.f32(1)), one);
-    return emit(op, memory, lane, index, isValid, e_.op(Op::FToS, e_.op(Op::FAdd, scaled, e_.f32(0.5F))));
+    const device::Format format = std::exchange(memory.format, memory.format.raw());
+    return op == Op::Store ? emit(op, memory, lane, index, isValid, quantised(e_, format, word))
+                           : dequantised(e_, format, emit(op, memory, lane, index, isValid));
   }
 
   /// `inst` has an index, and then the word if it stores.
@@ -192,14 +186,8 @@ private:
   bool isAtOwnPixel(const Inst& sample) const { return isOwn(sample, 0) && isOwn(sample, 1); }
 
   Value clamped(const Inst& sample, unsigned axis, bool hasAllPixels) {
-    const Op conversion = f_[sample.args[axis]].op;
-    const Value index = conversion == Op::Const ? e_.op(Op::FToS, sample.args[axis]) : f_[sample.args[axis]].args[0];
-    if (hasAllPixels && isOwn(sample, axis)) return index;
-    if (conversion == Op::UToF) return e_.op(Op::UMin, index, lastAlong(sample, axis));
-    if (conversion == Op::SToF && f_[index].op == Op::FToS)
-      return e_.op(Op::ToIndex, f_[index].args[0], lastAlong(sample, axis));
-    const Value natural = e_.op(Op::SMax, index, e_.i32(0));
-    return e_.op(Op::SMin, natural, lastAlong(sample, axis));
+    if (hasAllPixels && isOwn(sample, axis)) return indexUnder(e_, sample.args[axis]);
+    return clampedIndexUnder(e_, sample.args[axis], lastAlong(sample, axis));
   }
 
   /// Past the end, the row is clamped and the column stays.
@@ -224,7 +212,7 @@ private:
     }
     if (specialisation_.hasShortRows() && !(binding.hasAllRows && binding.hasAllColumns && isAtOwnPixel(inst)))
       index = e_.op(Op::UMin, index, parameter({Kind::InputLast, number(inst)}));
-    const unsigned lane = binding.format().lanes == 1 ? 0 : inst.lane;
+    const unsigned lane = sampledLane(binding.format(), inst.lane);
     return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, lane, index, e_.boolean(true));
   }
 
@@ -258,25 +246,21 @@ void dropUnused(Function& function, std::vector<Entry>& table, Predicate usesTab
 
 }  // namespace
 
-bool Kernel::has(Op op, BlockId block) const {
-  bool found = false;
-  function.walk(block, [&](Value value) { found |= function[value].op == op; });
-  return found;
-}
-
-void tidy(Kernel& kernel, std::string_view pass) {
-  verifyAfter(pass, kernel.function);
+void tidy(Kernel& kernel, Pass pass) {
+  verifyAfter(pass.name, kernel.function);
   simplifyByRanges(kernel);
   dropUnused(kernel.function, kernel.parameters, [](Op op) { return op == Op::Parameter; });
   dropUnused(kernel.function, kernel.memories, namesMemory);
+  finishPass(kernel, pass);
 }
 
-Kernel specialise(const Shader& shader, const Specialisation& specialisation) {
+Kernel specialise(const Shader& shader, const Specialisation& specialisation, device::Observer* observer) {
   Kernel kernel{static_cast<const Code&>(shader)};
+  kernel.observer = observer;
   Lowering(shader, specialisation, kernel).run();
   tidy(kernel, "lower-accesses");
   if (shader.needsLockstep) {
-    if (insertBarriers(kernel, specialisation.buffersOverlap())) verifyAfter("insert-barriers", kernel.function);
+    if (insertBarriers(kernel, specialisation.buffersOverlap())) finishPass(kernel, "insert-barriers");
     if (predicateBarriers(kernel)) tidy(kernel, "predicate-barriers");
   }
   if (rollUpFills(kernel)) tidy(kernel, "roll-up-fills");

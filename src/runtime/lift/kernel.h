@@ -1,6 +1,7 @@
 // A shader specialised for its streams: what an engine turns into code.
 #pragma once
 
+#include "runtime/lift/passes.h"
 #include "runtime/lift/specialisation.h"
 
 namespace brcc::lift {
@@ -26,8 +27,6 @@ struct Memory {
 /// inside that memory whenever it is marked valid, so an engine checks nothing more.
 struct Kernel : Code {
   std::vector<Memory> memories;  ///< By the `imm` of an access.
-
-  bool has(ir::Op op, ir::BlockId block = ir::Function::entry) const;
 };
 
 /// The labels of the operations that are not a function of their operands alone, and of those that no kernel has. An
@@ -72,10 +71,10 @@ struct Kernel : Code {
   case ir::Op::Load:                 \
   case ir::Op::Store
 
-Kernel specialise(const Shader& shader, const Specialisation& specialisation);
+Kernel specialise(const Shader& shader, const Specialisation& specialisation, device::Observer* observer = nullptr);
 
-/// Optimises the kernel after `pass`, and drops the parameters and memories that it no longer uses.
-void tidy(Kernel& kernel, std::string_view pass);
+/// Finishes a pass: optimises the kernel, and drops the parameters and memories that it no longer uses.
+void tidy(Kernel& kernel, Pass pass);
 
 /// The slots of a memory of constants.
 std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch);

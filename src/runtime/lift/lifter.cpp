@@ -151,6 +151,7 @@ private:
       case DiscardLogicalNz:
       case DiscardLogicalZ:
       case Kill:
+        shader_.discards = true;
         return when(instruction, [&] {
           b_.set(discarded_, b_.boolean(true));
           b_.leave(returns_.front());

@@ -6,9 +6,9 @@
 
 #include "core/ir/copier.h"
 #include "runtime/lift/indices.h"
+#include "runtime/lift/passes.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/siblings.h"
-#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -297,8 +297,8 @@ bool addUncheckedLoops(Kernel& kernel, Loops loops) {
     added = true;
     return noValue;
   });
-  verifyAfter("add-unchecked-loops", kernel.function);
   simplifyByRanges(kernel);
+  if (added) finishPass(kernel, "add-unchecked-loops");
   return added;
 }
 

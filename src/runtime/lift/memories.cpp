@@ -207,11 +207,7 @@ const il::Buffer* Memories::buffer() const {
 }
 
 std::size_t Memories::numberOfBuffer() {
-  const BufferUse use{instruction_->number, !il::uavOf(*instruction_), buffer()->isTyped()};
-  auto known = std::ranges::find_if(
-      shader_.buffers, [&](const BufferUse& other) { return other.number == use.number && other.isSrv == use.isSrv; });
-  if (known == shader_.buffers.end()) known = shader_.buffers.insert(known, use);
-  return known - shader_.buffers.begin();
+  return shader_.placeOf({instruction_->number, !il::uavOf(*instruction_), buffer()->isTyped()});
 }
 
 Value Memories::ofBuffer(Kind kind) {

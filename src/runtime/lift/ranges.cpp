@@ -5,7 +5,7 @@
 
 #include "core/ir/editor.h"
 #include "core/opt/passes.h"
-#include "runtime/lift/verification.h"
+#include "runtime/lift/passes.h"
 
 namespace brcc::lift {
 namespace {
@@ -22,6 +22,7 @@ Range unlessWrapped(std::int64_t least, std::int64_t most) {
 Range rangeOfParameter(Parameter::Kind kind) {
   using enum Parameter::Kind;
   if (kind == ConstantWord || kind == Derived) return {};
+  if (kind == ConstantCoordinate) return {0, maxExtent - 1};
   if (kind == InputWidth || kind == InputHeight) return {1, maxExtent};
   return {.least = 0};
 }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "core/support/standard_arithmetic.h"
 #include "runtime/lift/coordinates.h"
 #include "runtime/lift/lifter.h"
+#include "runtime/lift/passes.h"
 #include "runtime/lift/ranges.h"
 #include "runtime/lift/retype.h"
-#include "runtime/lift/verification.h"
 
 namespace brcc::lift {
 namespace {
@@ -68,26 +69,45 @@ void findBindings(Shader& shader) {
 
 }  // namespace
 
+bool Code::has(Op op, BlockId block) const {
+  bool found = false;
+  function.walk(block, [&](Value value) { found |= function[value].op == op; });
+  return found;
+}
+
 Value Code::read(Factory& factory, const Parameter& parameter) {
   const std::size_t number = std::ranges::find(parameters, parameter) - parameters.begin();
   if (number == parameters.size()) parameters.push_back(parameter);
   return factory.access(Op::Parameter, number, 0);
 }
 
-Shader lift(const il::Program& program) {
+std::size_t Shader::placeOf(const BufferUse& buffer) {
+  auto known = std::ranges::find_if(
+      buffers, [&](const BufferUse& other) { return other.number == buffer.number && other.isSrv == buffer.isSrv; });
+  if (known == buffers.end()) known = buffers.insert(known, buffer);
+  return known - buffers.begin();
+}
+
+Shader lift(const il::Program& program, device::Observer* observer) {
   Shader shader = translateInstructions(program);
-  Function& function = shader.function;
-  verifyAfter("lifting", function);
-  optimize(function);
+  shader.observer = observer;
+  optimizeShader(shader);
+  return shader;
+}
+
+void optimizeShader(Shader& shader) {
+  const StandardArithmetic arithmetic;
+  finishPass(shader, "lift");
+  optimize(shader.function);
   for (int round = 0; round < maxRetypeRounds && retype(shader); ++round) {
-    verifyAfter("retype", function);
-    optimize(function);
+    finishPass(shader, "retype");
+    optimize(shader.function);
   }
   foldCoordinates(shader);
-  verifyAfter("fold-coordinates", function);
+  finishPass(shader, "fold-coordinates");
   simplifyByRanges(shader);
+  finishPass(shader, "apply-ranges");
   findBindings(shader);
-  return shader;
 }
 
 }  // namespace brcc::lift

@@ -132,6 +132,7 @@ std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) 
   switch (parameter.kind) {
     using enum Parameter::Kind;
     case ConstantWord:
+    case ConstantCoordinate:
       return parameter.index / 4 < constants().size() ? constants()[parameter.index / 4][parameter.index % 4] : 0;
     case ConstantCount: return constants().size();
     case InputWidth: return input().width;

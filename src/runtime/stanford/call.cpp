@@ -65,7 +65,7 @@ private:
   void runMasked() {
     const StreamImpl& output = *call.find(Role::Output)->stream;
     const Coverage coverage(output);
-    if (output.elements.storage->device().info().engine == "source")
+    if (!output.elements.storage->device().info().runsShaders)
       throw Failure(BR_ERROR_NOT_SUPPORTED, "write masks and queries do not work with BRT_RUNTIME=source");
     const auto& kernel = *static_cast<const KernelDesc*>(call.entry("cal"));
     const std::array<const void*, 3> table{"cal", &maskedForm(kernel, static_cast<int>(call.arguments().size()))};

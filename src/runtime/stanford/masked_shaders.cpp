@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "core/il/printer.h"
 #include "runtime/brook/descriptor.h"
-#include "runtime/device/shader.h"
 
 namespace brcc::stanford {
 namespace {
@@ -37,9 +35,9 @@ void storeOnlyOne(Program& program) {
 }
 
 void edit(brook::PassData& pass, auto change) {
-  Program program = device::readShader(pass.shader->text());
+  Program program = pass.shader->module().program();
   change(program);
-  pass.shader = std::make_shared<runtime::Shader>(print(program), pass.kernelName());
+  pass.shader = std::make_shared<runtime::Shader>(lift::Module(std::move(program)), pass.kernelName());
 }
 
 void addMask(brook::TechniqueData& technique, int marks, int survivors) {

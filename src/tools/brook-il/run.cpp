@@ -7,7 +7,7 @@
 #include "core/system/system.h"
 #include "runtime/device/element.h"
 #include "runtime/device/engines.h"
-#include "runtime/device/shader.h"
+#include "runtime/lift/module.h"
 #include "tools/brook-il/commands.h"
 #include "tools/brook-il/data.h"
 
@@ -174,7 +174,8 @@ int run(Arguments arguments) {
   const Size domain = chooseDomain(*program, options);
 
   device::Device& device = device::selectedDevice(options.engine);
-  const std::unique_ptr<device::Program> loaded = device.load(text, {system::pathOf(options.path).stem().string()});
+  const std::unique_ptr<device::Program> loaded =
+      device.load(lift::Module(*program), {system::pathOf(options.path).stem().string()});
   Bound bound;
   for (Binding& binding : options.bindings) bound.add(binding, device);
   const std::vector<std::span<const device::ConstantSlot>> constants(bound.constants.begin(), bound.constants.end());

@@ -37,7 +37,7 @@ mov o0, r1.z
 end
 )";
 
-TEST_P(Layouts, ALaunchThatIsRacedIsWhole) {
+TEST_P(Layouts, ALaunchThatIsTunedIsWhole) {
   constexpr std::uint32_t threads = 100'003, width = 37;
   std::vector<std::uint32_t> lengths(threads);
   std::vector<float> terms(std::size_t{threads} * width), sums(threads);
@@ -51,7 +51,13 @@ TEST_P(Layouts, ALaunchThatIsRacedIsWhole) {
                 .inputs = {{word, threads, 1, 0, 0, bytesOf(lengths)}, {word, width, threads, 0, 0, bytesOf(terms)}},
                 .outputs = {{word, threads}},
                 .pixels = {0, 0, threads, 1}};
-  EXPECT_TRUE(areEqual(run(engine(), job), {bytesOf(sums)}));
+  Watcher watcher;
+  const auto program = watcher.load(engine(), job);
+  // A forced layout has no alternatives.
+  const bool isTuned = GetParam() == "cpu";
+  for (int launch = 0; launch == 0 || (isTuned && watcher.compilations < 2 && launch < 1000); ++launch)
+    ASSERT_TRUE(areEqual(run(engine(), *program, job), {bytesOf(sums)}));
+  EXPECT_EQ(watcher.compilations > 1, isTuned);
 }
 
 }  // namespace

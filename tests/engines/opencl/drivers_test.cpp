@@ -106,7 +106,7 @@ constexpr const char* lastGroupSums = R"(il_cs_2_0
 TEST(Fences, OrderMemoryBetweenGroups) {
   const auto device = openclWith([](opencl::Capabilities&) {});
   const Job job{.il = lastGroupSums, .groups = 4096, .uavs = {{.format = {.lanes = 1}, .width = 4098}}};
-  const auto program = device->load(job.il, {});
+  const auto program = device->load(lift::Module(job.il), {});
   for (int round = 0; round < 50; ++round)
     ASSERT_EQ(valuesOf<std::uint32_t>(run(*device, *program, job)[0])[1], 4096 * 4097 / 2);
 }

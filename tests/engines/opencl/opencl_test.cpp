@@ -14,7 +14,8 @@ using testing::HasSubstr;
 
 TEST(OpenClEngine, StagesTransfersToADeviceWithItsOwnMemory) {
   const auto device = openclWith([](opencl::Capabilities& limits) { limits.sharesHostMemory = false; });
-  for (const std::uint32_t size : {4'000'001, 1001}) expectPipelineWorks(*device, size, 2, *device->load(adder, {}));
+  for (const std::uint32_t size : {4'000'001, 1001})
+    expectPipelineWorks(*device, size, 2, *device->load(lift::Module(adder), {}));
 }
 
 // A device that one thread keeps busy runs even small launches in tiles.
@@ -49,7 +50,7 @@ TEST(OpenClEngine, KeepsTheClampsAndDivisionsThatALaterLaunchNeeds) {
           .outputs = {{.width = width}},
           .pixels = {0, 0, width, 1}};
   const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
-  const auto program = device->load(job.il, {});
+  const auto program = device->load(lift::Module(job.il), {});
   for (const device::ConstantSlot constants : {device::ConstantSlot{0, width, width},
                                                {1, width + 1, width + 1},
                                                {0, width - 1, width},

@@ -125,7 +125,12 @@ TEST_P(Rewrites, ShortLoopsFromAThreadsOwnStartAreWrittenOut) {
           iadd r2.x, r2.x, l0.y
         endloop)",
                                            static_cast<int>(first), count, comparison);
-      expectAgreement(jobOf(body, {Channel::Word, 1}, 100, 1));
+      const Job job = jobOf(body, {Channel::Word, 1}, 100, 1);
+      Watcher watcher;
+      EXPECT_TRUE(areEqual(run(engine(), *watcher.load(engine(), job), job), interpret(job)));
+      if (first < 4) {
+        EXPECT_EQ(watcher.passes.contains("unroll-short-loops"), count < 500) << first << comparison;
+      }
     }
   }
 }

@@ -73,7 +73,7 @@ TEST(Stencils, AgreeAtTheEdgesAndBetweenThem) {
     const lift::Specialisation words(shader, device::Format());
     ASSERT_EQ(opencl::translate(shader, words, {opencl::Tiling::Stencil}, {}).tiling, opencl::Tiling::Stencil);
 
-    const auto program = device->load(job.il, {});
+    const auto program = device->load(lift::Module(job.il), {});
     for (const Slots& slots : placements) {
       job.constants = {slots};
       ASSERT_TRUE(areEqual(run(*device, *program, job), interpret(job))) << testing::PrintToString(slots) << job.il;

@@ -301,6 +301,24 @@ TEST(Streams, AreChangedInPartUnderTheirReaders) {
   EXPECT_EQ(contents(between, 100), tripled);
 }
 
+TEST(Streams, AreStoredBesideAReductionThatIgnoresItsElements) {
+  const Ints a = randomInts(5000), tripled = mapped(a, [](int v) { return 3 * v; });
+  const Stream<int> in = streamOf({5000}, a), counted = streamOf({5000}), skimmed = streamOf({5000});
+  // A stream that was read after all has its next results stored by the shader that consumes them.
+  for (int round = 0; round < 3; ++round) {
+    int count = 0, first = 0;
+    for (const Stream<int>& stream : {counted, skimmed}) stream.read(a.data());
+    triple(in, counted);
+    count_all(counted, count);
+    triple(in, skimmed);
+    keep_first(skimmed, first);
+    EXPECT_EQ(count, 5000);
+    EXPECT_EQ(first, tripled[0]);
+    EXPECT_EQ(contents(counted, 5000), tripled);
+    EXPECT_EQ(contents(skimmed, 5000), tripled);
+  }
+}
+
 TEST(Errors, ReachTheEndOfAChainAtOnce) {
   const Stream<int> in = streamOf({8}), between = streamOf({8}), out = streamOf({8}), other = streamOf({8});
   add(in, streamOf({2, 4}), between);

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/il/printer.h"
 #include "core/support/standard_arithmetic.h"
 #include "runtime/device/element.h"
 #include "runtime/device/host_device.h"
-#include "runtime/device/shader.h"
 #include "runtime/engines/check/groups.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::check {
 namespace {
@@ -84,7 +85,7 @@ public:
                     .reportsMistakes = true,
                     .parallelThreads = 64}) {}
 
-  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& /*label*/) override;
+  std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& /*label*/) override;
   std::optional<std::uint64_t> instructionsExecuted() const override { return instructionsExecuted_; }
 
   void run(const Shader& shader, const std::string& shaderKey, const device::Launch& launch) {
@@ -111,8 +112,8 @@ private:
 
 class CheckProgram final : public device::Program {
 public:
-  CheckProgram(CheckDevice& device, std::string_view il)
-      : device_(device), shader_(device::readShader(il)), key_(std::to_string(std::hash<std::string_view>()(il))) {}
+  CheckProgram(CheckDevice& device, const il::Program& program)
+      : device_(device), shader_(program), key_(std::to_string(std::hash<std::string>()(il::print(program)))) {}
 
   device::Ticket launch(const device::Launch& launch) override {
     const StandardArithmetic arithmetic;
@@ -126,8 +127,8 @@ private:
   std::string key_;
 };
 
-std::unique_ptr<device::Program> CheckDevice::load(std::string_view il, const device::Label& /*label*/) {
-  return std::make_unique<CheckProgram>(*this, il);
+std::unique_ptr<device::Program> CheckDevice::load(const lift::Module& module, const device::Label& /*label*/) {
+  return std::make_unique<CheckProgram>(*this, module.program());
 }
 
 }  // namespace

@@ -52,18 +52,23 @@ void tuneBackEnd() {
 
 }  // namespace
 
-const std::string& hostProcessor() {
-  static const std::string name = [] {
+void setUpLlvm() {
+  [[maybe_unused]] static const bool isDone = [] {
     llvm::install_fatal_error_handler(throwError);
     tuneBackEnd();
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
-    return llvm::sys::getHostCPUName().str();
+    return true;
   }();
+}
+
+const std::string& hostProcessor() {
+  static const std::string name = llvm::sys::getHostCPUName().str();
   return name;
 }
 
 std::string compile(const lift::Kernel& kernel, const Target& target, Layout layout) {
+  setUpLlvm();
   const std::string& processor = hostProcessor();
   const Triple triple(llvm::sys::getProcessTriple());
   const std::unique_ptr<llvm::TargetMachine> machine = machineFor(target, triple, layout.isQuick);

@@ -7,7 +7,11 @@
 
 namespace brcc::cpu {
 
-/// Registers the host with LLVM, once, and returns the model of its processor.
+/// Registers the host with LLVM and sets its options, once. LLVM keeps those for all its users in the process, of which
+/// there are others only if the engine has it as a shared library.
+void setUpLlvm();
+
+/// The model, as LLVM names it.
 const std::string& hostProcessor();
 
 /// An object file with the symbols of `entry.h`, tuned for the host.

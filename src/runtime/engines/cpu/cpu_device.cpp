@@ -37,6 +37,7 @@ class CpuDevice final : public device::Device {
 public:
   CpuDevice(const Target& target, unsigned threads, cache::DiskCache cache)
       : machine_{target, chosenLayout(), Workers(threads), std::move(cache), lastLevelCacheBytes()} {
+    setUpLlvm();
     machine_.cache.tellIfRefused();
     const unsigned cores = machine_.workers.threads();
     info_.engine = "cpu";
@@ -45,6 +46,7 @@ public:
     // The same on every machine, since it decides the order in which a reduction adds.
     info_.parallelThreads = 8192;
     info_.cores = cores;
+    info_.wrapsHostMemory = true;
     info_.maxBufferBytes = info_.memoryBytes = system::physicalMemoryBytes();
   }
 
@@ -59,8 +61,8 @@ public:
   std::unique_ptr<device::Buffer> wrap(std::span<std::byte> memory) override {
     return std::make_unique<WrappedBuffer>(memory);
   }
-  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
-    return loadProgram(machine_, il, label);
+  std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override {
+    return loadProgram(machine_, module, label);
   }
 
   device::Ticket upload(const void* source, device::Buffer& target, const device::Transfer& transfer) override {

@@ -4,16 +4,16 @@
 
 #include "core/support/standard_arithmetic.h"
 #include "runtime/device/fork.h"
-#include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
+#include "runtime/engines/cpu/autotuner.h"
 #include "runtime/engines/cpu/compiler.h"
 #include "runtime/engines/cpu/perf_map.h"
-#include "runtime/engines/cpu/race.h"
 #include "runtime/engines/cpu/run.h"
 #include "runtime/lift/assumptions.h"
 #include "runtime/lift/legacy_products.h"
 #include "runtime/lift/long_integers.h"
 #include "runtime/lift/loop_versions.h"
+#include "runtime/lift/module.h"
 #include "runtime/lift/unrolling.h"
 
 namespace brcc::cpu {
@@ -31,7 +31,7 @@ constexpr std::uint64_t threadsWorthAssuming = 8192;
 /// What the variants of a program share.
 struct Source {
   Machine& machine;
-  std::string il;
+  lift::Module module;
   device::Label label;
 };
 
@@ -44,68 +44,68 @@ public:
         machine_(source.machine),
         kernel_(kernelFor(shader, specialisation, example)),
         facts_(specialisation.key() + assumptions_.key()),
-        field_(fieldFor(kernel_, machine_.target, room, machine_.choice)) {
+        candidates_(candidatesFor(kernel_, machine_.target, room, machine_.choice)) {
     std::uint32_t widest = 1;
-    for (const Layout& layout : field_.layouts) widest = std::max(widest, layout.parts * machine_.target.lanes);
-    unit_ = {widest, room.gangs == Gangs::AcrossRows ? rowsAcross : field_.walksDownRows ? rowsDown : 1};
+    for (const Layout& layout : candidates_.layouts) widest = std::max(widest, layout.parts * machine_.target.lanes);
+    unit_ = {widest, room.gangs == Gangs::AcrossRows ? rowsAcross : candidates_.walksDownRows ? rowsDown : 1};
 
-    std::optional<std::string> object = machine_.cache.find(keyOf(field_.layouts[0]));
-    if (!object && isUrgent && machine_.choice == Choice::Best) addQuickStart(field_, kernel_, machine_.target);
-    runners_[0].code = load(field_.layouts[0], std::move(object));
-    if (field_.layouts.size() > 1) race_.emplace(field_.layouts.size(), field_.secondThoughts);
+    std::optional<std::string> object = machine_.cache.find(keyOf(candidates_.layouts[0]));
+    if (!object && isUrgent && machine_.choice == Choice::Best) addQuickStart(candidates_, kernel_, machine_.target);
+    versions_[0].code = load(candidates_.layouts[0], std::move(object));
+    if (candidates_.layouts.size() > 1) autotuner_.emplace(candidates_.layouts.size(), candidates_.timeBeforeTuning);
   }
 
   bool canRun(const device::Launch& launch) const { return assumptions_.holdFor(launch); }
 
   void launch(const device::Launch& launch) {
-    Launch track(*this, launch);
-    const std::uint64_t units = track.run.units();
-    if (!race_) return track.share(0, 0, units);
-    const Layout& leader = field_.layouts[race_->run(track, units, units * 31 + track.run.bytes())];
-    if (leader.isQuick) {
+    Launch workload(*this, launch);
+    const std::uint64_t units = workload.run.units();
+    if (!autotuner_) return workload.share(0, 0, units);
+    const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + workload.run.bytes())];
+    if (best.isQuick) {
       source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
-    } else if (leader.gangs == Gangs::None) {
+    } else if (best.gangs == Gangs::None) {
       source_.label.tookSlowPath("ran thread by thread, since its gathers or uneven loops gain nothing by vectors");
     }
   }
 
-  void prepareRivals() {
+  void compileAlternatives() {
     const std::scoped_lock lock(mutex_);
-    for (; prepared_ < field_.layouts.size(); ++prepared_) {
+    for (; prepared_ < candidates_.layouts.size(); ++prepared_) {
       const device::Clock::time_point start = device::Clock::now();
-      runners_[prepared_].code = load(field_.layouts[prepared_]);
+      versions_[prepared_].code = load(candidates_.layouts[prepared_]);
       source_.label.compiled(start);
     }
   }
 
 private:
-  struct Runner {
+  struct Version {
     LinkedCode code;
     Workers::Cost cost = Workers::unknownCost;
   };
 
-  struct Launch final : Track {
+  struct Launch final : Workload {
     Launch(Variant& variant, const device::Launch& launch)
         : variant(variant), run(variant.kernel_, launch, variant.unit_, variant.machine_.cacheBytes) {}
 
     void share(unsigned number, std::uint64_t begin, std::uint64_t end) const {
-      Runner& runner = variant.runners_[number];
+      Version& version = variant.versions_[number];
       // Without loops, other arguments cannot make a kernel much slower.
-      if (!variant.hasLoops_ && Workers::isTiny(end - begin, runner.cost)) return run(runner.code, begin, end);
-      variant.machine_.workers.run(end - begin, runner.cost, [&](std::uint64_t from, std::uint64_t to) {
-        run(runner.code, begin + from, begin + to);
+      if (!variant.hasLoops_ && Workers::isTiny(end - begin, version.cost)) return run(version.code, begin, end);
+      variant.machine_.workers.run(end - begin, version.cost, [&](std::uint64_t from, std::uint64_t to) {
+        run(version.code, begin + from, begin + to);
       });
     }
 
-    void prepareRivals() override { variant.prepareRivals(); }
-    float runAlone(unsigned runner, std::uint64_t begin, std::uint64_t end) override {
+    void compileAlternatives() override { variant.compileAlternatives(); }
+    float runAlone(unsigned version, std::uint64_t begin, std::uint64_t end) override {
       const device::Clock::time_point start = device::Clock::now();
-      run(variant.runners_[runner].code, begin, end);
+      run(variant.versions_[version].code, begin, end);
       return nanosecondsSince(start);
     }
-    float runOnAllCores(unsigned runner, std::uint64_t begin, std::uint64_t end) override {
+    float runOnAllCores(unsigned version, std::uint64_t begin, std::uint64_t end) override {
       const device::Clock::time_point start = device::Clock::now();
-      share(runner, begin, end);
+      share(version, begin, end);
       return nanosecondsSince(start);
     }
 
@@ -116,7 +116,7 @@ private:
   lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& specialisation,
                          const device::Launch* example) {
     const StandardArithmetic arithmetic;
-    lift::Kernel kernel = lift::specialise(shader, specialisation);
+    lift::Kernel kernel = lift::specialise(shader, specialisation, source_.label.observer.get());
     lift::unrollShortLoops(kernel, unrolledSteps);
     if (example != nullptr) assumptions_ = lift::Assumptions::makeFor(kernel, *example);
     lift::joinLongIntegers(kernel);
@@ -134,7 +134,7 @@ private:
 
   std::string keyOf(Layout layout) const {
     return fmt::format("{} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(), static_cast<int>(layout.gangs),
-                       layout.parts, layout.isQuick, facts_, source_.il);
+                       layout.parts, layout.isQuick, facts_, source_.module.key());
   }
 
   LinkedCode load(Layout layout, std::optional<std::string> object = {}) const {
@@ -155,21 +155,18 @@ private:
   lift::Kernel kernel_;
   const bool hasLoops_ = kernel_.has(ir::Op::Loop);
   std::string facts_;
-  Field field_;
+  Candidates candidates_;
   UnitShape unit_;
-  std::array<Runner, Race::maxRunners> runners_;
+  std::array<Version, Autotuner::maxVersions> versions_;
   device::ForkSafeMutex mutex_;
   std::size_t prepared_ = 1;
-  std::optional<Race> race_;
+  std::optional<Autotuner> autotuner_;
 };
 
 class CpuProgram final : public device::Program {
 public:
-  CpuProgram(Machine& machine, std::string_view il, const device::Label& label)
-      : source_{machine, std::string(il), label}, shader_(lift::lift(device::readShader(il))) {
-    const ir::Function& function = shader_.function;
-    function.walk(ir::Function::entry, [&](ir::Value value) { divides_ |= function[value].op == ir::Op::URem; });
-  }
+  CpuProgram(Machine& machine, const lift::Module& module, const device::Label& label)
+      : source_{machine, module, label}, shader_(module.lifted()) {}
 
   device::Ticket launch(const device::Launch& launch) override {
     if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
@@ -177,7 +174,7 @@ public:
     return 0;
   }
 
-  void prepare(const device::Launch& launch) override { variantFor(launch, false).prepareRivals(); }
+  void prepare(const device::Launch& launch) override { variantFor(launch, false).compileAlternatives(); }
 
 private:
   Variant& variantFor(const device::Launch& launch, bool isUrgent) {
@@ -203,16 +200,15 @@ private:
   }
 
   Source source_;
-  lift::Shader shader_;
-  bool divides_ = false;  ///< As address translation does, mostly for nothing.
+  const lift::Shader& shader_;
+  bool divides_ = shader_.has(ir::Op::URem);  ///< As address translation does, mostly for nothing.
   cache::Variants<Variant> variants_;
 };
 
 }  // namespace
 
-std::unique_ptr<device::Program> loadProgram(Machine& machine, std::string_view il, const device::Label& label) {
-  const StandardArithmetic arithmetic;
-  return std::make_unique<CpuProgram>(machine, il, label);
+std::unique_ptr<device::Program> loadProgram(Machine& machine, const lift::Module& module, const device::Label& label) {
+  return std::make_unique<CpuProgram>(machine, module, label);
 }
 
 }  // namespace brcc::cpu

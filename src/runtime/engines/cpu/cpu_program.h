@@ -17,7 +17,7 @@ struct Machine {
   std::size_t cacheBytes;  ///< Of the processor's largest cache.
 };
 
-/// Throws `device::Error` if the IL is not valid. A launch is finished when it returns.
-std::unique_ptr<device::Program> loadProgram(Machine& machine, std::string_view il, const device::Label& label);
+/// A launch is finished when it returns.
+std::unique_ptr<device::Program> loadProgram(Machine& machine, const lift::Module& module, const device::Label& label);
 
 }  // namespace brcc::cpu

@@ -13,9 +13,9 @@ namespace {
 
 using ir::Op;
 
-/// A rival takes about ten milliseconds to compile, once, and can make a kernel many times as fast.
-constexpr float beforeLikelyRival = 1e6F;
-constexpr float beforeUnlikelyRival = 1e8F;
+/// An alternative takes about ten milliseconds to compile, once, and can make a kernel many times as fast.
+constexpr float beforeLikelyAlternative = 1e6F;
+constexpr float beforeUnlikelyAlternative = 1e8F;
 /// The estimates can be out by this factor.
 constexpr float doubt = 4;
 /// A kernel of this many instructions takes a noticeable time to compile well.
@@ -85,39 +85,39 @@ lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs g
   return lift::findShapes(kernel, gangs == Gangs::AcrossRows ? lift::Axis::Both : lift::Axis::Columns, target.lanes);
 }
 
-Field fieldFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice) {
+Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice) {
   const lift::Shapes shapes = shapesFor(kernel, target, room.gangs);
   const std::vector<lift::Walk> walks = walksToFollow(kernel, shapes, target);
   const Layout ganged{room.gangs == Gangs::None ? Gangs::InRows : room.gangs,
                       chooseParts(kernel, shapes, target, room.parts, walks)};
   const Layout alone{Gangs::None};
-  Field field{.layouts = {ganged}, .walksDownRows = std::ranges::any_of(walks, &lift::Walk::isDownRows)};
-  if (needsGangs(kernel) || choice == Choice::Gangs) return field;
+  Candidates candidates{.layouts = {ganged}, .walksDownRows = std::ranges::any_of(walks, &lift::Walk::isDownRows)};
+  if (needsGangs(kernel) || choice == Choice::Gangs) return candidates;
   if (choice == Choice::Threads) return {{alone}};
 
   const Costs costs = estimateCosts(kernel, shapes, walks, room.gangs == Gangs::None ? 1 : target.lanes);
   const bool prefersThreads = costs.alone < costs.ganged;
-  if (dependsOnLayout(kernel, shapes)) return prefersThreads ? Field{{alone}} : field;
+  if (dependsOnLayout(kernel, shapes)) return prefersThreads ? Candidates{{alone}} : candidates;
 
   const bool isClose = costs.hasUnevenLoops || costs.alone < doubt * costs.ganged;
   if (isClose || costs.mayGather)
-    field.layouts.insert(prefersThreads ? field.layouts.begin() : field.layouts.end(), alone);
-  if (costs.hasUnevenLoops && ganged.parts > 1) field.layouts.push_back({ganged.gangs, 1});
-  field.secondThoughts = isClose ? beforeLikelyRival : beforeUnlikelyRival;
-  return field;
+    candidates.layouts.insert(prefersThreads ? candidates.layouts.begin() : candidates.layouts.end(), alone);
+  if (costs.hasUnevenLoops && ganged.parts > 1) candidates.layouts.push_back({ganged.gangs, 1});
+  candidates.timeBeforeTuning = isClose ? beforeLikelyAlternative : beforeUnlikelyAlternative;
+  return candidates;
 }
 
 bool isCutIntoPieces(const lift::Kernel& kernel, Layout layout) {
   return sizeOf(kernel) >= (layout.isQuick ? largeKernel : hugeKernel);
 }
 
-void addQuickStart(Field& field, const lift::Kernel& kernel, const Target& target) {
+void addQuickStart(Candidates& candidates, const lift::Kernel& kernel, const Target& target) {
   if (sizeOf(kernel) < largeKernel) return;
-  Layout quick = field.layouts.front();
+  Layout quick = candidates.layouts.front();
   if (!needsGangs(kernel) && !dependsOnLayout(kernel, shapesFor(kernel, target, quick.gangs))) quick = {Gangs::None};
   quick.isQuick = true;
-  field.layouts.insert(field.layouts.begin(), quick);
-  field.secondThoughts = patiencePerInstruction * static_cast<float>(sizeOf(kernel));
+  candidates.layouts.insert(candidates.layouts.begin(), quick);
+  candidates.timeBeforeTuning = patiencePerInstruction * static_cast<float>(sizeOf(kernel));
 }
 
 }  // namespace brcc::cpu

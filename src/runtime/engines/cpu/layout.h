@@ -31,19 +31,19 @@ struct Room {
 lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs);
 
 /// The layouts of a kernel. All of them give the same results, so timing may choose between them.
-struct Field {
+struct Candidates {
   std::vector<Layout> layouts;  ///< The likeliest to be best comes first.
   /// The others are worth compiling once the kernel runs for this long, in nanoseconds.
-  float secondThoughts = 0;
+  float timeBeforeTuning = 0;
   bool walksDownRows = false;  ///< Whether the gangs of a column should run one after the other.
 };
 
-Field fieldFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);
+Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);
 
 /// Whether the kernel is so large that LLVM should get it as several functions.
 bool isCutIntoPieces(const lift::Kernel& kernel, Layout layout);
 
 /// Puts a quick layout first, if the kernel is large.
-void addQuickStart(Field& field, const lift::Kernel& kernel, const Target& target);
+void addQuickStart(Candidates& candidates, const lift::Kernel& kernel, const Target& target);
 
 }  // namespace brcc::cpu

@@ -57,8 +57,8 @@ public:
     return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Short), bytes);
   }
 
-  std::unique_ptr<device::Program> load(std::string_view il, const device::Label& label) override {
-    return loadProgram(session(), il, label);
+  std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override {
+    return loadProgram(session(), module, label);
   }
 
   Ticket upload(const void* source, device::Buffer& target, const Transfer& transfer) override {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/device/shader.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/opencl/pacing.h"
 #include "runtime/engines/opencl/source/translate.h"
+#include "runtime/lift/module.h"
 
 namespace brcc::opencl {
 namespace {
@@ -246,10 +246,8 @@ private:
 
 class OpenClProgram final : public device::Program {
 public:
-  OpenClProgram(Session& session, std::string_view il, const device::Label& label)
-      : session_(session), label_(label), shader_(lift::lift(device::readShader(il))) {
-    const ir::Function& function = shader_.function;
-    function.walk(ir::Function::entry, [&](ir::Value value) { hasLoops_ |= function[value].op == ir::Op::Loop; });
+  OpenClProgram(Session& session, const lift::Module& module, const device::Label& label)
+      : session_(session), label_(label), module_(module), shader_(module.lifted()) {
     const Capabilities& limits = session.capabilities;
     if (const std::size_t most = std::min(limits.groupSize, limits.groupExtents[0]); shader_.groupSize > most) {
       throw device::Unsupported(fmt::format("the kernel has groups of {}, but {} runs at most {}", shader_.groupSize,
@@ -287,9 +285,10 @@ private:
     const auto get = [&](const device::Launch* example) -> Variant& {
       return variants_->get(specialisation.key() + placement.key() + (example != nullptr ? "+" : ""), [&] {
         const device::Clock::time_point start = device::Clock::now();
-        auto built = std::make_unique<Variant>(
-            session_, translate(shader_, specialisation, placement, session_.capabilities.dialect, example),
-            shader_.groupSize);
+        auto built = std::make_unique<Variant>(session_,
+                                               translate(shader_, specialisation, placement,
+                                                         session_.capabilities.dialect, example, label_.observer.get()),
+                                               shader_.groupSize);
         label_.compiled(start);
         return built;
       });
@@ -300,16 +299,17 @@ private:
 
   Session& session_;
   device::Label label_;
-  lift::Shader shader_;
-  bool hasLoops_ = false;
+  lift::Module module_;
+  const lift::Shader& shader_;
+  bool hasLoops_ = shader_.has(ir::Op::Loop);
   /// Shared with launches that are still waiting.
   std::shared_ptr<cache::Variants<Variant>> variants_ = std::make_shared<cache::Variants<Variant>>();
 };
 
 }  // namespace
 
-std::unique_ptr<device::Program> loadProgram(Session& session, std::string_view il, const device::Label& label) {
-  return std::make_unique<OpenClProgram>(session, il, label);
+std::unique_ptr<device::Program> loadProgram(Session& session, const lift::Module& module, const device::Label& label) {
+  return std::make_unique<OpenClProgram>(session, module, label);
 }
 
 }  // namespace brcc::opencl

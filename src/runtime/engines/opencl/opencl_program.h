@@ -6,6 +6,6 @@
 namespace brcc::opencl {
 
 /// Throws `device::Error` if the IL is not valid, or its groups are too large for the device.
-std::unique_ptr<device::Program> loadProgram(Session& session, std::string_view il, const device::Label& label);
+std::unique_ptr<device::Program> loadProgram(Session& session, const lift::Module& module, const device::Label& label);
 
 }  // namespace brcc::opencl

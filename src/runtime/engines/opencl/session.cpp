@@ -61,6 +61,7 @@ Capabilities::Capabilities(cl_device_id device)
       roundsDivision(
           (ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {
   info.engine = "opencl";
+  info.hasCommandQueue = true;
   info.name = ask<std::string>(device, CL_DEVICE_NAME);
   info.isGpu = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
   info.hasDoubles = ask<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;

@@ -28,6 +28,7 @@ void storeLate(lift::Kernel& kernel) {
     }
     storeAll();
   }
+  lift::finishPass(kernel, "store-late");
 }
 
 }  // namespace brcc::opencl

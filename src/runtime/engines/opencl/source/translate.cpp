@@ -373,8 +373,8 @@ private:
 }  // namespace
 
 Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
-                      const Dialect& dialect, const device::Launch* example) {
-  lift::Kernel kernel = lift::specialise(shader, specialisation);
+                      const Dialect& dialect, const device::Launch* example, device::Observer* observer) {
+  lift::Kernel kernel = lift::specialise(shader, specialisation, observer);
   Translation translation;
   lift::unrollShortLoops(kernel, unrolledSteps);
   if (example != nullptr) translation.assumptions = lift::Assumptions::makeFor(kernel, *example);

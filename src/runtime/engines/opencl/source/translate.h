@@ -45,6 +45,7 @@ struct Translation {
 
 /// With an `example`, the result runs only the launches that its assumptions hold for.
 Translation translate(const lift::Shader& shader, const lift::Specialisation& specialisation, Placement placement,
-                      const Dialect& dialect, const device::Launch* example = nullptr);
+                      const Dialect& dialect, const device::Launch* example = nullptr,
+                      device::Observer* observer = nullptr);
 
 }  // namespace brcc::opencl

@@ -1,4 +1,4 @@
-#include "runtime/lift/verification.h"
+#include "runtime/lift/passes.h"
 
 #include <cstdlib>
 #include <stdexcept>
@@ -16,9 +16,14 @@ bool verifies() {
 
 }  // namespace
 
-void verifyAfter(std::string_view pass, const ir::Function& function) {
+void verifyAfter(std::string_view step, const ir::Function& function) {
   if (const auto fault = verifies() ? ir::verify(function) : std::nullopt)
-    throw std::logic_error("internal error: after " + std::string(pass) + ": " + *fault);
+    throw std::logic_error("internal error: after " + std::string(step) + ": " + *fault);
+}
+
+void finishPass(const Code& code, Pass pass) {
+  verifyAfter(pass.name, code.function);
+  if (code.observer != nullptr) code.observer->ranPass(pass.name, code.function);
 }
 
 void optimize(ir::Function& function) {

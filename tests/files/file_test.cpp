@@ -1,31 +1,22 @@
 // The files under tests/files. Each holds an input and then, as comments, what it must give; see docs/ir.md.
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <set>
 #include <sstream>
 
-#include "compiler/expected.h"
 #include "core/ir/printer.h"
 #include "core/ir/reader.h"
 #include "core/ir/verifier.h"
 #include "core/opt/passes.h"
+#include "files/runtime_passes.h"
 #include "harness/compiler.h"
+#include "harness/expected.h"
+#include "runtime/lift/passes.h"
 
 namespace brcc {
+namespace {
 
 namespace fs = std::filesystem;
-
-fs::path inSourceTree(const fs::path& path) { return BRCC_SOURCE_TREE / path; }
-
-std::string contentsOf(const fs::path& file) { return (std::stringstream() << std::ifstream(file).rdbuf()).str(); }
-
-void expectContents(const fs::path& file, const std::string& text) {
-  if (std::getenv("BRCC_UPDATE_EXPECTED") != nullptr && contentsOf(file) != text) std::ofstream(file) << text;
-  EXPECT_EQ(contentsOf(file), text) << "If the change is right, build the target update_expected.";
-}
-
-namespace {
 
 /// The rest of the line that starts with `label`.
 std::string setting(const std::string& input, const std::string& label) {
@@ -53,6 +44,13 @@ std::string runPasses(const std::string& input) try {
   return fmt::format("error: {}\n", error.what());
 }
 
+std::string runRuntimePass(const std::string& input) {
+  test::LaunchSize size;
+  if (const std::string sizes = setting(input, "; launch: "); !sizes.empty())
+    std::istringstream(sizes) >> size.width >> size.height;
+  return test::beforeAndAfter(setting(input, "; pass: "), input, size);
+}
+
 std::string commentedOut(const std::string& text, const std::string& mark) {
   std::istringstream lines(text.substr(0, text.find_last_not_of('\n') + 1));
   std::string comments;
@@ -63,9 +61,8 @@ std::string commentedOut(const std::string& text, const std::string& mark) {
 
 std::set<fs::path> testFiles() {
   std::set<fs::path> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(inSourceTree("tests/files"))) {
-    if (entry.is_regular_file()) files.insert(entry.path());
-  }
+  for (const fs::directory_entry& folder : fs::directory_iterator(inSourceTree("tests/files")))
+    if (folder.is_directory()) files.insert(fs::directory_iterator(folder), {});
   return files;
 }
 
@@ -73,12 +70,14 @@ class File : public testing::TestWithParam<fs::path> {};
 
 TEST_P(File, GivesWhatItExpects) {
   const fs::path& file = GetParam();
-  const bool isIr = file.extension() == ".ir";
-  const std::string mark = isIr ? ";" : "//";
+  const fs::path kind = file.extension();
+  const std::string mark = kind == ".br" ? "//" : ";";
   const std::string divider = fmt::format("\n{} ---- expected\n", mark);
   const std::string contents = contentsOf(file);
   const std::string input = contents.substr(0, contents.find(divider));
-  const std::string output = isIr ? runPasses(input) : compileBrook(input);
+  const std::string output = kind == ".br"   ? compileBrook(input)
+                             : kind == ".ir" ? runPasses(input)
+                                             : runRuntimePass(input);
   // So that an update cannot turn a test of success into one of failure unnoticed.
   EXPECT_EQ(output.find("error: ") != std::string::npos, file.stem().string().starts_with("fail_")) << output;
   expectContents(file, input + divider + commentedOut(output, mark));
@@ -90,7 +89,9 @@ INSTANTIATE_TEST_SUITE_P(Files, File, testing::ValuesIn(testFiles()), [](const a
 
 TEST(Files, EachPassHasOne) {
   std::set<std::string> tested;
-  for (const fs::path& file : testFiles()) tested.insert(setting(contentsOf(file), "; passes: "));
+  for (const fs::path& file : testFiles())
+    tested.insert(setting(contentsOf(file), file.extension() == ".il" ? "; pass: " : "; passes: "));
+  for (const std::string_view pass : lift::passTable) EXPECT_TRUE(tested.contains(std::string(pass))) << pass;
   for (const opt::Pass& pass : opt::passTable) EXPECT_TRUE(tested.contains(std::string(pass.name))) << pass.name;
 }
 

@@ -1,0 +1,17 @@
+# Some suites again, with the OpenCL device disguised as a GPU, for the plans that only a GPU takes. A sanitizer must
+# be the first library that is loaded.
+if(NOT opencl IN_LIST tested_engines OR BROOK_SANITIZE)
+  return()
+endif()
+
+add_library(gpu_disguise MODULE gpu_disguise.cpp)
+target_link_libraries(gpu_disguise PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+set_target_properties(gpu_disguise PROPERTIES CXX_VISIBILITY_PRESET default)
+
+add_test(NAME gpu_plans_disguise COMMAND brook-il devices)
+set_tests_properties(gpu_plans_disguise PROPERTIES PASS_REGULAR_EXPRESSION "opencl 0: [^\n]*GPU")
+add_test(NAME gpu_plans_runtime COMMAND runtime_test --gtest_filter=Reduction.*:Folding.*:Scan.*)
+add_test(NAME gpu_plans_chains COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:chains_test>
+  -P ${PROJECT_SOURCE_DIR}/tests/fusion/chains/compare.cmake)
+set_tests_properties(gpu_plans_disguise gpu_plans_runtime gpu_plans_chains PROPERTIES ENVIRONMENT
+  "LD_PRELOAD=$<TARGET_FILE:gpu_disguise>;BRT_RUNTIME=opencl;BRT_VERIFY=1;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")

@@ -20,10 +20,12 @@ if(BROOK_SANITIZE)
   add_link_options(-fsanitize=${BROOK_SANITIZE})
 endif()
 
-# brook_library(NAME [USES ...]): the static library brook_NAME, made of every source in the current folder.
+# brook_library(NAME [FOLDERS ...] [USES ...]): the static library brook_NAME, made of every source in the
+# current folder and in those below it that are named.
 function(brook_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" USES)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "FOLDERS;USES")
+  list(TRANSFORM ARG_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${ARG_FOLDERS})
   add_library(brook_${name} STATIC ${sources})
   target_include_directories(brook_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(brook_${name} PUBLIC ${ARG_USES})

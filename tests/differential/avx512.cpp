@@ -1,14 +1,14 @@
 // avx512_code FIRST COUNT
 //
 // Compiles random kernels for AVX-512 at every gang size, on any x86 processor, and looks through the machine code for
-// the instruction that LLVM can give a wrong truth table; see engines/cpu/miscompiles.h. It runs nothing.
+// the instruction that LLVM can give a wrong truth table; see engines/cpu/codegen/miscompiles.h. It runs nothing.
 #include <fmt/format.h>
 
 #include "differential/generator.h"
 #include "runtime/device/shader.h"
-#include "runtime/engines/cpu/compiler.h"
-#include "runtime/lift/lifter.h"
-#include "runtime/lift/long_integers.h"
+#include "runtime/engines/cpu/codegen/compiler.h"
+#include "runtime/lift/from_il/lifter.h"
+#include "runtime/lift/passes/long_integers.h"
 
 using namespace brcc;
 

@@ -11,7 +11,7 @@
 #include "files/runtime_passes.h"
 #include "harness/compiler.h"
 #include "harness/expected.h"
-#include "runtime/lift/passes.h"
+#include "runtime/lift/pass_table.h"
 
 namespace brcc {
 namespace {

@@ -13,8 +13,8 @@
 
 #include "brook/KernelDesc.h"
 #include "core/signature/log.h"
-#include "runtime/brook/extent.h"
 #include "runtime/brook/owned.h"
+#include "runtime/brook/streams/extent.h"
 #include "runtime/device/device.h"
 #include "runtime/device/fork.h"
 #include "runtime/lift/module.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/brook/calls/technique.h"
 #include "runtime/brook/settings.h"
-#include "runtime/brook/technique.h"
 #include "runtime/device/engines.h"
 #include "runtime/device/fork.h"
 

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "brook/Folder.h"
-#include "runtime/brook/fold_plan.h"
-#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/reductions/fold_plan.h"
+#include "runtime/brook/streams/stream_impl.h"
 #include "runtime/device/profile.h"
 
 namespace brcc::runtime {

@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "brook/StreamData.h"
-#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/streams/stream_impl.h"
 
 using namespace brcc::runtime;
 

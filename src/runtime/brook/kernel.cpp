@@ -1,6 +1,6 @@
 #include "brook/Kernel.h"
 
-#include "runtime/brook/call.h"
+#include "runtime/brook/calls/call.h"
 
 using brcc::runtime::Role;
 

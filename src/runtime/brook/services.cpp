@@ -1,7 +1,7 @@
 #include "runtime/brook/services.h"
 
-#include "runtime/brook/technique.h"
-#include "runtime/brook/transfer.h"
+#include "runtime/brook/calls/technique.h"
+#include "runtime/brook/streams/transfer.h"
 #include "runtime/device/element.h"
 #include "service_kernels.h"
 

@@ -1,7 +1,7 @@
 // Work on streams that the runtime does with kernels of its own, on the streams' device. Each throws if it fails.
 #pragma once
 
-#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/streams/stream_impl.h"
 
 namespace brcc::runtime {
 

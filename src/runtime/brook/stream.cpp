@@ -2,10 +2,10 @@
 #include <cstring>
 
 #include "brook/StreamData.h"
-#include "runtime/brook/mirrored_memory.h"
 #include "runtime/brook/services.h"
-#include "runtime/brook/stream_impl.h"
-#include "runtime/brook/transfer.h"
+#include "runtime/brook/streams/mirrored_memory.h"
+#include "runtime/brook/streams/stream_impl.h"
+#include "runtime/brook/streams/transfer.h"
 
 using namespace brcc::runtime;
 

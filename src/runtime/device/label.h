@@ -20,7 +20,7 @@ public:
   virtual ~Observer() = default;
   virtual void compiled(Clock::time_point /*start*/) {}
   virtual void tookSlowPath(std::string_view /*reason*/) {}
-  /// With what it has left. `lift/passes.h` has the names.
+  /// With what it has left. `lift/pass_table.h` has the names.
   virtual void ranPass(std::string_view /*pass*/, const ir::Function& /*function*/) {}
 };
 

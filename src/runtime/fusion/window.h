@@ -1,7 +1,7 @@
 // The launches that have been put off, and when they run. One thread at a time uses it.
 #pragma once
 
-#include "runtime/fusion/plan.h"
+#include "runtime/fusion/planning/plan.h"
 
 namespace brcc::fusion {
 

@@ -1,1 +1,1 @@
-brook_library(lift USES brook_il brook_opt)
+brook_library(lift FOLDERS analyses from_il passes USES brook_il brook_opt)

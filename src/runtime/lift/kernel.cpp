@@ -4,15 +4,15 @@
 
 #include "core/ir/editor.h"
 #include "core/support/assert.h"
-#include "runtime/lift/added_zeros.h"
-#include "runtime/lift/coordinates.h"
-#include "runtime/lift/fills.h"
+#include "runtime/lift/analyses/ranges.h"
+#include "runtime/lift/analyses/siblings.h"
+#include "runtime/lift/analyses/tables.h"
 #include "runtime/lift/formats.h"
-#include "runtime/lift/lockstep.h"
-#include "runtime/lift/passes.h"
-#include "runtime/lift/ranges.h"
-#include "runtime/lift/siblings.h"
-#include "runtime/lift/tables.h"
+#include "runtime/lift/pass_table.h"
+#include "runtime/lift/passes/added_zeros.h"
+#include "runtime/lift/passes/coordinates.h"
+#include "runtime/lift/passes/fills.h"
+#include "runtime/lift/passes/lockstep.h"
 
 namespace brcc::lift {
 namespace {

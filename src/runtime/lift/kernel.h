@@ -1,7 +1,7 @@
 // A shader specialised for its streams: what an engine turns into code.
 #pragma once
 
-#include "runtime/lift/passes.h"
+#include "runtime/lift/pass_table.h"
 #include "runtime/lift/specialisation.h"
 
 namespace brcc::lift {

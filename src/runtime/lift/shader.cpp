@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/support/standard_arithmetic.h"
-#include "runtime/lift/coordinates.h"
-#include "runtime/lift/lifter.h"
-#include "runtime/lift/passes.h"
-#include "runtime/lift/ranges.h"
-#include "runtime/lift/retype.h"
+#include "runtime/lift/analyses/ranges.h"
+#include "runtime/lift/from_il/lifter.h"
+#include "runtime/lift/pass_table.h"
+#include "runtime/lift/passes/coordinates.h"
+#include "runtime/lift/passes/retype.h"
 
 namespace brcc::lift {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/brook/call.h"
+#include "runtime/brook/calls/call.h"
 #include "runtime/brook/services.h"
 #include "runtime/stanford/elements.h"
 #include "runtime/stanford/failures.h"

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "brook/stanford/Streams.h"
-#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/streams/stream_impl.h"
 
 namespace brcc::stanford {
 

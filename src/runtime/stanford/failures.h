@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/streams/stream_impl.h"
 
 namespace brcc::stanford {
 

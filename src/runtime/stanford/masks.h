@@ -1,7 +1,7 @@
 // The calling thread's write mask and queries, as one call meets them.
 #pragma once
 
-#include "runtime/brook/stream_impl.h"
+#include "runtime/brook/streams/stream_impl.h"
 
 namespace brcc::stanford {
 

@@ -1,7 +1,7 @@
 // What brook::finish waits for.
 #pragma once
 
-#include "runtime/brook/storage.h"
+#include "runtime/brook/streams/storage.h"
 
 namespace brcc::stanford {
 

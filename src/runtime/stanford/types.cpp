@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "runtime/brook/error_log.h"
+#include "runtime/brook/streams/error_log.h"
 
 namespace brcc::stanford {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "brook/stanford/StreamType.h"
-#include "runtime/brook/element_type.h"
+#include "runtime/brook/streams/element_type.h"
 
 namespace brcc::stanford {
 

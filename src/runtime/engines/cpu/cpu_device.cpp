@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "runtime/engines/cpu/compiler.h"
+#include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/cpu_program.h"
 
 #include "core/system/system.h"

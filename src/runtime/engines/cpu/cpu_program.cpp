@@ -6,15 +6,15 @@
 #include "runtime/device/fork.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/cpu/autotuner.h"
-#include "runtime/engines/cpu/compiler.h"
+#include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/run.h"
-#include "runtime/lift/assumptions.h"
-#include "runtime/lift/legacy_products.h"
-#include "runtime/lift/long_integers.h"
-#include "runtime/lift/loop_versions.h"
 #include "runtime/lift/module.h"
-#include "runtime/lift/unrolling.h"
+#include "runtime/lift/passes/assumptions.h"
+#include "runtime/lift/passes/legacy_products.h"
+#include "runtime/lift/passes/long_integers.h"
+#include "runtime/lift/passes/loop_versions.h"
+#include "runtime/lift/passes/unrolling.h"
 
 namespace brcc::cpu {
 namespace {

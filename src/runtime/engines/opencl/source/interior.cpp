@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/ir/copier.h"
-#include "runtime/lift/siblings.h"
+#include "runtime/lift/analyses/siblings.h"
 
 namespace brcc::opencl {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/ir/editor.h"
 #include "runtime/engines/opencl/source/interior.h"
-#include "runtime/lift/shapes.h"
-#include "runtime/lift/siblings.h"
+#include "runtime/lift/analyses/shapes.h"
+#include "runtime/lift/analyses/siblings.h"
 
 namespace brcc::opencl {
 namespace {

@@ -8,13 +8,13 @@
 #include "runtime/engines/opencl/source/late_stores.h"
 #include "runtime/engines/opencl/source/rerolling.h"
 #include "runtime/engines/opencl/source/wide_loads.h"
-#include "runtime/lift/indices.h"
-#include "runtime/lift/legacy_products.h"
-#include "runtime/lift/long_integers.h"
-#include "runtime/lift/loop_versions.h"
-#include "runtime/lift/shapes.h"
-#include "runtime/lift/siblings.h"
-#include "runtime/lift/unrolling.h"
+#include "runtime/lift/analyses/indices.h"
+#include "runtime/lift/analyses/shapes.h"
+#include "runtime/lift/analyses/siblings.h"
+#include "runtime/lift/passes/legacy_products.h"
+#include "runtime/lift/passes/long_integers.h"
+#include "runtime/lift/passes/loop_versions.h"
+#include "runtime/lift/passes/unrolling.h"
 
 namespace brcc::opencl {
 namespace {

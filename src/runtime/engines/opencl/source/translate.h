@@ -4,7 +4,7 @@
 #include "runtime/engines/opencl/source/expressions.h"
 #include "runtime/engines/opencl/source/prelude.h"
 #include "runtime/engines/opencl/source/tiling.h"
-#include "runtime/lift/assumptions.h"
+#include "runtime/lift/passes/assumptions.h"
 
 namespace brcc::opencl {
 

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "core/ir/editor.h"
-#include "runtime/lift/indices.h"
-#include "runtime/lift/shapes.h"
-#include "runtime/lift/siblings.h"
+#include "runtime/lift/analyses/indices.h"
+#include "runtime/lift/analyses/shapes.h"
+#include "runtime/lift/analyses/siblings.h"
 
 namespace brcc::opencl {
 namespace {

@@ -1,0 +1,191 @@
+// Calls of what the language supplies.
+#include <algorithm>
+
+#include "compiler/sema/checker/checker.h"
+
+namespace brcc::sema {
+namespace {
+
+using Operands = BuiltinInfo::Operands;
+using Result = BuiltinInfo::Result;
+
+Type resultOf(Result result, const Type& operands) {
+  const unsigned words = operands.wordCount();
+  switch (result) {
+    case Result::Same: return operands;
+    case Result::Component: return Type::of(operands.scalar);
+    case Result::Truth: return Type::of(Scalar::Bool);
+    case Result::Truths: return Type::of(Scalar::Bool, operands.width);
+    case Result::Counts: return Type::of(Scalar::Int, operands.width);
+    case Result::Floats: return Type::of(Scalar::Float, words);
+    case Result::Ints: return Type::of(Scalar::Int, words);
+    case Result::UInts: return Type::of(Scalar::UInt, words);
+    case Result::Doubles: return Type::of(Scalar::Double, words / 2);
+    case Result::Float4: return Type::of(Scalar::Float, 4);
+    case Result::Position: return Type::of(Scalar::Int, 4);
+    case Result::Nothing: break;
+  }
+  return Type::none();
+}
+
+}  // namespace
+
+std::optional<Type> Checker::operandType(const syntax::Expr& source, const BuiltinInfo& row,
+                                         std::span<Expr* const> arguments) {
+  const auto reject = [&](const Expr& argument, std::string_view wanted) {
+    if (!argument.type.isError())
+      report<Diag::InvalidArgument>(argument.range, source.word.text, wanted, spell(argument.type));
+    return std::nullopt;
+  };
+  for (const Expr* argument : arguments) {
+    if (!argument->type.isNumeric()) return reject(*argument, "a scalar or a vector");
+    if (row.operands == Operands::Integer && !argument->type.isInteger()) return reject(*argument, "integers");
+  }
+  Type type = commonType(arguments);
+  if (row.operands == Operands::Real || row.operands == Operands::Real3)
+    type.scalar = bitsOf(type.scalar) == 64 ? Scalar::Double : Scalar::Float;
+  if (row.operands == Operands::Real3) {
+    if (type.width < 3) return reject(*arguments[0], "vectors of three components");
+    type.width = 3;
+  }
+  if (row.operands == Operands::Float4) {
+    if (type.width != 4 && type.width != 1) return reject(*arguments[0], "four components");
+    return Type::of(Scalar::Float, 4);
+  }
+  if (row.operands == Operands::Word && type.wordCount() != 1) return reject(*arguments[0], "one 32-bit word");
+  if (row.operands == Operands::Bits) {
+    if (arguments[0]->isWeak && row.result != Result::Doubles) type.scalar = Scalar::Float;
+    if (type.wordCount() > 4) return reject(*arguments[0], "at most four 32-bit words");
+    if (row.result == Result::Doubles && type.wordCount() % 2 != 0)
+      return reject(*arguments[0], "two 32-bit words for each double");
+  }
+  return type;
+}
+
+Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
+  const BuiltinInfo& row = info(builtin);
+  if (row.operands == Operands::Atomic) return atomic(source, builtin);
+  Expr expr{.kind = ExprKind::Builtin, .builtin = builtin, .range = source.range};
+  if (builtin == Builtin::Round && (options_.dialect == Dialect::Stanford || source.word.text == "roundf"))
+    expr.builtin = Builtin::RoundAway;
+  for (const syntax::Expr* operand : source.operands) expr.operands.push_back(value(*operand));
+  if (expr.operands.size() != row.arity) {
+    report<Diag::ArgumentCount>(source.range, source.word.text, row.arity, expr.operands.size());
+    return error(source.range);
+  }
+  auto type = operandType(source, row, expr.operands);
+  if (!type) return error(source.range);
+  if (builtin == Builtin::Rotate) type->scalar = promoted(expr.operands[0]->type.scalar);
+  for (Expr*& operand : expr.operands) operand = convert(operand, *type);
+  expr.type = resultOf(row.result, *type);
+  const bool isInC = row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC ||
+                     row.name != source.word.text;
+  noteBrook(!isInC && builtin != Builtin::Abs);
+
+  Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
+  if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);
+  return result->type.isNumeric() && result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
+}
+
+/// `frexp(x, e)` and `modf(x, whole)` have an output, so each becomes the call of a function that is made for it.
+Expr* Checker::callSplitting(const syntax::Expr& source) {
+  if (source.operands.size() != 2) {
+    report<Diag::ArgumentCount>(source.range, source.word.text, 2, source.operands.size());
+    return error(source.range);
+  }
+  noteBrook();
+  Expr* number = value(*source.operands[0]);
+  const auto type = operandType(source, info(Builtin::Fraction), {&number, 1});
+  if (!type) return error(source.range);
+
+  const Range range = source.range;
+  Variable& input = module_.variables.emplace_back(Variable{"x", range, *type, Storage::Value});
+  Variable& output = module_.variables.emplace_back(Variable{"part", range, *type, Storage::Reference});
+  const auto partOfInput = [&](Builtin part) {
+    return make({.kind = ExprKind::Builtin,
+                 .builtin = part,
+                 .range = range,
+                 .type = *type,
+                 .operands = {reference(input, range)}});
+  };
+  const bool isFrexp = source.word.text == "frexp";
+  const Expr* store =
+      assign(reference(output, range), partOfInput(isFrexp ? Builtin::Exponent : Builtin::Trunc), range);
+  const Expr* result = partOfInput(isFrexp ? Builtin::Significand : Builtin::Fraction);
+  const Stmt& first = module_.statements.emplace_back(Stmt{.kind = StmtKind::Evaluate, .range = range, .expr = store});
+  const Stmt& second = module_.statements.emplace_back(Stmt{.kind = StmtKind::Return, .range = range, .expr = result});
+  const Stmt& body =
+      module_.statements.emplace_back(Stmt{.fallsThrough = false, .range = range, .children = {&first, &second}});
+  const Function& function = module_.madeFunctions.emplace_back(Function{.name = source.word.text,
+                                                                         .range = range,
+                                                                         .result = *type,
+                                                                         .parameters = {&input, &output},
+                                                                         .body = &body,
+                                                                         .returns = 1});
+
+  Expr* target = argument(expression(*source.operands[1]), output, function);
+  return make({.kind = ExprKind::Call,
+               .range = range,
+               .type = *type,
+               .function = &function,
+               .operands = {convert(number, *type), target}});
+}
+
+const Vout* Checker::voutNamedBy(const Expr& named, std::string_view user) {
+  if (named.type.isError()) return nullptr;
+  const Vout* vout = context_->function != nullptr ? context_->function->voutOf(named.variable) : nullptr;
+  if (vout == nullptr) report<Diag::InvalidArgument>(named.range, user, "a 'vout' parameter", spell(named.type));
+  return vout;
+}
+
+/// `push(e)` is `all[next++] = e`.
+Expr* Checker::push(const syntax::Expr& source) {
+  if (source.operands.size() != 1) {
+    report<Diag::ArgumentCount>(source.range, "push", 1, source.operands.size());
+    return error(source.range);
+  }
+  const Vout* vout = voutNamedBy(*expression(*source.operands[0]), "push");
+  if (vout == nullptr) return error(source.range);
+
+  const Range range = source.range;
+  Expr* current = make({.kind = ExprKind::Current, .range = range, .type = vout->next->type});
+  Expr* following = binary(Operator::Add, source.word, current, constant(1, Scalar::UInt, range), range);
+  Expr* position = assign(reference(*vout->next, range), following, range);
+  position->yieldsOld = true;
+  Expr* slot = make({.kind = ExprKind::Index,
+                     .range = range,
+                     .type = vout->element->type,
+                     .operands = {reference(*vout->all, range), position}});
+  return assign(slot, reference(*vout->element, source.operands[0]->range), range);
+}
+
+Expr* Checker::indexof(const syntax::Expr& source) {
+  const Expr* operand = expression(*source.operands[0]);
+  if (operand->type.isError()) return error(source.range);
+  const Storage storage = operand->kind == ExprKind::Variable ? operand->variable->storage : Storage::Local;
+  const bool isVout = context_->function != nullptr && context_->function->voutOf(operand->variable) != nullptr;
+  if (!isStream(storage) && storage != Storage::Scatter && !isVout) {
+    report<Diag::InvalidIndexof>(operand->range);
+    return error(source.range);
+  }
+  Expr* position = positionOf(*operand, source.range);
+  notePositionUse(position, false, source.range);
+  Expr* floats = convertScalar(position, Scalar::Float);
+  floats->isIndexof = true;
+  return floats;
+}
+
+/// That of the thread, unless the stream is an input, which may have been resized.
+Expr* Checker::positionOf(const Expr& stream, Range range) {
+  Expr expr{.kind = ExprKind::Builtin, .builtin = Builtin::Instance, .range = range, .type = Type::of(Scalar::Int, 4)};
+  if (stream.kind == ExprKind::Variable && stream.variable->storage == Storage::Stream) {
+    Variable*& position = stream.variable->position;
+    if (position == nullptr)
+      position = &module_.variables.emplace_back(Variable{"indexof", range, expr.type, Storage::Value});
+    expr.kind = ExprKind::Variable;
+    expr.variable = position;
+  }
+  return make(std::move(expr));
+}
+
+}  // namespace brcc::sema

@@ -1,0 +1,202 @@
+#include "runtime/brook/calls/vout.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "runtime/brook/calls/launch.h"
+#include "runtime/brook/calls/map.h"
+#include "runtime/brook/calls/technique.h"
+#include "runtime/brook/calls/tiles.h"
+#include "runtime/brook/services.h"
+#include "runtime/brook/streams/transfer.h"
+
+namespace brcc::runtime {
+namespace {
+
+struct Threads {
+  BaseDevice* device = nullptr;
+  unsigned rank = 0;
+  Extent shape{};
+};
+
+/// Those of an ordinary output or, failing that, the largest size of any input in each dimension.
+Threads threadsOf(Call& call) {
+  Threads threads;
+  for (const Argument& argument : call.arguments()) {
+    const Region& region = argument.region;
+    if (argument.role == Role::Output && !argument.isVout)
+      return {argument.stream->device, region.rank(), region.shape};
+    if (argument.role != Role::Input) continue;
+    threads.device = argument.stream->device;
+    threads.rank = std::max(threads.rank, region.rank());
+    std::ranges::transform(threads.shape, region.shape, threads.shape.begin(), std::ranges::max);
+  }
+  if (threads.device == nullptr) throw Failure(brook::BR_ERROR_KERNEL, "a kernel with vout needs an input stream");
+  return threads;
+}
+
+template <class Real>
+void fillWithInfinity(Bytes& bytes) {
+  const Real infinity = std::numeric_limits<Real>::infinity();
+  for (std::size_t i = 0; i < bytes.size(); i += sizeof infinity) std::memcpy(&bytes[i], &infinity, sizeof infinity);
+}
+
+/// Fields that cannot hold infinity keep their zeros.
+void fillWithSentinels(const Region& region) {
+  const std::vector<Field>& fields = region.storage->type().fields;
+  for (unsigned field = 0; field < fields.size(); ++field) {
+    if (region.isEmpty() || !fields[field].isReal()) continue;
+    Bytes sentinels(countOf(region.shape) * fields[field].format.bytes());
+    fields[field].scalarBytes() == sizeof(double) ? fillWithInfinity<double>(sentinels)
+                                                  : fillWithInfinity<float>(sentinels);
+    uploadField(sentinels, region, field);
+  }
+}
+
+/// One parameter, which is two arguments: where each thread's next element goes, and the elements.
+class Vout {
+public:
+  Vout(Argument& positions, Argument& elements, const Threads& threads)
+      : positions_(positions),
+        elements_(elements),
+        threads_(threads),
+        type_(elements.region.storage->type()),
+        packed_(makeStream(*threads.device, type_, 1, {0, 1, 1, 1})) {
+    elements.region = packed_.impl()->region();
+  }
+
+  /// Each thread is to store the number of its pushes.
+  void countByThread() { positions_.region = makeCounts(threads_.rank, threads_.shape); }
+
+  void startByThread(Call& call) {
+    const brook::StreamData counts = counts_;
+    makeRoom(call, sumOfCounts(counts));
+    countByThread();
+    scanCounts(counts, counts_, true);
+  }
+
+  /// Tiles store theirs after a first count of 0, so that the inclusive scan has their starts, and then the total.
+  void countByTile(std::uint32_t tiles) {
+    positions_.region = makeCounts(1, {tiles + 1, 1, 1, 1}).part({1}, {tiles, 1, 1, 1});
+  }
+
+  void startByTile(Call& call) {
+    scanCounts(counts_, counts_, false);
+    const Region& starts = positions_.region = counts_.impl()->region();
+    std::uint32_t count = 0;
+    startDownload(starts.part({starts.shape[0] - 1}, unitShape), &count, 0);
+    finishIntact(*starts.storage);
+    makeRoom(call, count);
+  }
+
+  void handOver() const {
+    StreamImpl& stream = *elements_.stream;
+    stream.pushed = count_;
+    if (isOneRow()) return stream.takeElementsOf(*packed_.impl());
+    stream.allocate(*threads_.device, type_, threads_.rank, shape_);
+    copyRun(packed_.impl()->region(), stream.elements, countOf(shape_));
+  }
+
+private:
+  bool isOneRow() const { return threads_.rank == 1 || elements_.stream->takesPushesInOneRow; }
+
+  Region makeCounts(unsigned rank, const Extent& shape) {
+    counts_ = makeStream(*threads_.device, ElementType(brook::BR_FORMAT_UINT_1), rank, shape);
+    return counts_.impl()->region();
+  }
+
+  void makeRoom(Call& call, std::uint32_t count) {
+    count_ = count;
+    const unsigned outermost = isOneRow() ? 0 : threads_.rank - 1;
+    shape_ = isOneRow() ? unitShape : threads_.shape;
+    shape_[outermost] = 1;
+    shape_[outermost] = count == 0 ? 0 : (count - 1) / countOf(shape_) + 1;
+    if (!isCountable(shape_))
+      throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "more than {} elements are pushed to {}", maxElements,
+                    call.nameOf(elements_));
+
+    const std::uint32_t length = countOf(shape_);
+    const bool isAllPushed = length == count;
+    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, isAllPushed);
+    const Region& whole = packed_.impl()->region();
+    elements_.region = whole.part({}, {count, 1, 1, 1});
+    fillWithSentinels(whole.part({count}, {length - count, 1, 1, 1}));
+  }
+
+  Argument& positions_;
+  Argument& elements_;
+  const Threads& threads_;
+  ElementType type_;
+  brook::StreamData counts_{nullptr}, packed_;
+  Extent shape_{};
+  std::uint32_t count_ = 0;
+};
+
+/// Leaves the call's arguments, and every stream but the positions, as they were.
+void countPushes(Call& call, const brook::ArgumentInfo* info) {
+  const std::vector<Argument> arguments(call.arguments().begin(), call.arguments().end());
+  // A kernel that reads its scatters stores to them while it counts, too.
+  const std::span<const brook::PassData> passes = call.descriptor().passes();
+  const bool storesToScatters = !passes.empty() && (!passes.front().scatters.empty() ||
+                                                    std::ranges::any_of(passes.front().uavs, &UavBinding::rank));
+  const bool isSource = runsAsSource(call.find(Role::Output)->region.storage->device());
+  for (Argument& argument : call.arguments()) {
+    const bool isStored = isSource || (argument.role == Role::Scatter && storesToScatters);
+    if (argument.isWritten() && !argument.isVout && isStored) call.substituteCopy(argument);
+  }
+  call.isTallying = true;
+  runMap(call, info);
+  call.isTallying = false;
+  std::ranges::copy(arguments, call.arguments().begin());
+}
+
+bool suitsTiles(Call& call, const Threads& threads, const brook::ArgumentInfo* info) {
+  const bool hasOwnDomain = info != nullptr && (info->startExecDomain != nullptr || info->domainDimension != nullptr);
+  return call.descriptor().grouped && tiledTechniqueFor(call.descriptor(), threads.device->device) != nullptr &&
+         !hasOwnDomain && countOf(threads.shape) != 0 && areStreamsInStep(call, {{}, threads.shape});
+}
+
+/// Groups count on any device, since that is where a CPU gains by its vectors.
+void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
+  const device::Device& device = threads.device->device;
+  const brook::TechniqueData &counting = *call.descriptor().grouped,
+                             &pushing = *tiledTechniqueFor(call.descriptor(), device);
+  const std::uint32_t count = countOf(threads.shape),
+                      tileLength = tileLengthFor(TileWork::Scan, counting, device, count);
+  const auto run = [&](const brook::TechniqueData& technique) {
+    const Argument& leading = *call.find(Role::Output);
+    for (Argument& argument : call.arguments())
+      if (argument.isStream()) placeArgument(call, argument, leading);
+    launchTiles(call, leading, technique, {{}, threads.shape}, tileLength);
+  };
+  vout.countByTile((count - 1) / tileLength + 1);
+  call.isTallying = true;
+  run(counting);
+  call.isTallying = false;
+  vout.startByTile(call);
+  run(pushing);
+}
+
+}  // namespace
+
+void runWithVout(Call& call, const brook::ArgumentInfo* info) {
+  const Threads threads = threadsOf(call);
+  const std::span<Argument> arguments = call.arguments();
+  std::vector<Vout> vouts;
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    if (arguments[i].isVout && arguments[i].role == Role::Output)
+      vouts.emplace_back(arguments[i], arguments[i + 1], threads);
+
+  if (suitsTiles(call, threads, info)) {
+    pushInTiles(call, vouts.front(), threads);
+  } else {
+    for (Vout& vout : vouts) vout.countByThread();
+    countPushes(call, info);
+    for (Vout& vout : vouts) vout.startByThread(call);
+    runMap(call, info);
+  }
+  for (const Vout& vout : vouts) vout.handOver();
+}
+
+}  // namespace brcc::runtime

@@ -1,0 +1,51 @@
+// Loads and stores of a gang: whole vectors where its indices are consecutive, and element by element elsewhere.
+#pragma once
+
+#include "runtime/engines/cpu/codegen/values.h"
+#include "runtime/lift/analyses/siblings.h"
+#include "runtime/lift/analyses/walks.h"
+
+namespace brcc::cpu {
+
+/// Where a `lift::Memory` lies. Streams and constants are packed; shared and private memory have a plane for each lane,
+/// and a private plane has a word for each thread of the gang.
+struct Region {
+  lift::Memory memory;
+  llvm::Value* base = nullptr;
+  llvm::Value* end = nullptr;  ///< Of the buffer, if the memory is bound.
+  std::uint64_t planeBytes = 0;
+
+  bool isPlanar() const { return !memory.isBound(); }
+  unsigned elementBytes() const { return isPlanar() ? 4 : memory.format.bytes(); }
+};
+
+/// The bytes of zeros before and after a plane of shared memory: as many as a gang reads at a stride of four words.
+inline std::size_t planePadding(const Gang& gang) { return std::size_t{gang.size()} * 16; }
+
+/// The threads that are running.
+struct Active {
+  Parts mask;
+  llvm::Value* isEveryone;
+  bool mayHaveParted;  ///< Otherwise the threads that are not running are outside the launch.
+};
+
+struct AccessContext {
+  Gang& gang;
+  Values& values;
+  const ir::Function& function;
+  const lift::Shapes& shapes;
+  llvm::Value* exceedsCache;
+  bool mayBypassCache;
+  std::vector<lift::Walk> walks;
+  llvm::Value* staging;  ///< Room for an index and four words for each thread.
+};
+
+void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);
+void emitStores(const AccessContext& context, const Region& region, const lift::Siblings& stores, const Active& active);
+/// One thread after another.
+void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active);
+/// For one thread. Gives the old word.
+llvm::Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, llvm::Value* address,
+                              llvm::Value* operand, llvm::Value* expected);
+
+}  // namespace brcc::cpu

@@ -1,0 +1,205 @@
+#include "runtime/engines/cpu/codegen/gang.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <bit>
+
+#include "core/support/assert.h"
+#include "runtime/engines/cpu/entry.h"
+
+namespace brcc::cpu {
+
+using llvm::Value;
+
+Gang::Gang(llvm::Function& function, const Target& target, unsigned parts)
+    : IRBuilder(function.getContext(), llvm::ConstantFolder(),
+                llvm::IRBuilderCallbackInserter([this](llvm::Instruction*) { ++instructions_; })),
+      function(function),
+      target(target),
+      parts(parts) {
+  BRCC_ASSERT(std::has_single_bit(parts));
+  SetInsertPoint(newBlock());
+}
+
+llvm::Type* Gang::scalarType(ir::Type type) {
+  switch (type) {
+    case ir::Type::Bool: return getInt1Ty();
+    case ir::Type::F32: return getFloatTy();
+    case ir::Type::F64: return getDoubleTy();
+    case ir::Type::I32:
+    case ir::Type::Void: break;
+  }
+  return getInt32Ty();
+}
+
+llvm::Type* Gang::vectorType(ir::Type type) {
+  return vectorOf(scalarType(type == ir::Type::Bool && !target.isAvx512 ? ir::Type::I32 : type));
+}
+
+Value* Gang::constant(const ir::Inst& constant) {
+  llvm::Type* type = scalarType(constant.type);
+  return CreateBitCast(getIntN(type->getScalarSizeInBits(), constant.imm), type);
+}
+
+Value* Gang::zeros() {
+  llvm::Type* element = llvm::ArrayType::get(getInt32Ty(), 4);
+  auto* zeros = llvm::cast<llvm::GlobalVariable>(function.getParent()->getOrInsertGlobal("zeros", element));
+  zeros->setInitializer(llvm::Constant::getNullValue(element));
+  zeros->setConstant(true);
+  zeros->setLinkage(llvm::GlobalValue::PrivateLinkage);
+  return zeros;
+}
+
+Value* Gang::widen(Value* channels, device::Channel channel) {
+  return CreateIntCast(channels, channels->getType()->getWithNewBitWidth(32),
+                       channel == device::Channel::Int8 || channel == device::Channel::Int16);
+}
+
+void Gang::prefetch(Value* address, Cache cache) {
+  CreateIntrinsic(llvm::Intrinsic::prefetch, {getPtrTy()},
+                  {address, getInt32(0), getInt32(static_cast<unsigned>(cache)), getInt32(1)});
+}
+
+Value* Gang::toFlags(Value* condition) {
+  if (condition->getType()->isIntOrIntVectorTy(1)) return condition;
+  return CreateICmpSLT(condition, llvm::Constant::getNullValue(condition->getType()));
+}
+
+Value* Gang::toCondition(Value* flags) {
+  return flags->getType()->isVectorTy() ? CreateSExt(flags, vectorType(ir::Type::Bool)) : flags;
+}
+
+Parts Gang::splat(Value* scalar) {
+  if (scalar->getType()->isIntegerTy(1)) scalar = CreateSExt(scalar, vectorType(ir::Type::Bool)->getScalarType());
+  return Parts(parts, CreateVectorSplat(target.lanes, scalar));
+}
+
+Parts Gang::sequence(Value* base, std::int32_t stride) {
+  Value* bases = CreateVectorSplat(target.lanes, base);
+  return each([&](unsigned part) {
+    llvm::SmallVector<std::uint32_t, 16> offsets;
+    for (unsigned lane = 0; lane < target.lanes; ++lane) offsets.push_back((part * target.lanes + lane) * stride);
+    return CreateAdd(bases, llvm::ConstantDataVector::get(Context, offsets));
+  });
+}
+
+Value* Gang::bitsOfPart(Value* condition) { return CreateBitCast(toFlags(condition), getIntNTy(target.lanes)); }
+
+Value* Gang::any(const Parts& condition) { return CreateIsNotNull(bitsOfPart(CreateOr(condition))); }
+
+Value* Gang::all(const Parts& condition) { return CreateIsNull(CreateNot(bitsOfPart(CreateAnd(condition)))); }
+
+Value* Gang::bitsOf(llvm::ArrayRef<Value*> condition) {
+  Value* bits = getInt64(0);
+  for (std::size_t i = 0; i < condition.size(); ++i)
+    bits = CreateOr(CreateShl(CreateZExt(bitsOfPart(condition[i]), getInt64Ty()), i * target.lanes), bits);
+  return bits;
+}
+
+/// Lane i of the result is lane `sourceOf(i)` of the vectors laid end to end.
+Value* Gang::pick(llvm::ArrayRef<Value*> vectors, llvm::function_ref<unsigned(unsigned)> sourceOf) {
+  const unsigned lanes = target.lanes;
+  Value* result = llvm::PoisonValue::get(vectors[0]->getType());
+  for (unsigned i = 0; i < vectors.size(); ++i) {
+    llvm::SmallVector<int, 16> mask;
+    for (unsigned lane = 0; lane < lanes; ++lane) {
+      const unsigned source = sourceOf(lane);
+      mask.push_back(source / lanes == i ? lanes + source % lanes : source / lanes < i ? lane : llvm::PoisonMaskElem);
+    }
+    result = CreateShuffleVector(result, vectors[i], mask);
+  }
+  return result;
+}
+
+// An even count is halved first, since those shuffles serve several offsets.
+Value* Gang::everyNth(llvm::ArrayRef<Value*> vectors, unsigned offset) {
+  const unsigned count = vectors.size();
+  if (count == 1) return vectors[0];
+  if (count == 2 || count % 2 != 0) return pick(vectors, [&](unsigned lane) { return lane * count + offset; });
+  Parts halves;
+  for (unsigned i = 0; i < count; i += 2) halves.push_back(everyNth(vectors.slice(i, 2), offset % 2));
+  return everyNth(halves, offset / 2);
+}
+
+Parts Gang::interleave(llvm::ArrayRef<Value*> vectors) {
+  const unsigned count = vectors.size();
+  if (count == 1) return {vectors[0]};
+  Parts result;
+  if (count == 4) {
+    const Parts even = interleave({vectors[0], vectors[2]});
+    const Parts odd = interleave({vectors[1], vectors[3]});
+    for (unsigned half = 0; half < 2; ++half) result.append(interleave({even[half], odd[half]}));
+    return result;
+  }
+  for (unsigned i = 0; i < count; ++i) {
+    result.push_back(pick(vectors, [&](unsigned lane) {
+      const unsigned position = i * target.lanes + lane;
+      return position % count * target.lanes + position / count;
+    }));
+  }
+  return result;
+}
+
+Value* Gang::callPure(llvm::StringRef name, llvm::ArrayRef<Value*> arguments) {
+  llvm::SmallVector<llvm::Type*, 4> types;
+  for (const Value* argument : arguments) types.push_back(argument->getType());
+  llvm::FunctionType* type = llvm::FunctionType::get(types[0], types, false);
+  llvm::CallInst* call = CreateCall(function.getParent()->getOrInsertFunction(name, type), arguments);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(llvm::Attribute::WillReturn);
+  return call;
+}
+
+void Gang::continueIf(Value* condition, llvm::BasicBlock* otherwise, bool isLikely) {
+  llvm::BasicBlock* next = newBlock();
+  CreateCondBr(condition, next, otherwise,
+               isLikely ? llvm::MDBuilder(Context).createBranchWeights(1 << 20, 1) : nullptr);
+  SetInsertPoint(next);
+}
+
+void Gang::jumpTo(llvm::BasicBlock* block) {
+  if (GetInsertBlock()->getTerminator() == nullptr) CreateBr(block);
+}
+
+void Gang::flowInto(llvm::BasicBlock* block) {
+  jumpTo(block);
+  SetInsertPoint(block);
+}
+
+Parts Gang::fastOrSlow(Value* isFast, llvm::function_ref<Parts()> fast, llvm::function_ref<Parts()> slow) {
+  if (llvm::isa<llvm::ConstantInt>(isFast)) return isFast == getTrue() ? fast() : slow();
+  llvm::BasicBlock* slowPath = newBlock();
+  llvm::BasicBlock* join = newBlock();
+  continueIf(isFast, slowPath, true);
+  std::array<Parts, 2> results;
+  std::array<llvm::BasicBlock*, 2> ends{};
+  for (unsigned side = 0; side < 2; ++side) {
+    results[side] = side == 0 ? fast() : slow();
+    ends[side] = GetInsertBlock();
+    CreateBr(join);
+    SetInsertPoint(side == 0 ? slowPath : join);
+  }
+  Parts merged;
+  for (unsigned i = 0; i < results[0].size(); ++i) {
+    llvm::PHINode* phi = CreatePHI(results[0][i]->getType(), 2);
+    for (unsigned side = 0; side < 2; ++side) phi->addIncoming(results[side][i], ends[side]);
+    merged.push_back(phi);
+  }
+  return merged;
+}
+
+llvm::AllocaInst* Gang::stackSlot(llvm::Type* type) {
+  llvm::IRBuilder<> atEntry(&function.getEntryBlock(), function.getEntryBlock().begin());
+  return atEntry.Insert(new llvm::AllocaInst(
+      type, 0, nullptr, llvm::Align(type->isSingleValueType() && !type->isVectorTy() ? 8 : vectorAlignment)));
+}
+
+llvm::AllocaInst* Gang::stackSlot(llvm::Constant* initial) {
+  llvm::AllocaInst* slot = stackSlot(initial->getType());
+  llvm::IRBuilder<>(function.getEntryBlock().getTerminator()).CreateAlignedStore(initial, slot, slot->getAlign());
+  return slot;
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,317 @@
+#include <bit>
+
+#include "runtime/engines/cpu/codegen/access.h"
+#include "runtime/engines/cpu/codegen/operations.h"
+#include "runtime/engines/cpu/codegen/tiles.h"
+#include "runtime/engines/cpu/entry.h"
+
+namespace brcc::cpu {
+namespace {
+
+using lift::Siblings;
+
+/// About what one core streams while a line comes from memory, and past the page at which hardware stops prefetching.
+constexpr unsigned bytesAhead = 6144;
+/// Lines further down rows this long would evict each other. The next gang's are fetched instead.
+constexpr unsigned longRowBytes = 2048;
+
+/// Each way of loading gives the parts of the first sibling, then those of the second, and so on.
+class Load : Access {
+public:
+  Load(const AccessContext& context, const Region& region, const Siblings& loads, const Active& active)
+      : Access(context, region, loads, active, true) {}
+
+  void emit() {
+    if (context_.shapes[siblings_[0]].isUniform()) return emitUniform();
+    const Parts words = fastOrSlow(
+        isContiguous(), [&] { return shape_.stride == 0 ? broadcast() : contiguous(); },
+        [&] { return zeroedIfInvalid(scattered()); });
+    for (unsigned i = 0; i < siblings_.size(); ++i)
+      values_.define(siblings_[i],
+                     g_.each([&](unsigned part) { return laneFrom(words[i * g_.parts + part], siblings_[i]); }));
+  }
+
+private:
+  Value* widen(Value* channels) { return g_.widen(channels, moved_.channel); }
+
+  /// A lane from a word that holds it above `bits` other bits.
+  Value* narrowLane(Value* word, Value* bits) {
+    const device::Format format = region_.memory.format;
+    Value* lowest = g_.CreateLShr(word, bits);
+    return g_.widen(g_.CreateTrunc(lowest, word->getType()->getWithNewBitWidth(8 * format.channelBytes())),
+                    format.channel);
+  }
+  Value* laneFrom(Value* channel, ir::Value load) {
+    return lanesInChannel() == 1 ? channel
+                                 : narrowLane(channel, llvm::ConstantInt::get(channel->getType(), bitsBelow(load)));
+  }
+
+  Parts scattered() {
+    if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return walked(step);
+    return mayBeClose() ? windowOrGather() : gather();
+  }
+
+  /// The greatest index from which `bytes` can be read; negative if there is none.
+  Value* lastStartOf(unsigned bytes) {
+    Value* spare = g_.CreateSub(g_.CreatePtrDiff(g_.getInt8Ty(), region_.end, region_.base), g_.getInt64(bytes));
+    const unsigned size = region_.elementBytes();
+    Value* starts = g_.CreateSDiv(g_.CreateAdd(spare, g_.getInt64(size)), g_.getInt64(size));
+    Value* last = g_.CreateSub(starts, g_.getInt64(1));
+    return g_.CreateTrunc(g_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, last, g_.getInt64(INT32_MAX)),
+                          g_.getInt32Ty());
+  }
+
+  Value* scalar(Value* address, ir::Value load) {
+    return widen(g_.CreateAlignedLoad(channel_, at(address, offsetOf(channelOf(load))), alignment()));
+  }
+
+  void emitUniform() {
+    Value* isValid = values_.linear(isValid_).base;
+    const auto orZero = [&](Value* value) {
+      return isValid == g_.getTrue() ? value : g_.CreateSelect(isValid, value, g_.getInt32(0));
+    };
+    Value* address = element(orZero(values_.linear(index_).base));
+    for (const ir::Value load : siblings_)
+      values_.define(load, Linear{laneFrom(orZero(scalar(address, load)), load), g_.getTrue()});
+  }
+
+  Value* isContiguous() {
+    if (!isDense(shape_, {moved_.channel, static_cast<std::uint8_t>(channels_)})) return g_.getFalse();
+    const unsigned bytes = g_.size() * shape_.stride * region_.elementBytes();
+    if (region_.isPlanar() && bytes > planePadding(g_)) return g_.getFalse();
+    const Linear index = values_.linear(index_);
+    if (region_.isPlanar() && shape_.stride != 0) return index.holds;
+    Value* allValid = isAllValid();
+    if (allValid == g_.getFalse()) return allValid;
+    Value* isRegular = g_.CreateAnd(index.holds, allValid);
+    return shape_.stride == 0 ? isRegular : g_.CreateAnd(isRegular, g_.CreateICmpSLE(index.base, lastStartOf(bytes)));
+  }
+
+  Parts broadcast() {
+    Parts words;
+    for (const ir::Value load : siblings_) words.append(g_.splat(scalar(element(values_.linear(index_).base), load)));
+    return words;
+  }
+
+  Parts contiguous() {
+    Value* first = firstElement();
+    if (!region_.isPlanar()) prefetchAfter(first);
+    const Parts words = deinterleave(first, shape_.stride * channels_);
+    return region_.isPlanar() && !invalidReadsPadding() ? zeroedIfInvalid(words) : words;
+  }
+
+  /// The padding of a shared plane holds zeros, which is what an index that is merely outside the plane must give.
+  bool invalidReadsPadding() const {
+    const ir::Inst& test = context_.function[isValid_];
+    return !isPrivate() && test.op == ir::Op::ULt && test.args[0] == index_ &&
+           context_.function.bitsOf(test.args[1]) == region_.memory.size;
+  }
+
+  /// Asks for what this load will want in a few more steps like its last one, be they along a row or down a column.
+  void prefetchAfter(Value* first) {
+    const unsigned bytes = g_.size() * region_.elementBytes() * shape_.stride;
+    llvm::BasicBlock* done = g_.newBlock();
+    g_.continueIf(context_.exceedsCache, done);
+    // Volatile keeps it out of the registers.
+    llvm::AllocaInst* previous = g_.stackSlot(g_.getPtrTy());
+    Value* step = g_.CreatePtrDiff(g_.getInt8Ty(), first, g_.CreateLoad(g_.getPtrTy(), previous, true));
+    g_.CreateStore(first, previous, true);
+    g_.continueIf(g_.CreateICmpSGE(step, g_.getInt64(bytes)), done);
+    Value* onward = g_.CreateMul(step, g_.getInt64(llvm::divideCeil(bytesAhead, bytes)));
+    Value* isInLongRows = g_.CreateICmpUGE(step, g_.getInt64(longRowBytes));
+    Value* ahead = g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateSelect(isInLongRows, g_.getInt64(bytes), onward));
+    for (unsigned offset = 0; offset < bytes; offset += vectorAlignment)
+      g_.prefetch(at(ahead, offset), Gang::Cache::First);
+    g_.flowInto(done);
+  }
+
+  Parts deinterleave(Value* start, unsigned stride) {
+    return deinterleave(g_.each([&](unsigned part) { return vectorAt(start, part * stride); }), stride);
+  }
+
+  Parts deinterleave(const Parts& starts, unsigned stride) {
+    Parts words;
+    for (const ir::Value load : siblings_) {
+      words.append(g_.each([&](unsigned part) {
+        Value* plane = region_.isPlanar() ? at(starts[part], offsetOf(channelOf(load))) : starts[part];
+        Parts vectors;
+        for (unsigned i = 0; i < stride; ++i) {
+          vectors.push_back(widen(g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(plane, i), alignment())));
+        }
+        return g_.everyNth(vectors, region_.isPlanar() ? 0 : channelOf(load));
+      }));
+    }
+    return words;
+  }
+
+  Parts zeroedIfInvalid(Parts words) {
+    if (context_.function.isConstant(isValid_) && context_.function[isValid_].imm != 0) return words;
+    const Parts isValid = values_.vectors(isValid_);
+    for (unsigned i = 0; i < words.size(); ++i) {
+      words[i] = g_.choose(isValid[i % g_.parts], words[i], llvm::Constant::getNullValue(words[i]->getType()));
+    }
+    return words;
+  }
+
+  /// An index made from the position alone, by clamping, mirroring or halving, often keeps neighbours close.
+  bool mayBeClose() const {
+    return !g_.target.permute.empty() && !isPrivate() && std::abs(shape_.stride) <= 1 && !followsData(index_);
+  }
+
+  /// Where the elements of each part lie within one vector's length, loads that vector and permutes it.
+  Parts windowOrGather() {
+    const Parts mask = effectiveMask();
+    const Parts wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
+    // A plane is padded.
+    Value* last =
+        region_.isPlanar() ? g_.getInt32(region_.memory.size) : lastStartOf(g_.target.lanes * region_.elementBytes());
+    const Parts starts = g_.each([&](unsigned i) {
+      return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateIntMinReduce(wanted[i]), last);
+    });
+    const Parts offsets = g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(starts[i])[0]); });
+    const Parts limit = g_.splat(g_.getInt32(g_.target.lanes));
+    const Parts isFar = g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpUGE(offsets[i], limit[i])); });
+    const auto window = [&] {
+      Parts words = deinterleave(g_.each([&](unsigned i) { return element(starts[i]); }), channels_);
+      for (unsigned i = 0; i < words.size(); ++i)
+        words[i] = g_.callPure(g_.target.permute, {words[i], offsets[i % g_.parts]});
+      return words;
+    };
+    Value* isClose = g_.CreateAnd(g_.CreateIsNotNeg(last), g_.CreateNot(g_.any(g_.both(mask, isFar))));
+    return fastOrSlow(isClose, window, [&] { return gather(); });
+  }
+
+  /// Each thread walks on by `step` elements. A tile holds what they will read next, for as long as they do.
+  Parts walked(std::int32_t step) {
+    const unsigned rowBytes = tileRowBytes(g_.target);
+    llvm::Type* vector = g_.vectorType(ir::Type::I32);
+    const Parts tiles = g_.each([&](unsigned) { return g_.stackSlot(llvm::ArrayType::get(vector, g_.target.lanes)); });
+    const Parts expected = g_.each([&](unsigned) { return g_.stackSlot(llvm::Constant::getNullValue(vector)); });
+    Value* offset = g_.stackSlot(g_.getInt32(rowBytes));
+
+    const Parts mask = effectiveMask(), wanted = indices();
+    const auto anyOther = [&](const Parts& others) {
+      return g_.any(
+          g_.both(mask, g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpNE(wanted[i], others[i])); })));
+    };
+    const auto loadExpected = [&] { return g_.each([&](unsigned i) { return g_.CreateLoad(vector, expected[i]); }); };
+    const auto yes = [&] { return Parts{g_.getTrue()}; };
+    const auto refill = [&] {
+      Value* last = lastStartOf(rowBytes);
+      const Parts starts = g_.each(
+          [&](unsigned i) { return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, wanted[i], g_.splat(last)[0]); });
+      const auto fill = [&] {
+        for (unsigned i = 0; i < g_.parts; ++i) {
+          fillTile(g_, tiles[i], region_.base, starts[i], region_.elementBytes());
+          g_.CreateStore(starts[i], expected[i]);
+        }
+        g_.CreateStore(g_.getInt32(0), offset);
+        return yes();
+      };
+      Value* isInside = g_.CreateAnd(g_.CreateIsNotNeg(last), g_.CreateNot(anyOther(starts)));
+      return g_.fastOrSlow(isInside, fill, [&] { return Parts{g_.getFalse()}; });
+    };
+    const auto read = [&] {
+      Value* bytes = g_.CreateLoad(g_.getInt32Ty(), offset);
+      g_.CreateStore(g_.CreateAdd(bytes, g_.getInt32(step * region_.elementBytes())), offset);
+      const Parts current = loadExpected();
+      for (unsigned i = 0; i < g_.parts; ++i)
+        g_.CreateStore(g_.CreateAdd(current[i], g_.splat(g_.getInt32(step))[0]), expected[i]);
+      return readTiles(tiles, bytes);
+    };
+    Value* hasMore =
+        g_.CreateICmpULE(g_.CreateLoad(g_.getInt32Ty(), offset), g_.getInt32(rowBytes - region_.elementBytes()));
+    Value* isHeld = g_.fastOrSlow(g_.CreateAnd(hasMore, g_.CreateNot(anyOther(loadExpected()))), yes, refill)[0];
+    return fastOrSlow(isHeld, read, [&] { return gather(); });
+  }
+
+  /// The elements that start `bytes` into each thread's row.
+  Parts readTiles(const Parts& tiles, Value* bytes) {
+    llvm::Type* vector = g_.vectorType(ir::Type::I32);
+    Parts words;
+    for (const ir::Value load : siblings_) {
+      Value* position = g_.CreateAdd(bytes, g_.getInt32(offsetOf(channelOf(load))));
+      Value* bits = g_.splat(g_.CreateShl(g_.CreateAnd(position, 3), 3))[0];
+      words.append(g_.each([&](unsigned i) {
+        Value* word = g_.CreateLoad(vector, g_.CreateGEP(vector, tiles[i], g_.CreateLShr(position, 2)));
+        return channel_->isIntegerTy(32) ? word : narrowLane(word, bits);
+      }));
+    }
+    return words;
+  }
+
+  Parts gather() {
+    if (!channel_->isIntegerTy(32)) return channels_ == 1 ? gatherNarrow() : gatherElements();
+    const auto isElsewhere = [&](ir::Value load) { return channelOf(load) != channelOf(siblings_[0]); };
+    if (channels_ == 1 || std::ranges::none_of(siblings_, isElsewhere)) return gatherWords();
+    return channels_ == 2 ? gatherPairs() : gatherElements();
+  }
+
+  Parts safeIndices() { return g_.choose(effectiveMask(), indices(), g_.splat(g_.getInt32(0))); }
+
+  /// Reads the aligned word around each element, which cannot be on another page.
+  Parts gatherNarrow() {
+    const unsigned bytes = region_.elementBytes(), shift = std::countr_zero(4 / bytes);
+    Value* excess = g_.CreateAnd(g_.CreatePtrToInt(region_.base, g_.getInt32Ty()), 3);
+    Value* start = g_.CreateGEP(g_.getInt8Ty(), region_.base, g_.CreateNeg(excess));
+    const Parts safe = safeIndices(), before = g_.splat(g_.CreateUDiv(excess, g_.getInt32(bytes)));
+    const Parts lanes = g_.each([&](unsigned i) {
+      Value* index = g_.CreateAdd(safe[i], before[i]);
+      Value* addresses = g_.CreateGEP(g_.getInt32Ty(), start, g_.CreateLShr(index, shift));
+      Value* words = g_.CreateMaskedGather(index->getType(), addresses, llvm::Align(4));
+      return narrowLane(words, g_.CreateAnd(g_.CreateShl(index, 5 - shift), 31));
+    });
+    Parts words;
+    for (std::size_t i = 0; i < siblings_.size(); ++i) words.append(lanes);
+    return words;
+  }
+
+  /// Doubles, mostly.
+  Parts gatherPairs() {
+    const Parts safe = safeIndices();
+    const Parts pairs = g_.each([&](unsigned i) {
+      return g_.CreateMaskedGather(g_.vectorOf(g_.getDoubleTy()), g_.CreateGEP(g_.getDoubleTy(), region_.base, safe[i]),
+                                   alignment());
+    });
+    Parts words;
+    for (const ir::Value load : siblings_) {
+      const ir::Op half = channelOf(load) == 0 ? ir::Op::LowWord : ir::Op::HighWord;
+      words.append(g_.each([&](unsigned i) { return emitOperation(g_, half, pairs[i]); }));
+    }
+    return words;
+  }
+
+  Parts gatherWords() {
+    const Parts safe = safeIndices();
+    Parts words;
+    for (const ir::Value load : siblings_) {
+      Value* start = at(region_.base, offsetOf(channelOf(load)));
+      llvm::Type* step = llvm::ArrayType::get(channel_, channels_);
+      words.append(g_.each([&](unsigned i) {
+        return g_.CreateMaskedGather(g_.vectorOf(channel_), g_.CreateGEP(step, start, safe[i]), alignment());
+      }));
+    }
+    return words;
+  }
+
+  /// Copies whole elements side by side, and then reads them as if they had been so.
+  Parts gatherElements() {
+    stage(0, indices());
+    const llvm::Align align = alignment();
+    forEachThread(effectiveMask(), [&](Value* thread) {
+      Value* target = g_.CreateGEP(llvm::ArrayType::get(channel_, channels_), stagingRow(1), thread);
+      g_.CreateMemCpyInline(target, align, element(stagedWord(0, thread)), align, g_.getInt32(region_.elementBytes()));
+    });
+    Parts words = deinterleave(stagingRow(1), channels_);
+    for (Value*& word : words) word = g_.CreateFreeze(word);
+    return words;
+  }
+};
+
+}  // namespace
+
+void emitLoads(const AccessContext& context, const Region& region, const Siblings& loads, const Active& active) {
+  Load(context, region, loads, active).emit();
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,86 @@
+#include "runtime/engines/cpu/codegen/pipeline.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Pass.h>
+#include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+namespace brcc::cpu {
+namespace {
+
+// This pass manager finds analyses by itself; the newer one needs PassBuilder for that, which links every pass.
+void run(llvm::Function& function, std::initializer_list<llvm::Pass*> passes) {
+  llvm::legacy::FunctionPassManager manager(function.getParent());
+  for (llvm::Pass* pass : passes) manager.add(pass);
+  manager.doInitialization();
+  manager.run(function);
+  manager.doFinalization();
+}
+
+/// Also removes cycles of phis, which the unread forms of variables leave in loops.
+void removeDeadCode(llvm::Function& function) {
+  llvm::SmallVector<llvm::Instruction*> work;
+  llvm::SmallPtrSet<llvm::Instruction*, 32> live;
+  for (llvm::Instruction& inst : llvm::instructions(function)) {
+    if ((inst.isTerminator() || inst.mayHaveSideEffects()) && live.insert(&inst).second) work.push_back(&inst);
+  }
+  while (!work.empty()) {
+    for (llvm::Value* operand : work.pop_back_val()->operands()) {
+      auto* inst = llvm::dyn_cast<llvm::Instruction>(operand);
+      if (inst != nullptr && live.insert(inst).second) work.push_back(inst);
+    }
+  }
+  for (llvm::Instruction& inst : llvm::instructions(function)) {
+    if (!live.contains(&inst)) work.push_back(&inst);
+  }
+  for (llvm::Instruction* dead : work) dead->dropAllReferences();
+  for (llvm::Instruction* dead : work) dead->eraseFromParent();
+}
+
+}  // namespace
+
+// LLVM's own pass takes the function's length for each slot, and the updater can take its square for one that lives
+// long. So the first serves a function with few slots, and otherwise those that are used all over.
+void promoteSlots(llvm::Function& function, const llvm::Value* kept) {
+  constexpr unsigned many = 128;
+  const bool hasFewSlots = llvm::count_if(function.getEntryBlock(), [](const llvm::Instruction& inst) {
+                             return llvm::isa<llvm::AllocaInst>(inst);
+                           }) < many;
+  llvm::SmallVector<llvm::AllocaInst*> busy;
+  for (llvm::Instruction* inst : llvm::to_vector(llvm::make_pointer_range(function.getEntryBlock()))) {
+    auto* slot = llvm::dyn_cast<llvm::AllocaInst>(inst);
+    if (slot == nullptr) break;
+    if (slot == kept || !llvm::isAllocaPromotable(slot)) continue;
+    if (hasFewSlots || slot->hasNUsesOrMore(many)) {
+      busy.push_back(slot);
+      continue;
+    }
+    llvm::SmallVector<llvm::Instruction*> accesses;
+    for (llvm::User* user : slot->users()) accesses.push_back(llvm::cast<llvm::Instruction>(user));
+    llvm::SSAUpdater updater;
+    llvm::LoadAndStorePromoter(llvm::SmallVector<const llvm::Instruction*>(accesses.begin(), accesses.end()), updater)
+        .run(accesses);
+    slot->eraseFromParent();
+  }
+  if (busy.empty()) return;
+  llvm::DominatorTree dominators(function);
+  llvm::PromoteMemToReg(busy, dominators);
+}
+
+void simplifyBeforeSplitting(llvm::Function& function) {
+  run(function, {llvm::createEarlyCSEPass()});
+  removeDeadCode(function);
+}
+
+void optimize(llvm::Function& function) {
+  run(function, {llvm::createEarlyCSEPass()});
+  removeDeadCode(function);
+  run(function, {llvm::createCFGSimplificationPass(), llvm::createLICMPass(), llvm::createEarlyCSEPass()});
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,254 @@
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "runtime/engines/cpu/codegen/access.h"
+#include "runtime/engines/cpu/entry.h"
+
+namespace brcc::cpu {
+namespace {
+
+using lift::Siblings;
+using llvm::Value;
+
+bool storesAllLanes(const ir::Function& function, const Region& region, const Siblings& stores) {
+  unsigned lanes = 0;
+  for (const ir::Value store : stores) lanes |= 1U << function[store].lane;
+  return lanes + 1 == 1U << region.memory.format.lanes;
+}
+
+class Store : Access {
+public:
+  Store(const AccessContext& context, const Region& region, const Siblings& stores, const Active& active)
+      : Access(context, region, stores, active, storesAllLanes(context.function, region, stores)) {}
+
+  void emit() {
+    collectWords();
+    if (shape_.isVarying && region_.memory.space == lift::Space::Output && hasAllChannels()) {
+      wholeIfConsecutive();
+    } else if (shape_.stride != 1) {
+      scatter();
+    } else if (region_.isPlanar()) {
+      fastOrSlow(values_.linear(index_).holds, [&] { return blend(); }, [&] { return scatter(); });
+    } else {
+      Value* holds = values_.linear(index_).holds;
+      Value* isWhole = hasAllChannels() ? g_.CreateAnd({holds, isAllValid(), active_.isEveryone}) : g_.getFalse();
+      fastOrSlow(
+          isWhole, [&] { return whole(firstElement()); },
+          [&] {
+            return fastOrSlow(
+                g_.target.isAvx512 ? holds : g_.getFalse(), [&] { return masked(); }, [&] { return scatter(); });
+          });
+    }
+  }
+
+private:
+  void collectWords() {
+    std::array<ir::Value, 4> latest{};
+    for (const ir::Value store : siblings_) latest[context_.function[store].lane] = store;
+    const std::uint32_t laneMask = ~0U >> (32 - 8 * region_.memory.format.channelBytes());
+    for (const ir::Value store : latest) {
+      if (store == ir::noValue) continue;
+      Parts lane = values_.vectors(context_.function[store].args[2]);
+      if (lanesInChannel() > 1)
+        lane = g_.each([&](unsigned i) { return g_.CreateShl(g_.CreateAnd(lane[i], laneMask), bitsBelow(store)); });
+      Parts& word = words_[channelOf(store)];
+      word = word.empty() ? lane : g_.either(word, lane);
+    }
+  }
+
+  bool hasAllChannels() const {
+    return std::none_of(words_.begin(), words_.begin() + channels_, [](const Parts& word) { return word.empty(); });
+  }
+
+  /// Narrow rows usually follow each other without a gap.
+  void wholeIfConsecutive() {
+    const Parts actual = indices();
+    Value* first = g_.CreateExtractElement(actual[0], std::uint64_t{0});
+    const Parts consecutive = g_.sequence(first, 1);
+    const Parts agrees =
+        g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpEQ(actual[i], consecutive[i])); });
+    fastOrSlow(
+        g_.all(g_.both(agrees, effectiveMask())), [&] { return whole(element(first)); }, [&] { return scatter(); });
+  }
+
+  /// The vectors of the packed elements, in order; `missing` stands in for a lane that is not stored.
+  Parts packed(const std::array<Parts, 4>& lanes, Value* missing) {
+    Parts vectors;
+    for (unsigned part = 0; part < g_.parts; ++part) {
+      Parts row;
+      for (unsigned lane = 0; lane < channels_; ++lane)
+        row.push_back(lanes[lane].empty() ? missing : lanes[lane][part]);
+      vectors.append(g_.interleave(row));
+    }
+    return vectors;
+  }
+
+  Parts packedWords() {
+    Parts vectors = packed(words_, llvm::Constant::getNullValue(g_.vectorType(ir::Type::I32)));
+    for (Value*& vector : vectors) vector = g_.CreateTrunc(vector, g_.vectorOf(channel_));
+    return vectors;
+  }
+
+  Parts whole(Value* start) {
+    const Parts vectors = packedWords();
+    const auto store = [&](llvm::Align align, llvm::MDNode* hint) {
+      for (unsigned i = 0; i < vectors.size(); ++i) {
+        g_.CreateAlignedStore(vectors[i], vectorAt(start, i), align)
+            ->setMetadata(llvm::LLVMContext::MD_nontemporal, hint);
+      }
+      return Parts();
+    };
+    const unsigned vectorBytes = g_.target.lanes * moved_.channelBytes();
+    // A line that bypasses the cache must be written whole.
+    const bool fillsLines = vectorBytes >= 16 && vectorBytes * vectors.size() % vectorAlignment == 0;
+    if (!fillsLines || !context_.mayBypassCache) return store(alignment(), nullptr);
+    Value* isUnaligned =
+        g_.CreateIsNotNull(g_.CreateAnd(g_.CreatePtrToInt(start, g_.getInt64Ty()), vectorAlignment - 1));
+    llvm::MDNode* hint = llvm::MDNode::get(g_.getContext(), llvm::ConstantAsMetadata::get(g_.getInt32(1)));
+    // One that is small beside the launch's other streams will be read from the cache.
+    constexpr std::uint64_t leastBypassedBytes = 6 << 20;
+    Value* room = g_.CreatePtrDiff(g_.getInt8Ty(), region_.end, region_.base);
+    Value* isLarge = g_.CreateAnd(context_.exceedsCache, g_.CreateICmpUGE(room, g_.getInt64(leastBypassedBytes)));
+    return fastOrSlow(
+        g_.CreateOr(g_.CreateNot(isLarge), isUnaligned), [&] { return store(alignment(), nullptr); },
+        [&] { return store(llvm::Align(vectorBytes), hint); });
+  }
+
+  Parts masked() {
+    const Parts mask = effectiveMask();
+    std::array<Parts, 4> laneMasks;
+    for (const ir::Value store : siblings_)
+      laneMasks[channelOf(store)] =
+          g_.each([&](unsigned i) { return g_.CreateSExt(mask[i], g_.vectorType(ir::Type::I32)); });
+    const Parts masks = packed(laneMasks, llvm::Constant::getNullValue(g_.vectorType(ir::Type::I32)));
+    const Parts vectors = packedWords();
+    Value* start = firstElement();
+    for (unsigned i = 0; i < vectors.size(); ++i)
+      g_.CreateMaskedStore(vectors[i], vectorAt(start, i), alignment(), g_.toFlags(masks[i]));
+    return {};
+  }
+
+  /// No other core sees a plane, so words that are not stored may be written back.
+  Parts blend() {
+    const Parts mask = isPrivate() && !active_.mayHaveParted ? values_.vectors(isValid_) : effectiveMask();
+    Value* start = firstElement();
+    for (const ir::Value store : siblings_) {
+      for (unsigned i = 0; i < g_.parts; ++i) {
+        Value* address = vectorAt(at(start, offsetOf(channelOf(store))), i);
+        Value* old = g_.CreateAlignedLoad(g_.vectorOf(channel_), address, alignment());
+        g_.CreateAlignedStore(g_.choose(mask[i], words_[channelOf(store)][i], old), address, alignment());
+      }
+    }
+    return {};
+  }
+
+  Parts scatter() {
+    stage(0, indices());
+    for (const ir::Value store : siblings_) stage(1 + channelOf(store), words_[channelOf(store)]);
+    forEachThread(effectiveMask(), [&](Value* thread) {
+      Value* address = element(stagedWord(0, thread));
+      for (const ir::Value store : siblings_) {
+        Value* word = g_.CreateTrunc(stagedWord(1 + channelOf(store), thread), channel_);
+        g_.CreateAlignedStore(word, at(address, offsetOf(channelOf(store))), alignment());
+      }
+    });
+    return {};
+  }
+
+  std::array<Parts, 4> words_;
+};
+
+class Atomic : Access {
+public:
+  using Access::Access;
+
+  void emit() {
+    for (unsigned row = 0; row < 3; ++row) {
+      if (!isUniform(row)) stage(row, values_.vectors(inst_.args[row]));
+    }
+    // Beside a locked instruction, it does not matter how the threads are found.
+    fastOrSlow(
+        region_.isPlanar() ? g_.all(active_.mask) : g_.getFalse(), [&] { return updateAll(); },
+        [&] {
+          forEachThread(active_.mask, [&](Value* thread) { update(thread); });
+          return Parts();
+        });
+    values_.define(siblings_[0], g_.each([&](unsigned part) {
+      return g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(stagingRow(resultRow), part), alignment());
+    }));
+  }
+
+private:
+  static constexpr unsigned resultRow = 3;
+
+  bool isUniform(unsigned operand) const { return context_.shapes[inst_.args[operand]].isUniform(); }
+  Value* operandOf(unsigned row, Value* thread) {
+    return isUniform(row) ? values_.linear(inst_.args[row]).base : stagedWord(row, thread);
+  }
+
+  bool isResultUsed() const {
+    bool isUsed = false;
+    context_.function.walk(ir::Function::entry, [&](ir::Value user) {
+      isUsed |= std::ranges::count(context_.function[user].operands(), siblings_[0]) != 0;
+    });
+    return isUsed;
+  }
+
+  void update(Value* thread) {
+    Value* address = element(g_.CreateZExt(operandOf(0, thread), g_.getInt64Ty()));
+    Value* operand = operandOf(1, thread);
+    Value* old =
+        emitAtomicUpdate(g_, region_, static_cast<ir::AtomicKind>(inst_.lane), address, operand, operandOf(2, thread));
+    if (isResultUsed_) g_.CreateStore(old, g_.CreateGEP(channel_, stagingRow(resultRow), thread));
+  }
+
+  /// A vector's worth in each round.
+  Parts updateAll() {
+    llvm::BasicBlock* before = g_.GetInsertBlock();
+    g_.flowInto(g_.newBlock());
+    llvm::PHINode* first = g_.CreatePHI(g_.getInt64Ty(), 2);
+    for (unsigned lane = 0; lane < g_.target.lanes; ++lane) update(g_.CreateAdd(first, g_.getInt64(lane)));
+    Value* next = g_.CreateAdd(first, g_.getInt64(g_.target.lanes));
+    first->addIncoming(g_.getInt64(0), before);
+    first->addIncoming(next, g_.GetInsertBlock());
+    g_.continueIf(g_.CreateICmpEQ(next, g_.getInt64(g_.size())), first->getParent());
+    return {};
+  }
+
+  const ir::Inst& inst_ = context_.function[siblings_[0]];
+  const bool isResultUsed_ = isResultUsed();
+};
+
+}  // namespace
+
+Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, Value* address, Value* operand,
+                        Value* expected) {
+  using enum llvm::AtomicRMWInst::BinOp;
+  constexpr std::array operations{Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg, Xchg, FAdd};
+  constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
+  const llvm::AtomicRMWInst::BinOp operation = operations[static_cast<unsigned>(kind)];
+  const bool compares = kind == ir::AtomicKind::CompareExchange;
+  llvm::Type* word = gang.getInt32Ty();
+  if (kind == ir::AtomicKind::FAdd) operand = gang.CreateBitCast(operand, gang.getFloatTy());
+  if (!region.isPlanar()) {
+    if (!compares)
+      return gang.CreateBitCast(gang.CreateAtomicRMW(operation, address, operand, llvm::Align(4), order), word);
+    return gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, llvm::Align(4), order, order),
+                                   0);
+  }
+  // One core runs the whole group.
+  Value* old = gang.CreateLoad(operand->getType(), address);
+  Value* updated = llvm::buildAtomicRMWValue(operation, gang, old, operand);
+  gang.CreateStore(compares ? gang.CreateSelect(gang.CreateICmpEQ(old, expected), updated, old) : updated, address);
+  return gang.CreateBitCast(old, word);
+}
+
+void emitStores(const AccessContext& context, const Region& region, const Siblings& stores, const Active& active) {
+  Store(context, region, stores, active).emit();
+}
+
+void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active) {
+  const Siblings alone{atomic};
+  Atomic(context, region, alone, active, false).emit();
+}
+
+}  // namespace brcc::cpu

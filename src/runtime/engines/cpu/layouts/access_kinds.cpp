@@ -1,0 +1,58 @@
+#include "runtime/engines/cpu/layouts/access_kinds.h"
+
+#include "runtime/lift/analyses/siblings.h"
+
+namespace brcc::cpu {
+namespace {
+
+/// A gang whose elements are further apart than this many channels gathers them one by one.
+constexpr std::int32_t maxChannelStride = 8;
+/// Filling a tile costs about as much as this many gathers.
+constexpr unsigned leastUses = 4;
+/// More tiles crowd the first cache, and their indices the registers.
+constexpr unsigned maxTiles = 8;
+
+}  // namespace
+
+device::Format packedFormat(device::Format format) {
+  if (format.bytes() % 4 != 0) return format;
+  return {device::Channel::Word, static_cast<std::uint8_t>(format.bytes() / 4)};
+}
+
+bool isDense(const lift::Shape& index, device::Format format) {
+  return !index.isVarying && index.stride >= 0 && index.stride * packedFormat(format).lanes <= maxChannelStride;
+}
+
+std::vector<lift::Walk> walksToFollow(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target) {
+  const ir::Function& f = kernel.function;
+  std::vector<lift::Walk> followed(f.insts.size());
+  // Gangs that take turns would share their tiles.
+  if (kernel.has(ir::Op::Barrier)) return followed;
+  const std::vector<lift::Walk> walks = lift::findWalks(kernel);
+  const std::vector<lift::Siblings> siblings = lift::groupAccesses(f);
+  unsigned tiles = 0;
+  f.walk(ir::Function::entry, [&](ir::Value value) {
+    if (walks[value].step <= 0 || siblings[value].empty() || tiles == maxTiles) return;
+    const device::Format format = kernel.memories[f[value].imm].format;
+    const lift::Shape& index = shapes[f[value].args[0]];
+    if (isDense(index, format) || index.stride < 0) return;
+    if (leastUses * walks[value].step * format.bytes() > 4 * target.lanes) return;
+    for (const ir::Value sibling : siblings[value]) followed[sibling] = walks[value];
+    ++tiles;
+  });
+  return followed;
+}
+
+bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  bool gathers = false;
+  kernel.function.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = kernel.function[value];
+    if (!lift::isAccess(inst.op) || inst.op == ir::Op::Store) return;
+    const lift::Shape& index = shapes[inst.args[0]];
+    gathers |= index.isVarying || std::abs(index.stride) > maxChannelStride;
+  });
+  // Nothing that a kernel can do orders stores that bypass the cache.
+  return !gathers && !kernel.has(ir::Op::Atomic);
+}
+
+}  // namespace brcc::cpu

@@ -1,0 +1,22 @@
+// Which loads of a gang are whole vectors, and which go through tiles.
+#pragma once
+
+#include "runtime/engines/cpu/target.h"
+#include "runtime/lift/analyses/shapes.h"
+#include "runtime/lift/analyses/walks.h"
+
+namespace brcc::cpu {
+
+/// The format in which elements are moved: narrow channels that fill words travel as those words.
+device::Format packedFormat(device::Format format);
+
+/// Whether elements at this index are close enough to be loaded as whole vectors and picked apart.
+bool isDense(const lift::Shape& index, device::Format format);
+
+/// The walks for which a tile pays; the others have a step of 0.
+std::vector<lift::Walk> walksToFollow(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target);
+
+/// A kernel that gathers is not bound by its stores, and on Skylake each gather waits for those that bypass the cache.
+bool gainsByBypassingCache(const lift::Kernel& kernel, const lift::Shapes& shapes);
+
+}  // namespace brcc::cpu

@@ -1,0 +1,49 @@
+// The ways in which a kernel's threads can be laid over vectors, and which of them are worth trying.
+#pragma once
+
+#include "runtime/engines/cpu/target.h"
+#include "runtime/lift/analyses/shapes.h"
+#include "runtime/lift/analyses/walks.h"
+
+namespace brcc::cpu {
+
+enum class Gangs : std::uint8_t {
+  InRows,      ///< Neighbours in a row or a group.
+  AcrossRows,  ///< Several narrow rows, end to end.
+  None,        ///< Thread by thread.
+};
+
+struct Layout {
+  Gangs gangs = Gangs::InRows;
+  std::uint8_t parts = 1;  ///< The vectors of a gang; a power of two.
+  bool isQuick = false;    ///< Compiled in haste, to start on.
+};
+
+/// What the shape of a launch allows. Launches that agree in it share their code.
+struct Room {
+  Gangs gangs;  ///< `None` if the threads are too few to be sure of gaining by vectors.
+  std::uint8_t parts;
+
+  /// A group counts as a single row.
+  static Room of(const Target& target, std::uint32_t width, std::uint32_t height);
+};
+
+lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs);
+
+/// The layouts of a kernel. All of them give the same results, so timing may choose between them.
+struct Candidates {
+  std::vector<Layout> layouts;  ///< The likeliest to be best comes first.
+  /// The others are worth compiling once the kernel runs for this long, in nanoseconds.
+  float timeBeforeTuning = 0;
+  bool walksDownRows = false;  ///< Whether the gangs of a column should run one after the other.
+};
+
+Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);
+
+/// Whether the kernel is so large that LLVM should get it as several functions.
+bool isCutIntoPieces(const lift::Kernel& kernel, Layout layout);
+
+/// Puts a quick layout first, if the kernel is large.
+void addQuickStart(Candidates& candidates, const lift::Kernel& kernel, const Target& target);
+
+}  // namespace brcc::cpu

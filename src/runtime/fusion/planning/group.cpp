@@ -1,0 +1,248 @@
+#include "runtime/fusion/planning/group.h"
+
+#include <bit>
+
+namespace brcc::fusion {
+namespace {
+
+/// Within these, a shader suits the least that OpenCL promises, and compiles in a moment.
+constexpr std::size_t mostInputs = 48, mostOperations = 4000;
+
+/// Whether it computes each element from the same element of each input, wherever that lies.
+bool isElementwise(const Outline::Step& step) {
+  if (step.isSink || step.traits->usesPosition) return false;
+  for (unsigned i = 0; i < step.inputs.size(); ++i) {
+    const InputTraits input = step.traits->input(i);
+    if (input.sites != 0 && input.isAtOwnPixel && !step.inputs[i].frame.isShiftOf(step.outputs[0].frame)) return false;
+  }
+  return true;
+}
+
+class Builder {
+public:
+  explicit Builder(Group& group) : g_(group), outline_(*group.outline) {}
+
+  void run(bool mayBand) {
+    chooseFrame();
+    if (mayBand) findStages();
+    for (unsigned step = g_.end; step-- != g_.begin && g_.obstacle.empty();) place(step);
+    if (!g_.obstacle.empty()) return;
+    checkLimits();
+    for (Group::Store& store : g_.stores) store.replaced = findReplaced(store);
+  }
+
+private:
+  using Operand = Group::Operand;
+
+  Group::Member& member(unsigned step) { return g_.members[step - g_.begin]; }
+
+  /// A step that needs its position is spared a division if the group has its frame.
+  void chooseFrame() {
+    g_.leader = g_.end - 1;
+    const Outline::Step& last = g_.step(g_.leader);
+    if (last.isSink) {
+      if (!std::has_single_bit(last.foldedInputs)) return;
+      const unsigned folded = std::countr_zero(last.foldedInputs);
+      // A body that ignores its elements, as a count does, has lost the samples of its loop.
+      if (outline_.isWhole(last.inputs[folded]) && last.traits->input(folded).samples > 1)
+        g_.frame = last.inputs[folded].frame;
+      return;
+    }
+    for (unsigned step = g_.begin; step < g_.end; ++step)
+      if (g_.step(step).threads == last.threads && !isElementwise(g_.step(step))) g_.leader = step;
+    g_.frame = g_.step(g_.leader).outputs[0].frame;
+  }
+
+  /// Whether each thread may read only rows near its own.
+  bool isLocal(Operand input) const {
+    return g_.input(input).frame == *g_.frame && !g_.step(input.step).traits->input(input.number).isScattered;
+  }
+
+  void findStages() {
+    if (g_.hasSink() || g_.frame->missing != 0 || g_.frame->height == 1) return;
+    bool areRowsAlike = true;
+    for (unsigned step = g_.begin; step < g_.end; ++step) areRowsAlike &= g_.step(step).outputs[0].frame == *g_.frame;
+    std::vector<unsigned> ends;
+    g_.forEachInput([&](Operand input) {
+      const std::optional<Operand> source = g_.sourceOf(input);
+      if (!source || g_.readsHome(input)) return;
+      areRowsAlike &= isLocal(input);
+      if (ends.empty() || source->step >= ends.back()) ends.push_back(input.step);
+    });
+    if (!areRowsAlike || ends.empty()) return;
+    g_.stageEnds = std::move(ends);
+    g_.stageEnds.push_back(g_.end);
+  }
+
+  /// Its readers have their places already.
+  void place(unsigned step) {
+    Group::Member& own = member(step);
+    if (g_.step(step).isSink) {
+      own.runsAtHome = true;
+      own.copies = 1;
+      return;
+    }
+    std::vector<Frame> frames;
+    g_.forEachInput([&](Operand input) {
+      const std::optional<Operand> source = g_.sourceOf(input);
+      if (source && source->step == step) addReader(own, input, *source, frames);
+    });
+    addStores(step);
+    if (own.runsAtHome) {
+      if (!g_.frame || g_.frame->count() != g_.step(step).threads) {
+        g_.obstacle = "a result that must be stored has another size than what follows it";
+        return;
+      }
+      own.copies += g_.hasSink() ? foldedSites() : 1;
+      frames.push_back(*g_.frame);
+    }
+    const bool isSeenAlike = std::ranges::adjacent_find(frames, std::not_equal_to()) == frames.end();
+    if (!frames.empty() && isSeenAlike && isElementwise(g_.step(step))) own.borrowedFrame = frames.front();
+  }
+
+  unsigned foldedSites() const {
+    const Outline::Step& sink = g_.step(g_.end - 1);
+    return sink.traits->input(std::countr_zero(sink.foldedInputs)).sites;
+  }
+
+  void addReader(Group::Member& own, Operand input, Operand source, std::vector<Frame>& frames) {
+    if (g_.input(input).format != g_.output(source).format) g_.obstacle = "a stream is read as another type";
+    const Outline::Step& step = g_.step(input.step);
+    const Group::Member& reader = member(input.step);
+    const InputTraits use = step.traits->input(input.number);
+    const bool isFromHome = reader.runsAtHome && g_.readsHome(input);
+    own.runsAtHome |= isFromHome;
+    own.lingers |= reader.lingers && !mustStore(g_.input(input).value);
+    if (isFromHome && reader.runsAway == 0) return;
+
+    const double readerRuns = reader.runsAway + (reader.runsAtHome && !isFromHome ? step.threads : 0);
+    const bool isFolded = (step.foldedInputs >> input.number & 1) != 0;
+    const double runs = isFolded ? g_.input(input).frame.distinctElements() : readerRuns * use.samples;
+    own.runsAway += runs;
+    own.runsScattered += use.isScattered ? runs : reader.runsScattered * use.samples;
+    own.copies = std::min<std::size_t>(own.copies + std::size_t{reader.copies} * use.sites, mostOperations);
+    frames.push_back(g_.frameOf(input));
+  }
+
+  bool mustStore(unsigned value) const {
+    const auto reads = [&](const Outline::Step& step) {
+      return std::ranges::count(step.inputs, value, &Outline::Access::value) != 0;
+    };
+    return g_.members.size() == 1 || outline_.values[value].isWanted ||
+           std::ranges::any_of(std::span(outline_.steps).subspan(g_.end), reads);
+  }
+
+  void addStores(unsigned step) {
+    for (unsigned number = 0; number < g_.step(step).outputs.size(); ++number) {
+      const unsigned value = g_.output({step, number}).value;
+      if (mustStore(value)) {
+        g_.stores.push_back({{step, number}});
+        member(step).runsAtHome = true;
+      } else {
+        member(step).lingers |= outline_.values[value].isKept;
+      }
+    }
+  }
+
+  void checkLimits() {
+    if (g_.isBanded()) {
+      for (const Group& stage : g_.stages())
+        if (!stage.obstacle.empty()) g_.obstacle = stage.obstacle;
+      return;
+    }
+    std::size_t inputs = 0, operations = 0;
+    g_.forEachInput([&](Operand input) { inputs += g_.sourceOf(input) ? 0 : 1; });
+    for (unsigned step = g_.begin; step < g_.end; ++step)
+      operations += member(step).copies * g_.step(step).traits->size;
+    if (g_.members.size() > 1 &&
+        (inputs > mostInputs || operations > mostOperations || g_.stores.size() > il::limits::outputs))
+      g_.obstacle = "the shader would be too large";
+  }
+
+  std::optional<Operand> findReplaced(const Group::Store& store) {
+    std::optional<Operand> found;
+    g_.forEachInput([&](Operand input) {
+      const bool fits = g_.input(input).format.bytes() == g_.output(store.output).format.bytes();
+      if (!found && fits && !g_.sourceOf(input) && canBeReplaced(g_.input(input).value, store.output.step))
+        found = input;
+    });
+    return found;
+  }
+
+  /// Whether the reader is done with each element when the writer comes to it. An earlier stage can be kept ahead.
+  bool isAheadOf(Operand reader, unsigned writer) {
+    if (!g_.isBanded()) return member(reader.step).runsAway == 0 && g_.readsHome(reader);
+    if (g_.stageOf(reader.step) == g_.stageOf(writer)) return g_.readsHome(reader);
+    return reader.step < writer && isLocal(reader);
+  }
+
+  bool canBeReplaced(unsigned value, unsigned writer) {
+    const auto replacesIt = [&](const Group::Store& store) {
+      return store.replaced && g_.input(*store.replaced).value == value;
+    };
+    bool can = !outline_.values[value].isKept && std::ranges::none_of(g_.stores, replacesIt);
+    for (unsigned step = g_.begin; step < g_.end; ++step) {
+      for (unsigned i = 0; i < g_.step(step).inputs.size(); ++i) {
+        if (g_.input({step, i}).value != value) continue;
+        can &= !g_.step(step).isSink && !member(step).lingers && isAheadOf({step, i}, writer);
+      }
+    }
+    return can;
+  }
+
+  Group& g_;
+  const Outline& outline_;
+};
+
+}  // namespace
+
+Group::Group(const Outline& outline, unsigned begin, unsigned end, bool mayBand)
+    : outline(&outline), begin(begin), end(end), members(end - begin) {
+  Builder(*this).run(mayBand);
+}
+
+std::vector<Group> Group::stages() const {
+  if (!isBanded()) return {*this};
+  std::vector<Group> all;
+  all.reserve(stageEnds.size());
+  for (const unsigned last : stageEnds) all.emplace_back(*outline, all.empty() ? begin : all.back().end, last);
+  return all;
+}
+
+std::optional<Group::Operand> Group::sourceOf(Operand operand) const {
+  const Outline::Value& value = outline->values[input(operand).value];
+  if (!value.producer || *value.producer < begin) return std::nullopt;
+  return Operand{*value.producer, value.output};
+}
+
+Frame Group::frameOf(Operand operand) const {
+  Frame own = input(operand).frame;
+  const std::optional<Frame>& borrowed = member(operand.step).borrowedFrame;
+  if (!borrowed || !step(operand.step).traits->input(operand.number).isAtOwnPixel) return own;
+  const std::uint64_t first = own.first + borrowed->first;
+  own = *borrowed;
+  own.first = first;
+  return own;
+}
+
+bool Group::readsHome(Operand operand) const {
+  const Outline::Step& reader = step(operand.step);
+  if (reader.isSink) return frame && (reader.foldedInputs >> operand.number & 1) != 0;
+  return reader.traits->input(operand.number).isAtOwnPixel && outline->isWhole(input(operand)) &&
+         input(operand).frame == reader.outputs[0].frame;
+}
+
+bool Group::isStored(unsigned value) const {
+  return std::ranges::any_of(stores, [&](const Store& store) { return output(store.output).value == value; });
+}
+
+bool Group::isBold() const {
+  if (isBanded()) return true;
+  for (unsigned number = begin; number < end; ++number) {
+    const double threads = step(number).threads;
+    if (member(number).runsAway + (member(number).runsAtHome ? threads : 0) > threads) return true;
+  }
+  return false;
+}
+
+}  // namespace brcc::fusion

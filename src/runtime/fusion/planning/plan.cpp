@@ -1,0 +1,66 @@
+#include "runtime/fusion/planning/plan.h"
+
+#include <utility>
+
+#include "runtime/device/profile.h"
+
+namespace brcc::fusion {
+namespace {
+
+/// A program that meets more starts afresh.
+constexpr std::size_t mostPlans = 256;
+
+bool feeds(const Group& group, const Outline::Step& step) {
+  return std::ranges::any_of(step.inputs, [&](const Outline::Access& input) { return group.isStored(input.value); });
+}
+
+}  // namespace
+
+bool Plan::isStored(unsigned value) const {
+  return std::ranges::any_of(patterns, [&](const Pattern& pattern) { return pattern.group().isStored(value); });
+}
+
+unsigned Plan::cutNear(unsigned steps) const {
+  const auto distance = [&](const Pattern& pattern) { return std::abs(static_cast<int>(pattern.group().end - steps)); };
+  const Pattern& nearest = *std::ranges::min_element(patterns, {}, distance);
+  return std::cmp_less_equal(distance(nearest), steps / 2) ? nearest.group().end : steps;
+}
+
+void Plan::explain() const {
+  for (std::size_t i = 1; i < patterns.size(); ++i) {
+    const Group &first = patterns[i - 1].group(), &second = patterns[i].group();
+    if (!feeds(first, second.step(second.begin))) continue;
+    const Group both(*first.outline, first.begin, second.end);
+    const std::string_view reason = both.obstacle.empty() ? "it would repeat more work than it saves" : both.obstacle;
+    profile::recordFusion(nameOf(first) + " into " + nameOf(second), "not fused: " + std::string(reason));
+  }
+}
+
+Plan& Planner::planFor(Outline outline) {
+  auto known = plans_.find(outline);
+  if (known == plans_.end()) {
+    if (plans_.size() == mostPlans) {
+      plans_.clear();
+      if (workshop_.trials.size() > mostPlans) workshop_.trials.clear();
+    }
+    known = plans_.emplace(std::move(outline), Plan()).first;
+  }
+  // Groups refer to the outline that the map keeps.
+  auto& [kept, plan] = *known;
+  const auto wasTooBold = [](const Pattern& pattern) { return pattern.isRejected() && pattern.group().isBold(); };
+  if (plan.patterns.empty()) {
+    plan = make(kept, true);
+  } else if (std::ranges::any_of(plan.patterns, wasTooBold)) {
+    plan = make(kept, false);
+  }
+  return plan;
+}
+
+Plan Planner::make(const Outline& outline, bool mayBeBold) {
+  Plan plan;
+  for (Group& group : cheapestGroups(outline, workshop_.rates, mayBeBold))
+    plan.patterns.emplace_back(std::move(group), workshop_);
+  return plan;
+}
+
+}  // namespace brcc::fusion

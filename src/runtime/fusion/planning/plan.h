@@ -1,0 +1,34 @@
+// How the steps of an outline run. A program's loop meets the same outline again, and so the same plan.
+#pragma once
+
+#include <map>
+
+#include "runtime/fusion/planning/pattern.h"
+
+namespace brcc::fusion {
+
+struct Plan {
+  bool isStored(unsigned value) const;
+  /// The end of a group that is nearest to that many steps; or that many, if none is near.
+  unsigned cutNear(unsigned steps) const;
+  /// Tells the profile why each group ends where it does.
+  void explain() const;
+
+  std::vector<Pattern> patterns;
+};
+
+class Planner {
+public:
+  Planner(device::Device& device, Mode mode) : workshop_{device, mode, Rates(device.info(), mode)} {}
+
+  /// It is valid until the next call.
+  Plan& planFor(Outline outline);
+
+private:
+  Plan make(const Outline& outline, bool mayBeBold);
+
+  Workshop workshop_;
+  std::map<Outline, Plan> plans_;
+};
+
+}  // namespace brcc::fusion

@@ -1,0 +1,85 @@
+#include "runtime/fusion/running/results.h"
+
+namespace brcc::fusion {
+namespace {
+
+std::exception_ptr failureBehind(Recipes recipes) {
+  for (const std::shared_ptr<Recipe>& recipe : recipes) {
+    for (const Recipe::Input& input : recipe->inputs)
+      if (input.contents && input.contents->failure) return input.contents->failure;
+  }
+  return nullptr;
+}
+
+void noteOutcome(const Recipe& recipe, device::Ticket ticket, const std::exception_ptr& failure) {
+  for (const Recipe::Input& input : recipe.inputs)
+    if (input.contents) input.contents->ticket = std::max(input.contents->ticket, ticket);
+  for (std::size_t i = 0; i < recipe.outputs.size(); ++i) {
+    Contents* result = recipe.result(i);
+    if (result != nullptr) result->ticket = ticket;
+    if (result != nullptr && failure) result->failure = failure;
+  }
+}
+
+}  // namespace
+
+Recipes membersOf(const Group& group, Recipes recipes) { return recipes.subspan(group.begin, group.end - group.begin); }
+
+bool areLastReaders(Recipes recipes, const std::shared_ptr<Contents>& contents) {
+  long readings = 0;
+  for (const std::shared_ptr<Recipe>& recipe : recipes)
+    readings += std::ranges::count(recipe->inputs, contents, &Recipe::Input::contents);
+  return readings == contents.use_count();
+}
+
+Contents* replacedBy(const Group::Store& store, const Group& group, Recipes recipes) {
+  if (!store.replaced) return nullptr;
+  const std::shared_ptr<Contents>& input = recipes[store.replaced->step]->inputs[store.replaced->number].contents;
+  return areLastReaders(membersOf(group, recipes), input) ? input.get() : nullptr;
+}
+
+std::size_t bytesToTake(const Group& group, Recipes recipes) {
+  std::size_t bytes = 0;
+  for (const Group::Store& store : group.stores) {
+    if (replacedBy(store, group, recipes) == nullptr)
+      bytes += group.outline->values[group.output(store.output).value].bytes;
+  }
+  return bytes;
+}
+
+Results::~Results() {
+  for (Result& result : results_)
+    if (result.taken) pool_.give(std::move(result.taken));
+}
+
+device::Buffer* Results::add(const Recipe& recipe, unsigned output, Contents* replaced) {
+  const device::View& view = recipe.outputs[output].view;
+  Result& result = results_.emplace_back(recipe.result(output), replaced);
+  if (replaced != nullptr) return replaced->memory.get();
+  result.taken = pool_.take(Frame::of(view).count() * view.format.bytes());
+  return result.taken.get();
+}
+
+device::Buffer* Results::add(const Group::Store& store, const Group& group, Recipes recipes) {
+  return add(*recipes[store.output.step], store.output.number, replacedBy(store, group, recipes));
+}
+
+device::Ticket Results::compute(Recipes recipes, const std::function<device::Ticket()>& launch) {
+  std::exception_ptr failure = failureBehind(recipes);
+  device::Ticket ticket = 0;
+  try {
+    if (!failure) ticket = launch();
+  } catch (const std::exception&) {
+    failure = std::current_exception();
+  }
+  for (const std::shared_ptr<Recipe>& recipe : recipes) noteOutcome(*recipe, ticket, failure);
+  for (Result& result : results_) {
+    if (result.contents == nullptr) continue;
+    result.contents->memory = std::move(result.replaced != nullptr ? result.replaced->memory : result.taken);
+    result.contents->recipe = nullptr;
+  }
+  if (failure && recipes.back()->sink) std::rethrow_exception(failure);
+  return ticket;
+}
+
+}  // namespace brcc::fusion

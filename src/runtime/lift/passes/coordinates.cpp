@@ -1,0 +1,210 @@
+#include "runtime/lift/passes/coordinates.h"
+
+#include <bit>
+#include <cmath>
+
+#include "core/ir/editor.h"
+#include "runtime/lift/analyses/ranges.h"
+
+namespace brcc::lift {
+namespace {
+
+using namespace ir;
+
+/// Up to here, a float holds every multiple of a half.
+constexpr std::int64_t exactLimit = (1 << 23) - 1;
+/// Deeper than any coordinate that either compiler emits; the search is exponential in this.
+constexpr unsigned maxDepth = 6;
+constexpr std::uint32_t oneHalf = 0x3F000000;
+constexpr std::uint32_t signBit = 1U << 31;
+
+/// A float that is exactly `whole`, or `whole` + 0.5.
+struct Exact {
+  Value whole;
+  bool hasHalf;
+  Range range;
+};
+
+class Folder {
+public:
+  explicit Folder(Code& code) : code_(code), e_(code.function), f_(code.function) {}
+
+  void run() {
+    e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
+      switch (inst.op) {
+        case Op::FToS:
+        case Op::FToU: return truncated(inst);
+        case Op::SMin: return clampedWithoutFloats(inst);
+        case Op::IEq:
+        case Op::INe: return signsCompared(inst);
+        case Op::LoadConstant: return constantWord(inst);
+        case Op::Sample: {
+          const Value x = coordinate(inst.args[0]);
+          return e_.access(Op::Sample, inst.imm, inst.lane, x, coordinate(inst.args[1]));
+        }
+        default: return std::nullopt;
+      }
+    });
+  }
+
+private:
+  static std::optional<Exact> ifSmall(const Exact& exact) {
+    return exact.range.isWithin(-exactLimit, exactLimit) ? std::optional(exact) : std::nullopt;
+  }
+
+  std::optional<Exact> ofConstant(float value) {
+    if (!(std::abs(value) <= exactLimit) || value * 2 != std::floor(value * 2)) return std::nullopt;
+    const auto whole = static_cast<std::int32_t>(std::floor(value));
+    return Exact{e_.i32(whole), value != std::floor(value), {whole, whole}};
+  }
+
+  std::optional<Exact> combine(Op op, const Exact& a, const Exact& b) {
+    const Range& x = a.range;
+    const Range& y = b.range;
+    if (op == Op::FMul || op == Op::FMulZero) {
+      if (a.hasHalf || b.hasHalf || y.least != y.most || y.least < 0) return std::nullopt;
+      return ifSmall({e_.op(Op::IMul, a.whole, b.whole), false, {x.least * y.least, x.most * y.least}});
+    }
+    const bool adds = op == Op::FAdd;
+    const int carry = !b.hasHalf ? 0 : adds ? a.hasHalf : a.hasHalf - 1;
+    const Value whole = e_.op(Op::IAdd, e_.op(adds ? Op::IAdd : Op::ISub, a.whole, b.whole), e_.i32(carry));
+    const Range range = adds ? Range{x.least + y.least, x.most + y.most} : Range{x.least - y.most, x.most - y.least};
+    return ifSmall({whole, a.hasHalf != b.hasHalf, {range.least + carry, range.most + carry}});
+  }
+
+  std::optional<Exact> exact(Value value, unsigned depth = 0) {
+    const Inst inst = f_[value];
+    if (inst.op == Op::Const) return ofConstant(std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm)));
+    if (inst.op == Op::SToF || inst.op == Op::UToF) {
+      const Range range = rangeOf(code_, inst.args[0]);
+      return inst.op == Op::SToF || range.isNatural() ? ifSmall({inst.args[0], false, range}) : std::nullopt;
+    }
+    const bool isBinary = inst.op == Op::FAdd || inst.op == Op::FSub || inst.op == Op::FMul || inst.op == Op::FMulZero;
+    if (depth == maxDepth || (!isBinary && inst.op != Op::Floor)) return std::nullopt;
+    const std::optional<Exact> a = exact(inst.args[0], depth + 1);
+    if (!a) return std::nullopt;
+    if (!isBinary) return Exact{a->whole, false, a->range};
+    const std::optional<Exact> b = exact(inst.args[1], depth + 1);
+    return b ? combine(inst.op, *a, *b) : std::nullopt;
+  }
+
+  std::optional<Value> truncated(const Inst& conversion) {
+    const std::optional<Exact> value = exact(conversion.args[0]);
+    if (!value || (!value->range.isNatural() && (value->hasHalf || conversion.op == Op::FToU))) return std::nullopt;
+    return value->whole;
+  }
+
+  /// A float that names the same texel. An integer too large for a float is beyond the edge however it rounds, and
+  /// truncation differs from the floor only before the first texel.
+  Value coordinate(Value value) {
+    if (const std::optional<Exact> known = exact(value)) return e_.op(Op::SToF, known->whole);
+    const Value corner = f_.bitsOf(f_.operandOf(value, Op::FAdd, 1)) == oneHalf ? f_[value].args[0] : value;
+    if (f_[corner].op == Op::SToF || f_[corner].op == Op::UToF) return corner;
+    return e_.op(Op::SToF, e_.op(Op::FToS, f_[value].op == Op::Floor ? f_[value].args[0] : value));
+  }
+
+  /// An integer that a float cannot hold is beyond a small limit, however it rounds.
+  std::optional<Value> clampedWithoutFloats(const Inst& minimum) {
+    for (unsigned side = 0; side < 2; ++side) {
+      const Value raised = minimum.args[side], limit = minimum.args[1 - side];
+      const Value whole = f_.operandOf(f_.operandOf(f_.operandOf(raised, Op::SMax), Op::FToS), Op::SToF);
+      if (whole != noValue && f_.bitsOf(f_[raised].args[1]) == 0 && rangeOf(code_, limit).most <= exactLimit)
+        return e_.op(Op::SMin, e_.op(Op::SMax, whole, e_.i32(0)), limit);
+    }
+    return std::nullopt;
+  }
+
+  /// Signed division asks whether two signs differ through `(a ^ b) & signBit`, which hides that it is a comparison.
+  std::optional<Value> signsCompared(const Inst& test) {
+    const Value both = f_.operandOf(test.args[0], Op::And);
+    if (f_.bitsOf(test.args[1]) != 0 || f_.bitsOf(f_.operandOf(test.args[0], Op::And, 1)) != signBit ||
+        f_[both].op != Op::Xor) {
+      return std::nullopt;
+    }
+    const Value first = e_.op(Op::SLt, f_[both].args[0], e_.i32(0));
+    const Value differ = e_.op(Op::Xor, first, e_.op(Op::SLt, f_[both].args[1], e_.i32(0)));
+    return test.op == Op::INe ? differ : e_.op(Op::Not, differ);
+  }
+
+  std::optional<Value> constantWord(const Inst& load) {
+    const std::optional<std::uint64_t> slot = f_.bitsOf(load.args[0]);
+    if (!slot || *slot >= il::limits::constantSlots) return std::nullopt;
+    return code_.read(e_, {Parameter::Kind::ConstantWord, static_cast<std::uint32_t>(load.imm),
+                           static_cast<std::uint32_t>(*slot * 4 + load.lane)});
+  }
+
+  Code& code_;
+  Editor e_;
+  Function& f_;
+};
+
+/// The other operand of `value`, if `op` computes it from `known`.
+Value besides(const Function& f, Value value, Op op, Value known) {
+  if (value == noValue || f[value].op != op) return noValue;
+  return f[value].args[0] == known ? f[value].args[1] : f[value].args[1] == known ? f[value].args[0] : noValue;
+}
+
+bool isNegation(const Function& f, Value value, Value of) {
+  return f.bitsOf(f.operandOf(value, Op::ISub)) == 0 && f[value].args[1] == of;
+}
+
+bool isMagnitude(const Function& f, Value value, Value of) {
+  return value == of || isNegation(f, besides(f, value, Op::SMax, of), of);
+}
+
+bool isSignTest(const Function& f, Value value, Value of) {
+  return f.operandOf(value, Op::SLt) == of && f.bitsOf(f[value].args[1]) == 0;
+}
+
+/// Whether `row` is `index / length`, signed, given that `length` is positive. Taking the index as its own magnitude
+/// is right only where it is not negative, which `isNatural` vouches for.
+bool isSignedQuotient(const Function& f, Value row, Value index, Value length, bool isNatural) {
+  const Value quotient = f.operandOf(row, Op::Select, 2);
+  const Value dividend = f.operandOf(quotient, Op::UDiv);
+  if (dividend == noValue || (dividend == index && !isNatural) || !isNegation(f, f[row].args[1], quotient))
+    return false;
+  if (!isMagnitude(f, dividend, index) || !isMagnitude(f, f[quotient].args[1], length)) return false;
+  const Value differ = f[row].args[0];
+  if (f[differ].op != Op::Xor) return isNatural && isSignTest(f, differ, length);
+  const auto [first, second, unused] = f[differ].args;
+  return (isSignTest(f, first, index) && isSignTest(f, second, length)) ||
+         (isSignTest(f, second, index) && isSignTest(f, first, length));
+}
+
+}  // namespace
+
+void foldCoordinates(Code& code) { Folder(code).run(); }
+
+Value indexUnder(Factory& e, Value coordinate) {
+  const Inst conversion = e.function()[coordinate];
+  return conversion.op == Op::Const ? e.op(Op::FToS, coordinate) : conversion.args[0];
+}
+
+Value clampedIndexUnder(Factory& e, Value coordinate, Value last) {
+  const Op conversion = e.function()[coordinate].op;
+  const Value index = indexUnder(e, coordinate), real = e.function().operandOf(index, Op::FToS);
+  if (conversion == Op::UToF) return e.op(Op::UMin, index, last);
+  if (conversion == Op::SToF && real != noValue) return e.op(Op::ToIndex, real, last);
+  return e.op(Op::SMin, e.op(Op::SMax, index, e.i32(0)), last);
+}
+
+std::optional<LinearIndex> linearIndexOf(const Code& code, const Inst& sample) {
+  const Function& f = code.function;
+  const Op conversion = f[sample.args[0]].op;
+  if ((conversion != Op::SToF && conversion != Op::UToF) || f[sample.args[1]].op != conversion) return std::nullopt;
+  const Value column = f[sample.args[0]].args[0];
+  const Value row = f[sample.args[1]].args[0];
+
+  const bool isRemainder = f[column].op == Op::URem;
+  const Value length = isRemainder ? f[column].args[1] : besides(f, f.operandOf(column, Op::ISub, 1), Op::IMul, row);
+  if (length == noValue || f[length].op != Op::Parameter) return std::nullopt;
+  const Value index = f[column].args[0];
+  const Parameter& rowLength = code.parameters[f[length].imm];
+  // With a row length of 1 an unsigned quotient can exceed the signed integers, but that length is never linear.
+  if (f.operandOf(row, Op::UDiv) == index && f[row].args[1] == length) return LinearIndex{index, false, rowLength};
+  if (isRemainder || conversion != Op::SToF) return std::nullopt;
+  if (!isSignedQuotient(f, row, index, length, rangeOf(code, index).isNatural())) return std::nullopt;
+  return LinearIndex{index, true, rowLength};
+}
+
+}  // namespace brcc::lift

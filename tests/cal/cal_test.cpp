@@ -360,8 +360,8 @@ TEST_F(Cal, SavesAndLoadsAnImage) {
 
 TEST_F(Cal, ExplainsBadSource) {
   CALobject object = nullptr;
-  EXPECT_EQ(calclCompile(&object, CAL_LANGUAGE_IL, "il_ps_2_0\nmov o0, r0\nend", CAL_TARGET_770), CAL_RESULT_ERROR);
-  EXPECT_STREQ(calclGetErrorString(), "line 2: o0 is not declared");
+  EXPECT_EQ(calclCompile(&object, CAL_LANGUAGE_IL, "il_ps_2_0\nmov o0, l0\nend", CAL_TARGET_770), CAL_RESULT_ERROR);
+  EXPECT_STREQ(calclGetErrorString(), "line 2: l0 is not declared");
   EXPECT_EQ(calclCompile(&object, CAL_LANGUAGE_IL, nullptr, CAL_TARGET_770), CAL_RESULT_INVALID_PARAMETER);
   EXPECT_EQ(calclAssembleObject(&object, CAL_PROGRAM_TYPE_PS, "", CAL_TARGET_770), CAL_RESULT_NOT_SUPPORTED);
 }

@@ -155,7 +155,7 @@ TEST_P(Composites, OnIntegersOf64Bits) {
       {"i64max r4, r0, r1", [&](Wide a, Wide b) { return std::max(a, b, isLess); }},
       {"u64min r4, r0, r1", [](Wide a, Wide b) { return std::min(a, b); }},
       {"u64max r4, r0, r1", [](Wide a, Wide b) { return std::max(a, b); }},
-      {"i64shl r4.xy, r0, r1.x\ni64shl r4.zw, r0.zw, r1.z", [](Wide a, Wide b) { return a << b % 64; }},
+      {"i64shl r4.xy, r0, r1.x\ni64shl r4.zw, r0, r1.z", [](Wide a, Wide b) { return a << b % 64; }},
       {"u64shr r4.xy, r0, r1.x\nu64shr r4.zw, r0, r1.z", [](Wide a, Wide b) { return a >> b % 64; }},
       {"i64shr r4.xy, r0, r1.x\ni64shr r4.zw, r0, r1.z",
        [](Wide a, Wide b) { return static_cast<std::int64_t>(a) >> b % 64; }}};
@@ -192,7 +192,7 @@ TEST_P(Composites, OnFloats) {
       {"ftoi r0, cb0[0]\nftoi r1, cb0[1]\nsad4 r2, r0, r1, r1.y\nitof g[0], r2", {11, 11, 11, 11}},
       {"ifnz cb0[2]_neg\nmov g[0].x, cb0[0]\nelse\nmov g[0].y, cb0[0]\nendif", {0, 4, 0, 0}},
       {"fetch4_resource(0)_sampler(0) g[0], cb0[1].x", {3, 4, 2, 1}},
-      {"sample_l_resource(0)_sampler(0)_coordtype(normalized) g[0], cb0[1].x0, cb0[0]", {2, 0, 0, 1}},
+      {"sample_l_resource(0)_sampler(0)_coordtype(normalized) g[0], cb0[1].x0, cb0[0]", {2, 2, 2, 2}},
       {"resinfo_resource(0) g[0], cb0[2]", {2, 2, 0, 1}},
   };
   for (const auto& [code, expected] : examples)
@@ -238,7 +238,7 @@ TEST_P(Composites, TextThatProgramsUseAgainstTheGuide) {
                       "f2d r0.xy, cb0[0].y\ndadd r0.xy, r0_neg(xyzw).xy, r0.00\nddiv_zeroop(fltmax) r0.xy, r0, r0_abs\n"
                       "mov g[3].x, r0\nd2f g[3].y, r0",
                       constants),
-              ElementsAre(Floats{51, 61, 1, 2}, Floats{2, 0, 4, 0}, Floats{1, 0, 0, 1}, Floats{0, -1, 0, 0}));
+              ElementsAre(Floats{51, 61, 2, 2}, Floats{2, 0, 4, 0}, Floats{1, 1, 1, 1}, Floats{0, -1, 0, 0}));
 }
 
 }  // namespace

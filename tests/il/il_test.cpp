@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -213,7 +214,8 @@ TEST(Reader, GivesTextTheMeaningThatAmdsAssemblerDoes) {
   };
   for (const auto& [written, printed] : meanings) {
     const std::string text =
-        pixelHead + (written.ends_with("else") ? "if_logicalz r0\n" + written + "\nendif" : written) + "\nend";
+        fmt::format("{}{}\nend", pixelHead,
+                    written.ends_with("else") ? fmt::format("if_logicalz r0\n{}\nendif", written) : written);
     EXPECT_THAT(print(valid(text)), HasSubstr(printed));
     EXPECT_EQ(errorsAsAmds(text), "") << written;
   }

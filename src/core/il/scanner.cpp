@@ -172,7 +172,7 @@ float Scanner::takeFloat() {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   if (error == std::errc::result_out_of_range) fail("this number is outside the range of a double");
   if (error != std::errc()) failExpecting("a number");
-  const std::string_view number(digits.data(), end);
+  const std::string_view number = digits.substr(0, end - digits.data());
   const std::size_t point = number.find('.');
   const bool lacksFraction = point != std::string_view::npos && prefixWhere(number.substr(point + 1), isDigit).empty();
   if (lacksFraction || !std::isfinite(value)) noteExtension(fmt::format("the number '{}'", number));

@@ -189,8 +189,8 @@ private:
     if (opcode == Opcode::ICountBits) text = pick({text, "icountbits", "ffb(hi)"});
     text += precise();
     text += control(opcode);
-    std::vector<Data> sources;
-    for (unsigned i = 0; i < row.sources; ++i) sources.push_back(dataOf(opcode, i));
+    std::vector<Data> sources(row.sources);
+    for (unsigned i = 0; i < row.sources; ++i) sources[i] = dataOf(opcode, i);
     text += operands(row.destination, sources);
     if (opcode == Opcode::Case) text += " " + pick({"5", "-1", "010", "0x10", "4294967295", "1.0"});
     if (isCall(opcode)) text += sources.empty() ? " 7" : ", 007";

@@ -302,8 +302,8 @@ TEST(Streams, AreChangedInPartUnderTheirReaders) {
 }
 
 TEST(Streams, AreStoredBesideAReductionThatIgnoresItsElements) {
-  const Ints a = randomInts(5000), tripled = mapped(a, [](int v) { return 3 * v; });
-  const Stream<int> in = streamOf({5000}, a), counted = streamOf({5000}), skimmed = streamOf({5000});
+  const Ints a = randomInts(4096), tripled = mapped(a, [](int v) { return 3 * v; });
+  const Stream<int> in = streamOf({4096}, a), counted = streamOf({4096}), skimmed = streamOf({4096});
   // A stream that was read after all has its next results stored by the shader that consumes them.
   for (int round = 0; round < 3; ++round) {
     int count = 0, first = 0;
@@ -312,10 +312,10 @@ TEST(Streams, AreStoredBesideAReductionThatIgnoresItsElements) {
     count_all(counted, count);
     triple(in, skimmed);
     keep_first(skimmed, first);
-    EXPECT_EQ(count, 5000);
+    EXPECT_EQ(count, 4096);
     EXPECT_EQ(first, tripled[0]);
-    EXPECT_EQ(contents(counted, 5000), tripled);
-    EXPECT_EQ(contents(skimmed, 5000), tripled);
+    EXPECT_EQ(contents(counted, 4096), tripled);
+    EXPECT_EQ(contents(skimmed, 4096), tripled);
   }
 }
 

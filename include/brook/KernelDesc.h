@@ -7,6 +7,12 @@
 /// Says that these headers have what Brook+ 1.4 lacks: Pass::exactDomain, KernelDesc::argumentNames, getFieldOffsets.
 #define BROOK_EXTENSIONS 1
 
+namespace brcc {
+namespace signature {
+struct Descriptor;
+}
+}  // namespace brcc
+
 namespace brook {
 
 enum ConstUsage {
@@ -66,11 +72,14 @@ public:
 
   Technique& pass(const Pass& next);
   Technique& addressTranslation();
-  /// For devices without a Radeon's limits.
-  Technique& direct();
-  /// Each group of its compute shaders works through a tile, whose length is a multiple of this. CONST_REDUCTIONFACTOR
-  /// is then the number of elements, the length of a tile, and whether a scan is exclusive.
-  Technique& tiled(unsigned int roundLength);
+  /// For devices without a Radeon's limits. In a reduction, CONST_REDUCTIONFACTOR is then the step along a line.
+  Technique& general();
+  /// These two are general too, and tiled: each group of their compute shaders works through a long run of elements.
+  /// CONST_REDUCTIONFACTOR is the number of elements, the length of a tile, and whether a scan is exclusive.
+  Technique& serial();
+  Technique& grouped(unsigned int roundLength);
+  /// Stops the stub of an earlier brcc, with the remedy in the compiler's message.
+  Technique& direct(struct ThisStubIsOutOfDate_RunBrccAgain*);
 
   TechniqueData* getData() const { return data_; }
 
@@ -81,6 +90,8 @@ private:
 class BROOK_API KernelDesc {
 public:
   KernelDesc();
+  /// For a caller that has the compiler at hand, and needs no stub.
+  explicit KernelDesc(const brcc::signature::Descriptor& descriptor);
   KernelDesc(const KernelDesc& other);
   KernelDesc& operator=(const KernelDesc& other);
   ~KernelDesc();
@@ -88,9 +99,7 @@ public:
   KernelDesc& technique(const Technique& next);
   /// For error messages: a name for each push, with spaces between.
   KernelDesc& argumentNames(const char* names);
-  /// The reduction may not be commutative, so elements are folded only with their neighbours.
-  KernelDesc& keepsOrder();
-  /// The reduction is commutative, so elements may be folded in any order.
+  /// The reduction is commutative, so elements may be folded in any order, and not only with their neighbours.
   KernelDesc& commutes();
   /// The reduction is not associative, so one thread folds each block, which its shaders walk row by row.
   KernelDesc& isSequential();

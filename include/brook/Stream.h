@@ -57,7 +57,7 @@ public:
   Stream(const Stream<Other>& other) : data_(static_cast<StreamImpl*>(other)) {}
 
   /// A stream whose elements are the caller's, which must outlive it. Each call sees them as they are, and has
-  /// changed them when it returns. The engine `cpu` works on them in place, unless they are structs.
+  /// changed them when it returns. The engine `cpu` works on them in place.
   static Stream wrap(T* elements, const Shape& shape) { return wrapped(elements, true, shape); }
   /// It is an error to write to this one.
   static Stream wrap(const T* elements, const Shape& shape) { return wrapped(elements, false, shape); }

@@ -24,9 +24,10 @@ public:
   };
 
   StreamData(unsigned rank, const unsigned* dimensions, const ElementType& element, const char* binding);
-  /// Its elements are those at `memory`, at any address.
-  StreamData(const void* memory, bool isWritable, unsigned rank, const unsigned* dimensions,
-             const ElementType& element);
+  /// Its elements are those at `memory`, at any address. `strides` count elements, x first; by default there are no
+  /// gaps.
+  StreamData(const void* memory, bool isWritable, unsigned rank, const unsigned* dimensions, const ElementType& element,
+             const int* strides = 0);
   explicit StreamData(StreamImpl* stream);
   StreamData(const StreamData& other);
   StreamData& operator=(const StreamData& other);

@@ -35,7 +35,7 @@ protected:
     const float texels[] = {1, 2, 3, 4, 5, 6};
     const auto input = device_->allocate(sizeof texels), global = device_->allocate(8 * sizeof(ConstantSlot));
     std::memcpy(input->hostData(), texels, sizeof texels);
-    const device::View view{input.get(), 0, 3, 2, 3, {.lanes = 1}};
+    const device::View view = device::View::rectangle(input.get(), 0, 3, 2, 3, {.lanes = 1});
     const std::span<const ConstantSlot> buffer = constants;
     launch.inputs = {&view, 1};
     launch.constants = {&buffer, 1};
@@ -53,7 +53,7 @@ protected:
   }
 
   ConstantSlot once(const std::string& code, const Slots& constants = {}) {
-    return run("il_ps_2_0\n", code, {.pixels = {0, 0, 1, 1}}, constants)[0];
+    return run("il_ps_2_0\n", code, {.threads = Box::rectangle(0, 0, 1, 1)}, constants)[0];
   }
 
   /// Lane x of each slot, after two groups of four threads.
@@ -244,8 +244,8 @@ TEST_F(Check, KnowsAtomicsFromRaces) {
   EXPECT_THAT(reports_, HasSubstr("race on shared memory"));
 
   const auto buffer = device_->allocate(4);
-  const device::View uav{buffer.get(), 0, 1, 1, 1, {.lanes = 1}};
-  const device::Launch launch{.pixels = {0, 0, 4, 1}, .uavs = {&uav, 1}};
+  const device::View uav = device::View::rectangle(buffer.get(), 0, 1, 1, 1, {.lanes = 1});
+  const device::Launch launch{.threads = Box::rectangle(0, 0, 4, 1), .uavs = {&uav, 1}};
   run("il_ps_2_0\ndcl_raw_uav_id(0)\n", "uav_add_id(0) l0.x, l0.y", launch);
   EXPECT_EQ(reports_, "");
   run("il_ps_2_0\ndcl_raw_uav_id(0)\n", "uav_raw_store_id(0) mem.x, l0.x, l0\nuav_add_id(0) l0.x, l0.y", launch);

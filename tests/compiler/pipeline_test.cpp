@@ -166,7 +166,8 @@ TEST(Ir, ReadsBackAsItWasPrinted) {
     ASSERT_EQ(harness::faultsInIl(*result), "") << seed;
     const signature::KernelSignature& kernel = result->kernels.at(0).signature;
     lower::MathLibrary library;
-    const signature::Technique& technique = kernel.translated.passes.empty() ? kernel.direct : kernel.translated;
+    const signature::Technique& technique =
+        seed % 2 == 0 || kernel.translated.passes.empty() ? kernel.general : kernel.translated;
     const emit::Shader shader{*result->module.launchable.at(0).kernel, kernel, technique, 0};
     const std::string text = ir::print(emit::buildShader(shader, library, result->diagnostics));
     ASSERT_EQ(ir::print(ir::read(text)), text) << seed;

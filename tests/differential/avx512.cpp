@@ -8,7 +8,6 @@
 #include "runtime/device/shader.h"
 #include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/lift/from_il/lifter.h"
-#include "runtime/lift/passes/long_integers.h"
 
 using namespace brcc;
 
@@ -31,7 +30,7 @@ static_assert(!hasSuspectInstruction("\x62\xf3\x3d\x48\x25\xf9\xb8"));
 
 bool isSuspect(const std::string& source) {
   const auto compilation = harness::compile(source, "-w0 -r");
-  const lift::Shader shader = lift::lift(device::readShader(compilation->kernels.at(0).plain.at(0)));
+  const lift::Shader shader = lift::lift(device::readShader(compilation->kernels.at(0).general.at(0)));
   lift::Kernel kernel = lift::specialise(shader, {shader, device::Format{.lanes = 1}});
   return std::ranges::any_of(std::array<std::uint8_t, 3>{1, 2, 4}, [&](std::uint8_t parts) {
     return hasSuspectInstruction(cpu::compile(kernel, cpu::avx512, {cpu::Gangs::InRows, parts}));

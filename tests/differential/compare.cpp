@@ -156,7 +156,7 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
   const std::vector<Data> arguments = randomArguments(test, kernel);
 
   using enum harness::Technique;
-  constexpr std::array techniqueNames{"", ", translated,", ", direct,"};
+  constexpr std::array onEngines{RuntimesChoice, Radeon, RuntimesChoice, Translated, Grouped};
   std::vector<std::pair<const driver::Compilation*, harness::Run>> runs = {{plain.get(), {"check"}},
                                                                            {optimized.get(), {"check"}},
                                                                            {optimized.get(), {"check", Translated}},
@@ -165,11 +165,9 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
     runs = {runs[1]};
   } else if (kernel.plain.passes.empty()) {
     runs.resize(2);
-  } else if (!kernel.direct.passes.empty()) {
-    runs.insert(runs.end(), {{optimized.get(), {"check", Direct}}, {plain.get(), {"check", Direct}}});
   }
   for (const std::string& engine : ways.engines)
-    runs.push_back({optimized.get(), {engine, static_cast<harness::Technique>(test.seed / 3 % techniqueNames.size())}});
+    runs.push_back({optimized.get(), {engine, onEngines[test.seed / 3 % onEngines.size()]}});
   if (source != nullptr)
     runs.push_back({source->compilation.get(), {"source", RuntimesChoice, source->library.entry(test.kernel)}});
 
@@ -177,7 +175,7 @@ std::optional<std::string> findMismatch(const Case& test, const Ways& ways, cons
   std::string expectedReport;
   for (auto& [compilation, how] : runs) {
     const std::string way = fmt::format("{}{} on {}", compilation == optimized.get() ? "optimised" : "-O0",
-                                        techniqueNames[static_cast<int>(how.technique)], how.engine);
+                                        harness::techniqueNames[static_cast<int>(how.technique)], how.engine);
     std::vector<Data> actual = arguments;
     how.domain = test.domain;
     std::string report;

@@ -36,12 +36,12 @@ inline void expectPipelineWorks(device::Device& device, std::uint32_t count, flo
   std::iota(source.begin(), source.end(), 0.0F);
   const std::size_t bytes = count * sizeof(float);
   const auto buffer = device.allocate(bytes);
-  const std::array views{device::View{buffer.get(), 0, count, 1, count, floats}};
+  const std::array views{device::View::rectangle(buffer.get(), 0, count, 1, count, floats)};
   const std::vector<device::ConstantSlot> slots{{std::bit_cast<std::uint32_t>(addend)}};
   const std::array<std::span<const device::ConstantSlot>, 1> constants{slots};
 
   const device::Ticket first = device.upload(source.data(), *buffer, {bytes});
-  program.launch({views, views, {}, constants, {0, 0, count, 1}});
+  program.launch({views, views, {}, constants, Box::rectangle(0, 0, count, 1)});
   const device::Ticket last = device.download(*buffer, target.data(), {bytes});
   while (!device.isFinished(last)) std::this_thread::yield();
   EXPECT_TRUE(device.isFinished(first));

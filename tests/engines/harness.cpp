@@ -52,21 +52,19 @@ std::vector<std::string> run(device::Device& device, device::Program& program, c
     stream.bytes.resize(std::max<std::size_t>(stream.size(), 1));
     device::Buffer& buffer = *buffers.emplace_back(allocate(device, stream.bytes.size()));
     device.wait(device.upload(stream.bytes.data(), buffer, {stream.bytes.size()}));
-    return device::View{&buffer,
-                        std::size_t{stream.lead} * stream.format.bytes(),
-                        stream.width,
-                        stream.height,
-                        stream.width + stream.gap,
-                        stream.format,
-                        stream.missing};
+    device::View view = device::View::rectangle(&buffer, std::size_t{stream.lead} * stream.format.bytes(), stream.width,
+                                                stream.height, stream.width + stream.gap, stream.format);
+    view.missing = stream.missing;
+    return view;
   };
   std::vector<device::View> inputs, outputs, uavs;
   std::ranges::transform(job.inputs, std::back_inserter(inputs), viewOf);
   std::ranges::transform(job.outputs, std::back_inserter(outputs), viewOf);
   std::ranges::transform(job.uavs, std::back_inserter(uavs), viewOf);
   const std::vector<std::span<const device::ConstantSlot>> constants(job.constants.begin(), job.constants.end());
-  program.launch(
-      {inputs, outputs, viewOf(job.global), constants, job.pixels, job.groups, job.gridHeight, job.gridDepth, uavs});
+  program.launch({inputs, outputs, viewOf(job.global), constants,
+                  Box::rectangle(job.pixels.x, job.pixels.y, job.pixels.width, job.pixels.height), job.groups,
+                  job.gridHeight, job.gridDepth, uavs});
 
   std::vector<std::string> results;
   for (const auto& buffer : std::span(buffers).subspan(inputs.size())) {

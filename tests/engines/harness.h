@@ -39,12 +39,16 @@ std::vector<T> valuesOf(const std::string& bytes) {
   return values;
 }
 
+struct Rectangle {
+  std::uint32_t x = 0, y = 0, width = 0, height = 0;
+};
+
 struct Job {
   std::string il;
   std::vector<Stream> inputs, outputs;
   Stream global;
   std::vector<std::vector<device::ConstantSlot>> constants;
-  device::Rectangle pixels;
+  Rectangle pixels;
   std::uint32_t groups = 0;
   std::uint32_t gridHeight = 1, gridDepth = 1;
   std::vector<Stream> uavs;

@@ -24,17 +24,15 @@ void runForms(const std::string& source, const std::vector<Data>& arguments, con
     const signature::CompiledKernel& kernel = *std::ranges::find_if(compilation->kernels, isK);
     const auto library = engine == "source" ? std::optional<harness::SourceLibrary>(*compilation) : std::nullopt;
     using enum harness::Technique;
-    for (const auto& [technique, name] :
-         {std::pair{RuntimesChoice, ""}, {Translated, ", translated"}, {Direct, ", direct"}}) {
-      const bool isTranslated = technique != RuntimesChoice;
-      if (technique == Direct && kernel.direct.empty() && kernel.grouped.empty() && kernel.parts.empty()) continue;
+    for (const harness::Technique technique : {RuntimesChoice, Translated, Grouped}) {
+      if (technique == Grouped && (engine == "check" || (kernel.grouped.empty() && kernel.parts.empty()))) continue;
       if (technique == Translated && kernel.translated.empty()) continue;
       // Compiling is most of the cost on the engines that compile, so they skip the form that adds least.
-      if (engine != "check" && level == "-O0" && !isTranslated) continue;
-      if (!isThorough && technique != RuntimesChoice && (technique != Direct || !scans)) continue;
+      if (engine != "check" && level == "-O0" && technique == Translated) continue;
+      if (!isThorough && technique != RuntimesChoice && (technique != Grouped || !scans)) continue;
       // `source` runs no shader.
-      if (library && isTranslated) continue;
-      SCOPED_TRACE(fmt::format("{}{}", level, name));
+      if (library && technique != RuntimesChoice) continue;
+      SCOPED_TRACE(fmt::format("{}{}", level, harness::techniqueNames[static_cast<int>(technique)]));
       std::vector<Data> results = arguments;
       harness::run(kernel, results, {"", technique, library ? library->entry("k") : nullptr, {}, scans});
       verify(results);

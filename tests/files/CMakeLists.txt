@@ -1,4 +1,4 @@
-brook_test(files USES compiler_harness expected_files brook_opencl_source)
+brook_test(files USES compiler_harness expected_files brook_gpu_source)
 add_test(NAME files COMMAND files_test)
 set_tests_properties(files PROPERTIES ENVIRONMENT BRT_VERIFY=1)
 

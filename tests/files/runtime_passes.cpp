@@ -7,7 +7,7 @@
 #include "core/ir/printer.h"
 #include "core/opt/passes.h"
 #include "runtime/device/shader.h"
-#include "runtime/engines/opencl/source/translate.h"
+#include "runtime/engines/gpu/source/translate.h"
 
 namespace brcc::test {
 namespace {
@@ -41,31 +41,24 @@ private:
   std::string latest_;
 };
 
-class Placeholder final : public device::Buffer {
-public:
-  std::size_t size() const override { return 0; }
-  std::byte* hostData() override { return nullptr; }
-};
-
 }  // namespace
 
 std::string beforeAndAfter(std::string_view pass, std::string_view il, LaunchSize size) {
   Watcher watcher(pass);
   const lift::Shader shader = lift::lift(device::readShader(il), &watcher);
 
-  std::array<Placeholder, 4> buffers;
+  std::array<device::Placeholder, 4> buffers;
   std::array<device::View, 4> views;
   for (std::size_t i = 0; i < views.size(); ++i)
-    views[i] = {&buffers[i], 0, size.width, size.height, size.width, {.lanes = 1}};
-  const device::Launch launch{.inputs = {&views[0], 1},
-                              .outputs = {&views[1], 1},
-                              .global = views[2],
-                              .pixels = {0, 0, size.width, size.height},
-                              .groups = size.height,
-                              .uavs = {&views[3], 1}};
-  const opencl::Placement placement = opencl::placementOf(shader, shader.has(ir::Op::Loop), launch, parallelThreads);
-  opencl::translate(shader, {shader, launch}, placement, {.hasDoubles = true}, placement.isLong ? &launch : nullptr,
-                    &watcher);
+    views[i] = device::View::rectangle(&buffers[i], 0, size.width, size.height, size.width, {.lanes = 1});
+  const lift::OrderedLaunch launch(shader, {.inputs = {&views[0], 1},
+                                            .outputs = {&views[1], 1},
+                                            .global = views[2],
+                                            .threads = Box::rectangle(0, 0, size.width, size.height),
+                                            .groups = size.height,
+                                            .uavs = {&views[3], 1}});
+  const gpu::Placement placement = gpu::placementOf(shader, shader.has(ir::Op::Loop), launch, parallelThreads);
+  gpu::translate(shader, {shader, launch}, placement, {}, placement.isLong ? &launch : nullptr, &watcher);
   if (watcher.change.empty()) throw std::runtime_error(fmt::format("{} has changed nothing", pass));
   return watcher.change;
 }

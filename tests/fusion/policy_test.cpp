@@ -44,9 +44,9 @@ protected:
   void download(const Stream& source) { device.download(*source, nullptr, {streamBytes}); }
 
   static void call(const std::unique_ptr<device::Program>& kernel, const Stream& from, const Stream& to) {
-    const device::View input{from.get(), 0, side, side, side, {.lanes = 1}};
-    const device::View output{to.get(), 0, side, side, side, {.lanes = 1}};
-    kernel->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .pixels = {0, 0, side, side}});
+    const device::View input = device::View::rectangle(from.get(), 0, side, side, side, {.lanes = 1});
+    const device::View output = device::View::rectangle(to.get(), 0, side, side, side, {.lanes = 1});
+    kernel->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .threads = Box::rectangle(0, 0, side, side)});
   }
 
   void runChain(const Stream& in, const Stream& between, const Stream& out) {
@@ -250,8 +250,9 @@ private:
 TEST_F(Forced, MovesNoMemoryThatAnotherThreadsLaunchReads) {
   const Stream in = stream(), watched = stream(), out = stream(), seen = stream();
   const LongKernel watcher(engine, "stencil", [&] {
-    const device::View input{watched.get(), 0, side, side, side, {.lanes = 1}}, output{seen.get(), 0, 1, 1, 1};
-    stencil->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .pixels = {0, 0, 1, 1}});
+    const device::View input = device::View::rectangle(watched.get(), 0, side, side, side, {.lanes = 1}),
+                       output = device::View::rectangle(seen.get(), 0, 1, 1, 1, {});
+    stencil->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .threads = Box::rectangle(0, 0, 1, 1)});
   });
   // Put off, these would lend the watched stream's memory to `out`.
   call(f, in, watched);

@@ -49,7 +49,11 @@ private:
   class Program final : public device::Program {
   public:
     Program(RecordingDevice& device, std::string name) : device_(device), name_(std::move(name)) {}
-    void prepare(const device::Launch&) override { device_.onPrepare(); }
+    /// The cache has nothing.
+    bool prepare(const device::Launch&, device::Effort effort) override {
+      if (effort == device::Effort::Compile) device_.onPrepare();
+      return effort == device::Effort::Compile;
+    }
     device::Ticket launch(const device::Launch&) override {
       device_.onLaunch(name_);
       const std::scoped_lock lock(device_.counting_);

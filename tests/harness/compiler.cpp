@@ -10,7 +10,7 @@ namespace {
 
 std::string faultsIn(std::span<const signature::CompiledKernel> kernels) {
   for (const signature::CompiledKernel& kernel : kernels) {
-    for (const auto* shaders : {&kernel.plain, &kernel.translated, &kernel.direct, &kernel.serial, &kernel.grouped}) {
+    for (const auto* shaders : {&kernel.plain, &kernel.translated, &kernel.general, &kernel.serial, &kernel.grouped}) {
       for (const std::string& text : *shaders) {
         il::Diagnostics diagnostics;
         if (!il::read(text, diagnostics)) return diagnostics.errorText() + '\n' + text;

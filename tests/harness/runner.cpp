@@ -21,12 +21,9 @@ void useEngine(const std::string& engine) {
 }
 
 void offerOnly(Technique technique, signature::CompiledKernel& kernel) {
-  if (technique != Technique::RuntimesChoice && !kernel.plain.empty()) {
-    kernel.plain.clear();
-    (technique == Technique::Direct && !kernel.direct.empty() ? kernel.translated : kernel.direct).clear();
-  }
-  // So that a CPU runs what a GPU would.
-  if (technique == Technique::Direct && !kernel.grouped.empty()) kernel.serial.clear();
+  if (technique == Technique::Radeon || technique == Technique::Translated) kernel.general.clear();
+  if (technique == Technique::Translated) kernel.plain.clear();
+  if (technique == Technique::Grouped && !kernel.grouped.empty()) kernel.serial.clear();
   for (signature::CompiledKernel& part : kernel.parts) offerOnly(technique, part);
 }
 

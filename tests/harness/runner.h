@@ -32,8 +32,10 @@ struct Data {
 
 using binding::Domain;
 
-/// A kernel that has no direct technique takes the translated one for it. `Direct` also prefers tiles of many threads.
-enum class Technique : std::uint8_t { RuntimesChoice, Translated, Direct };
+/// `Radeon` hides the general technique, and `Translated` the plain one too. `Grouped` hides the serial one, so that a
+/// CPU runs what a GPU would.
+enum class Technique : std::uint8_t { RuntimesChoice, Radeon, Translated, Grouped };
+inline constexpr std::array techniqueNames{"", ", as on a Radeon", ", translated", ", grouped"};
 
 struct Run {
   std::string engine;  ///< As `BRT_RUNTIME` names it; empty for that variable's choice.

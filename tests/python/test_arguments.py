@@ -179,11 +179,14 @@ def test_inputs_broadcast_to_an_output(k):
 
 
 def test_an_axis_may_be_longer_than_a_side_of_a_stream(k):
-    rows = 8193 if brook.current_device().engine == "check" else 2**22 + 1
-    a = ints(rows, 2)
+    is_radeon = brook.current_device().engine == "check"
+    a = ints(8193 if is_radeon else 2**22 + 1, 2)
     same(k.add(a, [1, 2]), a + np.int32([1, 2]))
-    with pytest.raises(brook.Error, match="limit"):
-        k.flip(a)
+    if is_radeon:
+        with pytest.raises(brook.Error, match="limit"):
+            k.flip(a)
+    else:
+        same(k.flip(a.T, np.zeros_like(a)), a)
     assert k.total(a % 3) == (a % 3).sum()
 
 

@@ -210,7 +210,7 @@ TEST(Errors, BadDeclarations) {
   expectError(streamOf({65536, 65536, 65536, 65536}), BR_ERROR_DECLARATION, "has more than 2147483647 elements");
   expectError(streamOf({1, 1, 1, 1, 1}), BR_ERROR_DECLARATION, "the rank is 5");
   expectError(Stream<int>(1, nullptr), BR_ERROR_DECLARATION, "null pointer");
-  expectError(streamOf({1U << 30, 1}), BR_ERROR_NOT_SUPPORTED, "beyond the");
+  if (runsOn("check")) expectError(streamOf({1U << 30, 1}), BR_ERROR_NOT_SUPPORTED, "beyond the");
 }
 
 TEST(Errors, InArgumentsChangeNoElements) {
@@ -240,6 +240,7 @@ TEST(Errors, InArgumentsChangeNoElements) {
   EXPECT_THAT(contents(output, 4), ElementsAre(5, 6, 7, 8));
   EXPECT_THAT(contents(input, 4), ElementsAre(1, 2, 3, 4));
 
+  const Engine radeon("check");
   const Stream<int> cube = streamOf({2, 2, 2});
   copy_plain(cube, cube);
   expectError(cube, BR_ERROR_KERNEL, "compile the kernel without -r");

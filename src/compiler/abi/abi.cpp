@@ -14,10 +14,10 @@ using sema::Storage;
 
 constexpr std::size_t outputsPerPass = il::limits::outputs;
 
-Role roleOf(Storage storage, Form form) {
+Role roleOf(Storage storage, Arrays arrays) {
   switch (storage) {
     case Storage::Value: return Role::Constant;
-    case Storage::ConstantArray: return form == Form::AsDeclared ? Role::ConstantArray : Role::Gather;
+    case Storage::ConstantArray: return arrays == Arrays::AsDeclared ? Role::ConstantArray : Role::Gather;
     case Storage::Stream: return Role::Input;
     case Storage::Gather: return Role::Gather;
     case Storage::Output: return Role::Output;
@@ -33,9 +33,11 @@ Role roleOf(Storage storage, Form form) {
   BRCC_UNREACHABLE("the host can pass each parameter of a launchable kernel");
 }
 
+bool isTranslated(const Technique& technique) { return technique.form == Form::Translated; }
+
 class Planner {
 public:
-  Planner(const sema::Function& function, Form form)
+  Planner(const sema::Function& function, Arrays arrays)
       : function_(function),
         kernel_{.name = std::string(function.name),
                 .groupSize = function.groupSize,
@@ -43,9 +45,9 @@ public:
                 .messages = function.messages,
                 .isReduction = function.isReduction,
                 .isStatic = function.isStatic,
-                .isGatherForm = form == Form::GathersForArrays} {
+                .isGatherForm = arrays == Arrays::AsGathers} {
     for (const sema::Variable* declared : function.parameters) {
-      addParameter({std::string(declared->name), roleOf(declared->storage, form), elementOf(declared->type),
+      addParameter({std::string(declared->name), roleOf(declared->storage, arrays), elementOf(declared->type),
                     extentsOf(declared->type), pushes_, declared->isVout});
     }
   }
@@ -55,17 +57,8 @@ public:
     if (outputs_.empty() && scatters_.empty() && !runsOverInput()) return std::move(kernel_);
     kernel_.leadingOutput = leading().parameter;
     kernel_.pushesDomain = !scatters_.empty() || hasLog();
-    for (Technique* technique : {&kernel_.plain, &kernel_.translated}) {
-      if (function_.isDirectOnly()) break;
-      technique->passes = passes(&Planner::passesFor);
-      addAmdsConstants(*technique);
-      addOurConstants(*technique);
-    }
-    if (function_.isDirectOnly() || meetsRadeonsLimits()) {
-      kernel_.direct.passes = passes(&Planner::directPassFor);
-      kernel_.direct.passes.back().hasLog = hasLog();
-      addDirectConstants();
-    }
+    function_.needsUavs() ? planForEvergreen() : planAsAmdDoes();
+    planGeneral();
     if (kernel_.isReduction) planScan();
     if (onlyPushes()) planCompaction();
     if (mayAccumulate()) planAccumulation();
@@ -134,30 +127,27 @@ private:
     return passes;
   }
 
-  /// If so, its shaders need several passes, `g[]` in slots, or a copy of a sub-stream that has gaps.
-  bool meetsRadeonsLimits() const {
-    const auto hasRankAbove = [&](const std::vector<Field>& fields, std::uint32_t rank) {
-      return std::ranges::any_of(fields, [&](const Field& field) { return kernel_[field].rank() > rank; });
-    };
-    return !kernel_.isReduction && (outputs_.size() > outputsPerPass || scatters_.size() > 1 ||
-                                    hasRankAbove(scatters_, 1) || hasRankAbove(kernel_.inputs, 2));
-  }
-
-  std::vector<Pass> directPassFor(const std::vector<Field>& outputs, const std::vector<Field>& scatters) const {
-    Pass pass;
-    for (const Field& field : scatters) pass.uavs.push_back({field});
-    for (const Field& field : outputs) {
-      if (pass.outputs.size() < outputsPerPass) {
-        pass.outputs.push_back(field);
-      } else {
-        pass.uavs.push_back({field});
-      }
+  void planAsAmdDoes() {
+    for (Technique* technique : {&kernel_.plain, &kernel_.translated}) {
+      technique->passes = passes(&Planner::passesFor);
+      addAmdsConstants(*technique);
+      addOurConstants(*technique);
     }
-    return {pass};
   }
 
-  void addDirectConstants() {
-    Technique& technique = kernel_.direct;
+  std::vector<Pass> evergreenPassFor(const std::vector<Field>& outputs, const std::vector<Field>& scatters) const {
+    std::vector<Pass> passes = generalPassFor(outputs, scatters);
+    Pass& pass = passes.front();
+    for (std::size_t i = outputsPerPass; i < outputs.size(); ++i) pass.uavs.push_back({outputs[i]});
+    pass.outputs.resize(std::min(outputs.size(), outputsPerPass));
+    return passes;
+  }
+
+  /// Atomics and messages must not be repeated, so there is one pass, with a UAV for all that `o0` to `o7` cannot take.
+  void planForEvergreen() {
+    Technique& technique = kernel_.translated;
+    technique.passes = passes(&Planner::evergreenPassFor);
+    technique.passes.back().hasLog = hasLog();
     for (const Field& field : wholes_) {
       const Role role = kernel_[field].role;
       addValues(technique, field);
@@ -170,6 +160,35 @@ private:
     }
     addSizesBeforeResizing(technique);
     if (kernel_.isCompute() || hasLog()) addDomain(technique);
+  }
+
+  std::vector<Pass> generalPassFor(const std::vector<Field>& outputs, const std::vector<Field>& scatters) const {
+    Pass pass{outputs};
+    for (const Field& field : scatters) pass.uavs.push_back({field});
+    return {pass};
+  }
+
+  void planGeneral() {
+    if (outputs_.size() > il::limits::generalOutputs || scatters_.size() >= il::limits::uavs) return;
+    Technique& technique = kernel_.general;
+    technique.passes = passes(&Planner::generalPassFor);
+    technique.passes.back().hasLog = hasLog();
+    if (kernel_.isReduction) technique.constants.push_back({Usage::Fold, firstInput()});
+    for (const Field& field : wholes_) addValuesAndScatters(technique, field);
+    const std::size_t before = technique.constants.size();
+    addSizesBeforeResizing(technique);
+    const bool needsDomain = kernel_.isCompute() || hasLog();
+    if ((needsDomain || technique.constants.size() != before) && kernel_[leading()].role != Role::Scatter)
+      technique.constants.push_back({Usage::StreamShape, wholes_[kernel_.leadingOutput]});
+    if (needsDomain) addDomain(technique);
+  }
+
+  /// A general shader's resources know their own layout, but a UAV is only a run of elements.
+  void addValuesAndScatters(Technique& technique, const Field& field) const {
+    addValues(technique, field);
+    if (kernel_[field].role != Role::Scatter) return;
+    technique.constants.push_back({Usage::StreamShape, field});
+    technique.constants.push_back({Usage::Strides, field});
   }
 
   void planScan() {
@@ -187,7 +206,7 @@ private:
   bool onlyPushes() const {
     const auto isPushed = [&](const Field& field) { return kernel_[field].isVout; };
     return function_.vouts.size() == 1 && outputs_.size() == 1 && std::ranges::all_of(scatters_, isPushed) &&
-           !function_.isDirectOnly();
+           !function_.needsUavs();
   }
 
   /// Tiles count their pushes, and then make them from their carries. The threads' positions are never stored.
@@ -226,12 +245,9 @@ private:
     technique.roundLength = roundLength;
     technique.passes = std::move(passes);
     technique.constants.push_back({Usage::Tiles, wholes_[kernel_.leadingOutput]});
-    for (const Field& field : wholes_) {
-      addValues(technique, field);
-      if (isHostData(kernel_[field].role)) continue;
-      addShapes(technique, field);
-      if (kernel_.isRandomAccess(field)) technique.constants.push_back({Usage::Strides, field});
-    }
+    for (const Field& field : wholes_) addValuesAndScatters(technique, field);
+    if (kernel_[leading()].role != Role::Scatter)
+      technique.constants.push_back({Usage::StreamShape, wholes_[kernel_.leadingOutput]});
     if (kernel_.pushesDomain) addDomain(technique);
   }
 
@@ -268,19 +284,19 @@ private:
       const Parameter& parameter = kernel_[field];
       addValues(technique, field);
       const bool isAddressed = parameter.role == Role::Gather || (parameter.role == Role::Input && addressesInputs);
-      if (technique.isTranslated && isAddressed) addShapes(technique, field);
+      if (isTranslated(technique) && isAddressed) addShapes(technique, field);
     }
     for (const Field& field : scatters_) {
       if (field.leaf == 0 && kernel_[field].rank() == 2) constants.push_back({Usage::Pitch, field});
     }
-    if (technique.isTranslated) addShapes(technique, firstDeclaredOutput());
+    if (isTranslated(technique)) addShapes(technique, firstDeclaredOutput());
   }
 
   void addOurConstants(Technique& technique) const {
-    if (technique.isTranslated) addSizesBeforeResizing(technique);
+    if (isTranslated(technique)) addSizesBeforeResizing(technique);
     // A plain pixel shader is launched over exactly its domain.
-    if (scatters_.empty() || (!technique.isTranslated && !kernel_.isCompute())) return;
-    if (technique.isTranslated) {
+    if (scatters_.empty() || (!isTranslated(technique) && !kernel_.isCompute())) return;
+    if (isTranslated(technique)) {
       addMissingShapes(technique);
     } else {
       technique.constants.push_back({Usage::StreamShape, leading()});
@@ -307,6 +323,6 @@ private:
 
 }  // namespace
 
-KernelSignature signatureOf(const sema::Function& kernel, Form form) { return Planner(kernel, form).run(); }
+KernelSignature signatureOf(const sema::Function& kernel, Arrays arrays) { return Planner(kernel, arrays).run(); }
 
 }  // namespace brcc::abi

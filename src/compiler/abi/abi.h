@@ -6,9 +6,9 @@
 
 namespace brcc::abi {
 
-enum class Form : std::uint8_t { AsDeclared, GathersForArrays };
+enum class Arrays : std::uint8_t { AsDeclared, AsGathers };
 
-signature::KernelSignature signatureOf(const sema::Function& kernel, Form form);
+signature::KernelSignature signatureOf(const sema::Function& kernel, Arrays arrays);
 
 /// The lines that open a shader's text.
 std::vector<std::string> describe(const signature::KernelSignature& kernel, const signature::Technique& technique,

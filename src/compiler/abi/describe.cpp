@@ -26,6 +26,7 @@ std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {
       return fmt::format("int4 size of stream {}: x, y, z, w, with 1 for those it lacks", name());
     case Usage::BufferShape: return fmt::format("int4 size of the resource that holds {}: width, height, 1, 1", name());
     case Usage::ReductionFactor: return "int4 reduction factor: the elements that each thread folds, in x, y, z, w";
+    case Usage::Fold: return "int4 fold: the rows in a block, their length, the line's length or 0, and the last block";
     case Usage::Pitch: return fmt::format("int pitch of {}: elements from one row to the next", name());
     case Usage::SizeBeforeResizing:
       return fmt::format("int4 size of stream {} before it was resized to match the output", name());
@@ -38,14 +39,12 @@ std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {
 }
 
 std::string titleOf(const KernelSignature& kernel, const Technique& technique, std::size_t pass) {
-  const std::uint32_t threads = technique.isTiled() ? technique.tileThreads : kernel.groupSize;
+  const std::uint32_t threads = technique.isTiled() ? technique.tileThreads() : kernel.groupSize;
   const std::string stage = threads != 0 ? fmt::format("compute shader with groups of {}", threads) : "pixel shader";
   const std::string place =
       technique.passes.size() > 1 ? fmt::format(", pass {} of {}", pass + 1, technique.passes.size()) : "";
-  const std::string_view addressing = technique.isTiled()      ? "tiled"
-                                      : technique.isDirect     ? "direct"
-                                      : technique.isTranslated ? "with address translation"
-                                                               : "without address translation";
+  constexpr std::array forms{"without address translation", "with address translation", "general", "tiled", "tiled"};
+  const std::string_view addressing = forms[static_cast<std::size_t>(technique.form)];
   return fmt::format("{} {}: {}, {}{}", kernel.isReduction ? "reduction" : "kernel", kernel.name, stage, addressing,
                      place);
 }

@@ -59,7 +59,7 @@ public:
 
     for (sema::Launchable& kernel : result_.module.launchable) {
       const lower::FoldLaws laws = kernel.kernel->isReduction ? examineReduction(kernel) : lower::FoldLaws{};
-      result_.kernels.push_back(compileKernel(kernel, laws, abi::Form::AsDeclared, diagnostics_));
+      result_.kernels.push_back(compileKernel(kernel, laws, abi::Arrays::AsDeclared, diagnostics_));
       if (kernel.takesGathersForArrays && options_.action == Action::Compile) addGatherForm(kernel, laws);
     }
     if (options_.action != Action::Compile || !options_.writesStubs) return;
@@ -71,7 +71,7 @@ public:
 
 private:
   signature::CompiledKernel compileKernel(const sema::Launchable& launchable, const lower::FoldLaws& laws,
-                                          abi::Form form, Diagnostics& diagnostics) {
+                                          abi::Arrays form, Diagnostics& diagnostics) {
     const sema::Function& function = *launchable.kernel;
     signature::KernelSignature kernel = abi::signatureOf(function, form);
     kernel.documentation = syntax::commentAbove(*function.use->item, result_.sources);
@@ -107,21 +107,21 @@ private:
       if (translates)
         compiled.translated.push_back(compileShader({function, kernel, kernel.translated, pass}, diagnostics));
     }
-    if (function.isDirectOnly() && options_.language.target == Target::R700) {
+    if (function.needsUavs() && options_.language.target == Target::R700) {
       diagnostics.report<Diag::BeyondTarget>(
           function.range, function.name, "r700",
           function.atomics.empty() ? "printf and assert need Evergreen" : "atomics need Evergreen");
       return compiled;
     }
-    if (function.isDirectOnly()) addDirectShaders(function, kernel.direct, compiled, diagnostics);
+    if (function.needsUavs()) addShadersWithUavs(function, kernel.translated, compiled, diagnostics);
     if (options_.action != Action::Compile) return compiled;
-    for (signature::Technique* technique : {&kernel.direct, &kernel.serial, &kernel.grouped})
-      if (compiled.shadersOf(*technique).empty()) addFasterShaders(function, *technique, compiled);
+    for (signature::Technique* technique : {&kernel.general, &kernel.serial, &kernel.grouped})
+      addGeneralShaders(function, *technique, compiled);
     return compiled;
   }
 
-  void addDirectShaders(const sema::Function& function, signature::Technique& technique,
-                        signature::CompiledKernel& compiled, Diagnostics& diagnostics) {
+  void addShadersWithUavs(const sema::Function& function, signature::Technique& technique,
+                          signature::CompiledKernel& compiled, Diagnostics& diagnostics) {
     if (technique.passes.empty()) return;
     emit::surveyUavs(function, compiled.signature, technique, library_, diagnostics);
     for (std::size_t pass = 0; pass < technique.passes.size(); ++pass)
@@ -130,11 +130,11 @@ private:
   }
 
   /// They are left out if they exceed a limit, since the others serve. Those have given any warnings.
-  void addFasterShaders(const sema::Function& function, signature::Technique& technique,
-                        signature::CompiledKernel& compiled) {
+  void addGeneralShaders(const sema::Function& function, signature::Technique& technique,
+                         signature::CompiledKernel& compiled) {
     Diagnostics ignored;
     try {
-      addDirectShaders(function, technique, compiled, ignored);
+      addShadersWithUavs(function, technique, compiled, ignored);
     } catch (const CompileAborted&) {
       compiled.shadersOf(technique).clear();
     }
@@ -158,7 +158,7 @@ private:
   void addGatherForm(const sema::Launchable& kernel, const lower::FoldLaws& laws) {
     Diagnostics ignored;
     try {
-      result_.kernels.push_back(compileKernel(kernel, laws, abi::Form::GathersForArrays, ignored));
+      result_.kernels.push_back(compileKernel(kernel, laws, abi::Arrays::AsGathers, ignored));
     } catch (const CompileAborted&) {
       return;
     }
@@ -166,8 +166,8 @@ private:
 
   std::string compileShader(const emit::Shader& shader, Diagnostics& diagnostics) {
     ir::Function function = emit::buildShader(shader, library_, diagnostics);
-    const bool isOnlyForm = shader.kernel.isDirectOnly() && !shader.technique.isTiled();
-    if (shader.kernel.groupUse != nullptr && (isOnlyForm || !shader.technique.isTranslated))
+    const signature::Form firstForm = shader.kernel.needsUavs() ? signature::Form::Translated : signature::Form::Plain;
+    if (shader.kernel.groupUse != nullptr && shader.technique.form == firstForm)
       warnOfDivergence(function, diagnostics);
     optimize(function);
     if (options_.action == Action::ShowIr) {
@@ -176,8 +176,7 @@ private:
       return {};
     }
     const il::Program program = emit::emitIl(shader, function, options_.optimizes, result_.sources, diagnostics);
-    if (options_.language.target && (isOnlyForm || !shader.technique.isDirect))
-      holdToTarget(program, shader.kernel, diagnostics);
+    if (options_.language.target && !shader.technique.isGeneral()) holdToTarget(program, shader.kernel, diagnostics);
     std::string text = il::print(program);
     if (options_.action == Action::ShowIl) result_.listing += text + '\n';
     return text;
@@ -243,13 +242,12 @@ private:
   }
 
   void nameShaders(const signature::CompiledKernel& kernel) {
-    // A kernel that has only the direct technique has it under both names, which build rules expect.
-    const std::vector<std::string>& plain = kernel.plain.empty() ? kernel.direct : kernel.plain;
-    const std::vector<std::string>& translated = kernel.plain.empty() ? kernel.direct : kernel.translated;
+    // A kernel that has no plain technique has the translated one under both names, which build rules expect.
+    const std::vector<std::string>& plain = kernel.plain.empty() ? kernel.translated : kernel.plain;
     for (std::size_t pass = 0; pass < plain.size(); ++pass) {
       result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, false), plain[pass]});
       if (options_.translates)
-        result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, true), translated[pass]});
+        result_.files.push_back({ilPath(options_.prefix, kernel.signature.name, pass, true), kernel.translated[pass]});
     }
   }
 

@@ -1,5 +1,7 @@
 #include "compiler/emit/addressing.h"
 
+#include <algorithm>
+
 namespace brcc::emit {
 
 using ir::Op;
@@ -95,7 +97,7 @@ Value TranslatedAddressing::indexInScatter(ParameterId scatter, const Values& po
   return b_.op(Op::Select, isInside, index, b_.i32(outsideIndex));
 }
 
-Value DirectAddressing::indexOf(ParameterId stream, const Values& position) {
+Value EvergreenAddressing::indexOf(ParameterId stream, const Values& position) {
   const Values strides = slots_.constant(Usage::Strides, stream, position.size());
   Value rowStart = b_.i32(0);
   for (std::size_t i = 1; i < position.size(); ++i)
@@ -103,7 +105,7 @@ Value DirectAddressing::indexOf(ParameterId stream, const Values& position) {
   return b_.op(Op::IAdd, rowStart, position[0]);
 }
 
-Value DirectAddressing::indexInScatter(ParameterId scatter, const Values& position) {
+Value EvergreenAddressing::indexInScatter(ParameterId scatter, const Values& position) {
   if (position.size() == 1 || shader_.parameter(scatter).role != Role::Scatter) return indexOf(scatter, position);
   Values limits = slots_.constant(Usage::StreamShape, scatter, position.size());
   // As in the other techniques, an index of rank 2 runs on through the planes of a stream of higher rank.
@@ -113,6 +115,27 @@ Value DirectAddressing::indexInScatter(ParameterId scatter, const Values& positi
   }
   const Value isInside = b_.reduce(Op::And, b_.map(Op::ULt, position, limits));
   const Value index = indexOf(scatter, position);
+  return b_.op(Op::Select, isInside, index, b_.i32(outsideIndex));
+}
+
+/// Reading clamps.
+Values GeneralAddressing::texelOfGather(ParameterId /*gather*/, std::span<const lower::Index> indices) {
+  return b_.lanes(indices.size(), [&](unsigned i) {
+    const auto [value, type] = indices[i];
+    if (type == sema::Scalar::Float) return b_.op(Op::FToS, value);
+    return isSigned(type) ? value : b_.op(Op::UMin, value, b_.i32(largestIndex));
+  });
+}
+
+/// The runtime compiles a first stride of 1 into the shader. For rank 1, the UAV's own bounds are then the only test.
+Value GeneralAddressing::indexInScatter(ParameterId scatter, const Values& position) {
+  const Values strides = slots_.constant(Usage::Strides, scatter, position.size());
+  const Values shape = slots_.constant(Usage::StreamShape, scatter, position.size());
+  Value isInside = b_.reduce(Op::And, b_.map(Op::ULt, position, shape));
+  if (position.size() == 1) isInside = b_.op(Op::Or, b_.op(Op::IEq, strides[0], b_.i32(1)), isInside);
+  Values offsets = b_.map(Op::IMul, position, strides);
+  std::ranges::reverse(offsets);
+  const Value index = b_.reduce(Op::IAdd, offsets);
   return b_.op(Op::Select, isInside, index, b_.i32(outsideIndex));
 }
 

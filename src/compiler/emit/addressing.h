@@ -1,4 +1,4 @@
-// Positions in streams, and the texels and `g[]` indices that they stand for: with address translation, or without.
+// Positions in streams, and the texels and `g[]` indices that they stand for: in each form of shader.
 #pragma once
 
 #include <memory>
@@ -70,8 +70,8 @@ protected:
   PlainAddressing plain_;
 };
 
-/// As translated, but the rows and planes of a stream may have gaps between them, as those of a sub-stream do.
-class DirectAddressing final : public TranslatedAddressing {
+/// Translated, with scatters in UAVs.
+class EvergreenAddressing final : public TranslatedAddressing {
 public:
   using TranslatedAddressing::TranslatedAddressing;
 
@@ -79,6 +79,23 @@ public:
 
 private:
   ir::Value indexOf(ParameterId stream, const Values& position) override;
+};
+
+/// A stream that is read is a view, whose texels are its positions. A scatter is a UAV, with a stride for each axis.
+class GeneralAddressing final : public Addressing {
+public:
+  GeneralAddressing(Slots& slots, lower::VectorBuilder& builder) : slots_(slots), b_(builder) {}
+
+  unsigned highestRank() const override { return 4; }
+  Values positionOfPixel(const Values& pixel) override { return pixel; }
+  Values texelOf(ParameterId /*stream*/, const Values& position) override { return position; }
+  Values texelNear(ParameterId /*input*/, const Values& position) override { return position; }
+  Values texelOfGather(ParameterId gather, std::span<const lower::Index> indices) override;
+  ir::Value indexInScatter(ParameterId scatter, const Values& position) override;
+
+private:
+  Slots& slots_;
+  lower::VectorBuilder& b_;
 };
 
 /// The number of the element at a position, x fastest.

@@ -186,6 +186,15 @@ private:
     return {scratch(0)};
   }
 
+  /// Four coordinates, of which the last are mostly 0.
+  il::Source position(std::span<const Operand> words) {
+    while (words.size() > 1 && words.back().isLiteral() && words.back().number == 0)
+      words = words.first(words.size() - 1);
+    il::Source result = element(words);
+    std::fill(result.swizzle.begin() + words.size(), result.swizzle.end(), il::Lane::Zero);
+    return result;
+  }
+
   void store(const Operation& operation) {
     const il::Source words = element(std::span(operation.sources).subspan(1, operation.sourceCount - 1));
     append({.opcode = operation.opcode,
@@ -211,7 +220,8 @@ private:
     il::Instruction instruction{
         .opcode = first.opcode, .number = first.number, .variant = first.variant, .isGatherIndex = first.isGatherIndex};
     const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles;
-    for (unsigned i = 0; i < first.sourceCount; i += takesPairs ? 2 : 1) {
+    if (first.opcode == Opcode::Read) instruction.sources[0] = position(std::span(first.sources).first(4));
+    for (unsigned i = 0; i < first.sourceCount && first.opcode != Opcode::Read; i += takesPairs ? 2 : 1) {
       if (takesPairs) {
         const Operand &x = first.sources[i], &y = first.sources[i + 1];
         const bool isDouble = il::dataOf(first.opcode, i / 2) == il::Data::Double;

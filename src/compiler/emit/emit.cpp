@@ -107,13 +107,14 @@ void surveyUavs(const sema::Function& kernel, signature::KernelSignature& signat
 il::Program emitIl(const Shader& shader, const ir::Function& function, bool optimizes, const SourceManager& sources,
                    Diagnostics& diagnostics) {
   il::Program program;
+  program.isGeneral = shader.technique.isGeneral();
   program.comments = abi::describe(shader.signature, shader.technique, shader.passIndex);
   stageOf(shader).declare(shader, program);
   declareInputs(shader, program);
   declareLocalArrays(function, program);
   describeSharedMemory(shader.kernel.shared, program);
 
-  Machine machine = selectInstructions(function, optimizes);
+  Machine machine = selectInstructions(function, program.isGeneral, optimizes);
   if (optimizes) coalesce(machine);
   const Allocation allocation = allocateRegisters(machine);
   assemble(machine, allocation, sources, program);

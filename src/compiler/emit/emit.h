@@ -32,7 +32,7 @@ struct Shader {
 /// The whole shader: finding the thread's position, reading the inputs, the kernel, and storing the results.
 ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diagnostics& diagnostics);
 
-/// Finds the `parts` and the `accumulation` of a direct technique's UAVs, by a trial. One that is tiled in order to
+/// Finds the `parts` and the `accumulation` of a technique's UAVs, by a trial. One that is tiled in order to
 /// accumulate loses its passes if it cannot.
 void surveyUavs(const sema::Function& kernel, signature::KernelSignature& signature, signature::Technique& technique,
                 lower::MathLibrary& library, Diagnostics& diagnostics);

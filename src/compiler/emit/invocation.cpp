@@ -31,11 +31,13 @@ Invocation::Invocation(const Shader& shader, ir::Function& function, lower::Math
     : shader_(shader),
       library_(library),
       diagnostics_(diagnostics),
-      b_(function),
+      b_(function, shader.technique.isGeneral()),
       arguments_(shader.signature.parameters.size()) {
-  if (shader.technique.isDirect) {
-    addressing_ = std::make_unique<DirectAddressing>(shader, slots_, b_);
-  } else if (shader.technique.isTranslated) {
+  if (shader.technique.isGeneral()) {
+    addressing_ = std::make_unique<GeneralAddressing>(slots_, b_);
+  } else if (shader.kernel.needsUavs()) {
+    addressing_ = std::make_unique<EvergreenAddressing>(shader, slots_, b_);
+  } else if (shader.technique.form == signature::Form::Translated) {
     addressing_ = std::make_unique<TranslatedAddressing>(shader, slots_, b_);
   } else {
     addressing_ = std::make_unique<PlainAddressing>(slots_, b_);
@@ -93,7 +95,9 @@ Values Invocation::positionIn(const sema::Variable& stream) {
   const Values inputSize = slots_.constant(Usage::SizeBeforeResizing, input, 4);
   const Values outputSize = slots_.constant(Usage::StreamShape, shader_.signature.leadingOutput, 4);
   const std::vector<ir::Variable> result = b_.declare(position_);
-  const Value isResized = b_.reduce(Op::Or, b_.map(Op::INe, inputSize, outputSize));
+  // The runtime compiles a size of 0 into a general shader, for an input that is not resized.
+  const Value isResized = shader_.technique.isGeneral() ? b_.op(Op::INe, inputSize[0], b_.i32(0))
+                                                        : b_.reduce(Op::Or, b_.map(Op::INe, inputSize, outputSize));
   b_.beginIf(isResized);
 
   const Values divisor = b_.map(Op::SToF, outputSize);
@@ -122,9 +126,6 @@ Values Invocation::positionIn(const sema::Variable& stream) {
 }
 
 Values Invocation::load(const lower::StreamAccess& access) {
-  const auto eachWord = [&](Op op, std::uint32_t resource, Value a, Value b) {
-    return b_.lanes(access.words.size(), [&](unsigned i) { return b_.access(op, resource, access.words[i], a, b); });
-  };
   const ParameterId array = idOf(*access.parameter);
   if (const signature::Uav* uav = uavOf(access)) {
     uses_[{array, access.leaf}].hasOtherUse = true;
@@ -137,10 +138,12 @@ Values Invocation::load(const lower::StreamAccess& access) {
   if (shader_.parameter(array).role == Role::Scatter) {
     const std::optional<Value> index = globalIndex(access);
     BRCC_ASSERT(index.has_value() && "a kernel that reads a scatter has them all in one pass");
-    return eachWord(Op::LoadGlobal, 0, *index, ir::noValue);
+    return b_.lanes(access.words.size(),
+                    [&](unsigned i) { return b_.access(Op::LoadGlobal, 0, access.words[i], *index); });
   }
   const Values texel = addressing_->texelOfGather(array, access.indices);
-  return eachWord(Op::Sample, slots_.resourceOf(array) + access.leaf, texel[0], texel[1]);
+  const std::uint32_t resource = slots_.resourceOf(array) + access.leaf;
+  return b_.lanes(access.words.size(), [&](unsigned i) { return slots_.readWord(resource, access.words[i], texel); });
 }
 
 Value Invocation::indexOf(const lower::StreamAccess& access) {

@@ -35,7 +35,7 @@ struct Operand {
 enum class Form : std::uint8_t {
   Lanewise,
   Scalar,         ///< Reads replicated sources, and cannot be joined.
-  Fetch,          ///< Two sources make one address, and `lane` is the word that it takes.
+  Fetch,          ///< The sources make one address, and `lane` is the word that it takes.
   Store,          ///< An index, and then the words of one element.
   Doubles,        ///< The sources come in pairs, and so does the result unless it is a float.
   Atomic,         ///< Like Scalar, but it stays even if its result is unused.
@@ -103,7 +103,7 @@ struct Allocation {
   std::uint32_t registerCount = 0;
 };
 
-Machine selectInstructions(const ir::Function& function, bool optimizes);
+Machine selectInstructions(const ir::Function& function, bool isGeneral, bool optimizes);
 std::vector<Interval> liveIntervals(Machine& machine);
 /// Removes the operations whose results are unused, and the copies whose two sides can be one word.
 void coalesce(Machine& machine);

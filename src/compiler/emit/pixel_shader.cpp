@@ -16,13 +16,13 @@ public:
   void build() {
     const Values position = invocation_.addressing().positionOfPixel(coordinates(Op::Pixel));
     // Otherwise the launch is the domain, or only pixels of padding lie outside it.
-    const bool testsDomain = shader_.technique.keepsToDomain();
+    const bool testsDomain = shader_.technique.keepsToDomain() && !isGeneral();
     const Value isInside = testsDomain ? isInDomain(position) : ir::noValue;
     invocation_.start(position);
 
     if (testsDomain) b_.beginIf(isInside);
     if (shader_.signature.isReduction) {
-      foldBlock(invocation_);
+      isGeneral() ? foldAlongLine(invocation_) : foldBlock(invocation_);
     } else {
       readInputs();
       invocation_.runKernel();
@@ -32,9 +32,12 @@ public:
   }
 
 private:
+  bool isGeneral() const { return shader_.technique.isGeneral(); }
+
   Values coordinates(Op op) {
-    return b_.lanes(2, [&](unsigned lane) { return b_.access(op, 0, lane); });
+    return b_.lanes(isGeneral() ? 4 : 2, [&](unsigned lane) { return b_.access(op, 0, lane); });
   }
+  Values ownTexel() { return coordinates(isGeneral() ? Op::Pixel : Op::PixelCentre); }
 
   Value isInDomain(const Values& position) {
     const Values relative = b_.map(Op::ISub, position, slots_.domainOffset(position.size()));
@@ -47,11 +50,11 @@ private:
       // Beside a scatter an input may have any shape; otherwise it is laid out as the outputs are.
       const Values texel = shader_.technique.slotOf(Usage::StreamShape, input)
                                ? invocation_.addressing().texelNear(input, invocation_.position())
-                               : coordinates(Op::PixelCentre);
+                               : ownTexel();
       invocation_.argument(input) = slots_.readTexel(input, texel);
     }
     for (const ParameterId output : invocation_.parametersOf(Role::InputOutput))
-      invocation_.argument(output) = slots_.readTexel(output, coordinates(Op::PixelCentre));
+      invocation_.argument(output) = slots_.readTexel(output, ownTexel());
   }
 
   Values wordsOf(const signature::Field& output) {

@@ -29,8 +29,9 @@ constexpr std::array atomicsOfIl{il::Atomic::Add,  il::Atomic::And,  il::Atomic:
 
 class Selector {
 public:
-  Selector(const ir::Function& function, bool optimizes)
+  Selector(const ir::Function& function, bool isGeneral, bool optimizes)
       : function_(function),
+        isGeneral_(isGeneral),
         optimizes_(optimizes),
         words_(function.insts.size()),
         isDone_(function.insts.size()),
@@ -226,6 +227,15 @@ private:
       case Op::FAbs: return changeSign(inst);
       case Op::Widen: return definePair(add(FToD, Form::Doubles, newWord(), {word(a), word(a)}));
       case Op::Narrow: return onDoubles(inst, DToF);
+      case Op::LongAdd: return onDoubles(inst, LAdd);
+      case Op::LongSub: return onDoubles(inst, LSub);
+      case Op::LongMul: return onDoubles(inst, LMul);
+      case Op::LongAnd: return onDoubles(inst, LAnd);
+      case Op::LongOr: return onDoubles(inst, LOr);
+      case Op::LongXor: return onDoubles(inst, LXor);
+      case Op::LongShl: return onDoubles(inst, LShl);
+      case Op::LongSShr: return onDoubles(inst, LSShr);
+      case Op::LongUShr: return onDoubles(inst, LUShr);
 
       // Registers have no types, and a bool is a mask already.
       case Op::Mask:
@@ -234,24 +244,28 @@ private:
       case Op::LowWord: return define(word(a));
       case Op::HighWord: return define(wordsOf(a)[1]);
       case Op::Opaque: return define(word(a), wordsOf(a)[1]);
+      case Op::MakeLong:
       case Op::MakeDouble: return define(word(a), word(b));
 
       case Op::PixelCentre: return define({.file = File::Position, .lane = inst.lane});
-      case Op::Pixel: return define(compute(FToI, {Operand{.file = File::Position, .lane = inst.lane}}));
+      case Op::Pixel:
+        return define(isGeneral_ ? Operand{.file = File::AbsoluteThread3d, .lane = inst.lane}
+                                 : compute(FToI, {Operand{.file = File::Position, .lane = inst.lane}}));
       case Op::Thread: return define({.file = File::AbsoluteThread});
       case Op::Group: return define({.file = File::GroupId});
       case Op::ThreadInGroup: return define({.file = File::ThreadInGroup});
 
       case Op::LoadConstant: return loadConstant(inst);
-      case Op::Sample: return fetch(inst, Sample, word(b));
+      case Op::Sample: return fetch(inst, Sample, {word(a), word(b)});
+      case Op::Read: return fetch(inst, Read, {word(a), word(b), word(inst.args[2]), word(inst.args[3])});
       case Op::StoreOutput: return move({.file = File::Output, .lane = inst.lane, .number = number}, word(a));
       case Op::LoadGlobal: return define(compute(Mov, {element(File::Global, inst)}));
       case Op::StoreGlobal: return move(element(File::Global, inst), word(b));
-      case Op::LoadBuffer: return fetch(inst, UavLoad, Operand::literal(0));
+      case Op::LoadBuffer: return fetch(inst, UavLoad, {word(a), Operand::literal(0)});
       case Op::StoreBuffer: return storeElement(inst);
       case Op::LoadArray: return define(compute(Mov, {element(File::IndexedTemp, inst)}));
       case Op::StoreArray: return move(element(File::IndexedTemp, inst), word(b));
-      case Op::LoadSlice: return fetch(inst, LdsReadVec, word(b));
+      case Op::LoadSlice: return fetch(inst, LdsReadVec, {word(a), word(b)});
       case Op::StoreSlice: return storeSlice(inst);
       case Op::LoadShared: return onWords(inst, LdsLoad, Form::Scalar);
       case Op::StoreShared: add(LdsStore, Form::Scalar, {}, {word(a), word(b)}); return;
@@ -283,16 +297,7 @@ private:
       case Op::Exp:
       case Op::Log:
       case Op::Tan:
-      case Op::Pow:
-      case Op::LongAdd:
-      case Op::LongSub:
-      case Op::LongMul:
-      case Op::LongAnd:
-      case Op::LongOr:
-      case Op::LongXor:
-      case Op::LongShl:
-      case Op::LongSShr:
-      case Op::LongUShr: break;
+      case Op::Pow: break;
     }
     BRCC_UNREACHABLE("only lifted IL has this operation");
   }
@@ -322,6 +327,7 @@ private:
       const bool isNegated = optimizes_ && function_[arg].op == Op::FNeg && inst.op != Op::Narrow;
       const bool isSubtrahend = inst.op == Op::FSub && operation.sourceCount != 0;
       Pair words = wordsOf(isNegated ? function_[arg].args[0] : arg);
+      if (!isWide(function_[arg].type)) words[1] = words[0];
       words[1].negate = isNegated != isSubtrahend;
       for (const Operand& part : words) operation.sources[operation.sourceCount++] = part;
     }
@@ -345,7 +351,7 @@ private:
     const Pair ifSet = wordsOf(inst.args[isInverted ? 2 : 1]);
     const Pair ifClear = wordsOf(inst.args[isInverted ? 1 : 2]);
     const Operand low = compute(Opcode::CmovLogical, {test, ifSet[0], ifClear[0]});
-    define(low, inst.type == Type::F64 ? compute(Opcode::CmovLogical, {test, ifSet[1], ifClear[1]}) : Operand{});
+    define(low, isWide(inst.type) ? compute(Opcode::CmovLogical, {test, ifSet[1], ifClear[1]}) : Operand{});
   }
 
   void changeSign(const Inst& inst) {
@@ -365,8 +371,8 @@ private:
     define(slot.index == 0 ? slot : compute(Opcode::Mov, {slot}));
   }
 
-  void fetch(const Inst& inst, Opcode opcode, Operand second) {
-    Operation& operation = add(opcode, Form::Fetch, newWord(), {word(inst.args[0]), second});
+  void fetch(const Inst& inst, Opcode opcode, std::initializer_list<Operand> address) {
+    Operation& operation = add(opcode, Form::Fetch, newWord(), address);
     operation.number = inst.imm;
     operation.lane = inst.lane;
     define(operation.destination);
@@ -426,14 +432,13 @@ private:
   void get(ir::Variable variable) {
     const Word first = variableWord(variable);
     const Operand low = compute(Opcode::Mov, {Operand::temp(first)});
-    define(low,
-           function_.variables[variable] == Type::F64 ? compute(Opcode::Mov, {Operand::temp(first + 1)}) : Operand{});
+    define(low, isWide(function_.variables[variable]) ? compute(Opcode::Mov, {Operand::temp(first + 1)}) : Operand{});
   }
 
   void set(ir::Variable variable, const Pair& words) {
     const Word first = variableWord(variable);
     move(Operand::temp(first), words[0]);
-    if (function_.variables[variable] == Type::F64) move(Operand::temp(first + 1), words[1]);
+    if (isWide(function_.variables[variable])) move(Operand::temp(first + 1), words[1]);
   }
 
   void loop(const Inst& inst) {
@@ -464,7 +469,7 @@ private:
   }
 
   const ir::Function& function_;
-  bool optimizes_;
+  bool isGeneral_, optimizes_;
   Machine machine_;
   std::vector<Pair> words_;
   std::vector<bool> isDone_, isUsed_;
@@ -481,6 +486,8 @@ private:
 
 }  // namespace
 
-Machine selectInstructions(const ir::Function& function, bool optimizes) { return Selector(function, optimizes).run(); }
+Machine selectInstructions(const ir::Function& function, bool isGeneral, bool optimizes) {
+  return Selector(function, isGeneral, optimizes).run();
+}
 
 }  // namespace brcc::emit

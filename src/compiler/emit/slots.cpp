@@ -30,12 +30,18 @@ std::uint32_t Slots::resourceOf(ParameterId parameter) const {
   return found - inputs.begin();
 }
 
+ir::Value Slots::readWord(std::uint32_t resource, unsigned word, const Values& texel) {
+  if (!shader_.technique.isGeneral()) return b_.access(Op::Sample, resource, word, texel[0], texel[1]);
+  ir::Operands position{};
+  for (std::size_t i = 0; i < position.size(); ++i) position[i] = i < texel.size() ? texel[i] : b_.i32(0);
+  return b_.read(resource, word, position);
+}
+
 Values Slots::readTexel(ParameterId parameter, const Values& texel) {
   Values words;
   std::uint32_t resource = resourceOf(parameter);
   for (const signature::Leaf& leaf : shader_.parameter(parameter).element.leaves) {
-    const auto sample = [&](unsigned word) { return b_.access(Op::Sample, resource, word, texel[0], texel[1]); };
-    words.append(b_.lanes(leaf.type.words(), sample));
+    words.append(b_.lanes(leaf.type.words(), [&](unsigned word) { return readWord(resource, word, texel); }));
     ++resource;
   }
   return words;

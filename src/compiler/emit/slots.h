@@ -25,6 +25,7 @@ public:
   std::uint32_t resourceOf(ParameterId parameter) const;
   /// The words of a whole element, leaf after leaf.
   Values readTexel(ParameterId parameter, const Values& texel);
+  ir::Value readWord(std::uint32_t resource, unsigned word, const Values& texel);
 
 private:
   const Shader& shader_;

@@ -36,14 +36,14 @@ void Tables::forEachEntry(auto visit) {
   for (std::uint32_t uav = 0; uav < shader_.pass().uavs.size(); ++uav) {
     if (!shader_.pass().uavs[uav].accumulation) continue;
     const Table table = tableOf(uav);
-    b_.count(b_.op(Op::ThreadInGroup), table.length, shader_.technique.tileThreads, [&](Value index) {
+    b_.count(b_.op(Op::ThreadInGroup), table.length, shader_.technique.tileThreads(), [&](Value index) {
       visit(uav, table, index, b_.op(Op::Shl, b_.op(Op::IAdd, table.first, index), b_.i32(2)));
     });
   }
 }
 
 void Tables::waitForGroup() {
-  if (shader_.technique.tileThreads > 1) b_.op(Op::Barrier);
+  if (shader_.technique.tileThreads() > 1) b_.op(Op::Barrier);
 }
 
 void Tables::clear() {

@@ -12,12 +12,12 @@ using ir::Op;
 using ir::Value;
 
 std::uint32_t itemsPerThread(const Shader& shader) {
-  return shader.technique.roundLength / shader.technique.tileThreads;
+  return shader.technique.roundLength / shader.technique.tileThreads();
 }
 
 std::uint32_t sharedWordsOf(const Shader& shader) {
   if (!shader.signature.isReduction && shader.kernel.vouts.empty()) return abi::tiles::tableWords;
-  const std::uint32_t threads = shader.technique.tileThreads;
+  const std::uint32_t threads = shader.technique.tileThreads();
   const std::uint32_t elementWords = shader.kernel.parameters[shader.signature.leadingOutput]->type.wordCount();
   return shader.pass().tallies ? threads * elementWords
                                : sharedWordsOfScan(threads, itemsPerThread(shader), elementWords);
@@ -41,7 +41,7 @@ public:
     if (shader_.signature.isReduction) return shader_.pass().tallies ? foldReduction() : scanReduction();
     if (shader_.kernel.vouts.empty()) return accumulate();
     if (shader_.pass().tallies) return countPushes();
-    shader_.technique.tileThreads == 1 ? pushSerially() : pushAsGroup();
+    shader_.technique.tileThreads() == 1 ? pushSerially() : pushAsGroup();
   }
 
 private:
@@ -67,7 +67,7 @@ private:
 
   /// Calls `visit(index, elements)` for this thread's share of the tile.
   void forEachElement(auto visit) {
-    const std::uint32_t threads = shader_.technique.tileThreads,
+    const std::uint32_t threads = shader_.technique.tileThreads(),
                         batchLength = threads * abi::tiles::batchOf(shader_.kernel);
     const auto visitSingly = [&](Value first) {
       b_.count(first, end_, threads, [&](Value index) { visit(index, load(index)); });
@@ -94,7 +94,7 @@ private:
   Elements chosen(const std::vector<Elements>& batch, Value step) {
     Elements elements = batch[0];
     for (std::uint32_t i = 1; i < batch.size(); ++i) {
-      const Value isThis = b_.op(Op::IEq, step, b_.i32(i * shader_.technique.tileThreads));
+      const Value isThis = b_.op(Op::IEq, step, b_.i32(i * shader_.technique.tileThreads()));
       for (ParameterId id = 0; id < elements.size(); ++id)
         if (!elements[id].empty()) elements[id] = b_.map(Op::Select, {isThis}, batch[i][id], elements[id]);
     }
@@ -136,7 +136,7 @@ private:
     b_.op(Op::StoreShared, address, b_.get(total));
     b_.op(Op::Barrier);
     b_.beginIf(b_.op(Op::IEq, me, b_.i32(0)));
-    b_.count(b_.i32(4), b_.i32(4 * shader_.technique.tileThreads), 4,
+    b_.count(b_.i32(4), b_.i32(4 * shader_.technique.tileThreads()), 4,
              [&](Value other) { addCount(total, b_.op(Op::LoadShared, other)); });
     b_.access(Op::StoreBuffer, shader_.pass().uavs.size(), 0, tile_, b_.boolean(true), b_.get(total));
     b_.endIf();
@@ -182,7 +182,7 @@ private:
     invocation_.start({});
     foldAsGroup(b_, {.begin = begin_,
                      .end = end_,
-                     .threads = shader_.technique.tileThreads,
+                     .threads = shader_.technique.tileThreads(),
                      .batch = abi::tiles::isBrief(shader_.kernel) ? abi::tiles::foldedBatch : 1,
                      .load = [&](Value index) { return invocation_.loadElement(foldedInput(), index); },
                      .fold = std::bind_front(&TiledShader::fold, this),
@@ -194,7 +194,7 @@ private:
     const sema::Function* map = shader_.kernel.elementMap;
     // A map may loop for ever on what lies beyond the end, where a group goes too.
     const Value last =
-        map != nullptr && shader_.technique.tileThreads > 1 ? b_.op(Op::ISub, end_, b_.i32(1)) : ir::noValue;
+        map != nullptr && shader_.technique.tileThreads() > 1 ? b_.op(Op::ISub, end_, b_.i32(1)) : ir::noValue;
     const auto inside = [&](Value index) { return last != ir::noValue ? b_.op(Op::UMin, index, last) : index; };
     invocation_.start({});
     run({.begin = begin_,
@@ -220,7 +220,7 @@ private:
   }
 
   void run(const TileScan& scan) {
-    const std::uint32_t threads = shader_.technique.tileThreads;
+    const std::uint32_t threads = shader_.technique.tileThreads();
     threads == 1 ? scanSerially(b_, scan) : scanAsGroup(b_, scan, threads, itemsPerThread(shader_));
   }
 
@@ -237,7 +237,7 @@ public:
 
   void declare(const Shader& shader, il::Program& program) const override {
     program.stage = il::Stage::Compute;
-    program.threadsPerGroup = shader.technique.tileThreads;
+    program.threadsPerGroup = shader.technique.tileThreads();
     if (program.threadsPerGroup == 1 && shader.kernel.atomics.empty()) return;
     program.sharedArrays.push_back({0, 4 * sharedWordsOf(shader)});
   }

@@ -67,7 +67,7 @@ Values divideSigned(VectorBuilder& b, Op op, const Values& dividend, const Value
 }  // namespace
 
 ir::Type typeOf(Scalar scalar) {
-  if (bitsOf(scalar) == 64) return ir::Type::F64;
+  if (bitsOf(scalar) == 64) return isLong(scalar) ? ir::Type::I64 : ir::Type::F64;
   return scalar == Scalar::Float ? ir::Type::F32 : scalar == Scalar::Bool ? ir::Type::Bool : ir::Type::I32;
 }
 
@@ -154,6 +154,7 @@ Values toWords(VectorBuilder& b, const Values& values) {
     case ir::Type::Bool: return convert(b, values, Scalar::Bool, Scalar::Int);
     case ir::Type::F32: return b.map(Op::AsInt, values);
     case ir::Type::F64:
+    case ir::Type::I64:
       return b.lanes(2 * values.size(),
                      [&](unsigned i) { return b.op(i % 2 == 0 ? Op::LowWord : Op::HighWord, values[i / 2]); });
     case ir::Type::I32: return values;
@@ -167,8 +168,10 @@ Values fromWords(VectorBuilder& b, const Values& words, Scalar scalar) {
     case ir::Type::Bool: return convert(b, words, Scalar::Int, Scalar::Bool);
     case ir::Type::F32: return b.map(Op::AsFloat, words);
     case ir::Type::F64:
-      return b.lanes(words.size() / 2,
-                     [&](unsigned i) { return b.op(Op::MakeDouble, words[2 * i], words[2 * i + 1]); });
+    case ir::Type::I64:
+      return b.lanes(words.size() / 2, [&](unsigned i) {
+        return b.op(isLong(scalar) ? Op::MakeLong : Op::MakeDouble, words[2 * i], words[2 * i + 1]);
+      });
     case ir::Type::I32: return words;
     case ir::Type::Void: break;
   }

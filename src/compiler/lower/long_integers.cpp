@@ -27,7 +27,7 @@ public:
     if (const auto bits = b_.function().bitsOf(whole)) return constant(*bits);
     return {b_.op(Op::LowWord, whole), b_.op(Op::HighWord, whole)};
   }
-  Value join(Words x) { return b_.op(Op::MakeDouble, x.low, x.high); }
+  Value join(Words x) { return b_.op(Op::MakeLong, x.low, x.high); }
 
   Value apply(Operator op, bool isSigned, Words x, Words y) {
     switch (op) {
@@ -36,9 +36,9 @@ public:
       case Operator::Multiply: return join(multiply(x, y));
       case Operator::Divide:
       case Operator::Remainder: return join(isSigned ? divideSigned(op, x, y) : divide(op, x, y));
-      case Operator::BitAnd: return join(onWords(Op::And, x, y));
-      case Operator::BitOr: return join(onWords(Op::Or, x, y));
-      case Operator::BitXor: return join(onWords(Op::Xor, x, y));
+      case Operator::BitAnd: return join(bitwise(Op::And, Op::LongAnd, x, y));
+      case Operator::BitOr: return join(bitwise(Op::Or, Op::LongOr, x, y));
+      case Operator::BitXor: return join(bitwise(Op::Xor, Op::LongXor, x, y));
       case Operator::ShiftLeft: return join(shiftLeft(x, y.low));
       case Operator::ShiftRight: return join(shiftRight(isSigned ? Op::SShr : Op::UShr, x, y.low));
       case Operator::Less: return isLess(isSigned, x, y);
@@ -96,6 +96,13 @@ private:
   Value cast(Value value, Scalar from, Scalar to) { return lower::convert(b_, {value}, from, to)[0]; }
   Words widened(Value word) { return {word, b_.i32(0)}; }
   Words onWords(Op op, Words x, Words y) { return {b_.op(op, x.low, y.low), b_.op(op, x.high, y.high)}; }
+  Words onWholes(Op op, Words x, Words y) {
+    const Value first = join(x);
+    return split(b_.op(op, first, join(y)));
+  }
+  Words bitwise(Op forWords, Op forWholes, Words x, Words y) {
+    return b_.hasLongOperations ? onWholes(forWholes, x, y) : onWords(forWords, x, y);
+  }
   Words choose(Value condition, Words x, Words y) {
     return {b_.op(Op::Select, condition, x.low, y.low), b_.op(Op::Select, condition, x.high, y.high)};
   }
@@ -112,16 +119,19 @@ private:
 
   // A mask is -1 or 0.
   Words add(Words x, Words y) {
+    if (b_.hasLongOperations) return onWholes(Op::LongAdd, x, y);
     const Words sums = onWords(Op::IAdd, x, y);
     return {sums.low, b_.op(Op::ISub, sums.high, b_.op(Op::Mask, b_.op(Op::ULt, sums.low, x.low)))};
   }
   Words subtract(Words x, Words y) {
+    if (b_.hasLongOperations) return onWholes(Op::LongSub, x, y);
     const Words differences = onWords(Op::ISub, x, y);
     return {differences.low, b_.op(Op::IAdd, differences.high, b_.op(Op::Mask, b_.op(Op::ULt, x.low, y.low)))};
   }
   Words negateIf(Value condition, Words x) { return choose(condition, subtract(constant(0), x), x); }
 
   Words multiply(Words x, Words y) {
+    if (b_.hasLongOperations) return onWholes(Op::LongMul, x, y);
     const Words crossed = onWords(Op::IMul, x, {y.high, y.low});
     const Words lows{b_.op(Op::IMul, x.low, y.low), b_.op(Op::UMulHigh, x.low, y.low)};
     return {lows.low, b_.op(Op::IAdd, lows.high, b_.op(Op::IAdd, crossed.low, crossed.high))};
@@ -137,11 +147,13 @@ private:
   Value passesWord(Value count) { return b_.op(Op::INe, b_.op(Op::And, count, b_.i32(32)), b_.i32(0)); }
 
   Words shiftLeft(Words x, Value count) {
+    if (b_.hasLongOperations) return split(b_.op(Op::LongShl, join(x), count));
     const Words moved = onWords(Op::Shl, x, {count, count});
     const Words near{moved.low, b_.op(Op::Or, moved.high, spilled(Op::UShr, x.low, count))};
     return choose(passesWord(count), {b_.i32(0), moved.low}, near);
   }
   Words shiftRight(Op op, Words x, Value count) {
+    if (b_.hasLongOperations) return split(b_.op(op == Op::SShr ? Op::LongSShr : Op::LongUShr, join(x), count));
     const Words moved{b_.op(Op::UShr, x.low, count), b_.op(op, x.high, count)};
     const Words near{b_.op(Op::Or, moved.low, spilled(Op::Shl, x.high, count)), moved.high};
     const Words far{moved.high, op == Op::SShr ? b_.op(op, x.high, b_.i32(31)) : b_.i32(0)};

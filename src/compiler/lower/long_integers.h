@@ -6,7 +6,7 @@
 
 namespace brcc::lower {
 
-/// Each value is an f64 that has the integer's bits. A unary operator has no `b`.
+/// A unary operator has no `b`.
 Values applyToLongs(VectorBuilder& builder, sema::Operator op, bool isSigned, const Values& a, const Values& b);
 Values highProductOfLongs(VectorBuilder& builder, bool isSigned, const Values& a, const Values& b);
 

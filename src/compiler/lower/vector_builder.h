@@ -12,7 +12,11 @@ using Values = llvm::SmallVector<ir::Value, 4>;
 
 class VectorBuilder : public ir::Builder {
 public:
-  using Builder::Builder;
+  explicit VectorBuilder(ir::Function& function, bool hasLongOperations = false)
+      : Builder(function), hasLongOperations(hasLongOperations) {}
+
+  /// Otherwise arithmetic on 64-bit integers is done word by word, as on a Radeon.
+  const bool hasLongOperations;
 
   /// Calls `make(lane)` for each lane. The instructions that it builds form a pack.
   template <class Make>

@@ -98,7 +98,7 @@ std::optional<Launchable> checkLaunchable(const Function& kernel, Diagnostics& d
   };
   limit(demand.inputs, "inputs", il::radeon::inputs);
   limit(demand.outputs + demand.scatters, "outputs", mostOutputs);
-  if (demand.readsScatter && !kernel.isDirectOnly())
+  if (demand.readsScatter && !kernel.needsUavs())
     limit(demand.outputs, "stream outputs beside a scatter that it reads", il::limits::outputs);
   limit(demand.arrays, "constant arrays", mostConstantArrays);
   limit(demand.constants, "constants", mostConstants);

@@ -154,7 +154,7 @@ std::uint64_t placeEndToEnd(SharedMemory& shared) {
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics) {
   if (kernel.shared.variables.empty()) return;
   Obstacle obstacle;
-  const bool isForEvergreen = options.target == Target::Evergreen || kernel.isDirectOnly();
+  const bool isForEvergreen = options.target == Target::Evergreen || kernel.needsUavs();
   if (!isForEvergreen) {
     obstacle = placeInSlices(kernel);
     if (!obstacle) obstacle = placeWrites(kernel);

@@ -249,7 +249,7 @@ struct Function {
   }
 
   /// It needs what only UAVs give, and so has no shaders in AMD's forms.
-  bool isDirectOnly() const { return !atomics.empty() || !messages.empty(); }
+  bool needsUavs() const { return !atomics.empty() || !messages.empty(); }
 
   /// Of a shared array that is cut into slices.
   std::uint32_t elementsPerThread(const Variable& array) const {

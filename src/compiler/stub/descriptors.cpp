@@ -1,5 +1,8 @@
 // The IL, and the descriptors that bind it to a kernel's arguments.
+#include <llvm/ADT/StringExtras.h>
+
 #include "compiler/stub/parts.h"
+#include "core/signature/descriptor.h"
 #include "core/support/quote.h"
 
 namespace brcc::stub {
@@ -33,6 +36,7 @@ std::string_view nameOf(Usage usage) {
   switch (usage) {
     case Usage::StreamShape: return "CONST_STREAMSHAPE";
     case Usage::BufferShape: return "CONST_BUFFERSHAPE";
+    case Usage::Fold:
     case Usage::Tiles:
     case Usage::ReductionFactor: return "CONST_REDUCTIONFACTOR";
     case Usage::SizeBeforeResizing: return "BROOK_SIZE_BEFORE_RESIZING";
@@ -45,88 +49,93 @@ std::string_view nameOf(Usage usage) {
   return "CONST_USER_PARAM";
 }
 
-std::string bindingsOf(const KernelSignature& kernel, const Technique& technique, const Pass& pass) {
+std::string bindingsOf(const PassDescriptor& pass) {
   std::string text;
-  const auto add = [&](std::string_view call) { (text += "\n            ") += call; };
-  const auto addField = [&](std::string_view direction, const Field& field) {
-    const std::string_view access = kernel.isRandomAccess(field) ? "RANDOM" : "STREAM";
-    add(fmt::format(".{}({}, {}, brook::ACCESS_{})", direction, field.push, field.leaf, access));
+  const auto add = [&]<class... Values>(fmt::format_string<Values...> call, Values&&... values) {
+    text += "\n            " + fmt::format(call, std::forward<Values>(values)...);
   };
-  for (const Constant& constant : technique.constants)
-    add(fmt::format(".constant({}, brook::{})", constant.field.push, nameOf(constant.usage)));
-  for (const Field& array : kernel.constantArrays) add(fmt::format(".constArray({}, 0)", array.push));
-  for (const Field& input : kernel.inputs) addField("input", input);
-  for (const Field& output : pass.outputs) addField("output", output);
-  for (const Field& scatter : pass.scatters) addField("output", scatter);
-  for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(pass))
-    add(fmt::format(".uav({}, {}, {}, {})", push, leaf, rank, parts));
-  if (kernel.isCompute() || technique.isTiled()) add(".computeShader()");
-  if (const auto [x, y, z] = kernel.groupShape; kernel.hasBoxGroups())
-    add(fmt::format(".boxGroups({}, {}, {})", x, y, z));
-  if (technique.keepsToDomain()) add("BROOK_IF_EXTENDED(.exactDomain())");
+  const auto addFields = [&](std::string_view direction, const std::vector<FieldBinding>& fields) {
+    for (const auto& [argument, field, isRandomAccess] : fields)
+      add(".{}({}, {}, brook::ACCESS_{})", direction, argument, field, isRandomAccess ? "RANDOM" : "STREAM");
+  };
+  for (const auto& [argument, usage] : pass.constants) add(".constant({}, brook::{})", argument, nameOf(usage));
+  for (const int array : pass.constantArrays) add(".constArray({}, 0)", array);
+  addFields("input", pass.inputs);
+  addFields("output", pass.outputs);
+  addFields("output", pass.scatters);
+  for (const UavBinding& uav : pass.uavs) add(".uav({}, {}, {}, {})", uav.argument, uav.field, uav.rank, uav.parts);
+  if (pass.isCompute) add(".computeShader()");
+  if (const auto& box = pass.groupBox) add(".boxGroups({}, {}, {})", (*box)[0], (*box)[1], (*box)[2]);
+  if (pass.hasExactDomain) add("BROOK_IF_EXTENDED(.exactDomain())");
   if (pass.tallies) add(".tallies()");
   return text;
 }
 
-std::string describe(const Kernel& compiled, const Options& options, std::string& text);
+/// Prints a descriptor as an expression, and the IL that it names as definitions before that.
+class DescriptorPrinter {
+public:
+  DescriptorPrinter(const Options& options, bool isReduction, std::string& definitions)
+      : options_(options), isReduction_(isReduction), definitions_(definitions) {}
 
-/// AMD's headers are to refuse a reduction that their runtime would get wrong whatever its data.
-std::string lawsOf(const Kernel& compiled, const Options& options, std::string& text) {
-  const KernelSignature& reduction = compiled.signature;
-  std::string calls =
-      reduction.order == Order::Sequential
-          ? "\n    .isSequential()"
-          : fmt::format("\n    BROOK_IF_EXTENDED(.{}())", reduction.order == Order::Free ? "commutes" : "keepsOrder");
-  for (const auto& [x, y, z, w] : reduction.identity)
-    calls += fmt::format("\n    BROOK_IF_EXTENDED(.identity({:#x}u, {:#x}u, {:#x}u, {:#x}u))", x, y, z, w);
-  for (const Kernel& part : compiled.parts) {
-    if (part.signature.part == Part::MappingFold) {
-      calls += fmt::format("\n    .mappingFold({})", describe(part, options, text));
-      continue;
-    }
-    text += "\n#ifdef BROOK_EXTENSIONS";
-    calls += fmt::format("\n#ifdef BROOK_EXTENSIONS\n    .foldOperator({})\n#endif", describe(part, options, text));
-    text += "\n#endif";
+  std::string print(const Descriptor& descriptor) {
+    const KernelFacts& facts = descriptor.facts;
+    std::string calls = "brook::KernelDesc()";
+    for (const TechniqueDescriptor& technique : descriptor.techniques)
+      calls += technique.form >= Form::General ? ifExtended([&] { return print(technique); }) : print(technique);
+    if (facts.runsOverInput) calls += "\n    .runsOverInput()";
+    for (const auto& [number, message] : facts.messages)
+      calls += fmt::format("\n    .message({}, {}, {})", number, quote(message.text), message.isAssertion);
+    if (facts.indexesByFloats) calls += "\n    BROOK_IF_EXTENDED(.indexesByFloats())";
+    if (isReduction_) calls += lawsOf(descriptor);
+    const std::string names = llvm::join(facts.argumentNames, " ");
+    return calls + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(names));
   }
-  return calls;
-}
 
-/// Appends the kernel's IL to `text`.
-std::string describe(const Kernel& compiled, const Options& options, std::string& text) {
-  const KernelSignature& kernel = compiled.signature;
-  std::string descriptor = "brook::KernelDesc()";
-  for (const Technique* technique : kernel.techniques()) {
-    const std::vector<std::string>& shaders = compiled.shadersOf(*technique);
-    if (shaders.empty()) continue;
-    const auto bracket = [&](std::string_view directive) {
-      // AMD's headers are to refuse a kernel that has no other technique.
-      if (!technique->isDirect || compiled.plain.empty()) return;
-      text += directive;
-      descriptor += directive;
-    };
-    bracket("\n#ifdef BROOK_EXTENSIONS");
-    descriptor += "\n    .technique(brook::Technique()";
-    descriptor += technique->isDirect ? ".direct()" : technique->isTranslated ? ".addressTranslation()" : "";
-    if (technique->isTiled()) descriptor += fmt::format(".tiled({})", technique->roundLength);
-    for (std::size_t pass = 0; pass < shaders.size(); ++pass) {
-      const std::string name = kernel.passName(*technique, pass);
-      text += fmt::format("\nconst char {}[] =", name);
-      const bool isChars = options.writesIlAsChars || shaders[pass].size() >= longestLiteral;
-      (isChars ? appendAsChars : appendAsString)(text, shaders[pass]);
-      text += ";\n";
-      descriptor += fmt::format("\n        .pass(brook::Pass(\"{0}\")\n            .image({0}){1})", name,
-                                bindingsOf(kernel, *technique, technique->passes[pass]));
-    }
-    descriptor += ')';
-    bracket("\n#endif");
+private:
+  /// Hides some calls, and the definitions that they need, from AMD's headers.
+  std::string ifExtended(auto printCalls) {
+    constexpr std::string_view begin = "\n#ifdef BROOK_EXTENSIONS", end = "\n#endif";
+    definitions_ += begin;
+    const std::string calls = printCalls();
+    definitions_ += end;
+    return fmt::format("{}{}{}", begin, calls, end);
   }
-  if (kernel.runsOverInput()) descriptor += "\n    .runsOverInput()";
-  for (const auto& [number, message] : kernel.messages)
-    descriptor += fmt::format("\n    .message({}, {}, {})", number, quote(message.text), message.isAssertion);
-  if (kernel.indexesByFloats) descriptor += "\n    BROOK_IF_EXTENDED(.indexesByFloats())";
-  if (kernel.isReduction) descriptor += lawsOf(compiled, options, text);
-  return descriptor + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(kernel.pushNames()));
-}
+
+  std::string print(const TechniqueDescriptor& technique) {
+    constexpr std::array marks{"", ".addressTranslation()", ".general()", ".serial()", ".grouped({})"};
+    std::string calls = "\n    .technique(brook::Technique()";
+    calls += fmt::format(fmt::runtime(marks[static_cast<std::size_t>(technique.form)]), technique.roundLength);
+    for (const PassDescriptor& pass : technique.passes) {
+      definitions_ += fmt::format("\nconst char {}[] =", pass.name);
+      const bool isChars = options_.writesIlAsChars || pass.il.size() >= longestLiteral;
+      (isChars ? appendAsChars : appendAsString)(definitions_, pass.il);
+      definitions_ += ";\n";
+      calls +=
+          fmt::format("\n        .pass(brook::Pass(\"{0}\")\n            .image({0}){1})", pass.name, bindingsOf(pass));
+    }
+    return calls + ')';
+  }
+
+  /// AMD's headers are to refuse a reduction that their runtime would get wrong whatever its data.
+  std::string lawsOf(const Descriptor& reduction) {
+    const Order order = reduction.facts.order;
+    std::string calls = order == Order::Sequential ? "\n    .isSequential()"
+                        : order == Order::Free     ? "\n    BROOK_IF_EXTENDED(.commutes())"
+                                                   : "";
+    for (const auto& [x, y, z, w] : reduction.facts.identity)
+      calls += fmt::format("\n    BROOK_IF_EXTENDED(.identity({:#x}u, {:#x}u, {:#x}u, {:#x}u))", x, y, z, w);
+    for (const Descriptor& part : reduction.parts) {
+      calls += part.part == Part::MappingFold
+                   ? fmt::format("\n    .mappingFold({})", print(part))
+                   : ifExtended([&] { return fmt::format("\n    .foldOperator({})", print(part)); });
+    }
+    return calls;
+  }
+
+  const Options& options_;
+  bool isReduction_;
+  std::string& definitions_;
+};
 
 }  // namespace
 
@@ -148,7 +157,8 @@ std::string descriptorsOf(const Unit& unit, std::string (*define)(const Kernel&,
 namespace {
 )";
   for (const Kernel& kernel : unit.kernels) {
-    const std::string description = describe(kernel, unit.options, text);
+    const std::string description =
+        DescriptorPrinter(unit.options, kernel.signature.isReduction, text).print(descriptorOf(kernel));
     text += define(kernel, description);
   }
   return text + "\n}\n#ifdef __GNUC__\n#pragma GCC diagnostic pop\n#endif\n";

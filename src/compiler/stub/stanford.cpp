@@ -171,7 +171,7 @@ std::vector<File> stanfordFiles(const Unit& unit) {
   for (const Kernel& kernel : unit.kernels)
     unit.host.replace(*unit.functionOf(kernel).use->item, functionsOf(kernel.signature, unit));
   for (const sema::Function* prototype : unit.module.declared) {
-    const KernelSignature kernel = abi::signatureOf(*prototype, abi::Form::AsDeclared);
+    const KernelSignature kernel = abi::signatureOf(*prototype, abi::Arrays::AsDeclared);
     for (const Result result : overloadsOf(kernel))
       unit.host.replace(*prototype->use->item, headOf(kernel, result) + "; ");
   }

@@ -260,7 +260,8 @@ void CodeReader::readUncalledMacros() {
 void CodeReader::declareOutputs() {
   for (const Instruction& instruction : program_.instructions) {
     const Register& reg = instruction.destination.reg;
-    if (reg.file == File::Output && reg.number < limits::outputs && find(program_.outputs, reg.number) == nullptr)
+    if (reg.file == File::Output && reg.number < program_.outputLimit() &&
+        find(program_.outputs, reg.number) == nullptr)
       program_.outputs.push_back({reg.number, instruction.line});
   }
 }

@@ -114,7 +114,8 @@ void readInput(Scanner& scanner) {
 void readOutput(Scanner& scanner, std::uint32_t line, Program& program) {
   scanner.acceptOneOf(usages);
   const std::uint32_t number = readDeclared(scanner, File::Output, "o0").number;
-  if (number >= limits::outputs) scanner.fail(fmt::format("o{} is beyond the last output, o7", number));
+  if (number >= program.outputLimit())
+    scanner.fail(fmt::format("o{} is beyond the last output, o{}", number, program.outputLimit() - 1));
   // The lanes of an output may be declared apart.
   if (std::ranges::count(program.outputs, number, &Output::number) == 0) program.outputs.push_back({number, line});
 }
@@ -179,6 +180,8 @@ void readDeclaration(Scanner& scanner, std::uint32_t line, Program& program) {
   } else if (scanner.acceptKeyword("dcl_resource_id(")) {
     if (program.resources.size() == limits::resources) scanner.fail("a shader has at most 256 resources");
     program.resources.push_back(readResource(scanner, line, false));
+  } else if (scanner.accept("dcl_general")) {
+    program.isGeneral = true;
   } else if (scanner.accept("dcl_input")) {
     readInput(scanner);
   } else if (scanner.accept("dcl_output")) {

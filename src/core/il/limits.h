@@ -15,6 +15,7 @@ inline constexpr std::uint32_t resources = 256;
 inline constexpr std::uint32_t uavs = 256;
 inline constexpr std::uint32_t samplers = 16;
 inline constexpr std::uint32_t outputs = 8;
+inline constexpr std::uint32_t generalOutputs = 64;
 inline constexpr std::uint32_t threadsPerGroup = 1024;
 inline constexpr std::uint32_t ldsDwordsPerThread = 64;
 inline constexpr std::uint32_t sharedBytes = 32 << 10;     ///< In all shared arrays together.

@@ -22,6 +22,7 @@ enum class Family : std::uint8_t {
   Wide,     ///< A source is one value of 64 bits.
   Memory,
   Atomic,
+  General,  ///< Our own, for general shaders.
 };
 
 // The opcodes of each family, with the same values. A switch over one of these must name each of its members.
@@ -100,9 +101,10 @@ inline constexpr OpcodeInfo opcodeTable[] = {
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return opcodeTable[static_cast<std::size_t>(opcode)]; }
 
-/// Two instructions on doubles take an integer as well.
+/// Some instructions on 64 bits take a word as well.
 constexpr Data dataOf(Opcode opcode, unsigned source) {
-  const bool isInteger = (opcode == Opcode::DLdexp && source == 1) || (opcode == Opcode::DMovc && source == 0);
+  const bool takesCount = opcode == Opcode::DLdexp || opcode >= Opcode::LShl;
+  const bool isInteger = (takesCount && source == 1) || (opcode == Opcode::DMovc && source == 0);
   return isInteger ? Data::Int : info(opcode).source;
 }
 

@@ -212,7 +212,9 @@ private:
       used |= bit(instruction.destination.reg.indexFile);
       for (const Source& source : instruction.sources) used |= bit(source.reg.file) | bit(source.reg.indexFile);
     }
-    if (program_.stage == Stage::Pixel) {
+    if (program_.isGeneral) {
+      put(line_ << "dcl_general");
+    } else if (program_.stage == Stage::Pixel) {
       const std::string_view position = "dcl_input_position_interp(linear_noperspective) ";
       const bool usesWinCoord = (used & bit(File::WinCoord)) != 0;
       if (!usesWinCoord || (used & bit(File::Position)) != 0) put(line_ << position << "v0.xy__");

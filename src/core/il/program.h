@@ -210,6 +210,8 @@ enum class Stage : std::uint8_t { Pixel, Compute };
 /// Declarations are in no particular order, and their numbers may have gaps.
 struct Program {
   Stage stage = Stage::Pixel;
+  /// `dcl_general`: it is for devices without a Radeon's limits, and has the extensions of docs/bindings.md.
+  bool isGeneral = false;
   std::vector<std::string> comments;  ///< Those before the first declaration, without their "; ".
   std::vector<std::string> sourceFiles;
 
@@ -232,6 +234,7 @@ struct Program {
   /// `endmain`, `end` and the declarations of `v0`, `vWinCoord0` and `vObjIndex0`.
   std::vector<Instruction> instructions;
 
+  std::uint32_t outputLimit() const { return isGeneral ? limits::generalOutputs : limits::outputs; }
   std::array<std::uint32_t, 3> groupShape() const {
     return {threadsPerGroup / groupHeight / groupDepth, groupHeight, groupDepth};
   }

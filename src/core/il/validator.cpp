@@ -62,7 +62,7 @@ public:
       line_ = srv.line;
       if (resources_.contains(srv.number)) error("SRV {0} has the number of resource {0}", srv.number);
     }
-    outputs_ = declare(program_.outputs, "o", limits::outputs);
+    outputs_ = declare(program_.outputs, "o", program_.outputLimit());
     checkSizes();
     for (const Instruction& instruction : program_.instructions) {
       if (diagnostics_.isFull()) return;
@@ -136,6 +136,7 @@ private:
     if (opcode.hasDestination()) checkDestination(instruction);
     for (unsigned i = 0; i < opcode.sources; ++i) checkSource(instruction, i);
     checkControl(instruction);
+    if (opcode.family == Family::General && !program_.isGeneral) error("{} needs dcl_general", opcode.spelling);
     if (isDiscard(instruction.opcode)) require(Stage::Pixel, opcode.spelling);
     if (instruction.opcode == Opcode::LdsReadVec && program_.ldsDwordsPerThread == 0)
       error("lds_read_vec needs dcl_lds_size_per_thread");
@@ -261,7 +262,8 @@ private:
       case File::ThreadInGroup3d:
       case File::GroupId3d:
       case File::AbsoluteThread3d:
-        if (program_.stage != Stage::Compute) require(Stage::Compute, nameOf(reg));
+        if (program_.stage != Stage::Compute && !(program_.isGeneral && reg.file == File::AbsoluteThread3d))
+          require(Stage::Compute, nameOf(reg));
         break;
       case File::None:
       case File::Global:

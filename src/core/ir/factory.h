@@ -23,8 +23,11 @@ public:
   Value op(Op op, Value a = noValue, Value b = noValue, Value c = noValue) { return access(op, 0, 0, a, b, c); }
   /// An operation that has an `imm` or a `lane`.
   Value access(Op op, std::uint64_t imm, unsigned lane, Value a = noValue, Value b = noValue, Value c = noValue) {
-    const std::array args{a, b, c};
+    const Operands args{a, b, c};
     return add({op, resultType(function_, op, args), static_cast<std::uint8_t>(lane), args, imm});
+  }
+  Value read(std::uint64_t resource, unsigned lane, const Operands& position) {
+    return add({Op::Read, Type::I32, static_cast<std::uint8_t>(lane), position, resource});
   }
   Value get(Variable variable) { return add({.op = Op::Get, .type = function_.variables[variable], .imm = variable}); }
   void set(Variable variable, Value value) { access(Op::Set, variable, 0, value); }

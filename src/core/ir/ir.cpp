@@ -24,7 +24,7 @@ bool Function::alwaysJumps(BlockId block) const {
   return has(last.op, Terminator) || (last.op == Op::If && alwaysJumps(last.imm) && alwaysJumps(last.imm + 1));
 }
 
-Type resultType(const Function& function, Op op, const std::array<Value, 3>& operands) {
+Type resultType(const Function& function, Op op, const Operands& operands) {
   const OpInfo& row = info(op);
   if (row.result < Pattern::Float) return static_cast<Type>(row.result);
   for (unsigned i = 0; i < row.arity; ++i) {

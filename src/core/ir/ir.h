@@ -17,7 +17,10 @@
 
 namespace brcc::ir {
 
-enum class Type : std::uint8_t { Void, Bool, I32, F32, F64 };
+enum class Type : std::uint8_t { Void, Bool, I32, F32, F64, I64 };
+
+/// Whether a value has two words.
+constexpr bool isWide(Type type) { return type >= Type::F64; }
 
 enum class Op : std::uint8_t {
 #define OP(name, ...) name,
@@ -43,19 +46,19 @@ inline constexpr std::array atomicKindNames{"add",  "and",  "or",   "xor",     "
                                             "umin", "umax", "xchg", "cmpxchg", "fadd"};
 
 /// A type in a signature of `ops.def`.
-enum class Pattern : std::uint8_t { Void, Bool, I32, F32, F64, Float, Any };
+enum class Pattern : std::uint8_t { Void, Bool, I32, F32, F64, I64, Float, Wide, Any };
 
 struct OpInfo {
   std::string_view name;
   Pattern result;
   std::uint8_t arity;
-  std::array<Pattern, 3> operands;
+  std::array<Pattern, 4> operands;
   std::uint16_t traits;
 };
 
 namespace detail {
-template <class... Operands>
-constexpr OpInfo describe(std::string_view name, Pattern result, unsigned traits, Operands... operands) {
+template <class... Patterns>
+constexpr OpInfo describe(std::string_view name, Pattern result, unsigned traits, Patterns... operands) {
   return {name, result, sizeof...(operands), {operands...}, static_cast<std::uint16_t>(traits)};
 }
 
@@ -79,13 +82,14 @@ using Value = std::uint32_t;
 using BlockId = std::uint32_t;
 using Variable = std::uint32_t;
 using Block = std::vector<Value>;
+using Operands = std::array<Value, 4>;
 inline constexpr Value noValue = 0;
 
 struct Inst {
   Op op = Op::Const;
   Type type = Type::Void;
   std::uint8_t lane = 0;
-  std::array<Value, 3> args{};
+  Operands args{};
   std::uint64_t imm = 0;
   std::uint32_t origin = 0;  ///< The source position, in the terms of whoever built the function; 0 for none.
   std::uint32_t pack = 0;    ///< Shared by the lanes of one vector operation; 0 for none.
@@ -151,10 +155,10 @@ struct Function {
   }
 
 private:
-  std::array<std::unordered_map<std::uint64_t, Value>, 5> constants_;
+  std::array<std::unordered_map<std::uint64_t, Value>, 6> constants_;
 };
 
 /// The type that `op` gives for these operands.
-Type resultType(const Function& function, Op op, const std::array<Value, 3>& operands);
+Type resultType(const Function& function, Op op, const Operands& operands);
 
 }  // namespace brcc::ir

@@ -34,6 +34,7 @@ private:
       case Type::F32: return realText(std::bit_cast<float>(static_cast<std::uint32_t>(inst.imm))) + 'f';
       case Type::F64: return realText(std::bit_cast<double>(inst.imm));
       case Type::I32: return std::to_string(static_cast<std::int32_t>(inst.imm));
+      case Type::I64: return std::to_string(static_cast<std::int64_t>(inst.imm)) + 'l';
       case Type::Void: break;
     }
     return "none";

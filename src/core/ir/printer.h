@@ -7,7 +7,7 @@
 
 namespace brcc::ir {
 
-inline constexpr std::array<std::string_view, 5> typeNames = {"void", "bool", "i32", "f32", "f64"};
+inline constexpr std::array<std::string_view, 6> typeNames = {"void", "bool", "i32", "f32", "f64", "i64"};
 
 std::string print(const Function& function);
 

@@ -142,6 +142,8 @@ private:
     if (text.ends_with('f') && !text.ends_with("inf"))
       return function_.constant(Type::F32,
                                 std::bit_cast<std::uint32_t>(number<float>(text.substr(0, text.size() - 1))));
+    if (text.ends_with('l'))
+      return function_.constant(Type::I64, number<std::int64_t>(text.substr(0, text.size() - 1)));
     const bool isInteger = text.find_first_not_of("-0123456789") == std::string_view::npos;
     return isInteger ? function_.constant(Type::I32, static_cast<std::uint32_t>(number<std::int64_t>(text)))
                      : function_.constant(Type::F64, std::bit_cast<std::uint64_t>(number<double>(text)));

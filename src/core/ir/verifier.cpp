@@ -11,6 +11,7 @@ namespace {
 
 bool matches(Pattern pattern, Type type, Type& bound) {
   if (pattern < Pattern::Float) return type == static_cast<Type>(pattern);
+  if (pattern == Pattern::Wide && !isWide(type)) return false;
   if (pattern == Pattern::Float && type != Type::F32 && type != Type::F64) return false;
   if (bound == Type::Void) bound = type;
   return type != Type::Void && type == bound;

@@ -63,7 +63,8 @@ Bits foldInteger(Op op, std::uint32_t a, std::uint32_t b) {
     case Op::UToF: return bitsOf(static_cast<float>(a));
     case Op::Mask: return 0U - a;
     case Op::AsFloat: return a;
-    case Op::MakeDouble: return std::uint64_t{b} << 32 | a;
+    case Op::MakeDouble:
+    case Op::MakeLong: return std::uint64_t{b} << 32 | a;
     default: return std::nullopt;
   }
 }
@@ -102,6 +103,23 @@ Bits foldFloat(Op op, Float a, Float b, Float c) {
   }
 }
 
+Bits foldLong(Op op, std::uint64_t a, std::uint64_t b) {
+  switch (op) {
+    case Op::LongAdd: return a + b;
+    case Op::LongSub: return a - b;
+    case Op::LongMul: return a * b;
+    case Op::LongAnd: return a & b;
+    case Op::LongOr: return a | b;
+    case Op::LongXor: return a ^ b;
+    case Op::LongShl: return a << b % 64;
+    case Op::LongSShr: return static_cast<std::int64_t>(a) >> b % 64;
+    case Op::LongUShr: return a >> b % 64;
+    case Op::LowWord: return static_cast<std::uint32_t>(a);
+    case Op::HighWord: return a >> 32;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Bits fold(Op op, ir::Type type, std::uint64_t a, std::uint64_t b, std::uint64_t c) {
@@ -115,6 +133,7 @@ Bits fold(Op op, ir::Type type, std::uint64_t a, std::uint64_t b, std::uint64_t 
       return foldFloat(op, std::bit_cast<double>(a), std::bit_cast<double>(b), std::bit_cast<double>(c));
     case ir::Type::Bool: return op == Op::Not ? a ^ 1 : foldInteger(op, lowA, lowB);
     case ir::Type::I32: return foldInteger(op, lowA, lowB);
+    case ir::Type::I64: return foldLong(op, a, b);
     case ir::Type::Void: break;
   }
   return std::nullopt;

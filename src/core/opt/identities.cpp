@@ -1,4 +1,5 @@
 // Algebraic identities. All are exact: none changes a rounding or the sign of a zero.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -70,9 +71,10 @@ public:
       case Op::Narrow: return f_.operandOf(a_, Op::Widen);
       case Op::AsFloat: return f_.operandOf(a_, Op::AsInt);
       case Op::AsInt: return f_.operandOf(a_, Op::AsFloat);
-      case Op::LowWord: return f_.operandOf(a_, Op::MakeDouble, 0);
-      case Op::HighWord: return f_.operandOf(a_, Op::MakeDouble, 1);
-      case Op::MakeDouble: return rejoinedDouble();
+      case Op::LowWord: return lowWord();
+      case Op::HighWord: return joinedWord(a_, 1);
+      case Op::MakeDouble: return rejoined(Type::F64);
+      case Op::MakeLong: return rejoined(Type::I64);
       default: return noValue;  // An operation needs no identities to be right.
     }
   }
@@ -209,9 +211,24 @@ private:
     return positive != noValue ? make_.op(Op::FAbs, positive) : noValue;
   }
 
-  Value rejoinedDouble() {
+  Value rejoined(Type type) {
     const Value whole = f_.operandOf(a_, Op::LowWord);
-    return whole == f_.operandOf(b_, Op::HighWord) ? whole : noValue;
+    return whole == f_.operandOf(b_, Op::HighWord) && f_[whole].type == type ? whole : noValue;
+  }
+
+  Value joinedWord(Value whole, unsigned word) const {
+    return f_.operandOf(whole, f_[whole].type == Type::F64 ? Op::MakeDouble : Op::MakeLong, word);
+  }
+
+  /// An index that was computed in 64 bits from words needs only their arithmetic, whose stride the engines know.
+  Value lowWord() {
+    const Inst whole = f_[a_];
+    if (whole.op < Op::LongAdd || whole.op > Op::LongMul) return joinedWord(a_, 0);
+    const auto isOfWords = [&](Value operand) { return f_.isConstant(operand) || f_[operand].op == Op::MakeLong; };
+    if (!std::ranges::all_of(whole.operands(), isOfWords)) return noValue;
+    const Op op = whole.op == Op::LongAdd ? Op::IAdd : whole.op == Op::LongSub ? Op::ISub : Op::IMul;
+    const Value first = make_.op(Op::LowWord, whole.args[0]);
+    return make_.op(op, first, make_.op(Op::LowWord, whole.args[1]));
   }
 
   Factory& make_;

@@ -65,7 +65,7 @@ private:
     for (unsigned side = 0; side < 2; ++side) {
       const Inst product = function_[sum.args[side]];
       if (product.op != Op::FMul || uses_[sum.args[side]] != 1) continue;
-      std::array args{product.args[0], product.args[1], sum.args[1 - side]};
+      Operands args{product.args[0], product.args[1], sum.args[1 - side]};
       if (sum.op == Op::FSub) {
         Value& subtracted = args[side == 0 ? 2 : 0];
         subtracted = before.emplace_back(function_.create({.op = Op::FNeg, .type = sum.type, .args = {subtracted}}));

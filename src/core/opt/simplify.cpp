@@ -42,7 +42,7 @@ public:
   }
 
 private:
-  using Key = std::tuple<Op, std::uint8_t, std::array<Value, 3>, std::uint64_t>;
+  using Key = std::tuple<Op, std::uint8_t, Operands, std::uint64_t>;
   struct Hash {
     std::size_t operator()(const Key& key) const {
       const auto& [op, lane, args, imm] = key;

@@ -21,25 +21,13 @@ std::vector<UavSlot> KernelSignature::uavSlotsOf(const Pass& pass) const {
   return slots;
 }
 
-std::string KernelSignature::pushNames() const {
-  std::string names;
-  for (const Parameter& parameter : parameters) {
-    for (std::uint32_t leaf = 0; leaf < parameter.pushCount(); ++leaf) {
-      if (!names.empty()) names += ' ';
-      names += parameter.name.empty() ? "unnamed" : parameter.name;
-      if (parameter.role == Role::Constant) names += parameter.element.leaves[leaf].path;
-    }
-  }
-  return names;
-}
-
 std::string KernelSignature::symbol() const {
   constexpr std::array ofPart{"", "_desc_map", "_desc_operator"};
   return fmt::format("__{}_cal{}{}", name, isGatherForm ? "_desc_gathers" : "", ofPart[static_cast<int>(part)]);
 }
 
 std::string KernelSignature::passName(const Technique& technique, std::size_t pass) const {
-  return fmt::format("{}_desc_tech{}_pass{}", symbol(), technique.number(), pass);
+  return fmt::format("{}_desc_tech{}_pass{}", symbol(), static_cast<int>(technique.form), pass);
 }
 
 }  // namespace brcc::signature

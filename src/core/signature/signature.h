@@ -66,6 +66,7 @@ enum class Usage : std::uint8_t {
   StreamShape,
   BufferShape,
   ReductionFactor,
+  Fold,  ///< What a general reduction folds: see emit/reduction.cpp.
   Pitch,
   SizeBeforeResizing,
   Strides,
@@ -99,33 +100,40 @@ struct Pass {
   std::vector<Field> outputs;
   std::vector<Field> scatters;  ///< Several are interleaved in `g[]`.
   bool tallies = false;         ///< It gives only the positions of `vout` streams, or a reduction's total of each tile.
-  std::vector<Uav> uavs;        ///< Only in a direct technique, which has no `g[]`.
+  std::vector<Uav> uavs;        ///< A pass that has any has no `g[]`.
   /// The UAVs after those, in a tiled technique: for each tile, the fold of all the elements before it.
   std::vector<Field> carries;
   bool hasLog = false;  ///< The UAV after those takes what `printf` and `assert` report.
 };
 
-/// One way to run the kernel: with address translation, or without; or direct, for a device without a Radeon's limits.
-///
-/// A tiled technique is direct too. It is for what threads can do only together, such as a scan: each group of its
-/// compute shader works through a long run of elements, and finds its input streams in UAVs.
+/// The ways to run a kernel. A Radeon has the first two. The others are general: their shaders read views of up to four
+/// axes, and are for devices without a Radeon's limits.
+enum class Form : std::uint8_t {
+  Plain,
+  Translated,
+  General,
+  // The tiled forms are for what threads can do only together, such as a scan. Each group of their compute shaders
+  // works through a long run of elements, and finds its input streams in UAVs.
+  Serial,   ///< A group has one thread.
+  Grouped,  ///< It has `threadsOfGroupedTile`.
+};
+inline constexpr std::size_t formCount = 5;
+inline constexpr std::uint32_t threadsOfGroupedTile = 128;
+
 struct Technique {
-  bool isTranslated = false;
-  bool isDirect = false;          ///< It is translated too, but finds elements by their strides, and has UAVs.
-  std::uint32_t tileThreads = 0;  ///< In a group; 0 unless it is tiled.
+  Form form;
   std::uint32_t roundLength = 0;  ///< The elements that a group takes at a time. A tile is a multiple of it.
   std::vector<Constant> constants;
   std::vector<Pass> passes;  ///< None if the kernel has no use for the technique.
 
-  bool isTiled() const { return tileThreads != 0; }
-  /// Its place in `KernelSignature::techniques`.
-  unsigned number() const { return isTranslated + isDirect + isTiled() + (tileThreads > 1); }
+  bool isGeneral() const { return form >= Form::General; }
+  bool isTiled() const { return form >= Form::Serial; }
+  /// In a group of a tiled one.
+  std::uint32_t tileThreads() const { return form == Form::Serial ? 1 : threadsOfGroupedTile; }
   std::optional<std::uint32_t> slotOf(Usage usage, ParameterId parameter = noParameter) const;
   /// Its shaders know the execution domain, and keep to it.
   bool keepsToDomain() const { return !constants.empty() && constants.back().usage == Usage::DomainSize; }
 };
-
-inline constexpr std::uint32_t threadsOfGroupedTile = 128;
 
 /// How a reduction may take its elements.
 enum class Order : std::uint8_t {
@@ -160,14 +168,17 @@ struct KernelSignature {
 
   std::vector<Field> inputs;          ///< By resource.
   std::vector<Field> constantArrays;  ///< By constant buffer.
-  Technique plain, translated{true}, direct{true, true};
-  Technique serial{true, true, 1}, grouped{true, true, threadsOfGroupedTile};
+  /// A kernel with atomics or messages has no plain technique, and its translated one has UAVs.
+  Technique plain{Form::Plain}, translated{Form::Translated}, general{Form::General};
+  Technique serial{Form::Serial}, grouped{Form::Grouped};
   ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain. It may be an input.
   std::uint32_t pushCount = 0;  ///< Of the parameters. The runtime's own argument, a log or carries, comes next.
   bool pushesDomain = false;
 
   const Parameter& operator[](const Field& field) const { return parameters[field.parameter]; }
-  std::array<const Technique*, 5> techniques() const { return {&plain, &translated, &direct, &serial, &grouped}; }
+  std::array<const Technique*, formCount> techniques() const {
+    return {&plain, &translated, &general, &serial, &grouped};
+  }
   bool isCompute() const { return groupSize != 0; }
   /// If so, its groups are boxes of the domain. Otherwise they are runs of its elements.
   bool hasBoxGroups() const { return groupShape[0] != groupSize; }
@@ -177,8 +188,6 @@ struct KernelSignature {
 
   /// All that a pass binds, in order.
   std::vector<UavSlot> uavSlotsOf(const Pass& pass) const;
-  /// A name for each push of a parameter, with spaces between, for the runtime's messages.
-  std::string pushNames() const;
   /// What the names of its descriptor and passes start with.
   std::string symbol() const;
   /// Runtimes tell shaders apart by it, and find the kernel's name in it.
@@ -188,7 +197,7 @@ struct KernelSignature {
 struct CompiledKernel {
   KernelSignature signature;
   /// The IL of each pass; none if the technique is left out.
-  std::vector<std::string> plain, translated, direct, serial, grouped;
+  std::vector<std::string> plain, translated, general, serial, grouped;
   std::vector<CompiledKernel> parts;
 
   const std::vector<std::string>& shadersOf(const Technique& technique) const { return this->*memberFor(technique); }
@@ -198,8 +207,8 @@ private:
   using Shaders = std::vector<std::string> CompiledKernel::*;
   static Shaders memberFor(const Technique& technique) {
     using Self = CompiledKernel;
-    return std::array{&Self::plain, &Self::translated, &Self::direct, &Self::serial,
-                      &Self::grouped}[technique.number()];
+    return std::array{&Self::plain, &Self::translated, &Self::general, &Self::serial,
+                      &Self::grouped}[static_cast<std::size_t>(technique.form)];
   }
 };
 

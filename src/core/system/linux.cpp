@@ -42,6 +42,7 @@ unsigned usableCores() {
 
 std::uint64_t physicalMemoryBytes() { return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize(); }
 std::size_t lastLevelCacheBytes() { return std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), 0L); }
+std::size_t coreCacheBytes() { return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L); }
 
 void tuneHeapForShortRun() {
   constexpr int mebibyte = 1 << 20;

@@ -35,6 +35,8 @@ std::optional<unsigned> cpuQuota(const std::filesystem::path& root = "/");
 std::uint64_t physicalMemoryBytes();
 /// 0 if it is not known.
 std::size_t lastLevelCacheBytes();
+/// Likewise, of the largest that a core has to itself.
+std::size_t coreCacheBytes();
 
 // Memory
 

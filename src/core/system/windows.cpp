@@ -65,6 +65,7 @@ std::uint64_t physicalMemoryBytes() {
 }
 
 std::size_t lastLevelCacheBytes() { return 0; }
+std::size_t coreCacheBytes() { return 0; }
 
 void tuneHeapForShortRun() {}
 void* mapPages(std::size_t bytes) { return VirtualAlloc(nullptr, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE); }

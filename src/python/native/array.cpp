@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "python/native/errors.h"
 #include "python/native/gil.h"
@@ -44,18 +45,39 @@ bool narrow(const std::uint64_t* from, std::uint32_t* to, std::size_t count) {
 
 }  // namespace
 
-Array Array::empty(const ElementType& type, const Shape& shape) {
-  return Array(checked(PyArray_Empty(shape.size(), shape.data(), newReferenceTo(type.dtype()), 0)));
+Array Array::empty(const ElementType& type, const Shape& shape, bool inFortranOrder) {
+  return Array(checked(PyArray_Empty(shape.size(), shape.data(), newReferenceTo(type.dtype()), inFortranOrder)));
 }
 
 Array Array::zeros(const ElementType& type, const Shape& shape) {
   return Array(checked(PyArray_Zeros(shape.size(), shape.data(), newReferenceTo(type.dtype()), 0)));
 }
 
-Array Array::exactly(nb::handle value, const ElementType& type) {
+Array Array::exactly(nb::handle value, const ElementType& type, bool mayHaveStrides) {
   if (!PyArray_CheckExact(value.ptr())) return {};
   Array array(nb::borrow(value));
-  return PyArray_IS_C_CONTIGUOUS(array.get()) && type.hasDtype(array.dtype()) ? std::move(array) : Array();
+  if (!type.hasDtype(array.dtype())) return {};
+  return array.isContiguous() || (mayHaveStrides && array.isAligned() && array.stridesOf(type)) ? std::move(array)
+                                                                                                : Array();
+}
+
+std::optional<Strides> Array::stridesOf(const ElementType& type) const {
+  const int axes = PyArray_NDIM(get()) - (type.lanes() != 1 ? 1 : 0);
+  const npy_intp* strides = PyArray_STRIDES(get());
+  if (axes < 0 || std::cmp_greater(axes, maxRank) || (type.lanes() != 1 && strides[axes] != PyArray_ITEMSIZE(get())))
+    return std::nullopt;
+  const npy_intp bytes = PyArray_ITEMSIZE(get()) * type.lanes();
+  Strides elements{};
+  npy_intp reach = 1;
+  for (int axis = 0; axis < axes; ++axis) {
+    const npy_intp size = PyArray_DIM(get(), axis), stride = size != 1 ? strides[axis] : 0;
+    reach += (size - 1) * std::abs(stride / bytes);
+    // Only what is read may repeat an element.
+    if (stride % bytes != 0 || std::cmp_greater(reach, maxElements) || (stride == 0 && size != 1 && isWritable()))
+      return std::nullopt;
+    elements[axes - 1 - axis] = static_cast<std::int32_t>(stride / bytes);
+  }
+  return elements;
 }
 
 Array Array::narrowed(nb::handle value, nb::handle dtype) {
@@ -93,6 +115,9 @@ std::span<std::byte> Array::bytes() const {
 }
 
 bool Array::overlaps(const Array& other) const {
+  if (!isContiguous() || !other.isContiguous()) {
+    return nb::cast<bool>(nb::module_::import_("numpy").attr("shares_memory")(*this, other));
+  }
   const std::span<std::byte> a = bytes(), b = other.bytes();
   return std::max(a.data(), b.data()) < std::min(a.data() + a.size(), b.data() + b.size());
 }

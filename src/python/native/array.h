@@ -2,19 +2,20 @@
 #pragma once
 
 #include "python/native/element_type.h"
+#include "runtime/device/extent.h"
 
 namespace brcc::python {
 
-/// A contiguous array, or null.
+/// An array, or null. It is contiguous, unless `exactly` or `empty` was asked for another.
 class Array : public nb::object {
 public:
   Array() = default;
 
-  static Array empty(const ElementType& type, const Shape& shape);
+  static Array empty(const ElementType& type, const Shape& shape, bool inFortranOrder = false);
   static Array zeros(const ElementType& type, const Shape& shape);
 
-  /// `value` itself if it is a contiguous array of that type; else null.
-  static Array exactly(nb::handle value, const ElementType& type);
+  /// `value` itself if it is an array of that type, and contiguous or else one that a stream can wrap; or null.
+  static Array exactly(nb::handle value, const ElementType& type, bool mayHaveStrides);
   /// A copy is made only if `value` needs one. Errors start with `subject`. A `dtype` of None keeps the value's.
   static Array convert(nb::handle value, nb::handle dtype, std::string_view subject);
 
@@ -22,7 +23,12 @@ public:
 
   Shape shape() const { return {PyArray_DIMS(get()), PyArray_DIMS(get()) + PyArray_NDIM(get())}; }
   nb::handle dtype() const { return reinterpret_cast<PyObject*>(PyArray_DESCR(get())); }
+  bool isContiguous() const { return PyArray_IS_C_CONTIGUOUS(get()); }
+  bool isInFortranOrder() const { return !isContiguous() && PyArray_IS_F_CONTIGUOUS(get()); }
+  /// Only its start has a meaning, unless the array is contiguous.
   std::span<std::byte> bytes() const;
+  /// In elements of that type, with x first. Null if they are no whole numbers, or too large.
+  std::optional<Strides> stridesOf(const ElementType& type) const;
   bool isWritable() const { return PyArray_ISWRITEABLE(get()); }
   bool isAligned() const { return PyArray_ISALIGNED(get()); }
   bool overlaps(const Array& other) const;

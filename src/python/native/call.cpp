@@ -90,7 +90,13 @@ private:
   }
 
   void make(Operand& output, const Shape& shape, bool isCleared) {
-    givesStreams() ? output.makeStream(shape, device_) : output.makeArray(shape, isCleared);
+    // As in NumPy, a result is laid out like the inputs.
+    const auto isInFortranOrder = [&](const Operand& input) {
+      return input.role() == Role::Input && input.isInFortranOrder();
+    };
+    const bool inFortranOrder = device_.info().wrapsHostMemory && !kernel_.signature().isReduction &&
+                                std::ranges::any_of(operands_, isInFortranOrder);
+    givesStreams() ? output.makeStream(shape, device_) : output.makeArray(shape, isCleared, inFortranOrder);
   }
 
   void setRanks(const Shape& threads) {

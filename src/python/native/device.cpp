@@ -61,13 +61,11 @@ nb::handle Device::choice() {
 }
 
 unsigned Device::rankFor(const Shape& elements) const {
-  // Only streams of rank 2 have sides of limited length.
-  if (elements.size() == 2 && (elements[0] > info().maxHeight || elements[1] > info().maxWidth)) return 3;
+  // On a Radeon, only streams of rank 2 have sides of limited length.
+  if (info().hasRadeonLimits && elements.size() == 2 &&
+      (elements[0] > info().maxHeight || elements[1] > info().maxWidth))
+    return 3;
   return std::clamp<unsigned>(elements.size(), 1, maxRank);
-}
-
-bool Device::worksInPlaceOn(const ElementType& type) const {
-  return type.element().leaves.size() == 1 && info_->wrapsHostMemory;
 }
 
 brook::StreamData Device::allocate(const ElementType& type, const Sizes& sizes) const {
@@ -75,9 +73,10 @@ brook::StreamData Device::allocate(const ElementType& type, const Sizes& sizes) 
   return binding::makeStream(type.element(), sizes.dimensions());
 }
 
-brook::StreamData Device::wrap(const ElementType& type, const Sizes& sizes, void* memory, bool isWritable) const {
+brook::StreamData Device::wrap(const ElementType& type, const Sizes& sizes, const int* strides, void* memory,
+                               bool isWritable) const {
   select();
-  return binding::wrapMemory(memory, isWritable, type.element(), sizes.dimensions());
+  return binding::wrapMemory(memory, isWritable, type.element(), sizes.dimensions(), strides);
 }
 
 void Device::select() const {

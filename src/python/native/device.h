@@ -27,12 +27,11 @@ public:
 
   /// The least rank of a stream that holds these elements here. A gather or scatter needs the rank that it declares.
   unsigned rankFor(const Shape& elements) const;
-  /// Whether kernels can work on such an array where it is.
-  bool worksInPlaceOn(const ElementType& type) const;
 
   /// These need no GIL, and leave a failure in the stream.
   brook::StreamData allocate(const ElementType& type, const Sizes& sizes) const;
-  brook::StreamData wrap(const ElementType& type, const Sizes& sizes, void* memory, bool isWritable) const;
+  brook::StreamData wrap(const ElementType& type, const Sizes& sizes, const int* strides, void* memory,
+                         bool isWritable) const;
 
 private:
   void select() const;

@@ -44,7 +44,7 @@ void Operand::accept(nb::handle value) {
   object_ = nb::borrow(value);
   const ElementType& type = *parameter_->type;
   if (role() == Role::Constant && acceptNumber(value)) return;
-  array_ = Array::exactly(value, type);
+  array_ = Array::exactly(value, type, !signature::isHostData(role()));
   if (array_.is_valid() && (array_.isWritable() || !parameter_->isWritten())) return setShape(array_.shape());
 
   if (nb::isinstance<Stream>(value) && nb::inst_ready(value)) stream_ = nb::inst_ptr<Stream>(value);
@@ -70,7 +70,8 @@ void Operand::acceptArray(nb::handle value) {
     return;
   }
   const nb::object view = writableViewOf(stream_ != nullptr ? stream_->toArray() : value, type, parameter_->subject);
-  array_ = Array::convert(view, type.dtype(), parameter_->subject);
+  array_ = Array::exactly(view, type, true);
+  if (!array_.is_valid()) array_ = Array::convert(view, type.dtype(), parameter_->subject);
   if (stream_ != nullptr) {
     target_ = object_;
   } else if (!array_.is(view)) {
@@ -101,10 +102,12 @@ void Operand::setShape(const Shape& array) {
   if (!fitsStream(shape_)) raiseValueError("{} has shape {}, which is too large for a stream", subject, shapeText());
 }
 
-void Operand::makeArray(const Shape& shape, bool isCleared) {
+void Operand::makeArray(const Shape& shape, bool isCleared, bool inFortranOrder) {
   const ElementType& type = *parameter_->type;
   const bool mayHavePadding = isRecord(type.element());
-  array_ = (isCleared || mayHavePadding ? Array::zeros : Array::empty)(type, type.arrayShapeOf(shape));
+  array_ = isCleared || mayHavePadding
+               ? Array::zeros(type, type.arrayShapeOf(shape))
+               : Array::empty(type, type.arrayShapeOf(shape), inFortranOrder && type.lanes() == 1);
   object_ = nb::borrow(array_);
   shape_ = shape;
   keepsContents_ = false;
@@ -154,11 +157,12 @@ void Operand::place(Device device, std::span<const Operand> all) {
   if (data_ && data_->rank() != sizes_.rank) home_.swap(data_);
   if (array_.is_valid()) bytes_ = array_.bytes();
   if (data_) return;
+  if (array_.is_valid() && !array_.isContiguous()) strides_ = array_.stridesOf(*parameter_->type);
   // A scatter may be updated by atomics, which need aligned words.
   const bool isUsable = !bytes_.empty() && (role() != Role::Scatter || array_.isAligned());
-  route_ = isUsable && (keepsContents_ || device.worksInPlaceOn(*parameter_->type)) ? Route::Wrapped : Route::Copied;
+  route_ = isUsable && (keepsContents_ || device.info().wrapsHostMemory) ? Route::Wrapped : Route::Copied;
   std::optional<Wrapper>& last = parameter_->lastWrapper;
-  if (route_ == Route::Wrapped && last && last->device == device && last->memory == bytes_.data() &&
+  if (route_ == Route::Wrapped && !strides_ && last && last->device == device && last->memory == bytes_.data() &&
       last->sizes == sizes_) {
     data_ = last->stream;
     last.reset();
@@ -172,19 +176,26 @@ void Operand::separateFrom(const Operand& output) {
                     output.parameter_->name.c_str());
   const bool isInStep = role() == Role::Input && output.role() != Role::Scatter && output.route_ == Route::Wrapped &&
                         bytes_.data() == output.bytes_.data() && sizes_ == output.sizes_ &&
-                        parameter_->type->isStoredAs(*output.parameter_->type);
+                        strides_ == output.strides_ && parameter_->type->isStoredAs(*output.parameter_->type);
   route_ = isInStep ? Route::Own : Route::Copied;
   twin_ = isInStep ? &output : nullptr;
 }
 
+brook::StreamData Operand::wrapArray(Device device) const {
+  return device.wrap(*parameter_->type, sizes_, strides_ ? strides_->data() : nullptr, bytes_.data(),
+                     parameter_->isWritten());
+}
+
 void Operand::send(Device device) {
   const ElementType& type = *parameter_->type;
-  if (route_ == Route::Wrapped && !data_) data_ = device.wrap(type, sizes_, bytes_.data(), parameter_->isWritten());
+  if (route_ == Route::Wrapped && !data_) data_ = wrapArray(device);
   if (route_ == Route::Copied) {
     data_ = device.allocate(type, sizes_);
     data_->impl()->takesPushesInOneRow = parameter_->isVout;
     if (home_) {
       data_->assign(*home_);
+    } else if (strides_) {
+      data_->assign(wrapArray(device));
     } else if (keepsContents_ && !bytes_.empty()) {
       data_->read(bytes_.data(), nullptr);
     }
@@ -210,7 +221,7 @@ void Operand::collectErrors(StreamErrors& errors) const {
 }
 
 void Operand::writeBack(Device device, std::span<const nb::slice> box) const {
-  if (route_ == Route::Wrapped && bytes_.size() <= longestKeptWrapper)
+  if (route_ == Route::Wrapped && !strides_ && bytes_.size() <= longestKeptWrapper)
     parameter_->lastWrapper.emplace(Wrapper{device, bytes_.data(), sizes_, *data_});
   if (!target_.is_valid()) return;
   nb::list slices;

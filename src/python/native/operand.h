@@ -21,10 +21,12 @@ public:
   std::string shapeText() const { return toText(parameter_->type->arrayShapeOf(shape_)); }
   bool usesHostMemory() const { return array_.is_valid() && !signature::isHostData(role()); }
 
+  bool isInFortranOrder() const { return array_.is_valid() && array_.isInFortranOrder(); }
+
   /// Checks the value's type, and converts it if it must.
   void accept(nb::handle value);
   /// For an output that was left out. An array need not be cleared if the kernel writes all of it.
-  void makeArray(const Shape& shape, bool isCleared);
+  void makeArray(const Shape& shape, bool isCleared, bool inFortranOrder = false);
   void makeStream(const Shape& shape, Device device);
   /// Gives an input an element for each thread, where the runtime cannot repeat them.
   void expandTo(const Shape& threads);
@@ -61,6 +63,7 @@ private:
   void setShape(const Shape& array);
   void moveToHost();
   bool isCopiedScatter() const;
+  brook::StreamData wrapArray(Device device) const;
 
   const Parameter* parameter_;
   nb::object object_;
@@ -69,6 +72,7 @@ private:
   Array array_;        ///< Null if a stream or `number_` is used.
   nb::object target_;  ///< What `array_` stands in for, if it is written.
   std::span<std::byte> bytes_;
+  std::optional<Strides> strides_;  ///< Null for a contiguous array.
   std::array<std::byte, sizeof(double)> number_{};
   Route route_ = Route::Own;
   const Operand* twin_ = nullptr;  ///< An output in the same array, whose stream this input shares.

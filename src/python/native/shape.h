@@ -9,10 +9,9 @@
 #include <string>
 
 #include "python/native/numpy.h"
+#include "runtime/device/extent.h"
 
 namespace brcc::python {
-
-inline constexpr unsigned maxRank = 4;
 
 /// Outermost first.
 using Shape = llvm::SmallVector<npy_intp, maxRank + 1>;

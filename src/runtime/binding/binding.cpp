@@ -8,6 +8,7 @@
 
 #include "brook/Constant.h"
 #include "brook/Kernel.h"
+#include "core/signature/descriptor.h"
 #include "core/support/assert.h"
 
 namespace brcc::binding {
@@ -37,72 +38,6 @@ brook::BRformat formatOf(Numeric type) {
                                 : type.encoding == Encoding::ShortFixed ? brook::BR_FORMAT_SHORTFIXED_1
                                                                         : scalarFormat(type.scalar);
   return static_cast<brook::BRformat>(first + type.width - 1);
-}
-
-brook::ConstUsage constUsageOf(Usage usage) {
-  switch (usage) {
-    case Usage::StreamShape: return brook::CONST_STREAMSHAPE;
-    case Usage::BufferShape: return brook::CONST_BUFFERSHAPE;
-    case Usage::Tiles:
-    case Usage::ReductionFactor: return brook::CONST_REDUCTIONFACTOR;
-    case Usage::Strides: return brook::CONST_STRIDES;
-    case Usage::Pitch: return brook::CONST_BUFFERPITCH;
-    case Usage::SizeBeforeResizing: return brook::CONST_SHAPEBEFORERESIZE;
-    case Usage::Value:
-    case Usage::DomainOffset:
-    case Usage::DomainSize: break;
-  }
-  return brook::CONST_USER_PARAM;
-}
-
-brook::Pass describePass(const CompiledKernel& compiled, const Technique& technique, std::size_t index) {
-  const KernelSignature& kernel = compiled.signature;
-  const auto accessOf = [&](const Field& field) {
-    return kernel.isRandomAccess(field) ? brook::ACCESS_RANDOM : brook::ACCESS_STREAM;
-  };
-  brook::Pass pass(kernel.passName(technique, index).c_str());
-  pass.image(compiled.shadersOf(technique)[index].c_str());
-  for (const Constant& constant : technique.constants) pass.constant(constant.field.push, constUsageOf(constant.usage));
-  for (const Field& array : kernel.constantArrays) pass.constArray(array.push, 0);
-  for (const Field& input : kernel.inputs) pass.input(input.push, input.leaf, accessOf(input));
-  for (const Field& output : technique.passes[index].outputs) pass.output(output.push, output.leaf, accessOf(output));
-  for (const Field& scatter : technique.passes[index].scatters)
-    pass.output(scatter.push, scatter.leaf, accessOf(scatter));
-  for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(technique.passes[index]))
-    pass.uav(push, leaf, rank, parts);
-  if (kernel.isCompute() || technique.isTiled()) pass.computeShader();
-  if (const auto [x, y, z] = kernel.groupShape; kernel.hasBoxGroups()) pass.boxGroups(x, y, z);
-  if (technique.keepsToDomain()) pass.exactDomain();
-  if (technique.passes[index].tallies) pass.tallies();
-  return pass;
-}
-
-brook::KernelDesc describe(const CompiledKernel& kernel) {
-  const KernelSignature& signature = kernel.signature;
-  brook::KernelDesc descriptor;
-  for (const Technique* technique : signature.techniques()) {
-    const std::size_t passes = kernel.shadersOf(*technique).size();
-    if (passes == 0) continue;
-    brook::Technique described;
-    if (technique->isTranslated) described.addressTranslation();
-    if (technique->isDirect) described.direct();
-    if (technique->isTiled()) described.tiled(technique->roundLength);
-    for (std::size_t pass = 0; pass < passes; ++pass) described.pass(describePass(kernel, *technique, pass));
-    descriptor.technique(described);
-  }
-  if (signature.order == Order::Free) descriptor.commutes();
-  if (signature.order == Order::Kept) descriptor.keepsOrder();
-  if (signature.order == Order::Sequential) descriptor.isSequential();
-  for (const auto& [x, y, z, w] : signature.identity) descriptor.identity(x, y, z, w);
-  for (const CompiledKernel& part : kernel.parts)
-    part.signature.part == Part::MappingFold ? descriptor.mappingFold(describe(part))
-                                             : descriptor.foldOperator(describe(part));
-  if (signature.indexesByFloats) descriptor.indexesByFloats();
-  if (signature.runsOverInput()) descriptor.runsOverInput();
-  for (const auto& [number, message] : signature.messages)
-    descriptor.message(number, message.text.c_str(), message.isAssertion);
-  descriptor.argumentNames(signature.pushNames().c_str());
-  return descriptor;
 }
 
 /// A leaf as a constant slot holds it, with narrow integers widened.
@@ -236,14 +171,14 @@ brook::StreamData makeStream(const Element& element, std::span<const unsigned> s
 }
 
 brook::StreamData wrapMemory(const void* memory, bool isWritable, const Element& element,
-                             std::span<const unsigned> shape) {
+                             std::span<const unsigned> shape, const int* strides) {
   return withTypeOf(element, [&](const brook::StreamData::ElementType& type) {
-    return brook::StreamData(memory, isWritable, shape.size(), shape.data(), type);
+    return brook::StreamData(memory, isWritable, shape.size(), shape.data(), type, strides);
   });
 }
 
 BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
-    : signature_(kernel.signature), descriptor_(describe(kernel)), sourceEntry_(sourceEntry) {}
+    : signature_(kernel.signature), descriptor_(descriptorOf(kernel)), sourceEntry_(sourceEntry) {}
 
 void BoundKernel::call(std::span<const Argument> arguments, std::optional<Domain> domain) const {
   const std::array<const void*, 6> table{"cal", &descriptor_, "cpu", sourceEntry_};

@@ -13,9 +13,9 @@ namespace brcc::binding {
 /// A stream of zeros on the calling thread's device. `shape` has x first.
 brook::StreamData makeStream(const signature::Element& element, std::span<const unsigned> shape);
 
-/// One whose elements are at `memory`, as `Stream<T>::wrap` makes it.
+/// One whose elements are at `memory`, as `Stream<T>::wrap` makes it. `strides` count elements.
 brook::StreamData wrapMemory(const void* memory, bool isWritable, const signature::Element& element,
-                             std::span<const unsigned> shape);
+                             std::span<const unsigned> shape, const int* strides = nullptr);
 
 /// A constant or a constant array, as the host lays it out.
 using HostData = std::span<const std::byte>;

@@ -2,6 +2,7 @@
 
 #include <iterator>
 #include <sstream>
+#include <utility>
 
 namespace brcc::runtime {
 
@@ -13,7 +14,9 @@ device::Program* Shader::find(const device::Device& device) const {
 
 const lift::Module& Shader::module() {
   const std::lock_guard lock(loading_);
-  return module_ ? *module_ : module_.emplace(il_);
+  if (!module_) module_.emplace(il_);
+  il_ = std::string();
+  return *module_;
 }
 
 device::Program& Shader::programOn(device::Device& device) {
@@ -33,20 +36,6 @@ std::uint32_t Shader::threadsPerGroup() {
   return threadsPerGroup_;
 }
 
-bool Shader::usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel) {
-  const auto readsPixel = [&](const il::Instruction& instruction) {
-    if (instruction.opcode == il::Opcode::Sample && isAtPixel(instruction.number)) return false;
-    return std::ranges::any_of(instruction.sources, [](const il::Source& source) {
-      return source.reg.file == il::File::Position || source.reg.file == il::File::WinCoord;
-    });
-  };
-  std::call_once(isPositionKnown_, [&] {
-    const device::ForkDelay delay;
-    usesPosition_ = std::ranges::any_of(module().program().instructions, readsPixel);
-  });
-  return usesPosition_;
-}
-
 Shader& Shader::variant(std::string_view key, const std::function<lift::Module()>& make) {
   const std::lock_guard lock(editing_);
   const auto known = variants_.find(key);
@@ -57,9 +46,20 @@ Shader& Shader::variant(std::string_view key, const std::function<lift::Module()
 }  // namespace brcc::runtime
 
 namespace brook {
+namespace {
+
+using brcc::signature::Form;
+
+Technique& withForm(Technique& technique, Form form, unsigned roundLength = 0) {
+  technique.getData()->form = form;
+  technique.getData()->roundLength = roundLength;
+  return technique;
+}
+
+}  // namespace
 
 std::span<const PassData> KernelDescData::passes() const {
-  for (const std::optional<TechniqueData>* technique : {&plain, &translated, &direct})
+  for (const std::optional<TechniqueData>* technique : {&plain, &translated})
     if (*technique) return (*technique)->passes;
   return {};
 }
@@ -72,7 +72,7 @@ std::string PassData::kernelName() const {
   return trimmed.substr(0, trimmed.rfind("_cal_desc_"));
 }
 
-Pass::Pass(const char* name) : data_(new PassData{name != nullptr ? name : ""}) { image(nullptr); }
+Pass::Pass(const char* name) : data_(new PassData{{name != nullptr ? name : ""}}) { image(nullptr); }
 Pass::Pass(const Pass& other) : data_(new PassData(*other.data_)) {}
 Pass::~Pass() { delete data_; }
 
@@ -87,7 +87,9 @@ Pass& Pass::image(const char* il) {
 }
 
 Pass& Pass::constant(int argument, ConstUsage usage) {
-  data_->constants.push_back({argument, usage});
+  using enum brcc::signature::Usage;
+  constexpr std::array usages{Value, StreamShape, BufferShape, ReductionFactor, Pitch, SizeBeforeResizing, Strides};
+  data_->constants.push_back({argument, usages.at(usage)});
   return *this;
 }
 
@@ -146,19 +148,23 @@ Technique& Technique::pass(const Pass& next) {
   return *this;
 }
 
-Technique& Technique::addressTranslation() {
-  data_->isTranslated = true;
-  return *this;
-}
+Technique& Technique::addressTranslation() { return withForm(*this, Form::Translated); }
+Technique& Technique::general() { return withForm(*this, Form::General); }
+Technique& Technique::serial() { return withForm(*this, Form::Serial, 1); }
+Technique& Technique::grouped(unsigned int roundLength) { return withForm(*this, Form::Grouped, roundLength); }
 
-Technique& Technique::direct() {
-  data_->isDirect = true;
-  return *this;
-}
-
-Technique& Technique::tiled(unsigned int roundLength) {
-  data_->roundLength = roundLength;
-  return *this;
+KernelDesc::KernelDesc(const brcc::signature::Descriptor& descriptor) : data_(new KernelDescData{descriptor.facts}) {
+  for (const auto& [form, roundLength, passes] : descriptor.techniques) {
+    Technique described;
+    for (const brcc::signature::PassDescriptor& pass : passes) {
+      Pass made(nullptr);
+      *made.getData() = {pass};
+      described.pass(made.image(std::exchange(made.getData()->il, {}).c_str()));
+    }
+    technique(withForm(described, form, roundLength));
+  }
+  for (const brcc::signature::Descriptor& part : descriptor.parts)
+    part.part == brcc::signature::Part::MappingFold ? mappingFold(KernelDesc(part)) : foldOperator(KernelDesc(part));
 }
 
 KernelDesc::KernelDesc() : data_(new KernelDescData) {}
@@ -173,27 +179,18 @@ KernelDesc& KernelDesc::operator=(const KernelDesc& other) {
 
 KernelDesc& KernelDesc::technique(const Technique& next) {
   const TechniqueData& data = *next.getData();
-  if (data.passes.empty()) return *this;
-  if (data.roundLength != 0) {
-    (data.roundLength == 1 ? data_->serial : data_->grouped) = data;
-  } else {
-    (data.isDirect ? data_->direct : data.isTranslated ? data_->translated : data_->plain) = data;
-  }
-  return *this;
-}
-
-KernelDesc& KernelDesc::keepsOrder() {
-  data_->order = brcc::runtime::Order::Kept;
+  const std::array forms{&data_->plain, &data_->translated, &data_->general, &data_->serial, &data_->grouped};
+  if (!data.passes.empty()) *forms[static_cast<std::size_t>(data.form)] = data;
   return *this;
 }
 
 KernelDesc& KernelDesc::commutes() {
-  data_->order = brcc::runtime::Order::Free;
+  data_->order = brcc::signature::Order::Free;
   return *this;
 }
 
 KernelDesc& KernelDesc::isSequential() {
-  data_->order = brcc::runtime::Order::Sequential;
+  data_->order = brcc::signature::Order::Sequential;
   return *this;
 }
 

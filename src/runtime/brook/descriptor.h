@@ -12,19 +12,18 @@
 #include <vector>
 
 #include "brook/KernelDesc.h"
-#include "core/signature/log.h"
+#include "core/signature/descriptor.h"
 #include "runtime/brook/owned.h"
-#include "runtime/brook/streams/extent.h"
 #include "runtime/device/device.h"
+#include "runtime/device/extent.h"
 #include "runtime/device/fork.h"
 #include "runtime/lift/module.h"
 
 namespace brcc::runtime {
 
-struct FieldBinding {
-  int argument;
-  unsigned field;
-};
+using signature::ConstantBinding;
+using signature::FieldBinding;
+using signature::UavBinding;
 
 /// A shader, and its program on each device that has run it. Finding a program takes no lock.
 class Shader {
@@ -37,9 +36,7 @@ public:
   const lift::Module& module();
   device::Program& programOn(device::Device& device);
   std::uint32_t threadsPerGroup();
-  /// Whether it uses its pixel for more than to sample the resources that `isAtPixel` picks, which must never change.
-  bool usesPosition(const std::function<bool(std::uint32_t)>& isAtPixel);
-  /// An edited form, which is made when it is first needed.
+  /// Another form, which is made when it is first needed.
   Shader& variant(std::string_view key, const std::function<lift::Module()>& make);
 
 private:
@@ -58,8 +55,6 @@ private:
   std::unique_ptr<Loaded> loaded_;
   std::atomic<const Loaded*> newest_ = nullptr;
   std::atomic<std::uint32_t> threadsPerGroup_ = 0;
-  std::once_flag isPositionKnown_;
-  bool usesPosition_ = false;
   device::ForkSafeMutex editing_;
   std::map<std::string, Shader, std::less<>> variants_;
 };
@@ -78,34 +73,13 @@ private:
   std::set<std::string> kinds_;
 };
 
-struct UavBinding : FieldBinding {
-  unsigned rank;   ///< As the kernel declares the scatter; 0 for an output stream.
-  unsigned parts;  ///< The elements of the UAV that one of the stream is cut into.
-};
-
-struct ConstantBinding {
-  int argument;
-  brook::ConstUsage usage;
-};
-
-/// What a stub says of the order in which a reduction may take its elements.
-enum class Order : std::uint8_t { Unknown, Free, Kept, Sequential };
-
 }  // namespace brcc::runtime
 
 namespace brook {
 
-struct PassData {
-  std::string name;
+/// Its IL has moved into the shader.
+struct PassData : brcc::signature::PassDescriptor {
   std::shared_ptr<brcc::runtime::Shader> shader;
-  std::vector<brcc::runtime::FieldBinding> inputs, outputs, scatters;
-  std::vector<brcc::runtime::UavBinding> uavs;
-  std::vector<brcc::runtime::ConstantBinding> constants;
-  std::vector<int> constantArrays;
-  bool isCompute = false;
-  std::optional<brcc::runtime::Extent> groupBox;
-  bool hasExactDomain = false;
-  bool tallies = false;
 
   /// As in the `.br` file.
   std::string kernelName() const;
@@ -113,29 +87,21 @@ struct PassData {
 
 struct TechniqueData {
   std::vector<PassData> passes;
-  bool isTranslated = false;
-  bool isDirect = false;
+  brcc::signature::Form form = brcc::signature::Form::Plain;
   std::uint32_t roundLength = 0;  ///< Not 0 if it is tiled.
 };
 
-struct KernelDescData {
+struct KernelDescData : brcc::signature::KernelFacts {
   /// A variant that is made when it is first needed.
   struct Derived {
     std::once_flag isMade;
     std::unique_ptr<KernelDesc> kernel;
   };
 
-  std::optional<TechniqueData> plain, translated, direct;
-  std::optional<TechniqueData> serial, grouped;  ///< Tiled, with one thread in a group and with many.
-  std::vector<std::string> argumentNames;
+  std::optional<TechniqueData> plain, translated, general, serial, grouped;
+  std::shared_ptr<const KernelDesc> mappingFold, foldOperator;
   std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
   std::shared_ptr<Derived> masked = std::make_shared<Derived>();
-  brcc::signature::Messages messages;
-  bool runsOverInput = false;
-  brcc::runtime::Order order = brcc::runtime::Order::Unknown;
-  std::vector<brcc::device::ConstantSlot> identity;  ///< By field; empty if it is not known.
-  std::shared_ptr<const KernelDesc> mappingFold, foldOperator;
-  bool indexesByFloats = false;
 
   /// As in the `.br` file.
   std::string kernelName() const;

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "runtime/brook/calls/technique.h"
 #include "runtime/brook/settings.h"
 #include "runtime/device/engines.h"
 #include "runtime/device/fork.h"
@@ -45,7 +44,7 @@ private:
   /// `check` and `source` run calls one by one.
   device::Device& withFusion(device::Device& device) {
     const std::optional<fusion::Mode> mode = settings::fusionMode();
-    if (!mode || !canEditShaders(device)) return device;
+    if (!mode || !device.info().runsGeneralShaders()) return device;
     std::unique_ptr<device::Device>& fusing = fusing_[&device];
     if (!fusing) fusing = fusion::fusing(device, *mode);
     return *fusing;
@@ -87,6 +86,7 @@ BaseDevice& useEngine(std::string_view wish) {
 
 namespace brook {
 
+using namespace brcc;
 using namespace brcc::runtime;
 
 const char* Device::getType() const { return device_ != nullptr ? device_->type : ""; }

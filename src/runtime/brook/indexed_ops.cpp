@@ -16,8 +16,7 @@ namespace {
 class HostCopy {
 public:
   HostCopy(std::size_t elementBytes, std::size_t count) : elementBytes_(elementBytes), bytes_(elementBytes * count) {}
-  explicit HostCopy(StreamImpl& stream)
-      : HostCopy(stream.region().storage->type().hostSize, countOf(stream.region().shape)) {
+  explicit HostCopy(StreamImpl& stream) : HostCopy(stream.region().type().hostSize, countOf(stream.region().shape)) {
     brook::StreamData(&stream).write(bytes_.data(), nullptr);
     stream.throwError();
   }
@@ -48,13 +47,13 @@ class Index {
 public:
   Index(StreamImpl& index, const Region& indexed, Outside outside) {
     const Extent& shape = indexed.shape;
-    const std::vector<Field>& fields = index.region().storage->type().fields;
+    const std::vector<Field>& fields = index.region().type().fields;
     if (fields.size() != 1) throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "the index is a stream of structs");
     const HostCopy indices(index);
     for (std::uint32_t i = 0; i < indices.count() && countOf(shape) != 0; ++i) {
       Extent position{};
       bool isInside = true;
-      for (unsigned axis = 0; axis < std::min(indexed.rank(), fields[0].width()); ++axis) {
+      for (unsigned axis = 0; axis < std::min(indexed.rank, fields[0].width()); ++axis) {
         const double wanted = std::floor(fields[0].componentOf(indices[i].data(), axis));
         position[axis] = wanted > 0 ? static_cast<std::uint32_t>(std::min<double>(wanted, shape[axis] - 1)) : 0;
         isInside &= position[axis] == wanted;
@@ -82,7 +81,7 @@ private:
 
 HostCopy foldBlocks(const brook::Folder& op, const StreamImpl& model, const HostCopy& blocks, std::size_t blockCount) {
   const auto streamOf = [&](std::size_t length) {
-    return makeStream(*model.device, model.region().storage->type(), 1, {static_cast<std::uint32_t>(length), 1, 1, 1});
+    return makeStream(*model.device, model.region().type(), 1, {static_cast<std::uint32_t>(length), 1, 1, 1});
   };
   const brook::StreamData input = streamOf(blocks.count()), results = streamOf(blockCount);
   blocks.copyTo(input);
@@ -92,7 +91,7 @@ HostCopy foldBlocks(const brook::Folder& op, const StreamImpl& model, const Host
 }
 
 void requireAlike(const StreamImpl& indexed, const StreamImpl& index, const StreamImpl& inOrder) {
-  if (indexed.region().storage->type() != inOrder.region().storage->type())
+  if (indexed.region().type() != inOrder.region().type())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "the source and the target have different types");
   if (countOf(index.region().shape) != countOf(inOrder.region().shape))
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER,
@@ -103,7 +102,7 @@ void requireAlike(const StreamImpl& indexed, const StreamImpl& index, const Stre
 void gather(StreamImpl& target, StreamImpl& indexStream, StreamImpl& source, const brook::Folder& op) {
   requireAlike(source, indexStream, target);
   const Index index(indexStream, source.region(), Outside::Clamp);
-  HostCopy values(source), gathered(source.region().storage->type().hostSize, countOf(target.region().shape));
+  HostCopy values(source), gathered(source.region().type().hostSize, countOf(target.region().shape));
   for (std::vector<Visits> pending = index.visits(); !pending.empty();) {
     HostCopy pairs = values.emptyLike();
     for (const Visits& visits : pending) {

@@ -1,6 +1,6 @@
 #include "brook/Kernel.h"
 
-#include "runtime/brook/calls/call.h"
+#include "runtime/brook/calls/run.h"
 
 using brcc::runtime::Role;
 
@@ -11,7 +11,7 @@ public:
 
 namespace brook {
 
-Kernel::Kernel(const void* const* table, KernelType type) : call_(new KernelImpl(table, type)) {}
+Kernel::Kernel(const void* const* table, KernelType) : call_(new KernelImpl(brcc::runtime::KernelCode::of(table))) {}
 Kernel::~Kernel() { delete call_; }
 
 void Kernel::PushStream(StreamImpl* stream) { call_->pushStream(Role::Input, stream); }
@@ -27,11 +27,8 @@ void Kernel::PushConstantBuffer(ConstImpl* constant, unsigned int rank, const un
   call_->pushConstantArray(constant, {dimensions, dimensions != nullptr ? rank : 0});
 }
 
-void Kernel::run(const ArgumentInfo* info) const { call_->run(info); }
+void Kernel::run(const ArgumentInfo* info) const { brcc::runtime::run(*call_, info); }
 
-void Kernel::scan(const void* first) const {
-  call_->scan = brcc::runtime::Scan{first};
-  call_->run(nullptr);
-}
+void Kernel::scan(const void* first) const { brcc::runtime::runAsScan(*call_, first); }
 
 }  // namespace brook

@@ -1,6 +1,6 @@
 #include "runtime/brook/services.h"
 
-#include "runtime/brook/calls/technique.h"
+#include "runtime/brook/streams/reservation.h"
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/element.h"
 #include "service_kernels.h"
@@ -37,7 +37,7 @@ void scanCounts(const brook::StreamData& counts, const brook::StreamData& sums, 
 
 brook::StreamData converted(const brook::StreamData& source, const ElementType& type) {
   const Region& from = source.impl()->region();
-  brook::StreamData target = makeStream(*source.impl()->device, type, from.rank(), from.shape);
+  brook::StreamData target = makeStream(*source.impl()->device, type, from.rank, from.shape);
   copy_lanes(brook::Stream<float4>(source.impl()), brook::Stream<float4>(target.impl()));
   target.impl()->throwError();
   return target;
@@ -45,15 +45,13 @@ brook::StreamData converted(const brook::StreamData& source, const ElementType& 
 
 void fillWith(const brook::StreamData& stream, const std::byte* element) {
   const Region& region = stream.impl()->region();
-  const ElementType& type = region.storage->type();
-  if (type.isPacked() && !runsAsSource(region.storage->device())) {
+  const ElementType& type = region.type();
+  if (type.isPacked() && region.device().info().runsShaders && region.storage->isOnDevice()) {
     const auto [x, y, z, w] = device::loadElement(element, type.fields[0].format);
     return fill_lanes(uint4(x, y, z, w), brook::Stream<uint4>(stream.impl()));
   }
-  Bytes elements(countOf(region.shape) * type.hostSize);
-  for (std::size_t at = 0; at < elements.size(); at += type.hostSize)
-    std::copy_n(element, type.hostSize, &elements[at]);
-  stream.read(elements.data(), nullptr);
+  const Reservation reservation(region);
+  fill(region, element);
 }
 
 void addMarks(const brook::StreamData& marks, const brook::StreamData& more) {

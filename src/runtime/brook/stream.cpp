@@ -3,31 +3,30 @@
 
 #include "brook/StreamData.h"
 #include "runtime/brook/services.h"
-#include "runtime/brook/streams/mirrored_memory.h"
+#include "runtime/brook/streams/reservation.h"
 #include "runtime/brook/streams/stream_impl.h"
 #include "runtime/brook/streams/transfer.h"
 
+using namespace brcc;
 using namespace brcc::runtime;
 
 namespace brook {
 namespace {
 
 Region subRegion(const Region& whole, const unsigned* start, const unsigned* end, unsigned given) {
-  const unsigned rank = whole.rank();
+  const unsigned rank = whole.rank;
   if (start == nullptr || end == nullptr) throw Failure(BR_ERROR_DOMAIN, "a corner is a null pointer");
   if (given != 0 && given < rank)
     throw Failure(BR_ERROR_DOMAIN, "a stream of rank {} needs as many coordinates, not {}", rank, given);
   Extent from{}, to = unitShape;
   std::memcpy(from.data(), start, rank * sizeof *start);
   std::memcpy(to.data(), end, rank * sizeof *end);
-  Region part{whole.storage, sum(whole.offset, from)};
   for (unsigned i = 0; i < maxRank; ++i) {
     if (from[i] > to[i] || to[i] > whole.shape[i])
       throw Failure(BR_ERROR_DOMAIN, "from {} to {} is not inside the stream, whose size is {}", toText(from, rank),
                     toText(to, rank), whole.shapeText());
-    part.shape[i] = to[i] - from[i];
   }
-  return part;
+  return whole.part(from, difference(to, from));
 }
 
 /// A stream that shares the elements of `parent` which `select` returns.
@@ -45,13 +44,6 @@ bool finishWork(StreamImpl& stream) {
   stream.elements.storage->wait();
   stream.collectDamage();
   return stream.damageNoted == damageBefore;
-}
-
-std::size_t hostBytesOf(const Region& region) { return countOf(region.shape) * region.storage->type().hostSize; }
-
-/// Whether an array of the region's elements lies in the memory that the region wraps.
-bool overlapsWrapped(const void* array, const Region& region) {
-  return overlap({static_cast<const std::byte*>(array), hostBytesOf(region)}, region.wrappedBytes());
 }
 
 bool isAsync(const char* flags) { return flags != nullptr && std::strstr(flags, "async") != nullptr; }
@@ -77,16 +69,13 @@ StreamData::StreamData(unsigned rank, const unsigned* dimensions, const ElementT
 }
 
 StreamData::StreamData(const void* memory, bool isWritable, unsigned rank, const unsigned* dimensions,
-                       const ElementType& element)
+                       const ElementType& element, const int* strides)
     : StreamData(new StreamImpl) {
   stream_->attempt(BR_ERROR_DECLARATION, "wrap", [&] {
     const Extent shape = shapeOf(rank, dimensions);
-    const std::span bytes(static_cast<std::byte*>(const_cast<void*>(memory)), countOf(shape) * element.size);
-    if (memory == nullptr && !bytes.empty()) throw Failure(BR_ERROR_DECLARATION, "the memory is a null pointer");
-    stream_->device = &currentDevice();
-    stream_->storage = std::make_unique<Storage>(stream_->device->device, brcc::runtime::ElementType(element), rank,
-                                                 shape, true, WrappedMemory{bytes, isWritable});
-    stream_->elements = stream_->storage->whole();
+    Strides steps = stridesOf(shape);
+    if (strides != nullptr) std::copy_n(strides, rank, steps.begin());
+    stream_->wrap(currentDevice(), brcc::runtime::ElementType(element), rank, shape, steps, memory, isWritable);
   });
 }
 
@@ -106,17 +95,8 @@ void StreamData::read(const void* source, const char* flags) const {
   stream_->attempt(BR_ERROR_READ, "read", [&] {
     if (stream_->region().isEmpty()) return;
     if (source == nullptr) throw Failure(BR_ERROR_READ, "the source is a null pointer");
-    const Region& to = stream_->region();
-    MirroredMemory mirrored({}, to);
-    if (overlapsWrapped(source, to)) {
-      const Bytes copied(static_cast<const std::byte*>(source),
-                         static_cast<const std::byte*>(source) + hostBytesOf(to));
-      upload(copied.data(), to);
-      to.storage->wait();
-    } else {
-      upload(source, to);
-    }
-    mirrored.giveBack();
+    const Reservation reservation(stream_->region());
+    startUpload(source, stream_->region());
     finishUnlessAsync(*stream_, flags);
   });
 }
@@ -125,16 +105,7 @@ void StreamData::write(void* target, const char* flags) const {
   stream_->attempt(BR_ERROR_WRITE, "write", [&] {
     if (stream_->region().isEmpty()) return;
     if (target == nullptr) throw Failure(BR_ERROR_WRITE, "the target is a null pointer");
-    const Region& from = stream_->region();
-    const MirroredMemory mirrored(from, {});
-    if (overlapsWrapped(target, from)) {
-      Storage copied(from.storage->device(), from.storage->type(), from.rank(), from.shape, true);
-      copy(from, copied.whole());
-      download(copied.whole(), target);
-      finishIntact(copied);
-    } else {
-      download(from, target, isAsync(flags));
-    }
+    startDownload(stream_->region(), target, isAsync(flags));
     finishUnlessAsync(*stream_, flags);
   });
 }
@@ -146,9 +117,8 @@ void StreamData::assign(const StreamData& source) const {
     const Region &from = source.stream_->region(), &to = stream_->region();
     if (from.shape != to.shape)
       throw Failure(BR_ERROR_ASSIGN, "the source has size {}, but the target {}", from.shapeText(), to.shapeText());
-    MirroredMemory mirrored(from, to);
+    const Reservation reservation(to);
     copy(from, to);
-    mirrored.giveBack();
   });
 }
 
@@ -169,7 +139,7 @@ StreamData StreamData::domain(const unsigned* start, const unsigned* end, unsign
 
 StreamData StreamData::execDomain(int threads) const {
   StreamData child = derive(*this, "execDomain", [&](const Region& whole) {
-    if (whole.rank() != 1) throw Failure(BR_ERROR_DOMAIN, "the stream's rank is {}, not 1", whole.rank());
+    if (whole.rank != 1) throw Failure(BR_ERROR_DOMAIN, "the stream's rank is {}, not 1", whole.rank);
     if (threads < 0) throw Failure(BR_ERROR_DOMAIN, "the number of threads is {}", threads);
     return threads != 0 ? whole : whole.part({}, {0, 1, 1, 1});
   });
@@ -183,7 +153,7 @@ void StreamData::setProperty(const char* name, void*) const {
   });
 }
 
-unsigned StreamData::rank() const { return stream_->exists() ? stream_->elements.rank() : 0; }
+unsigned StreamData::rank() const { return stream_->exists() ? stream_->elements.rank : 0; }
 
 unsigned StreamData::dimension(unsigned axis) const { return axis < maxRank ? stream_->elements.shape[axis] : 1; }
 

@@ -56,11 +56,12 @@ void Resource::publish() {
 
 Use::Use(Resource& resource, device::Device& device, Kind kind) : resource_(resource), device_(device) {
   const Layout& layout = resource.layout();
-  view_ = {resource.residentBuffer(), 0, layout.width, layout.height, layout.pitch, layout.format.stored};
+  view_ = device::View::rectangle(resource.residentBuffer(), 0, layout.width, layout.height, layout.pitch,
+                                  layout.format.stored);
   if (kind != Kind::Elements) {
     const device::Format format{.lanes = static_cast<std::uint8_t>(kind == Kind::Slots ? 4 : 1)};
     const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(layout.bytes() / format.bytes(), INT32_MAX));
-    view_ = {view_.buffer, 0, count, 1, count, format};
+    view_ = device::View::rectangle(view_.buffer, 0, count, 1, count, format);
   }
   const bool converts = kind == Kind::Elements && layout.format.isNormalized;
   if (view_.buffer != nullptr && !converts) return;

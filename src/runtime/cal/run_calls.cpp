@@ -32,9 +32,9 @@ Use::Kind useOf(Kind kind) {
   return kind == Kind::Srv || kind == Kind::Uav ? Use::Kind::Words : Use::Kind::Elements;
 }
 
-void clip(device::Rectangle& pixels, const Layout& output) {
-  pixels.width = std::min(pixels.width, output.width - std::min(pixels.x, output.width));
-  pixels.height = std::min(pixels.height, output.height - std::min(pixels.y, output.height));
+void clip(Box& pixels, const Layout& output) {
+  pixels.size[0] = std::min(pixels.size[0], output.width - std::min(pixels.offset[0], output.width));
+  pixels.size[1] = std::min(pixels.size[1], output.height - std::min(pixels.offset[1], output.height));
 }
 
 std::vector<device::ConstantSlot> constantsOf(Resource& resource) {
@@ -59,13 +59,13 @@ device::Ticket run(State& state, Context& context, Module& module, device::Launc
       grownTo(constants, variable.number) = constantsOf(resource);
       continue;
     }
-    if (kind == Kind::Output) clip(launch.pixels, resource.layout());
+    if (kind == Kind::Output) clip(launch.threads, resource.layout());
     const bool isWritten = kind != Kind::Input && kind != Kind::Srv;
     std::vector<device::View>& views = !isWritten ? inputs : kind == Kind::Output ? outputs : uavs;
     device::View& view = kind == Kind::Global ? launch.global : grownTo(views, variable.number);
     view = uses.emplace_back(Use(resource, context.device(), useOf(kind)), isWritten).first.view();
   }
-  if (launch.groups == 0 && (launch.pixels.width == 0 || launch.pixels.height == 0)) return 0;
+  if (launch.groups == 0 && countOf(launch.threads.size) == 0) return 0;
 
   const std::vector<std::span<const device::ConstantSlot>> spans(constants.begin(), constants.end());
   launch.inputs = inputs;
@@ -111,7 +111,7 @@ CALresult calCtxRunProgram(CALevent* event, CALcontext context, CALfunc func, co
     if (module.shader().stage == il::Stage::Compute) {
       device::coverWithGroups(launch, module.shader(), width, height);
     } else {
-      launch.pixels = {x, y, width, height};
+      launch.threads = Box::rectangle(x, y, width, height);
     }
     return owner.addEvent(run(state, owner, module, launch, module.shader().groupShape()), start);
   });

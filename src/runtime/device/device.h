@@ -17,7 +17,9 @@
 
 #include "core/il/limits.h"
 #include "core/system/export.h"
+#include "runtime/device/extent.h"
 #include "runtime/device/label.h"
+#include "runtime/device/tuning.h"
 
 namespace brcc::lift {
 class Module;
@@ -81,22 +83,40 @@ public:
   virtual void forgetDamage() {}
 };
 
-/// A rectangle of elements in a buffer. Whoever makes a view keeps it inside its buffer.
-struct View {
-  Buffer* buffer = nullptr;
-  std::size_t byteOffset = 0;  ///< A multiple of the element's size.
-  std::uint32_t width = 0;
-  std::uint32_t height = 1;
-  std::uint32_t pitch = 0;  ///< Elements from one row to the next; 0 repeats the one row of an input.
-  Format format;
-  /// The elements that the last row lacks, which may lie beyond the buffer. No launch has a pixel there, and a sample
-  /// there gives the last element. Only an input or an output lacks any.
-  std::uint32_t missing = 0;
+/// Stands in for a buffer in `Program::prepare`.
+class Placeholder final : public Buffer {
+public:
+  std::size_t size() const override { return 0; }
+  std::byte* hostData() override { return nullptr; }
+};
 
-  /// The index of the last element.
-  std::uint64_t last() const { return std::uint64_t{pitch} * (height - 1) + width - missing - 1; }
+/// Elements of a buffer, along up to four axes. Whoever makes a view keeps those that a launch reaches inside its
+/// buffer. A Radeon's shaders, and `check`, take only a `rectangle`.
+struct View {
+  static View rectangle(Buffer* buffer, std::size_t byteOffset, std::uint32_t width, std::uint32_t height,
+                        std::uint32_t pitch, Format format) {
+    return {buffer, byteOffset, {width, height, 1, 1}, {1, static_cast<std::int32_t>(pitch)}, format};
+  }
+
+  Buffer* buffer = nullptr;
+  std::size_t byteOffset = 0;  ///< Of index 0; a multiple of `unitBytes`. No element has a negative index.
+  Extent size{0, 1, 1, 1};
+  Strides strides{1};  ///< Those of an input may be 0.
+  Format format;
+  std::int32_t first = 0;  ///< The index of position 0.
+  /// The elements that the last row of a rectangle lacks, which may lie beyond the buffer. No launch has a thread
+  /// there, and a sample there gives the last element. Only an input or an output lacks any.
+  std::uint32_t missing = 0;
+  bool countsChannels = false;  ///< Indices count channels and not elements, as for a field of an array of structs.
+
+  std::uint32_t width() const { return size[0]; }
+  std::uint32_t height() const { return size[1]; }
+  std::uint32_t pitch() const { return strides[1]; }
+  unsigned unitBytes() const { return countsChannels ? format.channelBytes() : format.bytes(); }
+  /// The greatest index of an element.
+  std::uint64_t last() const { return first + Span(size, strides).after - missing; }
   /// Those of the first row that a byte address can reach.
-  std::uint32_t words() const { return std::min<std::uint64_t>(std::uint64_t{width} * format.bytes() / 4, 1U << 30); }
+  std::uint32_t words() const { return std::min<std::uint64_t>(std::uint64_t{width()} * format.bytes() / 4, 1U << 30); }
 };
 
 using ConstantSlot = std::array<std::uint32_t, 4>;
@@ -104,22 +124,19 @@ using ConstantSlot = std::array<std::uint32_t, 4>;
 /// Beyond this a pixel's centre, x + 0.5, is not a float.
 inline constexpr std::uint32_t pixelLimit = 1 << 23;
 
-struct Rectangle {
-  std::uint32_t x = 0, y = 0, width = 0, height = 0;
-};
-
 /// One run of a shader. Each span is indexed by the number in the IL name, and is read before `launch` returns.
 struct Launch {
   std::span<const View> inputs;
   std::span<const View> outputs;
   View global;  ///< `g[]`: `width` consecutive elements. Stores beyond them are dropped and loads give 0.
   std::span<const std::span<const ConstantSlot>> constants;  ///< Slots beyond a span read as 0.
-  Rectangle pixels;                                          ///< For a pixel shader; inside every output.
+  Box threads{{}, {}};                                       ///< For a pixel shader; inside every output.
   std::uint32_t groups = 0;                                  ///< For a compute shader.
   std::uint32_t gridHeight = 1, gridDepth = 1;  ///< They divide `groups`, which are numbered with x fastest.
   /// One that is not typed, and an SRV among the inputs, is the whole words of its view's first row.
   std::span<const View> uavs;
-  /// Bit n promises that the threads between them sample each element of input n exactly once, as a reduction's do.
+  /// Bit n promises that the threads between them read each element of input n exactly once, and nothing beyond, as a
+  /// reduction's do. Engines rely only on the second half.
   std::uint64_t foldedInputs = 0;
 
   std::array<std::uint32_t, 3> gridShape() const { return {groups / gridHeight / gridDepth, gridHeight, gridDepth}; }
@@ -131,22 +148,15 @@ inline void raiseTo(std::atomic<Ticket>& latest, Ticket ticket) {
   while (known < ticket && !latest.compare_exchange_weak(known, ticket)) continue;
 }
 
+enum class Effort : std::uint8_t { OnlyFromCache, Compile };
+
 class Program {
 public:
   virtual ~Program() = default;
   virtual Ticket launch(const Launch& launch) = 0;
-  /// Over each of the rectangles, in place of the launch's own.
-  virtual Ticket launchEach(const Launch& launch, std::span<const Rectangle> rectangles) {
-    Launch part = launch;
-    Ticket ticket = 0;
-    for (const Rectangle& pixels : rectangles) {
-      part.pixels = pixels;
-      ticket = this->launch(part);
-    }
-    return ticket;
-  }
   /// Compiles all that a launch like this one will need. Its buffers are only told apart, and may be stand-ins.
-  virtual void prepare(const Launch& /*launch*/) {}
+  /// Says whether it could do so with that much effort.
+  virtual bool prepare(const Launch& /*launch*/, Effort /*effort*/) { return true; }
 };
 
 struct DeviceInfo {
@@ -158,15 +168,20 @@ struct DeviceInfo {
   bool wrapsHostMemory = false;
   /// Each launch and each copy is a command to a driver, and costs microseconds however small it is.
   bool hasCommandQueue = false;
-  /// If so, the runtime does as it must on a Radeon: `g[]` has 16-byte slots, and shaders run as they were written.
+  /// If so, the runtime does as it must on a Radeon: `g[]` has 16-byte slots, and no general shader runs.
   bool hasRadeonLimits = false;
   bool reportsMistakes = false;  ///< Whether users run on it to hear of what is legal but probably not meant.
+  /// Of a rectangle, for a Radeon's shaders. General ones have no such limit.
   std::uint32_t maxWidth = il::radeon::resourceSide;
   std::uint32_t maxHeight = il::radeon::resourceSide;
   std::uint32_t parallelThreads = 1;  ///< About how many shader threads keep the device busy.
   std::uint32_t cores = 0;            ///< Of the host, that `runTasks` spreads work over; else 0.
   std::uint64_t maxBufferBytes = 0;
   std::uint64_t memoryBytes = 0;
+  std::size_t coreCacheBytes = 0, sharedCacheBytes = 0;  ///< Of a CPU: the largest of a core's own, and the last level.
+
+  bool runsGeneralShaders() const { return runsShaders && !hasRadeonLimits; }
+  const Tuning& tuning() const { return isGpu ? gpuTuning : cpuTuning; }
 };
 
 /// `rows` runs of `rowBytes` each, with a distance between runs on either side.
@@ -176,6 +191,8 @@ struct Transfer {
   std::size_t sourceOffset = 0, sourcePitch = 0;
   std::size_t targetOffset = 0, targetPitch = 0;
   bool isAsync = false;  ///< The caller goes on meanwhile. Otherwise a download may wait for earlier work.
+
+  std::size_t bytes() const { return rowBytes * rows; }
 };
 
 /// Every member, and those of its programs, may be called from any thread and may throw `Error`.

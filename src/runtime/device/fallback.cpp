@@ -12,21 +12,11 @@
 namespace brcc::device {
 namespace {
 
-/// Copies a rectangle of a view between two buffers that have it at the same place.
-Transfer transferOf(const View& view, const Rectangle& part) {
-  const std::size_t elementBytes = view.format.bytes();
-  const std::size_t pitch = view.pitch * elementBytes;
-  const std::size_t offset = view.byteOffset + part.y * pitch + part.x * elementBytes;
-  return {part.width * elementBytes, pitch == 0 ? 1 : part.height, offset, pitch, offset, pitch};
-}
-
-/// All of a view, with what lies between its rows if its last row is short.
+/// From the first element of a view to its last, between two buffers that have it at the same place.
 Transfer transferOf(const View& view) {
-  if (view.missing == 0) return transferOf(view, {0, 0, view.width, view.height});
-  return {(view.last() + 1) * view.format.bytes(), 1, view.byteOffset, 0, view.byteOffset, 0};
+  const std::size_t bytes = view.last() * view.unitBytes() + view.format.bytes();
+  return {std::min(bytes, view.buffer->size() - view.byteOffset), 1, view.byteOffset, 0, view.byteOffset, 0};
 }
-
-Rectangle wholeOf(const View& view) { return {0, 0, view.width, view.height}; }
 
 /// The buffers of one launch, repeated on the CPU. Views that share a buffer still do.
 class Mirror {
@@ -50,9 +40,18 @@ public:
     return fetched;
   }
 
-  void sendBack(const View& view, const Rectangle& part) {
-    if (view.buffer != nullptr)
-      home_.wait(home_.upload(copies_.at(view.buffer)->hostData(), *view.buffer, transferOf(view, part)));
+  /// Only the rows that the box has of it, since other threads may be writing what lies between them.
+  void sendBack(const View& view, const Box& box) {
+    if (view.buffer == nullptr) return;
+    const std::size_t unit = view.unitBytes(), bytes = view.format.bytes();
+    const bool hasRows = view.strides[0] * unit == bytes;
+    Ticket ticket = 0;
+    forEachPosition(box.size, hasRows ? 1 : 0, [&](const Extent& position) {
+      const std::size_t at = view.byteOffset + (view.first + offsetOf(sum(box.offset, position), view.strides)) * unit;
+      ticket = home_.upload(copies_.at(view.buffer)->hostData(), *view.buffer,
+                            {(hasRows ? box.size[0] : 1) * bytes, 1, at, 0, at, 0});
+    });
+    home_.wait(ticket);
   }
 
 private:
@@ -90,9 +89,9 @@ public:
   }
 
   /// What only the CPU could run is not worth preparing.
-  void prepare(const Launch& launch) override {
+  bool prepare(const Launch& launch, Effort effort) override {
     if (hasFallenBack_) throw Unsupported("the GPU cannot run it");
-    native_->prepare(launch);
+    return native_->prepare(launch, effort);
   }
 
 private:
@@ -119,9 +118,9 @@ private:
     mirrored.uavs = uavs;
     mirrored.global = mirror.fetch(launch.global);
     processor_->wait(onProcessor_->launch(mirrored));
-    for (const View& output : launch.outputs) mirror.sendBack(output, launch.pixels);
-    for (const View& uav : launch.uavs) mirror.sendBack(uav, wholeOf(uav));
-    mirror.sendBack(launch.global, wholeOf(launch.global));
+    for (const View& output : launch.outputs) mirror.sendBack(output, launch.threads);
+    for (const View& uav : launch.uavs) mirror.sendBack(uav, {{}, uav.size});
+    mirror.sendBack(launch.global, {{}, launch.global.size});
   }
 
   Device& home_;

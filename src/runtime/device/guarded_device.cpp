@@ -24,8 +24,8 @@ public:
   Ticket launch(const Launch& launch) override {
     return queued(device_, [&] { return program_->launch(launch); });
   }
-  void prepare(const Launch& launch) override {
-    guarded([&] { program_->prepare(launch); });
+  bool prepare(const Launch& launch, Effort effort) override {
+    return guarded([&] { return program_->prepare(launch, effort); });
   }
 
 private:

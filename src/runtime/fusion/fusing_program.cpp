@@ -8,26 +8,17 @@
 namespace brcc::fusion {
 namespace {
 
-using Pixels = std::span<const device::Rectangle>;
-
-/// On a CPU, fewer are done about as soon as they could be recorded.
-constexpr std::uint64_t leastThreadsOnCpu = 1 << 14;
 /// They are copied into the recipe.
 constexpr std::size_t mostConstantSlots = 1024;
 /// A kernel that nothing has fused with for this many launches is no longer kept waiting, but now and then as a test.
-constexpr unsigned patience = 3, launchesBetweenTests = 64;
+constexpr unsigned unfusedLimit = 3, launchesBetweenTests = 64;
 
-std::uint64_t threadsOf(Pixels pixels) {
-  std::uint64_t threads = 0;
-  for (const device::Rectangle& part : pixels) threads += std::uint64_t{part.width} * part.height;
-  return threads;
+bool writesAll(const device::View& view, const device::Launch& launch) {
+  return view.buffer != nullptr && launch.threads == Box{{}, view.size} && isUnbroken(view.size, view.strides) &&
+         countOf(view.size) * view.format.bytes() == view.buffer->size();
 }
 
-bool writesAll(const device::View& view, std::uint64_t threads) {
-  const Frame frame = Frame::of(view);
-  return view.buffer != nullptr && frame.isDense() && frame.count() == threads &&
-         threads * view.format.bytes() == view.buffer->size();
-}
+bool lacksElements(const device::View& view) { return view.buffer == nullptr || view.missing != 0; }
 
 bool isUnstored(const device::View& view) {
   const Stream* stream = StreamBuffer::from(view.buffer);
@@ -72,66 +63,67 @@ public:
       : context_(context),
         kernel_(std::make_shared<Kernel>(context.device.load(module, label), label.name, module)),
         isForced_(context.mode == Mode::Always),
-        leastThreads_(context.device.info().isGpu || isForced_ ? 1 : leastThreadsOnCpu) {}
+        leastThreads_(isForced_ ? 1 : context.device.info().tuning().leastThreadsToDefer) {}
 
-  void prepare(const device::Launch& launch) override { kernel_->program->prepare(launch); }
-  device::Ticket launch(const device::Launch& launch) override { return launchEach(launch, {&launch.pixels, 1}); }
+  bool prepare(const device::Launch& launch, device::Effort effort) override {
+    return kernel_->program->prepare(launch, effort);
+  }
 
-  device::Ticket launchEach(const device::Launch& launch, Pixels pixels) override {
+  device::Ticket launch(const device::Launch& launch) override {
     Gate::Pass pass(context_.gate);
-    const bool isSmall = threadsOf(pixels) < leastThreads_ && !isProfiled_;
+    const bool isSmall = countOf(launch.threads.size) < leastThreads_ && !isProfiled_;
     if (isSmall || !pass.tryLock()) {
-      if (const std::optional<device::Ticket> ticket = launchIfPlain(launch, pixels)) return *ticket;
+      if (const std::optional<device::Ticket> ticket = launchIfPlain(launch)) return *ticket;
     }
     Window& window = pass.lock();
-    const std::string_view obstacle = obstacleToRecording(launch, pixels, pass);
-    if (obstacle.empty()) return record(launch, pixels, window);
-    const device::Ticket ticket =
-        canBeSink(launch) ? launchAsSink(launch, pixels, pass) : launchNow(launch, pixels, pass, obstacle);
+    const std::string_view obstacle = obstacleToRecording(launch, pass);
+    if (obstacle.empty()) return record(launch, window);
+    const device::Ticket ticket = canBeSink(launch) ? launchAsSink(launch, pass) : launchNow(launch, pass, obstacle);
     kernel_->hasRun.store(true, std::memory_order_relaxed);
     return ticket;
   }
 
 private:
   /// Takes no lock: a small launch lasts only a few hundred nanoseconds, and none should wait for another thread's.
-  std::optional<device::Ticket> launchIfPlain(const device::Launch& launch, Pixels pixels) const {
+  std::optional<device::Ticket> launchIfPlain(const device::Launch& launch) const {
     const auto plain = [](const device::View& view, Role) {
       const Stream* stream = StreamBuffer::from(view.buffer);
       return stream != nullptr ? stream->plainMemory.load() : view.buffer;
     };
     const Rebound rebound(launch, plain);
-    return rebound.isComplete ? std::optional(kernel_->program->launchEach(rebound.launch, pixels)) : std::nullopt;
+    return rebound.isComplete ? std::optional(kernel_->program->launch(rebound.launch)) : std::nullopt;
   }
 
   const Traits& traits() {
-    if (!kernel_->traits) kernel_->traits = std::make_shared<Traits>(traitsOf(kernel_->name, kernel_->module));
+    if (!kernel_->traits) kernel_->traits = std::make_shared<Traits>(kernel_->name, kernel_->module);
     return *kernel_->traits;
   }
 
-  bool isLonely() const {
-    const unsigned launches = kernel_->lonelyLaunches;
-    return !isForced_ && launches >= patience && !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
+  bool isRarelyFused() const {
+    const unsigned launches = kernel_->unfusedLaunches;
+    return !isForced_ && launches >= unfusedLimit && !std::has_single_bit(launches) &&
+           launches % launchesBetweenTests != 0;
   }
 
   /// If there is none, the launch's streams have been claimed.
-  std::string_view obstacleToRecording(const device::Launch& launch, Pixels pixels, Gate::Pass& pass) {
+  std::string_view obstacleToRecording(const device::Launch& launch, Gate::Pass& pass) {
     constexpr std::string_view company = "several threads are using the device";
     if (pass.hasCompany()) return company;
     Window& window = pass.lock();
     if (launch.groups != 0) return "it is a compute shader";
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
     if (launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty()) return "it scatters";
-    const std::uint64_t threads = threadsOf(pixels);
-    if (threads < leastThreads_) return "it has too few elements to gain on a CPU";
+    if (countOf(launch.threads.size) < leastThreads_) return "it has too few elements to gain on a CPU";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
-    if (isLonely() && !window.hasPending()) {
-      ++kernel_->lonelyLaunches;
+    if (isRarelyFused() && !window.hasPending()) {
+      ++kernel_->unfusedLaunches;
       return "no later call has fused with it lately";
     }
-    const Frame frame = Frame::of(launch.outputs[0]);
     for (const device::View& output : launch.outputs)
-      if (!writesAll(output, threads) || Frame::of(output) != frame) return "it writes only a part of a stream";
+      if (!writesAll(output, launch)) return "it writes only a part of a stream";
+    if (std::ranges::any_of(launch.inputs, lacksElements))
+      return "its stub is from AMD's compiler, and translates addresses";
     const auto isForeign = [](const device::View& view) { return StreamBuffer::from(view.buffer) == nullptr; };
     if (std::ranges::any_of(launch.inputs, isForeign) || std::ranges::any_of(launch.outputs, isForeign))
       return "it works on a copy of a stream, or on the program's own memory";
@@ -157,7 +149,7 @@ private:
       if (std::ranges::count(launch.outputs, output.buffer, &device::View::buffer) > 1) return true;
       for (std::size_t i = 0; i < launch.inputs.size(); ++i) {
         const device::View& input = launch.inputs[i];
-        const bool isInStep = traits().input(i).isAtOwnPixel && Frame::of(input) == Frame::of(output);
+        const bool isInStep = traits().input(i).isAtOwnPosition && Frame::of(input) == Frame::of(output);
         if (input.buffer == output.buffer && !isInStep) return true;
       }
     }
@@ -165,14 +157,13 @@ private:
   }
 
   bool canBeSink(const device::Launch& launch) {
-    // The order of scattered stores could change with the shader. A reduction's do not meet.
-    const bool scatters = launch.global.buffer != nullptr || (!launch.uavs.empty() && launch.foldedInputs == 0);
-    const auto isUnbound = [](const device::View& view) { return view.buffer == nullptr; };
+    // The order of scattered stores could change with the shader.
+    const bool scatters = launch.global.buffer != nullptr || !launch.uavs.empty();
     return std::ranges::any_of(launch.inputs, isUnstored) && launch.groups == 0 && !scatters &&
-           std::ranges::none_of(launch.inputs, isUnbound) && traits().obstacle.empty();
+           std::ranges::none_of(launch.inputs, lacksElements) && traits().obstacle.empty();
   }
 
-  std::shared_ptr<Recipe> recipeFor(const device::Launch& launch, Pixels pixels) const {
+  std::shared_ptr<Recipe> recipeFor(const device::Launch& launch) const {
     auto recipe = std::make_shared<Recipe>(kernel_);
     recipe->inputs.reserve(launch.inputs.size());
     for (const device::View& view : launch.inputs) {
@@ -180,12 +171,12 @@ private:
       recipe->inputs.push_back({stream != nullptr ? stream->contents : nullptr, view});
     }
     for (const auto& buffer : launch.constants) recipe->constants.emplace_back(buffer.begin(), buffer.end());
-    recipe->pixels.assign(pixels.begin(), pixels.end());
+    recipe->threads = launch.threads;
     return recipe;
   }
 
-  device::Ticket record(const device::Launch& launch, Pixels pixels, Window& window) {
-    std::shared_ptr<Recipe> recipe = recipeFor(launch, pixels);
+  device::Ticket record(const device::Launch& launch, Window& window) {
+    std::shared_ptr<Recipe> recipe = recipeFor(launch);
     std::vector<Stream*> streams;
     for (const device::View& view : launch.outputs) {
       Recipe::Output& output = recipe->outputs.emplace_back(Recipe::Output{.view = view});
@@ -194,7 +185,7 @@ private:
       streams.push_back(StreamBuffer::from(view.buffer));
     }
     window.record(std::move(recipe), streams);
-    if (isLonely()) window.runPending();
+    if (isRarelyFused()) window.runPending();
     return 0;
   }
 
@@ -203,32 +194,30 @@ private:
     return view;
   }
 
-  device::Ticket launchAsSink(const device::Launch& launch, Pixels pixels, Gate::Pass& pass) {
+  device::Ticket launchAsSink(const device::Launch& launch, Gate::Pass& pass) {
     Recipe::Sink sink{.foldedInputs = launch.foldedInputs};
     for (const device::View& view : launch.outputs) sink.outputs.push_back(bound(view, Use::Change, pass));
-    for (const device::View& view : launch.uavs) sink.uavs.push_back(bound(view, Use::Change, pass));
-    std::shared_ptr<Recipe> recipe = recipeFor(launch, pixels);
+    std::shared_ptr<Recipe> recipe = recipeFor(launch);
     recipe->sink = std::move(sink);
     return pass.lock().runWith(std::move(recipe));
   }
 
-  device::Ticket launchNow(const device::Launch& launch, Pixels pixels, Gate::Pass& pass, std::string_view reason) {
+  device::Ticket launchNow(const device::Launch& launch, Gate::Pass& pass, std::string_view reason) {
     if (isProfiled_) profile::recordFusion(kernel_->name, "not put off: " + std::string(reason));
     const Rebound rebound(launch, [&](const device::View& view, Role role) {
       const bool isOutput = role == Role::Output, isInput = role == Role::Input;
-      const Use use = isInput ? Use::Read : isOutput && overwrites(launch, pixels, view) ? Use::Overwrite : Use::Change;
+      const Use use = isInput ? Use::Read : isOutput && overwrites(launch, view) ? Use::Overwrite : Use::Change;
       device::Buffer& memory = memoryOf(*view.buffer, use, pass);
       if (!isOutput) throwIfFailed(view.buffer);
       return &memory;
     });
     pass.unlock();
-    return kernel_->program->launchEach(rebound.launch, pixels);
+    return kernel_->program->launch(rebound.launch);
   }
 
-  /// Only a shader that is known not to discard is sure to write all its pixels.
-  bool overwrites(const device::Launch& launch, Pixels pixels, const device::View& output) const {
-    return kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty() &&
-           writesAll(output, threadsOf(pixels)) &&
+  /// Only a shader that is known not to discard is sure to write all its elements.
+  bool overwrites(const device::Launch& launch, const device::View& output) const {
+    return kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty() && writesAll(output, launch) &&
            std::ranges::count(launch.inputs, output.buffer, &device::View::buffer) == 0;
   }
 

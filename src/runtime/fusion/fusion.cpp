@@ -10,7 +10,7 @@ using device::Ticket;
 using device::Transfer;
 
 Use useOf(const Buffer& target, const Transfer& transfer) {
-  return transfer.rowBytes * transfer.rows == target.size() ? Use::Overwrite : Use::Change;
+  return transfer.bytes() == target.size() ? Use::Overwrite : Use::Change;
 }
 
 class FusingDevice final : public device::Device {

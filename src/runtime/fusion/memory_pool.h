@@ -8,7 +8,7 @@
 
 namespace brcc::fusion {
 
-using Memory = std::unique_ptr<device::Buffer>;
+using Memory = std::shared_ptr<device::Buffer>;
 
 /// A stream whose contents are not stored leaves its memory here, for whichever needs some. Any thread may use it.
 class MemoryPool {

@@ -1,4 +1,16 @@
 // What a stream holds: elements in memory, or a recorded launch that would give them.
+//
+// A launch that is put off becomes a `Recipe`, and gives each stream that it writes new `Contents`. Those are in one of
+// three states, and only ever move down this list:
+//
+// - *Pending*: `recipe` is set and has yet to run. The window lists such recipes in the order of their calls.
+// - *Lingering*: the recipe has run, fused with its readers, but this result was not stored. It is computed again if it
+// is
+//   read after all, so the recipe keeps its own inputs.
+// - *Stored*: `recipe` is null, and `memory` holds the elements, unless `failure` says why they could not be computed.
+//
+// In any state, contents are *live* while they are still their stream's. Those that are not last as long as a recipe
+// reads them, and then give their memory to the pool.
 #pragma once
 
 #include <vector>
@@ -15,8 +27,10 @@ struct Kernel {
   lift::Module module;
   std::shared_ptr<const Traits> traits;  ///< Null until they are needed.
   std::atomic<bool> hasRun = false;
-  unsigned lonelyLaunches = 0;  ///< Since a later launch last fused with it.
+  unsigned unfusedLaunches = 0;  ///< Since a later launch last fused with it.
 };
+
+using Constants = std::vector<std::vector<device::ConstantSlot>>;
 
 struct Recipe;
 struct Stream;
@@ -82,15 +96,15 @@ struct Recipe {
   std::uint64_t number = 0;  ///< In the order of the calls.
   std::vector<Input> inputs;
   std::vector<Output> outputs;
-  std::vector<std::vector<device::ConstantSlot>> constants;
-  std::vector<device::Rectangle> pixels;
+  Constants constants;
+  Box threads;
   /// It has yet to run, alone or fused. Afterwards it lingers only for results that were not stored.
   bool isPending = true;
 
   /// A launch that cannot be put off, such as a step of a reduction, still takes its producers in. It has no
   /// `outputs`, but writes these at once.
   struct Sink {
-    std::vector<device::View> outputs, uavs;
+    std::vector<device::View> outputs;
     std::uint64_t foldedInputs = 0;
   };
   std::optional<Sink> sink;

@@ -1,7 +1,11 @@
 #include "runtime/fusion/traits.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <set>
+
+#include "runtime/lift/analyses/counted_loops.h"
 
 namespace brcc::fusion {
 namespace {
@@ -18,13 +22,13 @@ std::string_view obstacleIn(const lift::Shader& shader) {
   if (shader.isCompute()) return "it is a compute shader";
   if (shader.discards) return "it discards";
   if (std::ranges::any_of(shader.buffers, &lift::BufferUse::hasAtomics)) return "it has atomics";
-  if (shader.usesGlobal || shader.has(Op::LoadBuffer)) return "it scatters";
+  if (shader.usesGlobal || !shader.buffers.empty()) return "it scatters";
   std::string_view obstacle;
   shader.function.walk(ir::Function::entry, [&](ir::Value value) {
     const ir::Inst& inst = shader.function[value];
     if (inst.op != Op::Parameter) return;
     const lift::Parameter& parameter = shader.parameters[inst.imm];
-    if (!parameter.isInConstants() && parameter.kind != lift::Parameter::Kind::BufferWidth)
+    if (parameter.kind != lift::Parameter::Kind::ConstantWord)
       obstacle = "it finds its elements in a way that only CAL programs do";
   });
   return obstacle;
@@ -36,9 +40,9 @@ bool isApproximate(Op op) {
 
 double workOf(const ir::Inst& inst) {
   if (isApproximate(inst.op)) return 16;
-  if (inst.op == Op::Sample) return 4;
+  if (inst.op == Op::Read) return 4;
   if (inst.op == Op::AsFloat || inst.op == Op::AsInt || inst.op == Op::Parameter || inst.op == Op::Get) return 0;
-  return (ir::has(inst.op, ir::Costly) ? 6 : 1) * (inst.type == ir::Type::F64 ? 2 : 1);
+  return (ir::has(inst.op, ir::Costly) ? 6 : 1) * (ir::isWide(inst.type) ? 2 : 1);
 }
 
 class Survey {
@@ -46,10 +50,7 @@ public:
   Survey(const ir::Function& function, Traits& traits)
       : f_(function), traits_(traits), isLoaded_(function.insts.size()), holdsLoaded_(function.variables.size()) {}
 
-  void run() {
-    visit(ir::Function::entry, 1);
-    f_.walk(ir::Function::entry, [&](ir::Value value) { traits_.usesPosition |= usesPosition(f_[value]); });
-  }
+  void run() { visit(ir::Function::entry, 1); }
 
 private:
   void visit(ir::BlockId block, double times) {
@@ -59,7 +60,7 @@ private:
       traits_.work += times * workOf(inst);
       traits_.approximates |= isApproximate(inst.op);
       followLoads(value);
-      if (inst.op == Op::Sample) noteSample(inst, times);
+      if (inst.op == Op::Read) noteRead(inst, times);
       for (unsigned i = 0; i < inst.blockCount(); ++i)
         visit(inst.imm + i, inst.op == Op::Loop ? times * tripsOf(inst.imm) : times);
     }
@@ -71,59 +72,55 @@ private:
 
   void followLoads(ir::Value value) {
     const ir::Inst& inst = f_[value];
-    isLoaded_[value] =
-        inst.op == Op::Sample || hasLoadedOperand(inst) || (inst.op == Op::Get && holdsLoaded_[inst.imm]);
+    isLoaded_[value] = inst.op == Op::Read || hasLoadedOperand(inst) || (inst.op == Op::Get && holdsLoaded_[inst.imm]);
     if (inst.op == Op::Set && isLoaded_[value]) holdsLoaded_[inst.imm] = true;
   }
 
-  void noteSample(const ir::Inst& sample, double times) {
-    // The lanes of an element are sampled apart.
-    if (!sites_.emplace(sample.imm, sample.args[0], sample.args[1]).second) return;
-    if (sample.imm >= traits_.inputs.size()) traits_.inputs.resize(sample.imm + 1);
-    InputTraits& input = traits_.inputs[sample.imm];
+  void noteRead(const ir::Inst& read, double times) {
+    // The lanes of an element are read apart.
+    if (!sites_.emplace(read.imm, read.args).second) return;
+    if (read.imm >= traits_.inputs.size()) traits_.inputs.resize(read.imm + 1);
+    InputTraits& input = traits_.inputs[read.imm];
     ++input.sites;
     input.samples += times;
-    input.isAtOwnPixel &= axisOf(sample.args[0]) == 0 && axisOf(sample.args[1]) == 1;
-    input.isScattered |= hasLoadedOperand(sample);
+    input.isScattered |= hasLoadedOperand(read);
   }
 
-  /// If the value is a coordinate of the thread's pixel, as a float.
-  std::optional<unsigned> axisOf(ir::Value value) const {
-    const ir::Value whole = f_.operandOf(value, Op::SToF);
-    return whole != ir::noValue && f_[whole].op == Op::Pixel ? std::optional(f_[whole].lane) : std::nullopt;
-  }
-
-  bool usesPosition(const ir::Inst& inst) const {
-    if (inst.op == Op::SToF || (inst.op == Op::Sample && traits_.inputs[inst.imm].isAtOwnPixel)) return false;
-    return std::ranges::any_of(inst.operands(),
-                               [&](ir::Value operand) { return f_[operand].op == Op::Pixel || axisOf(operand); });
-  }
-
-  /// A loop that compares its counter with a small constant runs from about 0, or from as far below.
+  /// A loop that counts up to a constant runs from about 0, or from as far below.
   double tripsOf(ir::BlockId body) const {
-    for (const ir::Value value : f_.blocks[body]) {
-      const ir::Inst& inst = f_[value];
-      if (inst.op != Op::If || !(f_.alwaysJumps(inst.imm) || f_.alwaysJumps(inst.imm + 1))) continue;
-      for (const ir::Value operand : f_[inst.args[0]].operands()) {
-        const std::optional<std::uint64_t> bound = f_.bitsOf(operand);
-        if (bound && f_[operand].type == ir::Type::I32 && *bound != 0) return std::abs(static_cast<int>(*bound)) + 2.0;
-      }
-    }
-    return unknownTrips;
+    const std::optional<lift::CountedLoop> loop = lift::countedLoopOf(f_, body);
+    const std::optional<std::uint64_t> bits = loop ? f_.bitsOf(loop->bound) : std::nullopt;
+    if (!bits || ir::isWide(f_[loop->bound].type)) return unknownTrips;
+    const auto word = static_cast<std::int32_t>(*bits);
+    const double bound = f_[loop->bound].type == ir::Type::F32 ? double{std::bit_cast<float>(word)} : word;
+    return std::isfinite(bound) && bound != 0 ? std::abs(bound) + 2 : unknownTrips;
   }
 
   const ir::Function& f_;
   Traits& traits_;
   std::vector<bool> isLoaded_, holdsLoaded_;  ///< By value and by variable: whether it comes from a stream.
-  std::set<std::tuple<std::uint64_t, ir::Value, ir::Value>> sites_;
+  std::set<std::pair<std::uint64_t, ir::Operands>> sites_;
 };
 
 }  // namespace
 
-Traits traitsOf(std::string name, const lift::Module& module) {
-  Traits traits{std::move(name), module, obstacleIn(module.lifted())};
-  if (traits.obstacle.empty()) Survey(module.lifted().function, traits).run();
-  return traits;
+Traits::Traits(std::string name, lift::Module module) : name(std::move(name)), module(std::move(module)) {
+  const lift::Shader& shader = this->module.lifted();
+  obstacle = obstacleIn(shader);
+  if (!obstacle.empty()) return;
+  Survey(shader.function, *this).run();
+  for (const lift::InputUse& use : shader.inputs) inputs[use.number].isAtOwnPosition = use.isAtOwnPosition();
+  reach.emplace(shader);
+}
+
+std::string joinedName(std::span<const std::string_view> names, std::string_view separator) {
+  std::string joined;
+  for (auto first = names.begin(), next = first; first != names.end(); first = next) {
+    next = std::find_if(first, names.end(), [&](std::string_view name) { return name != *first; });
+    joined.append(joined.empty() ? "" : separator).append(*first);
+    if (next - first > 1) joined += '*' + std::to_string(next - first);
+  }
+  return joined;
 }
 
 }  // namespace brcc::fusion

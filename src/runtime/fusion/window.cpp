@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "runtime/device/profile.h"
+#include "runtime/fusion/running/launches.h"
 
 namespace brcc::fusion {
 namespace {
@@ -47,7 +48,7 @@ void Window::record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> out
 
   std::vector<std::shared_ptr<Contents>> results;
   for (const Stream* stream : outputs) results.push_back(std::make_shared<Contents>(pool_, stream->contents->bytes));
-  unstored_.reserve(mostUnstored + (2 * halfWindow + 1) * il::limits::outputs);
+  unstored_.reserve(mostUnstored + (2 * halfWindow + 1) * il::limits::generalOutputs);
   pending_.push_back(recipe);
   // Nothing fails from here on.
   recipe->number = ++recorded_;
@@ -271,18 +272,21 @@ Contents* Window::findCostlyToKeep(Recipes recipes, const Plan* plan) const {
 }
 
 device::Ticket Window::run(Plan& plan, std::vector<std::shared_ptr<Recipe>>& recipes) {
-  if (profile::isOn()) plan.explain();
+  if (profile::isOn()) plan.explain(device_.info().cores != 0);
   device::Ticket ticket = 0;
+  Batch batch(device_, pool_, mode_);
+  std::shared_ptr<Kernel> previous;
   for (Pattern& pattern : plan.patterns) {
     const std::span members = std::span(recipes).subspan(pattern.group().begin, pattern.group().members.size());
     for (const std::shared_ptr<Recipe>& recipe : members) {
       const bool hasFollower = recipe != members.back() && pattern.isPromising();
-      recipe->kernel->lonelyLaunches = hasFollower ? 0 : recipe->kernel->lonelyLaunches + 1;
+      recipe->kernel->unfusedLaunches = hasFollower ? 0 : recipe->kernel->unfusedLaunches + 1;
     }
-    const device::Ticket last = pattern.run(recipes, pool_, [&] {
+    const std::shared_ptr<Kernel> before = std::exchange(previous, members.back()->kernel);
+    const device::Ticket last = pattern.run(recipes, batch, [&] {
       device::Ticket own = 0;
       for (std::shared_ptr<Recipe>& recipe : members) {
-        own = runAlone(recipe, pool_);
+        own = runAlone(recipe, batch);
         retire(recipe);
       }
       return own;
@@ -290,6 +294,7 @@ device::Ticket Window::run(Plan& plan, std::vector<std::shared_ptr<Recipe>>& rec
     for (std::shared_ptr<Recipe>& recipe : members)
       if (recipe) retire(recipe);
     ticket = std::max(ticket, last);
+    if (batch.hasGrown() && before) before->unfusedLaunches = 0;
   }
   std::erase_if(unstored_, [](const Stream* stream) { return stream->contents->isStored(); });
   lastTicket_ = std::max(lastTicket_, ticket);

@@ -7,7 +7,8 @@ namespace brcc::fusion {
 
 class Window {
 public:
-  Window(device::Device& device, MemoryPool& pool, Mode mode) : device_(device), pool_(pool), planner_(device, mode) {}
+  Window(device::Device& device, MemoryPool& pool, Mode mode)
+      : device_(device), pool_(pool), mode_(mode), planner_(device, mode) {}
 
   bool hasPending() const { return !pending_.empty(); }
 
@@ -52,6 +53,7 @@ private:
 
   device::Device& device_;
   MemoryPool& pool_;
+  Mode mode_;
   Planner planner_;
   std::vector<std::shared_ptr<Recipe>> pending_;
   std::vector<Stream*> unstored_;  ///< In the order of their recipes. Some may have been stored since.

@@ -1,6 +1,7 @@
 #include "runtime/lift/kernel.h"
 
 #include <algorithm>
+#include <map>
 
 #include "core/ir/editor.h"
 #include "core/support/assert.h"
@@ -9,7 +10,6 @@
 #include "runtime/lift/analyses/tables.h"
 #include "runtime/lift/formats.h"
 #include "runtime/lift/pass_table.h"
-#include "runtime/lift/passes/added_zeros.h"
 #include "runtime/lift/passes/coordinates.h"
 #include "runtime/lift/passes/fills.h"
 #include "runtime/lift/passes/lockstep.h"
@@ -31,6 +31,7 @@ public:
   Lowering(const Shader& shader, const Specialisation& specialisation, Kernel& kernel)
       : shader_(shader),
         specialisation_(specialisation),
+        common_(specialisation.common),
         kernel_(kernel),
         e_(kernel.function),
         f_(kernel.function),
@@ -39,10 +40,11 @@ public:
 
   void run() {
     f_.walk(Function::entry, [&](Value value) { survey(f_[value]); });
+    kernel_.loops = common_.depth;
     e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
       switch (inst.op) {
-        case Op::Parameter: return isKnownUnit(inst) ? std::optional(e_.i32(1)) : std::nullopt;
-        case Op::Sample: return sample(inst);
+        case Op::Pixel: return ownCoordinate(inst.lane);
+        case Op::Read: return read(inst);
         case Op::StoreOutput: return storeOutput(inst);
         case Op::LoadConstant:
           return access(Op::Fetch, {Space::Constants, number(inst)}, inst,
@@ -69,12 +71,10 @@ private:
   static std::uint32_t number(const Inst& inst) { return inst.imm; }
   Value parameter(const Parameter& parameter) { return kernel_.read(e_, parameter); }
 
-  bool isKnownUnit(const Inst& parameter) const {
-    return specialisation_.hasUnitFactor() && kernel_.parameters[parameter.imm] == shader_.columnFactor;
-  }
-
-  /// Finds the lanes of slots that are ever written; the others need no storage.
+  /// Among other things, finds the lanes of slots that are ever written; the others need no storage.
   void survey(const Inst& inst) {
+    for (unsigned axis = 0; inst.op == Op::Read && axis < maxRank; ++axis)
+      if (f_[inst.args[axis]].op != Op::Pixel || f_[inst.args[axis]].lane != axis) otherAxes_[inst.imm] |= 1U << axis;
     if (inst.op == Op::StoreArray) arrayLanes_[inst.imm] = std::max(arrayLanes_[inst.imm], inst.lane + 1U);
     if (inst.op == Op::StoreSlice) sliceLanes_ = std::max(sliceLanes_, inst.lane + 1U);
     if (inst.op == Op::StoreSlice) slicesHaveSlots_ &= inst.imm % 4 == 0 && shader_.sliceWords % 4 == 0;
@@ -126,7 +126,7 @@ private:
     const BufferUse& buffer = shader_.buffers[inst.imm];
     const Memory memory = bufferMemory(inst);
     const Op op = inst.op == Op::StoreBuffer ? Op::Store : buffer.isSrv ? Op::Fetch : Op::Load;
-    const auto [address, isValid, word] = inst.args;
+    const auto [address, isValid, word, unused] = inst.args;
     if (buffer.isTyped) return emit(op, memory, inst.lane, address, isValid, word);
 
     const unsigned lanes = memory.format.lanes, laneBits = std::countr_zero(lanes);
@@ -167,62 +167,82 @@ private:
     return emit(op, memory, slicesHaveSlots_ ? lane : 0, index, isValid, word);
   }
 
+  Value ownCoordinate(unsigned axis) {
+    unsigned loop = 0;
+    while (common_.axisOf(loop) != axis) ++loop;
+    if (axis >= common_.rank) return e_.i32(0);
+    const Value value = loop < common_.depth ? e_.access(Op::Pixel, 0, loop) : parameter({Kind::BoxStart, axis});
+    ownAxes_[value] = axis;
+    return value;
+  }
+
+  /// The terms of the outer loops come first, so that they can leave the inner ones.
+  Value indexIn(const Memory& view, Binding binding, auto coordinateAlong) {
+    const bool isInput = view.space == Space::Input;
+    Value index =
+        binding.hasFirst ? parameter({isInput ? Kind::InputFirst : Kind::OutputFirst, view.number}) : e_.i32(0);
+    for (unsigned loop = maxRank; loop-- != 0;) {
+      const unsigned axis = common_.axisOf(loop);
+      if (axis >= common_.rank) continue;
+      const unsigned literal = loop == 0                          ? binding.innerStride
+                               : axis == 0 && binding.hasUnitRows ? 1
+                                                                  : Binding::anyStride;
+      const Value coordinate = coordinateAlong(axis);
+      const Value stride = literal != Binding::anyStride
+                               ? e_.i32(literal)
+                               : parameter({isInput ? Kind::InputStride : Kind::OutputStride, view.number, axis});
+      index = e_.op(Op::IAdd, index, e_.op(Op::IMul, coordinate, stride));
+    }
+    return index;
+  }
+
+  Value accessView(Op op, Memory view, Binding binding, unsigned lane, Value index, Value word = noValue) {
+    if (binding.countsChannels && lane < view.format.lanes) {
+      index = e_.op(Op::IAdd, index, e_.i32(std::exchange(lane, 0)));
+      view.format.lanes = 1;
+    }
+    return emit(op, view, lane, index, e_.boolean(true), word);
+  }
+
   Value storeOutput(const Inst& inst) {
     const std::size_t position = std::ranges::find(shader_.outputs, inst.imm) - shader_.outputs.begin();
-    const Memory memory{Space::Output, number(inst), specialisation_[shader_.inputs.size() + position].format()};
-    const Value row = e_.op(Op::IMul, e_.access(Op::Pixel, 0, 1), parameter({Kind::OutputPitch, number(inst)}));
-    const Value index = e_.op(Op::IAdd, row, e_.access(Op::Pixel, 0, 0));
-    return emit(Op::Store, memory, inst.lane, index, e_.boolean(true), inst.args[0]);
+    const Binding binding = specialisation_[shader_.inputs.size() + position];
+    const Memory view{Space::Output, number(inst), binding.format()};
+    const Value index = indexIn(view, binding, [&](unsigned axis) { return ownCoordinate(axis); });
+    return accessView(Op::Store, view, binding, inst.lane, index, inst.args[0]);
   }
 
-  Value lastAlong(const Inst& sample, unsigned axis) {
-    return e_.op(Op::ISub, parameter({axis == 0 ? Kind::InputWidth : Kind::InputHeight, number(sample)}), e_.i32(1));
-  }
-
-  bool isOwn(const Inst& sample, unsigned axis) const {
-    const Inst& index = f_[f_[sample.args[axis]].args[0]];
-    return index.op == Op::Pixel && index.lane == axis;
-  }
-  bool isAtOwnPixel(const Inst& sample) const { return isOwn(sample, 0) && isOwn(sample, 1); }
-
-  Value clamped(const Inst& sample, unsigned axis, bool hasAllPixels) {
-    if (hasAllPixels && isOwn(sample, axis)) return indexUnder(e_, sample.args[axis]);
-    return clampedIndexUnder(e_, sample.args[axis], lastAlong(sample, axis));
-  }
-
-  /// Past the end, the row is clamped and the column stays.
-  Value clamped(const Inst& sample, const LinearIndex& linear) {
-    const Value index = linear.isSigned ? e_.op(Op::SMax, linear.index, e_.i32(0)) : linear.index;
-    const Value lastRow = e_.op(Op::IMul, lastAlong(sample, 1), parameter({Kind::InputWidth, number(sample)}));
-    return e_.op(Op::UMin, index, e_.op(Op::IAdd, lastRow, e_.op(Op::And, index, lastAlong(sample, 0))));
-  }
-
-  Value sample(const Inst& inst) {
+  Value read(const Inst& inst) {
     const auto input = std::ranges::find(shader_.inputs, inst.imm, &InputUse::number);
     BRCC_ASSERT(input != shader_.inputs.end());
     const Binding binding = specialisation_[input - shader_.inputs.begin()];
-    const std::optional<LinearIndex> linear = linearIndexOf(kernel_, inst);
-    Value index = noValue;
-    if (binding.isLinear && linear && linear->rowLength == input->rowLength) {
-      index = clamped(inst, *linear);
-    } else {
-      const Value row = clamped(inst, 1, binding.hasAllRows);
-      const Value start = e_.op(Op::IMul, row, parameter({Kind::InputPitch, number(inst)}));
-      index = e_.op(Op::IAdd, start, clamped(inst, 0, binding.hasAllColumns));
-    }
-    if (specialisation_.hasShortRows() && !(binding.hasAllRows && binding.hasAllColumns && isAtOwnPixel(inst)))
-      index = e_.op(Op::UMin, index, parameter({Kind::InputLast, number(inst)}));
-    const unsigned lane = sampledLane(binding.format(), inst.lane);
-    return emit(Op::Fetch, {Space::Input, number(inst), binding.format()}, lane, index, e_.boolean(true));
+    const Memory view{Space::Input, number(inst), binding.format()};
+    const bool isFolded = inst.imm < 64 && (specialisation_.foldedInputs >> inst.imm & 1) != 0;
+    // Rows that are all clamped alike can be shared between the threads of a column.
+    const unsigned freeAxes = binding.coveredAxes & ~(otherAxes_[inst.imm] & 1U << common_.axisOf(1));
+    bool isClamped = false;
+    Value index = indexIn(view, binding, [&](unsigned axis) {
+      const Value coordinate = inst.args[axis];
+      const bool isOwn = ownAxes_.contains(coordinate) && ownAxes_[coordinate] == axis;
+      if (isFolded || (isOwn && (freeAxes >> axis & 1) != 0)) return coordinate;
+      isClamped = true;
+      const Value last = e_.op(Op::ISub, parameter({Kind::InputSize, number(inst), axis}), e_.i32(1));
+      return clampedCoordinate(kernel_, e_, coordinate, last);
+    });
+    if (common_.hasShortRows && isClamped) index = e_.op(Op::UMin, index, parameter({Kind::InputLast, number(inst)}));
+    return accessView(Op::Fetch, view, binding, sampledLane(binding.format(), inst.lane), index);
   }
 
   const Shader& shader_;
   const Specialisation& specialisation_;
+  const Specialisation::Common common_;
   Kernel& kernel_;
   Editor e_;
   Function& f_;
   std::vector<unsigned> arrayLanes_;
   std::vector<Table> tables_;
+  std::map<std::uint64_t, unsigned> otherAxes_;  ///< As in `InputUse`, but after this launch's coordinates were folded.
+  std::map<Value, unsigned> ownAxes_;            ///< Of the values that `ownCoordinate` made.
   unsigned sliceLanes_ = 0;
   bool slicesHaveSlots_ = true;
 };
@@ -257,14 +277,19 @@ void tidy(Kernel& kernel, Pass pass) {
 Kernel specialise(const Shader& shader, const Specialisation& specialisation, device::Observer* observer) {
   Kernel kernel{static_cast<const Code&>(shader)};
   kernel.observer = observer;
+  kernel.largestSide = specialisation.common.isLarge ? maxElements : maxExtent;
+  // Only now are the floats of `indexof` known to be exact.
+  if (kernel.largestSide < shader.largestSide && shader.usesPosition) {
+    foldCoordinates(kernel);
+    optimize(kernel.function);
+  }
   Lowering(shader, specialisation, kernel).run();
   tidy(kernel, "lower-accesses");
   if (shader.needsLockstep) {
-    if (insertBarriers(kernel, specialisation.buffersOverlap())) finishPass(kernel, "insert-barriers");
+    if (insertBarriers(kernel, specialisation.common.buffersOverlap)) finishPass(kernel, "insert-barriers");
     if (predicateBarriers(kernel)) tidy(kernel, "predicate-barriers");
   }
   if (rollUpFills(kernel)) tidy(kernel, "roll-up-fills");
-  if (removeAddedZeros(kernel.function)) tidy(kernel, "remove-added-zeros");
   return kernel;
 }
 

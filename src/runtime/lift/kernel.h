@@ -26,6 +26,7 @@ struct Memory {
 /// Its only accesses are `fetch`, `load`, `store` and `atomic`. Each names a lane that its memory has, and its index is
 /// inside that memory whenever it is marked valid, so an engine checks nothing more.
 struct Kernel : Code {
+  unsigned loops = 2;  ///< The lane of a `pixel` numbers a loop of the `OrderedLaunch`, and no longer an axis.
   std::vector<Memory> memories;  ///< By the `imm` of an access.
 };
 
@@ -43,6 +44,7 @@ struct Kernel : Code {
   case ir::Op::Thread:               \
   case ir::Op::LoadConstant:         \
   case ir::Op::Sample:               \
+  case ir::Op::Read:                 \
   case ir::Op::StoreOutput:          \
   case ir::Op::LoadGlobal:           \
   case ir::Op::StoreGlobal:          \

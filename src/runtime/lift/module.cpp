@@ -8,7 +8,7 @@ std::string keyOf(const Shader& shader) {
   std::string key;
   const auto add = [&](auto... numbers) { (key.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...); };
   const ir::Function& f = shader.function;
-  add(shader.groupSize, shader.needsLockstep, shader.sliceWords, shader.sharedWords);
+  add(shader.groupSize, shader.largestSide, shader.needsLockstep, shader.sliceWords, shader.sharedWords);
   add(shader.buffers.size(), shader.parameters.size(), f.arrays.size(), f.blocks[ir::Function::entry].size());
   for (const BufferUse& buffer : shader.buffers) add(buffer.number, buffer.isSrv, buffer.isTyped, buffer.hasAtomics);
   for (const Parameter& parameter : shader.parameters) add(parameter.kind, parameter.number, parameter.index);

@@ -20,20 +20,17 @@ inline constexpr auto passTable = std::to_array<std::string_view>({
     "insert-barriers",
     "predicate-barriers",
     "roll-up-fills",
-    "remove-added-zeros",
     // As each engine chooses.
     "unroll-short-loops",
-    "assume",
+    "specialise-interior",
+    "branch-on-interior",
     "tile",
-    "add-interior-copy",
     "split-groups",
     "hoist-invariant-exits",
     "add-unchecked-loops",
     "store-late",
     "widen-loads",
-    "join-long-integers",
     "speculate-legacy-products",
-    "reroll",
     "extract-prelude",
 });
 

@@ -16,37 +16,21 @@ using namespace ir;
 
 /// Each round of retyping follows a value through one more variable.
 constexpr int maxRetypeRounds = 4;
-/// A reduction's product lies at most this far below its coordinate.
-constexpr unsigned maxCoordinateDepth = 6;
-
-/// Looks through the sums and conversions of a coordinate.
-std::optional<Parameter> columnFactorIn(const Shader& shader, Value value, unsigned depth = 0) {
-  const Function& function = shader.function;
-  const Inst& inst = function[value];
-  if (depth == maxCoordinateDepth || !has(inst.op, Pure) || inst.op == Op::Sample) return std::nullopt;
-  for (unsigned i = 0; i < inst.operands().size(); ++i) {
-    const Inst& operand = function[inst.args[i]];
-    if (inst.op == Op::IMul && operand.op == Op::Pixel && operand.lane == 0 &&
-        function[inst.args[1 - i]].op == Op::Parameter) {
-      return shader.parameters[function[inst.args[1 - i]].imm];
-    }
-    if (const auto factor = columnFactorIn(shader, inst.args[i], depth + 1)) return factor;
-  }
-  return std::nullopt;
+bool isOwnCoordinate(const Function& function, Value value, unsigned axis) {
+  return function[value].op == Op::Pixel && function[value].lane == axis;
 }
 
-void noteSample(Shader& shader, const Inst& sample) {
-  auto input = std::ranges::find(shader.inputs, sample.imm, &InputUse::number);
-  if (input == shader.inputs.end()) input = shader.inputs.insert(input, {static_cast<std::uint32_t>(sample.imm)});
-  const auto isOwn = [&](unsigned axis) {
-    const Inst& index = shader.function[shader.function[sample.args[axis]].args[0]];
-    return index.op == Op::Pixel && index.lane == axis;
-  };
-  input->atOwnColumn |= isOwn(0);
+void noteRead(Shader& shader, const Inst& read) {
+  auto input = std::ranges::find(shader.inputs, read.imm, &InputUse::number);
+  if (input == shader.inputs.end()) input = shader.inputs.insert(input, {static_cast<std::uint32_t>(read.imm)});
+  for (unsigned axis = 0; axis < maxRank; ++axis)
+    if (!isOwnCoordinate(shader.function, read.args[axis], axis)) input->otherAxes |= 1U << axis;
+}
 
-  input->atOtherRows |= !isOwn(1);
-  if (!shader.columnFactor) shader.columnFactor = columnFactorIn(shader, sample.args[0]);
-  if (const auto linear = linearIndexOf(shader, sample)) input->rowLength = linear->rowLength;
+bool usesPosition(const Shader& shader, const Inst& inst) {
+  if (inst.op == Op::Read && std::ranges::find(shader.inputs, inst.imm, &InputUse::number)->isAtOwnPosition())
+    return false;
+  return std::ranges::any_of(inst.operands(), [&](Value operand) { return shader.function[operand].op == Op::Pixel; });
 }
 
 void noteAlignment(Shader& shader, const Inst& access) {
@@ -56,15 +40,19 @@ void noteAlignment(Shader& shader, const Inst& access) {
 }
 
 void findBindings(Shader& shader) {
+  shader.inputs.clear();
+  shader.usesPosition = false;
   shader.function.walk(Function::entry, [&](Value value) {
     const Inst& inst = shader.function[value];
-    if (inst.op == Op::Sample) noteSample(shader, inst);
+    if (inst.op == Op::Read) noteRead(shader, inst);
     if (inst.op == Op::LoadBuffer || inst.op == Op::StoreBuffer || inst.op == Op::AtomicBuffer)
       noteAlignment(shader, inst);
     if (inst.op == Op::StoreOutput && std::ranges::count(shader.outputs, inst.imm) == 0)
       shader.outputs.push_back(inst.imm);
     shader.usesGlobal |= inst.op == Op::LoadGlobal || inst.op == Op::StoreGlobal;
   });
+  shader.function.walk(Function::entry,
+                       [&](Value value) { shader.usesPosition |= usesPosition(shader, shader.function[value]); });
 }
 
 }  // namespace

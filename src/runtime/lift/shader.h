@@ -6,29 +6,33 @@
 
 #include "core/il/program.h"
 #include "core/ir/factory.h"
+#include "runtime/device/extent.h"
 #include "runtime/device/label.h"
 
 namespace brcc::lift {
 
-/// The largest side of a stream or a launch. Coordinates that stray as far again are still exact in a float.
+/// The largest side of a stream or a launch, but for general shaders. Coordinates that stray as far again are still
+/// exact in a float.
 inline constexpr std::uint32_t maxExtent = 1 << 22;
 
 /// One word that the host works out for each launch.
 struct Parameter {
   enum class Kind : std::uint8_t {
-    ConstantWord,        ///< Word `index` of `cb<number>`.
-    ConstantCoordinate,  ///< Likewise, where the runtime keeps it below `maxExtent`.
-    ConstantCount,       ///< The slots bound to `cb<number>`.
-    InputWidth,
-    InputHeight,
-    InputPitch,
-    InputLast,  ///< The index of its last element.
-    OutputPitch,
+    ConstantWord,   ///< Word `index` of `cb<number>`.
+    ConstantCount,  ///< The slots bound to `cb<number>`.
+    InputSize,      ///< Along axis `index`, as are the strides.
+    InputStride,
+    InputFirst,
+    InputLast,
+    OutputStride,
+    OutputFirst,
     GlobalSize,
-    LaunchX,
-    LaunchY,
-    LaunchWidth,
-    LaunchHeight,
+    BoxStart,  ///< Along axis `number`.
+    BoxSize,
+    LoopStart,  ///< Of loop `number`, as are the next three.
+    LoopSize,
+    InteriorStart,
+    InteriorSize,
     Groups,
     GridSide,     ///< The groups along axis `number`.
     BufferWords,  ///< Of UAV `number`, or of that SRV if `index` is 1.
@@ -42,16 +46,16 @@ struct Parameter {
   std::uint32_t number = 0;
   std::uint32_t index = 0;
 
-  bool isInConstants() const { return kind == Kind::ConstantWord || kind == Kind::ConstantCoordinate; }
   bool operator==(const Parameter&) const = default;
 };
 
 /// A function, and what it needs to know of its launch.
 struct Code {
   ir::Function function;
-  std::vector<Parameter> parameters;     ///< By the `imm` of `Op::Parameter`.
-  std::uint32_t groupSize = 0;           ///< 0 in a pixel shader.
-  device::Observer* observer = nullptr;  ///< Hears of each pass.
+  std::vector<Parameter> parameters;      ///< By the `imm` of `Op::Parameter`.
+  std::uint32_t groupSize = 0;            ///< 0 in a pixel shader.
+  std::uint32_t largestSide = maxExtent;  ///< Of the launch and of its views.
+  device::Observer* observer = nullptr;   ///< Hears of each pass.
 
   bool isCompute() const { return groupSize != 0; }
   bool has(ir::Op op, ir::BlockId block = ir::Function::entry) const;
@@ -59,14 +63,12 @@ struct Code {
   ir::Value read(ir::Factory& factory, const Parameter& parameter);
 };
 
-/// How a shader samples a resource, which decides the facts about it that are worth a variant.
+/// How a shader reads a resource.
 struct InputUse {
   std::uint32_t number = 0;
-  bool atOwnColumn = false;
+  std::uint8_t otherAxes = 0;  ///< Those along which some read is not at the thread's own coordinate.
 
-  bool atOtherRows = false;
-  /// The constant by which the shader splits a linear index into a column and a row.
-  std::optional<Parameter> rowLength;
+  bool isAtOwnPosition() const { return otherAxes == 0; }
 };
 
 /// How a shader uses a UAV or an SRV.
@@ -86,9 +88,8 @@ struct Shader : Code {
   std::vector<std::uint32_t> outputs;
   bool usesGlobal = false;
   bool discards = false;
-  bool needsLockstep = false;  ///< As in `il::Program`.
-  /// The constant by which a sampled column multiplies the pixel's, as in a reduction. It is often 1.
-  std::optional<Parameter> columnFactor;
+  bool needsLockstep = false;     ///< As in `il::Program`.
+  bool usesPosition = false;      ///< For more than to find its own elements.
   std::uint32_t sliceWords = 0;   ///< R7xx shared memory, for each thread.
   std::uint32_t sharedWords = 0;  ///< Evergreen shared memory, for the group.
 
@@ -99,7 +100,7 @@ struct Shader : Code {
 /// Throws `device::Error` if the program is too large once its calls are inlined.
 Shader lift(const il::Program& program, device::Observer* observer = nullptr);
 
-/// The second half of `lift`: optimises a new shader, gives its samples integer coordinates, and finds its bindings.
+/// The second half of `lift`: optimises a new shader, turns its samples into reads, and finds its bindings.
 void optimizeShader(Shader& shader);
 
 }  // namespace brcc::lift

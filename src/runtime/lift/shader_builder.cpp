@@ -1,6 +1,7 @@
 #include "runtime/lift/shader_builder.h"
 
 #include "core/support/assert.h"
+#include "runtime/lift/passes/coordinates.h"
 
 namespace brcc::lift {
 
@@ -76,14 +77,13 @@ private:
   std::size_t firstVariable_, firstArray_;
 };
 
-Coordinates ShaderBuilder::coordinatesOf(Value column, Value row) {
-  return {e_.op(Op::SToF, column), e_.op(Op::SToF, row)};
+Operands ShaderBuilder::position() {
+  Operands position{};
+  for (unsigned axis = 0; axis < maxRank; ++axis) position[axis] = e_.access(Op::Pixel, 0, axis);
+  return position;
 }
 
-Coordinates ShaderBuilder::pixel() {
-  const Value column = e_.access(Op::Pixel, 0, 0);
-  return coordinatesOf(column, e_.access(Op::Pixel, 0, 1));
-}
+Value ShaderBuilder::clamped(Value coordinate, Value last) { return clampedCoordinate(shader_, e_, coordinate, last); }
 
 void ShaderBuilder::storeElement(std::uint32_t uav, Value index, unsigned lane, Value word) {
   const BufferUse buffer{.number = uav, .isTyped = true};

@@ -1,4 +1,4 @@
-// Makes a pixel shader out of copies of lifted ones, as the runtime's edits and fusion do.
+// Makes a pixel shader out of copies of lifted ones, as fusion does.
 #pragma once
 
 #include <functional>
@@ -8,20 +8,21 @@
 
 namespace brcc::lift {
 
-/// The operands of a sample. Each is a constant, or `stof` or `utof` of an index that is still to be clamped.
-using Coordinates = std::array<ir::Value, 2>;
-
 class ShaderBuilder {
 public:
   /// Sees an instruction whose operands are already the copies. Gives the value that stands for it (`noValue` if it has
   /// no result), or nothing to have it copied. It may inline other shaders.
   using Rule = std::function<std::optional<ir::Value>(const ir::Inst& inst)>;
 
+  ShaderBuilder() { shader_.largestSide = maxElements; }
+
   ir::Editor& editor() { return e_; }
   ir::Value read(const Parameter& parameter) { return shader_.read(e_, parameter); }
-  Coordinates coordinatesOf(ir::Value column, ir::Value row);
-  /// Those of the thread's own pixel.
-  Coordinates pixel();
+  /// The thread's own.
+  ir::Operands position();
+
+  ir::Value clamped(ir::Value coordinate, ir::Value last);
+
   /// To a typed UAV of one row. An index beyond it stores nothing.
   void storeElement(std::uint32_t uav, ir::Value index, unsigned lane, ir::Value word);
 

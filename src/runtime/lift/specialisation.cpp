@@ -8,8 +8,8 @@
 namespace brcc::lift {
 namespace {
 
-/// Of an element or a thread.
-constexpr std::uint64_t maxIndex = std::numeric_limits<std::int32_t>::max();
+/// Engines load whole vectors for a stride of up to this many channels, and pick them apart.
+constexpr std::int32_t longestLiteralStride = 8;
 
 Binding bindingOf(device::Format format) {
   Binding binding;
@@ -18,33 +18,43 @@ Binding bindingOf(device::Format format) {
   return binding;
 }
 
-const device::View& boundView(std::span<const device::View> views, std::uint32_t number, char prefix) {
-  if (number >= views.size() || views[number].buffer == nullptr || views[number].width == 0 ||
-      views[number].height == 0) {
+Binding bindingOf(const device::View& view, const OrderedLaunch& launch) {
+  Binding binding = bindingOf(view.format);
+  const std::int32_t inner = view.strides[launch.axes[0]];
+  binding.countsChannels = view.countsChannels;
+  binding.hasFirst = view.first != 0;
+  binding.hasUnitRows = view.strides[0] == 1;
+  binding.innerStride = inner >= 0 && inner <= longestLiteralStride ? inner : Binding::anyStride;
+  return binding;
+}
+
+/// The last row does not count if the launch reaches the part that it lacks.
+unsigned axesCoveredBy(const device::View& view, const Box& threads) {
+  unsigned axes = 0;
+  for (unsigned axis = 0; axis < maxRank; ++axis) axes |= threads.end(axis) <= view.size[axis] ? 1U << axis : 0;
+  const bool reachesMissing =
+      view.missing != 0 && threads.end(1) == view.height() && threads.end(0) > view.width() - view.missing;
+  return reachesMissing ? axes & ~2U : axes;
+}
+
+const device::View& boundView(const Shader& shader, std::span<const device::View> views, std::uint32_t number,
+                              char prefix) {
+  if (number >= views.size() || views[number].buffer == nullptr || countOf(views[number].size) == 0)
     throw device::Error(fmt::format("nothing is bound to {}{}", prefix, number));
-  }
   const device::View& view = views[number];
-  if (view.width > maxExtent || view.height > maxExtent ||
-      std::uint64_t{view.pitch} * (view.height - 1) + view.width - 1 > maxIndex) {
-    throw device::Error(fmt::format("{}{} is too large: {} x {} elements", prefix, number, view.width, view.height));
-  }
+  if (std::ranges::max(view.size) > shader.largestSide || view.last() + view.missing > maxElements)
+    throw device::Error(
+        fmt::format("{}{} is too large: {} x {} elements", prefix, number, view.width(), view.height()));
   return view;
 }
 
-bool reachesMissing(const device::View& view, const device::Rectangle& pixels) {
-  return view.missing != 0 && pixels.y + pixels.height == view.height &&
-         pixels.x + pixels.width > view.width - view.missing;
-}
-
 void checkSize(const Shader& shader, const device::Launch& launch) {
-  const device::Rectangle& pixels = launch.pixels;
-  if (shader.isCompute()
-          ? launch.groups > maxIndex / shader.groupSize + 1
-          : std::uint64_t{pixels.x} + pixels.width > maxExtent || std::uint64_t{pixels.y} + pixels.height > maxExtent) {
+  const std::uint32_t side = shader.largestSide;
+  if (shader.isCompute() ? launch.groups > maxElements / shader.groupSize + 1
+                         : !launch.threads.isInside({side, side, side, side}))
     throw device::Error("the execution domain is too large");
-  }
   if (shader.usesGlobal && launch.global.buffer == nullptr) throw device::Error("nothing is bound to g[]");
-  if (shader.usesGlobal && launch.global.width > maxIndex) throw device::Error("g[] is too large");
+  if (shader.usesGlobal && launch.global.width() > maxElements) throw device::Error("g[] is too large");
 }
 
 device::Format formatOf(const BufferUse& buffer, const device::Launch& launch) {
@@ -59,7 +69,7 @@ device::Format formatOf(const BufferUse& buffer, const device::Launch& launch) {
     const std::size_t counts = buffer.alignedWords | view.words() | view.byteOffset / 4;
     return {device::Channel::Word, static_cast<std::uint8_t>(1U << std::countr_zero(counts))};
   }
-  if (std::uint64_t{view.pitch} * view.height > maxIndex) throw refuse("{} is too large");
+  if (std::uint64_t{view.pitch()} * view.height() > maxElements) throw refuse("{} is too large");
   if (buffer.hasAtomics && view.format != device::Format{device::Channel::Word, 1})
     throw refuse("atomics need elements of one 32-bit channel in {}");
   return view.format;
@@ -79,78 +89,79 @@ device::View viewOf(const BufferUse& buffer, const device::Launch& launch) {
   return buffer.number < views.size() ? views[buffer.number] : device::View();
 }
 
-Specialisation::Specialisation(const Shader& shader, const device::Launch& launch) {
+Specialisation::Specialisation(const Shader& shader, const OrderedLaunch& launch) : foldedInputs(launch.foldedInputs) {
   checkSize(shader, launch);
-  bool hasShortRows = false;
+  const auto noteSize = [&](const Extent& size) {
+    common.rank = std::max<unsigned>(common.rank, size[3] > 1 ? 4 : size[2] > 1 ? 3 : 2);
+    common.isLarge |= std::ranges::max(size) > maxExtent;
+  };
+  noteSize(sum(launch.threads.offset, launch.threads.size));
+  common.isLarge |= std::ranges::max(sum(launch.loops.offset, launch.loops.size)) > maxExtent;
   for (const InputUse& input : shader.inputs) {
-    const device::View& view = boundView(launch.inputs, input.number, 'i');
-    Binding binding = bindingOf(view.format);
-    binding.hasAllColumns = input.atOwnColumn && launch.pixels.x + launch.pixels.width <= view.width;
-    // Rows that are all clamped alike can be shared between the pixels of a column.
-    binding.hasAllRows = !input.atOtherRows && launch.pixels.y + launch.pixels.height <= view.height &&
-                         !reachesMissing(view, launch.pixels);
-    hasShortRows |= view.missing != 0;
-    binding.isLinear = input.rowLength && valueOf(*input.rowLength, launch) == view.width && view.pitch == view.width &&
-                       view.width > 1 && std::has_single_bit(view.width);
+    const device::View& view = boundView(shader, launch.inputs, input.number, 'i');
+    Binding binding = bindingOf(view, launch);
+    if (input.isAtOwnPosition() || shader.usesPosition) binding.coveredAxes = axesCoveredBy(view, launch.threads);
+    common.hasShortRows |= view.missing != 0;
+    noteSize(view.size);
     add(binding);
   }
   for (const std::uint32_t number : shader.outputs) {
-    const device::View& view = boundView(launch.outputs, number, 'o');
-    if (launch.pixels.x + launch.pixels.width > view.width || launch.pixels.y + launch.pixels.height > view.height ||
-        reachesMissing(view, launch.pixels)) {
+    const device::View& view = boundView(shader, launch.outputs, number, 'o');
+    if (axesCoveredBy(view, launch.threads) != 0xF)
       throw device::Error(fmt::format("the domain reaches beyond o{}", number));
-    }
-    add(bindingOf(view.format));
+    add(bindingOf(view, launch));
   }
   if (shader.usesGlobal) add(bindingOf(launch.global.format));
   for (const BufferUse& buffer : shader.buffers) add(bindingOf(formatOf(buffer, launch)));
-  const bool hasUnitFactor = shader.columnFactor && valueOf(*shader.columnFactor, launch) == 1;
-  const bool overlaps = shader.needsLockstep && hasBufferTwice(shader, launch);
-  bytes_.push_back(
-      static_cast<char>((hasUnitFactor ? unitFactor : 0) | (hasShortRows ? shortRows : 0) | (overlaps ? overlap : 0)));
+  common.axes = launch.axes[0] | launch.axes[1] << 2 | launch.axes[2] << 4 | launch.axes[3] << 6;
+  common.depth = launch.depth;
+  common.buffersOverlap = shader.needsLockstep && hasBufferTwice(shader, launch);
+  add(common);
+  if (foldedInputs != 0) add(foldedInputs);
 }
 
 Specialisation::Specialisation(const Shader& shader, device::Format format) {
-  Binding binding = bindingOf(format);
-  binding.hasAllColumns = binding.hasAllRows = binding.isLinear = true;
-  for (std::size_t i = 0; i < shader.inputs.size() + shader.outputs.size() + shader.usesGlobal; ++i) add(binding);
+  for (std::size_t i = 0; i < shader.inputs.size() + shader.outputs.size() + shader.usesGlobal; ++i)
+    add(bindingOf(format));
   for (const BufferUse& buffer : shader.buffers)
     add(bindingOf(buffer.isTyped && !buffer.hasAtomics ? format : device::Format{.lanes = buffer.alignedWords}));
-  bytes_.push_back(0);
 }
 
-std::uint32_t valueOf(const Parameter& parameter, const device::Launch& launch) {
+std::uint32_t valueOf(const Parameter& parameter, const OrderedLaunch& launch) {
   const auto constants = [&] {
     return parameter.number < launch.constants.size() ? launch.constants[parameter.number]
                                                       : std::span<const device::ConstantSlot>();
   };
   // A shader may ask for the size of a resource and never read it.
-  const auto input = [&] {
-    return parameter.number < launch.inputs.size() ? launch.inputs[parameter.number] : device::View();
+  static constexpr device::View unbound;
+  const auto input = [&]() -> const device::View& {
+    return parameter.number < launch.inputs.size() ? launch.inputs[parameter.number] : unbound;
   };
   const auto buffer = [&] { return viewOf({parameter.number, parameter.index != 0}, launch); };
   switch (parameter.kind) {
     using enum Parameter::Kind;
     case ConstantWord:
-    case ConstantCoordinate:
       return parameter.index / 4 < constants().size() ? constants()[parameter.index / 4][parameter.index % 4] : 0;
     case ConstantCount: return constants().size();
-    case InputWidth: return input().width;
-    case InputHeight: return input().height;
-    case InputPitch: return input().pitch;
+    case InputSize: return input().size[parameter.index];
+    case InputStride: return input().strides[parameter.index];
+    case InputFirst: return input().first;
     case InputLast: return input().last();
-    case OutputPitch: return launch.outputs[parameter.number].pitch;
-    case GlobalSize: return launch.global.width;
-    case LaunchX: return launch.pixels.x;
-    case LaunchY: return launch.pixels.y;
-    case LaunchWidth: return launch.pixels.width;
-    case LaunchHeight: return launch.pixels.height;
+    case OutputStride: return launch.outputs[parameter.number].strides[parameter.index];
+    case OutputFirst: return launch.outputs[parameter.number].first;
+    case GlobalSize: return launch.global.width();
+    case BoxStart: return launch.threads.offset[parameter.number];
+    case BoxSize: return launch.threads.size[parameter.number];
+    case LoopStart: return launch.loops.offset[parameter.number];
+    case LoopSize: return launch.loops.size[parameter.number];
+    case InteriorStart: return launch.interior.offset[parameter.number];
+    case InteriorSize: return launch.interior.size[parameter.number];
     case Groups: return launch.groups;
     case GridSide: return launch.gridShape()[parameter.number];
     case BufferWords: return buffer().words();
-    case BufferWidth: return buffer().width;
-    case BufferHeight: return buffer().height;
-    case BufferPitch: return buffer().pitch;
+    case BufferWidth: return buffer().width();
+    case BufferHeight: return buffer().height();
+    case BufferPitch: return buffer().pitch();
     case Derived: break;
   }
   return 0;

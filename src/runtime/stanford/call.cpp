@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/brook/calls/call.h"
+#include "runtime/brook/calls/run.h"
 #include "runtime/brook/services.h"
 #include "runtime/stanford/elements.h"
 #include "runtime/stanford/failures.h"
@@ -11,6 +11,7 @@
 #include "runtime/stanford/system.h"
 #include "runtime/stanford/types.h"
 
+using namespace brcc;
 using namespace brcc::runtime;
 using namespace brcc::stanford;
 
@@ -18,20 +19,17 @@ namespace brook::stanford {
 
 class Call::State {
 public:
-  explicit State(const void* const* table) : call(table, KERNEL_MAP) { call.toleratesShapes = true; }
+  explicit State(const void* const* table) : call(KernelCode::of(table), true) {}
 
-  void push(Role role, const StreamData& stream) {
-    call.pushStream(role, stream.impl());
-    if (role == Role::Reduce || role == Role::ReduceToValue) call.type = KERNEL_REDUCE;
-  }
+  void push(Role role, const StreamData& stream) { call.pushStream(role, stream.impl()); }
 
   void run() {
-    if (call.type == KERNEL_REDUCE) {
+    if (call.findResult() != nullptr) {
       reduce();
     } else if (Coverage::isWanted() && vouts.empty() && call.find(Role::Output) != nullptr) {
       runMasked();
     } else {
-      call.run(nullptr);
+      brcc::runtime::run(call, nullptr);
     }
     for (const auto& [handle, pushed] : vouts) *handle = handleTo(pushed);
     for (const Argument& argument : call.arguments()) {
@@ -53,25 +51,23 @@ private:
     Argument* input = call.find(Role::Input);
     const Argument* result = call.find(variable != nullptr ? Role::ReduceToValue : Role::Reduce);
     if (input != nullptr && input->stream->exists() && result->stream->exists()) {
-      const ElementType &given = input->stream->elements.storage->type(),
-                        &wanted = result->stream->elements.storage->type();
+      const ElementType &given = input->stream->elements.type(), &wanted = result->stream->elements.type();
       if (given != wanted && given.isPacked() && wanted.isPacked())
         call.replaceStream(*input, converted(StreamData(input->stream), wanted).impl());
     }
-    call.run(nullptr);
+    brcc::runtime::run(call, nullptr);
     if (variable != nullptr && !result->stream->errors.hasError()) StreamData(result->stream).write(variable, nullptr);
   }
 
   void runMasked() {
     const StreamImpl& output = *call.find(Role::Output)->stream;
     const Coverage coverage(output);
-    if (!output.elements.storage->device().info().runsShaders)
+    if (!output.elements.device().info().runsShaders)
       throw Failure(BR_ERROR_NOT_SUPPORTED, "write masks and queries do not work with BRT_RUNTIME=source");
-    const auto& kernel = *static_cast<const KernelDesc*>(call.entry("cal"));
-    const std::array<const void*, 3> table{"cal", &maskedForm(kernel, static_cast<int>(call.arguments().size()))};
+    call.code = {&maskedForm(call.descriptor(), static_cast<int>(call.arguments().size()))};
     push(Role::Input, coverage.marks());
     push(Role::Output, coverage.survivors());
-    call.runAs(table.data());
+    brcc::runtime::run(call, nullptr);
     coverage.record();
   }
 };

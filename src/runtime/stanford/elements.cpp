@@ -16,11 +16,11 @@ namespace brcc::stanford {
 Elements::Elements(const brook::StreamData& data) : data_(data) {
   if (!data.impl()->exists()) return;
   const runtime::Region& region = data.impl()->elements;
-  rank_ = region.rank();
+  rank_ = region.rank;
   std::reverse_copy(region.shape.begin(), region.shape.begin() + rank_, extents_.begin());
 }
 
-unsigned Elements::getTotalSize() const { return runtime::countOf(data_.impl()->elements.shape); }
+unsigned Elements::getTotalSize() const { return brcc::countOf(data_.impl()->elements.shape); }
 
 brook::StreamType Elements::getIndexedFieldType(unsigned i) const {
   return i < getFieldCount() ? *brook::stanford::streamTypeOf(type().fields[i].type) : brook::__BRTNONE;

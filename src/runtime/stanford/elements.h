@@ -27,11 +27,11 @@ public:
   void Write(void* target) override;
 
 private:
-  const runtime::ElementType& type() const { return data_.impl()->elements.storage->type(); }
+  const runtime::ElementType& type() const { return data_.impl()->elements.type(); }
 
   brook::StreamData data_;
   unsigned rank_ = 0;
-  runtime::Extent extents_{};  ///< Outermost first.
+  brcc::Extent extents_{};  ///< Outermost first.
   std::vector<std::byte> lent_;
 };
 

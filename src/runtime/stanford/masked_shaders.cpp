@@ -53,18 +53,18 @@ void addMask(brook::TechniqueData& technique, int marks, int survivors) {
 
 }  // namespace
 
-const brook::KernelDesc& maskedForm(const brook::KernelDesc& kernel, int firstArgument) {
-  brook::KernelDescData::Derived& derived = *kernel.getData()->masked;
+const brook::KernelDescData& maskedForm(const brook::KernelDescData& kernel, int firstArgument) {
+  brook::KernelDescData::Derived& derived = *kernel.masked;
   std::call_once(derived.isMade, [&] {
-    auto masked = std::make_unique<brook::KernelDesc>(kernel);
-    brook::KernelDescData& data = *masked->getData();
+    auto masked = std::make_unique<brook::KernelDesc>();
+    brook::KernelDescData& data = *masked->getData() = kernel;
     data.masked = nullptr;
-    data.direct.reset();
+    data.general.reset();
     for (std::optional<brook::TechniqueData>* technique : {&data.plain, &data.translated})
       if (*technique) addMask(**technique, firstArgument, firstArgument + 1);
     derived.kernel = std::move(masked);
   });
-  return *derived.kernel;
+  return *derived.kernel->getData();
 }
 
 }  // namespace brcc::stanford

@@ -7,6 +7,6 @@ namespace brcc::stanford {
 
 /// The kernel with two more arguments, from number `firstArgument` on. The first is a stream of `uint`s: a thread
 /// whose element is not 0 does nothing. The second is an output that gets a 1 from each thread that ran to its end.
-const brook::KernelDesc& maskedForm(const brook::KernelDesc& kernel, int firstArgument);
+const brook::KernelDescData& maskedForm(const brook::KernelDescData& kernel, int firstArgument);
 
 }  // namespace brcc::stanford

@@ -50,19 +50,19 @@ Coverage::Coverage(const StreamImpl& output)
 
 brook::StreamData Coverage::zeros() const {
   const runtime::Region& region = output_.region();
-  return runtime::makeStream(*output_.device, runtime::ElementType(brook::BR_FORMAT_UINT_1), region.rank(),
-                             region.shape);
+  return runtime::makeStream(*output_.device, runtime::ElementType(brook::BR_FORMAT_UINT_1), region.rank, region.shape);
 }
 
 /// A sub-stream's positions count from its parent's corner here, as pixels did.
 brook::StreamData Coverage::maskUnderOutput() const {
   const runtime::Region& region = output_.region();
   const Mask& mask = *boundMask().as<Mask>();
-  const runtime::Extent end = runtime::sum(region.offset, region.shape);
-  if (region.rank() > 2 || std::cmp_greater(end[0], mask.width) || std::cmp_greater(end[1], mask.height))
+  const auto first = static_cast<std::uint32_t>(region.first), pitch = std::max<std::uint32_t>(region.strides[1], 1);
+  const Extent start{first % pitch, first / pitch}, end = sum(start, region.shape);
+  if (region.rank > 2 || std::cmp_greater(end[0], mask.width) || std::cmp_greater(end[1], mask.height))
     throw runtime::Failure(brook::BR_ERROR_INVALID_PARAMATER, "the mask has size {{{}, {}}}, but the output ends at {}",
-                           mask.width, mask.height, runtime::toText(end, region.rank()));
-  return dataOf(mask.marks).domain(region.offset.data(), end.data(), 0);
+                           mask.width, mask.height, runtime::toText(end, region.rank));
+  return dataOf(mask.marks).domain(start.data(), end.data(), 0);
 }
 
 void Coverage::record() const {

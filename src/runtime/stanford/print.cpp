@@ -24,7 +24,7 @@ void streamPrint(brook::StreamInterface* stream, bool) {
   const auto* element = static_cast<const std::byte*>(elements.getData(brook::StreamInterface::READ));
   const runtime::Region& region = elements.data().impl()->elements;
   for (std::size_t i = 1; i <= elements.getTotalSize(); ++i, element += elements.getElementSize()) {
-    for (const runtime::Field& field : region.storage->type().fields) stanford::printField(field, element);
+    for (const runtime::Field& field : region.type().fields) stanford::printField(field, element);
     if (i % region.shape[0] == 0) std::fputs("\n", stdout);
   }
 }

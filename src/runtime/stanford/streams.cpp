@@ -9,7 +9,7 @@
 #include "runtime/stanford/types.h"
 
 using namespace brcc::stanford;
-using brcc::runtime::maxRank;
+using brcc::maxRank;
 
 namespace brook {
 namespace {
@@ -19,7 +19,7 @@ stream declare(const StreamType* type, std::span<const unsigned> extents) {
   const StreamData data(nullptr);
   data.impl()->attempt(BR_ERROR_DECLARATION, "stream declaration", [&] {
     const std::vector<unsigned> sizes(extents.rbegin(), extents.rend());
-    const brcc::runtime::Extent shape = brcc::runtime::shapeOf(sizes.size(), sizes.data());
+    const brcc::Extent shape = brcc::runtime::shapeOf(sizes.size(), sizes.data());
     data.impl()->allocate(brcc::runtime::currentDevice(), elementTypeOf(type), sizes.size(), shape);
   });
   return handleTo(data);
@@ -76,7 +76,7 @@ void stream::write(void* target) const { Elements(dataOf(*this)).Write(target); 
 stream stream::between(const int* start, const int* end, unsigned count) const {
   // A dimension that the corners leave out is taken whole.
   const StreamData whole = dataOf(*this);
-  brcc::runtime::Extent from{}, to = whole.impl()->elements.shape;
+  brcc::Extent from{}, to = whole.impl()->elements.shape;
   std::copy_n(start, count, from.begin());
   std::copy_n(end, count, to.begin());
   return handleTo(whole.domain(from.data(), to.data(), 0));
@@ -113,7 +113,7 @@ stream* sentinelStream(int rank) {
   rank = std::clamp<int>(rank, 1, maxRank);
   const float4 sentinel(getSentinel(), getSentinel(), getSentinel(), getSentinel());
   // It is made anew each time, since the thread may have changed its device.
-  stream& made = streams[rank - 1] = stream(brcc::runtime::unitShape.data(), rank, getStreamType<float4>());
+  stream& made = streams[rank - 1] = stream(brcc::unitShape.data(), rank, getStreamType<float4>());
   made.read(&sentinel);
   return &made;
 }
@@ -124,7 +124,7 @@ float4 streamSize(const brook::stream& stream) {
   const brook::StreamData data = dataOf(stream);
   const brcc::runtime::Region& region = data.impl()->elements;
   float4 size;
-  for (unsigned i = 0; data.impl()->exists() && i < region.rank(); ++i) size[i] = static_cast<float>(region.shape[i]);
+  for (unsigned i = 0; data.impl()->exists() && i < region.rank; ++i) size[i] = static_cast<float>(region.shape[i]);
   return size;
 }
 

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(brook-il ${sources})
-target_link_libraries(brook-il PRIVATE brook_device brook_opencl_source)
+target_link_libraries(brook-il PRIVATE brook_device brook_gpu_source)
 add_dependencies(brook-il brook_engines)
 install(TARGETS brook-il RUNTIME DESTINATION bin)

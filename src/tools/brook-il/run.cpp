@@ -149,7 +149,7 @@ struct Bound {
                          : binding.role == Role::Uav   ? uavs[binding.number]
                          : binding.role == Role::Input ? inputs[binding.number]
                                                        : outputs[binding.number];
-    view = {binding.buffer.get(), 0, size.width, size.height, size.width, format};
+    view = device::View::rectangle(binding.buffer.get(), 0, size.width, size.height, size.width, format);
   }
 };
 
@@ -179,7 +179,8 @@ int run(Arguments arguments) {
   Bound bound;
   for (Binding& binding : options.bindings) bound.add(binding, device);
   const std::vector<std::span<const device::ConstantSlot>> constants(bound.constants.begin(), bound.constants.end());
-  device::Launch launch{bound.inputs, bound.outputs, bound.global, constants, {0, 0, domain.width, domain.height}};
+  device::Launch launch{bound.inputs, bound.outputs, bound.global, constants,
+                        Box::rectangle(0, 0, domain.width, domain.height)};
   launch.uavs = bound.uavs;
   if (program->stage == il::Stage::Compute) device::coverWithGroups(launch, *program, domain.width, domain.height);
   device.wait(loaded->launch(launch));

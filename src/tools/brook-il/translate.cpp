@@ -1,4 +1,4 @@
-#include "runtime/engines/opencl/source/translate.h"
+#include "runtime/engines/gpu/source/translate.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,7 @@ int translate(Arguments arguments) {
   const std::optional<il::Program> program = readReporting(arguments[0], readFile(arguments[0]));
   if (!program) return 1;
   const lift::Shader shader = lift::lift(*program);
-  fmt::print("{}", opencl::translate(shader, lift::Specialisation(shader, format), {}, {}).source);
+  fmt::print("{}", gpu::translate(shader, lift::Specialisation(shader, format), {}, {}).source);
   return 0;
 }
 

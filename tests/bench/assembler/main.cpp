@@ -156,7 +156,7 @@ void addShaders(Comparison& comparison, const std::string& name, const Command& 
       continue;
     }
     for (const signature::CompiledKernel& kernel : compilation->kernels) {
-      for (const auto* shaders : {&kernel.plain, &kernel.translated, &kernel.direct, &kernel.serial, &kernel.grouped})
+      for (const auto* shaders : {&kernel.plain, &kernel.translated})
         for (const std::string& shader : *shaders)
           comparison.add(fmt::format("{} {} {}", name, kernel.signature.name, flag), shader, true);
     }

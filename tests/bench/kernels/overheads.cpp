@@ -13,7 +13,7 @@
 #include "bench/kernels/timing.h"
 #include "kernels.h"
 #include "runtime/device/engines.h"
-#include "runtime/engines/opencl/opencl_device.h"
+#include "runtime/engines/opencl/opencl_driver.h"
 
 namespace bench {
 namespace {
@@ -53,21 +53,24 @@ void smallLaunches() {
 void bareOpenCl(const std::string& deviceName, std::vector<float>& host) {
   using namespace brcc::opencl;
   const std::vector<Capabilities> devices = findDevices(false);
-  const brcc::cache::DiskCache noCache({}, "");
-  Session session(*std::ranges::find(devices, deviceName, [](const Capabilities& device) { return device.info.name; }),
-                  noCache);
-  const ProgramObject program = session.build(
+  cl_device_id device =
+      std::ranges::find(devices, deviceName, [](const Capabilities& each) { return each.info.name; })->device;
+  const Context context(create("open the device", clCreateContext, nullptr, 1, &device, nullptr, nullptr));
+  const CommandQueue ownedQueue(create("open a queue", clCreateCommandQueue, context.get(), device, 0));
+  const char* source =
       "kernel void k(global float* x, global float* y, global float* r, float a) { int i = get_global_id(0); r[i] = a "
-      "* x[i] + y[i]; }");
+      "* x[i] + y[i]; }";
+  const ProgramObject program(create("make a program", clCreateProgramWithSource, context.get(), 1, &source, nullptr));
+  check(clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), "build a kernel");
   const KernelObject kernel(create("make a kernel", clCreateKernel, program.get(), "k"));
   const std::size_t bytes = host.size() * sizeof(float), size = smallCount;
-  const Memory memory = session.allocate(bytes);
-  cl_mem buffer = memory->handle();
-  cl_command_queue queue = session.queue.handle();
-  const double upload = bestOf(
-      4, [&] { waitFor(enqueue("write", clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data()).get()); });
-  const double download = bestOf(
-      4, [&] { waitFor(enqueue("read", clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data()).get()); });
+  const MemoryObject memory(create("allocate", clCreateBuffer, context.get(), CL_MEM_READ_WRITE, bytes, nullptr));
+  cl_mem buffer = memory.get();
+  cl_command_queue queue = ownedQueue.get();
+  const double upload =
+      bestOf(4, [&] { enqueue("write", clEnqueueWriteBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data()); });
+  const double download =
+      bestOf(4, [&] { enqueue("read", clEnqueueReadBuffer, queue, buffer, CL_TRUE, 0, bytes, host.data()); });
   for (cl_uint i = 0; i < 3; ++i) clSetKernelArg(kernel.get(), i, sizeof(cl_mem), static_cast<void*>(&buffer));
   clSetKernelArg(kernel.get(), 3, sizeof(float), host.data());
   const double seconds = bestOf(20, [&] {

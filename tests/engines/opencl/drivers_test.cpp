@@ -5,12 +5,12 @@
 
 #include "engines/harness.h"
 #include "engines/opencl/other_devices.h"
-#include "runtime/engines/opencl/pacing.h"
+#include "runtime/engines/gpu/pacing.h"
 
 namespace brcc::test {
 namespace {
 
-using opencl::Pacing;
+using gpu::Pacing;
 using Words = std::vector<std::uint32_t>;
 
 TEST(Pacing, GrowsSlicesSlowlyAndShrinksThemAtOnce) {

@@ -1,7 +1,7 @@
 // The opencl engine on devices that this machine does not have.
 #pragma once
 
-#include "runtime/engines/opencl/opencl_device.h"
+#include "runtime/engines/opencl/opencl_driver.h"
 
 namespace brcc::test {
 

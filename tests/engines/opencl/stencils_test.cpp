@@ -6,7 +6,7 @@
 #include "engines/opencl/other_devices.h"
 #include "engines/random_job.h"
 #include "runtime/device/shader.h"
-#include "runtime/engines/opencl/source/translate.h"
+#include "runtime/engines/gpu/source/translate.h"
 
 namespace brcc::test {
 namespace {
@@ -70,8 +70,12 @@ TEST(Stencils, AgreeAtTheEdgesAndBetweenThem) {
     for (std::size_t i = 0; i < job.inputs[0].size(); ++i) job.inputs[0].bytes += static_cast<char>(random());
 
     const lift::Shader shader = lift::lift(device::readShader(job.il));
-    const lift::Specialisation words(shader, device::Format());
-    ASSERT_EQ(opencl::translate(shader, words, {opencl::Tiling::Stencil}, {}).tiling, opencl::Tiling::Stencil);
+    device::Placeholder buffer;
+    const device::View view = device::View::rectangle(&buffer, 0, width, height, width, {});
+    const std::span<const device::ConstantSlot> usual = placements[0];
+    const lift::OrderedLaunch example(shader, {{&view, 1}, {&view, 1}, {}, {&usual, 1}, {{}, view.size}});
+    const lift::Specialisation words(shader, example);
+    ASSERT_EQ(gpu::translate(shader, words, {gpu::Tiling::Stencil}, {}, &example).tiling, gpu::Tiling::Stencil);
 
     const auto program = device->load(lift::Module(job.il), {});
     for (const Slots& slots : placements) {

@@ -28,11 +28,9 @@ end
 ; after:
 ; %1: i32 = pixel.x
 ; %2: i32 = pixel.y
-; %3: f32 = stof %2
-; %4: i32 = iadd %1, -1
-; %5: f32 = stof %4
-; %6: i32 = sample #0.x %5, %3
-; store_output #0.x %6
+; %3: i32 = iadd %1, -1
+; %4: i32 = read #0.x %3, %2, 0, 0
+; store_output #0.x %4
 ; store_output #0.y 0
 ; store_output #0.z 0
 ; store_output #0.w 0

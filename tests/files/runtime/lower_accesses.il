@@ -11,10 +11,10 @@ end
 ; ---- expected
 ; before:
 ; %1: i32 = pixel.y
-; %2: f32 = stof %1
-; %3: i32 = pixel.x
-; %4: f32 = stof %3
-; %5: i32 = sample #0.x %2, %4
+; %2: i32 = pixel.x
+; %3: i32 = pixel.z
+; %4: i32 = pixel.w
+; %5: i32 = read #0.x %1, %2, %3, %4
 ; store_output #0.x %5
 ; store_output #0.y 0
 ; store_output #0.z 0

@@ -43,8 +43,8 @@ end
 ;   set #1 %12
 ; }
 ; %13: i32 = get #0
-; %14: i32 = parameter #1
-; %15: i32 = pixel.y
+; %14: i32 = pixel.y
+; %15: i32 = parameter #1
 ; %16: i32 = imul %14, %15
 ; %17: i32 = iadd %1, %16
 ; store #1.x %17, true, %13
@@ -62,8 +62,8 @@ end
 ; %11: i32 = smin %3, %10
 ; %12: i32 = fetch #0.x %11, true
 ; %13: i32 = iadd %9, %12
-; %14: i32 = parameter #1
-; %15: i32 = pixel.y
+; %14: i32 = pixel.y
+; %15: i32 = parameter #1
 ; %16: i32 = imul %14, %15
 ; %17: i32 = iadd %1, %16
 ; store #1.x %17, true, %13

@@ -3,14 +3,13 @@
 #include <cmath>
 #include <thread>
 
+#include "fusion/chains/profile.h"
 #include "kernels.h"
 #include "runtime/streams.h"
 
 namespace {
 
 using namespace brcc::test;
-
-void expectInProfile(const char* line, const char* engine = "any") { std::printf("profile on %s %s\n", engine, line); }
 
 template <class T>
 void printDigest(const std::vector<T>& values) {
@@ -208,7 +207,7 @@ TEST(Gathers, SeeAResizedOrPartialProducer) {
 }
 
 TEST(Stencils, FollowALoopThatSwapsTwoStreams) {
-  // Cores share each band of the lower one, and have strips of the other.
+  // The lower one has room for only one strip.
   for (const int height : {41, 241}) {
     Plane now{37, height}, before = now;
     Stream<int> from = streamOf(now.shape(), now.values), to = streamOf(now.shape());
@@ -220,7 +219,7 @@ TEST(Stencils, FollowALoopThatSwapsTwoStreams) {
     now.expectIn(from);
     before.expectIn(to);
   }
-  expectInProfile("cross*12: fused (in bands)", "cpu");
+  expectInProfile("cross*12: run in bands", "cpu");
   expectInProfile("cross*4: fused", "opencl");
 }
 
@@ -233,8 +232,7 @@ TEST(Stencils, ReachAsFarAsTheirConstantsSay) {
     column(first, last, between, out);
     crossed.summedDown(first, last).expectIn(out);
   }
-  expectInProfile("cross+column: fused (in bands)", "cpu");
-  expectInProfile("cross+column: not fused: a gather may reach far from its own row", "cpu");
+  expectInProfile("cross, column: run in bands", "cpu");
 }
 
 /// The planes are tall enough for each core to have strips of its own.
@@ -260,7 +258,7 @@ TEST(Stencils, FeedEachOtherInAnyOrder) {
     }
     for (int i = 0; i < count; ++i) planes[i].expectIn(streams[i]);
   }
-  expectInProfile("column*3+add_in_row+column: fused (in bands)", "cpu");
+  expectInProfile("column*2, column+add_in_row, column: run in bands", "cpu");
 }
 
 TEST(Stencils, MayMirrorTheirInput) {
@@ -317,6 +315,18 @@ TEST(Streams, AreStoredBesideAReductionThatIgnoresItsElements) {
     EXPECT_EQ(contents(counted, 4096), tripled);
     EXPECT_EQ(contents(skimmed, 4096), tripled);
   }
+}
+
+TEST(Reductions, OfStructsTakeInTheirMap) {
+  const Ints a = randomInts(5000);
+  const Stream<Moments> between = streamOf<Moments>({5000});
+  Moments sums{};
+  to_moments(streamOf({5000}, a), between);
+  total_moments(between, sums);
+  EXPECT_EQ(sums.count, 5000);
+  EXPECT_EQ(sums.sum, sumOf(a));
+  EXPECT_EQ(sums.squares, sumOf(mapped(a, [](int v) { return v * v % 1000; })));
+  expectInProfile("to_moments+total_moments: fused");
 }
 
 TEST(Errors, ReachTheEndOfAChainAtOnce) {

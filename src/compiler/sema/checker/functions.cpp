@@ -34,7 +34,7 @@ void Checker::function(const syntax::Function& source) {
                                      "in a kernel that is no reduction, and has no GroupSize or 'vout'")
         .note(function.range, "it is reached from here");
   }
-  if (function.isReduction && function.isDirectOnly())
+  if (function.isReduction && function.needsUavs())
     report<Diag::NotInReduction>(function.range, function.atomics.empty() ? "printf or assert" : "an atomic");
   const auto kept = std::ranges::find(function.atomics, false, &Expr::isDropped);
   if (!function.vouts.empty() && kept != function.atomics.end()) report<Diag::AtomicBesideVout>((*kept)->range);

@@ -4,15 +4,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "runtime/brook/calls/kernel_log.h"
-#include "runtime/brook/calls/map.h"
-#include "runtime/brook/calls/vout.h"
-#include "runtime/brook/calls/wrapped_arguments.h"
-#include "runtime/brook/reductions/reduction.h"
-#include "runtime/brook/reductions/scan.h"
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/element.h"
-#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -21,7 +14,20 @@ namespace {
 
 }  // namespace
 
-Call::Call(const void* const* table, brook::KernelType type) : type(type), table_(table) {
+KernelCode KernelCode::of(const void* const* table) {
+  static const auto* const none = new brook::KernelDescData;
+  KernelCode code{none};
+  for (const void* const* pair = table; pair != nullptr && pair[0] != nullptr; pair += 2) {
+    const std::string_view backEnd = static_cast<const char*>(pair[0]);
+    if (backEnd == "cal" && pair[1] != nullptr)
+      code.descriptor = static_cast<const brook::KernelDesc*>(pair[1])->getData();
+    if (backEnd == "cpu") code.source = static_cast<const brook::source::Entry*>(pair[1]);
+    if (backEnd == "cpu-layouts") code.layouts = static_cast<const brook::source::Layout*>(pair[1]);
+  }
+  return code;
+}
+
+Call::Call(const KernelCode& code, bool toleratesShapes) : code(code), toleratesShapes(toleratesShapes) {
   constexpr std::size_t usualArguments = 16;
   arguments_.reserve(usualArguments);
 }
@@ -64,8 +70,8 @@ void Call::pushConstant(const ConstImpl* constant) {
 void Call::pushConstantArray(const ConstImpl* constant, std::span<const unsigned> dimensions) {
   Argument& argument = arguments_.emplace_back(Argument{Role::ConstantArray});
   if (constant != nullptr) argument.array = *constant;
-  argument.surface.shape = unitShape;
-  std::copy_n(dimensions.begin(), std::min<std::size_t>(dimensions.size(), maxRank), argument.surface.shape.begin());
+  argument.region.shape = unitShape;
+  std::copy_n(dimensions.begin(), std::min<std::size_t>(dimensions.size(), maxRank), argument.region.shape.begin());
 }
 
 const Argument& Call::argumentAt(int index) const {
@@ -75,7 +81,7 @@ const Argument& Call::argumentAt(int index) const {
 
 const Argument& Call::streamFor(const FieldBinding& binding) const {
   const Argument& found = argumentAt(binding.argument);
-  if (!found.isStream() || binding.field >= found.region.storage->type().fields.size()) failMismatch();
+  if (!found.isStream() || binding.field >= found.region.type().fields.size()) failMismatch();
   return found;
 }
 
@@ -109,102 +115,35 @@ void Call::note(std::string_view kind, std::string_view message) const {
   std::fputs(fmt::format("kernel '{}': note: {}\n", descriptor().kernelName(), message).c_str(), stderr);
 }
 
-const void* Call::entry(std::string_view backEnd) const {
-  for (const void* const* pair = table_; pair != nullptr && pair[0] != nullptr; pair += 2)
-    if (backEnd == static_cast<const char*>(pair[0])) return pair[1];
-  return nullptr;
-}
-
-const brook::KernelDescData& Call::descriptor() const {
-  if (const void* descriptor = entry("cal")) return *static_cast<const brook::KernelDesc*>(descriptor)->getData();
-  static const brook::KernelDescData none;
-  return none;
-}
-
-bool Call::hasSeveralPasses() const {
-  const std::span<const brook::PassData> passes = isDirect ? descriptor().direct->passes : descriptor().passes();
-  return std::ranges::count(passes, isTallying, &brook::PassData::tallies) > 1;
-}
-
 bool Call::readsOldContents(const Argument& output) const {
   const std::span<const brook::PassData> passes = descriptor().passes();
   return output.role == Role::Output && !passes.empty() &&
          std::ranges::count(passes.front().inputs, &output - arguments_.data(), &FieldBinding::argument) != 0;
 }
 
-Region Call::temporary(const Region& model, unsigned rank, const Extent& shape) {
-  temporaries_.push_back(std::make_unique<Storage>(model.storage->device(), model.storage->type(), rank, shape, true));
-  return temporaries_.back()->whole();
+Region Call::temporary(const Region& model, unsigned rank, const Extent& shape, Storage::Kind kind) {
+  return temporaries_.emplace_back(model, rank, shape, kind).region;
 }
 
 void Call::substituteZero(Argument& argument) {
-  const Storage& model = *argument.region.storage;
-  temporaries_.push_back(std::make_unique<Storage>(model.device(), model.type(), model.rank(), unitShape));
-  argument.region = temporaries_.back()->whole();
+  argument.region = temporary(argument.region, argument.region.rank, unitShape, Storage::Kind::Zeros);
 }
 
 Region Call::copyOf(const Region& region) {
-  const Region copied = temporary(region, region.rank(), region.shape);
+  const Region copied = temporary(region, region.rank, region.shape);
   copy(region, copied);
   return copied;
 }
 
-void Call::substituteCopy(Argument& argument, const Domain& part) {
+void Call::substituteCopy(Argument& argument, const Box& part, bool keepsShape) {
+  if (keepsShape) {
+    const Region original = argument.partIn(part);
+    argument.region = temporary(original, original.rank, argument.region.shape);
+    return copy(original, argument.partIn(part));
+  }
+  argument.beyond = difference(argument.wholeShape(), sum(part.offset, part.size));
   argument.region = copyOf(argument.partIn(part));
   argument.origin = part.offset;
-}
-
-void Call::checkArguments() {
-  for (Argument& argument : arguments_) {
-    if (argument.isStream() ? argument.stream == nullptr : argument.array.data == nullptr)
-      throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is a null pointer", nameOf(argument));
-    if (!argument.isStream()) continue;
-    if (!argument.stream->exists())
-      throw Failure(brook::BR_ERROR_KERNEL, "{} is a stream whose declaration failed or gave no size",
-                    nameOf(argument));
-    argument.region = argument.stream->elements;
-  }
-}
-
-void Call::passOnErrors() {
-  for (const Argument& source : arguments_) {
-    // Nothing says whether a kernel reads its scatter, so it may.
-    const bool mayBeRead = source.isRead() || source.role == Role::Scatter || readsOldContents(source);
-    if (!mayBeRead || source.stream == nullptr) continue;
-    for (const Argument& target : arguments_)
-      if (target.isWritten() && target.stream != nullptr && &target != &source)
-        source.stream->passErrorsTo(*target.stream, brook::BR_ERROR_KERNEL);
-  }
-}
-
-void Call::run(const brook::ArgumentInfo* info) {
-  passOnErrors();
-  std::optional<profile::Call> profiled;
-  if (profile::isOn()) profiled.emplace(descriptor().kernelName());
-  try {
-    checkArguments();
-    std::optional<KernelLog> log;
-    if (!descriptor().messages.empty()) log.emplace(*this);
-    std::optional<WrappedArguments> wrapped;
-    if (WrappedArguments::areNeededBy(*this)) wrapped.emplace(*this, info);
-    if (type == brook::KERNEL_REDUCE) {
-      scan ? runScan(*this) : runReduction(*this);
-    } else {
-      std::ranges::any_of(arguments_, &Argument::isVout) ? runWithVout(*this, info) : runMap(*this, info);
-    }
-    if (wrapped) wrapped->giveBack();
-    if (log) log->report();
-  } catch (const std::exception& cause) {
-    const std::shared_ptr<Report> report = reportOf(cause);
-    for (const Argument& argument : arguments_)
-      if (argument.isWritten() && argument.stream != nullptr) argument.stream->fail(report->code(), report);
-  }
-}
-
-void Call::runAs(const void* const* table) {
-  const void* const* own = std::exchange(table_, table);
-  run(nullptr);
-  table_ = own;
 }
 
 }  // namespace brcc::runtime

@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "runtime/brook/streams/storage.h"
+#include "runtime/brook/streams/region.h"
 
 namespace brcc::runtime {
 
 struct ScatterField {
-  Region region;  ///< Unbroken.
+  Region region;  ///< Dense.
   unsigned field;
 };
 

@@ -94,16 +94,16 @@ Argument* KernelLog::argumentOf(Call& call) {
 KernelLog::Words KernelLog::download(std::uint32_t first, std::uint32_t count) const {
   Words words(count);
   const Region part = log_.impl()->region().part({first}, {count, 1, 1, 1});
-  startDownload(part, words.data(), 0);
+  startDownload(part, words.data());
   finishIntact(*part.storage);
   return words;
 }
 
-void KernelLog::report() {
+void KernelLog::report(const Box& domain) {
   const StandardArithmetic arithmetic;
   const Words header = download(0, log::headerWords(messages_));
   print(header);
-  reportFailures(header);
+  reportFailures(header, domain);
 }
 
 void KernelLog::print(const Words& header) const {
@@ -134,7 +134,7 @@ void KernelLog::print(const Words& header) const {
                stderr);
 }
 
-void KernelLog::reportFailures(const Words& header) const {
+void KernelLog::reportFailures(const Words& header, const Box& domain) const {
   std::multimap<std::uint32_t, std::string_view> byThread;
   for (const auto& [number, message] : messages_)
     if (const std::uint32_t word = header[log::parts + number]; word != 0) byThread.emplace(~word, message.text);
@@ -144,7 +144,6 @@ void KernelLog::reportFailures(const Words& header) const {
     return argument.isWritten() && argument.stream != log_.impl();
   };
   const bool hasResults = std::ranges::any_of(call_.arguments(), isResult);
-  const Domain& domain = call_.domain;
   unsigned rank = maxRank;
   while (rank > 1 && domain.offset[rank - 1] + domain.size[rank - 1] == 1) --rank;
   for (const auto& [thread, text] : byThread) {

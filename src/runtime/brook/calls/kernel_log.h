@@ -11,7 +11,7 @@ public:
   explicit KernelLog(Call& call);
 
   /// Waits for the call. Prints to stdout, thread by thread, and makes errors of the assertions that failed.
-  void report();
+  void report(const Box& domain);
 
   /// Null if the kernel has no log.
   static Argument* argumentOf(Call& call);
@@ -21,7 +21,7 @@ private:
 
   Words download(std::uint32_t first, std::uint32_t count) const;
   void print(const Words& header) const;
-  void reportFailures(const Words& header) const;
+  void reportFailures(const Words& header, const Box& domain) const;
 
   Call& call_;
   const signature::Messages& messages_;

@@ -1,248 +1,227 @@
 #include "runtime/brook/calls/launch.h"
 
 #include <algorithm>
-#include <bit>
-#include <bitset>
 
 #include "runtime/brook/calls/constant_arrays.h"
 #include "runtime/brook/calls/global_buffer.h"
-#include "runtime/brook/calls/raster.h"
 #include "runtime/brook/calls/source.h"
-#include "runtime/brook/calls/technique.h"
-#include "runtime/brook/calls/tiles.h"
+#include "runtime/brook/calls/surfaces.h"
+#include "runtime/brook/calls/variation.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
 
 using device::ConstantSlot;
+using signature::Usage;
 using Views = std::pmr::vector<device::View>;
 
-bool usesPosition(Call& call, const Argument& leading, const brook::TechniqueData& technique) {
-  if (leading.role != Role::Output) return true;
-  return std::ranges::any_of(technique.passes, [&](const brook::PassData& pass) {
-    return pass.shader->usesPosition([&](std::uint32_t resource) {
-      return resource < pass.inputs.size() && call.streamFor(pass.inputs[resource]).role != Role::Gather;
-    });
-  });
+/// As the kernel declares the scatter; 0 for any other argument.
+unsigned declaredRankOf(Call& call, const brook::TechniqueData& technique, const Argument& argument) {
+  for (const UavBinding& uav : technique.passes.back().uavs)
+    if (&call.argumentAt(uav.argument) == &argument) return uav.rank;
+  return 0;
 }
 
-bool wantsRaster(Call& call, const Argument& leading, const Domain& domain, const brook::TechniqueData& technique) {
-  constexpr std::uint32_t longRow = 1024;
-  if (technique.passes.front().isCompute) return false;
-  if (std::ranges::any_of(call.arguments(), &Argument::needsRaster)) return true;
-  const bool hasRows = countOf(domain.size) != domain.size[0];
-  if (!hasRows || !isInside(domain, leading.surface.shape)) return false;
-  if (leading.region.rank() > 2) return true;
-  return domain.size[0] < longRow &&
-         Raster::lengthensRows(call, leading, domain, usesPosition(call, leading, technique));
+/// A UAV has whole elements, and no negative index. An index of lower rank than the stream's runs on through its rows.
+bool canBind(Call& call, const Dispatch& dispatch, const Argument& argument) {
+  const Region& region = argument.region;
+  if (dispatch.technique == nullptr) return argument.role == Role::Scatter ? region.isDense() : hasSurface(region);
+  if (argument.role != Role::Scatter || !region.storage->isOnDevice()) return region.storage->isOnDevice();
+  return region.storage->isPlanar() && Span(region.shape, region.strides).before == 0 &&
+         (declaredRankOf(call, *dispatch.technique, argument) >= region.rank || region.isUnbroken());
 }
 
-/// A translated shader divides an index by the width, which engines undo if that is a power of two.
-void widenSingleRows(Call& call, const Argument& leading) {
-  for (Argument& argument : call.arguments()) {
-    Surface& surface = argument.surface;
-    const bool isIndexed =
-        argument.role == Role::Gather || (argument.role == Role::Input && leading.role != Role::Output);
-    if (!isIndexed || surface.isTranslated || surface.height != 1) continue;
-    surface.width = surface.pitch = std::bit_ceil(std::max(surface.shape[0], 2U));
-    surface.missing = surface.width - surface.shape[0];
-  }
-}
-
-void requireExactPositions(Call& call, const Domain& domain) {
-  constexpr std::uint32_t mostExact = 1 << 24;
-  std::uint32_t longest = std::ranges::max(sum(domain.offset, domain.size));
-  for (const Argument& argument : call.arguments())
-    if (argument.isResized) longest = std::max(longest, std::ranges::max(argument.shapeBeforeResizing()));
-  if (longest <= mostExact) return;
-  throw Failure(brook::BR_ERROR_NOT_SUPPORTED,
-                "the kernel computes indices from the floats of indexof, which are exact only up to {}, but a stream "
-                "has a side of {}; use instance(), which gives ints",
-                mostExact, longest);
+void place(Call& call, const Dispatch& dispatch, Argument& argument) {
+  if (&argument.region.device() != &dispatch.leading.region.device())
+    throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} are on different devices; use assign() to move one",
+                  call.nameOf(argument), call.nameOf(dispatch.leading));
+  if (argument.region.isEmpty()) call.substituteZero(argument);
+  if (canBind(call, dispatch, argument)) return;
+  if (argument.region.storage->isOnDevice())
+    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
+  call.substituteCopy(argument);
 }
 
 class Launcher {
 public:
-  Launcher(Call& call, const Argument& leading, const Domain& domain, const Extent& factor, const Raster* raster,
-           const ShaderEdit& edit)
-      : call_(call),
-        leading_(leading),
-        domain_(domain),
-        factor_(factor),
-        raster_(raster),
-        edit_(edit),
-        device_(leading.surface.storage->device()) {}
+  Launcher(Call& call, const Dispatch& dispatch, const brook::TechniqueData& technique, const brook::PassData& pass)
+      : call_(call), d_(dispatch), technique_(technique), pass_(pass), variation_(pass, call.memory()) {}
 
-  void run(const brook::TechniqueData& technique) {
-    for (const brook::PassData& pass : technique.passes)
-      if (pass.tallies == call_.isTallying) run(technique, pass);
-  }
+  void run() {
+    device::Device& device = d_.leading.region.device();
+    const Views inputs = viewsOf(pass_.inputs, true), outputs = viewsOf(pass_.outputs, false), uavs = uavViews();
+    std::pmr::vector<std::span<const ConstantSlot>> constants(call_.memory());
+    for (const int index : pass_.constantArrays) constants.push_back(slotsOf(call_.arrayAt(index), constants.size()));
+    const std::pmr::vector<ConstantSlot> slots = constantSlots();
+    constants.emplace_back(slots);
+    device::Program& program = variation_.shader().programOn(device);
 
-private:
-  std::uint32_t groupsOf(const brook::PassData& pass) const {
-    if (pass.groupBox) return countOf(boxesOver(domain_.size, *pass.groupBox));
-    return (countOf(domain_.size) - 1) / pass.shader->threadsPerGroup() + 1;
-  }
-
-  void run(const brook::TechniqueData& technique, const brook::PassData& pass) {
-    device::Program& program = edit_.shaderFor(pass).programOn(device_);
-    const Views inputs = inputsOf(pass);
-    Views uavs = uavsOf(pass);
-    const Views outputs = outputsOf(pass, uavs);
-    const auto constants = constantBuffers(pass);
     std::pmr::vector<ScatterField> scatters(call_.memory());
-    for (const FieldBinding& binding : pass.scatters)
+    for (const FieldBinding& binding : pass_.scatters)
       scatters.push_back({call_.streamFor(binding).region, binding.field});
-    GlobalBuffer global(device_, scatters);
+    GlobalBuffer global(device, scatters);
 
-    device::Launch launch{inputs, outputs, global.view(), constants};
-    launch.uavs = uavs;
-    if (pass.isCompute) {
-      launch.groups = technique.roundLength != 0 ? (factor_[0] - 1) / factor_[1] + 1 : groupsOf(pass);
+    device::Launch launch{
+        .inputs = inputs, .outputs = outputs, .global = global.view(), .constants = constants, .uavs = uavs};
+    if (pass_.isCompute) {
+      launch.groups = groupCount();
       track(program.launch(launch));
     } else {
-      launch.foldedInputs = foldedInputsOf(pass);
-      const auto pixels = raster_ != nullptr ? raster_->pixels() : pixelsOf(domain_, leading_.surface, call_.memory());
-      track(program.launchEach(launch, pixels));
+      launch.foldedInputs = foldedInputs();
+      for (const Box& box : isGeneral() ? std::pmr::vector<Box>({d_.domain}, call_.memory())
+                                        : pixelsOf(d_.domain, d_.leading.region, call_.memory())) {
+        launch.threads = box;
+        track(program.launch(launch));
+      }
     }
     global.writeBack();
   }
 
-  /// Only a shader whose stub knows its order is known to sample each element once.
-  std::uint64_t foldedInputsOf(const brook::PassData& pass) const {
-    if (call_.type != brook::KERNEL_REDUCE || call_.descriptor().order == Order::Unknown) return 0;
-    std::bitset<64> folded;
-    for (std::size_t i = 0; i < std::min(pass.inputs.size(), folded.size()); ++i)
-      folded[i] = call_.streamFor(pass.inputs[i]).role == Role::Input;
-    return folded.to_ullong();
+private:
+  bool isGeneral() const { return d_.technique != nullptr; }
+
+  std::uint32_t groupCount() const {
+    if (technique_.roundLength != 0) return (d_.control[0] - 1) / d_.control[1] + 1;
+    if (pass_.groupBox) return countOf(boxesOver(d_.domain.size, *pass_.groupBox));
+    return (countOf(d_.domain.size) - 1) / pass_.shader->threadsPerGroup() + 1;
+  }
+
+  /// Only our own shaders are known to read each element once.
+  std::uint64_t foldedInputs() const {
+    std::uint64_t folded = 0;
+    for (std::size_t i = 0; d_.leading.role >= Role::Reduce && d_.code.descriptor->general &&
+                            i < std::min<std::size_t>(pass_.inputs.size(), 64);
+         ++i)
+      folded |= std::uint64_t{call_.streamFor(pass_.inputs[i]).role == Role::Input} << i;
+    return folded;
   }
 
   void track(device::Ticket ticket) const {
     if (ticket == 0) return;
     for (const Argument& argument : call_.arguments())
-      if (argument.isStream()) argument.surface.storage->track(ticket);
+      if (argument.isStream()) argument.region.storage->track(ticket);
   }
 
-  const Surface* placementOf(const FieldBinding& binding, bool isRead) const {
-    return raster_ != nullptr ? raster_->placementOf(binding.argument, isRead) : nullptr;
-  }
-
-  Views inputsOf(const brook::PassData& pass) const {
+  Views viewsOf(const std::vector<FieldBinding>& bindings, bool areRead) const {
     Views views(call_.memory());
-    views.reserve(pass.inputs.size());
-    for (const FieldBinding& binding : pass.inputs) {
+    views.reserve(bindings.size());
+    for (const FieldBinding& binding : bindings) {
       const Argument& bound = call_.streamFor(binding);
-      if (const Surface* placement = placementOf(binding, true)) {
-        views.push_back(placement->view(binding.field));
-      } else {
-        views.push_back((bound.oldContents ? bound.oldContents->surface() : bound.surface).view(binding.field));
-      }
+      const Region& region = areRead && bound.oldContents ? *bound.oldContents : bound.region;
+      device::View& view =
+          views.emplace_back(isGeneral() ? region.view(binding.field) : surfaceOf(region, binding.field));
+      view.first -= static_cast<std::int32_t>(offsetOf(bound.origin, view.strides));
+      view.size = sum(view.size, bound.origin);
     }
     return views;
   }
 
-  /// Those that the edit indexes join the UAVs.
-  Views outputsOf(const brook::PassData& pass, Views& uavs) const {
-    Views views(pass.outputs.size(), call_.memory());
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      const FieldBinding& binding = pass.outputs[i];
-      const Argument& bound = call_.streamFor(binding);
-      const Surface* placement = placementOf(binding, false);
-      const bool isUav = edit_.redirectsOutput(binding.argument);
-      if (isUav) uavs.resize(pass.uavs.size() + i + 1);
-      (isUav ? uavs.back() : views[i]) = (placement != nullptr ? *placement : bound.surface).view(binding.field);
-      if (edit_.carries()) uavs.push_back(bound.surface.storage->whole().asOneRow().view(binding.field));
-    }
-    return views;
-  }
-
-  Views uavsOf(const brook::PassData& pass) const {
+  /// Each is one row, with all from the first element to the last.
+  Views uavViews() const {
     Views views(call_.memory());
-    views.reserve(pass.uavs.size());
-    for (const UavBinding& binding : pass.uavs) {
-      device::View& view = views.emplace_back(call_.streamFor(binding).region.asOneRow().view(binding.field));
+    views.reserve(pass_.uavs.size());
+    for (const UavBinding& binding : pass_.uavs) {
+      device::View view = call_.streamFor(binding).region.view(binding.field);
+      const std::uint32_t length = (view.last() + 1) * binding.parts;
       view.format.lanes /= binding.parts;
-      view.pitch = view.width *= binding.parts;
+      views.push_back(device::View::rectangle(view.buffer, view.byteOffset, length, 1, length, view.format));
     }
     return views;
   }
 
-  ConstantSlot valueOf(const ConstantBinding& binding, const brook::PassData& pass) const {
+  std::pmr::vector<ConstantSlot> constantSlots() {
+    std::pmr::vector<ConstantSlot> slots(call_.memory());
+    slots.reserve(pass_.constants.size());
+    for (const ConstantBinding& binding : pass_.constants) {
+      const ConstantSlot value = valueOf(binding);
+      const bool isUsual = (binding.usage == Usage::Strides && value[0] == 1) ||
+                           (binding.usage == Usage::SizeBeforeResizing && value[0] == 0);
+      const unsigned fixed = isControl(binding.usage) ? d_.fixedControl : isGeneral() && isUsual ? 1 : 0;
+      for (unsigned lane = 0; fixed >> lane != 0; ++lane)
+        if ((fixed >> lane & 1) != 0) variation_.fix(slots.size(), lane, value[lane]);
+      slots.push_back(value);
+    }
+    const Extent threads = d_.leading.wholeShape();
+    for (int number = 0; const Argument& input : call_.arguments()) {
+      for (unsigned axis = 0; input.isResized && axis < maxRank; ++axis)
+        if (input.region.shape[axis] != threads[axis])
+          slots.push_back(variation_.resize(number, axis, input.region.shape[axis], threads[axis], slots.size()));
+      ++number;
+    }
+    return slots;
+  }
+
+  static bool isControl(Usage usage) {
+    return usage == Usage::ReductionFactor || usage == Usage::Fold || usage == Usage::Tiles;
+  }
+
+  /// In a general shader, a scatter has the rank that the kernel declares.
+  Region regionOf(const Argument& argument) const {
+    const unsigned rank =
+        isGeneral() && argument.role == Role::Scatter ? declaredRankOf(call_, technique_, argument) : maxRank;
+    Extent shape = argument.region.shape;
+    for (unsigned axis = rank; axis < argument.region.rank && rank != 0; ++axis)
+      shape[rank - 1] *= std::exchange(shape[axis], 1);
+    return shape != argument.region.shape ? argument.region.reshaped(rank, shape) : argument.region;
+  }
+
+  ConstantSlot valueOf(const ConstantBinding& binding) const {
     const Argument& from = call_.argumentAt(binding.argument);
-    const Surface& surface = from.surface;
     switch (binding.usage) {
-      case brook::CONST_STREAMSHAPE: return surface.shape;
-      case brook::CONST_BUFFERSHAPE: return {surface.width, surface.height, 1, 1};
-      case brook::CONST_BUFFERPITCH: return {surface.shape[0], 0, 0, 0};
-      case brook::CONST_REDUCTIONFACTOR: return factor_;
-      case brook::CONST_SHAPEBEFORERESIZE: return from.shapeBeforeResizing();
-      case brook::CONST_STRIDES:
-        return stridesOf(from.isWritten() || surface.isTranslated ? surface.storage->shape() : surface.shape);
-      case brook::CONST_USER_PARAM: break;
+      case Usage::Value: break;
+      case Usage::StreamShape: return from.role == Role::Scatter ? regionOf(from).shape : from.wholeShape();
+      case Usage::BufferShape: return from.isStream() ? surfaceOf(from.region, 0).size : unitShape;
+      case Usage::Pitch: return {from.region.shape[0], 0, 0, 0};
+      case Usage::SizeBeforeResizing: return isGeneral() && !from.isResized ? Extent() : from.shapeBeforeResizing();
+      case Usage::Strides:
+        return std::bit_cast<ConstantSlot>(from.isWritten() ? regionOf(from).strides : stridesOf(from.region.shape));
+      case Usage::ReductionFactor:
+      case Usage::Fold:
+      case Usage::Tiles: return d_.control;
+      case Usage::DomainOffset:
+      case Usage::DomainSize: break;
     }
     // The stub knows nothing of execDomain(), so the resolved domain replaces what it pushed.
     const std::ptrdiff_t fromEnd = std::ssize(call_.arguments()) - binding.argument;
-    if (pass.hasExactDomain && fromEnd <= 2) return fromEnd == 2 ? domain_.offset : domain_.size;
+    if (pass_.hasExactDomain && fromEnd <= 2) return fromEnd == 2 ? d_.domain.offset : d_.domain.size;
     return from.value;
   }
 
-  std::pmr::vector<std::span<const ConstantSlot>> constantBuffers(const brook::PassData& pass) const {
-    std::pmr::vector<std::span<const ConstantSlot>> buffers(call_.memory());
-    buffers.reserve(pass.constantArrays.size() + 1);
-    for (const int index : pass.constantArrays) buffers.push_back(slotsOf(call_.arrayAt(index), buffers.size()));
-    const std::size_t count = pass.constants.size() + edit_.constants().size();
-    if (count == 0) return buffers;
-    ConstantSlot* next = std::pmr::polymorphic_allocator<ConstantSlot>(call_.memory()).allocate(count);
-    buffers.emplace_back(next, count);
-    for (const ConstantBinding& binding : pass.constants) *next++ = valueOf(binding, pass);
-    for (const std::uint32_t value : edit_.constants()) *next++ = {value};
-    return buffers;
-  }
-
   Call& call_;
-  const Argument& leading_;
-  const Domain& domain_;
-  const Extent& factor_;
-  const Raster* raster_;
-  const ShaderEdit& edit_;
-  device::Device& device_;
+  const Dispatch& d_;
+  const brook::TechniqueData& technique_;
+  const brook::PassData& pass_;
+  Variation variation_;
 };
 
 }  // namespace
 
-void launch(Call& call, const Argument& leading, const Domain& domain) {
-  const device::Device& device = leading.surface.storage->device();
-  if (call.descriptor().indexesByFloats) requireExactPositions(call, domain);
-  if (runsAsSource(device)) return launchSource(call, domain, unitShape);
-  if (const brook::TechniqueData* tiled = accumulatingTechniqueFor(call, leading, domain))
-    return launchTiles(call, leading, *tiled, domain,
-                       tileLengthFor(TileWork::Accumulation, *tiled, device, countOf(domain.size)));
-  const brook::TechniqueData& technique = chooseTechnique(call, leading);
-  if (!device.info().hasRadeonLimits) {
-    if (technique.isTranslated || technique.isDirect) widenSingleRows(call, leading);
-    if (wantsRaster(call, leading, domain, technique)) {
-      const Raster raster(call, leading, domain, usesPosition(call, leading, technique));
-      return Launcher(call, leading, domain, unitShape, &raster, raster.edit()).run(technique);
-    }
-  }
-  const ShaderEdit none(call.memory());
-  Launcher(call, leading, domain, unitShape, nullptr, none).run(technique);
+const brook::TechniqueData* generalTechniqueFor(Call& call, const KernelCode& code, const Argument& leading) {
+  const std::optional<brook::TechniqueData>& general = code.descriptor->general;
+  if (!general || !leading.region.device().info().runsGeneralShaders()) return nullptr;
+  const auto suits = [&](const UavBinding& uav) {
+    const Argument& scatter = call.streamFor(uav);
+    const Region& region = scatter.region;
+    // The threads would be numbered as a translated shader's pixels are.
+    if (&scatter == &leading && region.rank > std::max(uav.rank, 2U)) return false;
+    // Stanford's API lets a stream have other components than the kernel declares.
+    return uav.parts == 1 ||
+           (region.type().fields[uav.field].width() == uav.parts &&
+            std::cmp_less_equal(Span(region.shape, region.strides).length() * uav.parts, maxElements));
+  };
+  return std::ranges::all_of(general->passes.back().uavs, suits) ? &*general : nullptr;
 }
 
-void launchFold(Call& call, const Argument& output, const Extent& threads, const Extent& factor,
-                const ShaderEdit& edit) {
-  const Domain domain{{}, threads};
-  if (runsAsSource(output.surface.storage->device())) return launchSource(call, domain, factor);
-  Launcher(call, output, domain, factor, nullptr, edit).run(chooseTechnique(call, output));
-}
-
-void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, const Domain& domain,
-                 std::uint32_t tileLength) {
-  const std::uint32_t count = countOf(domain.size);
-  const Extent control{count, tileLength, call.scan && call.scan->first != nullptr, 0};
-  const ShaderEdit none(call.memory());
-  widenSingleRows(call, leading);
-  Launcher(call, leading, domain, control, nullptr, none).run(technique);
+void launch(Call& call, const Dispatch& dispatch) {
+  for (Argument& argument : call.arguments())
+    if (argument.isStream()) place(call, dispatch, argument);
+  if (!dispatch.leading.region.device().info().runsShaders) return launchSource(call, dispatch);
+  const brook::TechniqueData& technique =
+      dispatch.technique != nullptr ? *dispatch.technique
+                                    : chooseRadeonsTechnique(call, *dispatch.code.descriptor, dispatch.leading);
+  for (const brook::PassData& pass : technique.passes)
+    if (pass.tallies == dispatch.tallies) Launcher(call, dispatch, technique, pass).run();
 }
 
 }  // namespace brcc::runtime

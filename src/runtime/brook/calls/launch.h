@@ -1,20 +1,27 @@
-// From a call whose arguments have their surfaces to launches on a device, as docs/bindings.md lays down.
+// From the arguments of a call to launches on a device, as docs/bindings.md lays down.
 #pragma once
 
-#include "runtime/brook/calls/domain.h"
-#include "runtime/brook/calls/shader_edit.h"
+#include "runtime/brook/calls/call.h"
 
 namespace brcc::runtime {
 
-/// Runs each pass of the technique that suits the surfaces.
-void launch(Call& call, const Argument& leading, const Domain& domain);
+/// One run of a kernel over the regions that the call's arguments have now.
+struct Dispatch {
+  const KernelCode& code;
+  /// The general technique, or a tiled one. Without any, it runs as on a Radeon, or as C++ on the engine `source`.
+  const brook::TechniqueData* technique;
+  const Argument& leading;
+  Box domain;
+  bool tallies = false;        ///< Only the passes that tally run, or else only the others.
+  Extent control = unitShape;  ///< The constant that steers a reduction or a tiled shader.
+  unsigned fixedControl = 0;   ///< The words of that which are worth compiling in, a bit for each.
+};
 
-/// Likewise for one step of a reduction, whose threads each fold a block of `factor` elements.
-void launchFold(Call& call, const Argument& output, const Extent& threads, const Extent& factor,
-                const ShaderEdit& edit);
+/// Null unless the kernel has one that suits the device and the call's scatters.
+const brook::TechniqueData* generalTechniqueFor(Call& call, const KernelCode& code, const Argument& leading);
 
-/// Runs a tiled technique with a group for each tile of the domain.
-void launchTiles(Call& call, const Argument& leading, const brook::TechniqueData& technique, const Domain& domain,
-                 std::uint32_t tileLength);
+/// Copies stand in for the arguments that cannot be bound where they are. Throws if one is not on the leading one's
+/// device.
+void launch(Call& call, const Dispatch& dispatch);
 
 }  // namespace brcc::runtime

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "runtime/brook/calls/launch.h"
+#include "runtime/brook/calls/domain.h"
 #include "runtime/brook/calls/shapes.h"
-#include "runtime/brook/calls/technique.h"
+#include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/calls/written_streams.h"
 #include "runtime/brook/settings.h"
 #include "runtime/device/profile.h"
@@ -21,35 +21,46 @@ bool hasThreads(Call& call, const Argument& leading, const brook::ArgumentInfo* 
   return !leading.region.isEmpty() || hasOwnSize || leading.stream->threads != 0;
 }
 
-void requireOneDevice(Call& call, const Argument& argument, const Argument& leading) {
-  if (&argument.region.storage->device() != &leading.region.storage->device())
-    throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} are on different devices; use assign() to move one",
-                  call.nameOf(argument), call.nameOf(leading));
+void requireExactPositions(Call& call, const Box& domain) {
+  constexpr std::uint32_t mostExact = 1 << 24;
+  std::uint32_t longest = std::ranges::max(sum(domain.offset, domain.size));
+  for (const Argument& argument : call.arguments())
+    if (argument.isResized) longest = std::max(longest, std::ranges::max(argument.shapeBeforeResizing()));
+  if (longest <= mostExact) return;
+  throw Failure(brook::BR_ERROR_NOT_SUPPORTED,
+                "the kernel computes indices from the floats of indexof, which are exact only up to {}, but a stream "
+                "has a side of {}; use instance(), which gives ints",
+                mostExact, longest);
 }
 
 class Map {
 public:
-  Map(Call& call, const Argument& leading, const Domain& domain)
+  Map(Call& call, const Dispatch& dispatch)
       : call_(call),
-        leading_(leading),
-        output_(leading.region),
-        domain_(domain),
-        isEditable_(canEditShaders(leading.region.storage->device())),
-        kept_(isEditable_ && !hasOutputsInUavs(call) ? domain : Domain{{}, output_.shape}) {}
+        dispatch_(dispatch),
+        leading_(dispatch.leading),
+        output_(leading_.region),
+        hasSeveralPasses_(dispatch.technique == nullptr &&
+                          std::ranges::count(call.descriptor().passes(), dispatch.tallies, &brook::PassData::tallies) >
+                              1) {}
 
   void run() {
-    for (Argument& argument : call_.arguments()) {
-      if (!isAddressedByPixel(argument, leading_)) continue;
-      matchShape(call_, argument, leading_);
-      if (argument.isResized && !isEditable_) substituteResized(call_, argument, output_);
-    }
-    WrittenStreams written(call_, kept_);
+    for (Argument& argument : call_.arguments())
+      if (isAddressedByPixel(argument, leading_)) matchShape(call_, argument, leading_);
+    if (call_.descriptor().indexesByFloats) requireExactPositions(call_, dispatch_.domain);
+    WrittenStreams written(call_, dispatch_);
+    for (Argument& argument : call_.arguments())
+      if (argument.isStream() && !argument.region.storage->isOnDevice()) substituteCopy(argument);
     for (Argument& argument : call_.arguments())
       if (argument.isRead()) keepFromWrites(argument);
-    for (Argument& argument : call_.arguments())
-      if (argument.isStream()) place(argument);
-    launch(call_, leading_, domain_);
-    written.writeBack(domain_);
+    for (Argument& argument : call_.arguments()) {
+      if (argument.isResized) resize(call_, argument, output_, dispatch_.technique != nullptr);
+      if (!hasSeveralPasses_ || !call_.readsOldContents(argument)) continue;
+      profile::tookSlowPath("the kernel has several passes, so an inout stream is copied first");
+      argument.oldContents = call_.copyOf(argument.region);
+    }
+    launch(call_, accumulatingInTiles(call_, dispatch_).value_or(dispatch_));
+    written.writeBack();
   }
 
 private:
@@ -57,93 +68,52 @@ private:
     return isAddressedByPixel(argument, leading_) && !argument.isResized;
   }
   Region reachOf(const Argument& argument) const {
-    return isOwnElementOnly(argument) ? argument.partIn(kept_) : argument.region;
+    return isOwnElementOnly(argument) ? argument.partIn(dispatch_.domain) : argument.region;
+  }
+  void substituteCopy(Argument& argument) {
+    isOwnElementOnly(argument) ? call_.substituteCopy(argument, dispatch_.domain, dispatch_.technique == nullptr)
+                               : call_.substituteCopy(argument);
   }
 
   /// Whether the kernel could store to an element of `input` before another thread or pass has read it.
   bool overwrites(const Argument& output, const Argument& input) const {
-    if (!output.isWritten() || output.region.storage != input.region.storage) return false;
+    if (!output.isWritten() || !output.region.storage->mayShareMemoryWith(*input.region.storage)) return false;
     if (!reachOf(input).overlaps(reachOf(output))) return false;
-    const bool isInStep = input.role == Role::Input && output.role == Role::Output && input.region == output.region;
-    return !isInStep || call_.hasSeveralPasses();
+    const bool isInStep =
+        input.role == Role::Input && output.role == Role::Output && input.region.coincidesWith(output.region);
+    return !isInStep || hasSeveralPasses_;
   }
 
   /// Either side may be copied. An output is copied there and back, but no more of it than the domain.
   void keepFromWrites(Argument& input) {
     for (Argument& output : call_.arguments()) {
       if (!overwrites(output, input) || settings::permitsAliasing()) continue;
-      if (output.role == Role::Output && 2 * countOf(kept_.size) < countOf(reachOf(input).shape)) {
-        profile::tookSlowPath("a stream is both read and written, so the domain is written apart and copied");
-        call_.substituteCopy(output, kept_);
-      } else {
-        profile::tookSlowPath("a stream is both read and written, so it is copied first");
-        isOwnElementOnly(input) ? call_.substituteCopy(input, kept_) : call_.substituteCopy(input);
-      }
+      const bool copiesOutput =
+          output.role == Role::Output && 2 * countOf(dispatch_.domain.size) < countOf(reachOf(input).shape);
+      profile::tookSlowPath(copiesOutput
+                                ? "a stream is both read and written, so the domain is written apart and copied"
+                                : "a stream is both read and written, so it is copied first");
+      substituteCopy(copiesOutput ? output : input);
     }
-  }
-
-  void place(Argument& argument) {
-    const bool isAtPixel = isAddressedByPixel(argument, leading_);
-    argument.needsRaster = isEditable_ && isAtPixel &&
-                           (argument.isResized || output_.rank() > 2 || argument.region.shape != output_.shape);
-    if (argument.needsRaster) {
-      requireOneDevice(call_, argument, leading_);
-      argument.surface = layoutForRaster();
-      argument.surface.storage = argument.region.storage;
-    } else {
-      placeArgument(call_, argument, leading_);
-      if (argument.isResized && argument.region.shape != output_.shape) repeatRow(argument.surface, output_.shape);
-    }
-    if (argument.role == Role::Output && call_.hasSeveralPasses() && call_.readsOldContents(argument)) {
-      profile::tookSlowPath("the kernel has several passes, so an inout stream is copied first");
-      argument.oldContents = call_.copyOf(argument.region);
-    }
-  }
-
-  /// If each row of the stream is one of pixels, only the position's x differs within it.
-  Surface layoutForRaster() const {
-    Surface layout = output_.surface();
-    const device::DeviceInfo& device = output_.storage->device().info();
-    const std::uint32_t rows = countOf(output_.shape) / output_.shape[0];
-    if (output_.shape[0] <= device.maxWidth && rows <= device.maxHeight) {
-      layout.width = output_.shape[0];
-      layout.height = rows;
-    }
-    return layout;
   }
 
   Call& call_;
+  const Dispatch& dispatch_;
   const Argument& leading_;
   const Region output_;  ///< The leading one, before anything stands in for it.
-  const Domain& domain_;
-  const bool isEditable_;
-  const Domain kept_;  ///< What a stand-in holds of a stream that each thread has one element of.
+  const bool hasSeveralPasses_;
 };
 
 }  // namespace
 
-void placeArgument(Call& call, Argument& argument, const Argument& leading) {
-  requireOneDevice(call, argument, leading);
-  if (argument.region.isEmpty()) call.substituteZero(argument);
-  const bool isScatter = argument.role == Role::Scatter;
-  const bool hasGaps = isScatter ? !argument.region.isUnbroken() : !argument.region.hasSurface();
-  if (hasGaps && !takesStrides(call, argument)) {
-    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
-    call.substituteCopy(argument);
-  }
-  argument.surface = isScatter || argument.region.hasSurface() ? argument.region.surface() : argument.region.folded();
-}
-
-void runMap(Call& call, const brook::ArgumentInfo* info) {
-  const Argument* first = call.find(Role::Output);
-  if (first == nullptr) first = call.find(call.descriptor().runsOverInput ? Role::Input : Role::Scatter);
-  if (first == nullptr || !hasThreads(call, *first, info)) return;
-  const Argument& leading = *first;
-
-  const Domain domain = call.domain = resolveDomain(call, leading, info);
-  if (leading.region.storage->device().info().reportsMistakes) noteOddShapes(call, leading, domain);
-  call.isDirect = gainsByDirectTechnique(call, leading);
-  Map(call, leading, domain).run();
+Box runMap(Call& call, const brook::ArgumentInfo* info, bool tallies) {
+  const Argument* leading = call.find(Role::Output);
+  if (leading == nullptr) leading = call.find(call.descriptor().runsOverInput ? Role::Input : Role::Scatter);
+  if (leading == nullptr || !hasThreads(call, *leading, info)) return {};
+  const Box domain = resolveDomain(call, *leading, info);
+  if (leading->region.device().info().reportsMistakes) noteOddShapes(call, *leading, domain);
+  Map(call, {call.code, generalTechniqueFor(call, call.code, *leading), *leading, domain, tallies}).run();
+  return domain;
 }
 
 }  // namespace brcc::runtime

@@ -5,10 +5,7 @@
 
 namespace brcc::runtime {
 
-void runMap(Call& call, const brook::ArgumentInfo* info);
-
-/// Gives a stream argument its surface, on a stand-in for its elements if they cannot be bound where they are.
-/// Throws if it is not on the same device as `leading`.
-void placeArgument(Call& call, Argument& argument, const Argument& leading);
+/// Only the passes that tally run, or else only the others. Gives the threads that ran.
+Box runMap(Call& call, const brook::ArgumentInfo* info, bool tallies = false);
 
 }  // namespace brcc::runtime

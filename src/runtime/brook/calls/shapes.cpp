@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/brook/calls/surfaces.h"
 #include "runtime/brook/settings.h"
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/profile.h"
@@ -13,10 +14,6 @@ bool holdsInEachDimension(const Extent& a, const Extent& b, auto relation) {
   return std::ranges::equal(a, b, relation);
 }
 
-bool isOneRowOf(const Region& input, const Region& output) {
-  return input.rank() == 2 && output.rank() == 2 && input.shape == Extent{output.shape[0], 1, 1, 1};
-}
-
 std::string differenceOf(Call& call, const Argument& argument, const Argument& leading) {
   return fmt::format("{} has size {}, but {} has size {}", call.nameOf(argument), argument.region.shapeText(),
                      call.nameOf(leading), leading.region.shapeText());
@@ -24,12 +21,21 @@ std::string differenceOf(Call& call, const Argument& argument, const Argument& l
 
 }  // namespace
 
-void substituteResized(Call& call, Argument& input, const Region& wanted) {
-  if (isOneRowOf(input.region, wanted)) return;
+void resize(Call& call, Argument& input, const Region& wanted, bool isGeneral) {
+  Region& region = input.region;
+  region.rank = wanted.rank;
+  for (unsigned axis = 0; axis < maxRank; ++axis) {
+    const std::uint32_t size = region.shape[axis];
+    if (size == wanted.shape[axis] || (size != 1 && size % wanted.shape[axis] != 0)) continue;
+    // Along an axis of one position, any stride will do.
+    if (wanted.shape[axis] != 1) region.strides[axis] *= static_cast<std::int32_t>(size / wanted.shape[axis]);
+    region.shape[axis] = wanted.shape[axis];
+  }
+  if (isGeneral || (region.shape == wanted.shape && hasSurface(region))) return;
   profile::tookSlowPath("an input is resized through the host, as this engine needs");
-  const Region resized = call.temporary(input.region, wanted.rank(), wanted.shape);
-  resample(input.region, resized);
-  input.region = resized;
+  const Region resized = call.temporary(region, wanted.rank, wanted.shape);
+  resample(region, resized);
+  region = resized;
 }
 
 bool isAddressedByPixel(const Argument& argument, const Argument& leading) {
@@ -39,7 +45,7 @@ bool isAddressedByPixel(const Argument& argument, const Argument& leading) {
 void matchShape(Call& call, Argument& argument, const Argument& leading) {
   const Region &own = argument.region, &wanted = leading.region;
   // Ranks 1 and 2 are laid out alike.
-  const bool areRanksAlike = own.rank() == wanted.rank() || std::max(own.rank(), wanted.rank()) <= 2;
+  const bool areRanksAlike = own.rank == wanted.rank || std::max(own.rank, wanted.rank) <= 2;
   if (areRanksAlike && own.shape == wanted.shape) return;
   if (argument.role == Role::Output && areRanksAlike &&
       holdsInEachDimension(own.shape, wanted.shape, std::greater_equal())) {
@@ -48,28 +54,21 @@ void matchShape(Call& call, Argument& argument, const Argument& leading) {
     argument.region.shape = wanted.shape;
     return;
   }
-  const bool isResizable = call.toleratesShapes || (own.rank() == wanted.rank() && !own.isEmpty());
+  const bool isResizable = call.toleratesShapes || (own.rank == wanted.rank && !own.isEmpty());
   if (argument.role != Role::Input || !isResizable || !settings::permitsResizing())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{}", differenceOf(call, argument, leading));
   argument.isResized = true;
   if (own.isEmpty()) call.substituteZero(argument);
 }
 
-void repeatRow(Surface& surface, const Extent& shape) {
-  surface.shape = shape;
-  surface.height = shape[1];
-  surface.pitch = 0;
-}
-
-void noteOddShapes(Call& call, const Argument& leading, const Domain& domain) {
+void noteOddShapes(Call& call, const Argument& leading, const Box& domain) {
   const auto isWholeRatio = [](std::uint32_t a, std::uint32_t b) { return a != 0 && (a % b == 0 || b % a == 0); };
   const Extent end = sum(domain.offset, domain.size);
   for (const Argument& input : call.arguments()) {
     if (input.role != Role::Input) continue;
     const Extent& shape = input.region.shape;
     if (leading.role == Role::Output) {
-      if (input.region.rank() != leading.region.rank() ||
-          holdsInEachDimension(shape, leading.region.shape, isWholeRatio))
+      if (input.region.rank != leading.region.rank || holdsInEachDimension(shape, leading.region.shape, isWholeRatio))
         continue;
       call.note("ratio",
                 differenceOf(call, input, leading) +
@@ -78,7 +77,7 @@ void noteOddShapes(Call& call, const Argument& leading, const Domain& domain) {
       call.note("length",
                 fmt::format("{} has size {}, but the threads end at {}, so the rest is never read; a kernel that "
                             "only scatters runs over its first scatter, unless domainSize() says otherwise",
-                            call.nameOf(input), input.region.shapeText(), toText(end, input.region.rank())));
+                            call.nameOf(input), input.region.shapeText(), toText(end, input.region.rank)));
     }
   }
 }

@@ -11,14 +11,11 @@ bool isAddressedByPixel(const Argument& argument, const Argument& leading);
 /// Cuts a larger output down, or marks an input as resized. Throws if neither serves.
 void matchShape(Call& call, Argument& argument, const Argument& leading);
 
-/// For a shader that cannot be edited: makes a resized copy stand in for an input. A single row is left for
-/// `repeatRow`.
-void substituteResized(Call& call, Argument& input, const Region& wanted);
-
-/// Makes every row of a surface its first.
-void repeatRow(Surface& surface, const Extent& shape);
+/// Makes a resized input a view of the wanted shape, along the axes where it has one element or a whole number of them
+/// for each position. A general shader stretches the others as it reads; for any other, a copy stands in.
+void resize(Call& call, Argument& input, const Region& wanted, bool isGeneral);
 
 /// Notes, for the check engine, the inputs whose size the user probably did not mean.
-void noteOddShapes(Call& call, const Argument& leading, const Domain& domain);
+void noteOddShapes(Call& call, const Argument& leading, const Box& domain);
 
 }  // namespace brcc::runtime

@@ -27,10 +27,9 @@ ElementType decoded(const ElementType& type) {
 }
 
 /// The elements of a push, as the kernel's C++ takes them.
-ElementType typeInKernel(const Call& call, unsigned push, const ElementType& declared) {
+ElementType typeInKernel(const KernelCode& code, unsigned push, const ElementType& declared) {
   ElementType type = decoded(declared);
-  const auto* layout = static_cast<const brook::source::Layout*>(call.entry("cpu-layouts"));
-  for (; layout != nullptr && layout->fieldCount != 0; ++layout) {
+  for (const brook::source::Layout* layout = code.layouts; layout != nullptr && layout->fieldCount != 0; ++layout) {
     if (layout->push != push || layout->fieldCount != type.fields.size()) continue;
     type.hostSize = layout->size;
     for (unsigned field = 0; field < layout->fieldCount; ++field)
@@ -42,8 +41,8 @@ ElementType typeInKernel(const Call& call, unsigned push, const ElementType& dec
 /// Kernels as C++ take elements whole, decoded and of the declared type, and a storage keeps each field apart.
 class JoinedFields {
 public:
-  JoinedFields(const Surface& surface, ElementType type, std::size_t count)
-      : surface_(surface), type_(std::move(type)), count_(count), bytes_(count * type_.hostSize) {
+  JoinedFields(const Region& region, ElementType type)
+      : region_(region), type_(std::move(type)), bytes_(countOf(region.shape) * type_.hostSize) {
     forEachField(convert);
   }
 
@@ -63,30 +62,27 @@ private:
   }
 
   void forEachField(auto copy) {
-    const std::vector<Field>& stored = surface_.storage->type().fields;
+    const std::vector<Field>& stored = region_.type().fields;
     for (unsigned field = 0; field < std::min(type_.fields.size(), stored.size()); ++field) {
       const Field& joined = type_.fields[field];
       const device::Format format = stored[field].format;
-      std::byte* apart = surface_.storage->buffer(field).hostData() + surface_.first * format.bytes();
-      for (std::size_t i = 0; i < count_; ++i) {
-        // What lies between the rows of a sub-stream may belong to another argument.
-        if (surface_.pitch == 0 || i % surface_.pitch < surface_.width)
-          copy(Value{&bytes_[i * type_.hostSize + joined.hostOffset], joined.format},
-               Value{apart + i * format.bytes(), format});
-      }
+      std::byte* apart = region_.storage->hostDataOf(field);
+      forEachPosition(region_.shape, 0, [&](const Extent& position) {
+        copy(Value{&bytes_[linearIndex(position, region_.shape) * type_.hostSize + joined.hostOffset], joined.format},
+             Value{apart + region_.part(position, unitShape).first * format.bytes(), format});
+      });
     }
   }
 
-  const Surface& surface_;
+  const Region& region_;
   ElementType type_;
-  std::size_t count_;
   std::vector<std::byte> bytes_;
 };
 
 }  // namespace
 
-void launchSource(Call& call, const Domain& domain, const Extent& factor) {
-  const auto* entry = static_cast<const brook::source::Entry*>(call.entry("cpu"));
+void launchSource(Call& call, const Dispatch& dispatch) {
+  const brook::source::Entry* entry = dispatch.code.source;
   if (entry == nullptr) throw Failure(brook::BR_ERROR_KERNEL, "BRT_RUNTIME=source needs a kernel compiled with -p cpu");
 
   const StandardArithmetic arithmetic;
@@ -97,24 +93,18 @@ void launchSource(Call& call, const Domain& domain, const Extent& factor) {
     given.data = argument.role == Role::Constant ? argument.value.data() : const_cast<void*>(argument.array.data);
     if (!argument.isStream()) continue;
 
-    const Surface& surface = argument.surface;
-    std::size_t span = 1;
-    for (unsigned i = 0; i < maxRank; ++i) {
-      given.sizes[i] = surface.shape[i];
-      given.sizesBeforeResize[i] = argument.shapeBeforeResizing()[i];
-      given.strides[i] = i == 0                            ? 1
-                         : i == 1 && !surface.isTranslated ? surface.pitch
-                                                           : given.strides[i - 1] * given.sizes[i - 1];
-      span += (given.sizes[i] - 1) * given.strides[i];
-    }
-    const ElementType& type = surface.storage->type();
-    const ElementType wanted = typeInKernel(call, arguments.size() - 1, argument.declaredType.value_or(type));
-    given.data = type == wanted && type.isPacked()
-                     ? surface.storage->buffer(0).hostData() + surface.first * type.hostSize
-                     : (argument.isWritten() ? outputs : inputs).emplace_back(surface, wanted, span).data();
+    const Region& region = argument.region;
+    const ElementType wanted =
+        typeInKernel(dispatch.code, arguments.size() - 1, argument.declaredType.value_or(region.type()));
+    const bool isInPlace = region.type() == wanted && wanted.isPacked();
+    given.data = isInPlace ? region.storage->hostDataOf(0) + region.first * wanted.hostSize
+                           : (argument.isWritten() ? outputs : inputs).emplace_back(region, wanted).data();
+    std::ranges::copy(region.shape, given.sizes);
+    std::ranges::copy(argument.shapeBeforeResizing(), given.sizesBeforeResize);
+    std::ranges::copy(isInPlace ? region.strides : stridesOf(region.shape), given.strides);
   }
   const profile::Clock::time_point start = profile::Clock::now();
-  SourceLaunch launch{*entry, arguments.data(), domain, factor};
+  SourceLaunch launch{*entry, arguments.data(), dispatch.domain, dispatch.control};
   if (const auto passes = call.descriptor().passes(); !passes.empty()) launch.groupBox = passes.front().groupBox;
   if (const Argument* log = KernelLog::argumentOf(call))
     launch.log.emplace(static_cast<std::uint32_t*>(arguments[log - call.arguments().data()].data),

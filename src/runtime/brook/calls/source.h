@@ -1,10 +1,10 @@
 // BRT_RUNTIME=source: runs the C++ that `brcc -p cpu` wrote, one thread after another.
 #pragma once
 
-#include "runtime/brook/calls/domain.h"
+#include "runtime/brook/calls/launch.h"
 
 namespace brcc::runtime {
 
-void launchSource(Call& call, const Domain& domain, const Extent& factor);
+void launchSource(Call& call, const Dispatch& dispatch);
 
 }  // namespace brcc::runtime

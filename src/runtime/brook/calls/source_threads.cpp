@@ -107,7 +107,7 @@ private:
   }
 
   const SourceLaunch& launch_;
-  const Domain& domain_;
+  const Box& domain_;
   std::vector<Fibre> fibres_;
   Fibre* current_ = nullptr;
   std::map<unsigned, std::vector<double>> shared_;

@@ -9,7 +9,7 @@ namespace brcc::runtime {
 struct SourceLaunch {
   const brook::source::Entry& entry;
   const brook::source::Argument* arguments;
-  Domain domain;
+  Box domain;
   Extent factor;
   std::optional<Extent> groupBox;
   std::optional<HostLog> log;

@@ -1,40 +1,22 @@
 #include "runtime/brook/calls/tiles.h"
 
-#include "core/signature/signature.h"
-#include "runtime/brook/calls/technique.h"
+#include <algorithm>
 
 namespace brcc::runtime {
-namespace {
-
-std::uint32_t groupsOnGpu(TileWork work, const device::DeviceInfo& device) {
-  // Short tiles keep a GPU full to the end, and one group still scans this many totals in a few rounds.
-  constexpr std::uint32_t scanningGroups = 7500;
-  // Each table is added to the same few words, so there are no more than surely run at once.
-  const std::uint32_t residentGroups = device.parallelThreads / 2 / signature::threadsOfGroupedTile;
-  return work == TileWork::Accumulation ? residentGroups : scanningGroups;
-}
-
-}  // namespace
 
 const brook::TechniqueData* tiledTechniqueFor(const brook::KernelDescData& kernel, const device::Device& device) {
-  if (!canEditShaders(device)) return nullptr;
-  if (kernel.serial && !device.info().isGpu) return &*kernel.serial;
+  if (!device.info().runsGeneralShaders()) return nullptr;
+  if (kernel.serial && device.info().tuning().scanningGroups == 0) return &*kernel.serial;
   return kernel.grouped ? &*kernel.grouped : nullptr;
 }
 
-bool areStreamsInStep(Call& call, const Domain& domain) {
+bool areStreamsInStep(Call& call, const Box& domain) {
   return !call.toleratesShapes && std::ranges::all_of(call.arguments(), [&](const Argument& argument) {
     if (argument.isVout || (argument.role != Role::Input && argument.role != Role::Output)) return true;
-    return domain.offset == Extent{} && argument.region.shape == domain.size && argument.region.isUnbroken();
+    const Region& region = argument.region;
+    return domain.offset == Extent{} && region.shape == domain.size && !argument.isResized &&
+           (region.isDense() || !region.storage->isOnDevice());
   });
-}
-
-const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument& leading, const Domain& domain) {
-  // With fewer threads, clearing and flushing a table would take longer than it saves.
-  constexpr std::size_t fewestThreads = 4096;
-  const brook::KernelDescData& kernel = call.descriptor();
-  if (!kernel.grouped || kernel.grouped->passes.front().tallies || countOf(domain.size) < fewestThreads) return nullptr;
-  return areStreamsInStep(call, domain) ? tiledTechniqueFor(kernel, leading.region.storage->device()) : nullptr;
 }
 
 std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,
@@ -45,13 +27,31 @@ std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique
   constexpr std::uint32_t tileOfReals = 1 << 12;
   // A few rounds of one group take less time than further launches.
   constexpr std::uint32_t fewRounds = 4;
-
+  const device::DeviceInfo& info = device.info();
   const std::uint32_t round = technique.roundLength;
   const auto inRounds = [&](std::uint32_t length) { return ((length - 1) / round + 1) * round; };
   if (count <= fewRounds * round) return inRounds(count);
-  if (work == TileWork::ScanOfReals && !device.info().isGpu) return inRounds(count <= longTile ? count : tileOfReals);
-  if (device.info().cores == 1 && work != TileWork::ScanOfReals) return inRounds(count);
-  return inRounds(device.info().isGpu ? (count - 1) / groupsOnGpu(work, device.info()) + 1 : longTile);
+  if (std::uint32_t groups = info.tuning().scanningGroups; groups != 0) {
+    // Each table is added to the same few words, so there are no more than surely run at once.
+    if (work == TileWork::Accumulation) groups = info.parallelThreads / 2 / signature::threadsOfGroupedTile;
+    return inRounds((count - 1) / groups + 1);
+  }
+  if (work == TileWork::ScanOfReals) return inRounds(count <= longTile ? count : tileOfReals);
+  return inRounds(info.cores == 1 ? count : longTile);
+}
+
+std::optional<Dispatch> accumulatingInTiles(Call& call, const Dispatch& dispatch) {
+  // With fewer threads, clearing and flushing a table would take longer than it saves.
+  constexpr std::size_t fewestThreads = 4096;
+  const brook::KernelDescData& kernel = call.descriptor();
+  const std::size_t threads = countOf(dispatch.domain.size);
+  if (dispatch.technique == nullptr || !kernel.grouped || kernel.grouped->passes.front().tallies ||
+      threads < fewestThreads || !areStreamsInStep(call, dispatch.domain))
+    return std::nullopt;
+  const device::Device& device = dispatch.leading.region.device();
+  const brook::TechniqueData& tiled = *tiledTechniqueFor(kernel, device);
+  return inTiles(dispatch.code, tiled, dispatch.leading, dispatch.domain,
+                 tileLengthFor(TileWork::Accumulation, tiled, device, threads));
 }
 
 }  // namespace brcc::runtime

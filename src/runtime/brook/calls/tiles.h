@@ -1,23 +1,30 @@
 // Which tiled technique suits a device, and how long its tiles are.
 #pragma once
 
-#include "runtime/brook/calls/call.h"
+#include "runtime/brook/calls/launch.h"
 
 namespace brcc::runtime {
 
 enum class TileWork : std::uint8_t { Scan, ScanOfReals, Accumulation };
 
-/// Null if the kernel has none, or the device keeps to a Radeon's shaders or runs C++.
+/// Null if the kernel has none, or the device runs no general shaders.
 const brook::TechniqueData* tiledTechniqueFor(const brook::KernelDescData& kernel, const device::Device& device);
 
 /// Whether a tiled shader finds each thread's element of each stream by the thread's number.
-bool areStreamsInStep(Call& call, const Domain& domain);
-
-/// For a call whose arguments have their surfaces. Null unless tables of its own would spare a group many atomics.
-const brook::TechniqueData* accumulatingTechniqueFor(Call& call, const Argument& leading, const Domain& domain);
+bool areStreamsInStep(Call& call, const Box& domain);
 
 /// A single core takes all the elements as one tile, unless it scans reals.
 std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,
                             std::uint32_t count);
+
+/// A group for each tile of the domain.
+inline Dispatch inTiles(const KernelCode& code, const brook::TechniqueData& technique, const Argument& leading,
+                        const Box& domain, std::uint32_t tileLength, bool tallies = false) {
+  return {code,   &technique, leading,
+          domain, tallies,    {static_cast<std::uint32_t>(countOf(domain.size)), tileLength, 0, 0}};
+}
+
+/// Takes the place of a general dispatch, if tables of its own would spare a group many atomics.
+std::optional<Dispatch> accumulatingInTiles(Call& call, const Dispatch& dispatch);
 
 }  // namespace brcc::runtime

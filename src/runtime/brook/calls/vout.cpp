@@ -4,9 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "runtime/brook/calls/launch.h"
 #include "runtime/brook/calls/map.h"
-#include "runtime/brook/calls/technique.h"
 #include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/services.h"
 #include "runtime/brook/streams/transfer.h"
@@ -25,33 +23,28 @@ Threads threadsOf(Call& call) {
   Threads threads;
   for (const Argument& argument : call.arguments()) {
     const Region& region = argument.region;
-    if (argument.role == Role::Output && !argument.isVout)
-      return {argument.stream->device, region.rank(), region.shape};
+    if (argument.role == Role::Output && !argument.isVout) return {argument.stream->device, region.rank, region.shape};
     if (argument.role != Role::Input) continue;
     threads.device = argument.stream->device;
-    threads.rank = std::max(threads.rank, region.rank());
+    threads.rank = std::max(threads.rank, region.rank);
     std::ranges::transform(threads.shape, region.shape, threads.shape.begin(), std::ranges::max);
   }
   if (threads.device == nullptr) throw Failure(brook::BR_ERROR_KERNEL, "a kernel with vout needs an input stream");
   return threads;
 }
 
-template <class Real>
-void fillWithInfinity(Bytes& bytes) {
-  const Real infinity = std::numeric_limits<Real>::infinity();
-  for (std::size_t i = 0; i < bytes.size(); i += sizeof infinity) std::memcpy(&bytes[i], &infinity, sizeof infinity);
-}
-
-/// Fields that cannot hold infinity keep their zeros.
+/// Fields that cannot hold infinity get zeros.
 void fillWithSentinels(const Region& region) {
-  const std::vector<Field>& fields = region.storage->type().fields;
-  for (unsigned field = 0; field < fields.size(); ++field) {
-    if (region.isEmpty() || !fields[field].isReal()) continue;
-    Bytes sentinels(countOf(region.shape) * fields[field].format.bytes());
-    fields[field].scalarBytes() == sizeof(double) ? fillWithInfinity<double>(sentinels)
-                                                  : fillWithInfinity<float>(sentinels);
-    uploadField(sentinels, region, field);
+  const auto single = std::numeric_limits<float>::infinity();
+  const auto wide = std::numeric_limits<double>::infinity();
+  Bytes element(region.type().hostSize);
+  for (const Field& field : region.type().fields) {
+    const std::size_t bytes = field.scalarBytes();
+    for (unsigned i = 0; field.isReal() && i < field.width(); ++i)
+      std::memcpy(&element[field.hostOffset + i * bytes],
+                  bytes == sizeof wide ? static_cast<const void*>(&wide) : &single, bytes);
   }
+  fill(region, element.data());
 }
 
 /// One parameter, which is two arguments: where each thread's next element goes, and the elements.
@@ -61,7 +54,7 @@ public:
       : positions_(positions),
         elements_(elements),
         threads_(threads),
-        type_(elements.region.storage->type()),
+        type_(elements.region.type()),
         packed_(makeStream(*threads.device, type_, 1, {0, 1, 1, 1})) {
     elements.region = packed_.impl()->region();
   }
@@ -85,7 +78,7 @@ public:
     scanCounts(counts_, counts_, false);
     const Region& starts = positions_.region = counts_.impl()->region();
     std::uint32_t count = 0;
-    startDownload(starts.part({starts.shape[0] - 1}, unitShape), &count, 0);
+    startDownload(starts.part({starts.shape[0] - 1}, unitShape), &count);
     finishIntact(*starts.storage);
     makeRoom(call, count);
   }
@@ -95,7 +88,7 @@ public:
     stream.pushed = count_;
     if (isOneRow()) return stream.takeElementsOf(*packed_.impl());
     stream.allocate(*threads_.device, type_, threads_.rank, shape_);
-    copyRun(packed_.impl()->region(), stream.elements, countOf(shape_));
+    copy(packed_.impl()->region(), stream.elements.flattened());
   }
 
 private:
@@ -117,8 +110,7 @@ private:
                     call.nameOf(elements_));
 
     const std::uint32_t length = countOf(shape_);
-    const bool isAllPushed = length == count;
-    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, isAllPushed);
+    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, true);
     const Region& whole = packed_.impl()->region();
     elements_.region = whole.part({}, {count, 1, 1, 1});
     fillWithSentinels(whole.part({count}, {length - count, 1, 1, 1}));
@@ -140,14 +132,12 @@ void countPushes(Call& call, const brook::ArgumentInfo* info) {
   const std::span<const brook::PassData> passes = call.descriptor().passes();
   const bool storesToScatters = !passes.empty() && (!passes.front().scatters.empty() ||
                                                     std::ranges::any_of(passes.front().uavs, &UavBinding::rank));
-  const bool isSource = runsAsSource(call.find(Role::Output)->region.storage->device());
+  const bool isSource = !call.find(Role::Output)->region.device().info().runsShaders;
   for (Argument& argument : call.arguments()) {
     const bool isStored = isSource || (argument.role == Role::Scatter && storesToScatters);
     if (argument.isWritten() && !argument.isVout && isStored) call.substituteCopy(argument);
   }
-  call.isTallying = true;
-  runMap(call, info);
-  call.isTallying = false;
+  runMap(call, info, true);
   std::ranges::copy(arguments, call.arguments().begin());
 }
 
@@ -164,23 +154,16 @@ void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
                              &pushing = *tiledTechniqueFor(call.descriptor(), device);
   const std::uint32_t count = countOf(threads.shape),
                       tileLength = tileLengthFor(TileWork::Scan, counting, device, count);
-  const auto run = [&](const brook::TechniqueData& technique) {
-    const Argument& leading = *call.find(Role::Output);
-    for (Argument& argument : call.arguments())
-      if (argument.isStream()) placeArgument(call, argument, leading);
-    launchTiles(call, leading, technique, {{}, threads.shape}, tileLength);
-  };
+  const Argument& leading = *call.find(Role::Output);
   vout.countByTile((count - 1) / tileLength + 1);
-  call.isTallying = true;
-  run(counting);
-  call.isTallying = false;
+  launch(call, inTiles(call.code, counting, leading, {{}, threads.shape}, tileLength, true));
   vout.startByTile(call);
-  run(pushing);
+  launch(call, inTiles(call.code, pushing, leading, {{}, threads.shape}, tileLength));
 }
 
 }  // namespace
 
-void runWithVout(Call& call, const brook::ArgumentInfo* info) {
+Box runWithVout(Call& call, const brook::ArgumentInfo* info) {
   const Threads threads = threadsOf(call);
   const std::span<Argument> arguments = call.arguments();
   std::vector<Vout> vouts;
@@ -188,15 +171,17 @@ void runWithVout(Call& call, const brook::ArgumentInfo* info) {
     if (arguments[i].isVout && arguments[i].role == Role::Output)
       vouts.emplace_back(arguments[i], arguments[i + 1], threads);
 
+  Box domain{{}, threads.shape};
   if (suitsTiles(call, threads, info)) {
     pushInTiles(call, vouts.front(), threads);
   } else {
     for (Vout& vout : vouts) vout.countByThread();
     countPushes(call, info);
     for (Vout& vout : vouts) vout.startByThread(call);
-    runMap(call, info);
+    domain = runMap(call, info);
   }
   for (const Vout& vout : vouts) vout.handOver();
+  return domain;
 }
 
 }  // namespace brcc::runtime

@@ -5,7 +5,7 @@
 
 namespace brcc::runtime {
 
-/// Gives each `vout` stream new storage.
-void runWithVout(Call& call, const brook::ArgumentInfo* info);
+/// Gives each `vout` stream new storage, and returns the threads that ran.
+Box runWithVout(Call& call, const brook::ArgumentInfo* info);
 
 }  // namespace brcc::runtime

@@ -3,7 +3,8 @@
 
 #include <map>
 
-#include "runtime/brook/calls/domain.h"
+#include "runtime/brook/calls/launch.h"
+#include "runtime/brook/streams/transfer.h"
 
 namespace brcc::runtime {
 
@@ -11,31 +12,27 @@ namespace brcc::runtime {
 /// that they are distinct: some run once for each scatter, and others see copies of them.
 class WrittenStreams {
 public:
-  /// Substitutes copies for those that overlap; that of an output holds only the part that is `kept`. The arguments
+  /// Substitutes copies for those that overlap; that of an output holds only the domain. The arguments
   /// have their final shapes.
-  WrittenStreams(Call& call, const Domain& kept);
+  WrittenStreams(Call& call, const Dispatch& dispatch);
 
   /// Brings what the shaders stored in stand-ins to the streams. Where two outputs share an element, the later wins;
   /// where a scatter changed an element that something else wrote too, the stream gets an error.
-  void writeBack(const Domain& domain);
+  void writeBack();
 
 private:
   struct Target {
     Argument* argument;
     Region elements;  ///< The stream's own.
-    bool isShared = false;
+    Bytes original;   ///< Of a scatter that shares some.
   };
 
-  void mergeScatter(const Target& scatter, const Domain& domain);
-  bool isWrittenByOutput(const Region& element, const Domain& domain) const;
+  void mergeScatter(const Target& scatter);
+  bool isWrittenByOutput(const Region& element) const;
 
   Call& call_;
+  const Box& domain_;
   std::pmr::vector<Target> targets_;
-  /// By target, and then by field; only for scatters that are shared.
-  std::map<const Target*, std::vector<std::vector<std::byte>>> originals_;
 };
-
-/// The error of a scatter that changed an element which something else wrote too.
-void reportLostStore(Call& call, const Argument& scatter, const Extent& position);
 
 }  // namespace brcc::runtime

@@ -1,356 +1,312 @@
+// How a reduction runs.
+//
+// Each axis of the input splits into a part that is folded and a part that is kept: for the sums of a matrix's rows, x
+// is folded and y is kept. Axes that continue each other in memory are joined. The folded axes are then taken one at a
+// time, innermost first. Along such an axis the elements form *lines*, each of which becomes one result.
+//
+// A long line takes several *steps*, each a launch that leaves a shorter line of partial results; fold_plan.h chooses
+// them. Steps keep the order of the elements, unless the reduction is commutative. A general shader does a step in one
+// launch, whatever the strides. A Radeon's needs rectangles, and what does not fill a block is carried over by a copy.
+//
+// The order of the folds depends on the shapes, the strides and the kind of device alone, so it is the same on every
+// run.
 #include "runtime/brook/reductions/folding.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "runtime/brook/calls/launch.h"
-#include "runtime/brook/calls/technique.h"
+#include "runtime/brook/calls/surfaces.h"
+#include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/reductions/fold_plan.h"
-#include "runtime/brook/reductions/group_fold.h"
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
 
-/// A launch of fewer threads is not worth a shader of its own.
-constexpr std::size_t threadsWorthEditing = 1024, elementsWorthEditing = 1 << 16;
+using signature::Order;
 
-/// Where lines lie in a storage.
-struct Stored : Lines {
-  Rows slabStarts;
-  std::uint32_t rowPitch;  ///< From one element of a line to the next.
+/// A smaller launch is not worth a shader of its own.
+constexpr std::size_t threadsWorthFixing = 1024, elementsWorthFixing = 1 << 14;
+/// One group folds this many elements as fast as two launches do.
+constexpr std::uint32_t longestTile = 1 << 14;
 
-  /// From the first element to the last, if each slab is unbroken.
-  std::size_t span() const { return std::size_t{slabs - 1} * slabStarts.pitch + length * width; }
-
-  static Stored dense(const Region& run, const Lines& lines) {
-    return {lines, {run.storage, run.first(), lines.length * lines.width}, lines.width};
-  }
+struct Axis {
+  std::uint32_t size;
+  std::int32_t stride;
+  bool isFolded = false;
 };
+using Axes = std::pmr::vector<Axis>;
 
-Surface rectangleOf(const Rows& rows, std::uint32_t width, std::uint32_t height) {
-  return {rows.storage, rows.first, width, height, height == 1 ? width : rows.pitch, 0, {width, height, 1, 1}};
+/// Joins it to the last, if that is at `from` or later and it goes on where that ends.
+void append(Axes& axes, const Axis& next, std::size_t from = 0) {
+  const bool continues = axes.size() > from && axes.back().isFolded == next.isFolded &&
+                         next.stride == std::int64_t{axes.back().stride} * axes.back().size;
+  if (continues) axes.back().size *= next.size;
+  if (!continues && next.size != 1) axes.push_back(next);
 }
 
-/// Stubs that do not say have always had their elements shuffled in a reduction to one value, and in no long line else.
-bool mayShuffle(const Call& call, const Argument& input, const Argument& output) {
-  const Order order = input.stream->isFoldedInOrder ? Order::Kept : call.descriptor().order;
-  return order == Order::Unknown ? countOf(output.region.shape) == 1 : order == Order::Free;
-}
+/// x runs along a line, and y and z choose the line. In the order of the results, the first `innerAxes` of those two
+/// come before the line.
+struct LineView {
+  /// [slabs][length][width], from the start of a run.
+  static LineView dense(const Region& run, const Lines& sizes) {
+    const Strides strides = stridesOf({sizes.width, sizes.length, 1, 1});
+    return {{run.storage, 3, {sizes.length, sizes.width, sizes.slabs, 1}, {strides[1], 1, strides[2]}, run.first},
+            1,
+            sizes};
+  }
+
+  /// Whether the elements of neighbouring lines follow each other, so that a row of threads can take several of each.
+  bool canInterleave() const {
+    return sizes.width == 1 ||
+           (innerAxes == 1 && region.strides[1] == 1 && std::cmp_equal(region.strides[0], sizes.width));
+  }
+
+  Region region;
+  unsigned innerAxes;
+  Lines sizes;
+};
 
 class Folding {
 public:
-  Folding(Call& call, ReductionParts& parts, Argument& input, Argument& output)
+  Folding(Call& call, const FoldKernels& kernels)
       : call_(call),
-        parts_(parts),
-        input_(input),
-        output_(output),
-        device_(input.region.storage->device()),
-        mayShuffle_(mayShuffle(call, input, output)) {}
+        kernels_(kernels),
+        input_(*call.find(Role::Input)),
+        output_(*call.findResult()),
+        device_(input_.region.device().info()),
+        order_(input_.stream->isFoldedInOrder ? std::max(Order::Kept, kernels.forElements.descriptor->order)
+                                              : kernels.forElements.descriptor->order),
+        isGeneral_(generalTechniqueFor(call, kernels.forElements, input_) != nullptr &&
+                   kernels.forPartials.descriptor->general) {}
 
-  void run(Region source, const Region& target, Extent factor) {
-    if (call_.descriptor().order == Order::Sequential || factor == unitShape)
-      return foldInOneLaunch(source, target, factor);
-    if (isSmallBlock(source, factor)) return fold(source.surface(), target.surface(), factor);
-    const bool isWholeRowsOrColumns = factor[0] == source.shape[0] || factor[0] == 1;
-    if (!source.isUnbroken() && !isWholeRowsOrColumns) {
-      profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
-      source = call_.copyOf(source);
-    }
-    while (factor != unitShape) {
-      Extent shape = source.shape;
-      const std::uint32_t ownRow = source.isUnbroken() ? source.surface().width : 1;
-      const Stored lines = takeInnermost(source, shape, factor);
-      source = factor == unitShape ? target : call_.temporary(source, source.rank(), shape);
-      foldLines(lines, source, ownRow);
+  void run(Region source, const Region& target, const Extent& factor) {
+    Axes axes = axesOf(source, factor);
+    if (order_ == Order::Sequential && countOf(factor) > longestSerialFold)
+      profile::tookSlowPath("the reduction is not associative, so one thread folds each result");
+    if (foldsWholeBlocks(source, factor, std::ranges::count_if(axes, &Axis::isFolded)))
+      return foldAsRadeon(source, target, factor);
+    if ((!isGeneral_ && !source.isDense()) || !linesOf(source, axes))
+      axes = axesOf(source = call_.copyOf(source), factor);
+    ownRow_ = source.rank == 2 && source.isUnbroken() ? source.shape[0] : 0;
+    for (bool isLast = false; !isLast;) {
+      const LineView lines = *linesOf(source, axes);
+      axes.erase(std::ranges::find_if(axes, &Axis::isFolded));
+      isLast = std::ranges::none_of(axes, &Axis::isFolded);
+      source = isLast ? target : temporary(std::size_t{lines.sizes.slabs} * lines.sizes.width);
+      foldLines(lines, source);
+      // The results are dense, in the order of the axes that are left.
+      Axes left(call_.memory());
+      for (std::int32_t stride = 1; const Axis& axis : axes)
+        append(left, {axis.size, std::exchange(stride, stride * axis.size), axis.isFolded});
+      axes = std::move(left);
     }
   }
 
 private:
-  void foldInOneLaunch(const Region& source, const Region& target, const Extent& factor) {
-    if (countOf(factor) > longestSerialFold)
-      profile::tookSlowPath("the reduction is not associative, so one thread folds each result");
-    input_.surface = source.surface();
-    output_.surface = target.surface();
-    launchFold(call_, output_, target.shape, factor, ShaderEdit(call_.memory()));
+  Region temporary(std::size_t count) {
+    return call_.temporary(input_.region, 1, {static_cast<std::uint32_t>(count), 1, 1, 1});
   }
 
-  /// A shader walks its block column by column.
-  bool isSmallBlock(const Region& source, const Extent& factor) const {
-    return !source.isTranslated() && factor[0] > 1 && factor[1] > 1 && countOf(factor) <= longestSerialFold &&
-           call_.descriptor().order != Order::Kept;
+  Axes axesOf(const Region& source, const Extent& factor) const {
+    std::array<unsigned, maxRank> order{0, 1, 2, 3};
+    if (order_ == Order::Free && factor == source.shape)
+      std::ranges::sort(order, {}, [&](unsigned axis) { return std::pair(std::abs(source.strides[axis]), axis); });
+    Axes axes(call_.memory());
+    for (const unsigned axis : order) {
+      append(axes, {factor[axis], source.strides[axis], true});
+      append(axes, {source.shape[axis] / factor[axis], static_cast<std::int32_t>(source.strides[axis] * factor[axis])});
+    }
+    if (factor == unitShape) axes.insert(axes.begin(), {1, 1, true});
+    return axes;
   }
 
-  /// The innermost dimension that is to be folded, with those that continue its lines. Leaves the `shape` and the
-  /// `factor` that remain.
-  static Stored takeInnermost(const Region& source, Extent& shape, Extent& factor) {
-    unsigned axis = 0;
-    std::uint32_t width = 1, length = 1;
-    for (; factor[axis] == 1; ++axis) width *= shape[axis];
-    const unsigned firstAxis = axis;
-    do {
-      length *= factor[axis];
-      shape[axis] /= std::exchange(factor[axis], 1);
-    } while (shape[axis] == 1 && source.isUnbroken() && ++axis != maxRank);
-
-    Stored lines = Stored::dense(source, {static_cast<std::uint32_t>(countOf(shape) / width), length, width});
-    if (source.isUnbroken()) return lines;
-    const std::uint32_t pitch = source.storage->shape()[0];
-    lines.slabStarts.pitch = firstAxis == 0 ? pitch : length * pitch;
-    lines.rowPitch = firstAxis == 0 ? 1 : pitch;
+  /// Along the innermost axis that is folded. Null if the others are more than two.
+  std::optional<LineView> linesOf(const Region& source, const Axes& axes) const {
+    const auto line = std::ranges::find_if(axes, &Axis::isFolded);
+    LineView lines{
+        {source.storage, 3, {line->size, 1, 1, 1}, {line->stride, 1, 1, 1}, source.first}, 0, {1, line->size, 1}};
+    Axes others(call_.memory());
+    for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+      if (axis == line) lines.innerAxes = others.size();
+      if (axis != line) append(others, {axis->size, axis->stride}, lines.innerAxes);
+      if (axis != line) (axis < line ? lines.sizes.width : lines.sizes.slabs) *= axis->size;
+    }
+    if (others.size() > 2) return std::nullopt;
+    for (std::size_t i = 0; i < others.size(); ++i)
+      std::tie(lines.region.shape[1 + i], lines.region.strides[1 + i]) = std::pair(others[i].size, others[i].stride);
     return lines;
   }
 
-  void foldLines(Stored lines, const Region& target, std::uint32_t ownRow) {
-    while (lines.length != 1) {
-      FoldStep step =
-          planStep(lines, device_.info(), mayShuffle_ && lines.rowPitch == lines.width, std::exchange(ownRow, 1));
-      const bool isCarriedInShader = !foldsNeighbours(lines, step) && gainsByCarryingInShader(lines, step);
-      const bool isUneven = !isCarriedInShader && gainsByUnevenBlocks(lines, step);
-      if (isUneven) step = withShortLastBlock(lines, step);
-      const std::uint32_t carried = isUneven ? 0 : lines.length - step.folded();
-      const Lines left{lines.slabs, step.results() + carried, lines.width};
-      const Extent size{static_cast<std::uint32_t>(left.count()), 1, 1, 1};
-      const Stored next = Stored::dense(left.length == 1 ? target : call_.temporary(target, 1, size), left);
-      if (isCarriedInShader) {
-        foldAndCarry(lines, step, next);
-      } else if (isUneven) {
-        foldUnevenBlocks(lines, step, next);
-      } else {
-        foldsNeighbours(lines, step) ? foldNeighbours(lines, step, next) : foldColumns(lines, step, next);
-        if (carried != 0) carry(lines, step, next);
-      }
+  /// A Radeon's shader folds a block of any shape in one thread: row by row if it is sequential, and else column by
+  /// column.
+  bool foldsWholeBlocks(const Region& source, const Extent& factor, std::size_t foldedAxes) const {
+    if (order_ == Order::Sequential) return foldedAxes > 1 || !isGeneral_;
+    const bool mayTakeColumns = order_ == Order::Free || !kernels_.forElements.descriptor->general;
+    return foldedAxes > 1 && mayTakeColumns && countOf(factor) <= longestSerialFold && source.rank == 2 &&
+           hasSurface(source) && Box{{}, source.shape}.isInside({device_.maxWidth, device_.maxHeight, 1, 1});
+  }
+
+  void foldLines(LineView lines, const Region& target) {
+    do {
+      const bool mayShuffle = isGeneral_ && order_ == Order::Free;
+      const FoldStep step = order_ == Order::Sequential
+                                ? FoldStep{1, lines.sizes.length, 1}
+                                : planStep(lines.sizes, device_, mayShuffle && lines.canInterleave(), ownRow_);
+      const Lines left{lines.sizes.slabs, step.results() + (isGeneral_ ? 0 : lines.sizes.length - step.folded()),
+                       lines.sizes.width};
+      const LineView next = LineView::dense(left.length == 1 ? target : temporary(left.count()), left);
+      isGeneral_ ? foldStep(lines, step, next.region)
+                 : foldStepAsRadeon(LineView::dense(lines.region, lines.sizes).region, step, next.region);
       lines = next;
-      parts_.take(ReductionParts::Operands::PartialResults);
+      kernels_ = kernels_.afterMapping();
+      ownRow_ = 0;
       // The first launch is never theirs, since maps fuse into it.
-      if (mayShuffle_ && gainsByGroups(call_, device_, lines))
-        return foldInGroups(call_, input_, output_, lines.slabStarts.storage->whole(), target);
+      if (mayShuffle && gainsByGroups(left))
+        return foldInGroups(next.region.reshaped(1, {static_cast<std::uint32_t>(left.count()), 1, 1, 1}),
+                            target.flattened());
+    } while (lines.sizes.length != 1);
+  }
+
+  /// The shader is described in compiler/emit/reduction.cpp.
+  void foldStep(LineView lines, FoldStep step, const Region& results) {
+    const auto slab = static_cast<std::int32_t>(step.results() * lines.sizes.width);
+    Region& source = lines.region;
+    if (step.interleave == ownRow_ && lines.sizes.count() == lines.sizes.length) {
+      // In the stream's own axes, the maps that are fused into the step know their positions without dividing.
+      lines = LineView::dense(source, {1, lines.sizes.length / ownRow_, ownRow_});
+      step.interleave = 1;
     }
+    const std::uint32_t row = step.interleave * lines.sizes.width, rowLength = step.interleave != 1 ? row : 1;
+    if (step.interleave != 1 && lines.sizes.width != 1) {
+      source.shape[0] *= std::exchange(source.shape[1], 1);
+      source.strides[0] = 1;
+    }
+    const auto height = static_cast<std::int32_t>(source.shape[1]);
+    const Strides strides{1, static_cast<std::int32_t>(row), lines.innerAxes != 0 ? 1 : slab,
+                          std::array{slab * height, slab, height}[lines.innerAxes]};
+    input_.region = source;
+    output_.region = {
+        results.storage, maxRank, {rowLength, step.blocks, source.shape[1], source.shape[2]}, strides, results.first};
+    const bool hasRest = step.folded() != lines.sizes.length;
+    const bool fixesFold = isWorthFixing(step.fold, output_.region) && (device_.tuning().savesLaunches || row == 1);
+    const unsigned fixed = lines.sizes.count() < elementsWorthFixing
+                               ? 0
+                               : (fixesFold ? 1 : 0) | (rowLength == 1 ? 2 : 0) | (hasRest ? 0 : 4);
+    const KernelCode& code = kernels_.forElements;
+    launch(call_, {code,
+                   &*code.descriptor->general,
+                   output_,
+                   {{}, output_.region.shape},
+                   false,
+                   {step.fold, rowLength, hasRest ? source.shape[0] : 0, step.blocks - 1},
+                   fixed});
   }
 
-  /// A GPU overlaps the loads of a shader's inner loop, which walks a column. So few threads, which cannot hide the
-  /// wait for each load, take their neighbours as a column.
-  bool foldsNeighbours(const Stored& lines, const FoldStep& step) const {
-    if (lines.rowPitch != 1 || step.interleave != 1) return false;
-    const device::DeviceInfo& device = device_.info();
-    const bool isOneRun = lines.slabStarts.pitch == step.folded();
-    return !device.isGpu || !isOneRun || lines.count() > device.maxHeight ||
-           fixesFactor({step.fold, 1, 1, 1}, lines.count() / step.fold);
+  /// Engines load whole vectors for threads that each fold a few neighbours, and share the samples of a stencil that is
+  /// fused into a short column, if they know how many there are.
+  bool isWorthFixing(std::uint32_t fold, const Region& threads) const {
+    return fold <= device_.tuning().longestFixedFold && countOf(threads.shape) >= threadsWorthFixing &&
+           device_.runsGeneralShaders();
   }
 
-  void foldNeighbours(const Stored& lines, const FoldStep& step, const Stored& next) {
-    const Extent factor{step.fold, 1, 1, 1};
-    const Rows &source = lines.slabStarts, &target = next.slabStarts;
-    if (source.pitch != step.folded()) return foldRectangle(source, target, step.blocks, lines.slabs, factor);
-
-    // One run is cut into the longest rows, and what they leave.
-    const std::uint32_t results = step.blocks * lines.slabs,
-                        width = std::min(results, device_.info().maxWidth / step.fold);
-    const std::uint32_t rest = results % width, whole = results - rest;
-    const Rows from{source.storage, source.first, width * step.fold}, to{target.storage, target.first, width};
-    foldRectangle(from, to, width, whole / width, factor);
+  void foldStepAsRadeon(const Region& lines, const FoldStep& step, const Region& results) {
+    const auto part = [](const Region& all, std::uint32_t from, std::uint32_t length) {
+      return all.part({from}, {length, all.shape[1], all.shape[2], 1});
+    };
+    foldRectangles(part(lines, 0, step.folded()), part(results, 0, step.blocks));
+    const std::uint32_t rest = lines.shape[0] - step.folded();
     if (rest == 0) return;
-    foldRectangle({from.storage, from.startOf(whole / width), 0}, {to.storage, to.startOf(whole / width), 0}, rest, 1,
-                  factor);
+    const Region from = part(lines, step.folded(), rest), to = part(results, step.blocks, rest);
+    kernels_.mapsElements() ? foldRectangles(from, to) : copy(from, to);
   }
 
-  void foldColumns(const Stored& lines, const FoldStep& step, const Stored& next) {
-    const std::uint32_t width = step.interleave * lines.width;
-    const Extent factor{1, step.fold, 1, 1};
-    const std::uint32_t gap = lines.slabStarts.pitch - step.folded() * lines.rowPitch;
-    const std::uint32_t resultGap = next.slabStarts.pitch - step.results() * lines.width;
-    const std::uint32_t together = gap == 0 && resultGap == 0 ? lines.slabs : slabsInOneLaunch(lines, step, gap);
-    for (std::uint32_t slab = 0; slab < lines.slabs; slab += together) {
-      const std::uint32_t count = std::min(together, lines.slabs - slab);
-      const Rows source{lines.slabStarts.storage, lines.slabStarts.startOf(slab), step.interleave * lines.rowPitch};
-      const Rows target{next.slabStarts.storage, next.slabStarts.startOf(slab), width};
-      if (count == 1 || (gap == 0 && resultGap == 0)) {
-        foldRectangle(source, target, width, count * step.blocks, factor);
-      } else {
-        foldAcrossGaps(source, {target.storage, target.first, next.slabStarts.pitch}, width, count, step, gap);
-      }
+  /// Folds along x, with as many launches as there are slabs and as the device's largest surface makes necessary.
+  void foldRectangles(Region source, Region target) {
+    Extent factor{source.shape[0] / target.shape[0], 1, 1, 1};
+    // The axis with a stride of 1 becomes x.
+    const unsigned other = source.shape[1] == 1 ? 2 : 0;
+    for (Region* region : {&source, &target}) {
+      std::swap(region->shape[1], region->shape[other]);
+      std::swap(region->strides[1], region->strides[other]);
+      region->rank = 2;
     }
-  }
-
-  /// Only the plain shader takes its pixel as it is.
-  bool canStepOverGaps() const {
-    const auto isTranslated = [](const Argument& gather) {
-      return gather.role == Role::Gather && gather.surface.isTranslated;
+    std::swap(factor[1], factor[other]);
+    const Extent most{device_.maxWidth / factor[0], device_.maxHeight / factor[1], 1, 1};
+    const auto times = [](const Extent& a, const Extent& b) {
+      return Extent{a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]};
     };
-    return canEditShaders(device_) && call_.descriptor().plain && std::ranges::none_of(call_.arguments(), isTranslated);
+    forEachPosition(boxesOver(target.shape, most), 0, [&](const Extent& box) {
+      const Extent start = times(box, most), left = difference(target.shape, start);
+      const Extent size{std::min(most[0], left[0]), std::min(most[1], left[1]), 1, 1};
+      foldAsRadeon(source.part(times(start, factor), times(size, factor)), target.part(start, size), factor);
+    });
   }
 
-  std::uint32_t slabsInOneLaunch(const Stored& lines, const FoldStep& step, std::uint32_t gap) const {
-    const device::DeviceInfo& device = device_.info();
-    const std::uint32_t width = step.interleave * lines.width;
-    if (!canStepOverGaps() || std::uint64_t{width} * step.blocks > device.maxWidth) return 1;
-    const std::uint32_t byWidth = (device.maxWidth - width) / gap + 1,
-                        byHeight = device.maxHeight / (step.blocks * step.fold);
-    return std::max(std::min(byWidth, byHeight), 1U);
+  void foldAsRadeon(const Region& source, const Region& target, const Extent& factor) {
+    input_.region = source;
+    output_.region = target;
+    // A result of lower rank lines up with x.
+    output_.region.rank = std::max(target.rank, source.rank);
+    launch(call_, {kernels_.forElements,
+                   nullptr,
+                   output_,
+                   {{}, target.shape},
+                   false,
+                   factor,
+                   isWorthFixing(std::ranges::max(factor), target) ? 0xFU : 0});
   }
 
-  /// The source's rows overlap, and each slab's threads read further to the right by the gaps before it.
-  void foldAcrossGaps(const Rows& source, const Rows& resultSlabs, std::uint32_t width, std::uint32_t slabs,
-                      const FoldStep& step, std::uint32_t gap) {
-    using enum ir::Op;
-    using Term = ShaderEdit::Term;
-    ShaderEdit edit(call_.memory());
-    const Term column = edit.column(), row = edit.row();
-    const Term slab = edit.compute(UDiv, row, edit.constant(step.blocks));
-    const auto shiftedBy = [&](std::uint32_t each) {
-      return edit.compute(IAdd, column, edit.compute(IMul, slab, edit.constant(each)));
-    };
-    edit.setPixel(shiftedBy(gap), row);
-    const Term rowStart = edit.compute(IMul, row, edit.constant(width));
-    edit.writeAt(&output_ - call_.arguments().data(),
-                 edit.compute(IAdd, shiftedBy(resultSlabs.pitch - step.blocks * width), rowStart));
-    const Term one = edit.literal(1);
-    edit.fixFactor(one, edit.constant(step.fold));
-
-    input_.surface = rectangleOf(source, width + (slabs - 1) * gap, slabs * step.blocks * step.fold);
-    output_.surface = rectangleOf(resultSlabs, (slabs - 1) * resultSlabs.pitch + step.blocks * width, 1);
-    launchFold(call_, output_, {width, slabs * step.blocks, 1, 1}, {1, step.fold, 1, 1}, edit);
+  /// Through a queue, a launch costs more than the barriers of a few groups, which take the place of several launches.
+  bool gainsByGroups(const Lines& lines) const {
+    const std::optional<brook::TechniqueData>& grouped = kernels_.forPartials.descriptor->grouped;
+    if (!device_.hasCommandQueue || !grouped || !grouped->passes.front().tallies) return false;
+    const bool areFew = lines.slabs <= device_.parallelThreads / signature::threadsOfGroupedTile;
+    return lines.length != 1 && lines.width == 1 && areFew && (lines.slabs == 1 || lines.length <= longestTile);
   }
 
-  /// Through a queue a copy of what is left over costs as much as a launch, and threads that loop apart cost little.
-  bool gainsByUnevenBlocks(const Stored& lines, const FoldStep& step) const {
-    const device::DeviceInfo& device = device_.info();
-    const std::uint64_t width = step.interleave * lines.width;
-    return step.folded() != lines.length && device.hasCommandQueue && lines.rowPitch == lines.width && width > 1 &&
-           width * 2 * (step.fold + 1) <= device.maxWidth && lines.span() / width < device.maxHeight &&
-           canStepOverGaps();
-  }
-
-  /// A shader starts at the row that is its pixel's times its factor. The source's rows overlap, so for any factor
-  /// there is a pixel that starts where the thread must.
-  void foldUnevenBlocks(const Stored& lines, const FoldStep& step, const Stored& next) {
-    using enum ir::Op;
-    using Term = ShaderEdit::Term;
-    const std::uint32_t width = step.interleave * lines.width;
-    ShaderEdit edit(call_.memory());
-    const auto with = [&](ir::Op op, Term term, std::uint32_t value) {
-      return edit.compute(op, term, edit.constant(value));
-    };
-    const Term column = edit.column(), row = edit.row();
-    const Term slab = with(UDiv, row, step.blocks), block = with(URem, row, step.blocks);
-    const Term inSlab = edit.compute(IAdd, column, with(IMul, block, step.fold * width));
-    const Term start = edit.compute(IAdd, inSlab, with(IMul, slab, lines.slabStarts.pitch));
-
-    const Term before = with(IMul, inSlab, -1U);
-    const Term rowsLeft = with(UDiv, with(IAdd, before, lines.length * lines.width + width - 1), width);
-    const Term isLast = with(UDiv, with(IAdd, block, 1), step.blocks);
-    const Term fold = edit.compute(UMin, rowsLeft, with(IAdd, isLast, step.fold));
-    const Term stride = with(IMul, fold, width), x = edit.compute(URem, start, stride);
-    edit.setPixel(x, edit.compute(UDiv, start, stride));
-    edit.fixFactor(edit.literal(1), fold);
-
-    const std::uint32_t span = lines.span(), height = (span - 1) / width + 1;
-    input_.surface =
-        rectangleOf({lines.slabStarts.storage, lines.slabStarts.first, width}, (step.fold + 1) * width, height);
-    input_.surface.missing = (height + step.fold) * width - span;
-    output_.surface =
-        rectangleOf({next.slabStarts.storage, next.slabStarts.first, width}, width, lines.slabs * step.blocks);
-    launchFold(call_, output_, output_.surface.shape, {1, step.fold, 1, 1}, edit);
-  }
-
-  bool gainsByCarryingInShader(const Stored& lines, const FoldStep& step) const {
-    const device::DeviceInfo& device = device_.info();
-    return !parts_.mapsOperands() && lines.slabs == 1 && lines.rowPitch == lines.width &&
-           lines.count() >= elementsWorthEditing && lines.length != step.folded() &&
-           lines.length - step.folded() <= step.results() && canStepOverGaps() &&
-           step.interleave * lines.width <= device.maxWidth && lines.length / step.interleave < device.maxHeight;
-  }
-
-  /// Each thread carries at most one element. One launch then reads the whole stream, so it can compute it too.
-  void foldAndCarry(const Stored& lines, const FoldStep& step, const Stored& next) {
-    using enum ir::Op;
-    using Term = ShaderEdit::Term;
-    const std::uint32_t width = step.interleave * lines.width, height = (lines.count() - 1) / width + 1;
-    ShaderEdit edit(call_.memory());
-    const Term column = edit.column(), row = edit.row();
-    const Term rowStart = edit.compute(IMul, row, edit.constant(width));
-    const Term thread = edit.compute(IAdd, rowStart, column);
-    const Term hasNone = edit.compute(UGe, thread, edit.constant((lines.length - step.folded()) * lines.width));
-    const Term index = edit.compute(IAdd, thread, edit.constant(step.results() * lines.width));
-    const Term sourceRow = edit.compute(IAdd, row, edit.constant(step.blocks * step.fold));
-    edit.carry(&input_ - call_.arguments().data(), column, sourceRow, edit.compute(Or, index, hasNone));
-    fixFactorIfShort(edit, {1, step.fold, 1, 1}, std::size_t{width} * step.blocks);
-
-    input_.surface = rectangleOf({lines.slabStarts.storage, lines.slabStarts.first, width}, width, height);
-    input_.surface.missing = std::size_t{width} * height - lines.count();
-    output_.surface = rectangleOf({next.slabStarts.storage, next.slabStarts.first, width}, width, step.blocks);
-    launchFold(call_, output_, output_.surface.shape, {1, step.fold, 1, 1}, edit);
-  }
-
-  void carry(const Stored& lines, const FoldStep& step, const Stored& next) {
-    const std::uint32_t carried = lines.length - step.folded();
-    const Rows source{lines.slabStarts.storage, lines.slabStarts.first + step.folded() * lines.rowPitch,
-                      lines.slabStarts.pitch};
-    const Rows target{next.slabStarts.storage, next.slabStarts.first + step.results() * lines.width,
-                      next.slabStarts.pitch};
-    if (lines.rowPitch == lines.width) return carryRows(source, target, carried * lines.width, lines.slabs);
-    for (std::uint32_t slab = 0; slab < lines.slabs; ++slab) {
-      carryRows({source.storage, source.startOf(slab), lines.rowPitch},
-                {target.storage, target.startOf(slab), lines.width}, lines.width, carried);
-    }
-  }
-
-  void carryRows(const Rows& source, const Rows& target, std::uint32_t width, std::uint32_t height) {
-    parts_.mapsOperands() ? foldRectangle(source, target, width, height, unitShape)
-                          : copyRows(source, target, width, height);
-  }
-
-  /// Gives `width` by `height` results, in as many launches as the device's largest view makes necessary.
-  void foldRectangle(const Rows& source, const Rows& target, std::uint32_t width, std::uint32_t height,
-                     const Extent& factor) {
-    const std::uint32_t mostColumns = device_.info().maxWidth / factor[0],
-                        mostRows = device_.info().maxHeight / factor[1];
-    for (std::size_t y = 0; y < height; y += mostRows) {
-      for (std::size_t x = 0; x < width; x += mostColumns) {
-        const std::uint32_t columns = std::min<std::size_t>(mostColumns, width - x),
-                            rows = std::min<std::size_t>(mostRows, height - y);
-        const Rows from{source.storage, source.startOf(y * factor[1]) + x * factor[0], source.pitch};
-        const Rows to{target.storage, target.startOf(y) + x, target.pitch};
-        fold(rectangleOf(from, columns * factor[0], rows * factor[1]), rectangleOf(to, columns, rows), factor);
-      }
-    }
-  }
-
-  /// On a GPU even a column gains: written out, it shares the samples of a stencil that is fused into it.
-  bool fixesFactor(const Extent& factor, std::size_t threads) const {
-    return (factor[0] > 1 || device_.info().isGpu) &&
-           std::max(factor[0], factor[1]) <= longestFixedFold(device_.info()) && threads >= threadsWorthEditing &&
-           canEditShaders(device_);
-  }
-
-  void fixFactorIfShort(ShaderEdit& edit, const Extent& factor, std::size_t threads) const {
-    if (!fixesFactor(factor, threads)) return;
-    const ShaderEdit::Term width = edit.literal(factor[0]);
-    edit.fixFactor(width, edit.literal(factor[1]));
-  }
-
-  void fold(const Surface& source, const Surface& target, const Extent& factor) {
-    ShaderEdit edit(call_.memory());
-    fixFactorIfShort(edit, factor, countOf(target.shape));
-    input_.surface = source;
-    output_.surface = target;
-    launchFold(call_, output_, target.shape, factor, edit);
+  /// A group folds each line, in any order. A single line that is long is first cut into tiles.
+  void foldInGroups(const Region& lines, const Region& totals) {
+    constexpr std::uint32_t shortestTile = 1024, usualTiles = 1024;
+    const std::uint32_t length = lines.shape[0] / totals.shape[0];
+    const std::uint32_t tileLength =
+        length <= longestTile ? length : std::max(std::bit_ceil(length / usualTiles), shortestTile);
+    input_.region = lines;
+    const Region results = output_.region = tileLength == length ? totals : temporary((length - 1) / tileLength + 1);
+    const KernelCode& code = kernels_.forPartials;
+    launch(call_, inTiles(code, *code.descriptor->grouped, output_, {{}, lines.shape}, tileLength, true));
+    if (tileLength != length) foldInGroups(results, totals);
   }
 
   Call& call_;
-  ReductionParts& parts_;
-  Argument& input_;
-  Argument& output_;
-  device::Device& device_;
-  bool mayShuffle_;
+  FoldKernels kernels_;
+  Argument &input_, &output_;
+  const device::DeviceInfo& device_;
+  const Order order_;
+  const bool isGeneral_;
+  std::uint32_t ownRow_ = 0;  ///< The length of the input's rows, until the first step has read them.
 };
 
 }  // namespace
 
-void foldBlocks(Call& call, ReductionParts& parts, Argument& input, Argument& output, const Extent& factor) {
-  if (factor == unitShape && !parts.mapsOperands()) return copy(input.region, output.region);
-  Folding(call, parts, input, output).run(input.region, output.region, factor);
+FoldKernels FoldKernels::of(const Call& call, const Argument& input) {
+  const KernelCode& whole = call.code;
+  // An indexed operation takes the body as a plain function.
+  if (whole.descriptor->foldOperator == nullptr || input.stream->isFoldedInOrder) return {whole, whole};
+  const auto partOf = [&](const brook::KernelDesc& part, const brook::source::Entry* brook::source::Entry::* entry) {
+    return KernelCode{part.getData(), whole.source != nullptr ? whole.source->*entry : nullptr, whole.layouts};
+  };
+  const KernelCode alone = partOf(*whole.descriptor->foldOperator, &brook::source::Entry::foldOperator);
+  return {whole.descriptor->mappingFold != nullptr
+              ? partOf(*whole.descriptor->mappingFold, &brook::source::Entry::mappingFold)
+              : alone,
+          alone};
+}
+
+void foldBlocks(Call& call, const FoldKernels& kernels, Region source, Region target, const Extent& factor) {
+  if (factor == unitShape && !kernels.mapsElements()) return copy(source, target);
+  call.find(Role::Input)->region = source;
+  Folding(call, kernels).run(source, target, factor);
 }
 
 }  // namespace brcc::runtime

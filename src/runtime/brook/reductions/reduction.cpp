@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/brook/calls/map.h"
 #include "runtime/brook/reductions/folding.h"
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/element.h"
@@ -12,17 +11,17 @@ namespace {
 
 /// The specification folds `<H, W>` to `<H>` row by row. AMD's runtime lines up x with x, and programs ran on that.
 std::optional<std::string> adviceOnRows(const Region& input, const Region& output) {
-  if (output.rank() >= input.rank() || countOf(output.shape) == 1) return std::nullopt;
-  const unsigned dropped = input.rank() - output.rank();
+  if (output.rank >= input.rank || countOf(output.shape) == 1) return std::nullopt;
+  const unsigned dropped = input.rank - output.rank;
   Extent rows = unitShape;
-  for (unsigned i = 0; i < output.rank(); ++i) {
+  for (unsigned i = 0; i < output.rank; ++i) {
     if (output.shape[i] != input.shape[i + dropped]) return std::nullopt;
     rows[i + dropped] = output.shape[i];
   }
   return fmt::format(
       "a result of lower rank lines up with x, as on AMD's runtime; to fold each row, as the "
       "specification says, give it the size {}",
-      toText(rows, input.rank()));
+      toText(rows, input.rank));
 }
 
 Extent factorOf(Call& call, const Argument& input, const Argument& output) {
@@ -36,7 +35,7 @@ Extent factorOf(Call& call, const Argument& input, const Argument& output) {
                   call.nameOf(input), from.shapeText(), call.nameOf(output), to.shapeText(),
                   advice ? "; " + *advice : "");
   }
-  if (!from.storage->device().info().reportsMistakes) return factor;
+  if (!from.device().info().reportsMistakes) return factor;
   if (const std::optional<std::string> advice = adviceOnRows(from, to))
     call.note("rows", fmt::format("{} is reduced to {}: {}", from.shapeText(), to.shapeText(), *advice));
   return factor;
@@ -51,30 +50,26 @@ bool isReadByCall(Call& call, const Region& region) {
 void fillWithIdentity(Call& call, const Argument& input, Argument& output) {
   const Region& result = output.region;
   const std::vector<device::ConstantSlot>& identity = call.descriptor().identity;
-  const std::vector<Field>& fields = result.storage->type().fields;
+  const std::vector<Field>& fields = result.type().fields;
   if (identity.size() != fields.size()) {
     // The stub goes on to copy its stream to the user's variable, which must be left alone.
     if (output.role == Role::ReduceToValue) output.stream->elements.shape[0] = 0;
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} is empty, and the reduction has no identity to give instead",
                   call.nameOf(input));
   }
-  for (unsigned field = 0; field < fields.size(); ++field) {
-    const device::Format format = fields[field].format;
-    Bytes bytes(countOf(result.shape) * format.bytes());
-    for (std::size_t at = 0; at < bytes.size(); at += format.bytes())
-      device::storeElement(&bytes[at], format, identity[field]);
-    uploadField(bytes, result, field);
-  }
+  Bytes element(result.type().hostSize);
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    device::storeElement(&element[fields[i].hostOffset], fields[i].format, identity[i]);
+  fill(result, element.data());
 }
 
 }  // namespace
 
 void runReduction(Call& call) {
-  Argument *input = call.find(Role::Input), *output = call.find(Role::Reduce);
-  if (output == nullptr) output = call.find(Role::ReduceToValue);
-  if (input == nullptr || output == nullptr)
+  Argument *input = call.find(Role::Input), *output = call.findResult();
+  if (input == nullptr)
     throw Failure(brook::BR_ERROR_KERNEL, "a reduction needs an input stream and a reduce argument");
-  if (input->region.storage->type() != output->region.storage->type())
+  if (input->region.type() != output->region.type())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} have different types", call.nameOf(*input),
                   call.nameOf(*output));
   if (output->region.isEmpty()) return;
@@ -83,15 +78,11 @@ void runReduction(Call& call) {
 
   // The stub of a reduction to a scalar makes its result on the thread's device, which may not be the input's.
   const Region result = output->region;
-  if (&result.storage->device() != &input->region.storage->device() || !result.isUnbroken() ||
-      isReadByCall(call, result))
-    output->region = call.temporary(input->region, result.rank(), result.shape);
-  for (Argument& argument : call.arguments())
-    if (argument.isStream()) placeArgument(call, argument, *input);
-
-  ReductionParts parts(call, *input);
-  foldBlocks(call, parts, *input, *output, factor);
-  if (output->region != result) copy(output->region, result);
+  const bool isInPlace = &result.device() == &input->region.device() && result.isDense() && !isReadByCall(call, result);
+  const Region target = isInPlace ? result : call.temporary(input->region, result.rank, result.shape);
+  if (!input->region.storage->isOnDevice()) call.substituteCopy(*input);
+  foldBlocks(call, FoldKernels::of(call, *input), input->region, target, factor);
+  if (!isInPlace) copy(target, result);
 }
 
 }  // namespace brcc::runtime

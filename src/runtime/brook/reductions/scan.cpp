@@ -1,11 +1,10 @@
+// How a scan runs. With a tiled technique, a reduction first gives the total of each tile. The scan of those totals
+// gives each tile its carry, the fold of all that precedes it, and a group then scans each tile from its carry. Without
+// one, the scan is made of reductions of pairs, as in Blelloch's "Prefix sums and their applications".
 #include "runtime/brook/reductions/scan.h"
 
 #include <algorithm>
-#include <utility>
 
-#include "runtime/brook/calls/launch.h"
-#include "runtime/brook/calls/map.h"
-#include "runtime/brook/calls/technique.h"
 #include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/reductions/folding.h"
 #include "runtime/brook/streams/transfer.h"
@@ -14,150 +13,115 @@
 namespace brcc::runtime {
 namespace {
 
-/// Elements that follow each other in a storage, whatever its shape.
-class Run {
-public:
-  explicit Run(const Region& unbroken) : region_(unbroken) { region_.shape = sized(countOf(unbroken.shape)); }
-
-  const Region& region() const { return region_; }
-  std::uint32_t length() const { return region_.shape[0]; }
-  Run part(std::uint32_t from, std::uint32_t length) const { return Run(region_.part({from}, sized(length))); }
-  Rows everyNth(std::uint32_t step, std::uint32_t from) const {
-    return {region_.storage, region_.first() + from, step};
-  }
-  void copyTo(const Run& target) const {
-    if (target.region_ != region_) copyRun(region_, target.region_, length());
-  }
-
-  static Extent sized(std::uint32_t length) { return {length, 1, 1, 1}; }
-
-private:
-  Region region_;
-};
+// A run is a region of rank 1.
+Extent sized(std::uint32_t length) { return {length, 1, 1, 1}; }
+std::uint32_t lengthOf(const Region& run) { return run.shape[0]; }
+Region slice(const Region& run, std::uint32_t from, std::uint32_t length, std::int32_t step = 1) {
+  return {run.storage, 1, sized(length), {step, 1, 1, 1}, run.first + from};
+}
 
 class Scanner {
 public:
-  Scanner(Call& call, Argument& input, Argument& output)
+  /// `first` is that of an exclusive scan, or null.
+  Scanner(Call& call, const FoldKernels& kernels, const void* first)
       : call_(call),
-        input_(input),
-        output_(output),
-        model_(output.region),
-        device_(model_.storage->device()),
-        isSequential_(call.descriptor().order == Order::Sequential),
-        parts_(call, input) {}
+        kernels_(kernels),
+        first_(first),
+        output_(*call.find(Role::Reduce)),
+        model_(output_.region),
+        isSequential_(kernels.forElements.descriptor->order == signature::Order::Sequential) {}
 
-  void run(const Run& from, const Run& to) {
-    if (tiledTechnique() != nullptr) return inTiles(from, to);
-    if (!parts_.mapsOperands()) return byReductions(from, to);
-    const Run mapped = temporary(from.length());
+  /// Both are dense.
+  void run(const Region& from, const Region& to) {
+    if (const brook::TechniqueData* tiled = tiledTechnique()) return byTiles(*tiled, from, to);
+    if (!kernels_.mapsElements()) return byReductions(from, to);
+    const Region mapped = temporary(lengthOf(from));
     foldInto(mapped, from, 1);
-    parts_.take(Operands::PartialResults);
-    run(mapped, to);
+    Scanner(call_, kernels_.afterMapping(), first_).run(mapped, to);
   }
 
 private:
-  using Operands = ReductionParts::Operands;
-
   const brook::TechniqueData* tiledTechnique() const {
-    const brook::KernelDescData& kernel = call_.descriptor();
-    if (!isSequential_) return tiledTechniqueFor(kernel, device_);
-    return kernel.serial && !runsAsSource(device_) ? &*kernel.serial : nullptr;
+    const brook::KernelDescData& kernel = *kernels_.forElements.descriptor;
+    if (!isSequential_) return tiledTechniqueFor(kernel, model_.device());
+    return kernel.serial && model_.device().info().runsGeneralShaders() ? &*kernel.serial : nullptr;
   }
 
-  /// How reals are grouped changes their rounding, so that must not depend on the number of cores.
-  std::uint32_t tileLengthOf(std::uint32_t count) const {
-    if (isSequential_) return count;
-    const bool rounds = std::ranges::any_of(model_.storage->type().fields, &Field::isReal);
-    return tileLengthFor(rounds ? TileWork::ScanOfReals : TileWork::Scan, *tiledTechnique(), device_, count);
-  }
+  Region temporary(std::uint32_t length) { return call_.temporary(model_, 1, sized(length)); }
 
-  Run temporary(std::uint32_t length) { return Run(call_.temporary(model_, 1, Run::sized(length))); }
-
-  void foldInto(const Run& totals, const Run& from, std::uint32_t factor) {
-    input_.region = from.part(0, totals.length() * factor).region();
-    output_.region = totals.region();
+  void foldInto(const Region& totals, const Region& from, std::uint32_t factor) {
     // A fold binds no carries, whose length would otherwise call for its translated shader.
-    call_.arguments().back().surface = model_.part({}, Run::sized(1)).asOneRow();
-    foldBlocks(call_, parts_, input_, output_, Run::sized(factor));
+    call_.arguments().back().region = slice(totals, 0, 1);
+    foldBlocks(call_, kernels_, slice(from, 0, lengthOf(totals) * factor), totals, sized(factor));
   }
 
-  /// The caller's element may be gone once the call returns.
-  void startWithFirst(const Run& run) {
-    upload(call_.scan->first, run.part(0, 1).region());
-    run.region().storage->wait();
-  }
-
-  /// Folds each tile, scans those totals, and then scans each tile from its carry.
-  void inTiles(const Run& from, const Run& to) {
-    const std::uint32_t tileLength = tileLengthOf(from.length());
-    const std::uint32_t tiles = (from.length() - 1) / tileLength + 1;
-    const Run carries = temporary(tiles);
-    const bool isExclusive = call_.scan->first != nullptr;
-    if (isExclusive) startWithFirst(carries);
+  void byTiles(const brook::TechniqueData& technique, const Region& from, const Region& to) {
+    // How reals are grouped changes their rounding, so that must not depend on the number of cores.
+    const TileWork work =
+        std::ranges::any_of(model_.type().fields, &Field::isReal) ? TileWork::ScanOfReals : TileWork::Scan;
+    const std::uint32_t tileLength =
+        isSequential_ ? lengthOf(from) : tileLengthFor(work, technique, model_.device(), lengthOf(from));
+    const std::uint32_t tiles = (lengthOf(from) - 1) / tileLength + 1;
+    const Region carries = temporary(tiles);
+    if (first_ != nullptr) upload(first_, slice(carries, 0, 1));
     if (tiles > 1) {
-      const Run totals = carries.part(1, tiles - 1), known = isExclusive ? carries : totals;
-      const Operands operands = parts_.mapsOperands() ? Operands::Elements : Operands::PartialResults;
+      const Region totals = slice(carries, 1, tiles - 1), known = first_ != nullptr ? carries : totals;
       foldInto(totals, from, tileLength);
-      const Scan asked = std::exchange(*call_.scan, {});
-      parts_.take(Operands::PartialResults);
-      run(known, known);
-      parts_.take(operands);
-      call_.scan = asked;
+      Scanner(call_, kernels_.afterMapping(), nullptr).run(known, known);
     }
-    for (const auto& [argument, run] :
-         {std::pair(&input_, from), {&output_, to}, {&call_.arguments().back(), carries}}) {
-      argument->region = run.region();
-      argument->surface = run.region().folded();
-    }
-    launchTiles(call_, output_, *tiledTechnique(), {{}, from.region().shape}, tileLength);
+    call_.find(Role::Input)->region = from;
+    output_.region = to;
+    call_.arguments().back().region = carries;
+    Dispatch dispatch = inTiles(kernels_.forElements, technique, output_, {{}, from.shape}, tileLength);
+    dispatch.control[2] = first_ != nullptr ? 1 : 0;
+    launch(call_, dispatch);
   }
 
-  void byReductions(const Run& from, const Run& to) {
+  void byReductions(const Region& from, const Region& to) {
     const auto scan = isSequential_ ? &Scanner::oneByOne : &Scanner::inPairs;
-    if (call_.scan->first == nullptr) return (this->*scan)(from, to);
-    const Run shifted = temporary(from.length());
-    startWithFirst(shifted);
-    from.part(0, from.length() - 1).copyTo(shifted.part(1, from.length() - 1));
+    if (first_ == nullptr) return (this->*scan)(from, to);
+    const Region shifted = temporary(lengthOf(from));
+    upload(first_, slice(shifted, 0, 1));
+    copy(slice(from, 0, lengthOf(from) - 1), slice(shifted, 1, lengthOf(from) - 1));
     (this->*scan)(shifted, to);
   }
 
-  void oneByOne(const Run& from, const Run& to) {
-    from.copyTo(to);
-    const Run total = temporary(1);
-    for (std::uint32_t i = 1; i < to.length(); ++i) {
-      foldInto(total, to.part(i - 1, 2), 2);
-      total.copyTo(to.part(i, 1));
+  void oneByOne(const Region& from, const Region& to) {
+    copy(from, to);
+    const Region total = temporary(1);
+    for (std::uint32_t i = 1; i < lengthOf(to); ++i) {
+      foldInto(total, slice(to, i - 1, 2), 2);
+      copy(total, slice(to, i, 1));
     }
   }
 
   /// The scan of the pairs gives every second result, and one more fold each of the others.
-  void inPairs(const Run& from, const Run& to) {
-    from.part(0, 1).copyTo(to.part(0, 1));
-    if (from.length() == 1) return;
-    const Run odd = temporary(from.length() / 2);
+  void inPairs(const Region& from, const Region& to) {
+    copy(slice(from, 0, 1), slice(to, 0, 1));
+    if (lengthOf(from) == 1) return;
+    const Region odd = temporary(lengthOf(from) / 2);
     foldInto(odd, from, 2);
     inPairs(odd, odd);
-    if (const std::uint32_t count = (from.length() - 1) / 2; count != 0) {
-      const Run operands = temporary(2 * count), even = temporary(count);
-      copyRows(odd.everyNth(1, 0), operands.everyNth(2, 0), 1, count);
-      copyRows(from.everyNth(2, 2), operands.everyNth(2, 1), 1, count);
+    if (const std::uint32_t count = (lengthOf(from) - 1) / 2; count != 0) {
+      const Region operands = temporary(2 * count), even = temporary(count);
+      copy(slice(odd, 0, count), slice(operands, 0, count, 2));
+      copy(slice(from, 2, count, 2), slice(operands, 1, count, 2));
       foldInto(even, operands, 2);
-      copyRows(even.everyNth(1, 0), to.everyNth(2, 2), 1, count);
+      copy(even, slice(to, 2, count, 2));
     }
-    copyRows(odd.everyNth(1, 0), to.everyNth(2, 1), 1, odd.length());
+    copy(odd, slice(to, 1, lengthOf(odd), 2));
   }
 
   Call& call_;
-  Argument& input_;
+  const FoldKernels kernels_;
+  const void* first_;
   Argument& output_;
   const Region model_;
-  const device::Device& device_;
   const bool isSequential_;
-  ReductionParts parts_;
 };
 
 void requireAlike(Call& call, const Argument& input, const Argument& output) {
-  if (input.region.storage->type() != output.region.storage->type())
+  if (input.region.type() != output.region.type())
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} have different types", call.nameOf(input),
                   call.nameOf(output));
   if (input.region.shape != output.region.shape)
@@ -166,41 +130,35 @@ void requireAlike(Call& call, const Argument& input, const Argument& output) {
 }
 
 /// An inclusive scan reads each element of its input before it writes that of its result.
-bool overwritesWhatItReads(Call& call, const Region& result) {
+bool overwritesWhatItReads(Call& call, const Region& result, bool isInclusive) {
   return std::ranges::any_of(call.arguments(), [&](const Argument& argument) {
-    const bool isInStep = argument.role == Role::Input && argument.region == result && call.scan->first == nullptr;
-    return argument.isRead() && argument.region.overlaps(result) && !isInStep;
+    if (!argument.isRead() || !argument.region.overlaps(result)) return false;
+    return argument.role != Role::Input || !argument.region.coincidesWith(result) || !isInclusive;
   });
 }
 
 }  // namespace
 
-void runScan(Call& call) {
+void runScan(Call& call, const void* first) {
   if (call.find(Role::Input) == nullptr || call.find(Role::Reduce) == nullptr)
     throw Failure(brook::BR_ERROR_KERNEL, "a scan needs an input stream and a stream for its results");
   // The carries of the tiles are one more argument.
-  const Argument& pushed = *call.find(Role::Reduce);
-  const Region result = pushed.region;
-  call.pushStream(Role::Reduce, pushed.stream);
-  call.arguments().back().region = result;
-
+  call.pushStream(Role::Reduce, call.find(Role::Reduce)->stream);
   Argument &input = *call.find(Role::Input), &output = *call.find(Role::Reduce);
+  const Region result = output.region;
   requireAlike(call, input, output);
   if (result.isEmpty()) return;
-  if (!input.region.isUnbroken()) {
-    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
-    call.substituteCopy(input);
-  }
-  if (!result.isUnbroken() || overwritesWhatItReads(call, result)) {
-    profile::tookSlowPath("the results of a scan have gaps or overwrite what it reads, so they are written apart");
-    output.region = call.temporary(result, result.rank(), result.shape);
-  }
-  for (Argument& argument : call.arguments().first(call.arguments().size() - 1))
-    if (argument.isStream()) placeArgument(call, argument, input);
-  call.arguments().back().surface = output.surface;
 
+  if (!input.region.isUnbroken())
+    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
+  if (!input.region.isDense()) call.substituteCopy(input);
+  if (!result.isDense() || overwritesWhatItReads(call, result, first == nullptr)) {
+    if (result.storage->isOnDevice())
+      profile::tookSlowPath("the results of a scan have gaps or overwrite what it reads, so they are written apart");
+    output.region = call.temporary(result, result.rank, result.shape);
+  }
   const Region results = output.region;
-  Scanner(call, input, output).run(Run(input.region), Run(results));
+  Scanner(call, FoldKernels::of(call, input), first).run(input.region.flattened(), results.flattened());
   copy(results, result);
 }
 

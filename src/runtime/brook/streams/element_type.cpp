@@ -69,4 +69,21 @@ ElementType::ElementType(const brook::StreamData::ElementType& described)
   }
 }
 
+bool ElementType::hasPadding() const {
+  std::size_t used = 0;
+  for (const Field& field : fields) used += field.format.bytes();
+  return used < hostSize;
+}
+
+bool ElementType::isAligned() const {
+  return std::ranges::all_of(
+      fields, [&](const Field& field) { return (field.hostOffset | hostSize) % field.format.channelBytes() == 0; });
+}
+
+ElementType ElementType::aligned() const {
+  std::vector<brook::BRformat> formats(fields.size());
+  std::ranges::transform(fields, formats.begin(), &Field::type);
+  return ElementType(formats);
+}
+
 }  // namespace brcc::runtime

@@ -32,6 +32,11 @@ struct ElementType {
 
   /// Whether the host holds the elements exactly as a buffer does.
   bool isPacked() const { return fields.size() == 1 && fields[0].format.bytes() == hostSize; }
+  bool hasPadding() const;
+  /// Whether each channel of an array of these is aligned, if the array is.
+  bool isAligned() const;
+  /// The same fields, as C lays them out.
+  ElementType aligned() const;
   bool operator==(const ElementType&) const = default;
 
   std::vector<Field> fields;

@@ -10,16 +10,6 @@ namespace {
 
 std::atomic<MemoryHandler> memoryHandler = nullptr;
 
-bool needsTranslation(const device::DeviceInfo& device, unsigned rank, const Extent& shape) {
-  return rank > 2 || shape[0] > device.maxWidth;
-}
-
-Surface foldedRun(const Region& region, std::uint32_t count) {
-  const std::uint32_t width = translatedWidth(region.storage->device().info(), count);
-  const std::uint32_t height = (count - 1) / width + 1;
-  return {region.storage, region.first(), width, height, width, width * height - count, region.shape, true};
-}
-
 std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes, bool isScratch) {
   try {
     return isScratch ? device.allocateScratch(bytes) : device.allocate(bytes);
@@ -31,75 +21,28 @@ std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t byt
   }
 }
 
-std::unique_ptr<device::Buffer> wrapInPlace(device::Device& device, const ElementType& type,
-                                            std::span<std::byte> memory) {
-  // Engines read a narrow element from the aligned word around it.
-  const bool straddlesWords =
-      type.fields[0].format.channelBytes() == 2 && reinterpret_cast<std::uintptr_t>(memory.data()) % 2 != 0;
-  return type.isPacked() && !straddlesWords ? device.wrap(memory) : nullptr;
+/// Engines read a narrow channel from the aligned word around it, and count the channels of structs in an `int`.
+bool suitsEngines(const ElementType& type, std::span<std::byte> memory) {
+  const auto straddlesWords = [&](const Field& field) {
+    return field.format.channelBytes() == 2 && reinterpret_cast<std::uintptr_t>(memory.data()) % 2 != 0;
+  };
+  return type.isAligned() && std::ranges::none_of(type.fields, straddlesWords) &&
+         (type.isPacked() || memory.size() <= maxElements);
 }
 
 }  // namespace
 
-std::uint32_t translatedWidth(const device::DeviceInfo& device, std::size_t count) {
-  constexpr std::size_t leastWidth = 2, usualWidth = 4096;
-  const std::size_t needed = (count - 1) / device.maxHeight + 1;
-  return std::bit_ceil(std::max(std::clamp(count, leastWidth, usualWidth), needed));
+Storage::Storage(device::Device& device, ElementType type, std::size_t count, Kind kind)
+    : device_(device), type_(std::move(type)), isPlanar_(kind != Kind::Structs || type_.isPacked()) {
+  buffers_.resize(isPlanar_ ? type_.fields.size() : 1);
+  for (unsigned field = 0; field < buffers_.size(); ++field)
+    buffers_[field].reset(allocate(device, count * layoutOf(field).step, kind != Kind::Zeros).release());
 }
 
-device::View Surface::view(unsigned field) const {
-  const device::Format format = storage->type().fields[field].format;
-  return {&storage->buffer(field), first * format.bytes(), width, height, pitch, format, missing};
-}
-
-std::size_t Region::first() const { return linearIndex(offset, storage->shape()); }
-
-bool Region::isUnbroken() const { return unbrokenRank(shape, storage->shape()) == maxRank; }
-
-bool Region::overlaps(const Region& other) const {
-  if (storage != other.storage || isEmpty() || other.isEmpty()) return false;
-  for (unsigned i = 0; i < maxRank; ++i)
-    if (offset[i] >= other.offset[i] + other.shape[i] || other.offset[i] >= offset[i] + shape[i]) return false;
-  return true;
-}
-
-std::span<std::byte> Region::wrappedBytes() const {
-  if (!storage->wrapped() || isEmpty()) return {};
-  const std::size_t bytes = storage->type().hostSize;
-  return storage->wrapped()->bytes.subspan(first() * bytes, asOneRow().width * bytes);
-}
-
-bool Region::isTranslated() const { return needsTranslation(storage->device().info(), rank(), shape); }
-
-Surface Region::surface() const {
-  if (isTranslated()) return foldedRun(*this, countOf(shape));
-  return {storage, first(), shape[0], shape[1], shape[1] == 1 ? shape[0] : storage->shape()[0], 0, shape};
-}
-
-Surface Region::asOneRow() const {
-  const std::uint32_t span = linearIndex(difference(shape, unitShape), storage->shape()) + 1;
-  return {storage, first(), span, 1, span, 0, shape};
-}
-
-Surface Region::folded() const { return foldedRun(*this, asOneRow().width); }
-
-Storage::Storage(device::Device& device, ElementType type, unsigned rank, const Extent& shape, bool isScratch,
-                 std::optional<WrappedMemory> wrapped)
-    : device_(device), type_(std::move(type)), rank_(rank), shape_(shape), wrapped_(wrapped) {
-  const device::DeviceInfo& info = device.info();
-  const std::size_t count = countOf(shape);
-  if (rank == 2 ? shape[0] > info.maxWidth || shape[1] > info.maxHeight
-                : count > std::uint64_t{info.maxWidth} * info.maxHeight)
-    throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "the size {} is beyond the {} engine's limit of {} x {}",
-                  toText(shape, rank), info.engine, info.maxWidth, info.maxHeight);
-  buffers_.reserve(type_.fields.size());
-  if (std::unique_ptr<device::Buffer> buffer = wrapped_ ? wrapInPlace(device, type_, wrapped_->bytes) : nullptr) {
-    wrapped_->isInPlace = true;
-    buffers_.emplace_back(buffer.release());
-    return;
-  }
-  for (const Field& field : type_.fields)
-    buffers_.emplace_back(allocate(device, count * field.format.bytes(), isScratch).release());
+Storage::Storage(device::Device& device, ElementType type, WrappedMemory wrapped, bool triesDevice)
+    : device_(device), type_(std::move(type)), wrapped_(wrapped), isPlanar_(type_.isPacked()) {
+  if (!triesDevice || !suitsEngines(type_, wrapped.bytes)) return;
+  if (std::unique_ptr<device::Buffer> buffer = device.wrap(wrapped.bytes)) buffers_.emplace_back(buffer.release());
 }
 
 device::Ticket Storage::startWork() const {

@@ -4,12 +4,21 @@
 #include <cstdio>
 #include <utility>
 
+using namespace brcc;
 using namespace brcc::runtime;
 
 namespace {
 
 /// Guards each `parent_` that another thread can reach.
 brcc::device::ForkSafeMutex lineageMutex;
+
+void requireRoom(const brcc::device::DeviceInfo& info, unsigned rank, const Extent& shape) {
+  const bool fits = rank == 2 ? shape[0] <= info.maxWidth && shape[1] <= info.maxHeight
+                              : countOf(shape) <= std::uint64_t{info.maxWidth} * info.maxHeight;
+  if (info.hasRadeonLimits && !fits)
+    throw Failure(brook::BR_ERROR_NOT_SUPPORTED, "the size {} is beyond the {} engine's limit of {} x {}",
+                  toText(shape, rank), info.engine, info.maxWidth, info.maxHeight);
+}
 
 }  // namespace
 
@@ -31,9 +40,26 @@ const Region& StreamImpl::region() const {
 }
 
 void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, const Extent& shape, bool isScratch) {
+  requireRoom(home.device.info(), rank, shape);
   device = &home;
-  storage = std::make_unique<Storage>(home.device, std::move(type), rank, shape, isScratch);
-  elements = storage->whole();
+  storage = std::make_unique<Storage>(home.device, std::move(type), countOf(shape),
+                                      isScratch ? Storage::Kind::Scratch : Storage::Kind::Zeros);
+  elements = Region::dense(*storage, rank, shape);
+}
+
+void StreamImpl::wrap(BaseDevice& home, ElementType type, unsigned rank, const Extent& shape, const Strides& strides,
+                      const void* first, bool isWritable) {
+  if (countOf(shape) == 0) return allocate(home, std::move(type), rank, shape);
+  if (first == nullptr) throw Failure(brook::BR_ERROR_DECLARATION, "the memory is a null pointer");
+  requireRoom(home.device.info(), rank, shape);
+  const Span span(shape, strides);
+  if (std::cmp_greater(span.length(), maxElements))
+    throw Failure(brook::BR_ERROR_DECLARATION, "the strides reach over more than {} elements", maxElements);
+  const std::span bytes(static_cast<std::byte*>(const_cast<void*>(first)) - span.before * type.hostSize,
+                        span.length() * type.hostSize);
+  device = &home;
+  storage = std::make_unique<Storage>(home.device, std::move(type), WrappedMemory{bytes, isWritable});
+  elements = {storage.get(), rank, shape, strides, span.before};
 }
 
 void StreamImpl::descendFrom(StreamImpl& parent) {

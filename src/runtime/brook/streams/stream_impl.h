@@ -7,7 +7,7 @@
 
 #include "runtime/brook/devices.h"
 #include "runtime/brook/streams/error_log.h"
-#include "runtime/brook/streams/storage.h"
+#include "runtime/brook/streams/region.h"
 
 class StreamImpl {
 public:
@@ -24,8 +24,12 @@ public:
   bool exists() const { return elements.storage != nullptr; }
 
   /// Gives the stream elements of its own, which are zeros unless they are scratch.
-  void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::runtime::Extent& shape,
+  void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::Extent& shape,
                 bool isScratch = false);
+  /// Gives the stream the caller's elements, of which `first` is at position 0. Strides count elements.
+  void wrap(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::Extent& shape,
+            const brcc::Strides& strides, const void* first, bool isWritable);
+
   /// Makes this new stream a sub-stream, which has no elements yet.
   void descendFrom(StreamImpl& parent);
   /// The nearest of the streams that this one was cut from which the program may still ask for its errors.

@@ -1,72 +1,154 @@
+// A copy takes the first of these ways that suits it:
+//
+// 1. Rows of bytes, which a device moves at full speed.
+// 2. A loop on the host, if that can reach both sides, until so much has been copied that way that a kernel pays.
+// 3. A kernel, if the device can reach both sides. That splits and joins structs, transposes, and fills.
+// 4. Otherwise the host's side crosses the bus as it is, and a kernel does the rest.
 #include "runtime/brook/streams/transfer.h"
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
-#include "runtime/brook/streams/struct_transfer.h"
+#include "runtime/brook/streams/strided_copies.h"
 
 namespace brcc::runtime {
 namespace {
 
-/// One side of a copy: where the box starts in an array of some shape.
-struct Side {
-  Extent offset;
-  Extent shape;
-};
-
-Side sideOf(const Region& region) { return {region.offset, region.storage->shape()}; }
-Side hostSideOf(const Region& region) { return {{}, region.shape}; }
-std::size_t fieldBytes(const Region& region, unsigned field) {
-  return region.storage->type().fields[field].format.bytes();
+/// Orders the axes as the memory of the slower side has them, and joins those that continue each other on both sides.
+void simplify(Region& source, Region& target) {
+  const Region from = source, to = target;
+  const Strides& leading = (from.storage->isOnDevice() ? to : from).strides;
+  std::array<unsigned, maxRank> axes{0, 1, 2, 3};
+  std::ranges::sort(axes, {}, [&](unsigned axis) { return std::pair(std::abs(leading[axis]), axis); });
+  source = from.reshaped(1, unitShape);
+  target = to.reshaped(1, unitShape);
+  for (unsigned last = 0; const unsigned axis : axes) {
+    if (from.shape[axis] == 1) continue;
+    const auto continues = [&](const Region& old, const Region& made) {
+      return old.strides[axis] == std::int64_t{made.strides[last]} * made.shape[last];
+    };
+    if (source.shape[last] != 1 && !(continues(from, source) && continues(to, target))) ++last;
+    if (source.shape[last] == 1)
+      std::tie(source.strides[last], target.strides[last]) = std::pair(from.strides[axis], to.strides[axis]);
+    target.shape[last] = source.shape[last] *= from.shape[axis];
+    target.rank = source.rank = last + 1;
+  }
 }
 
-/// Cuts the copy of a box into as few transfers as it can.
-void forEachTransfer(const Side& source, const Side& target, const Extent& size, std::size_t bytes, auto visit) {
-  if (countOf(size) == 0) return;
-  const unsigned runRank = std::min(unbrokenRank(size, source.shape), unbrokenRank(size, target.shape));
-  device::Transfer transfer{.rowBytes = bytes};
-  for (unsigned i = 0; i < runRank; ++i) transfer.rowBytes *= size[i];
-  if (runRank < maxRank) {
-    Extent step{};
-    step[runRank] = 1;
-    transfer.rows = size[runRank];
-    transfer.sourcePitch = linearIndex(step, source.shape) * bytes;
-    transfer.targetPitch = linearIndex(step, target.shape) * bytes;
-  }
-  forEachPosition(size, std::min(runRank + 1, maxRank), [&](const Extent& position) {
-    transfer.sourceOffset = linearIndex(sum(source.offset, position), source.shape) * bytes;
-    transfer.targetOffset = linearIndex(sum(target.offset, position), target.shape) * bytes;
-    visit(transfer);
-  });
+/// The axis that numbers the rows, if the copy is a few transfers of rows that are long or few.
+std::optional<unsigned> rowAxisOf(const Region& source, const Region& target) {
+  constexpr std::size_t shortRowBytes = 64, manyRows = 4096, manyTransfers = 64, longTransferBytes = 16 << 10;
+  if (!source.storage->isPlanar() || !target.storage->isPlanar()) return std::nullopt;
+  const unsigned axis = source.strides[0] == 1 && target.strides[0] == 1 ? 1 : 0;
+  const std::size_t length = axis == 1 ? source.shape[0] : 1, rows = countOf(source.shape) / length;
+  const std::size_t rowBytes = length * source.type().hostSize;
+  const bool areApart =
+      source.shape[axis] == 1 || std::cmp_greater_equal(std::min(source.strides[axis], target.strides[axis]), length);
+  const bool areFew = rows / source.shape[axis] <= manyTransfers || rowBytes * source.shape[axis] >= longTransferBytes;
+  return areApart && areFew && (rowBytes > shortRowBytes || rows < manyRows) ? std::optional(axis) : std::nullopt;
 }
 
-/// `start` queues one transfer between the storage and the host.
-void transferWithHost(Storage& storage, const Side& source, const Side& target, const Extent& size, std::size_t bytes,
-                      auto start) {
-  try {
-    forEachTransfer(source, target, size, bytes, [&](const device::Transfer& part) { storage.track(start(part)); });
-  } catch (...) {
-    storage.wait();
-    throw;
+void moveRows(const Region& source, const Region& target, unsigned axis, bool isAsync) {
+  Storage &from = *source.storage, &to = *target.storage;
+  device::Device& device = (from.isOnDevice() ? from : to).device();
+  for (unsigned field = 0; field < from.type().fields.size(); ++field) {
+    const std::size_t bytes = from.type().fields[field].format.bytes();
+    device::Transfer rows{.rowBytes = (axis == 1 ? source.shape[0] : 1) * bytes,
+                          .rows = source.shape[axis],
+                          .sourcePitch = source.strides[axis] * bytes,
+                          .targetPitch = target.strides[axis] * bytes,
+                          .isAsync = isAsync || source.rank > 1};  // Waiting for each plane would be slow.
+    forEachPosition(source.shape, axis + 1, [&](const Extent& position) {
+      rows.sourceOffset = source.part(position, unitShape).first * bytes;
+      rows.targetOffset = target.part(position, unitShape).first * bytes;
+      const device::Ticket ticket =
+          !from.isOnDevice() ? device.upload(from.wrapped().bytes.data(), to.buffer(field), rows)
+          : !to.isOnDevice() ? device.download(from.buffer(field), to.wrapped().bytes.data(), rows)
+                             : device.copy(from.buffer(field), to.buffer(field), rows);
+      from.track(ticket);
+      to.track(ticket);
+    });
   }
+}
+
+/// One side is only in the host's memory, and the other is out of the host's reach.
+void crossBus(const Region& source, const Region& target) {
+  // Long enough for a device's quickest kind of transfer, and short enough to stay in its cache.
+  constexpr std::size_t pieceBytes = 16 << 20;
+  const bool isUpload = !source.storage->isOnDevice();
+  const Region &onHost = isUpload ? source : target, &onDevice = isUpload ? target : source;
+  const std::span<std::byte> memory = onHost.wrappedBytes();
+  if (const unsigned axis = source.rank - 1; memory.size() > pieceBytes && source.shape[axis] > 1) {
+    Extent half = source.shape, second{};
+    second[axis] = half[axis] /= 2;
+    copy(source.part({}, half), target.part({}, half));
+    return copy(source.part(second, difference(source.shape, second)),
+                target.part(second, difference(source.shape, second)));
+  }
+  const Span span(onHost.shape, onHost.strides);
+  // What lies between the elements may be read, but it may belong to another thread.
+  if (!onHost.type().isAligned() ||
+      (isUpload ? std::cmp_greater(span.length(), 2 * countOf(onHost.shape)) : !onHost.isUnbroken())) {
+    const ElementType aligned = onHost.type().aligned();
+    const Bytes bytes(countOf(onHost.shape) * aligned.hostSize);
+    const OwnedRegion packed(bytes.data(), aligned, onDevice);
+    copy(source, packed.region);
+    return copy(packed.region, target);
+  }
+  Storage structs(onDevice.device(), onHost.type(), span.length(), Storage::Kind::Structs);
+  const Region image{&structs, onHost.rank, onHost.shape, onHost.strides, span.before};
+  // The padding of the host's structs keeps its bytes by making the round trip.
+  if (isUpload || onHost.type().hasPadding()) {
+    structs.track(structs.device().upload(memory.data(), structs.buffer(0), {memory.size()}));
+    finishIntact(structs);
+  }
+  if (isUpload) return copyByKernel(image, target);
+  copyByKernel(source, image);
+  structs.track(structs.device().download(structs.buffer(0), memory.data(), {memory.size()}));
+  finishIntact(structs);
+}
+
+void startCopy(Region source, Region target, bool isAsync) {
+  if (source.isEmpty() || source.coincidesWith(target)) return;
+  Storage &from = *source.storage, &to = *target.storage;
+  const bool areOnDevices = from.isOnDevice() && to.isOnDevice();
+  if (areOnDevices && &from.device() != &to.device()) {
+    const Bytes elements = download(source);
+    return copy(OwnedRegion(elements.data(), source.type(), target).region, target);
+  }
+  if (source.overlaps(target)) {
+    const OwnedRegion between(source, source.rank, source.shape);
+    copy(source, between.region);
+    return copy(between.region, target);
+  }
+  simplify(source, target);
+  if (const std::optional<unsigned> axis = rowAxisOf(source, target); axis && (from.isOnDevice() || to.isOnDevice())) {
+    try {
+      return moveRows(source, target, *axis, isAsync);
+    } catch (...) {
+      if (!areOnDevices) (from.isOnDevice() ? from : to).wait();
+      throw;
+    }
+  }
+  const bool isInHostsReach = from.isInHostsReach() && to.isInHostsReach();
+  if (areOnDevices && (!isInHostsReach || paysToCopyByKernel(source))) return copyByKernel(source, target);
+  isInHostsReach ? copyOnHost(source, target) : crossBus(source, target);
 }
 
 }  // namespace
 
-void startUpload(const void* source, const Region& target, unsigned field) {
-  Storage& storage = *target.storage;
-  transferWithHost(storage, hostSideOf(target), sideOf(target), target.shape, fieldBytes(target, field),
-                   [&](const auto& part) { return storage.device().upload(source, storage.buffer(field), part); });
+void copy(const Region& source, const Region& target) {
+  startCopy(source, target, false);
+  if (!source.storage->isOnDevice()) target.storage->wait();
+  if (!target.storage->isOnDevice()) finishIntact(*source.storage);
 }
 
-void startDownload(const Region& source, void* target, unsigned field, bool isAsync) {
-  Storage& storage = *source.storage;
-  transferWithHost(storage, sideOf(source), hostSideOf(source), source.shape, fieldBytes(source, field),
-                   [&](device::Transfer part) {
-                     // Waiting for each row of a box would be slow.
-                     part.isAsync = isAsync || !source.isUnbroken();
-                     return storage.device().download(storage.buffer(field), target, part);
-                   });
+void startUpload(const void* source, const Region& target) {
+  startCopy(OwnedRegion(source, target.type(), target).region, target, false);
+}
+void startDownload(const Region& source, void* target, bool isAsync) {
+  startCopy(source, OwnedRegion(target, source.type(), source).region, isAsync);
 }
 
 void finishIntact(Storage& storage) {
@@ -74,77 +156,35 @@ void finishIntact(Storage& storage) {
   if (storage.collectDamage()) throw Failure(brook::BR_ERROR_KERNEL, "{}", storage.damage()->take());
 }
 
-void uploadField(const Bytes& source, const Region& target, unsigned field) {
-  startUpload(source.data(), target, field);
+void upload(const void* source, const Region& target) {
+  startUpload(source, target);
   finishIntact(*target.storage);
 }
 
-Bytes downloadField(const Region& source, unsigned field) {
-  Bytes bytes(countOf(source.shape) * fieldBytes(source, field));
-  startDownload(source, bytes.data(), field);
+Bytes download(const Region& source) {
+  Bytes bytes(countOf(source.shape) * source.type().hostSize);
+  startDownload(source, bytes.data());
   finishIntact(*source.storage);
   return bytes;
 }
 
-void upload(const void* source, const Region& target) {
-  target.storage->type().isPacked() ? startUpload(source, target, 0) : uploadStructs(source, target);
-}
-
-void download(const Region& source, void* target, bool isAsync) {
-  source.storage->type().isPacked() ? startDownload(source, target, 0, isAsync) : downloadStructs(source, target);
-}
-
-void copy(const Region& source, const Region& target) {
-  if (source == target) return;
-  Storage &from = *source.storage, &to = *target.storage;
-  if (source.overlaps(target) || (&from != &to && overlap(source.wrappedBytes(), target.wrappedBytes()))) {
-    Storage between(from.device(), from.type(), from.rank(), source.shape, true);
-    copy(source, between.whole());
-    return copy(between.whole(), target);
-  }
-  for (unsigned field = 0; field < from.type().fields.size(); ++field) {
-    if (&from.device() != &to.device()) {
-      uploadField(downloadField(source, field), target, field);
-      continue;
-    }
-    forEachTransfer(sideOf(source), sideOf(target), source.shape, fieldBytes(source, field), [&](const auto& part) {
-      const device::Ticket ticket = from.device().copy(from.buffer(field), to.buffer(field), part);
-      from.track(ticket);
-      to.track(ticket);
-    });
-  }
-}
-
-void copyRows(const Rows& source, const Rows& target, std::size_t width, std::size_t height) {
-  Storage &from = *source.storage, &to = *target.storage;
-  for (unsigned field = 0; width != 0 && field < from.type().fields.size(); ++field) {
-    const std::size_t bytes = from.type().fields[field].format.bytes();
-    const device::Transfer rows{
-        width * bytes, height, source.first * bytes, source.pitch * bytes, target.first * bytes, target.pitch * bytes};
-    const device::Ticket ticket = from.device().copy(from.buffer(field), to.buffer(field), rows);
-    from.track(ticket);
-    to.track(ticket);
-  }
-}
-
-void copyRun(const Region& source, const Region& target, std::size_t count) {
-  copyRows({source.storage, source.first(), 0}, {target.storage, target.first(), 0}, count, 1);
+void fill(const Region& target, const void* element) {
+  OwnedRegion one(element, target.type(), target.part({}, unitShape));
+  copy({&one.storage, target.rank, target.shape, {}}, target);
 }
 
 void resample(const Region& source, const Region& target) {
-  auto scaled = [&](std::uint32_t index, unsigned dimension) {
+  const auto scaled = [&](std::uint32_t index, unsigned dimension) {
     return static_cast<std::uint32_t>(std::uint64_t{index} * source.shape[dimension] / target.shape[dimension]);
   };
-  for (unsigned field = 0; field < source.storage->type().fields.size(); ++field) {
-    const std::size_t bytes = fieldBytes(source, field);
-    const Bytes from = downloadField(source, field);
-    Bytes to(countOf(target.shape) * bytes);
-    forEachPosition(target.shape, 0, [&](const Extent& p) {
-      const Extent read = {scaled(p[0], 0), scaled(p[1], 1), scaled(p[2], 2), scaled(p[3], 3)};
-      std::memcpy(&to[linearIndex(p, target.shape) * bytes], &from[linearIndex(read, source.shape) * bytes], bytes);
-    });
-    uploadField(to, target, field);
-  }
+  const std::size_t bytes = source.type().hostSize;
+  const Bytes from = download(source);
+  Bytes to(countOf(target.shape) * bytes);
+  forEachPosition(target.shape, 0, [&](const Extent& p) {
+    const Extent read = {scaled(p[0], 0), scaled(p[1], 1), scaled(p[2], 2), scaled(p[3], 3)};
+    std::memcpy(&to[linearIndex(p, target.shape) * bytes], &from[linearIndex(read, source.shape) * bytes], bytes);
+  });
+  upload(to.data(), target);
 }
 
 }  // namespace brcc::runtime

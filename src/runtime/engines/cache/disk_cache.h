@@ -9,6 +9,9 @@
 
 namespace brcc::cache {
 
+/// Ends the making of a kernel that was wanted only if the cache has it.
+struct NotCached : std::exception {};
+
 /// Never fails: an entry that is missing, damaged or cannot be written is only compiled again. Any number of threads
 /// and processes may share a folder.
 class DiskCache {

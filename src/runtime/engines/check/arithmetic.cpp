@@ -262,6 +262,7 @@ Value compute(const il::Instruction& instruction, const Value& a, const Value& b
     case il::Family::Wide: return computeWide(instruction, a, b, c);
     case il::Family::Control:
     case il::Family::Memory:
+    case il::Family::General:
     case il::Family::Atomic: break;
   }
   BRCC_UNREACHABLE("an instruction that only computes");

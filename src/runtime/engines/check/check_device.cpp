@@ -16,30 +16,29 @@ namespace {
 using State = Thread::State;
 
 const device::View& bound(std::span<const device::View> views, std::string_view prefix, std::uint32_t number) {
-  if (number >= views.size() || views[number].buffer == nullptr || views[number].width == 0 ||
-      views[number].height == 0)
+  if (number >= views.size() || views[number].buffer == nullptr || views[number].width() == 0 ||
+      views[number].height() == 0)
     throw device::Error(fmt::format("nothing is bound to {}{}", prefix, number));
   return views[number];
 }
 
 void checkBindings(const il::Program& program, const device::Launch& launch) {
   for (const il::Resource& resource : program.resources) bound(launch.inputs, "i", resource.number);
-  const device::Rectangle& pixels = launch.pixels;
+  const Box& pixels = launch.threads;
   for (const il::Output& output : program.outputs) {
     const device::View& view = bound(launch.outputs, "o", output.number);
-    if (std::uint64_t{pixels.x} + pixels.width > view.width || std::uint64_t{pixels.y} + pixels.height > view.height)
-      throw device::Error(fmt::format("the domain reaches beyond o{}", output.number));
+    if (!pixels.isInside(view.size)) throw device::Error(fmt::format("the domain reaches beyond o{}", output.number));
   }
 }
 
 /// A buffer as one row of its elements, or of words.
 device::View rowOf(const il::Buffer& buffer, device::View view, std::string_view name) {
   if (buffer.isTyped()) {
-    view.width += (view.height - 1) * view.pitch;
+    view.size[0] += (view.height() - 1) * view.pitch();
     return view;
   }
   if (view.byteOffset % 4 != 0) throw device::Error(fmt::format("{} must start at a multiple of 4 bytes", name));
-  return {view.buffer, view.byteOffset, view.words(), 1, view.words(), {.lanes = 1}};
+  return device::View::rectangle(view.buffer, view.byteOffset, view.words(), 1, view.words(), {.lanes = 1});
 }
 
 void bindBuffers(Environment& environment) {
@@ -61,16 +60,17 @@ void bindBuffers(Environment& environment) {
 
 void runPixels(Environment& environment) {
   const device::Launch& launch = environment.launch;
-  const device::Rectangle& pixels = launch.pixels;
+  const Box& pixels = launch.threads;
   Thread thread(environment);
-  for (std::uint32_t y = 0; y < pixels.height; ++y) {
-    for (std::uint32_t x = 0; x < pixels.width; ++x) {
-      thread.start(y * pixels.width + x);
+  for (std::uint32_t y = 0; y < pixels.size[1]; ++y) {
+    for (std::uint32_t x = 0; x < pixels.size[0]; ++x) {
+      thread.start(y * pixels.size[0] + x);
       thread.run();
       if (thread.state() == State::Discarded) continue;
       for (const il::Output& output : environment.shader.program.outputs) {
         const device::View& view = launch.outputs[output.number];
-        device::storeElement(elementAt(view, pixels.x + x, pixels.y + y), view.format, thread.output(output.number));
+        device::storeElement(elementAt(view, pixels.offset[0] + x, pixels.offset[1] + y), view.format,
+                             thread.output(output.number));
       }
     }
   }
@@ -128,6 +128,7 @@ private:
 };
 
 std::unique_ptr<device::Program> CheckDevice::load(const lift::Module& module, const device::Label& /*label*/) {
+  if (module.program().isGeneral) throw device::Error("check keeps to a Radeon's shaders, and this is a general one");
   return std::make_unique<CheckProgram>(*this, module.program());
 }
 

@@ -19,7 +19,7 @@ const char* excuseOfLockstep(const Clock& clock, const Access& access, Rival riv
 }  // namespace
 
 std::byte* elementAt(const device::View& view, std::size_t x, std::size_t y) {
-  return view.buffer->hostData() + view.byteOffset + std::min(y * view.pitch + x, view.last()) * view.format.bytes();
+  return view.buffer->hostData() + view.byteOffset + std::min(y * view.pitch() + x, view.last()) * view.format.bytes();
 }
 
 std::string GlobalMemory::nameOf(std::uint32_t index) const {
@@ -27,14 +27,14 @@ std::string GlobalMemory::nameOf(std::uint32_t index) const {
 }
 
 bool GlobalMemory::contains(const Access& access, std::uint32_t index, const char* consequence) {
-  if (index < view_.width) return true;
+  if (index < view_.width()) return true;
   reporter_.report(Finding::ScatterRange, access,
                    [&] { return fmt::format("a scatter is out of range at {}, so {}", nameOf(index), consequence); });
   return false;
 }
 
 AccessHistory& GlobalMemory::historyOf(std::uint32_t index) {
-  histories_.resize(view_.width / historiesInPage + 1);
+  histories_.resize(view_.width() / historiesInPage + 1);
   std::unique_ptr<AccessHistory[]>& page = histories_[index / historiesInPage];
   if (!page) page = std::make_unique<AccessHistory[]>(historiesInPage);
   return page[index % historiesInPage];

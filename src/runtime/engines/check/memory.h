@@ -23,7 +23,7 @@ public:
   GlobalMemory(std::string slot, const device::View& view, const Clock& clock, Reporter& reporter)
       : slot_(std::move(slot)), view_(view), clock_(clock), reporter_(reporter) {}
 
-  std::uint32_t size() const { return view_.width; }
+  std::uint32_t size() const { return view_.width(); }
   /// Gives all lanes, but watches only those named.
   Value load(const Access& access, std::uint32_t index, unsigned lanes);
   void store(const Access& access, std::uint32_t index, const Value& value, unsigned lanes, bool isAtomic = false);

@@ -14,8 +14,9 @@ bool History::isWorse(const Key& key, unsigned degree) {
 std::string Reporter::nameThread(std::uint32_t thread) const {
   if (program_.stage == il::Stage::Compute)
     return fmt::format("thread {} of group {}", thread % program_.threadsPerGroup, thread / program_.threadsPerGroup);
-  const device::Rectangle& pixels = launch_.pixels;
-  return fmt::format("thread ({}, {})", pixels.x + thread % pixels.width, pixels.y + thread / pixels.width);
+  const Box& pixels = launch_.threads;
+  return fmt::format("thread ({}, {})", pixels.offset[0] + thread % pixels.size[0],
+                     pixels.offset[1] + thread / pixels.size[0]);
 }
 
 /// Digits that end a name stay.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/assert.h"
 #include "runtime/engines/check/arithmetic.h"
 
 namespace brcc::check {
@@ -60,10 +61,10 @@ void Thread::start(std::uint32_t number) {
     for (unsigned axis = 0; axis < 3; ++axis)
       registers_[Thread3dSlot][axis] = group[axis] * shape[axis] + inGroup[axis];
   } else {
-    const device::Rectangle& pixels = environment_.launch.pixels;
+    const Box& pixels = environment_.launch.threads;
     auto centre = [](std::uint32_t pixel) { return bitsOf(static_cast<float>(pixel) + 0.5F); };
-    registers_[PositionSlot] = {centre(pixels.x + number % pixels.width), centre(pixels.y + number / pixels.width), 0,
-                                floatOne};
+    registers_[PositionSlot] = {centre(pixels.offset[0] + number % pixels.size[0]),
+                                centre(pixels.offset[1] + number / pixels.size[0]), 0, floatOne};
   }
 }
 
@@ -118,6 +119,7 @@ void Thread::execute() {
     case il::Family::Float:
     case il::Family::Across:
     case il::Family::Wide: return executeArithmetic();
+    case il::Family::General: BRCC_UNREACHABLE("a general shader is refused when it is loaded");
   }
 }
 

@@ -103,9 +103,9 @@ Value Thread::sample(const Value& coordinates) {
     const double floor = std::floor(asFloat(coordinate) * (isNormalized ? static_cast<float>(size) : 1.0F));
     return std::isnan(floor) ? 0 : static_cast<Word>(static_cast<int>(std::clamp<double>(floor, INT32_MIN, INT32_MAX)));
   };
-  const Value index = {texel(coordinates[0], view.width), resource.is1d ? 0 : texel(coordinates[1], view.height)};
-  const Value last = {view.width - 1, view.height - 1};
-  environment_.gathers.note(*step_, number_, index, last, view.height == 1 && index[1] == 0 ? 1 : 2);
+  const Value index = {texel(coordinates[0], view.width()), resource.is1d ? 0 : texel(coordinates[1], view.height())};
+  const Value last = {view.width() - 1, view.height() - 1};
+  environment_.gathers.note(*step_, number_, index, last, view.height() == 1 && index[1] == 0 ? 1 : 2);
   auto clamped = [&](unsigned lane) { return asInt(index[lane]) < 0 ? 0 : std::min(index[lane], last[lane]); };
   return texelAt(view, clamped(0), clamped(1));
 }
@@ -114,14 +114,14 @@ Value Thread::load(const Value& coordinates) const {
   const il::Resource& resource = shader_.resources[step_->instruction.number];
   const device::View& view = environment_.launch.inputs[resource.number];
   const Word x = coordinates[0], y = resource.is1d ? 0 : coordinates[1];
-  if (x >= view.width || y >= view.height) return {};
+  if (x >= view.width() || y >= view.height()) return {};
   return texelAt(view, x, y);
 }
 
 Value Thread::describeResource(Word level) const {
   const il::Resource& resource = shader_.resources[step_->instruction.number];
   const device::View& view = environment_.launch.inputs[resource.number];
-  Value sizes = {level == 0 ? view.width : 0, level == 0 && !resource.is1d ? view.height : 0, 0, 1};
+  Value sizes = {level == 0 ? view.width() : 0, level == 0 && !resource.is1d ? view.height() : 0, 0, 1};
   for (Word& size : sizes) size = step_->instruction.variant != 0 ? size : bitsOf(static_cast<float>(size));
   return sizes;
 }
@@ -131,7 +131,7 @@ Word Thread::sizeOfBuffer() const {
   const bool isUav = il::uavOf(step_->instruction).has_value();
   const device::View& view = (isUav ? environment_.launch.uavs : environment_.launch.inputs)[number];
   const il::Buffer* buffer = il::find(isUav ? shader_.program.uavs : shader_.program.srvs, number);
-  if (buffer == nullptr || buffer->isTyped()) return view.width;
+  if (buffer == nullptr || buffer->isTyped()) return view.width();
   return buffer->stride != 0 ? view.words() / (buffer->stride / 4) : 4 * view.words();
 }
 
@@ -241,7 +241,7 @@ std::uint32_t Thread::bufferIndex() {
   const device::View& view = environment_.launch.uavs[step_->instruction.number];
   const Value position = source(0);
   const Word x = position[0], y = buffer().kind == il::Buffer::Kind::Typed2d ? position[1] : 0;
-  return x < view.width && y < view.height ? y * view.pitch + x : ~0U;
+  return x < view.width() && y < view.height() ? y * view.pitch() + x : ~0U;
 }
 
 Value Thread::loadWords() {

@@ -16,6 +16,9 @@ namespace {
 /// A thread copies at least this much at a time.
 constexpr std::size_t copyGrain = 2 << 20;
 
+/// Also for a system that does not say.
+constexpr std::size_t leastCoreCacheBytes = 256 << 10;
+
 std::size_t lastLevelCacheBytes() {
   constexpr std::size_t typical = 8 << 20;
   constexpr std::size_t mostForOneProcess = 32 << 20;
@@ -46,6 +49,8 @@ public:
     // The same on every machine, since it decides the order in which a reduction adds.
     info_.parallelThreads = 8192;
     info_.cores = cores;
+    info_.coreCacheBytes = std::max(system::coreCacheBytes(), leastCoreCacheBytes);
+    info_.sharedCacheBytes = machine_.cacheBytes;
     info_.wrapsHostMemory = true;
     info_.maxBufferBytes = info_.memoryBytes = system::physicalMemoryBytes();
   }
@@ -86,7 +91,7 @@ public:
 
 private:
   device::Ticket move(const std::byte* source, std::byte* target, const device::Transfer& transfer) {
-    const std::size_t bytes = transfer.rowBytes * transfer.rows;
+    const std::size_t bytes = transfer.bytes();
     machine_.workers.share(0, bytes, source == target ? bytes : copyGrain, [&](std::uint64_t begin, std::uint64_t end) {
       while (begin != end) {
         const std::size_t row = begin / transfer.rowBytes;

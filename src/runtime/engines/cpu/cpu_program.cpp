@@ -10,9 +10,8 @@
 #include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/run.h"
 #include "runtime/lift/module.h"
-#include "runtime/lift/passes/assumptions.h"
+#include "runtime/lift/passes/interior.h"
 #include "runtime/lift/passes/legacy_products.h"
-#include "runtime/lift/passes/long_integers.h"
 #include "runtime/lift/passes/loop_versions.h"
 #include "runtime/lift/passes/unrolling.h"
 
@@ -25,8 +24,11 @@ constexpr std::uint32_t rowsAcross = 64;
 constexpr std::uint32_t rowsDown = 64;
 /// Enough for a stencil of three by three. LLVM would take long over the loads of a larger one.
 constexpr std::size_t unrolledSteps = 300;
-/// Assumptions are tested for each launch.
+/// The interior is looked up for each launch.
 constexpr std::uint64_t threadsWorthAssuming = 8192;
+
+/// Why a variant is made. Only a launch is in a hurry.
+enum class Purpose : std::uint8_t { Launch, Prepare, LoadFromCache };
 
 /// What the variants of a program share.
 struct Source {
@@ -39,25 +41,29 @@ struct Source {
 class Variant {
 public:
   Variant(const Source& source, const lift::Shader& shader, const lift::Specialisation& specialisation, Room room,
-          const device::Launch* example, bool isUrgent)
+          const lift::OrderedLaunch* example, Purpose purpose)
       : source_(source),
         machine_(source.machine),
         kernel_(kernelFor(shader, specialisation, example)),
-        facts_(specialisation.key() + assumptions_.key()),
+        facts_(specialisation.key() + (interior_ ? interior_->key() : "")),
         candidates_(candidatesFor(kernel_, machine_.target, room, machine_.choice)) {
     std::uint32_t widest = 1;
     for (const Layout& layout : candidates_.layouts) widest = std::max(widest, layout.parts * machine_.target.lanes);
     unit_ = {widest, room.gangs == Gangs::AcrossRows ? rowsAcross : candidates_.walksDownRows ? rowsDown : 1};
 
     std::optional<std::string> object = machine_.cache.find(keyOf(candidates_.layouts[0]));
-    if (!object && isUrgent && machine_.choice == Choice::Best) addQuickStart(candidates_, kernel_, machine_.target);
+    if (!object && purpose == Purpose::LoadFromCache) throw cache::NotCached();
+    if (!object && purpose == Purpose::Launch && machine_.choice == Choice::Best)
+      addQuickStart(candidates_, kernel_, machine_.target);
     versions_[0].code = load(candidates_.layouts[0], std::move(object));
     if (candidates_.layouts.size() > 1) autotuner_.emplace(candidates_.layouts.size(), candidates_.timeBeforeTuning);
   }
 
-  bool canRun(const device::Launch& launch) const { return assumptions_.holdFor(launch); }
+  bool canRun(const lift::OrderedLaunch& launch) const {
+    return !interior_ || countOf(interior_->of(launch).size) != 0;
+  }
 
-  void launch(const device::Launch& launch) {
+  void launch(const lift::OrderedLaunch& launch) {
     Launch workload(*this, launch);
     const std::uint64_t units = workload.run.units();
     if (!autotuner_) return workload.share(0, 0, units);
@@ -85,7 +91,7 @@ private:
   };
 
   struct Launch final : Workload {
-    Launch(Variant& variant, const device::Launch& launch)
+    Launch(Variant& variant, const lift::OrderedLaunch& launch)
         : variant(variant), run(variant.kernel_, launch, variant.unit_, variant.machine_.cacheBytes) {}
 
     void share(unsigned number, std::uint64_t begin, std::uint64_t end) const {
@@ -114,12 +120,13 @@ private:
   };
 
   lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& specialisation,
-                         const device::Launch* example) {
+                         const lift::OrderedLaunch* example) {
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation, source_.label.observer.get());
     lift::unrollShortLoops(kernel, unrolledSteps);
-    if (example != nullptr) assumptions_ = lift::Assumptions::makeFor(kernel, *example);
-    lift::joinLongIntegers(kernel);
+    if (example != nullptr) interior_ = lift::Interior::find(kernel, *example, lift::Interior::Border::None);
+    if (interior_) interior_->specialise(kernel);
+    passPlanesAsParameters(kernel);
     if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
     return kernel;
   }
@@ -151,7 +158,7 @@ private:
 
   const Source& source_;
   Machine& machine_;
-  lift::Assumptions assumptions_;
+  std::unique_ptr<lift::Interior> interior_;
   lift::Kernel kernel_;
   const bool hasLoops_ = kernel_.has(ir::Op::Loop);
   std::string facts_;
@@ -168,31 +175,39 @@ public:
   CpuProgram(Machine& machine, const lift::Module& module, const device::Label& label)
       : source_{machine, module, label}, shader_(module.lifted()) {}
 
-  device::Ticket launch(const device::Launch& launch) override {
-    if (shader_.isCompute() ? launch.groups == 0 : launch.pixels.width == 0 || launch.pixels.height == 0) return 0;
-    variantFor(launch, true).launch(launch);
+  device::Ticket launch(const device::Launch& given) override {
+    const lift::OrderedLaunch launch(shader_, given);
+    if (!launch.isEmpty()) variantFor(launch, Purpose::Launch).launch(launch);
     return 0;
   }
 
-  void prepare(const device::Launch& launch) override { variantFor(launch, false).compileAlternatives(); }
+  bool prepare(const device::Launch& given, device::Effort effort) override try {
+    const bool mayCompile = effort == device::Effort::Compile;
+    Variant& variant = variantFor({shader_, given}, mayCompile ? Purpose::Prepare : Purpose::LoadFromCache);
+    if (mayCompile) variant.compileAlternatives();
+    return true;
+  } catch (const cache::NotCached&) {
+    return false;
+  }
 
 private:
-  Variant& variantFor(const device::Launch& launch, bool isUrgent) {
+  Variant& variantFor(const lift::OrderedLaunch& launch, Purpose purpose) {
     const lift::Specialisation specialisation(shader_, launch);
     const Target& target = source_.machine.target;
     const Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
-                                          : Room::of(target, launch.pixels.width, launch.pixels.height);
+                                          : Room::of(target, launch.loops.size[0], launch.loops.size[1]);
     std::string key = specialisation.key();
     key += {static_cast<char>(room.gangs), static_cast<char>(room.parts)};
-    const auto get = [&](const device::Launch* example) -> Variant& {
+    const auto get = [&](const lift::OrderedLaunch* example) -> Variant& {
       return variants_.get(example != nullptr ? key + '+' : key, [&] {
         const device::Clock::time_point start = device::Clock::now();
-        auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room, example, isUrgent);
+        auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room, example, purpose);
         source_.label.compiled(start);
         return variant;
       });
     };
-    const bool isLarge = std::uint64_t{launch.pixels.width} * launch.pixels.height >= threadsWorthAssuming;
+    const bool isLarge =
+        countOf(launch.wholeLoops.size) + std::size_t{launch.groups} * shader_.groupSize >= threadsWorthAssuming;
     // A group of one thread works through a whole tile.
     const bool mayAssume = (divides_ && isLarge) || shader_.groupSize == 1;
     Variant& first = get(mayAssume ? &launch : nullptr);
@@ -201,7 +216,8 @@ private:
 
   Source source_;
   const lift::Shader& shader_;
-  bool divides_ = shader_.has(ir::Op::URem);  ///< As address translation does, mostly for nothing.
+  bool divides_ =
+      shader_.has(ir::Op::URem);  ///< As the threads of a compute shader do to find their position, mostly for nothing.
   cache::Variants<Variant> variants_;
 };
 

@@ -8,7 +8,7 @@ namespace brcc::cpu {
 
 /// Where the elements of a memory start, and where their buffer ends. A gang may read whole vectors up to there, even
 /// where only its first thread is active. The first element can be read even if there is none.
-struct Extent {
+struct MemoryBounds {
   const void* begin;
   const void* end;
 };
@@ -16,7 +16,7 @@ struct Extent {
 /// Runs columns [x0, x1) of rows [y0, y1), neither empty. In a compute shader a row is a group, and a column a thread.
 /// `parameters` and `memories` follow the tables of the `lift::Kernel`. If the streams exceed the cache, inputs are
 /// prefetched and outputs are written past it.
-using EntryPoint = void (*)(const std::uint32_t* parameters, const Extent* memories, std::byte* scratch,
+using EntryPoint = void (*)(const std::uint32_t* parameters, const MemoryBounds* memories, std::byte* scratch,
                             std::uint32_t exceedsCache, std::uint32_t x0, std::uint32_t x1, std::uint32_t y0,
                             std::uint32_t y1);
 inline constexpr const char* entrySymbol = "brook_kernel";

@@ -1,5 +1,7 @@
 #include "runtime/engines/cpu/run.h"
 
+#include "core/ir/editor.h"
+
 #include "core/support/standard_arithmetic.h"
 #include "runtime/engines/cpu/host_buffer.h"
 
@@ -15,14 +17,14 @@ void drainStores() {
 #endif
 }
 
-Extent extentOf(const lift::Memory& memory, const device::Launch& launch) {
+MemoryBounds boundsOf(const lift::Memory& memory, const device::Launch& launch) {
   // Threads whose index is not valid read the first element, and drop it.
   static constexpr device::ConstantSlot spare{};
-  const Extent nothing{&spare, &spare};
+  const MemoryBounds nothing{&spare, &spare};
   if (!memory.isBound()) return nothing;
   if (!memory.isStream()) {
     const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
-    return slots.empty() ? nothing : Extent{slots.data(), slots.data() + slots.size()};
+    return slots.empty() ? nothing : MemoryBounds{slots.data(), slots.data() + slots.size()};
   }
   const device::View& view = lift::viewOf(memory, launch);
   const std::size_t size = view.buffer->size();
@@ -33,17 +35,31 @@ Extent extentOf(const lift::Memory& memory, const device::Launch& launch) {
 
 }  // namespace
 
-Run::Run(const lift::Kernel& kernel, const device::Launch& launch, UnitShape unit, std::size_t cacheBytes)
-    : area_(kernel.isCompute() ? device::Rectangle{0, 0, 1, launch.groups} : launch.pixels),
+void passPlanesAsParameters(lift::Kernel& kernel) {
+  if (kernel.loops <= 2) return;
+  ir::Editor editor(kernel.function);
+  editor.rewrite([&](const ir::Inst& inst) -> std::optional<ir::Value> {
+    if (inst.op != ir::Op::Pixel || inst.lane < 2) return std::nullopt;
+    return kernel.read(editor, {lift::Parameter::Kind::Derived, inst.lane});
+  });
+}
+
+Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, std::size_t cacheBytes)
+    : kernel_(kernel),
+      area_(kernel.isCompute() ? Box::rectangle(0, 0, 1, launch.groups) : launch.loops),
       unit_(unit),
-      unitsPerRow_((area_.width + unit.width - 1) / unit.width) {
+      unitsPerRow_((area_.size[0] + unit.width - 1) / unit.width),
+      unitsPerPlane_(unitsPerRow_ * ((area_.size[1] + unit.height - 1) / unit.height)) {
   for (const lift::Parameter& parameter : kernel.parameters) parameters_.push_back(lift::valueOf(parameter, launch));
   for (const lift::Memory& memory : kernel.memories) {
-    memories_.push_back(extentOf(memory, launch));
+    memories_.push_back(boundsOf(memory, launch));
     if (!memory.isStream()) continue;
     const device::View& view = lift::viewOf(memory, launch);
-    bytes_ += std::uint64_t{view.height} * view.width * view.format.bytes();
+    bytes_ += countOf(view.size) * view.format.bytes();
   }
+  // A launch over a part of its outputs is taken to read a like part of its inputs.
+  if (!launch.outputs.empty() && launch.outputs[0].buffer != nullptr)
+    bytes_ /= std::max<std::size_t>(countOf(launch.outputs[0].size) / countOf(area_.size), 1);
   exceedsCache_ = bytes_ > cacheBytes;
 }
 
@@ -54,24 +70,41 @@ void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t 
   std::byte* scratch = code.needs.scratchBytes <= nearby.size()
                            ? nearby.data()
                            : large.emplace(code.needs.scratchBytes, HostBuffer::Contents::Any).hostData();
+  if (kernel_.loops <= 2) {
+    runInPlane(code, parameters_.data(), scratch, begin, end);
+  } else {
+    auto parameters = parameters_;
+    for (std::uint64_t plane = begin / unitsPerPlane_, first = plane * unitsPerPlane_; first < end;
+         ++plane, first += unitsPerPlane_) {
+      const Extent position = sum(area_.offset, positionOf(plane, {1, 1, area_.size[2], area_.size[3]}));
+      for (std::size_t i = 0; i < parameters.size(); ++i)
+        if (kernel_.parameters[i].kind == lift::Parameter::Kind::Derived)
+          parameters[i] = position[kernel_.parameters[i].number];
+      runInPlane(code, parameters.data(), scratch, std::max(begin, first) - first,
+                 std::min(end - first, unitsPerPlane_));
+    }
+  }
+  // Stores that bypass the cache are ordered by nothing weaker.
+  if (exceedsCache_) drainStores();
+}
+
+void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, std::byte* scratch, std::uint64_t begin,
+                     std::uint64_t end) const {
+  const auto x = [&](std::uint64_t units) {
+    return area_.offset[0] + std::min<std::uint64_t>(units * unit_.width, area_.size[0]);
+  };
+  const auto y = [&](std::uint64_t units) {
+    return area_.offset[1] + std::min<std::uint64_t>(units * unit_.height, area_.size[1]);
+  };
   while (begin != end) {
     const std::uint64_t row = begin / unitsPerRow_;
     const std::uint64_t first = begin % unitsPerRow_;
     // Units are joined into one call where that keeps the order of their pixels.
     const std::uint64_t count = unit_.height == 1 ? std::min(end - begin, unitsPerRow_ - first) : 1;
     const std::uint64_t rows = count == unitsPerRow_ ? (end - begin) / count : 1;
-    const auto x = [&](std::uint64_t units) {
-      return area_.x + std::min<std::uint64_t>(units * unit_.width, area_.width);
-    };
-    const auto y = [&](std::uint64_t units) {
-      return area_.y + std::min<std::uint64_t>(units * unit_.height, area_.height);
-    };
-    code.run(parameters_.data(), memories_.data(), scratch, exceedsCache_, x(first), x(first + count), y(row),
-             y(row + rows));
+    code.run(parameters, memories_.data(), scratch, exceedsCache_, x(first), x(first + count), y(row), y(row + rows));
     begin += count * rows;
   }
-  // Stores that bypass the cache are ordered by nothing weaker.
-  if (exceedsCache_) drainStores();
 }
 
 }  // namespace brcc::cpu

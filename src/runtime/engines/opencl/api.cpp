@@ -30,13 +30,4 @@ void check(cl_int status, std::string_view action) {
   throw device::Error(message);
 }
 
-void requireDriver() {
-  if (device::ForkDelay::isInChild()) {
-    throw device::Error(
-        "OpenCL does not work in a process that was forked after its first use; fork earlier, or set BRT_RUNTIME=cpu");
-  }
-}
-
-void waitFor(cl_event event) { check(clWaitForEvents(1, &event), "finish the queued work"); }
-
 }  // namespace brcc::opencl

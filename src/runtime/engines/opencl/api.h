@@ -17,9 +17,6 @@ namespace brcc::opencl {
 /// Throws `device::Error` with "cannot `action`" and the cause, unless `status` is success.
 void check(cl_int status, std::string_view action);
 
-/// Throws in a forked child, where any call of the driver might wait for a thread that is not there.
-void requireDriver();
-
 /// The one status that is not checked: a handle that cannot be released is a leak, and nobody's error.
 template <class Handle, auto release>
 struct Releaser {
@@ -53,8 +50,6 @@ Event enqueue(std::string_view action, Enqueue function, Arguments... arguments)
   check(function(arguments..., 0, nullptr, &event), action);
   return Event(event);
 }
-
-void waitFor(cl_event event);
 
 /// Calls one of the `clGet...Info` functions.
 template <class T, class Get, class... Arguments>

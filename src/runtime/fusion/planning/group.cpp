@@ -6,14 +6,15 @@ namespace brcc::fusion {
 namespace {
 
 /// Within these, a shader suits the least that OpenCL promises, and compiles in a moment.
-constexpr std::size_t mostInputs = 48, mostOperations = 4000;
+constexpr std::size_t mostInputs = 48, mostStores = 32, mostOperations = 4000;
 
 /// Whether it computes each element from the same element of each input, wherever that lies.
 bool isElementwise(const Outline::Step& step) {
-  if (step.isSink || step.traits->usesPosition) return false;
+  if (step.isSink || step.traits->module.lifted().usesPosition) return false;
   for (unsigned i = 0; i < step.inputs.size(); ++i) {
     const InputTraits input = step.traits->input(i);
-    if (input.sites != 0 && input.isAtOwnPixel && !step.inputs[i].frame.isShiftOf(step.outputs[0].frame)) return false;
+    if (input.sites != 0 && input.isAtOwnPosition && !step.inputs[i].frame.isShiftOf(step.outputs[0].frame))
+      return false;
   }
   return true;
 }
@@ -22,9 +23,8 @@ class Builder {
 public:
   explicit Builder(Group& group) : g_(group), outline_(*group.outline) {}
 
-  void run(bool mayBand) {
+  void run() {
     chooseFrame();
-    if (mayBand) findStages();
     for (unsigned step = g_.end; step-- != g_.begin && g_.obstacle.empty();) place(step);
     if (!g_.obstacle.empty()) return;
     checkLimits();
@@ -40,38 +40,24 @@ private:
   void chooseFrame() {
     g_.leader = g_.end - 1;
     const Outline::Step& last = g_.step(g_.leader);
-    if (last.isSink) {
-      if (!std::has_single_bit(last.foldedInputs)) return;
-      const unsigned folded = std::countr_zero(last.foldedInputs);
-      // A body that ignores its elements, as a count does, has lost the samples of its loop.
-      if (outline_.isWhole(last.inputs[folded]) && last.traits->input(folded).samples > 1)
-        g_.frame = last.inputs[folded].frame;
-      return;
-    }
+    if (last.isSink) return chooseFoldedFrame(last);
     for (unsigned step = g_.begin; step < g_.end; ++step)
       if (g_.step(step).threads == last.threads && !isElementwise(g_.step(step))) g_.leader = step;
     g_.frame = g_.step(g_.leader).outputs[0].frame;
   }
 
-  /// Whether each thread may read only rows near its own.
-  bool isLocal(Operand input) const {
-    return g_.input(input).frame == *g_.frame && !g_.step(input.step).traits->input(input.number).isScattered;
-  }
-
-  void findStages() {
-    if (g_.hasSink() || g_.frame->missing != 0 || g_.frame->height == 1) return;
-    bool areRowsAlike = true;
-    for (unsigned step = g_.begin; step < g_.end; ++step) areRowsAlike &= g_.step(step).outputs[0].frame == *g_.frame;
-    std::vector<unsigned> ends;
-    g_.forEachInput([&](Operand input) {
-      const std::optional<Operand> source = g_.sourceOf(input);
-      if (!source || g_.readsHome(input)) return;
-      areRowsAlike &= isLocal(input);
-      if (ends.empty() || source->step >= ends.back()) ends.push_back(input.step);
-    });
-    if (!areRowsAlike || ends.empty()) return;
-    g_.stageEnds = std::move(ends);
-    g_.stageEnds.push_back(g_.end);
+  /// The fields of a struct are folded alike.
+  void chooseFoldedFrame(const Outline::Step& sink) {
+    std::optional<Frame> frame;
+    bool readsEach = false;
+    for (std::uint64_t rest = sink.foldedInputs; rest != 0; rest &= rest - 1) {
+      const unsigned folded = std::countr_zero(rest);
+      if (!outline_.isWhole(sink.inputs[folded]) || (frame && frame != sink.inputs[folded].frame)) return;
+      frame = sink.inputs[folded].frame;
+      // A body that ignores its elements, as a count does, has lost the reads of its loop.
+      readsEach |= sink.traits->input(folded).samples > 1;
+    }
+    if (readsEach) g_.frame = frame;
   }
 
   /// Its readers have their places already.
@@ -102,7 +88,7 @@ private:
 
   unsigned foldedSites() const {
     const Outline::Step& sink = g_.step(g_.end - 1);
-    return sink.traits->input(std::countr_zero(sink.foldedInputs)).sites;
+    return std::ranges::max(sink.traits->inputs, {}, &InputTraits::sites).sites;
   }
 
   void addReader(Group::Member& own, Operand input, Operand source, std::vector<Frame>& frames) {
@@ -117,8 +103,9 @@ private:
 
     const double readerRuns = reader.runsAway + (reader.runsAtHome && !isFromHome ? step.threads : 0);
     const bool isFolded = (step.foldedInputs >> input.number & 1) != 0;
-    const double runs = isFolded ? g_.input(input).frame.distinctElements() : readerRuns * use.samples;
+    const double runs = isFolded ? g_.input(input).frame.count() : readerRuns * use.samples;
     own.runsAway += runs;
+    g_.repeatsForStencil |= use.samples > 1 && !use.isScattered && g_.input(input).frame == g_.frame;
     own.runsScattered += use.isScattered ? runs : reader.runsScattered * use.samples;
     own.copies = std::min<std::size_t>(own.copies + std::size_t{reader.copies} * use.sites, mostOperations);
     frames.push_back(g_.frameOf(input));
@@ -145,17 +132,11 @@ private:
   }
 
   void checkLimits() {
-    if (g_.isBanded()) {
-      for (const Group& stage : g_.stages())
-        if (!stage.obstacle.empty()) g_.obstacle = stage.obstacle;
-      return;
-    }
     std::size_t inputs = 0, operations = 0;
     g_.forEachInput([&](Operand input) { inputs += g_.sourceOf(input) ? 0 : 1; });
     for (unsigned step = g_.begin; step < g_.end; ++step)
       operations += member(step).copies * g_.step(step).traits->size;
-    if (g_.members.size() > 1 &&
-        (inputs > mostInputs || operations > mostOperations || g_.stores.size() > il::limits::outputs))
+    if (g_.members.size() > 1 && (inputs > mostInputs || operations > mostOperations || g_.stores.size() > mostStores))
       g_.obstacle = "the shader would be too large";
   }
 
@@ -163,20 +144,12 @@ private:
     std::optional<Operand> found;
     g_.forEachInput([&](Operand input) {
       const bool fits = g_.input(input).format.bytes() == g_.output(store.output).format.bytes();
-      if (!found && fits && !g_.sourceOf(input) && canBeReplaced(g_.input(input).value, store.output.step))
-        found = input;
+      if (!found && fits && !g_.sourceOf(input) && canBeReplaced(g_.input(input).value)) found = input;
     });
     return found;
   }
 
-  /// Whether the reader is done with each element when the writer comes to it. An earlier stage can be kept ahead.
-  bool isAheadOf(Operand reader, unsigned writer) {
-    if (!g_.isBanded()) return member(reader.step).runsAway == 0 && g_.readsHome(reader);
-    if (g_.stageOf(reader.step) == g_.stageOf(writer)) return g_.readsHome(reader);
-    return reader.step < writer && isLocal(reader);
-  }
-
-  bool canBeReplaced(unsigned value, unsigned writer) {
+  bool canBeReplaced(unsigned value) {
     const auto replacesIt = [&](const Group::Store& store) {
       return store.replaced && g_.input(*store.replaced).value == value;
     };
@@ -184,7 +157,7 @@ private:
     for (unsigned step = g_.begin; step < g_.end; ++step) {
       for (unsigned i = 0; i < g_.step(step).inputs.size(); ++i) {
         if (g_.input({step, i}).value != value) continue;
-        can &= !g_.step(step).isSink && !member(step).lingers && isAheadOf({step, i}, writer);
+        can &= !g_.step(step).isSink && !member(step).lingers && member(step).runsAway == 0 && g_.readsHome({step, i});
       }
     }
     return can;
@@ -196,17 +169,9 @@ private:
 
 }  // namespace
 
-Group::Group(const Outline& outline, unsigned begin, unsigned end, bool mayBand)
+Group::Group(const Outline& outline, unsigned begin, unsigned end)
     : outline(&outline), begin(begin), end(end), members(end - begin) {
-  Builder(*this).run(mayBand);
-}
-
-std::vector<Group> Group::stages() const {
-  if (!isBanded()) return {*this};
-  std::vector<Group> all;
-  all.reserve(stageEnds.size());
-  for (const unsigned last : stageEnds) all.emplace_back(*outline, all.empty() ? begin : all.back().end, last);
-  return all;
+  Builder(*this).run();
 }
 
 std::optional<Group::Operand> Group::sourceOf(Operand operand) const {
@@ -216,19 +181,16 @@ std::optional<Group::Operand> Group::sourceOf(Operand operand) const {
 }
 
 Frame Group::frameOf(Operand operand) const {
-  Frame own = input(operand).frame;
-  const std::optional<Frame>& borrowed = member(operand.step).borrowedFrame;
-  if (!borrowed || !step(operand.step).traits->input(operand.number).isAtOwnPixel) return own;
-  const std::uint64_t first = own.first + borrowed->first;
-  own = *borrowed;
-  own.first = first;
-  return own;
+  const Frame& own = input(operand).frame;
+  if (!isBorrowed(operand)) return own;
+  const Frame& borrowed = *member(operand.step).borrowedFrame;
+  return {own.first + borrowed.first, borrowed.size, borrowed.strides};
 }
 
 bool Group::readsHome(Operand operand) const {
   const Outline::Step& reader = step(operand.step);
   if (reader.isSink) return frame && (reader.foldedInputs >> operand.number & 1) != 0;
-  return reader.traits->input(operand.number).isAtOwnPixel && outline->isWhole(input(operand)) &&
+  return reader.traits->input(operand.number).isAtOwnPosition && outline->isWhole(input(operand)) &&
          input(operand).frame == reader.outputs[0].frame;
 }
 
@@ -236,8 +198,7 @@ bool Group::isStored(unsigned value) const {
   return std::ranges::any_of(stores, [&](const Store& store) { return output(store.output).value == value; });
 }
 
-bool Group::isBold() const {
-  if (isBanded()) return true;
+bool Group::repeatsWork() const {
   for (unsigned number = begin; number < end; ++number) {
     const double threads = step(number).threads;
     if (member(number).runsAway + (member(number).runsAtHome ? threads : 0) > threads) return true;

@@ -5,7 +5,7 @@
 
 namespace brcc::fusion {
 
-/// The shader visits each element of the group's frame once: at its own pixel, or where a reduction reads it. A step
+/// The shader visits each element of the group's frame once: at its own position, or where a reduction reads it. A step
 /// that runs there runs at home, once, and can store its results. It runs away from home for each other sample of a
 /// result, such as a stencil's.
 struct Group {
@@ -27,26 +27,26 @@ struct Group {
     std::optional<Operand> replaced;
   };
 
-  Group(const Outline& outline, unsigned begin, unsigned end, bool mayBand = false);
+  Group(const Outline& outline, unsigned begin, unsigned end);
 
   const Outline::Step& step(unsigned number) const { return outline->steps[number]; }
   const Member& member(unsigned number) const { return members[number - begin]; }
   const Outline::Access& input(Operand operand) const { return step(operand.step).inputs[operand.number]; }
   const Outline::Access& output(Operand operand) const { return step(operand.step).outputs[operand.number]; }
-  bool isBanded() const { return !stageEnds.empty(); }
-  std::size_t stageOf(unsigned step) const { return std::ranges::upper_bound(stageEnds, step) - stageEnds.begin(); }
-  /// The group itself, unless it is banded.
-  std::vector<Group> stages() const;
   bool hasSink() const { return step(end - 1).isSink; }
   /// Null if the input is in memory by the time that the group runs.
   std::optional<Operand> sourceOf(Operand input) const;
+  /// Whether the step reads that input in the frame that it has borrowed.
+  bool isBorrowed(Operand input) const {
+    return member(input.step).borrowedFrame && step(input.step).traits->input(input.number).isAtOwnPosition;
+  }
   /// The frame in which the coordinates of the step's samples of that input count.
   Frame frameOf(Operand input) const;
   /// Whether the step, when at home, reads the same element of that input as the group visits.
   bool readsHome(Operand input) const;
   bool isStored(unsigned value) const;
-  /// Whether it runs in bands or repeats work. The gain of that is much less sure.
-  bool isBold() const;
+  /// Whether some step runs more often than it would alone. The gain of that is much less sure.
+  bool repeatsWork() const;
 
   void forEachInput(auto visit) const {
     for (unsigned number = begin; number < end; ++number) {
@@ -60,11 +60,10 @@ struct Group {
   /// Why the steps cannot be one shader; empty if they can.
   std::string_view obstacle;
   std::optional<Frame> frame;
-  unsigned leader = 0;  ///< The step whose pixels are launched.
+  unsigned leader = 0;  ///< The step whose threads are launched.
   std::vector<Member> members;
   std::vector<Store> stores;
-  /// If it runs in bands, which need no step to run away from home. Each stencil of a result starts a stage.
-  std::vector<unsigned> stageEnds;
+  bool repeatsForStencil = false;  ///< A step runs for each of the neighbours that a later one reads.
 };
 
 }  // namespace brcc::fusion

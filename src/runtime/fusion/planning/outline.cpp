@@ -3,12 +3,31 @@
 namespace brcc::fusion {
 
 Frame Frame::of(const device::View& view) {
-  const std::uint32_t pitch = view.height == 1 ? view.width : view.pitch;
-  return {view.byteOffset / view.format.bytes(), view.width, view.height, pitch, view.missing};
+  Frame frame{view.byteOffset / view.format.bytes() + view.first, view.size, stridesOf(view.size)};
+  for (unsigned axis = 0; axis < maxRank; ++axis)
+    if (view.size[axis] != 1) frame.strides[axis] = view.strides[axis];
+  return frame;
 }
 
 device::View Frame::over(const device::View& view) const {
-  return {view.buffer, view.byteOffset + first * view.format.bytes(), width, height, pitch, view.format, missing};
+  const auto before = static_cast<std::int32_t>(Span(size, strides).before);
+  return {view.buffer, view.byteOffset + (first - before) * view.format.bytes(), size, strides, view.format, before};
+}
+
+std::optional<std::array<Frame, maxRank>> Frame::splitAlong(const Frame& dense) const {
+  std::array<Frame, maxRank> parts;
+  Strides rest = strides;
+  const Extent start = positionOf(first, dense.size);
+  for (unsigned target = maxRank; target-- != 0;) {
+    Frame& part = parts[target] = {start[target], size};
+    for (unsigned axis = 0; axis < maxRank && dense.size[target] != 1; ++axis) {
+      part.strides[axis] = rest[axis] / dense.strides[target];
+      rest[axis] %= dense.strides[target];
+    }
+    const Span span(size, part.strides);
+    if (span.before > start[target] || start[target] + span.after >= dense.size[target]) return std::nullopt;
+  }
+  return parts;
 }
 
 Outline::Outline(Recipes recipes) {
@@ -34,7 +53,7 @@ Outline::Outline(Recipes recipes) {
   steps.reserve(recipes.size());
   for (const std::shared_ptr<Recipe>& recipe : recipes) {
     Step& step = steps.emplace_back(recipe->kernel->traits);
-    for (const device::Rectangle& pixels : recipe->pixels) step.threads += std::uint64_t{pixels.width} * pixels.height;
+    step.threads = countOf(recipe->threads.size);
     step.inputs.reserve(recipe->inputs.size());
     for (const Recipe::Input& input : recipe->inputs) {
       Access& access = step.inputs.emplace_back(numberOf(input), Frame::of(input.view), input.view.format);
@@ -51,7 +70,6 @@ Outline::Outline(Recipes recipes) {
     if (!recipe->sink) continue;
     step.isSink = true;
     step.foldedInputs = recipe->sink->foldedInputs;
-    step.uavs = recipe->sink->uavs.size();
   }
   for (std::size_t i = 0; i < values.size(); ++i) values[i].isKept = known[i].otherOwners != 0;
 }

@@ -2,28 +2,34 @@
 #pragma once
 
 #include <compare>
+#include <utility>
 
 #include "runtime/fusion/recipe.h"
 
 namespace brcc::fusion {
 
-/// How a view lays the elements of a buffer on pixels.
+/// How a view arranges the elements of a buffer.
 struct Frame {
-  std::uint64_t first = 0;
-  std::uint32_t width = 0, height = 0, pitch = 0, missing = 0;
-
   static Frame of(const device::View& view);
-  /// The same elements of a buffer that `view` starts in.
+  /// This arrangement of the elements that a dense view has.
   device::View over(const device::View& view) const;
 
-  std::uint64_t count() const { return std::uint64_t{width} * height - missing; }
-  std::uint64_t last() const { return std::uint64_t{pitch} * (height - 1) + width - missing - 1; }
-  /// Rows may overlap.
-  std::uint64_t distinctElements() const { return std::min(count(), last() + 1); }
-  /// Whether pixel (x, y) is element y * width + x.
-  bool isDense() const { return first == 0 && pitch == width; }
-  bool isShiftOf(const Frame& other) const { return Frame{other.first, width, height, pitch, missing} == other; }
+  std::uint64_t count() const { return countOf(size); }
+  /// Whether the position with x fastest is the element's index.
+  bool isDense() const { return first == 0 && isUnbroken(size, strides); }
+  /// Whether it has the first elements of the buffer, in any order of the axes.
+  bool isCompact() const {
+    return first == 0 && std::cmp_equal(Span(size, strides).after + 1, count()) && std::ranges::min(strides) > 0;
+  }
+  bool isShiftOf(const Frame& other) const { return size == other.size && strides == other.strides; }
+  /// For each axis of a dense frame over the same buffer, one whose index is the position along that axis. Null if a
+  /// line of this frame runs across the rows of that one.
+  std::optional<std::array<Frame, maxRank>> splitAlong(const Frame& dense) const;
   auto operator<=>(const Frame&) const = default;
+
+  std::uint64_t first = 0;
+  Extent size{};
+  Strides strides{};  ///< Along an axis of one element it is that of a dense view.
 };
 
 struct Outline {
@@ -49,7 +55,6 @@ struct Outline {
     std::vector<Access> inputs, outputs;
     bool isSink = false;
     std::uint64_t foldedInputs = 0;
-    unsigned uavs = 0;
 
     auto operator<=>(const Step&) const = default;
   };
@@ -58,7 +63,7 @@ struct Outline {
   explicit Outline(Recipes recipes);
 
   bool isWhole(const Access& access) const {
-    return access.frame.isDense() && access.frame.count() * access.format.bytes() == values[access.value].bytes;
+    return access.frame.isCompact() && access.frame.count() * access.format.bytes() == values[access.value].bytes;
   }
   auto operator<=>(const Outline&) const = default;
 

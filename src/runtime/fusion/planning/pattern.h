@@ -3,6 +3,7 @@
 
 #include "runtime/fusion/planning/costs.h"
 #include "runtime/fusion/planning/trial.h"
+#include "runtime/fusion/running/compose.h"
 
 namespace brcc::fusion {
 
@@ -24,7 +25,7 @@ public:
   bool isPromising() const { return group_.members.size() > 1 && !isRejected(); }
 
   /// Runs the steps if they are fused this time, and else calls `runApart`. The recipes are those of the outline.
-  device::Ticket run(Recipes recipes, MemoryPool& pool, const Trial::Run& runApart);
+  device::Ticket run(Recipes recipes, Batch& batch, const Trial::Run& runApart);
 
 private:
   void joinTrial();
@@ -34,8 +35,8 @@ private:
   Workshop& workshop_;
   double savedEachRun_ = 0, saved_ = 0;  ///< In nanoseconds, by the estimates.
   std::string_view obstacle_;            ///< In the last run.
-  std::vector<Stage> stages_;
-  std::shared_ptr<Trial> trial_;  ///< Null until the stages are worth making.
+  std::optional<Composition> composition_;
+  std::shared_ptr<Trial> trial_;  ///< Null until the composition is worth making.
 };
 
 /// The names of the steps' kernels, as the profile shows them.

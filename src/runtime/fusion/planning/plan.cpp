@@ -26,11 +26,12 @@ unsigned Plan::cutNear(unsigned steps) const {
   return std::cmp_less_equal(distance(nearest), steps / 2) ? nearest.group().end : steps;
 }
 
-void Plan::explain() const {
+void Plan::explain(bool runsInBands) const {
   for (std::size_t i = 1; i < patterns.size(); ++i) {
     const Group &first = patterns[i - 1].group(), &second = patterns[i].group();
     if (!feeds(first, second.step(second.begin))) continue;
     const Group both(*first.outline, first.begin, second.end);
+    if (both.repeatsForStencil && runsInBands) continue;
     const std::string_view reason = both.obstacle.empty() ? "it would repeat more work than it saves" : both.obstacle;
     profile::recordFusion(nameOf(first) + " into " + nameOf(second), "not fused: " + std::string(reason));
   }
@@ -47,18 +48,20 @@ Plan& Planner::planFor(Outline outline) {
   }
   // Groups refer to the outline that the map keeps.
   auto& [kept, plan] = *known;
-  const auto wasTooBold = [](const Pattern& pattern) { return pattern.isRejected() && pattern.group().isBold(); };
+  const auto repeatedInVain = [](const Pattern& pattern) {
+    return pattern.isRejected() && pattern.group().repeatsWork();
+  };
   if (plan.patterns.empty()) {
     plan = make(kept, true);
-  } else if (std::ranges::any_of(plan.patterns, wasTooBold)) {
+  } else if (std::ranges::any_of(plan.patterns, repeatedInVain)) {
     plan = make(kept, false);
   }
   return plan;
 }
 
-Plan Planner::make(const Outline& outline, bool mayBeBold) {
+Plan Planner::make(const Outline& outline, bool mayRepeatWork) {
   Plan plan;
-  for (Group& group : cheapestGroups(outline, workshop_.rates, mayBeBold))
+  for (Group& group : cheapestGroups(outline, workshop_.rates, mayRepeatWork))
     plan.patterns.emplace_back(std::move(group), workshop_);
   return plan;
 }

@@ -12,7 +12,7 @@ struct Plan {
   /// The end of a group that is nearest to that many steps; or that many, if none is near.
   unsigned cutNear(unsigned steps) const;
   /// Tells the profile why each group ends where it does.
-  void explain() const;
+  void explain(bool runsInBands) const;
 
   std::vector<Pattern> patterns;
 };
@@ -25,7 +25,7 @@ public:
   Plan& planFor(Outline outline);
 
 private:
-  Plan make(const Outline& outline, bool mayBeBold);
+  Plan make(const Outline& outline, bool mayRepeatWork);
 
   Workshop workshop_;
   std::map<Outline, Plan> plans_;

@@ -6,51 +6,41 @@
 #include <map>
 #include <tuple>
 
-#include "runtime/fusion/fusion.h"
-#include "runtime/fusion/running/launches.h"
+#include "runtime/fusion/running/batch.h"
 
 namespace brcc::fusion {
 
 inline constexpr std::string_view notYetWorthCompiling = "not fused yet: it has not run enough to pay for compiling";
 
-/// Steps run apart until fusing them would have saved more time than compiling takes. Another thread then compiles the
-/// shader, both ways are timed, and the faster stays. All the places where a program has those steps share one trial.
+/// Steps run apart until fusing them would have saved more time than it takes to load the shader from the engine's
+/// cache, or else to compile it. Another thread does that. Both ways are then timed, and the faster stays. All the
+/// places where a program has those steps share one trial.
 class Trial {
 public:
   using Run = std::function<device::Ticket()>;
-  struct Shader {
-    std::string name;
-    lift::Module module;
 
-    auto operator<=>(const Shader& other) const {
-      return std::tie(name, module.key()) <=> std::tie(other.name, other.module.key());
-    }
-    bool operator==(const Shader& other) const { return std::is_eq(*this <=> other); }
-  };
-
-  /// A group that runs in bands has several.
-  Trial(device::Device& device, Mode mode, std::vector<Shader> shaders);
+  Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module);
 
   bool isRejected() const { return stage_ == Stage::Rejected; }
   /// For the profile.
   std::string_view status() const;
-  std::span<const std::shared_ptr<device::Program>> programs() const;
+  const std::shared_ptr<Kernel>& kernel() const;
 
-  /// Counts a run that fusing would have shortened by so much, and says whether it is time to `compile`.
+  /// Counts a run that fusing would have shortened by so much, and says whether it is time to `prepare`.
   bool count(double nanoseconds);
-  void compile(std::vector<BoundLaunch> samples);
-  /// Calls one of the two.
-  device::Ticket run(const Run& fused, const Run& apart);
+  void prepare(BoundLaunch example);
+  /// Calls one of the two, which submit their launches to the batch.
+  device::Ticket run(const Run& fused, const Run& apart, Batch& batch);
 
 private:
-  enum class Stage : std::uint8_t { Counting, Compiling, Timing, Accepted, Rejected };
+  enum class Stage : std::uint8_t { Counting, Preparing, Timing, Accepted, Rejected };
   struct Job;
   struct Times {
     unsigned runs = 0;
     device::Clock::duration least = device::Clock::duration::max();
   };
 
-  void awaitCompiler();
+  void checkJob();
   void judge();
   void reject(std::string_view reason);
 
@@ -59,12 +49,11 @@ private:
   std::shared_ptr<Job> job_;  ///< Shared with the thread that compiles.
   Stage stage_ = Stage::Counting;
   std::string reason_;
-  bool wasCompiledBefore_;
   double saved_ = 0;
   Times fused_, apart_;
 };
 
-/// By the shaders and the rough size of their launch.
-using Trials = std::map<std::pair<std::vector<Trial::Shader>, unsigned>, std::shared_ptr<Trial>>;
+/// By the shader's name and key, and the rough size of its launch.
+using Trials = std::map<std::tuple<std::string, std::string, unsigned>, std::shared_ptr<Trial>>;
 
 }  // namespace brcc::fusion

@@ -1,12 +1,12 @@
-// Each step is a lifted shader, and is inlined wherever it runs. Its pixel becomes the place where it runs, its outputs
-// become values, and a sample of a result that the group computes becomes that value, as memory would have given it
-// back. All loads at home come before the first store, so a result may replace an input.
+// Each step is a lifted shader, and is inlined wherever it runs. Its position becomes the place where it runs, its
+// outputs become values, and a sample of a result that the group computes becomes that value, as memory would have
+// given it back. All loads at home come before the first store, so a result may replace an input.
 #include "runtime/fusion/running/compose.h"
 
+#include <bit>
 #include <map>
 
 #include "runtime/lift/formats.h"
-#include "runtime/lift/passes/coordinates.h"
 #include "runtime/lift/shader_builder.h"
 
 namespace brcc::fusion {
@@ -14,7 +14,7 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-using lift::Coordinates;
+using Coordinates = ir::Operands;
 using Kind = lift::Parameter::Kind;
 using Operand = Group::Operand;
 
@@ -33,17 +33,16 @@ std::uint32_t intern(std::vector<Entry>& table, const Entry& entry) {
 
 class Composer {
 public:
-  Composer(const Group& group, const Group& whole, Composition& result)
-      : g_(group), whole_(whole), result_(result), e_(builder_.editor()) {}
+  Composer(const Group& group, Composition& result) : g_(group), result_(result), e_(builder_.editor()) {}
 
   lift::Shader run() && {
-    Coordinates pixel = builder_.pixel();
-    if (whole_.isBanded()) pixel = shifted(pixel, Op::IAdd, 0);
+    const Coordinates position = builder_.position();
     if (g_.hasSink()) {
-      inlineStep(g_.end - 1, pixel, nullptr);
+      inlineStep(g_.end - 1, position, nullptr);
     } else {
-      runHome(pixel);
+      runHome(position);
     }
+    result_.foldedInputs &= ~mayStray_;
     return std::move(builder_).finish();
   }
 
@@ -65,8 +64,8 @@ private:
     Home home;
     for (unsigned step = g_.begin; step < g_.end; ++step) {
       if (!g_.member(step).runsAtHome || g_.step(step).isSink) continue;
-      const bool isOwnPixel = !g_.hasSink() && *g_.frame == g_.step(step).outputs[0].frame;
-      home.emplace(step, inlineStep(step, isOwnPixel ? place : placeOf(step, place, *g_.frame), &home));
+      home.emplace(step,
+                   inlineStep(step, g_.member(step).borrowedFrame ? place : placeOf(step, place, *g_.frame), &home));
     }
     for (std::uint32_t number = 0; number < g_.stores.size(); ++number) {
       const Operand output = g_.stores[number].output;
@@ -74,7 +73,7 @@ private:
       for (unsigned lane = 0; lane < 4; ++lane) {
         const Value word = home.at(output.step)[output.number][lane];
         if (g_.hasSink()) {
-          builder_.storeElement(g_.step(g_.end - 1).uavs + number, index, lane, word);
+          builder_.storeElement(number, index, lane, word);
         } else {
           e_.access(Op::StoreOutput, number, lane, word);
         }
@@ -83,7 +82,7 @@ private:
     return home;
   }
 
-  /// `place` is its pixel; or with a borrowed frame, any coordinates in that. Away from home there is no `home`.
+  /// `place` is its position; or with a borrowed frame, any coordinates in that. Away from home there is no `home`.
   Results inlineStep(unsigned step, const Coordinates& place, const Home* home) {
     const lift::Shader& shader = g_.step(step).traits->module.lifted();
     const Value zero = e_.i32(0);
@@ -91,15 +90,12 @@ private:
     builder_.inlineCopy(shader, [&](const ir::Inst& inst) -> std::optional<Value> {
       const auto number = static_cast<unsigned>(inst.imm);
       switch (inst.op) {
-        case Op::Pixel: return lift::indexUnder(e_, place[inst.lane]);
+        case Op::Pixel: return place[inst.lane];
         case Op::Parameter: return parameterOf(step, shader.parameters[number]);
         case Op::LoadConstant:
           return e_.access(inst.op, Composition::firstArrayBuffer + intern(result_.arrays, {step, number}), inst.lane,
                            inst.args[0]);
-        case Op::Sample: {
-          const bool isAtPlace = g_.step(step).traits->input(number).isAtOwnPixel;
-          return sample({step, number}, inst.lane, isAtPlace ? place : Coordinates{inst.args[0], inst.args[1]}, home);
-        }
+        case Op::Read: return sample({step, number}, inst.lane, inst.args, home);
         case Op::StoreOutput:
           if (g_.step(step).isSink) return std::nullopt;
           // A shader that cannot discard stores outside any branch, so the word can be used after it.
@@ -111,8 +107,7 @@ private:
     return results;
   }
 
-  std::optional<Value> parameterOf(unsigned step, lift::Parameter parameter) {
-    if (!parameter.isInConstants()) return std::nullopt;
+  Value parameterOf(unsigned step, lift::Parameter parameter) {
     const std::uint32_t slot = intern(result_.slots, {step, parameter.number, parameter.index / 4});
     return builder_.read({parameter.kind, Composition::slotBuffer, 4 * slot + parameter.index % 4});
   }
@@ -121,11 +116,13 @@ private:
     if (g_.step(input.step).isSink && g_.readsHome(input))
       home = &visit({std::nullopt, *g_.frame, coordinates}, [&] { return runHome(coordinates); });
     const std::optional<Operand> source = g_.sourceOf(input);
-    if (!source) return load(input, lane, coordinates);
+    if (!source) return load(input, lane, coordinates, home != nullptr && g_.readsHome(input));
 
     const Frame frame = g_.frameOf(input);
     const auto runAway = [&] {
-      return Home{{source->step, inlineStep(source->step, placeOf(source->step, coordinates, frame), nullptr)}};
+      const bool borrows = g_.member(source->step).borrowedFrame.has_value();
+      const Coordinates place = borrows ? coordinates : placeOf(source->step, clamped(coordinates, frame), frame);
+      return Home{{source->step, inlineStep(source->step, place, nullptr)}};
     };
     const Home& results =
         home != nullptr && g_.readsHome(input) ? *home : visit({source->step, frame, coordinates}, runAway);
@@ -141,22 +138,16 @@ private:
     return visits_.insert_or_assign(site, std::move(made)).first->second.results;
   }
 
-  Value load(Operand input, unsigned lane, Coordinates coordinates) {
+  Value load(Operand input, unsigned lane, const Coordinates& coordinates, bool isAtHome) {
     const std::uint32_t resource = resourceFor(input);
-    const bool isInWindow = whole_.sourceOf(input) && !whole_.isStored(g_.input(input).value);
-    if (isInWindow) coordinates = shifted(coordinates, Op::ISub, 1 + resource);
-    return e_.access(Op::Sample, resource, lane, coordinates[0], coordinates[1]);
-  }
-
-  Coordinates shifted(const Coordinates& coordinates, Op op, std::uint32_t slot) {
-    const Value rows = builder_.read({Kind::ConstantCoordinate, Composition::shiftBuffer, 4 * slot});
-    return {coordinates[0], e_.op(Op::SToF, e_.op(op, lift::indexUnder(e_, coordinates[1]), rows))};
+    if (g_.hasSink() && resource < 64) (isAtHome ? result_.foldedInputs : mayStray_) |= std::uint64_t{1} << resource;
+    return e_.read(resource, lane, coordinates);
   }
 
   /// Steps that read their own elements of one stream share a resource, and so their loads.
   std::uint32_t resourceFor(Operand input) {
     const auto isShared = [&](Operand operand) {
-      return g_.step(operand.step).traits->input(operand.number).isAtOwnPixel && g_.input(operand).frame.first == 0;
+      return g_.step(operand.step).traits->input(operand.number).isAtOwnPosition && g_.input(operand).frame.first == 0;
     };
     const auto found = std::ranges::find_if(result_.inputs, [&](Operand other) {
       if (other.step == input.step && other.number == input.number) return true;
@@ -169,48 +160,57 @@ private:
   }
 
   /// Sizes are passed with the launch, so that one shader serves streams of any size.
-  Value size(const device::ConstantSlot& slot, unsigned lane, Kind kind = Kind::ConstantWord) {
-    return builder_.read({kind, Composition::sizeBuffer, 4 * intern(result_.sizes, slot) + lane});
+  Value size(const device::ConstantSlot& slot, unsigned lane) {
+    return builder_.read({Kind::ConstantWord, Composition::sizeBuffer, 4 * intern(result_.sizes, slot) + lane});
   }
 
-  Value texelUnder(const Coordinates& coordinates, unsigned axis, const Frame& frame) {
-    const Value last = size({frame.width - 1, frame.height - 1}, axis, Kind::ConstantCoordinate);
-    return lift::clampedIndexUnder(e_, coordinates[axis], last);
+  Coordinates clamped(Coordinates coordinates, const Frame& frame) {
+    for (unsigned axis = 0; axis < maxRank; ++axis)
+      if (frame.size[axis] != 1)
+        coordinates[axis] = builder_.clamped(coordinates[axis], size(difference(frame.size, unitShape), axis));
+    return coordinates;
   }
 
+  /// The coordinates are inside the frame, here and in `placeOf`.
   Value indexIn(const Frame& frame, const Coordinates& coordinates) {
-    const device::ConstantSlot numbers{frame.pitch, static_cast<std::uint32_t>(frame.last()),
-                                       static_cast<std::uint32_t>(frame.first)};
-    const Value row = texelUnder(coordinates, 1, frame);
-    const Value start = e_.op(Op::IMul, row, size(numbers, 0));
-    Value index = e_.op(Op::IAdd, start, texelUnder(coordinates, 0, frame));
-    if (frame.missing != 0) index = e_.op(Op::UMin, index, size(numbers, 1));
-    return frame.first != 0 ? e_.op(Op::IAdd, index, size(numbers, 2)) : index;
-  }
-
-  /// Where a step must run to give the element that is under those coordinates in `frame`.
-  Coordinates placeOf(unsigned step, const Coordinates& coordinates, const Frame& frame) {
-    if (g_.member(step).borrowedFrame) return coordinates;
-    const Frame& own = g_.step(step).outputs[0].frame;
-    if (frame == own && own.missing == 0) {
-      const Value column = texelUnder(coordinates, 0, frame);
-      return builder_.coordinatesOf(column, texelUnder(coordinates, 1, frame));
+    Value index = frame.first != 0 ? size({static_cast<std::uint32_t>(frame.first)}, 0) : e_.i32(0);
+    for (unsigned axis = maxRank; axis-- != 0;) {
+      if (frame.size[axis] == 1 || frame.strides[axis] == 0) continue;
+      const Value stride =
+          frame.strides[axis] == 1 ? e_.i32(1) : size(std::bit_cast<device::ConstantSlot>(frame.strides), axis);
+      index = e_.op(Op::IAdd, index, e_.op(Op::IMul, coordinates[axis], stride));
     }
-    const Value index = indexIn(frame, coordinates);
-    if (own.height == 1) return builder_.coordinatesOf(index, e_.i32(0));
-    const Value width = size({own.width}, 0), column = e_.op(Op::URem, index, width);
-    return builder_.coordinatesOf(column, e_.op(Op::UDiv, index, width));
+    return index;
   }
 
-  const Group &g_, &whole_;
+  /// Where a step must run to give the element that has those coordinates in `frame`.
+  Coordinates placeOf(unsigned step, const Coordinates& coordinates, const Frame& frame) {
+    const Frame& own = g_.step(step).outputs[0].frame;
+    if (frame == own) return coordinates;
+    Coordinates place{};
+    if (const std::optional<std::array<Frame, maxRank>> alongAxes = frame.splitAlong(own)) {
+      for (unsigned axis = 0; axis < maxRank; ++axis) place[axis] = indexIn((*alongAxes)[axis], coordinates);
+      return place;
+    }
+    Value index = indexIn(frame, coordinates);
+    for (unsigned axis = 0; axis < maxRank; ++axis) {
+      const bool isOutermost = own.count() == std::uint64_t{own.size[axis]} * own.strides[axis];
+      place[axis] = isOutermost ? index : e_.op(Op::URem, index, size(own.size, axis));
+      index = isOutermost ? e_.i32(0) : e_.op(Op::UDiv, index, size(own.size, axis));
+    }
+    return place;
+  }
+
+  const Group& g_;
   Composition& result_;
   lift::ShaderBuilder builder_;
   ir::Editor& e_;
   std::map<Site, Visit> visits_;
+  std::uint64_t mayStray_ = 0;  ///< The resources that some read may miss.
 };
 
 }  // namespace
 
-Composition::Composition(const Group& group, const Group& whole) : module(Composer(group, whole, *this).run()) {}
+Composition::Composition(const Group& group) : module(Composer(group, *this).run()) {}
 
 }  // namespace brcc::fusion

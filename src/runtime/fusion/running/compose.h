@@ -5,7 +5,7 @@
 
 namespace brcc::fusion {
 
-/// The group's stores are its outputs, or with a sink the UAVs after the sink's own.
+/// The group's stores are its outputs, or with a sink its UAVs.
 struct Composition {
   /// A slot or a whole buffer of a step's constants.
   struct Constant {
@@ -14,18 +14,17 @@ struct Composition {
     bool operator==(const Constant&) const = default;
   };
 
-  /// `group` is `whole`, or one of the stages that it runs in.
-  Composition(const Group& group, const Group& whole);
+  explicit Composition(const Group& group);
 
-  /// The shifts are for a band: slot 0 has its first row, and slot n + 1 that of the window of resource n. Each array
-  /// is a buffer of its own.
-  static constexpr std::uint32_t slotBuffer = 0, sizeBuffer = 1, shiftBuffer = 2, firstArrayBuffer = 3;
+  /// Each array is a buffer of its own.
+  static constexpr std::uint32_t slotBuffer = 0, sizeBuffer = 1, firstArrayBuffer = 2;
 
   std::vector<Group::Operand> inputs;  ///< By resource.
   std::vector<Constant> slots;
   std::vector<device::ConstantSlot> sizes;
   std::vector<Constant> arrays;
-  lift::Module module;  ///< Last, since making it fills the others.
+  std::uint64_t foldedInputs = 0;  ///< For its launch.
+  lift::Module module;             ///< Last, since making it fills the others.
 };
 
 }  // namespace brcc::fusion

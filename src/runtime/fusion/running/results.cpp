@@ -49,14 +49,15 @@ std::size_t bytesToTake(const Group& group, Recipes recipes) {
 
 Results::~Results() {
   for (Result& result : results_)
-    if (result.taken) pool_.give(std::move(result.taken));
+    if (result.taken) batch_.pool().give(std::move(result.taken));
 }
 
 device::Buffer* Results::add(const Recipe& recipe, unsigned output, Contents* replaced) {
   const device::View& view = recipe.outputs[output].view;
-  Result& result = results_.emplace_back(recipe.result(output), replaced);
+  Result& result = results_.emplace_back(
+      recipe.result(output) != nullptr ? recipe.outputs[output].contents : std::weak_ptr<Contents>(), replaced);
   if (replaced != nullptr) return replaced->memory.get();
-  result.taken = pool_.take(Frame::of(view).count() * view.format.bytes());
+  result.taken = batch_.pool().take(countOf(view.size) * view.format.bytes());
   return result.taken.get();
 }
 
@@ -64,19 +65,28 @@ device::Buffer* Results::add(const Group::Store& store, const Group& group, Reci
   return add(*recipes[store.output.step], store.output.number, replacedBy(store, group, recipes));
 }
 
-device::Ticket Results::compute(Recipes recipes, const std::function<device::Ticket()>& launch) {
+device::Ticket Results::compute(Recipes recipes, std::shared_ptr<Kernel> kernel, BoundLaunch bound) {
+  Batch::Step step{std::move(kernel), std::move(bound), {}, !recipes.back()->sink};
+  for (const std::shared_ptr<Recipe>& recipe : recipes) {
+    for (const Recipe::Input& input : recipe->inputs)
+      if (input.contents) step.bound.memory.push_back(input.contents->memory);
+    for (const Recipe::Output& output : recipe->outputs) step.results.push_back(output.contents);
+  }
+  for (const Result& result : results_) step.bound.memory.push_back(result.taken);
+
   std::exception_ptr failure = failureBehind(recipes);
   device::Ticket ticket = 0;
   try {
-    if (!failure) ticket = launch();
+    if (!failure) ticket = batch_.submit(std::move(step));
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
   for (const std::shared_ptr<Recipe>& recipe : recipes) noteOutcome(*recipe, ticket, failure);
   for (Result& result : results_) {
-    if (result.contents == nullptr) continue;
-    result.contents->memory = std::move(result.replaced != nullptr ? result.replaced->memory : result.taken);
-    result.contents->recipe = nullptr;
+    const std::shared_ptr<Contents> contents = result.contents.lock();
+    if (!contents) continue;
+    contents->memory = std::move(result.replaced != nullptr ? result.replaced->memory : result.taken);
+    contents->recipe = nullptr;
   }
   if (failure && recipes.back()->sink) std::rethrow_exception(failure);
   return ticket;

@@ -1,9 +1,8 @@
 // The memory that recipes write, and what becomes of it.
 #pragma once
 
-#include <functional>
-
 #include "runtime/fusion/planning/group.h"
+#include "runtime/fusion/running/batch.h"
 
 namespace brcc::fusion {
 
@@ -20,7 +19,7 @@ std::size_t bytesToTake(const Group& group, Recipes recipes);
 /// Nothing changes until `compute`, so running out of memory before that loses nothing.
 class Results {
 public:
-  explicit Results(MemoryPool& pool) : pool_(pool) {}
+  explicit Results(Batch& batch) : batch_(batch) {}
   ~Results();
   Results(const Results&) = delete;
   Results& operator=(const Results&) = delete;
@@ -28,17 +27,17 @@ public:
   device::Buffer* add(const Recipe& recipe, unsigned output, Contents* replaced);
   device::Buffer* add(const Group::Store& store, const Group& group, Recipes recipes);
 
-  /// Calls `launch`, and counts the results as stored. They keep any failure, which only a sink throws.
-  device::Ticket compute(Recipes recipes, const std::function<device::Ticket()>& launch);
+  /// Submits the launch, and counts the results as stored. They keep any failure, which only a sink throws.
+  device::Ticket compute(Recipes recipes, std::shared_ptr<Kernel> kernel, BoundLaunch bound);
 
 private:
   struct Result {
-    Contents* contents;  ///< Null if nothing wants what the shader writes.
+    std::weak_ptr<Contents> contents;  ///< Null if nothing wants what the shader writes.
     Contents* replaced;
     Memory taken;
   };
 
-  MemoryPool& pool_;
+  Batch& batch_;
   std::vector<Result> results_;
 };
 

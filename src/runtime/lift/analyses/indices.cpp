@@ -27,16 +27,4 @@ Sum::Sum(const Function& function, Value value) {
   std::ranges::sort(terms);
 }
 
-std::optional<RowClamp> rowClampOf(const Function& function, Value value) {
-  // Each of the three operations may have its operands in either order.
-  for (unsigned order = 0; order < 8 && function[value].op == Op::UMin; ++order) {
-    const unsigned inMinimum = order & 1, inSum = order >> 1 & 1, inMask = order >> 2;
-    const Value index = function[value].args[inMinimum], limit = function[value].args[1 - inMinimum];
-    const Value column = function.operandOf(limit, Op::IAdd, inSum);
-    if (function.operandOf(column, Op::And, inMask) == index)
-      return RowClamp{index, function[limit].args[1 - inSum], function[column].args[1 - inMask]};
-  }
-  return std::nullopt;
-}
-
 }  // namespace brcc::lift

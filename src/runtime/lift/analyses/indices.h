@@ -13,14 +13,6 @@ struct Sum {
   std::int32_t constant = 0;
 };
 
-/// `umin(index, lastRow + (index & columnMask))`, which keeps the column of an index past the end of a folded stream.
-/// If all three are natural and the mask is a run of low bits, it does nothing where `index & ~columnMask <= lastRow`.
-struct RowClamp {
-  ir::Value index, lastRow, columnMask;
-};
-
-std::optional<RowClamp> rowClampOf(const ir::Function& function, ir::Value value);
-
 /// An instruction that only repeats an integer or a truth value. It replaces another without touching that one's users.
 inline ir::Inst copyOf(const ir::Function& function, ir::Value value) {
   return {.op = ir::Op::Or, .type = function[value].type, .args = {value, value}};

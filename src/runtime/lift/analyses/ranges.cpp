@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/ir/editor.h"
+#include "core/opt/fold.h"
 #include "core/opt/passes.h"
 #include "runtime/lift/pass_table.h"
 
@@ -19,12 +20,12 @@ Range unlessWrapped(std::int64_t least, std::int64_t most) {
   return Range{least, most}.isWithin(Range{}.least, Range{}.most) ? Range{least, most} : Range{};
 }
 
-Range rangeOfParameter(Parameter::Kind kind) {
+Range rangeOfParameter(const Code& code, Parameter::Kind kind) {
   using enum Parameter::Kind;
-  if (kind == ConstantWord || kind == Derived) return {};
-  if (kind == ConstantCoordinate) return {0, maxExtent - 1};
-  if (kind == InputWidth || kind == InputHeight) return {1, maxExtent};
-  return {.least = 0};
+  if (kind == InputSize) return {1, code.largestSide};
+  if (kind == BoxStart || kind == LoopStart) return {0, code.largestSide - 1};
+  const bool mayBeNegative = kind == ConstantWord || kind == Derived || (kind >= InputStride && kind <= OutputFirst);
+  return mayBeNegative ? Range{} : Range{.least = 0};
 }
 
 Range rangeAt(const Code& code, Value value, unsigned depth) {
@@ -32,21 +33,17 @@ Range rangeAt(const Code& code, Value value, unsigned depth) {
   const auto of = [&](unsigned i) { return rangeAt(code, inst.args[i], depth + 1); };
   switch (inst.op) {
     case Op::Const: return {static_cast<std::int32_t>(inst.imm), static_cast<std::int32_t>(inst.imm)};
-    case Op::ToIndex:
-    case Op::Pixel: return {0, maxExtent - 1};
+    case Op::ToIndex: return {0, maxExtent};
+    case Op::Pixel: return {0, code.largestSide - 1};
     case Op::ThreadInGroup: return {0, code.groupSize - 1};
     case Op::Group: return {0, Range{}.most / code.groupSize};
-    case Op::Parameter: return rangeOfParameter(code.parameters[inst.imm].kind);
+    case Op::Parameter: return rangeOfParameter(code, code.parameters[inst.imm].kind);
     case Op::Mask: return {-1, 0};
     default: break;
   }
   if (depth == maxDepth) return {};
-  if (inst.op == Op::Select) {
-    const Range a = of(1);
-    const Range b = of(2);
-    return {std::min(a.least, b.least), std::max(a.most, b.most)};
-  }
-  const bool takesIntegers = inst.operands().size() == 2 && code.function[inst.args[1]].type == Type::I32;
+  if (inst.op == Op::Select) return hull(of(1), of(2));
+  const bool takesIntegers = inst.operands().size() == 2 && code.function[inst.args[0]].type == Type::I32;
   return takesIntegers && has(inst.op, Pure) ? combine(inst.op, of(0), of(1)) : Range{};
 }
 
@@ -98,46 +95,77 @@ bool comparesPositiveWithZero(const Function& function, const Inst& inst) {
          signAt(function, inst.args[0], 0) == Sign::Positive;
 }
 
-/// Whether `a < b`, if the ranges tell.
-std::optional<bool> isBelow(Range a, Range b) {
-  if (a.most < b.least) return true;
-  if (a.least >= b.most) return false;
-  return std::nullopt;
-}
-
-std::optional<Value> decideExtreme(const Inst& inst, Range a, Range b, bool wantsLeast) {
-  const auto [first, second, unused] = inst.args;
-  if (a.most <= b.least) return wantsLeast ? first : second;
-  if (b.most <= a.least) return wantsLeast ? second : first;
-  return std::nullopt;
-}
-
-/// Whether `mask` is a constant run of low bits that holds all of `value`.
-bool keepsAll(Range mask, Range value) {
-  return mask.least == mask.most && std::has_single_bit<std::uint64_t>(mask.most + 1) && value.most <= mask.most;
-}
-
 std::optional<Value> decide(const Code& code, Editor& e, const Inst& inst) {
   if (comparesPositiveWithZero(code.function, inst)) return e.boolean(false);
-  const auto isOneOf = [&](auto... ops) { return ((inst.op == ops) || ...); };
-  const bool isMask = inst.op == Op::And && inst.type == Type::I32;
-  const bool isUnsigned = isMask || isOneOf(Op::UMin, Op::UMax, Op::ULt, Op::UGe);
-  if (!isUnsigned && !isOneOf(Op::SMin, Op::SMax, Op::SLt, Op::SGe)) return std::nullopt;
-  const Range a = rangeOf(code, inst.args[0]);
-  const Range b = rangeOf(code, inst.args[1]);
-  if (isUnsigned && !(a.isNatural() && b.isNatural())) return std::nullopt;
-
-  if (isMask) return keepsAll(b, a) ? std::optional(inst.args[0]) : std::nullopt;
-  if (inst.type != Type::Bool) return decideExtreme(inst, a, b, isOneOf(Op::SMin, Op::UMin));
-  const std::optional<bool> below = isBelow(a, b);
-  if (!below) return std::nullopt;
-  return e.boolean(isOneOf(Op::SLt, Op::ULt) ? *below : !*below);
+  if (!mayBeIdle(inst.op) || code.function[inst.args[0]].type != Type::I32) return std::nullopt;
+  const Outcome outcome = outcomeOf(inst.op, rangeOf(code, inst.args[0]), rangeOf(code, inst.args[1]));
+  return outcome.kind != Outcome::Unknown ? std::optional(resultOf(e, inst, outcome)) : std::nullopt;
 }
+
+bool isComparison(Op op) { return op >= Op::IEq && op <= Op::UGe; }
 
 }  // namespace
 
+bool mayBeIdle(Op op) { return (op >= Op::UDiv && op <= Op::UMax) || op == Op::And || isComparison(op); }
+
+Outcome outcomeOf(Op op, Range a, Range b) {
+  // An index wraps around a stream only once or twice.
+  constexpr std::int64_t largestQuotient = 2;
+  const auto truth = [](bool holds) { return Outcome{Outcome::Constant, holds}; };
+  const bool isSigned = op == Op::SMin || op == Op::SMax || (op >= Op::IEq && op <= Op::SGe);
+  if (!isSigned && !(a.isNatural() && b.isNatural())) return {};
+  const bool wantsLeast = op == Op::SMin || op == Op::UMin, asksLess = op == Op::SLt || op == Op::ULt;
+  switch (op) {
+    case Op::SMin:
+    case Op::UMin:
+    case Op::SMax:
+    case Op::UMax:
+      if (a.most > b.least && b.most > a.least) return {};
+      return {(a.most <= b.least) == wantsLeast ? Outcome::First : Outcome::Second};
+    case Op::SLt:
+    case Op::ULt:
+    case Op::SGe:
+    case Op::UGe: return a.most < b.least ? truth(asksLess) : a.least >= b.most ? truth(!asksLess) : Outcome();
+    case Op::IEq:
+    case Op::INe:
+      if (a.isExact() && a == b) return truth(op == Op::IEq);
+      return a.most < b.least || b.most < a.least ? truth(op == Op::INe) : Outcome();
+    case Op::UDiv:
+    case Op::URem: {
+      if (b.least == 0 || a.least / b.most != a.most / b.least || a.most / b.least > largestQuotient) return {};
+      return {op == Op::UDiv ? Outcome::Constant : Outcome::First, static_cast<std::uint8_t>(a.most / b.least)};
+    }
+    case Op::And: {
+      // A mask of low bits takes a remainder too.
+      const auto keepsAll = [](Range mask, Range value) {
+        return mask.isExact() && std::has_single_bit<std::uint64_t>(mask.most + 1) && value.most <= mask.most;
+      };
+      return {keepsAll(b, a) ? Outcome::First : keepsAll(a, b) ? Outcome::Second : Outcome::Unknown};
+    }
+    default: return {};
+  }
+}
+
+Value resultOf(Factory& e, const Inst& inst, Outcome outcome) {
+  if (outcome.kind == Outcome::Constant) return e.function().constant(inst.type, outcome.number);
+  if (outcome.number == 0) return inst.args[outcome.kind == Outcome::Second];
+  return e.op(Op::ISub, inst.args[0], e.op(Op::IMul, inst.args[1], e.i32(outcome.number)));
+}
+
 Range combine(Op op, Range a, Range b) {
-  const bool isConstant = b.least == b.most;
+  const Outcome outcome = outcomeOf(op, a, b);
+  if (outcome.kind == Outcome::Constant) return Range::exactly(outcome.number);
+  if (outcome.kind == Outcome::Second) return b;
+  if (outcome.kind == Outcome::First)
+    return {std::max(a.least - outcome.number * b.most, std::min<std::int64_t>(a.least, 0)),
+            a.most - outcome.number * b.least};
+  if (isComparison(op)) return {0, 1};
+  if (a.isExact() && b.isExact()) {
+    const auto bits =
+        opt::fold(op, Type::I32, static_cast<std::uint32_t>(a.least), static_cast<std::uint32_t>(b.least));
+    if (bits) return Range::exactly(static_cast<std::int32_t>(*bits));
+  }
+  const bool isConstant = b.isExact();
   const unsigned count = b.least & 31;
   switch (op) {
     case Op::IAdd: return unlessWrapped(a.least + b.least, a.most + b.most);
@@ -152,10 +180,13 @@ Range combine(Op op, Range a, Range b) {
     case Op::And:
       if (a.isNatural() && b.isNatural()) return {0, std::min(a.most, b.most)};
       return a.isNatural() ? Range{0, a.most} : b.isNatural() ? Range{0, b.most} : Range{};
+    case Op::UDiv: return a.isNatural() && b.least > 0 ? Range{a.least / b.most, a.most / b.least} : Range{};
+    case Op::URem: return b.least > 0 ? Range{0, b.most - 1} : Range{};
     case Op::Or:
     case Op::Xor:
       if (!a.isNatural() || !b.isNatural()) return {};
-      return {0, static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(a.most, b.most) + 1) - 1)};
+      return {op == Op::Or ? std::max(a.least, b.least) : 0,
+              static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(std::max(a.most, b.most) + 1) - 1)};
     case Op::Shl: return isConstant ? unlessWrapped(a.least << count, a.most << count) : Range{};
     case Op::UShr:
       if (!a.isNatural()) return isConstant ? unlessWrapped(0, ~0U >> count) : Range{};

@@ -41,9 +41,9 @@ struct Shapes {
 /// Patterns that repeat within `minThreads` are varying, and so is all that is neither uniform nor part of an index.
 Shapes findShapes(const Kernel& kernel, Axis axis, unsigned minThreads);
 
-/// The axis along which an instruction counts, if it is part of the thread's position.
+/// The axis along which an instruction counts, if it is part of the thread's position in its plane.
 inline std::optional<Axis> axisOf(const ir::Inst& inst) {
-  if (inst.op == ir::Op::Pixel) return static_cast<Axis>(inst.lane);
+  if (inst.op == ir::Op::Pixel && inst.lane < 2) return static_cast<Axis>(inst.lane);
   if (inst.op == ir::Op::ThreadInGroup) return Axis::Columns;
   return inst.op == ir::Op::Group ? std::optional(Axis::Rows) : std::nullopt;
 }

@@ -11,7 +11,7 @@ std::vector<Table> findTables(const ir::Function& function) {
     if (inst.op == ir::Op::LoadArray) wasRead[inst.imm] = true;
     if (inst.op != ir::Op::StoreArray) return;
     Table& table = tables[inst.imm];
-    const auto [index, word, unused] = inst.args;
+    const ir::Value index = inst.args[0], word = inst.args[1];
     if (isNested || wasRead[inst.imm] || !function.isConstant(index) || !function.isConstant(word)) table.clear();
     if (function[index].imm < table.size()) table[function[index].imm][inst.lane] = function[word].imm;
   };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "runtime/lift/analyses/counted_loops.h"
 #include "runtime/lift/analyses/stride_rules.h"
 
 namespace brcc::lift {
@@ -23,9 +24,8 @@ class Steps {
 public:
   /// The entry block runs again for the next row.
   Steps(const Function& function, BlockId body) : f_(function), isRow_(body == Function::entry) {
-    f_.walk(body, [&](Value value) {
-      if (f_[value].op == Op::Set) noteSet(f_[value]);
-    });
+    for (const auto& [variable, step] : stepsIn(f_, body))
+      variables_[variable] = isRow_ ? std::nullopt : numberOf(step);
     f_.walk(body, [&](Value value) { values_[value] = compute(f_[value]); });
   }
 
@@ -37,19 +37,9 @@ public:
 private:
   Step numberOf(Value value) const {
     const auto bits = f_.bitsOf(value);
-    if (!bits || f_[value].type == Type::F64) return std::nullopt;
+    if (!bits || isWide(f_[value].type)) return std::nullopt;
     const auto word = static_cast<std::uint32_t>(*bits);
     return f_[value].type == Type::F32 ? double{std::bit_cast<float>(word)} : static_cast<std::int32_t>(word);
-  }
-
-  /// A counter is only ever set to itself plus one constant.
-  void noteSet(const Inst& set) {
-    const Inst& sum = f_[set.args[0]];
-    const bool adds = !isRow_ && (sum.op == Op::IAdd || sum.op == Op::FAdd) && f_[sum.args[0]].op == Op::Get &&
-                      f_[sum.args[0]].imm == set.imm;
-    const Step step = adds ? numberOf(sum.args[1]) : std::nullopt;
-    Step& known = variables_.try_emplace(set.imm, step).first->second;
-    if (known != step) known.reset();
   }
 
   Step compute(const Inst& inst) const {

@@ -24,6 +24,7 @@ public:
       case il::Family::Float: return eachLane(&Arithmetic::ofFloats);
       case il::Family::Across: return acrossLanes();
       case il::Family::Wide: return ofWide();
+      case il::Family::General: return ofLongs();
       case il::Family::Control:
       case il::Family::Memory:
       case il::Family::Atomic: break;
@@ -40,7 +41,7 @@ private:
   Value isZero(Value value) { return b_.op(Op::FEq, value, b_.function().constant(b_.typeOf(value), 0)); }
 
   Lanes spread(Value value) {
-    if (b_.typeOf(value) != ir::Type::F64) return {value, value, value, value};
+    if (!isWide(b_.typeOf(value))) return {value, value, value, value};
     const Value low = b_.op(Op::LowWord, value);
     const Value high = b_.op(Op::HighWord, value);
     return {low, high, low, high};
@@ -273,6 +274,19 @@ private:
       case DFrexp: return splitDouble(sources[0]);
     }
     BRCC_UNREACHABLE("an opcode of this family");
+  }
+
+  Lanes ofLongs() {
+    const auto operand = [&](unsigned i) {
+      const auto word = [&](unsigned lane) { return registers_.read(instruction_.sources[i], il::Data::Int, lane); };
+      const Value low = word(0);
+      return il::dataOf(instruction_.opcode, i) == il::Data::Int ? low : b_.op(Op::MakeLong, low, word(1));
+    };
+    constexpr std::array ops{Op::LongAdd, Op::LongSub, Op::LongMul,  Op::LongAnd, Op::LongOr,
+                             Op::LongXor, Op::LongShl, Op::LongSShr, Op::LongUShr};
+    const Value first = operand(0);
+    return spread(
+        b_.op(ops.at(static_cast<int>(instruction_.opcode) - static_cast<int>(il::Opcode::LAdd)), first, operand(1)));
   }
 
   /// Scales in steps that leave the one rounding of a denormal result to the last multiply.

@@ -29,6 +29,7 @@ public:
         registers_(program, shader, b_),
         memories_(program, shader, b_, registers_) {
     shader.groupSize = program.threadsPerGroup;
+    if (program.isGeneral) shader.largestSide = maxElements;
     shader.needsLockstep = program.needsLockstep;
     shader.sliceWords = program.ldsDwordsPerThread;
     for (std::size_t i = 0; i < code_.size(); ++i) {
@@ -74,6 +75,8 @@ private:
       case il::Family::Control: return control(position);
       case il::Family::Memory: return memories_.access(code_[position]);
       case il::Family::Atomic: return memories_.update(code_[position]);
+      case il::Family::General:
+        return code_[position].opcode == Opcode::Read ? memories_.read(code_[position]) : calculate(code_[position]);
       case il::Family::Integer:
       case il::Family::Float:
       case il::Family::Across:

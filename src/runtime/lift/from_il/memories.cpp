@@ -77,6 +77,14 @@ void Memories::access(const il::Instruction& instruction) {
   }
 }
 
+void Memories::read(const il::Instruction& instruction) {
+  instruction_ = &instruction;
+  const ir::Operands position{source(0, 0), source(0, 1), source(0, 2), source(0, 3)};
+  Lanes words{};
+  for (unsigned lane = 0; lane < 4; ++lane) words[lane] = b_.read(instruction.number, lane, position);
+  write(words);
+}
+
 void Memories::update(const il::Instruction& instruction) {
   instruction_ = &instruction;
   const Value old = ifValid([&](const Target& target) { return change(target); });
@@ -113,9 +121,7 @@ Lanes Memories::stored(unsigned index) {
 
 const il::Resource& Memories::resource() const { return *il::find(program_.resources, instruction_->number); }
 
-Value Memories::extentOf(unsigned axis) {
-  return registers_.parameter({axis == 0 ? Kind::InputWidth : Kind::InputHeight, instruction_->number});
-}
+Value Memories::extentOf(unsigned axis) { return registers_.parameter({Kind::InputSize, instruction_->number, axis}); }
 
 Lanes Memories::texel(const std::array<Value, 2>& position) {
   Lanes words{};

@@ -14,6 +14,7 @@ public:
 
   /// For `il::Family::Memory`.
   void access(const il::Instruction& instruction);
+  void read(const il::Instruction& instruction);
   /// For `il::Family::Atomic`.
   void update(const il::Instruction& instruction);
   /// In one step, where the IL has a loop.

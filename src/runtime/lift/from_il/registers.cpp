@@ -46,9 +46,9 @@ Value Registers::indexOf(const il::Register& reg) {
 
 Value Registers::objectIndex() {
   using enum Parameter::Kind;
-  const Value column = b_.op(Op::ISub, b_.access(Op::Pixel, 0, 0), parameter({LaunchX}));
-  const Value row = b_.op(Op::ISub, b_.access(Op::Pixel, 0, 1), parameter({LaunchY}));
-  return b_.op(Op::IAdd, b_.op(Op::IMul, row, parameter({LaunchWidth})), column);
+  const Value column = b_.op(Op::ISub, b_.access(Op::Pixel, 0, 0), parameter({BoxStart, 0}));
+  const Value row = b_.op(Op::ISub, b_.access(Op::Pixel, 0, 1), parameter({BoxStart, 1}));
+  return b_.op(Op::IAdd, b_.op(Op::IMul, row, parameter({BoxSize, 0})), column);
 }
 
 Value Registers::threadAlong(unsigned axis) {
@@ -85,6 +85,7 @@ Value Registers::word(const il::Register& reg, unsigned lane) {
     case il::File::ThreadInGroup3d: return lane < 3 ? threadAlong(lane) : b_.i32(0);
     case il::File::GroupId3d: return lane < 3 ? groupAlong(lane) : b_.i32(0);
     case il::File::AbsoluteThread3d:
+      if (!shader_.isCompute()) return b_.access(Op::Pixel, 0, lane);
       if (lane == 3) return b_.i32(0);
       return b_.op(Op::IAdd, b_.op(Op::IMul, groupAlong(lane), b_.i32(groupShape_[lane])), threadAlong(lane));
     case il::File::None:

@@ -38,10 +38,7 @@ public:
         case Op::IEq:
         case Op::INe: return signsCompared(inst);
         case Op::LoadConstant: return constantWord(inst);
-        case Op::Sample: {
-          const Value x = coordinate(inst.args[0]);
-          return e_.access(Op::Sample, inst.imm, inst.lane, x, coordinate(inst.args[1]));
-        }
+        case Op::Sample: return read(inst);
         default: return std::nullopt;
       }
     });
@@ -67,7 +64,8 @@ private:
     }
     const bool adds = op == Op::FAdd;
     const int carry = !b.hasHalf ? 0 : adds ? a.hasHalf : a.hasHalf - 1;
-    const Value whole = e_.op(Op::IAdd, e_.op(adds ? Op::IAdd : Op::ISub, a.whole, b.whole), e_.i32(carry));
+    Value whole = f_.bitsOf(b.whole) == 0 ? a.whole : e_.op(adds ? Op::IAdd : Op::ISub, a.whole, b.whole);
+    if (carry != 0) whole = e_.op(Op::IAdd, whole, e_.i32(carry));
     const Range range = adds ? Range{x.least + y.least, x.most + y.most} : Range{x.least - y.most, x.most - y.least};
     return ifSmall({whole, a.hasHalf != b.hasHalf, {range.least + carry, range.most + carry}});
   }
@@ -94,13 +92,23 @@ private:
     return value->whole;
   }
 
-  /// A float that names the same texel. An integer too large for a float is beyond the edge however it rounds, and
-  /// truncation differs from the floor only before the first texel.
-  Value coordinate(Value value) {
-    if (const std::optional<Exact> known = exact(value)) return e_.op(Op::SToF, known->whole);
-    const Value corner = f_.bitsOf(f_.operandOf(value, Op::FAdd, 1)) == oneHalf ? f_[value].args[0] : value;
-    if (f_[corner].op == Op::SToF || f_[corner].op == Op::UToF) return corner;
-    return e_.op(Op::SToF, e_.op(Op::FToS, f_[value].op == Op::Floor ? f_[value].args[0] : value));
+  /// An integer too large for a float is beyond the edge however it rounds, and truncation differs from the floor only
+  /// before the first texel.
+  Value texelUnder(Value value) {
+    if (const std::optional<Exact> known = exact(value)) return known->whole;
+    const Inst corner = f_[f_.bitsOf(f_.operandOf(value, Op::FAdd, 1)) == oneHalf ? f_[value].args[0] : value];
+    if (corner.op == Op::SToF) return corner.args[0];
+    if (corner.op == Op::UToF) return e_.op(Op::UMin, corner.args[0], e_.i32(maxElements));
+    return e_.op(Op::FToS, f_[value].op == Op::Floor ? f_[value].args[0] : value);
+  }
+
+  /// A Radeon's launch has only position 0 along z and w, so a sample at the pixel is a read at the thread's position.
+  Value read(const Inst& sample) {
+    Operands position{texelUnder(sample.args[0]), texelUnder(sample.args[1])};
+    const bool isAtPixel = f_[position[0]].op == Op::Pixel && f_[position[1]].op == Op::Pixel;
+    for (unsigned axis = 2; axis < maxRank; ++axis)
+      position[axis] = isAtPixel ? e_.access(Op::Pixel, 0, axis) : e_.i32(0);
+    return e_.read(sample.imm, sample.lane, position);
   }
 
   /// An integer that a float cannot hold is beyond a small limit, however it rounds.
@@ -138,73 +146,16 @@ private:
   Function& f_;
 };
 
-/// The other operand of `value`, if `op` computes it from `known`.
-Value besides(const Function& f, Value value, Op op, Value known) {
-  if (value == noValue || f[value].op != op) return noValue;
-  return f[value].args[0] == known ? f[value].args[1] : f[value].args[1] == known ? f[value].args[0] : noValue;
-}
-
-bool isNegation(const Function& f, Value value, Value of) {
-  return f.bitsOf(f.operandOf(value, Op::ISub)) == 0 && f[value].args[1] == of;
-}
-
-bool isMagnitude(const Function& f, Value value, Value of) {
-  return value == of || isNegation(f, besides(f, value, Op::SMax, of), of);
-}
-
-bool isSignTest(const Function& f, Value value, Value of) {
-  return f.operandOf(value, Op::SLt) == of && f.bitsOf(f[value].args[1]) == 0;
-}
-
-/// Whether `row` is `index / length`, signed, given that `length` is positive. Taking the index as its own magnitude
-/// is right only where it is not negative, which `isNatural` vouches for.
-bool isSignedQuotient(const Function& f, Value row, Value index, Value length, bool isNatural) {
-  const Value quotient = f.operandOf(row, Op::Select, 2);
-  const Value dividend = f.operandOf(quotient, Op::UDiv);
-  if (dividend == noValue || (dividend == index && !isNatural) || !isNegation(f, f[row].args[1], quotient))
-    return false;
-  if (!isMagnitude(f, dividend, index) || !isMagnitude(f, f[quotient].args[1], length)) return false;
-  const Value differ = f[row].args[0];
-  if (f[differ].op != Op::Xor) return isNatural && isSignTest(f, differ, length);
-  const auto [first, second, unused] = f[differ].args;
-  return (isSignTest(f, first, index) && isSignTest(f, second, length)) ||
-         (isSignTest(f, second, index) && isSignTest(f, first, length));
-}
-
 }  // namespace
 
 void foldCoordinates(Code& code) { Folder(code).run(); }
 
-Value indexUnder(Factory& e, Value coordinate) {
-  const Inst conversion = e.function()[coordinate];
-  return conversion.op == Op::Const ? e.op(Op::FToS, coordinate) : conversion.args[0];
-}
-
-Value clampedIndexUnder(Factory& e, Value coordinate, Value last) {
-  const Op conversion = e.function()[coordinate].op;
-  const Value index = indexUnder(e, coordinate), real = e.function().operandOf(index, Op::FToS);
-  if (conversion == Op::UToF) return e.op(Op::UMin, index, last);
-  if (conversion == Op::SToF && real != noValue) return e.op(Op::ToIndex, real, last);
-  return e.op(Op::SMin, e.op(Op::SMax, index, e.i32(0)), last);
-}
-
-std::optional<LinearIndex> linearIndexOf(const Code& code, const Inst& sample) {
-  const Function& f = code.function;
-  const Op conversion = f[sample.args[0]].op;
-  if ((conversion != Op::SToF && conversion != Op::UToF) || f[sample.args[1]].op != conversion) return std::nullopt;
-  const Value column = f[sample.args[0]].args[0];
-  const Value row = f[sample.args[1]].args[0];
-
-  const bool isRemainder = f[column].op == Op::URem;
-  const Value length = isRemainder ? f[column].args[1] : besides(f, f.operandOf(column, Op::ISub, 1), Op::IMul, row);
-  if (length == noValue || f[length].op != Op::Parameter) return std::nullopt;
-  const Value index = f[column].args[0];
-  const Parameter& rowLength = code.parameters[f[length].imm];
-  // With a row length of 1 an unsigned quotient can exceed the signed integers, but that length is never linear.
-  if (f.operandOf(row, Op::UDiv) == index && f[row].args[1] == length) return LinearIndex{index, false, rowLength};
-  if (isRemainder || conversion != Op::SToF) return std::nullopt;
-  if (!isSignedQuotient(f, row, index, length, rangeOf(code, index).isNatural())) return std::nullopt;
-  return LinearIndex{index, true, rowLength};
+Value clampedCoordinate(const Code& code, Factory& e, Value coordinate, Value last) {
+  const Function& f = e.function();
+  if (f.bitsOf(f.operandOf(coordinate, Op::UMin, 1)) == maxElements) return e.op(Op::UMin, f[coordinate].args[0], last);
+  const Value real = f.operandOf(coordinate, Op::FToS);
+  if (real != noValue && rangeOf(code, last).most <= maxExtent) return e.op(Op::ToIndex, real, last);
+  return e.op(Op::SMin, e.op(Op::SMax, coordinate, e.i32(0)), last);
 }
 
 }  // namespace brcc::lift

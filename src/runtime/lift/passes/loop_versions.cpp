@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "core/ir/copier.h"
-#include "runtime/lift/analyses/indices.h"
+#include "runtime/lift/analyses/counted_loops.h"
 #include "runtime/lift/analyses/ranges.h"
 #include "runtime/lift/analyses/siblings.h"
 #include "runtime/lift/pass_table.h"
@@ -36,7 +36,7 @@ public:
       return f_[value].op == Op::Loop || f_[value].op == Op::Continue || f_[value].op == Op::Barrier;
     };
     if (inside_.size() > maxLoopSize || std::ranges::any_of(inside_, isObstacle) || !findCounter()) return false;
-    if (loops == Loops::BoundByLaunch && !comesFromParameter(bound_)) return false;
+    if (loops == Loops::BoundByLaunch && !comesFromParameter(loop_.bound)) return false;
     findChecks();
     if (checks_.empty()) return false;
 
@@ -60,37 +60,18 @@ private:
     return isAdjusted && f_.isConstant(inst.args[1]) && comesFromParameter(inst.args[0]);
   }
 
-  /// Looks for `if (counter >= bound) break`, or `>`, where each iteration adds a constant to the counter.
   bool findCounter() {
-    const Block& body = f_.blocks[body_];
-    for (const Value exit : body) {
-      if (f_[exit].op != Op::If || !f_.alwaysJumps(f_[exit].imm)) continue;
-      const Inst& test = f_[f_[exit].args[0]];
-      includesBound_ = test.op == Op::SLt || test.op == Op::ULt;
-      isUnsigned_ = test.op == Op::UGe || test.op == Op::ULt;
-      if (test.op != Op::SGe && test.op != Op::UGe && !includesBound_) continue;
-      counter_ = test.args[includesBound_];
-      bound_ = test.args[!includesBound_];
-      if (!isInvariant(bound_) || isInvariant(counter_) || f_[counter_].op != Op::Get || !countsUp()) continue;
-      exit_ = exit;
-      afterExit_.assign(std::ranges::find(body, exit) + 1, body.end());
-      return true;
-    }
-    return false;
-  }
-
-  bool countsUp() const {
-    return std::ranges::all_of(inside_, [&](Value value) {
-      const Inst& set = f_[value];
-      if (set.op != Op::Set || set.imm != f_[counter_].imm) return true;
-      const auto step = f_.bitsOf(f_.operandOf(set.args[0], Op::IAdd, 1));
-      return step && *step < maxStep && f_[set.args[0]].args[0] == counter_;
-    });
+    const std::optional<CountedLoop> found = countedLoopOf(f_, body_);
+    if (!found || f_[found->counter].type != Type::I32 || f_.bitsOf(found->step).value_or(maxStep) >= maxStep)
+      return false;
+    loop_ = *found;
+    afterExit_.assign(std::ranges::find(f_.blocks[body_], loop_.exit) + 1, f_.blocks[body_].end());
+    return true;
   }
 
   /// Follows the program, so that a check is known before what is made from it.
   void findChecks() {
-    linear_.insert(counter_);
+    linear_.insert(loop_.counter);
     std::unordered_set<Value> indices;
     for (const Value value : inside_) {
       if (isAccess(f_[value].op)) markIndex(value, indices);
@@ -115,16 +96,10 @@ private:
   Value otherOperand(Value value) const { return f_[value].args[1 - movingSide(value)]; }
   bool isCheck(Value value) const { return std::ranges::find(checks_, value) != checks_.end(); }
 
-  bool clampsRow(Value value) const {
-    const std::optional<lift::RowClamp> clamp = lift::rowClampOf(f_, value);
-    return clamp && clamp->index == movingOperand(value) && isInvariant(clamp->lastRow) &&
-           isInvariant(clamp->columnMask);
-  }
-
   void classify(Value value) {
     const Inst& inst = f_[value];
     if (inst.operands().size() != 2 || !linear_.contains(movingOperand(value))) return;
-    if (!isInvariant(otherOperand(value)) && !clampsRow(value)) return;
+    if (!isInvariant(otherOperand(value))) return;
     switch (inst.op) {
       case Op::IAdd:
       case Op::ISub:
@@ -145,7 +120,7 @@ private:
 
   /// The value where the counter is `counter`, if no check acts.
   Value at(Value value, Value counter) {
-    if (value == counter_ || isInvariant(value)) return value == counter_ ? counter : value;
+    if (value == loop_.counter || isInvariant(value)) return value == loop_.counter ? counter : value;
     if (isCheck(value)) return at(movingOperand(value), counter);
     const Inst inst = f_[value];
     const Value first = at(inst.args[0], counter);
@@ -160,7 +135,7 @@ private:
   /// How far a linear value moves while the counter moves by `span`. It is required to be less than 2^31, so a value
   /// that is natural at both ends does not wrap between them.
   Value travelOf(Value value, Value span) {
-    if (value == counter_) return span;
+    if (value == loop_.counter) return span;
     const Value travel = travelOf(movingOperand(value), span), other = otherOperand(value);
     const Op op = f_[value].op;
     if (op != Op::IMul && op != Op::Shl) return travel;
@@ -174,12 +149,6 @@ private:
 
   void requireIdle(Value check, Value index) {
     requireNatural(index);
-    if (const auto clamp = lift::rowClampOf(f_, check); clamp && clampsRow(check)) {
-      const Value lastRow = clamp->lastRow, columnMask = clamp->columnMask;
-      require(Op::IEq, e_.op(Op::And, columnMask, e_.op(Op::IAdd, columnMask, e_.i32(1))), e_.i32(0));
-      requireNatural(e_.op(Op::Or, lastRow, columnMask));
-      return require(Op::UGe, lastRow, e_.op(Op::And, index, e_.op(Op::Not, columnMask)));
-    }
     const Value limit = otherOperand(check);
     switch (f_[check].op) {
       case Op::SMax: return require(Op::SGe, index, limit);
@@ -191,8 +160,9 @@ private:
 
   Value needsNoChecks() {
     requirements_ = e_.boolean(true);
-    const Value first = e_.get(f_[counter_].imm), last = e_.op(Op::ISub, bound_, e_.i32(includesBound_ ? 0 : 1));
-    require(Op::SGe, first, e_.i32(isUnsigned_ ? 0 : -maxCounter));
+    const Value first = e_.get(f_[loop_.counter].imm),
+                last = e_.op(Op::ISub, loop_.bound, e_.i32(loop_.includesBound ? 0 : 1));
+    require(Op::SGe, first, e_.i32(loop_.isUnsigned ? 0 : -maxCounter));
     require(Op::SGe, last, first);
     require(Op::SLt, last, e_.i32(maxCounter));
     const Value span = e_.op(Op::ISub, last, first);
@@ -208,12 +178,9 @@ private:
     const auto count = [&](const auto& values, auto test) {
       return std::ranges::count_if(values, [&](Value value) { return test(f_[value]); });
     };
-    const auto setsCounter = [&](const Inst& inst) { return inst.op == Op::Set && inst.imm == f_[counter_].imm; };
-    const auto addsOne = [&](const Inst& inst) {
-      return setsCounter(inst) && f_.bitsOf(f_[inst.args[0]].args[1]) == 1;
-    };
-    return count(inside_, setsCounter) == 1 && count(f_.blocks[body_], addsOne) == 1 &&
-           f_.blocks[f_[exit_].imm + 1].empty() &&
+    const auto setsCounter = [&](const Inst& inst) { return inst.op == Op::Set && inst.imm == f_[loop_.counter].imm; };
+    return f_.bitsOf(loop_.step) == 1 && count(inside_, setsCounter) == 1 &&
+           count(f_.blocks[body_], setsCounter) == 1 && f_.blocks[f_[loop_.exit].imm + 1].empty() &&
            count(inside_, [](const Inst& inst) { return inst.op == Op::Break; }) == 1;
   }
 
@@ -223,12 +190,12 @@ private:
     const std::size_t largest = std::bit_floor(std::min(maxUnrolledSize / inside_.size(), maxUnrolling));
     for (std::size_t batch = largest; batch > 1; batch /= 2) {
       const BlockId outer = e_.appendTo(batch == largest ? e_.addNested(Op::Loop) : e_.block());
-      const Value left = e_.op(Op::ISub, bound_, e_.get(f_[counter_].imm));
-      const BlockId branches = e_.addNested(Op::If, e_.op(Op::SGe, left, e_.i32(batch - includesBound_)));
+      const Value left = e_.op(Op::ISub, loop_.bound, e_.get(f_[loop_.counter].imm));
+      const BlockId branches = e_.addNested(Op::If, e_.op(Op::SGe, left, e_.i32(batch - loop_.includesBound)));
       e_.appendTo(branches);
       for (std::size_t i = 0; i < batch; ++i) {
         for (const Value value : Block(f_.blocks[body_])) {
-          if (value != exit_) unchecked_.copy(value);
+          if (value != loop_.exit) unchecked_.copy(value);
         }
       }
       e_.appendTo(branches + 1);
@@ -246,8 +213,7 @@ private:
   Function& f_;
   BlockId body_;
   std::unordered_set<Value> inside_;
-  Value exit_ = noValue, counter_ = noValue, bound_ = noValue;
-  bool includesBound_ = false, isUnsigned_ = false;
+  CountedLoop loop_{};
   Block afterExit_;
   std::unordered_set<Value> linear_;  ///< In the counter, if no check acts.
   std::vector<Value> checks_;

@@ -19,11 +19,10 @@ struct Home {
 
 class Retyper {
 public:
-  Retyper(Code& code, Doubles doubles)
-      : e_(code.function), f_(code.function), homes_(f_.variables.size()), doubles_(doubles) {}
+  explicit Retyper(Code& code) : e_(code.function), f_(code.function), homes_(f_.variables.size()) {}
 
   bool run() {
-    f_.walk(Function::entry, [&](Value value) { findDoubles(f_[value]); });
+    f_.walk(Function::entry, [&](Value value) { findJoinedWords(f_[value]); });
     findPairedSets();
     f_.walk(Function::entry, [&](Value value) { findFloats(f_[value]); });
     findConditions();
@@ -43,16 +42,17 @@ private:
   }
   bool is(Value value, Op op) const { return f_[value].op == op; }
 
-  void pair(Variable low, Variable high) {
+  void pair(Variable low, Variable high, Type type) {
     if (low == high || !isFree(low) || !isFree(high)) return;
-    const Variable whole = f_.addVariable(Type::F64);
+    const Variable whole = f_.addVariable(type);
     homes_[low] = {Part::Low, whole};
     homes_[high] = {Part::High, whole};
   }
 
-  void findDoubles(const Inst& inst) {
-    if (inst.op == Op::MakeDouble && is(inst.args[0], Op::Get) && is(inst.args[1], Op::Get)) {
-      pair(f_[inst.args[0]].imm, f_[inst.args[1]].imm);
+  void findJoinedWords(const Inst& inst) {
+    if ((inst.op == Op::MakeDouble || inst.op == Op::MakeLong) && is(inst.args[0], Op::Get) &&
+        is(inst.args[1], Op::Get)) {
+      pair(f_[inst.args[0]].imm, f_[inst.args[1]].imm, inst.type);
     }
   }
 
@@ -63,7 +63,7 @@ private:
       if (inst.op != Op::Set) return;
       if (const Value whole = f_.operandOf(inst.args[0], Op::LowWord)) lowOf[whole] = inst.imm;
       const auto low = lowOf.find(f_.operandOf(inst.args[0], Op::HighWord));
-      if (low != lowOf.end()) pair(low->second, inst.imm);
+      if (low != lowOf.end()) pair(low->second, inst.imm, f_[low->first].type);
     });
   }
 
@@ -95,7 +95,8 @@ private:
       case Op::Get: return read(homes_[inst.imm]);
       case Op::Set: return write(homes_[inst.imm], inst.args[0]);
       case Op::Select: return retypeSelect(inst.args[0], inst.args[1], inst.args[2]);
-      case Op::MakeDouble: return rejoin(inst.args[0], inst.args[1]);
+      case Op::MakeDouble:
+      case Op::MakeLong: return rejoin(inst.op, inst.args[0], inst.args[1]);
       default: return std::nullopt;
     }
   }
@@ -107,13 +108,15 @@ private:
   }
 
   std::optional<Value> write(const Home& home, Value word) {
+    const Op join =
+        home.part != Part::Unchanged && f_.variables[home.variable] == Type::I64 ? Op::MakeLong : Op::MakeDouble;
     Value value = noValue;
     switch (home.part) {
       case Part::Unchanged: return std::nullopt;
       case Part::Float: value = e_.op(Op::AsFloat, word); break;
       case Part::Bool: value = isSet(word); break;
-      case Part::Low: value = e_.op(Op::MakeDouble, word, e_.op(Op::HighWord, e_.get(home.variable))); break;
-      case Part::High: value = e_.op(Op::MakeDouble, e_.op(Op::LowWord, e_.get(home.variable)), word); break;
+      case Part::Low: value = e_.op(join, word, e_.op(Op::HighWord, e_.get(home.variable))); break;
+      case Part::High: value = e_.op(join, e_.op(Op::LowWord, e_.get(home.variable)), word); break;
     }
     e_.set(home.variable, value);
     return noValue;
@@ -130,9 +133,9 @@ private:
   }
 
   /// Sees a select, a negation or a magnitude that was done word by word.
-  std::optional<Value> rejoin(Value low, Value high, unsigned depth = 0) {
+  std::optional<Value> rejoin(Op join, Value low, Value high, unsigned depth = 0) {
     const Inst top = f_[high];
-    if (const Value whole = f_.operandOf(low, Op::LowWord); doubles_ == Doubles::AreReals && whole != noValue &&
+    if (const Value whole = f_.operandOf(low, Op::LowWord); join == Op::MakeDouble && f_[whole].type == Type::F64 &&
                                                             info(top.op).arity == 2 &&
                                                             f_.operandOf(top.args[0], Op::HighWord) == whole) {
       if (top.op == Op::Xor && f_.bitsOf(top.args[1]) == 1U << 31) return e_.op(Op::FNeg, whole);
@@ -142,8 +145,8 @@ private:
     if (top.op != Op::Select || bottom.op != Op::Select || top.args[0] != bottom.args[0] || depth == maxSelectDepth)
       return std::nullopt;
     const auto side = [&](unsigned i) {
-      const std::optional<Value> whole = rejoin(bottom.args[i], top.args[i], depth + 1);
-      return whole ? *whole : e_.op(Op::MakeDouble, bottom.args[i], top.args[i]);
+      const std::optional<Value> whole = rejoin(join, bottom.args[i], top.args[i], depth + 1);
+      return whole ? *whole : e_.op(join, bottom.args[i], top.args[i]);
     };
     const Value first = side(1);
     return e_.op(Op::Select, top.args[0], first, side(2));
@@ -152,12 +155,11 @@ private:
   Editor e_;
   Function& f_;
   std::vector<Home> homes_;
-  Doubles doubles_;
   bool changed_ = false;
 };
 
 }  // namespace
 
-bool retype(Code& code, Doubles doubles) { return Retyper(code, doubles).run(); }
+bool retype(Code& code) { return Retyper(code).run(); }
 
 }  // namespace brcc::lift

@@ -115,9 +115,9 @@ private:
     for (const lift::Memory& memory : kernel_.memories) {
       Region region{memory};
       if (memory.isBound()) {
-        Value* extent = at(argument(Memories), sizeof(Extent) * around.regions.size());
-        region.base = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(Extent, begin)));
-        region.end = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(Extent, end)));
+        Value* extent = at(argument(Memories), sizeof(MemoryBounds) * around.regions.size());
+        region.base = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(MemoryBounds, begin)));
+        region.end = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(MemoryBounds, end)));
       }
       if (memory.space == lift::Space::Shared) {
         region.planeBytes = llvm::alignTo(4ULL * memory.size, vectorAlignment) + planePadding(g_);

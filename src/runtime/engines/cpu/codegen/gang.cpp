@@ -27,6 +27,7 @@ llvm::Type* Gang::scalarType(ir::Type type) {
     case ir::Type::Bool: return getInt1Ty();
     case ir::Type::F32: return getFloatTy();
     case ir::Type::F64: return getDoubleTy();
+    case ir::Type::I64: return getInt64Ty();
     case ir::Type::I32:
     case ir::Type::Void: break;
   }

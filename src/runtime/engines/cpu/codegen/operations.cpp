@@ -77,18 +77,19 @@ public:
       case Op::Mask: return g_.CreateSExt(a_, like(g_.getInt32Ty()));
       case Op::AsFloat: return g_.CreateBitCast(a_, like(g_.getFloatTy()));
       case Op::AsInt: return g_.CreateBitCast(a_, like(g_.getInt32Ty()));
-      case Op::MakeDouble: return joinWords();
-      case Op::LowWord: return wordOfDouble(0);
-      case Op::HighWord: return wordOfDouble(1);
-      case Op::LongAdd: return onLongs(llvm::Instruction::Add);
-      case Op::LongSub: return onLongs(llvm::Instruction::Sub);
-      case Op::LongMul: return onLongs(llvm::Instruction::Mul);
-      case Op::LongAnd: return onLongs(llvm::Instruction::And);
-      case Op::LongOr: return onLongs(llvm::Instruction::Or);
-      case Op::LongXor: return onLongs(llvm::Instruction::Xor);
-      case Op::LongShl: return onLongs(llvm::Instruction::Shl);
-      case Op::LongSShr: return onLongs(llvm::Instruction::AShr);
-      case Op::LongUShr: return onLongs(llvm::Instruction::LShr);
+      case Op::MakeDouble: return g_.CreateBitCast(joinWords(), like(g_.getDoubleTy()));
+      case Op::MakeLong: return joinWords();
+      case Op::LowWord: return wordOfWide(0);
+      case Op::HighWord: return wordOfWide(1);
+      case Op::LongAdd: return g_.CreateBinOp(llvm::Instruction::Add, a_, b_);
+      case Op::LongSub: return g_.CreateBinOp(llvm::Instruction::Sub, a_, b_);
+      case Op::LongMul: return g_.CreateBinOp(llvm::Instruction::Mul, a_, b_);
+      case Op::LongAnd: return g_.CreateBinOp(llvm::Instruction::And, a_, b_);
+      case Op::LongOr: return g_.CreateBinOp(llvm::Instruction::Or, a_, b_);
+      case Op::LongXor: return g_.CreateBinOp(llvm::Instruction::Xor, a_, b_);
+      case Op::LongShl: return shiftLong(llvm::Instruction::Shl);
+      case Op::LongSShr: return shiftLong(llvm::Instruction::AShr);
+      case Op::LongUShr: return shiftLong(llvm::Instruction::LShr);
       case Op::Rsqrt:
       case Op::Exp2:
       case Op::Log2:
@@ -142,9 +143,8 @@ private:
     return g_.CreateFPTrunc(g_.CreateSelect(isInexact, odd, sum), a->getType());
   }
 
-  Value* onLongs(llvm::Instruction::BinaryOps op) {
-    Value* first = bits(a_);
-    return g_.CreateBitCast(g_.CreateBinOp(op, first, bits(b_)), a_->getType());
+  Value* shiftLong(llvm::Instruction::BinaryOps op) {
+    return g_.CreateBinOp(op, a_, g_.CreateAnd(g_.CreateZExt(b_, a_->getType()), 63));
   }
 
   Value* neitherIsZero() {
@@ -241,14 +241,14 @@ private:
   Value* joinWords() {
     if (!isVector()) {
       Value* low = g_.CreateZExt(a_, g_.getInt64Ty());
-      return g_.CreateBitCast(g_.CreateOr(low, g_.CreateShl(g_.CreateZExt(b_, g_.getInt64Ty()), 32)), g_.getDoubleTy());
+      return g_.CreateOr(low, g_.CreateShl(g_.CreateZExt(b_, g_.getInt64Ty()), 32));
     }
     llvm::SmallVector<int, 32> mask;
     for (unsigned i = 0; i < 2 * g_.target.lanes; ++i) mask.push_back(i % 2 * g_.target.lanes + i / 2);
-    return g_.CreateBitCast(g_.CreateShuffleVector(a_, b_, mask), like(g_.getDoubleTy()));
+    return g_.CreateBitCast(g_.CreateShuffleVector(a_, b_, mask), like(g_.getInt64Ty()));
   }
 
-  Value* wordOfDouble(unsigned which) {
+  Value* wordOfWide(unsigned which) {
     if (!isVector())
       return g_.CreateTrunc(g_.CreateLShr(g_.CreateBitCast(a_, g_.getInt64Ty()), 32ULL * which), g_.getInt32Ty());
     llvm::SmallVector<int, 16> mask;

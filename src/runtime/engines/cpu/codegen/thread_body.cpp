@@ -73,8 +73,10 @@ private:
 
   Value* compute(ir::Value value) {
     const ir::Inst& inst = f_[value];
-    if (Value* whole = inst.op == Op::MakeDouble ? doubles_.lookup({inst.args[0], inst.args[1]}) : nullptr)
-      return whole;
+    if (Value* whole = inst.op == Op::MakeDouble || inst.op == Op::MakeLong
+                           ? doubles_.lookup({inst.args[0], inst.args[1]})
+                           : nullptr)
+      return g_.CreateBitCast(whole, g_.scalarType(inst.type));
     if (Value* index = isIndex_[value] && !isQuick_ ? clampByBranch(inst) : nullptr) return index;
     if ((inst.op == Op::UDiv || inst.op == Op::URem) && !isQuick_) return divideByBranch(inst);
     return emitOperation(g_, inst.op, valueOf(inst.args[0]), valueOf(inst.args[1]), valueOf(inst.args[2]));

@@ -21,7 +21,7 @@ constexpr std::size_t maxCodeSize = 1600;
 /// An access brings shuffles and a slow path with it.
 constexpr std::size_t accessSize = 6;
 
-std::size_t wordsOf(ir::Type type) { return type == ir::Type::F64 ? 2 : type != ir::Type::Void; }
+std::size_t wordsOf(ir::Type type) { return isWide(type) ? 2 : type != ir::Type::Void; }
 
 struct CodeSize {
   std::size_t accesses = 0, arithmetic = 0;

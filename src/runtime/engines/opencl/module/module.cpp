@@ -1,6 +1,6 @@
 #include "runtime/device/module.h"
 
-#include "runtime/engines/opencl/opencl_device.h"
+#include "runtime/engines/opencl/opencl_driver.h"
 
 void brookOpenDevices(bool gpusOnly, brcc::device::DeviceList& devices) {
   using namespace brcc;

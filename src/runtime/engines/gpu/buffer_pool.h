@@ -1,0 +1,35 @@
+// Uses the driver's buffers again, since it takes longer to allocate one than to reduce a large stream.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "runtime/engines/gpu/session.h"
+
+namespace brcc::gpu {
+
+/// The queue works in order, so a buffer that nothing else refers to any more can be used again at once.
+class BufferPool {
+public:
+  /// A buffer that lives for one call may be twice as large as it need be.
+  enum class Life : std::uint8_t { Any, Short };
+
+  /// It may hold anything.
+  Memory take(Session& session, std::size_t bytes, Life life);
+
+private:
+  struct Sized {
+    Memory memory;
+    std::size_t bytes;
+  };
+
+  Memory takeRounded(Session& session, std::size_t bytes);
+  Memory takeRecent(Session& session, std::size_t bytes);
+
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<Memory>> rounded_;  ///< By size, which is a power of two.
+  std::deque<Sized> recent_;                            ///< The latest others that were allocated.
+};
+
+}  // namespace brcc::gpu

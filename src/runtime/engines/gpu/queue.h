@@ -1,0 +1,112 @@
+// The order of a device's work, the tickets that name it, and which buffers its failures damage.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "runtime/device/device.h"
+#include "runtime/engines/gpu/driver.h"
+
+namespace brcc::gpu {
+
+/// A buffer of the driver's, and what the queue knows of its contents.
+class Allocation {
+public:
+  Allocation(Driver& driver, std::size_t bytes) : driver_(driver), handle_(driver.allocate(bytes)) {}
+  ~Allocation() { driver_.free(handle_); }
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  Handle handle() const { return handle_; }
+
+private:
+  friend class Queue;
+
+  Driver& driver_;
+  Handle handle_;
+  device::Ticket lastUse_ = 0;     ///< Of all work that was submitted.
+  device::Ticket lastChange_ = 0;  ///< Of the work that the driver has.
+  std::exception_ptr damage_;
+};
+
+using Memory = std::shared_ptr<Allocation>;
+
+struct Use {
+  enum Kind : std::uint8_t { Read, Write, Update };
+  Memory memory;
+  Kind kind;
+};
+using Uses = std::vector<Use>;
+
+/// Work goes straight to the driver, unless it would hold up the caller. Then a thread takes it, and all that is
+/// submitted after it, until it has caught up.
+class Queue {
+public:
+  /// Enqueues commands, and returns the event of the last, or null to save the cost of one.
+  using Work = std::function<SharedEvent()>;
+
+  explicit Queue(Driver& driver) : driver_(driver) {}
+  ~Queue();
+
+  /// No two pieces of work run at once. Work that is not postponed may throw; any later failure damages what it writes.
+  template <class Enqueue>
+  device::Ticket submit(Uses uses, Enqueue&& work) {
+    const std::scoped_lock lock(mutex_);
+    if (!backlog_.empty()) return postpone({std::move(uses), std::forward<Enqueue>(work)});
+    SharedEvent event;
+    try {
+      event = work();
+    } catch (const device::Unsupported&) {
+      throw;
+    } catch (const device::Error&) {
+      std::rethrow_exception(diagnose());
+    }
+    issue(uses);
+    recordEnqueued(uses, std::move(event), nullptr);
+    return issued_;
+  }
+  device::Ticket submitInBackground(Uses uses, Work work);
+
+  bool isFinished(device::Ticket ticket);
+  void wait(device::Ticket ticket);
+
+  /// As `device::Buffer` describes them. The first waits until the driver has all the work on the allocation.
+  std::exception_ptr damageTo(const Allocation& allocation);
+  void forgetDamageTo(Allocation& allocation);
+
+private:
+  struct Job {
+    Uses uses;
+    Work work;
+  };
+
+  device::Ticket postpone(Job job);
+  void issue(const Uses& uses);
+  void recordEnqueued(const Uses& uses, SharedEvent event, std::exception_ptr damage);
+  void drainBacklog();
+  std::exception_ptr knownDamageTo(const Allocation& allocation) const;
+  std::pair<device::Ticket, SharedEvent> eventCovering(device::Ticket ticket);
+  void retire(device::Ticket ticket);
+  std::exception_ptr diagnose() const;
+  void writeOffUnfinished();
+
+  Driver& driver_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Job> backlog_;  ///< The tickets after `enqueued_`; the first may be running.
+  std::map<device::Ticket, SharedEvent> events_;
+  device::Ticket issued_ = 0, enqueued_ = 0, finished_ = 0;
+  /// The work that was written off, if any.
+  struct {
+    device::Ticket first = 0, last = 0;
+    std::exception_ptr cause;
+  } lost_;
+  bool isClosing_ = false;
+  std::thread worker_;
+};
+
+}  // namespace brcc::gpu

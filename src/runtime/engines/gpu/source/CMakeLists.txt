@@ -1,0 +1,1 @@
+brook_library(gpu_source USES brook_lift)

@@ -1,0 +1,66 @@
+// The spellings of OpenCL C 1.2, which has no atomic addition of floats and no fence for a whole device.
+#include <fmt/format.h>
+
+#include "runtime/engines/gpu/source/translate.h"
+
+namespace brcc::gpu {
+namespace {
+
+/// An addition that changes nothing need not win the word.
+constexpr std::string_view byExchanging = R"(uint {1}(volatile {0} uint* word, uint addend) {{
+  uint expected, found = *word;
+  do {{
+    expected = found;
+    const uint sum = as_uint(as_float(expected) + as_float(addend));
+    if (sum != expected) found = atomic_cmpxchg(word, expected, sum);
+  }} while (found != expected);
+  return found;
+}}
+)";
+
+/// The instruction flushes denormal operands and sums to 0. Beside an addend of at least 2^-100, a denormal is less
+/// than half an ulp, and a sum that cancels is a multiple of 2^-124, so there that changes nothing.
+constexpr std::string_view inPtx = R"(uint add_global_float(volatile global uint* word, uint addend) {
+  if (fabs(as_float(addend)) < 0x1p-100f) return add_tiny_float(word, addend);
+  float old;
+  asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(word), "f"(as_float(addend)) : "memory");
+  return as_uint(old);
+}
+)";
+
+/// IL's fence orders memory for the whole device, but `mem_fence` need only do so for the group, and AMD's does.
+constexpr std::string_view fenceInPtx = R"(#define DEVICE_FENCE asm volatile("membar.gl;" ::: "memory")
+)";
+constexpr std::string_view portableFence =
+    R"(#if __OPENCL_C_VERSION__ == 200 || (defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_acq_rel))
+#define DEVICE_FENCE atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
+#elif defined(__AMDGCN__)
+#define DEVICE_FENCE __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent")
+#else
+#define DEVICE_FENCE mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+)";
+
+std::string preambleOf(const Translation& translation, const Dialect& dialect) {
+  std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
+  if (translation.usesDoubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  if (translation.hasFences) text += dialect.takesPtx ? fenceInPtx : portableFence;
+  if (!translation.addsFloats) return text;
+  text += dialect.takesPtx ? fmt::format(byExchanging, "global", "add_tiny_float").append(inPtx)
+                           : fmt::format(byExchanging, "global", "add_global_float");
+  return text + fmt::format(byExchanging, "local", "add_local_float");
+}
+
+}  // namespace
+
+const Spellings openClC{.preamble = preambleOf,
+                        .kernel = "kernel",
+                        .function = "__attribute__((noinline)) static",
+                        .groupSize = "__attribute__((reqd_work_group_size({0}, 1, 1)))",
+                        .global = "global ",
+                        .local = "local ",
+                        .shared = "local ",
+                        .restricted = "restrict",
+                        .vector = "({0})({1})"};
+
+}  // namespace brcc::gpu

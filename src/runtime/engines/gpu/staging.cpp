@@ -1,0 +1,60 @@
+#include "runtime/engines/gpu/staging.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <future>
+#include <vector>
+
+namespace brcc::gpu {
+namespace {
+
+std::size_t laneCount() { return std::clamp(system::usableCores(), 2U, 8U); }
+
+}  // namespace
+
+std::optional<device::Ticket> Staging::downloadNow(const Memory& source, std::size_t offset, std::byte* target,
+                                                   std::size_t bytes) {
+  constexpr std::size_t mostBytes = 512 << 10;
+  const std::unique_lock lock(usingSmall_, std::try_to_lock);
+  if (bytes == 0 || bytes > mostBytes || !lock) return std::nullopt;
+  requireDriver();
+  if (small_ == nullptr) small_ = session_.driver->allocatePinned(mostBytes);
+  const device::Ticket ticket = session_.queue.submit({{source, Use::Write}}, [=, this, from = source->handle()] {
+    return session_.driver->download(from, small_, {.rowBytes = bytes, .sourceOffset = offset});
+  });
+  session_.queue.wait(ticket);
+  std::memcpy(target, small_, bytes);
+  return ticket;
+}
+
+void Staging::inPieces(std::size_t bytes, const Move& move) {
+  static const std::size_t lanes = laneCount();
+  if (pieces_ == nullptr) pieces_ = session_.driver->allocatePinned(lanes * pieceBytes);
+  const std::size_t piece = std::min(std::bit_ceil(bytes / lanes), pieceBytes);
+  std::vector<std::future<void>> running;
+  for (std::size_t lane = 0; lane < lanes && lane * piece < bytes; ++lane) {
+    running.push_back(std::async(std::launch::async, [&, lane] {
+      for (std::size_t start = lane * piece; start < bytes; start += lanes * piece) {
+        move(pieces_ + lane * pieceBytes, start, std::min(piece, bytes - start));
+      }
+    }));
+  }
+  for (std::future<void>& lane : running) lane.get();
+}
+
+void Staging::upload(const std::byte* source, Handle target, std::size_t offset, std::size_t bytes) {
+  inPieces(bytes, [&](std::byte* pinned, std::size_t start, std::size_t count) {
+    std::memcpy(pinned, source + start, count);
+    session_.driver->upload(pinned, target, {.rowBytes = count, .targetOffset = offset + start})->wait();
+  });
+}
+
+void Staging::download(Handle source, std::size_t offset, std::byte* target, std::size_t bytes) {
+  inPieces(bytes, [&](std::byte* pinned, std::size_t start, std::size_t count) {
+    session_.driver->download(source, pinned, {.rowBytes = count, .sourceOffset = offset + start})->wait();
+    std::memcpy(target + start, pinned, count);
+  });
+}
+
+}  // namespace brcc::gpu

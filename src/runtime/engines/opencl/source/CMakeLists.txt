@@ -1,1 +1,0 @@
-brook_library(opencl_source USES brook_lift)

@@ -1,0 +1,75 @@
+// Temporal blocking: on a CPU, consecutive launches run together, so that the streams between them stay in the caches.
+//
+// The launches of a batch have the same length along their outermost axis, whose positions are called rows here,
+// whatever the rank. Each launch has a *lag*: the rows by which it must stay behind the first, so that it reads nothing
+// that an earlier launch has yet to write, and overwrites nothing that one has yet to read. Each core gets a *strip* of
+// rows, and runs all the launches over it in *bands* that fit its cache. A launch leaves out its lag at both ends of
+// the strip, so the strip is a trapezoid and needs nothing of its neighbours. The *seam* between two strips is the
+// triangle that they left out, and is filled when both are done. The last seam joins the last rows to the first.
+//
+//     launch 2   ss|   strip 0   |ssss|   strip 1   |ss
+//     launch 1   s|               |ss|               |s
+//     launch 0   |                 ||                 |
+//
+// Each element is computed once, by the same code as without a batch, and in the streams' own memory.
+#pragma once
+
+#include <utility>
+
+#include "runtime/fusion/fusion.h"
+#include "runtime/fusion/running/bound_launch.h"
+#include "runtime/fusion/running/strips.h"
+
+namespace brcc::fusion {
+
+class Batch {
+public:
+  struct Step {
+    std::shared_ptr<Kernel> kernel;
+    BoundLaunch bound;
+    std::vector<std::weak_ptr<Contents>> results;  ///< They get the failure, if it fails after `submit` has returned.
+    bool mayWait = true;
+  };
+
+  Batch(device::Device& device, MemoryPool& pool, Mode mode)
+      : device_(device), info_(device.info()), pool_(pool), mode_(mode) {}
+  ~Batch() { flush(); }
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+
+  MemoryPool& pool() const { return pool_; }
+  /// Runs the step now, or after the earlier ones. Throws if it fails, or an earlier one does.
+  device::Ticket submit(Step step);
+  /// Runs the steps that wait, and gives the cause if that fails.
+  std::exception_ptr flush() noexcept;
+  /// Whether a step has joined another since the last call.
+  bool hasGrown() { return std::exchange(hasGrown_, false); }
+
+private:
+  /// The least lags of later steps that read a buffer, before their reach is added, and that write it.
+  struct Hazards {
+    const device::Buffer* buffer;
+    std::optional<std::uint64_t> afterWrite;
+    std::uint64_t afterUse = 0;
+  };
+
+  bool suits(const Step& step) const;
+  bool tryToAdd(Step& step);
+  bool hasRows(const device::View& view) const;
+  Strips stripsFor(std::uint64_t lag, std::size_t bytes) const;
+  void run() const;
+
+  device::Device& device_;
+  const device::DeviceInfo& info_;
+  MemoryPool& pool_;
+  Mode mode_;
+  std::vector<Step> steps_;
+  std::vector<std::uint32_t> lags_;
+  std::vector<Hazards> hazards_;
+  Box threads_;  ///< Of the first step.
+  unsigned axis_ = 0;
+  Strips strips_;
+  bool hasGrown_ = false;
+};
+
+}  // namespace brcc::fusion

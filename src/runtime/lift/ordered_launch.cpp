@@ -1,0 +1,64 @@
+#include "runtime/lift/ordered_launch.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+namespace brcc::lift {
+namespace {
+
+/// Another order is another kernel to compile.
+constexpr std::size_t threadsWorthReordering = 256;
+
+/// Whether axis `outer` of every stream goes on where `length` steps along `inner` end. A missing stream is refused
+/// later.
+bool continues(const Shader& shader, const device::Launch& launch, unsigned inner, std::uint32_t length,
+               unsigned outer) {
+  const auto holdsFor = [&](std::span<const device::View> views, std::uint32_t number) {
+    if (number >= views.size()) return false;
+    const device::View& view = views[number];
+    return view.strides[outer] == std::int64_t{view.strides[inner]} * length && view.missing == 0 &&
+           launch.threads.isInside(view.size);
+  };
+  return std::ranges::all_of(shader.outputs, [&](std::uint32_t output) { return holdsFor(launch.outputs, output); }) &&
+         std::ranges::all_of(shader.inputs, [&](const InputUse& input) {
+           return !input.isAtOwnPosition() || holdsFor(launch.inputs, input.number);
+         });
+}
+
+}  // namespace
+
+OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch) : Launch(launch) {
+  const bool hasOutput = !shader.outputs.empty() && shader.outputs[0] < outputs.size();
+  const device::View* leading = hasOutput ? &outputs[shader.outputs[0]] : nullptr;
+  Extent size = threads.size;
+  const auto sortAxes = [&] {
+    if (countOf(size) < threadsWorthReordering || countOf(size) == size[0]) return;
+    std::ranges::sort(axes, {}, [&](unsigned axis) {
+      return std::tuple(size[axis] == 1, size[axis] != 1 && leading != nullptr ? std::abs(leading->strides[axis]) : 0,
+                        axis);
+    });
+  };
+  sortAxes();
+  for (unsigned loop = 1, inner = axes[0]; loop < maxRank && !shader.usesPosition; ++loop) {
+    const unsigned outer = axes[loop];
+    if (size[outer] == 1) continue;
+    if (continues(shader, launch, inner, size[inner], outer)) {
+      size[inner] *= std::exchange(size[outer], 1);
+    } else {
+      inner = outer;
+    }
+  }
+  if (size != threads.size) sortAxes();
+  for (unsigned loop = 0; loop < maxRank; ++loop) {
+    const unsigned axis = axes[loop];
+    loops.offset[loop] = threads.offset[axis];
+    loops.size[loop] = size[axis];
+    wholeLoops.size[loop] = leading != nullptr ? leading->size[axis] : 0;
+    // A launch over one plane shares the kernel of the whole.
+    if (size[axis] > 1 || (shader.usesPosition && wholeLoops.size[loop] > 1)) depth = std::max(depth, loop + 1);
+  }
+  if (!loops.isInside(wholeLoops.size)) wholeLoops = loops;
+}
+
+}  // namespace brcc::lift

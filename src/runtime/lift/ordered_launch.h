@@ -1,0 +1,26 @@
+// The nest of loops in which an engine runs a box of threads.
+//
+// Engines know only loops: the innermost runs along vectors or work-items, the second down rows, and any others through
+// planes. The axis along which the first output is densest becomes the innermost loop, so a transposed array or the
+// face of a cube runs like any other. If a shader does not use its position, axes that continue each other in all its
+// streams become one loop.
+#pragma once
+
+#include "runtime/device/device.h"
+#include "runtime/lift/shader.h"
+
+namespace brcc::lift {
+
+struct OrderedLaunch : device::Launch {
+  OrderedLaunch(const Shader& shader, const device::Launch& launch);
+
+  bool isEmpty() const { return groups == 0 && countOf(loops.size) == 0; }
+
+  std::array<std::uint8_t, maxRank> axes{0, 1, 2, 3};  ///< By loop. Along those beyond `depth`, there is one position.
+  unsigned depth = 2;
+  Box loops;       ///< By loop.
+  Box wholeLoops;  ///< The same for a launch over all of the first output.
+  Box interior;    ///< Left to an engine whose kernel tests for it.
+};
+
+}  // namespace brcc::lift

@@ -1,0 +1,160 @@
+#include "runtime/lift/passes/interior.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/ir/copier.h"
+
+namespace brcc::lift {
+namespace {
+
+using namespace ir;
+
+/// What lies further away is no neighbour.
+constexpr std::uint32_t widestBorder = 32;
+
+/// A launch over a part of its outputs has the interior of the whole, so that the parts share one analysis.
+Box wholeOf(const OrderedLaunch& launch, std::uint32_t groupSize) {
+  return groupSize != 0 ? Box::rectangle(0, 0, groupSize, launch.groups) : launch.wholeLoops;
+}
+
+Box middleOf(Box box) {
+  for (unsigned loop = 0; loop < maxRank; ++loop) {
+    const std::uint32_t border = std::min(box.size[loop] / 4, widestBorder);
+    box.offset[loop] += border;
+    box.size[loop] -= 2 * border;
+  }
+  return box;
+}
+
+std::vector<Range> fetchedRanges(const Kernel& kernel) {
+  std::vector<Range> ranges;
+  ranges.reserve(kernel.memories.size());
+  for (const Memory& memory : kernel.memories) {
+    const bool isUnsigned =
+        memory.format.channel == device::Channel::UInt8 || memory.format.channel == device::Channel::UInt16;
+    ranges.push_back(isUnsigned ? Range{0, static_cast<std::int64_t>(memory.format.rawOne())} : Range());
+  }
+  return ranges;
+}
+
+std::vector<std::uint32_t> valuesFor(const LaunchRanges& ranges, const OrderedLaunch& launch) {
+  return ranges.parameterValues([&](const Parameter& parameter) { return valueOf(parameter, launch); });
+}
+
+/// Without those that are the same for all threads, which cost nothing.
+std::map<Value, Outcome> outcomesIn(const Function& f, std::span<const Value> values,
+                                    const std::vector<LaunchRanges::Bounds>& bounds) {
+  const auto isExact = [&](Value value) { return bounds[value].range.isExact(); };
+  const auto limitOf = [&](Value minimum) { return f[minimum].args[isExact(f[minimum].args[1])]; };
+  std::set<Value> neededLimits;
+  for (const Value value : values)
+    if (f[value].op == Op::SMin && bounds[value].outcome.kind == Outcome::Unknown) neededLimits.insert(limitOf(value));
+  std::map<Value, Outcome> outcomes;
+  for (const Value value : values) {
+    // If a stencil clamps the row below but not its own, the threads of a GPU's tile no longer share their loads.
+    if (f[value].op == Op::SMin && neededLimits.contains(limitOf(value))) continue;
+    if (bounds[value].outcome.kind != Outcome::Unknown && !std::ranges::all_of(f[value].operands(), isExact))
+      outcomes.emplace(value, bounds[value].outcome);
+  }
+  return outcomes;
+}
+
+}  // namespace
+
+std::unique_ptr<Interior> Interior::find(const Kernel& kernel, const OrderedLaunch& example, Border border) {
+  const Function& f = kernel.function;
+  std::vector<Value> candidates;
+  f.walk(Function::entry, [&](Value value) {
+    if (mayBeIdle(f[value].op) && f[f[value].args[0]].type == Type::I32) candidates.push_back(value);
+  });
+  const LaunchRanges all(kernel, candidates, fetchedRanges(kernel));
+  const Box whole = wholeOf(example, kernel.groupSize);
+  const auto outcomesOver = [&](const Box& box) {
+    return outcomesIn(f, candidates, all.over(box, valuesFor(all, example)));
+  };
+  const std::map<Value, Outcome> everywhere = outcomesOver(whole);
+  std::map<Value, Outcome> outcomes =
+      border == Border::Allowed && !kernel.isCompute() ? outcomesOver(middleOf(whole)) : everywhere;
+  if (outcomes.empty()) return nullptr;
+  std::erase_if(candidates, [&](Value value) { return !outcomes.contains(value); });
+  const bool hasBorder = outcomes != everywhere;
+  return std::make_unique<Interior>(LaunchRanges(kernel, candidates, fetchedRanges(kernel)), std::move(outcomes),
+                                    kernel.groupSize, hasBorder);
+}
+
+bool Interior::holdIn(const Box& box, std::span<const std::uint32_t> parameters) const {
+  const std::vector<LaunchRanges::Bounds> bounds = ranges_.over(box, parameters);
+  return std::ranges::all_of(outcomes_, [&](const auto& made) { return bounds[made.first].outcome == made.second; });
+}
+
+/// Each side of the middle in turn moves to within 0, 1, 2, 4 or more threads of the edge.
+Box Interior::largestIn(const Box& whole, std::span<const std::uint32_t> parameters) const {
+  if (holdIn(whole, parameters)) return whole;
+  Box known = middleOf(whole);
+  if (!hasBorder_ || !holdIn(known, parameters)) return {{}, {}};
+  for (unsigned side = 0; side < 2 * maxRank; ++side) {
+    const unsigned loop = side / 2;
+    const std::uint32_t room =
+        side % 2 == 0 ? known.offset[loop] - whole.offset[loop] : whole.end(loop) - known.end(loop);
+    for (std::uint32_t border = 0; border < room; border = std::max(2 * border, 1U)) {
+      Box wider = known;
+      wider.size[loop] += room - border;
+      if (side % 2 == 0) wider.offset[loop] -= room - border;
+      if (!holdIn(wider, parameters)) continue;
+      known = wider;
+      break;
+    }
+  }
+  return known;
+}
+
+Box Interior::of(const OrderedLaunch& launch) const {
+  const Box whole = wholeOf(launch, groupSize_);
+  std::vector<std::uint32_t> key = valuesFor(ranges_, launch);
+  for (const Extent& part : {whole.offset, whole.size}) key.insert(key.end(), part.begin(), part.end());
+  return boxes_.get(key, [&] { return largestIn(whole, key); });
+}
+
+void Interior::copyWithOutcomes(Function& function, const Block& original, BlockId target) const {
+  Editor e(function);
+  e.appendTo(target);
+  Copier copier(e, [&](Value value, const Inst& inst) {
+    const auto found = outcomes_.find(value);
+    return found != outcomes_.end() ? resultOf(e, inst, found->second) : e.add(inst);
+  });
+  for (const Value value : original) copier.copy(value);
+}
+
+void Interior::specialise(Kernel& kernel) const {
+  copyWithOutcomes(kernel.function, std::exchange(kernel.function.blocks[Function::entry], {}), Function::entry);
+  tidy(kernel, "specialise-interior");
+}
+
+Value Interior::addBranch(Kernel& kernel) const {
+  Function& f = kernel.function;
+  const Block original = std::exchange(f.blocks[Function::entry], {});
+  Editor e(f);
+  Value isInside = e.boolean(true);
+  for (unsigned loop = 0; loop < kernel.loops; ++loop) {
+    const Value position = e.access(Op::Pixel, 0, loop);
+    const Value offset = e.op(Op::ISub, position, kernel.read(e, {Parameter::Kind::InteriorStart, loop}));
+    isInside = e.op(Op::And, isInside, e.op(Op::ULt, offset, kernel.read(e, {Parameter::Kind::InteriorSize, loop})));
+  }
+  const BlockId branches = e.addNested(Op::If, isInside);
+  copyWithOutcomes(f, original, branches);
+  f.blocks[branches + 1] = original;
+  tidy(kernel, "branch-on-interior");
+  const Block& entry = f.blocks[Function::entry];
+  const auto hasEffect = [&](Value value) { return !has(f[value].op, Pure); };
+  return std::ranges::count_if(entry, hasEffect) == 1 && f[entry.back()].op == Op::If ? entry.back() : noValue;
+}
+
+std::string Interior::key() const {
+  std::string key;
+  for (const auto& [value, outcome] : outcomes_)
+    key += std::to_string(value) + static_cast<char>('a' + outcome.kind) + static_cast<char>('a' + outcome.number);
+  return key;
+}
+
+}  // namespace brcc::lift

@@ -1,0 +1,91 @@
+// Loops over stencils, which `cpu` runs in bands, against the same loops on the host.
+#include <algorithm>
+
+#include "bands.h"
+#include "fusion/chains/profile.h"
+#include "runtime/streams.h"
+
+namespace {
+
+using namespace brcc::test;
+
+constexpr int steps = 27;
+
+/// `next(at, x, y, z)` gives an element of the next step, where `at` reads this one with clamps.
+void expectLoop(const Point& shape, auto call, auto next) {
+  Ints now = randomInts(countOf(shape));
+  Stream<int> from = streamOf(shape, now), to = streamOf(shape);
+  Point sizes = shape;
+  sizes.resize(3, 1);
+  const auto at = [&](int x, int y = 0, int z = 0) {
+    const auto inside = [&](int coordinate, int axis) { return std::clamp<int>(coordinate, 0, sizes[axis] - 1); };
+    return now[(inside(z, 2) * sizes[1] + inside(y, 1)) * sizes[0] + inside(x, 0)];
+  };
+  for (int step = 0; step < steps; ++step) {
+    call(from, to);
+    std::swap(from, to);
+    Ints made(now.size());
+    for (unsigned i = 0; i < made.size(); ++i) {
+      const auto [x, y, z, w] = positionOf(i, shape);
+      made[i] = next(at, static_cast<int>(x), static_cast<int>(y), static_cast<int>(z)) & 1023;
+    }
+    now = made;
+  }
+  EXPECT_EQ(contents(from, now.size()), now);
+}
+
+TEST(Bands, WrapAroundARing) {
+  constexpr int n = 301;
+  expectLoop(
+      {n}, [](auto& from, auto& to) { ring(n, from, to); },
+      [](auto at, int x, int, int) { return at((x + n - 3) % n) + 2 * at((x + 1) % n); });
+  expectInProfile("ring*12: run in bands", "cpu");
+}
+
+TEST(Bands, WrapAroundATorus) {
+  constexpr int height = 101;
+  expectLoop(
+      {33, height}, [](auto& from, auto& to) { torus(height, from, to); },
+      [](auto at, int x, int y, int) { return at(x, (y + height - 1) % height) + 2 * at(x + 1, (y + 2) % height); });
+  expectInProfile("torus*12: run in bands", "cpu");
+}
+
+TEST(Bands, AreSlabsOfACube) {
+  expectLoop(
+      {9, 4, 60}, [](auto& from, auto& to) { cube(from, to); },
+      [](auto at, int x, int y, int z) { return at(x, y, z - 1) + 2 * at(x, y + 1, z + 1) + 3 * at(x - 1, y, z); });
+  expectInProfile("cube*12: run in bands", "cpu");
+}
+
+TEST(Bands, EndAtAGatherThatFollowsData) {
+  expectLoop(
+      {5, 128}, [](auto& from, auto& to) { wander(from, to); },
+      [](auto at, int x, int y, int) { return at(x, at(x, y) & 127) + y; });
+}
+
+TEST(Bands, UpdateSeveralStreamsInPlace) {
+  constexpr int width = 17, height = 70, count = width * height;
+  Ints pressures = randomInts(count), counts(count);
+  std::vector<int2> velocities(count, int2(0, 0));
+  const Stream<int> p = streamOf({width, height}, pressures), c = streamOf({width, height});
+  const Stream<int2> v = streamOf<int2>({width, height});
+  const auto at = [](int x, int y) { return std::clamp(y, 0, height - 1) * width + std::clamp(x, 0, width - 1); };
+  for (int step = 0; step < steps; ++step) {
+    push(p, v, c);
+    press(v, p);
+    for (int i = 0; i < count; ++i) {
+      velocities[i].x = (velocities[i].x + pressures[at(i % width + 1, i / width)]) & 1023;
+      velocities[i].y = (velocities[i].y + pressures[at(i % width, i / width + 1)]) & 1023;
+      counts[i] += velocities[i].x & 1;
+    }
+    for (int i = 0; i < count; ++i)
+      pressures[i] =
+          (pressures[i] + velocities[at(i % width - 1, i / width)].x + velocities[at(i % width, i / width - 1)].y) &
+          1023;
+  }
+  EXPECT_EQ(contents(p, count), pressures);
+  EXPECT_EQ(contents(c, count), counts);
+  expectInProfile("push, press, push, press, push, press, push, press, push, press, push, press: run in bands", "cpu");
+}
+
+}  // namespace

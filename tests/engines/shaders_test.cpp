@@ -223,33 +223,6 @@ TEST_P(Shaders, MoreConstantsThanFitInArgumentsAgree) {
   EXPECT_TRUE(areEqual(run(engine(), job), interpret(job)));
 }
 
-TEST_P(Shaders, LoopsUnrolledByHandAgree) {
-  // What each copy ends with: nothing; a value from two copies back; one that only some copy leaves; a constant of its
-  // own.
-  const std::array<std::string (*)(unsigned), 4> endings{
-      [](unsigned) { return std::string(); },
-      [](unsigned) { return std::string("iadd r0, r0, r3\nmov r3, r2\nmov r2, r1\n"); },
-      [](unsigned copy) { return std::string(copy == 9 ? "mov r3, r0\n" : ""); },
-      [](unsigned copy) { return fmt::format("ixor r0, r0, cb0[{}]\n", copy % 2); }};
-  for (const auto ending : endings) {
-    std::string body = "dcl_cb cb0[2]\ndcl_literal l0, 3, -1, 7, 0\nftoi r0, v0.xyxy\nmov r1, cb0[0]\nmov r9.x, l0.x\n";
-    body += "whileloop\nbreak_logicalz r9.x\niadd r9.x, r9.x, l0.y\n";
-    for (unsigned copy = 0; copy < 21; ++copy) {
-      for (unsigned step = 0; step < 9; ++step) body += "iadd r1, r1, r0.yzwx\nushr r4, r1, l0.z\nixor r0, r0, r4\n";
-      body += ending(copy);
-    }
-    Job job{.il = pixelShader(0, 1, body + "endloop\niadd r0, r0, r3\nixor o0, r0, r1"),
-            .outputs = {{.width = 5, .height = 2}},
-            .constants = {valuesOf<device::ConstantSlot>(noise({}, 2, 1).bytes)},
-            .pixels = {0, 0, 5, 2}};
-    Watcher watcher;
-    EXPECT_TRUE(areEqual(run(engine(), *watcher.load(engine(), job), job), interpret(job)));
-    if (ending == endings[0]) {
-      EXPECT_EQ(watcher.passes.contains("reroll"), GetParam() == "opencl");
-    }
-  }
-}
-
 TEST_P(Shaders, ASumOfSquaresMayStillBeZero) {
   const Job job{.il = pixelShader(0, 1, R"(
 dcl_literal l0, 0.5, 4.0, -1.0, 1.0

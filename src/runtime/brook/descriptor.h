@@ -105,6 +105,8 @@ struct KernelDescData : brcc::signature::KernelFacts {
 
   /// As in the `.br` file.
   std::string kernelName() const;
+  /// Whether AMD's compiler wrote the stub, which then names no arguments.
+  bool isFromAmd() const { return argumentNames.empty(); }
   /// Every technique binds the same streams to its passes. Empty if there is no IL.
   std::span<const PassData> passes() const;
 };

@@ -90,7 +90,7 @@ private:
   /// Only our own shaders are known to read each element once.
   std::uint64_t foldedInputs() const {
     std::uint64_t folded = 0;
-    for (std::size_t i = 0; d_.leading.role >= Role::Reduce && d_.code.descriptor->general &&
+    for (std::size_t i = 0; d_.leading.role >= Role::Reduce && !d_.code.descriptor->isFromAmd() &&
                             i < std::min<std::size_t>(pass_.inputs.size(), 64);
          ++i)
       folded |= std::uint64_t{call_.streamFor(pass_.inputs[i]).role == Role::Input} << i;

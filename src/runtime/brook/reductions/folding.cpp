@@ -142,7 +142,7 @@ private:
   /// column.
   bool foldsWholeBlocks(const Region& source, const Extent& factor, std::size_t foldedAxes) const {
     if (order_ == Order::Sequential) return foldedAxes > 1 || !isGeneral_;
-    const bool mayTakeColumns = order_ == Order::Free || !kernels_.forElements.descriptor->general;
+    const bool mayTakeColumns = order_ == Order::Free || kernels_.forElements.descriptor->isFromAmd();
     return foldedAxes > 1 && mayTakeColumns && countOf(factor) <= longestSerialFold && source.rank == 2 &&
            hasSurface(source) && Box{{}, source.shape}.isInside({device_.maxWidth, device_.maxHeight, 1, 1});
   }

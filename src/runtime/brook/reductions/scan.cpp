@@ -143,7 +143,7 @@ void runScan(Call& call, const void* first) {
   if (call.find(Role::Input) == nullptr || call.find(Role::Reduce) == nullptr)
     throw Failure(brook::BR_ERROR_KERNEL, "a scan needs an input stream and a stream for its results");
   // The carries of the tiles are one more argument.
-  call.pushStream(Role::Reduce, call.find(Role::Reduce)->stream);
+  call.pushStream(Role::Gather, call.find(Role::Reduce)->stream);
   Argument &input = *call.find(Role::Input), &output = *call.find(Role::Reduce);
   const Region result = output.region;
   requireAlike(call, input, output);

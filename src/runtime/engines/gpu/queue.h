@@ -62,7 +62,8 @@ public:
       event = work();
     } catch (const device::Unsupported&) {
       throw;
-    } catch (const device::Error&) {
+    } catch (...) {
+      // This waits for what the work did enqueue, which may be using the caller's memory.
       std::rethrow_exception(diagnose());
     }
     issue(uses);

@@ -4,6 +4,7 @@ project(Brook VERSION 2.0.0 DESCRIPTION "Brook+ compiler and runtime" LANGUAGES 
 option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BROOK_ENGINE_CPU "Build the cpu engine, which needs LLVM, oneTBB and SLEEF" ON)
 option(BROOK_ENGINE_OPENCL "Build the opencl engine" ON)
+option(BROOK_ENGINE_CUDA "Build the cuda engine, which needs nothing until it runs" ON)
 option(BROOK_PYTHON "Build the Python package, which needs nanobind and NumPy" OFF)
 option(BROOK_WERROR "Treat compiler warnings as errors" OFF)
 set(BROOK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

@@ -13,6 +13,7 @@ usage: ./build.sh [COMMAND]
   compiler          build only brcc, in ./build-compiler; needs no oneTBB, SLEEF or OpenCL
   demo              compile a kernel, run its IL, and build and run a sample
   test [ARGS]       build everything and run the tests; ARGS go to ctest
+  gpu-test [ARGS]   the same, also on the cuda engine; needs an NVIDIA GPU
   newest            build, unoptimised, with the newest compiler and libraries of conda-forge; needs micromamba
   lint              check the formatting, and run clang-tidy, ruff and mypy
   wheel [FOLDER]    make a wheel of the Python package that needs no other library, by default in ./dist
@@ -181,9 +182,10 @@ case ${1:-build} in
     cmake --build --preset compiler --target brcc
     ;;
   demo) configure; demo ;;
-  test)
+  test | gpu-test)
     need "${test_packages[@]}"
     configure_with_python test wheel
+    cmake build --log-level=WARNING -DBROOK_TEST_CUDA="$([[ $1 == gpu-test ]] && echo ON || echo OFF)"
     build all
     ctest --test-dir build --parallel "$(nproc)" --output-on-failure "${@:2}"
     ;;

@@ -17,6 +17,11 @@ if(TARGET brook_opencl_module AND NOT CMAKE_CROSSCOMPILING)
   list(APPEND tested_engines opencl)
 endif()
 
+option(BROOK_TEST_CUDA "Also run the tests on the cuda engine, which needs a GPU" OFF)
+if(BROOK_TEST_CUDA)
+  list(APPEND tested_engines cuda)
+endif()
+
 # brook_test_each_engine(NAME COMMAND...): the test NAME_<engine>, under BRT_RUNTIME, for each engine that can run.
 function(brook_test_each_engine name)
   foreach(engine ${tested_engines})

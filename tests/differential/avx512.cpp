@@ -33,7 +33,7 @@ bool isSuspect(const std::string& source) {
   const lift::Shader shader = lift::lift(device::readShader(compilation->kernels.at(0).general.at(0)));
   lift::Kernel kernel = lift::specialise(shader, {shader, device::Format{.lanes = 1}});
   return std::ranges::any_of(std::array<std::uint8_t, 3>{1, 2, 4}, [&](std::uint8_t parts) {
-    return hasSuspectInstruction(cpu::compile(kernel, cpu::avx512, {cpu::Gangs::InRows, parts}));
+    return hasSuspectInstruction(cpu::compile(kernel, nullptr, cpu::avx512, {cpu::Gangs::InRows, parts}));
   });
 }
 

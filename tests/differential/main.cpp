@@ -1,4 +1,4 @@
-// differential FIRST COUNT [cpu] [opencl] [source] [--engines-only]
+// differential FIRST COUNT [cpu] [cuda] [opencl] [source] [--engines-only]
 //
 // Runs the random kernels of COUNT seeds from FIRST on, at -O0 and optimised, plain and translated, on `check` and on
 // the engines named. The first mismatch is shrunk and printed. The check engine's reports go to the standard error.
@@ -49,7 +49,8 @@ int run(std::uint64_t first, std::uint64_t count, const Ways& ways) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc < 3) throw std::invalid_argument("usage: differential FIRST COUNT [cpu] [opencl] [source] [--engines-only]");
+  if (argc < 3)
+    throw std::invalid_argument("usage: differential FIRST COUNT [cpu] [cuda] [opencl] [source] [--engines-only]");
   Ways ways{{argv + 3, argv + argc}};
   ways.includesSource = std::erase(ways.engines, "source") != 0;
   ways.testsOnlyEngines = std::erase(ways.engines, "--engines-only") != 0;

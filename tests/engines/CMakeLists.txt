@@ -6,7 +6,7 @@ brook_test(engines USES brook_check brook_cache brook_lift)
 target_compile_definitions(engines_test PRIVATE
   BROOK_ENGINE_CPU=$<BOOL:${BROOK_ENGINE_CPU}> "BROOK_ENGINE_OPENCL=$<IN_LIST:opencl,${tested_engines}>")
 if(BROOK_ENGINE_CPU)
-  target_sources(engines_test PRIVATE cpu/layouts_test.cpp cpu/autotuner_test.cpp
+  target_sources(engines_test PRIVATE cpu/layouts_test.cpp cpu/autotuner_test.cpp cpu/schedule_test.cpp
     ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/autotuner.cpp ${PROJECT_SOURCE_DIR}/src/runtime/engines/cpu/target.cpp)
 endif()
 if(opencl IN_LIST tested_engines)
@@ -17,4 +17,4 @@ endif()
 add_dependencies(engines_test brook_engines)
 
 add_test(NAME engines COMMAND engines_test)
-set_tests_properties(engines PROPERTIES ENVIRONMENT "BRT_CACHE_DIR=;BRT_VERIFY=1")
+set_tests_properties(engines PROPERTIES ENVIRONMENT "BRT_CACHE_DIR=;BRT_VERIFY=1;BROOK_TEST_CUDA=$<BOOL:${BROOK_TEST_CUDA}>")

@@ -72,7 +72,7 @@ TEST_P(Devices, ErrorsNameTheirCause) {
 }
 
 TEST_P(Devices, AnUnknownTargetIsRefused) {
-  if (GetParam() == "opencl") GTEST_SKIP() << "only the cpu engine has targets";
+  if (GetParam() != "cpu") GTEST_SKIP() << "only the cpu engine has targets";
   EXPECT_THAT(errorOf([] { openEngine("mmx"); }), HasSubstr("BRT_CPU_TARGET is 'mmx'"));
 }
 

@@ -94,6 +94,12 @@ testing::AssertionResult areEqual(const std::vector<std::string>& actual, const 
   return testing::AssertionSuccess();
 }
 
+static std::vector<std::string> withCuda(std::vector<std::string> names) {
+  const char* setting = std::getenv("BROOK_TEST_CUDA");
+  if (setting != nullptr && std::string_view(setting) == "1") names.emplace_back("cuda");
+  return names;
+}
+
 std::vector<std::string> engineNames() {
   std::vector<std::string> names;
 #if BROOK_ENGINE_OPENCL
@@ -103,7 +109,7 @@ std::vector<std::string> engineNames() {
   for (const cpu::Target& target : cpu::supportedTargets()) names.emplace_back(target.name);
   names.emplace_back("threads");
 #endif
-  return names;
+  return withCuda(names);
 }
 
 std::vector<std::string> oneOfEachEngine() {
@@ -112,7 +118,7 @@ std::vector<std::string> oneOfEachEngine() {
 #if BROOK_ENGINE_CPU
   names.emplace_back("cpu");
 #endif
-  return names;
+  return withCuda(names);
 }
 
 std::vector<std::string> withInterpreter(std::vector<std::string> names) {
@@ -126,7 +132,7 @@ std::unique_ptr<device::Device> openEngine(const std::string& name) {
   setenv("BRT_CPU_TARGET", isTarget ? name.c_str() : "", 1);
   setenv("BRT_CPU_LAYOUT", isTarget ? "gangs" : name == "threads" ? "threads" : "", 1);
   const auto path = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../lib/brook" /
-                    (name == "opencl" ? "opencl.so" : "cpu.so");
+                    (name == "opencl" || name == "cuda" ? name + ".so" : "cpu.so");
   void* module = dlopen(path.c_str(), RTLD_NOW);
   if (module == nullptr) throw device::Error(dlerror());
   device::DeviceList devices;

@@ -89,7 +89,7 @@ std::string errorOf(Action action) {
 }
 
 /// Of the engines that were built: "opencl"; the name of each target of `cpu` that this machine runs, for its gangs;
-/// and "threads", for `cpu` thread by thread.
+/// and "threads", for `cpu` thread by thread. With `BROOK_TEST_CUDA=1`, both lists end in "cuda".
 std::vector<std::string> engineNames();
 /// "opencl", and "cpu" as users get it.
 std::vector<std::string> oneOfEachEngine();

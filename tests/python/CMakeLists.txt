@@ -18,3 +18,6 @@ python_test(cpu .)
 python_test(check test_views.py test_arguments.py test_streams.py test_threads.py)
 # PoCL takes most of a second for each kernel.
 python_test(opencl test_streams.py)
+if(BROOK_TEST_CUDA)
+  python_test(cuda .)
+endif()

@@ -227,8 +227,6 @@ private:
     std::vector<Field> written = scatters_;
     written.insert(written.end(), outputs_.begin(), outputs_.end());
     planTiled(kernel_.grouped, tiles::threads * tiles::batchOf(function_), {tiledPassFor(written)});
-    // A CPU does the atomics of a vector one by one, so vectors gain nothing unless there is other work.
-    if (tiles::isBrief(function_)) planTiled(kernel_.serial, 1, {tiledPassFor(written)});
   }
 
   Pass tiledPassFor(const std::vector<Field>& written) const {

@@ -97,10 +97,10 @@ private:
 
 void foldBlock(Invocation& invocation) { BlockFolder(invocation).run(); }
 
-/// The input's x runs along a line, and its y and z choose the line. A line is cut into blocks of `rows` rows of
-/// `rowLength` elements, and thread (column, block, y, z) folds a column of a block. If the blocks leave a rest,
-/// `length` is that of the line, and the last block takes the rest too; otherwise it is 0. The runtime compiles in the
-/// constants that make this simpler.
+/// The input's x runs along a line, and its z and w choose the line, as the thread's do. A line is cut into blocks of
+/// `rows` rows of `rowLength` elements, and thread (column, block, z, w) folds a column of a block. If the blocks leave
+/// a rest, `length` is that of the line, and the last block takes the rest too; otherwise it is 0. The runtime compiles
+/// in the constants that make this simpler.
 void foldAlongLine(Invocation& invocation) {
   lower::VectorBuilder& b = invocation.builder();
   const Values fold = invocation.slots().constant(Usage::Fold, invocation.parametersOf(Role::Input).at(0), 4);
@@ -109,9 +109,10 @@ void foldAlongLine(Invocation& invocation) {
   const ir::Value blockStart = b.op(Op::IMul, thread[1], b.op(Op::IMul, rows, rowLength));
   const ir::Value first = b.op(Op::IAdd, blockStart, thread[0]);
   const auto inRow = [&](ir::Value row) { return b.op(Op::IAdd, first, b.op(Op::IMul, row, rowLength)); };
+  const auto inLine = [&](ir::Value x) { return Values{x, b.i32(0), thread[2], thread[3]}; };
 
-  Total total(invocation, {first, thread[2], thread[3]});
-  b.count(b.i32(1), rows, 1, [&](ir::Value row) { total.add({inRow(row), thread[2], thread[3]}); });
+  Total total(invocation, inLine(first));
+  b.count(b.i32(1), rows, 1, [&](ir::Value row) { total.add(inLine(inRow(row))); });
 
   const ir::Value hasRest = b.op(Op::INe, length, b.i32(0));
   b.beginIf(b.op(Op::And, hasRest, b.op(Op::IEq, thread[1], lastBlock)));
@@ -119,7 +120,7 @@ void foldAlongLine(Invocation& invocation) {
   const ir::Builder::Label loop = b.beginLoop();
   const ir::Value current = b.get(row), x = inRow(current);
   b.breakIf(b.op(Op::UGe, x, length), loop);
-  total.add({x, thread[2], thread[3]});
+  total.add(inLine(x));
   b.set(row, b.op(Op::IAdd, current, b.i32(1)));
   b.endLoop();
   b.endIf();

@@ -5,20 +5,9 @@
 #include "compiler/abi/tiles.h"
 
 namespace brcc::emit {
-namespace {
 
 using ir::Op;
 using ir::Value;
-
-/// What changes no word.
-std::uint32_t identityOf(AtomicKind kind) {
-  if (kind == AtomicKind::And || kind == AtomicKind::UMin) return ~0U;
-  if (kind == AtomicKind::SMin) return 0x7FFFFFFF;
-  // The least int, and -0.
-  return kind == AtomicKind::SMax || kind == AtomicKind::FAdd ? 0x80000000 : 0;
-}
-
-}  // namespace
 
 Tables::Table Tables::tableOf(std::uint32_t number) {
   const std::span<const signature::Uav> uavs = shader_.pass().uavs;
@@ -42,15 +31,11 @@ void Tables::forEachEntry(auto visit) {
   }
 }
 
-void Tables::waitForGroup() {
-  if (shader_.technique.tileThreads() > 1) b_.op(Op::Barrier);
-}
-
 void Tables::clear() {
   forEachEntry([&](std::uint32_t, const Table& table, Value, Value address) {
-    b_.op(Op::StoreShared, address, b_.i32(identityOf(table.kind)));
+    b_.op(Op::StoreShared, address, b_.i32(*identityOf(table.kind)));
   });
-  waitForGroup();
+  b_.op(Op::Barrier);
 }
 
 void Tables::accumulate(std::uint32_t uav, Value index, Value operand) {
@@ -66,10 +51,10 @@ void Tables::accumulate(std::uint32_t uav, Value index, Value operand) {
 }
 
 void Tables::flush() {
-  waitForGroup();
+  b_.op(Op::Barrier);
   forEachEntry([&](std::uint32_t uav, const Table& table, Value index, Value address) {
     const Value word = b_.op(Op::LoadShared, address);
-    b_.beginIf(b_.op(Op::INe, word, b_.i32(identityOf(table.kind))));
+    b_.beginIf(b_.op(Op::INe, word, b_.i32(*identityOf(table.kind))));
     b_.access(Op::AtomicBuffer, uav, static_cast<unsigned>(table.kind), index, word, b_.i32(0));
     b_.endIf();
   });

@@ -23,7 +23,6 @@ private:
   };
 
   Table tableOf(std::uint32_t uav);
-  void waitForGroup();
   /// The threads of the group share the entries out.
   void forEachEntry(auto visit);
 

@@ -31,10 +31,11 @@ public:
         b_(invocation.builder()),
         leading_(shader_.signature.leadingOutput),
         tile_(b_.op(Op::Group)) {
-    const Values tiles = invocation.slots().constant(Usage::Tiles, leading_, 3);
+    const Values tiles = invocation.slots().constant(Usage::Tiles, leading_, 4);
     begin_ = b_.op(Op::IMul, tile_, tiles[1]);
     end_ = b_.op(Op::UMin, b_.op(Op::IAdd, begin_, tiles[1]), tiles[0]);
     isExclusive_ = b_.op(Op::INe, tiles[2], b_.i32(0));
+    followsAnother_ = b_.op(Op::And, b_.op(Op::INe, tile_, b_.i32(0)), b_.op(Op::IEq, tiles[3], b_.i32(0)));
   }
 
   void build() {
@@ -200,7 +201,7 @@ private:
     run({.begin = begin_,
          .end = end_,
          .carry = carry(),
-         .hasCarry = b_.op(Op::Or, isExclusive_, b_.op(Op::INe, tile_, b_.i32(0))),
+         .hasCarry = b_.op(Op::Or, isExclusive_, followsAnother_),
          .isExclusive = isExclusive_,
          .isUnrolled = map == nullptr || abi::tiles::isBrief(*map->callees.at(0)),
          .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, inside(index))}; },
@@ -228,7 +229,7 @@ private:
   const Shader& shader_;
   lower::VectorBuilder& b_;
   ParameterId leading_;
-  Value tile_, begin_, end_, isExclusive_;
+  Value tile_, begin_, end_, isExclusive_, followsAnother_;
 };
 
 class TiledStage final : public Stage {
@@ -238,7 +239,7 @@ public:
   void declare(const Shader& shader, il::Program& program) const override {
     program.stage = il::Stage::Compute;
     program.threadsPerGroup = shader.technique.tileThreads();
-    if (program.threadsPerGroup == 1 && shader.kernel.atomics.empty()) return;
+    if (program.threadsPerGroup == 1) return;
     program.sharedArrays.push_back({0, 4 * sharedWordsOf(shader)});
   }
 };

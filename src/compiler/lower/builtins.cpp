@@ -32,6 +32,8 @@ public:
     using std::numbers::pi;
     const auto argument = [&](std::size_t i) { return i < arguments_.size() ? arguments_[i] : Values(); };
     const Values x = argument(0), y = argument(1), z = argument(2);
+    if (std::optional<Values> simple = call_.builtin == Builtin::Pow ? literalPower(x, y) : std::nullopt)
+      return *simple;
     if (std::optional<Values> quick = call_.isApproximate ? approximation(x, y) : std::nullopt) return *quick;
     switch (call_.builtin) {
       case Builtin::Abs: return abs(x);
@@ -271,10 +273,28 @@ private:
     return b_.map(Op::FSub, first, multiply({x[2], x[0], x[1]}, {y[1], y[2], y[0]}));
   }
 
+  /// Those for which plain arithmetic is within 2 ulp, and exact wherever the result can be. `--fast-math` takes more.
+  std::optional<Values> literalPower(const Values& x, const Values& y) {
+    constexpr int largestExact = 4, largestQuick = 16;
+    const double infinity = std::numeric_limits<double>::infinity();
+    if (y == splat(0.5)) return b_.map(Op::Select, b_.map(Op::FEq, x, splat(-infinity)), splat(infinity), abs(sqrt(x)));
+    const int largest = call_.isApproximate ? largestQuick : largestExact;
+    for (int exponent = call_.isApproximate ? -largest : -1; exponent <= largest; ++exponent) {
+      if (exponent == 0 || y != splat(exponent)) continue;
+      const Values product = wholePower(x, std::abs(exponent));
+      return exponent > 0 ? product : b_.map(Op::FDiv, splat(1), product);
+    }
+    return std::nullopt;
+  }
+
+  Values wholePower(const Values& x, int exponent) {
+    if (exponent == 1) return x;
+    const Values root = wholePower(x, exponent / 2), square = b_.map(Op::FMul, root, root);
+    return exponent % 2 == 0 ? square : b_.map(Op::FMul, square, x);
+  }
+
   /// As in C, a negative base is fine with a whole exponent, and anything to the power 0 is 1.
   Values approximatePower(const Values& x, const Values& y) {
-    const auto isTwo = [&](ir::Value value) { return value == b_.f32(2); };
-    if (std::ranges::all_of(y, isTwo)) return b_.map(Op::FMul, x, x);
     const Values magnitude = b_.map(Op::FAbs, x);
     const Values isZeroth = b_.map(Op::FEq, y, splat(0));
     const Values isOne = b_.map(Op::Or, isZeroth, b_.map(Op::FEq, magnitude, splat(1)));

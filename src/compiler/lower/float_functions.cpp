@@ -69,7 +69,6 @@ public:
   }
 
   Values power(const Values& x, const Values& y) {
-    if (const std::optional<Values> simple = literalPower(x, y)) return *simple;
     const Values size = abs(x);
     const Pair log = wideLog2(size);
     const Values yHead = head(y), yTail = sub(y, yHead);
@@ -241,20 +240,6 @@ private:
       const auto known = b_.function().bitsOf(value);
       return known && test(std::bit_cast<float>(static_cast<std::uint32_t>(*known)));
     });
-  }
-
-  /// Those for which plain arithmetic keeps the same promises.
-  std::optional<Values> literalPower(const Values& x, const Values& y) {
-    const auto is = [&](float wanted) { return isLiteral(y, [=](float number) { return number == wanted; }); };
-    if (is(1)) return x;
-    if (is(-1)) return b_.map(Op::FDiv, k(1), x);
-    if (is(0.5F)) {
-      const Values root = abs(b_.map(Op::Sqrt, x));
-      return select(b_.map(Op::FEq, x, k(-infinity)), k(infinity), root);
-    }
-    if (!is(2) && !is(3) && !is(4)) return std::nullopt;
-    const Values square = mul(x, x);
-    return is(2) ? square : mul(square, is(3) ? x : square);
   }
 
   /// A number with the dividend's remainder: that remainder itself if the quotient is below 2^24, and NaN if there is

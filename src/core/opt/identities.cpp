@@ -224,8 +224,11 @@ private:
   Value lowWord() {
     const Inst whole = f_[a_];
     if (whole.op < Op::LongAdd || whole.op > Op::LongMul) return joinedWord(a_, 0);
-    const auto isOfWords = [&](Value operand) { return f_.isConstant(operand) || f_[operand].op == Op::MakeLong; };
-    if (!std::ranges::all_of(whole.operands(), isOfWords)) return noValue;
+    const auto isWidened = [&](Value operand) {
+      const Value low = f_.operandOf(operand, Op::MakeLong), high = f_.operandOf(operand, Op::MakeLong, 1);
+      return f_.isConstant(operand) || (low != noValue && (f_.isConstant(high) || f_.operandOf(high, Op::SShr) == low));
+    };
+    if (!std::ranges::all_of(whole.operands(), isWidened)) return noValue;
     const Op op = whole.op == Op::LongAdd ? Op::IAdd : whole.op == Op::LongSub ? Op::ISub : Op::IMul;
     const Value first = make_.op(Op::LowWord, whole.args[0]);
     return make_.op(op, first, make_.op(Op::LowWord, whole.args[1]));

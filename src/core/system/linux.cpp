@@ -17,6 +17,7 @@
 #include <cstring>
 #include <thread>
 
+#include "core/system/library.h"
 #include "core/system/system.h"
 
 extern "C" char __dso_handle;
@@ -109,14 +110,16 @@ fs::path ownFile() {
   return fs::weakly_canonical(origin / name.filename());
 }
 
-void* loadFunction(const fs::path& path, const char* name) {
-  void* module = dlopen((path.string() + ".so").c_str(), RTLD_NOW | RTLD_NODELETE);
-  void* function = module != nullptr ? dlsym(module, name) : nullptr;
+Library::Library(const fs::path& file) : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_NODELETE)) {
+  if (handle_ == nullptr) throw std::runtime_error(dlerror());
+}
+
+void* Library::find(const char* name) const {
+  void* function = dlsym(handle_, name);
   if (function == nullptr) throw std::runtime_error(dlerror());
   return function;
 }
 
-bool moduleExists(const fs::path& path) { return fs::exists(path.string() + ".so"); }
 void* findFunction(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 
 struct Fibre::State {

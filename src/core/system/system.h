@@ -77,9 +77,6 @@ std::optional<std::filesystem::path> pathInVariable(const char* name);
 
 /// The program or library that the caller is linked into, with links followed.
 std::filesystem::path ownFile();
-/// Loads a module for good, and finds a function of it. `path` has no suffix. Throws `std::runtime_error`.
-void* loadFunction(const std::filesystem::path& path, const char* name);
-bool moduleExists(const std::filesystem::path& path);
 /// In a library that the caller's module uses; null if none has it.
 void* findFunction(const char* name);
 

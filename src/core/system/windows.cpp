@@ -16,6 +16,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "core/system/library.h"
 #include "core/system/system.h"
 
 extern "C" void* __dso_handle;
@@ -29,8 +30,6 @@ namespace fs = std::filesystem;
 
 /// The thread that loaded this module.
 const DWORD mainThread = GetCurrentThreadId();
-
-fs::path withSuffix(fs::path path) { return path.concat(".dll").make_preferred(); }
 
 }  // namespace
 
@@ -125,17 +124,16 @@ fs::path ownFile() {
   return name;
 }
 
-void* loadFunction(const fs::path& path, const char* name) {
-  const HMODULE module = LoadLibraryW(withSuffix(path).c_str());
-  const FARPROC function = module != nullptr ? GetProcAddress(module, name) : nullptr;
-  if (function == nullptr) {
-    const int cause = static_cast<int>(GetLastError());
-    throw std::system_error(cause, std::system_category(), withSuffix(path).string());
-  }
-  return reinterpret_cast<void*>(function);
+Library::Library(const fs::path& file) : handle_(LoadLibraryW(fs::path(file).make_preferred().c_str())) {
+  const int cause = static_cast<int>(GetLastError());
+  if (handle_ == nullptr) throw std::system_error(cause, std::system_category(), file.string());
 }
 
-bool moduleExists(const fs::path& path) { return fs::exists(withSuffix(path)); }
+void* Library::find(const char* name) const {
+  const FARPROC function = GetProcAddress(static_cast<HMODULE>(handle_), name);
+  if (function == nullptr) throw std::system_error(static_cast<int>(GetLastError()), std::system_category(), name);
+  return reinterpret_cast<void*>(function);
+}
 
 void* findFunction(const char* name) {
   HMODULE modules[1024];

@@ -9,7 +9,7 @@ from ._native import Device
 
 
 def devices(engine: str = "all") -> list[Device]:
-    """Those of the engine "cpu", "opencl" or "check"; or all that are meant for work, the default first."""
+    """Those of the engine "cpu", "cuda", "opencl" or "check"; or all that are meant for work, the default first."""
     return _native.devices(engine)
 
 

@@ -43,7 +43,7 @@ Device Device::namedBy(nb::handle choice) {
   const auto engine = nb::cast<std::string>(choice);
   const std::vector<Device> devices = ofEngine(engine);
   if (devices.empty())
-    raiseDeviceError(fmt::format("there is no device '{}'; the engines are cpu, opencl and check", engine));
+    raiseDeviceError(fmt::format("there is no device '{}'; the engines are cpu, cuda, opencl and check", engine));
   return devices.front();
 }
 

@@ -177,6 +177,12 @@ brook::StreamData wrapMemory(const void* memory, bool isWritable, const Element&
   });
 }
 
+brook::StreamData viewOf(const brook::StreamData& stream, const Element& element,
+                         const embedding::Placement& placement) {
+  return withTypeOf(
+      element, [&](const brook::StreamData::ElementType& type) { return embedding::viewOf(stream, type, placement); });
+}
+
 BoundKernel::BoundKernel(const CompiledKernel& kernel, const void* sourceEntry)
     : signature_(kernel.signature), descriptor_(descriptorOf(kernel)), sourceEntry_(sourceEntry) {}
 

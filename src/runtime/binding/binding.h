@@ -7,6 +7,7 @@
 #include "brook/KernelDesc.h"
 #include "brook/StreamData.h"
 #include "core/signature/signature.h"
+#include "runtime/brook/embedding.h"
 
 namespace brcc::binding {
 
@@ -16,6 +17,10 @@ brook::StreamData makeStream(const signature::Element& element, std::span<const 
 /// One whose elements are at `memory`, as `Stream<T>::wrap` makes it. `strides` count elements.
 brook::StreamData wrapMemory(const void* memory, bool isWritable, const signature::Element& element,
                              std::span<const unsigned> shape, const int* strides = nullptr);
+
+/// As `embedding::viewOf` makes it.
+brook::StreamData viewOf(const brook::StreamData& stream, const signature::Element& element,
+                         const embedding::Placement& placement);
 
 /// A constant or a constant array, as the host lays it out.
 using HostData = std::span<const std::byte>;

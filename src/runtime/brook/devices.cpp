@@ -20,6 +20,8 @@ device::Devices devicesOrNone(std::string_view engine) {
   }
 }
 
+std::atomic<device::Device*> processor = nullptr;
+
 /// Its users hold a `ForkDelay`.
 class Catalogue {
 public:
@@ -30,6 +32,7 @@ public:
 
   BaseDevice& entry(device::Device& device, bool isCpu) {
     const std::lock_guard lock(mutex_);
+    if (device.info().cores != 0) processor = &device;
     return entries_.try_emplace({&device, isCpu}, withFusion(device), isCpu ? "cpu" : "cal").first->second;
   }
 
@@ -38,6 +41,14 @@ public:
     const auto [found, isNew] = lists_.try_emplace(type);
     if (isNew) fill(found->second, type);
     return found->second;
+  }
+
+  std::vector<device::Device*> used() {
+    const std::lock_guard lock(mutex_);
+    std::vector<device::Device*> devices;
+    devices.reserve(entries_.size());
+    for (const auto& entry : entries_) devices.push_back(&entry.second.device);
+    return devices;
   }
 
 private:
@@ -81,6 +92,13 @@ BaseDevice& useEngine(std::string_view wish) {
   chosen = &Catalogue::instance().entry(device, engine == "cpu");
   return *chosen;
 }
+
+void startDeferredWork() {
+  const device::ForkDelay delay;
+  for (device::Device* device : Catalogue::instance().used()) device->startDeferredWork();
+}
+
+device::Device* openedProcessor() { return processor; }
 
 }  // namespace brcc::runtime
 

@@ -22,4 +22,10 @@ BaseDevice& currentDevice();
 /// Makes `device::selectedEngine(wish)` supply the calling thread's device. Throws if it has none.
 BaseDevice& useEngine(std::string_view wish);
 
+/// On every device that has been used.
+void startDeferredWork();
+
+/// The cpu engine's device, or null if it has not been used. A signal handler may call this.
+device::Device* openedProcessor();
+
 }  // namespace brcc::runtime

@@ -73,6 +73,10 @@ public:
   virtual std::size_t size() const = 0;
   /// The bytes themselves, if the host can address them; else null.
   virtual std::byte* hostData() = 0;
+  /// Where they are in the device's own address space, for another library. It is null if that cannot know them.
+  virtual std::byte* address() { return hostData(); }
+  /// For a caller who is about to write all of it, so that it need not be cleared first.
+  virtual void forgetContents() {}
   /// A device may put a launch off, and give 0 for it. This queues those that use the buffer, and gives their ticket.
   virtual Ticket startDeferredWork() { return 0; }
 
@@ -179,6 +183,7 @@ struct DeviceInfo {
   std::uint64_t maxBufferBytes = 0;
   std::uint64_t memoryBytes = 0;
   std::size_t coreCacheBytes = 0, sharedCacheBytes = 0;  ///< Of a CPU: the largest of a core's own, and the last level.
+  std::optional<int> cudaDevice;  ///< Its number, if other libraries can share its memory through CUDA.
 
   bool runsGeneralShaders() const { return runsShaders && !hasRadeonLimits; }
   const Tuning& tuning() const { return isGpu ? gpuTuning : cpuTuning; }
@@ -207,6 +212,8 @@ public:
   virtual std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) { return allocate(bytes); }
   /// A buffer that is the caller's memory, which needs no padding; null if the device cannot work there.
   virtual std::unique_ptr<Buffer> wrap(std::span<std::byte> /*memory*/) { return nullptr; }
+  /// The same for what another library has allocated on a device that has a `cudaDevice`.
+  virtual std::unique_ptr<Buffer> wrapDeviceMemory(std::span<std::byte> /*memory*/) { return nullptr; }
   virtual std::unique_ptr<Program> load(const lift::Module& module, const Label& label) = 0;
 
   /// Host memory stays valid and untouched until the ticket is finished.
@@ -233,6 +240,14 @@ public:
     buffer.forgetDamage();
     std::rethrow_exception(damage);
   }
+
+  // For a device that has a `cudaDevice`: the stream in which it works, and a wait for every library's.
+  virtual void* cudaStream() { return nullptr; }
+  virtual void waitForOtherLibraries() {}
+
+  /// While it is set, the launches of the process's main thread fail, also one that is running, if the engine can end
+  /// it. A signal handler may call this, if it has unblocked its signal; the call then may not return.
+  virtual void setInterrupted(bool /*isInterrupted*/) {}
 
   /// The IL instructions that all threads have executed so far, if the engine counts them.
   virtual std::optional<std::uint64_t> instructionsExecuted() const { return std::nullopt; }

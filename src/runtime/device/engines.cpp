@@ -11,14 +11,15 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <set>
 
+#include "core/system/library.h"
 #include "core/system/system.h"
 #include "runtime/device/exit.h"
 #include "runtime/device/fallback.h"
 #include "runtime/device/fork.h"
 #include "runtime/device/host_device.h"
 #include "runtime/device/module.h"
-#include "runtime/device/profile.h"
 #include "runtime/device/profiled_device.h"
 
 namespace brcc::device {
@@ -42,12 +43,14 @@ public:
 std::filesystem::path moduleOf(std::string_view engine) {
   const std::filesystem::path home = system::ownFile().parent_path();
   const bool isBeside = std::filesystem::is_directory(home / "brook");
-  return (isBeside ? home : home.parent_path() / "lib") / "brook" / engine;
+  return (isBeside ? home : home.parent_path() / "lib") / "brook" / (std::string(engine) + system::moduleSuffix);
 }
 
 decltype(&brookOpenDevices) entryOf(std::string_view engine) {
   try {
-    return reinterpret_cast<decltype(&brookOpenDevices)>(system::loadFunction(moduleOf(engine), "brookOpenDevices"));
+    decltype(&brookOpenDevices) entry = nullptr;
+    system::Library(moduleOf(engine)).load(entry, "brookOpenDevices");
+    return entry;
   } catch (const std::runtime_error& cause) {
     throw Error(fmt::format("the {} engine cannot be loaded: {}", engine, cause.what()));
   }
@@ -61,9 +64,18 @@ DeviceList openModule(std::string_view engine, bool gpusOnly) {
   return devices;
 }
 
+/// An engine that does not work has none.
+DeviceList gpusOf(std::string_view engine) try {
+  // That fails sooner than the engine would.
+  if (engine == "cuda") system::Library{system::nvidiaDriver};
+  return openModule(engine, true);
+} catch (const std::runtime_error&) {
+  return {};
+}
+
 /// What the back ends of Brook+ and of Stanford's Brook were called. Each ran on the best GPU there was.
 constexpr std::array oldBackEnds{"cal", "ctm", "gpu", "dx9", "dx10", "ogl", "gles", "arb", "nv30gl"};
-constexpr std::array engines{"cpu", "opencl", "check", "source"};
+constexpr std::array engines{"cpu", "cuda", "opencl", "check", "source"};
 
 /// The name as `Registry` knows it; an unknown one stays as it is.
 std::string_view canonicalName(std::string_view name) {
@@ -103,20 +115,19 @@ private:
 
   std::vector<Device*> open(std::string_view engine) {
     if (engine == bestEngine) return openBest();
-    if (engine == "source") return {keep(std::make_unique<SourceDevice>())};
-    if (std::ranges::count(engines, engine) != 0) return adopt<GuardedDevice>(openModule(engine, false));
-    throw Error(fmt::format("there is no engine '{}'; choose cal, cpu, opencl, check or source", engine));
+    if (engine == "source") return {keep(std::make_unique<ProfiledDevice>(std::make_unique<SourceDevice>()))};
+    if (std::ranges::count(engines, engine) != 0) return adopt<ProfiledDevice>(openModule(engine, false));
+    throw Error(fmt::format("there is no engine '{}'; choose cal, cpu, cuda, opencl, check or source", engine));
   }
 
   std::vector<Device*> openBest() {
-    DeviceList gpus;
-    try {
-      gpus = openModule("opencl", true);
-    } catch (const Error&) {
-      gpus.clear();  // A machine without a working OpenCL has no GPU for us.
-    }
+    DeviceList gpus = gpusOf("cuda");
+    std::multiset<std::string> names;
+    for (const std::unique_ptr<Device>& gpu : gpus) names.insert(gpu->info().name);
+    for (std::unique_ptr<Device>& gpu : gpusOf("opencl"))
+      if (!names.extract(gpu->info().name)) gpus.push_back(std::move(gpu));
     if (!gpus.empty()) return adopt<DeviceWithFallback>(std::move(gpus));
-    const Devices processors = system::moduleExists(moduleOf("cpu")) ? devices("cpu") : standInsForCpu();
+    const Devices processors = std::filesystem::exists(moduleOf("cpu")) ? devices("cpu") : standInsForCpu();
     return {processors.begin(), processors.end()};
   }
 
@@ -138,9 +149,7 @@ private:
     return adopted;
   }
 
-  Device* keep(std::unique_ptr<Device> device) {
-    return owned_.emplace_back(profile::isOn() ? profiled(std::move(device)) : std::move(device)).get();
-  }
+  Device* keep(std::unique_ptr<Device> device) { return owned_.emplace_back(std::move(device)).get(); }
 
   std::recursive_mutex mutex_;
   std::map<std::string, Engine> engines_;

@@ -7,6 +7,7 @@
 
 #include "runtime/device/engines.h"
 #include "runtime/device/fork.h"
+#include "runtime/device/profile.h"
 #include "runtime/lift/module.h"
 
 namespace brcc::device {
@@ -68,10 +69,10 @@ void announceOnce(const Unsupported& cause) {
 
 class ProgramWithFallback final : public Program {
 public:
-  ProgramWithFallback(GuardedDevice& home, const lift::Module& module, const Label& label)
+  ProgramWithFallback(ProfiledDevice& home, const lift::Module& module, const Label& label)
       : home_(home), module_(module), label_(label) {
     try {
-      native_ = home.GuardedDevice::load(module, label);
+      native_ = home.ProfiledDevice::load(module, label);
     } catch (const Unsupported& cause) {
       fallBack(cause);
     }
@@ -83,7 +84,8 @@ public:
     } catch (const Unsupported& cause) {
       fallBack(cause);
     }
-    label_.tookSlowPath("the GPU cannot run it, so the CPU does, over copies of its streams");
+    if (profile::isOn())
+      profile::recordSlowPath(label_.name, "the GPU cannot run it, so the CPU does, over copies of its streams");
     launchOnProcessor(launch);
     return 0;
   }
@@ -136,7 +138,7 @@ private:
 }  // namespace
 
 DeviceWithFallback::DeviceWithFallback(std::unique_ptr<Device> device)
-    : GuardedDevice(std::move(device)), info_(GuardedDevice::info()) {
+    : ProfiledDevice(std::move(device)), info_(ProfiledDevice::info()) {
   info_.hasDoubles = true;
 }
 

@@ -47,6 +47,10 @@ std::unique_ptr<Buffer> GuardedDevice::wrap(std::span<std::byte> memory) {
   return guarded([&] { return device_->wrap(memory); });
 }
 
+std::unique_ptr<Buffer> GuardedDevice::wrapDeviceMemory(std::span<std::byte> memory) {
+  return guarded([&] { return device_->wrapDeviceMemory(memory); });
+}
+
 std::unique_ptr<Program> GuardedDevice::load(const lift::Module& module, const Label& label) {
   return guarded([&] { return std::make_unique<GuardedProgram>(*device_, device_->load(module, label)); });
 }
@@ -77,6 +81,14 @@ bool GuardedDevice::isFinished(Ticket ticket) {
 
 void GuardedDevice::wait(Ticket ticket) {
   guarded([&] { device_->wait(ticket); });
+}
+
+void* GuardedDevice::cudaStream() {
+  return guarded([&] { return device_->cudaStream(); });
+}
+
+void GuardedDevice::waitForOtherLibraries() {
+  guarded([&] { device_->waitForOtherLibraries(); });
 }
 
 }  // namespace brcc::device

@@ -14,6 +14,7 @@ public:
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override;
   std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override;
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override;
+  std::unique_ptr<Buffer> wrapDeviceMemory(std::span<std::byte> memory) override;
   std::unique_ptr<Program> load(const lift::Module& module, const Label& label) override;
   Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override;
   Ticket download(Buffer& source, void* target, const Transfer& transfer) override;
@@ -21,6 +22,9 @@ public:
   void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override;
   bool isFinished(Ticket ticket) override;
   void wait(Ticket ticket) override;
+  void* cudaStream() override;
+  void waitForOtherLibraries() override;
+  void setInterrupted(bool isInterrupted) override { device_->setInterrupted(isInterrupted); }
   std::optional<std::uint64_t> instructionsExecuted() const override { return device_->instructionsExecuted(); }
 
 private:

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -60,8 +62,10 @@ public:
     ++(kind == Remark::SlowPath ? slowPaths_ : fusions_)[fmt::format("{}: {}", name, reason)];
   }
 
-  void finish() override {
-    std::string text = "brook: profile\n";
+  void finish() override { std::fputs(("brook: profile\n" + toText()).c_str(), stderr); }
+
+  std::string toText() const {
+    std::string text;
     text += fmt::format("\n{:24} {:>9} {:>9} {:>11} {:>11} {:>8} {:>11}\n", "Kernel", "Calls", "Launches", "Time ms",
                         "MB", "GB/s", "Compile ms");
     for (const auto& [name, row] : longestFirst(kernels_)) {
@@ -73,7 +77,7 @@ public:
       text += fmt::format("{:34} {:9} {}\n", name, row.runs, row.figures());
     text += slowPaths_.empty() ? "\nNo slow path was taken.\n" : listOf("Slow path", slowPaths_);
     if (!fusions_.empty()) text += listOf("Fusion", fusions_);
-    std::fputs(text.c_str(), stderr);
+    return text;
   }
 
 private:
@@ -190,29 +194,59 @@ private:
 
 /// The profile is the parent's, and ends with the exit. It is never destroyed, since other threads may still be
 /// working.
+struct Sinks {
+  static Sinks& instance() {
+    static auto* const sinks = new Sinks;
+    return *sinks;
+  }
+
+  std::mutex mutex;
+  Sink* forRun = nullptr;
+  bool isFinished = false;
+  std::list<Table> tables;
+};
+
+std::atomic<unsigned> openTables = 0;
+
+bool isOnForRun() {
+  static const bool isSet = !setting().empty();
+  return isSet;
+}
+
 void withSink(const std::function<void(Sink&)>& use) {
-  static std::mutex mutex;
-  static Sink* sink = nullptr;
-  static bool isFinished = false;
   if (device::ForkDelay::isInChild()) return;
-  const std::lock_guard lock(mutex);
-  if (sink == nullptr) {
-    sink = setting() == "1" ? static_cast<Sink*>(new Table) : new Trace(std::string(setting()));
+  Sinks& sinks = Sinks::instance();
+  const std::lock_guard lock(sinks.mutex);
+  for (Table& table : sinks.tables) use(table);
+  if (!isOnForRun()) return;
+  if (sinks.forRun == nullptr) {
+    sinks.forRun = setting() == "1" ? static_cast<Sink*>(new Table) : new Trace(std::string(setting()));
     std::atexit([] {
       if (device::ForkDelay::isInChild()) return;
-      const std::lock_guard lockAtExit(mutex);
-      isFinished = true;
-      sink->finish();
+      const std::lock_guard lockAtExit(Sinks::instance().mutex);
+      Sinks::instance().isFinished = true;
+      Sinks::instance().forRun->finish();
     });
   }
-  if (!isFinished) use(*sink);
+  if (!sinks.isFinished) use(*sinks.forRun);
 }
 
 }  // namespace
 
-bool isOn() {
-  static const bool isSet = !setting().empty();
-  return isSet;
+bool isOn() { return isOnForRun() || openTables.load(std::memory_order_relaxed) != 0; }
+
+void beginTable() {
+  const std::lock_guard lock(Sinks::instance().mutex);
+  Sinks::instance().tables.emplace_back();
+  ++openTables;
+}
+
+std::string endTable() {
+  const std::lock_guard lock(Sinks::instance().mutex);
+  std::string text = Sinks::instance().tables.back().toText();
+  Sinks::instance().tables.pop_back();
+  --openTables;
+  return text;
 }
 
 void record(Activity activity, std::string_view name, Clock::time_point start, std::uint64_t bytes) {

@@ -1,4 +1,4 @@
-// BRT_PROFILE: where a program's time goes. While it is not set, nothing here does more than test a flag.
+// BRT_PROFILE: where a program's time goes. While it is off, nothing here does more than test a flag.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,10 @@ namespace brcc::profile {
 using device::Clock;
 
 bool isOn();
+
+/// Turns the profile on, whatever the variable says, until the table is ended and returned. Tables nest.
+void beginTable();
+std::string endTable();
 
 enum class Activity : std::uint8_t { Call, Launch, Compilation, Transfer };
 

@@ -1,6 +1,6 @@
 #include "runtime/device/profiled_device.h"
 
-#include "runtime/device/guarded_device.h"
+#include "runtime/device/messages.h"
 #include "runtime/device/profile.h"
 
 namespace brcc::device {
@@ -16,10 +16,15 @@ public:
   explicit KernelObserver(std::string name) : name_(std::move(name)) {}
 
   void compiled(Clock::time_point start) override {
+    if (!profile::isOn()) return;
     profile::record(Activity::Compilation, name_, start);
     lastCompiled = Clock::now();
   }
-  void tookSlowPath(std::string_view reason) override { profile::recordSlowPath(name_, reason); }
+  void tookSlowPath(std::string_view reason) override {
+    if (profile::isOn()) profile::recordSlowPath(name_, reason);
+  }
+  void report(std::string_view line) override { say(Message::Report, line); }
+  bool isProfiling() const override { return profile::isOn(); }
 
 private:
   std::string name_;
@@ -50,6 +55,7 @@ public:
   bool prepare(const Launch& launch, Effort effort) override { return program_->prepare(launch, effort); }
 
   Ticket launch(const Launch& launch) override {
+    if (!profile::isOn()) return program_->launch(launch);
     std::optional<profile::Call> call;
     if (!label_.isPartOfCall) call.emplace(label_.name);
     const Clock::time_point start = Clock::now();
@@ -65,42 +71,35 @@ private:
   Label label_;
 };
 
-class ProfiledDevice final : public GuardedDevice {
-public:
-  using GuardedDevice::GuardedDevice;
-
-  std::unique_ptr<Program> load(const lift::Module& module, const Label& label) override {
-    const Label observed{label.name, label.isPartOfCall, std::make_shared<KernelObserver>(label.name)};
-    const Clock::time_point start = Clock::now();
-    std::unique_ptr<Program> program = GuardedDevice::load(module, observed);
-    observed.compiled(start);
-    return std::make_unique<ProfiledProgram>(*this, std::move(program), label);
-  }
-
-  Ticket upload(const void* source, Buffer& target, const Transfer& transfer) override {
-    return timed("host to device", transfer, [&] { return GuardedDevice::upload(source, target, transfer); });
-  }
-  Ticket download(Buffer& source, void* target, const Transfer& transfer) override {
-    return timed("device to host", transfer, [&] { return GuardedDevice::download(source, target, transfer); });
-  }
-  Ticket copy(Buffer& source, Buffer& target, const Transfer& transfer) override {
-    return timed("on the device", transfer, [&] { return GuardedDevice::copy(source, target, transfer); });
-  }
-
-private:
-  Ticket timed(std::string_view kind, const Transfer& transfer, auto submit) {
-    const Clock::time_point start = Clock::now();
-    const Ticket ticket = submit();
-    wait(ticket);
-    profile::record(Activity::Transfer, kind, start, transfer.rowBytes * transfer.rows);
-    return ticket;
-  }
-};
+Ticket timed(Device& device, std::string_view kind, const Transfer& transfer, auto submit) {
+  if (!profile::isOn()) return submit();
+  const Clock::time_point start = Clock::now();
+  const Ticket ticket = submit();
+  device.wait(ticket);
+  profile::record(Activity::Transfer, kind, start, transfer.bytes());
+  return ticket;
+}
 
 }  // namespace
 
-std::unique_ptr<Device> profiled(std::unique_ptr<Device> device) {
-  return std::make_unique<ProfiledDevice>(std::move(device));
+std::unique_ptr<Program> ProfiledDevice::load(const lift::Module& module, const Label& label) {
+  const Label observed{label.name, label.isPartOfCall, std::make_shared<KernelObserver>(label.name)};
+  const Clock::time_point start = Clock::now();
+  std::unique_ptr<Program> program = GuardedDevice::load(module, observed);
+  observed.compiled(start);
+  return std::make_unique<ProfiledProgram>(*this, std::move(program), label);
+}
+
+Ticket ProfiledDevice::upload(const void* source, Buffer& target, const Transfer& transfer) {
+  return timed(*this, "host to device", transfer, [&] { return GuardedDevice::upload(source, target, transfer); });
+}
+
+Ticket ProfiledDevice::download(Buffer& source, void* target, const Transfer& transfer) {
+  return timed(*this, "device to host", transfer, [&] { return GuardedDevice::download(source, target, transfer); });
+}
+
+Ticket ProfiledDevice::copy(Buffer& source, Buffer& target, const Transfer& transfer) {
+  return timed(*this, "on the device", transfer, [&] { return GuardedDevice::copy(source, target, transfer); });
 }
 
 }  // namespace brcc::device

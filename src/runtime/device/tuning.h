@@ -9,7 +9,8 @@ struct Tuning {
   // Reductions; see brook/reductions/fold_plan.h.
   std::uint32_t leastRowOfThreads, usualRowOfThreads;  ///< A CPU reads memory in order if it runs a whole row at once.
   std::uint32_t longestPlainLine;                      ///< A longer line is worth interleaving.
-  std::uint32_t foldedNeighbours;                      ///< By each thread, where there are many threads.
+  std::uint32_t longestLastFold;   ///< One thread folds this many elements in less time than a launch takes.
+  std::uint32_t foldedNeighbours;  ///< By each thread, where there are many threads.
   std::uint32_t mostLongRows;      ///< That a thread walks down. A CPU fetches ahead in only so many.
   std::uint32_t longestFixedFold;  ///< A fold of up to this many elements is written out.
   bool savesLaunches;  ///< A launch costs more than a fold of twice the length, or than a row of a stream for each
@@ -33,6 +34,7 @@ struct Tuning {
 inline constexpr Tuning cpuTuning{.leastRowOfThreads = 16,
                                   .usualRowOfThreads = 32,
                                   .longestPlainLine = 128,
+                                  .longestLastFold = 512,
                                   .foldedNeighbours = 4,
                                   .mostLongRows = 16,
                                   .longestFixedFold = 8,

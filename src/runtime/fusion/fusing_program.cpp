@@ -18,7 +18,10 @@ bool writesAll(const device::View& view, const device::Launch& launch) {
          countOf(view.size) * view.format.bytes() == view.buffer->size();
 }
 
-bool lacksElements(const device::View& view) { return view.buffer == nullptr || view.missing != 0; }
+/// Whether a `Frame` cannot describe it.
+bool isIrregular(const device::View& view) {
+  return view.buffer == nullptr || view.missing != 0 || view.countsChannels;
+}
 
 bool isUnstored(const device::View& view) {
   const Stream* stream = StreamBuffer::from(view.buffer);
@@ -71,7 +74,7 @@ public:
 
   device::Ticket launch(const device::Launch& launch) override {
     Gate::Pass pass(context_.gate);
-    const bool isSmall = countOf(launch.threads.size) < leastThreads_ && !isProfiled_;
+    const bool isSmall = countOf(launch.threads.size) < leastThreads_ && !profile::isOn();
     if (isSmall || !pass.tryLock()) {
       if (const std::optional<device::Ticket> ticket = launchIfPlain(launch)) return *ticket;
     }
@@ -110,9 +113,9 @@ private:
     constexpr std::string_view company = "several threads are using the device";
     if (pass.hasCompany()) return company;
     Window& window = pass.lock();
-    if (launch.groups != 0) return "it is a compute shader";
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
-    if (launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty()) return "it scatters";
+    if (launch.groups != 0 || launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty())
+      return profile::isOn() ? reasonForEffects(launch) : "it has effects";
     if (countOf(launch.threads.size) < leastThreads_) return "it has too few elements to gain on a CPU";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
@@ -122,8 +125,8 @@ private:
     }
     for (const device::View& output : launch.outputs)
       if (!writesAll(output, launch)) return "it writes only a part of a stream";
-    if (std::ranges::any_of(launch.inputs, lacksElements))
-      return "its stub is from AMD's compiler, and translates addresses";
+    if (std::ranges::any_of(launch.inputs, isIrregular))
+      return "an input is a field of an array of structs, or its stub is from AMD's compiler";
     const auto isForeign = [](const device::View& view) { return StreamBuffer::from(view.buffer) == nullptr; };
     if (std::ranges::any_of(launch.inputs, isForeign) || std::ranges::any_of(launch.outputs, isForeign))
       return "it works on a copy of a stream, or on the program's own memory";
@@ -136,6 +139,13 @@ private:
     if (isAliased(launch)) return "it writes a stream that it also gathers from";
     const auto claim = [&](const device::View& view) { return pass.claim(*StreamBuffer::from(view.buffer)); };
     return std::ranges::all_of(launch.inputs, claim) && std::ranges::all_of(launch.outputs, claim) ? "" : company;
+  }
+
+  /// In the terms of the kernel's source.
+  std::string_view reasonForEffects(const device::Launch& launch) const {
+    if (launch.groups != 0) return "its threads work in groups";
+    const bool hasAtomics = std::ranges::any_of(kernel_->module.lifted().buffers, &lift::BufferUse::hasAtomics);
+    return hasAtomics ? "it has atomics, printf or assert" : "it has a scatter or a vout";
   }
 
   static bool hasFewConstants(const device::Launch& launch) {
@@ -160,7 +170,7 @@ private:
     // The order of scattered stores could change with the shader.
     const bool scatters = launch.global.buffer != nullptr || !launch.uavs.empty();
     return std::ranges::any_of(launch.inputs, isUnstored) && launch.groups == 0 && !scatters &&
-           std::ranges::none_of(launch.inputs, lacksElements) && traits().obstacle.empty();
+           std::ranges::none_of(launch.inputs, isIrregular) && traits().obstacle.empty();
   }
 
   std::shared_ptr<Recipe> recipeFor(const device::Launch& launch) const {
@@ -203,12 +213,13 @@ private:
   }
 
   device::Ticket launchNow(const device::Launch& launch, Gate::Pass& pass, std::string_view reason) {
-    if (isProfiled_) profile::recordFusion(kernel_->name, "not put off: " + std::string(reason));
+    if (profile::isOn()) profile::recordFusion(kernel_->name, "ran at once, since " + std::string(reason));
     const Rebound rebound(launch, [&](const device::View& view, Role role) {
       const bool isOutput = role == Role::Output, isInput = role == Role::Input;
       const Use use = isInput ? Use::Read : isOutput && overwrites(launch, view) ? Use::Overwrite : Use::Change;
       device::Buffer& memory = memoryOf(*view.buffer, use, pass);
       if (!isOutput) throwIfFailed(view.buffer);
+      if (use == Use::Overwrite) memory.forgetContents();
       return &memory;
     });
     pass.unlock();
@@ -223,7 +234,7 @@ private:
 
   Context& context_;
   std::shared_ptr<Kernel> kernel_;
-  const bool isForced_, isProfiled_ = profile::isOn();
+  const bool isForced_;
   const std::uint64_t leastThreads_;
 };
 

@@ -26,6 +26,9 @@ public:
     return retrying([&] { return device_.allocateScratch(bytes); });
   }
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override { return device_.wrap(memory); }
+  std::unique_ptr<Buffer> wrapDeviceMemory(std::span<std::byte> memory) override {
+    return device_.wrapDeviceMemory(memory);
+  }
   std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override {
     return loadProgram(context_, module, label);
   }
@@ -69,6 +72,8 @@ public:
   }
   bool isFinished(Ticket ticket) override { return device_.isFinished(ticket); }
   void wait(Ticket ticket) override { device_.wait(ticket); }
+  void* cudaStream() override { return device_.cudaStream(); }
+  void waitForOtherLibraries() override { device_.waitForOtherLibraries(); }
 
 private:
   std::unique_ptr<Buffer> retrying(auto allocate) {

@@ -38,6 +38,7 @@ Memory MemoryPool::take(std::size_t bytes) {
     trimFor(bytes);
     memory = device_.allocate(bytes);
   }
+  memory->forgetContents();
   inUse_ += bytes;
   return memory;
 }

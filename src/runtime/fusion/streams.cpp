@@ -26,7 +26,7 @@ StreamBuffer::StreamBuffer(Context& context, std::size_t bytes) : context_(conte
   contents.stream = stream_.get();
   contents.memory = context.pool.declare(bytes);
   stream_->plainMemory = contents.memory.get();
-  isOnHost_ = contents.memory->hostData() != nullptr;
+  isOnHost_ = !context.device.info().hasCommandQueue;
 }
 
 StreamBuffer::~StreamBuffer() { context_.gate.destroy(std::move(stream_)); }

@@ -44,6 +44,7 @@ public:
     e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
       switch (inst.op) {
         case Op::Pixel: return ownCoordinate(inst.lane);
+        case Op::ThreadInGroup: return shader_.groupSize == 1 ? std::optional(e_.i32(0)) : std::nullopt;
         case Op::Read: return read(inst);
         case Op::StoreOutput: return storeOutput(inst);
         case Op::LoadConstant:
@@ -272,6 +273,22 @@ void tidy(Kernel& kernel, Pass pass) {
   dropUnused(kernel.function, kernel.parameters, [](Op op) { return op == Op::Parameter; });
   dropUnused(kernel.function, kernel.memories, namesMemory);
   finishPass(kernel, pass);
+}
+
+void joinTables(Kernel& first, Kernel& second) {
+  const auto placeIn = [](auto& table, const auto& entry, auto key) -> std::size_t {
+    const std::size_t place = std::ranges::find(table, key(entry), key) - table.begin();
+    if (place == table.size()) table.push_back(entry);
+    return place;
+  };
+  const auto nameOf = [](const Memory& memory) { return std::pair(memory.space, memory.number); };
+  second.function.walk(Function::entry, [&](Value value) {
+    Inst& inst = second.function[value];
+    if (inst.op == Op::Parameter) inst.imm = placeIn(first.parameters, second.parameters[inst.imm], std::identity());
+    if (namesMemory(inst.op)) inst.imm = placeIn(first.memories, second.memories[inst.imm], nameOf);
+  });
+  second.parameters = first.parameters;
+  second.memories = first.memories;
 }
 
 Kernel specialise(const Shader& shader, const Specialisation& specialisation, device::Observer* observer) {

@@ -78,6 +78,9 @@ Kernel specialise(const Shader& shader, const Specialisation& specialisation, de
 /// Finishes a pass: optimises the kernel, and drops the parameters and memories that it no longer uses.
 void tidy(Kernel& kernel, Pass pass);
 
+/// Gives both kernels the parameters and the memories of either, under the same numbers.
+void joinTables(Kernel& first, Kernel& second);
+
 /// The slots of a memory of constants.
 std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch);
 

@@ -12,6 +12,7 @@ namespace brcc::lift {
 inline constexpr auto passTable = std::to_array<std::string_view>({
     // When a shader is loaded.
     "lift",
+    "unroll-array-loops",
     "retype",
     "fold-coordinates",
     "apply-ranges",

@@ -8,6 +8,7 @@
 #include "runtime/lift/pass_table.h"
 #include "runtime/lift/passes/coordinates.h"
 #include "runtime/lift/passes/retype.h"
+#include "runtime/lift/passes/unrolling.h"
 
 namespace brcc::lift {
 namespace {
@@ -87,6 +88,7 @@ void optimizeShader(Shader& shader) {
   const StandardArithmetic arithmetic;
   finishPass(shader, "lift");
   optimize(shader.function);
+  unrollArrayLoops(shader);
   for (int round = 0; round < maxRetypeRounds && retype(shader); ++round) {
     finishPass(shader, "retype");
     optimize(shader.function);

@@ -7,7 +7,7 @@ namespace brcc::tool {
 
 int listDevices(Arguments arguments) {
   if (!arguments.empty()) throw std::runtime_error("devices takes no arguments");
-  for (const char* engine : {"opencl", "cpu", "check"}) {
+  for (const char* engine : {"cuda", "opencl", "cpu", "check"}) {
     try {
       unsigned adapter = 0;
       for (const device::Device* device : device::devicesOf(engine)) {

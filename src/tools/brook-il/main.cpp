@@ -25,7 +25,7 @@ Options of run:
   --load NAME=FILE            Take the values from a file: raw bytes if it ends in .bin, else text
   --save NAME=FILE            Write the values to a file, likewise, instead of printing them
   --domain WIDTH[xHEIGHT]     The threads to run; by default, one for each element of the first output, g or UAV
-  --engine ENGINE             cpu, opencl or check; by default, what BRT_RUNTIME selects
+  --engine ENGINE             cpu, cuda, opencl or check; by default, what BRT_RUNTIME selects
   --count                     Run on check, and print the number of instructions executed
 
 Example:

@@ -17,3 +17,4 @@ cuda_target(plain_cuda_peer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/plain_cuda_peer.so
 cuda_target(cub_peer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cub_peer.so ${module} --expt-relaxed-constexpr)
 cuda_target(cuda_programs_peer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda_programs_peer.so ${module})
 cuda_target(calpp_bench ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/calpp_bench)
+cuda_target(cuda_simulations_peer ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cuda_simulations_peer.so ${module} --extended-lambda)

@@ -6,6 +6,7 @@
 
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/element.h"
+#include "runtime/device/messages.h"
 
 namespace brcc::runtime {
 namespace {
@@ -112,7 +113,7 @@ void Call::report(const Argument& argument, const Failure& failure) const {
 
 void Call::note(std::string_view kind, std::string_view message) const {
   if (!descriptor().notesGiven->add(kind)) return;
-  std::fputs(fmt::format("kernel '{}': note: {}\n", descriptor().kernelName(), message).c_str(), stderr);
+  device::say(device::Message::Report, fmt::format("kernel '{}': note: {}\n", descriptor().kernelName(), message));
 }
 
 bool Call::readsOldContents(const Argument& output) const {

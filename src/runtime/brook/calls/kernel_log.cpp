@@ -8,6 +8,7 @@
 #include "core/signature/format.h"
 #include "core/support/standard_arithmetic.h"
 #include "runtime/brook/streams/transfer.h"
+#include "runtime/device/messages.h"
 
 namespace brcc::runtime {
 namespace {
@@ -125,13 +126,11 @@ void KernelLog::print(const Words& header) const {
       text += record.text;
     }
   }
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-  if (!isComplete)
-    std::fputs(fmt::format("kernel '{}': note: printf gave more than a call can print, so the rest is dropped\n",
-                           call_.descriptor().kernelName())
-                   .c_str(),
-               stderr);
+  if (!text.empty()) device::say(device::Message::Printed, text);
+  if (isComplete) return;
+  device::say(device::Message::Report,
+              fmt::format("kernel '{}': note: printf gave more than a call can print, so the rest is dropped\n",
+                          call_.descriptor().kernelName()));
 }
 
 void KernelLog::reportFailures(const Words& header, const Box& domain) const {

@@ -49,9 +49,10 @@ std::optional<Dispatch> accumulatingInTiles(Call& call, const Dispatch& dispatch
       threads < fewestThreads || !areStreamsInStep(call, dispatch.domain))
     return std::nullopt;
   const device::Device& device = dispatch.leading.region.device();
-  const brook::TechniqueData& tiled = *tiledTechniqueFor(kernel, device);
-  return inTiles(dispatch.code, tiled, dispatch.leading, dispatch.domain,
-                 tileLengthFor(TileWork::Accumulation, tiled, device, threads));
+  // A CPU's engine has a copy for each core instead.
+  if (device.info().tuning().scanningGroups == 0) return std::nullopt;
+  return inTiles(dispatch.code, *kernel.grouped, dispatch.leading, dispatch.domain,
+                 tileLengthFor(TileWork::Accumulation, *kernel.grouped, device, threads));
 }
 
 }  // namespace brcc::runtime

@@ -43,6 +43,7 @@ std::optional<FoldStep> alongOwnRows(const Lines& lines, const device::DeviceInf
 FoldStep planStep(const Lines& lines, const device::DeviceInfo& device, bool mayShuffle, std::uint32_t ownRow) {
   if (const std::optional<FoldStep> step = alongOwnRows(lines, device, ownRow); step && mayShuffle) return *step;
   const device::Tuning& tuning = device.tuning();
+  if (lines.count() <= tuning.longestLastFold) return {1, lines.length, 1};
   const std::size_t perThread = lines.count() / device.parallelThreads;
   const bool isLarge = perThread != 0;
   const std::uint32_t wantedFold = std::clamp<std::size_t>(perThread, shortestFold, longestFold);

@@ -185,7 +185,11 @@ private:
     const auto height = static_cast<std::int32_t>(source.shape[1]);
     const Strides strides{1, static_cast<std::int32_t>(row), lines.innerAxes != 0 ? 1 : slab,
                           std::array{slab * height, slab, height}[lines.innerAxes]};
-    input_.region = source;
+    input_.region = {source.storage,
+                     maxRank,
+                     {source.shape[0], 1, source.shape[1], source.shape[2]},
+                     {source.strides[0], 0, source.strides[1], source.strides[2]},
+                     source.first};
     output_.region = {
         results.storage, maxRank, {rowLength, step.blocks, source.shape[1], source.shape[2]}, strides, results.first};
     const bool hasRest = step.folded() != lines.sizes.length;

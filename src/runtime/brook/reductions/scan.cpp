@@ -40,6 +40,21 @@ public:
     Scanner(call_, kernels_.afterMapping(), first_).run(mapped, to);
   }
 
+  /// Each line is a tile without a carry, unless that would leave the device idle.
+  void runInLines(const Region& from, const Region& to, std::uint32_t length) {
+    constexpr std::uint32_t enoughLines = 64, shortLine = 1 << 14;
+    const std::uint32_t lines = lengthOf(from) / length;
+    const brook::TechniqueData* tiled = tiledTechnique();
+    if (tiled == nullptr || (lines < enoughLines && length > shortLine)) {
+      for (std::uint32_t line = 0; line < lines; ++line)
+        Scanner(call_, kernels_, first_).run(slice(from, line * length, length), slice(to, line * length, length));
+      return;
+    }
+    const Region carries = temporary(lines);
+    if (first_ != nullptr) fill(carries, first_);
+    scanTiles(*tiled, from, to, carries, length, true);
+  }
+
 private:
   const brook::TechniqueData* tiledTechnique() const {
     const brook::KernelDescData& kernel = *kernels_.forElements.descriptor;
@@ -69,11 +84,17 @@ private:
       foldInto(totals, from, tileLength);
       Scanner(call_, kernels_.afterMapping(), nullptr).run(known, known);
     }
+    scanTiles(technique, from, to, carries, tileLength, false);
+  }
+
+  void scanTiles(const brook::TechniqueData& technique, const Region& from, const Region& to, const Region& carries,
+                 std::uint32_t tileLength, bool areApart) {
     call_.find(Role::Input)->region = from;
     output_.region = to;
     call_.arguments().back().region = carries;
     Dispatch dispatch = inTiles(kernels_.forElements, technique, output_, {{}, from.shape}, tileLength);
     dispatch.control[2] = first_ != nullptr ? 1 : 0;
+    dispatch.control[3] = areApart ? 1 : 0;
     launch(call_, dispatch);
   }
 
@@ -158,7 +179,10 @@ void runScan(Call& call, const void* first) {
     output.region = call.temporary(result, result.rank, result.shape);
   }
   const Region results = output.region;
-  Scanner(call, FoldKernels::of(call, input), first).run(input.region.flattened(), results.flattened());
+  Scanner scanner(call, FoldKernels::of(call, input), first);
+  const std::uint32_t length = input.stream->scannedLength;
+  length != 0 ? scanner.runInLines(input.region.flattened(), results.flattened(), length)
+              : scanner.run(input.region.flattened(), results.flattened());
   copy(results, result);
 }
 

@@ -33,6 +33,7 @@ std::string toText(const Extent& extent, unsigned rank) {
 
 /// A shared byte lies some steps above the lowest of one, and some below the highest of the other.
 bool Region::overlaps(const Region& other) const {
+  if (storage->aliases(*other.storage)) return !isEmpty() && !other.isEmpty();
   const bool countsBytes = storage != other.storage;
   if (isEmpty() || other.isEmpty() || (countsBytes && !overlap(wrappedBytes(), other.wrappedBytes()))) return false;
   if (coincidesWith(other)) return true;
@@ -63,9 +64,8 @@ std::span<std::byte> Region::wrappedBytes() const {
   return storage->wrapped().bytes.subspan((first - span.before) * type().hostSize, span.length() * type().hostSize);
 }
 
-device::View Region::view(unsigned field) const {
+device::View Region::view(unsigned field, device::Format format) const {
   const auto [offset, step] = storage->layoutOf(field);
-  const device::Format format = type().fields[field].format;
   const auto before = static_cast<std::int32_t>(Span(shape, strides).before);
   device::View view{&storage->buffer(field), offset + (first - before) * step, shape, strides, format, before};
   if (step == format.bytes()) return view;

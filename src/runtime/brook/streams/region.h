@@ -47,7 +47,9 @@ struct Region {
   /// The caller's memory from the lowest element to the highest; empty unless the storage wraps some.
   std::span<std::byte> wrappedBytes() const;
 
-  device::View view(unsigned field) const;
+  device::View view(unsigned field) const { return view(field, type().fields[field].format); }
+  /// A wider format also takes in the fields that follow in an array of structs.
+  device::View view(unsigned field, device::Format format) const;
 
   bool operator==(const Region&) const = default;
 };

@@ -45,9 +45,31 @@ Storage::Storage(device::Device& device, ElementType type, WrappedMemory wrapped
   if (std::unique_ptr<device::Buffer> buffer = device.wrap(wrapped.bytes)) buffers_.emplace_back(buffer.release());
 }
 
+Storage::Storage(device::Device& device, ElementType type, std::unique_ptr<device::Buffer> buffer)
+    : device_(device), type_(std::move(type)), isPlanar_(type_.isPacked()) {
+  buffers_.emplace_back(buffer.release());
+}
+
+Storage::Storage(Storage& original, ElementType type, unsigned field)
+    : original_(&original),
+      field_(field),
+      device_(original.device_),
+      type_(std::move(type)),
+      wrapped_(original.wrapped_),
+      isPlanar_(type_.isPacked()) {}
+
+Storage& Storage::seenAs(const ElementType& type, unsigned field) {
+  if (type == type_) return *this;
+  const std::lock_guard lock(mutex_);
+  for (const std::unique_ptr<Storage>& alias : aliases_)
+    if (alias->field_ == field && alias->type_ == type) return *alias;
+  return *aliases_.emplace_back(new Storage(*this, type, field));
+}
+
 device::Ticket Storage::startWork() const {
-  device::Ticket ticket = lastTicket_;
-  for (const Owned<device::Buffer>& buffer : buffers_) ticket = std::max(ticket, buffer->startDeferredWork());
+  device::Ticket ticket = lastTicket();
+  for (const Owned<device::Buffer>& buffer : original_->buffers_)
+    ticket = std::max(ticket, buffer->startDeferredWork());
   return ticket;
 }
 
@@ -56,6 +78,7 @@ void Storage::wait() const {
 }
 
 bool Storage::collectDamage() {
+  if (original_ != this) return original_->collectDamage();
   std::exception_ptr cause;
   for (const Owned<device::Buffer>& buffer : buffers_)
     if (!cause) cause = buffer->damage();
@@ -63,7 +86,7 @@ bool Storage::collectDamage() {
   try {
     std::rethrow_exception(cause);
   } catch (const std::exception& failure) {
-    const std::lock_guard lock(damageMutex_);
+    const std::lock_guard lock(mutex_);
     damage_ = std::make_shared<Report>(brook::BR_ERROR_KERNEL, "queued work", failure);
     hadError = true;
     ++damageCount_;
@@ -73,8 +96,8 @@ bool Storage::collectDamage() {
 }
 
 std::shared_ptr<Report> Storage::damage() const {
-  const std::lock_guard lock(damageMutex_);
-  return damage_;
+  const std::lock_guard lock(original_->mutex_);
+  return original_->damage_;
 }
 
 }  // namespace brcc::runtime

@@ -34,14 +34,24 @@ public:
   /// Throws if the device cannot hold it.
   Storage(device::Device& device, ElementType type, std::size_t count, Kind kind);
   Storage(device::Device& device, ElementType type, WrappedMemory wrapped, bool triesDevice = true);
+  Storage(device::Device& device, ElementType type, std::unique_ptr<device::Buffer> buffer);
+
+  /// Itself if that is its type. Otherwise an *alias*, which lives as long as this does: the buffer of that field, as
+  /// an array of other elements in the host's layout.
+  Storage& seenAs(const ElementType& type, unsigned field);
+  /// Whether the two have a buffer in common, in which they count differently.
+  bool aliases(const Storage& other) const {
+    return this != &other && original_ == other.original_ &&
+           (original_ == this || original_ == &other || field_ == other.field_);
+  }
 
   device::Device& device() const { return device_; }
   const ElementType& type() const { return type_; }
   const WrappedMemory& wrapped() const { return wrapped_; }
-  bool isOnDevice() const { return !buffers_.empty(); }
+  bool isOnDevice() const { return !original_->buffers_.empty(); }
   bool isInHostsReach() const { return !isOnDevice() || !device_.info().hasCommandQueue; }
   bool mayShareMemoryWith(const Storage& other) const {
-    return this == &other || overlap(wrapped_.bytes, other.wrapped_.bytes);
+    return this == &other || aliases(other) || overlap(wrapped_.bytes, other.wrapped_.bytes);
   }
 
   /// Whether the elements of each field follow each other without gaps.
@@ -54,14 +64,14 @@ public:
     return isPlanar_ ? Layout{0, type_.fields[field].format.bytes()}
                      : Layout{type_.fields[field].hostOffset, type_.hostSize};
   }
-  device::Buffer& buffer(unsigned field) const { return *buffers_[isPlanar_ ? field : 0]; }
+  device::Buffer& buffer(unsigned field) const { return *original_->buffers_[field_ + (isPlanar_ ? field : 0)]; }
   std::byte* hostDataOf(unsigned field) const {
     return (isOnDevice() ? buffer(field).hostData() : wrapped_.bytes.data()) + layoutOf(field).offset;
   }
 
   /// Records work that uses the storage.
-  void track(device::Ticket ticket) { device::raiseTo(lastTicket_, ticket); }
-  device::Ticket lastTicket() const { return lastTicket_; }
+  void track(device::Ticket ticket) { device::raiseTo(original_->lastTicket_, ticket); }
+  device::Ticket lastTicket() const { return original_->lastTicket_; }
   /// Queues any of it that the device has put off, and gives the last ticket.
   device::Ticket startWork() const;
   /// Returns when all of that work is over, whether or not it succeeded.
@@ -69,7 +79,7 @@ public:
   /// Moves what the device knows of failed work into `damage`, and says whether there was any.
   bool collectDamage();
   /// How often damage has been collected, and its latest cause.
-  unsigned damageCount() const { return damageCount_; }
+  unsigned damageCount() const { return original_->damageCount_; }
   std::shared_ptr<Report> damage() const;
   /// Set once a copy to or from the program's memory has been left running.
   std::atomic<bool> hadAsyncCopy = false;
@@ -77,13 +87,18 @@ public:
   std::atomic<bool> hadError = false;
 
 private:
+  Storage(Storage& original, ElementType type, unsigned field);
+
+  Storage* original_ = this;  ///< It has the buffers, their tickets and their damage.
+  unsigned field_ = 0;
+  std::vector<std::unique_ptr<Storage>> aliases_;
   device::Device& device_;
   ElementType type_;
   WrappedMemory wrapped_;
   bool isPlanar_;
   std::vector<Owned<device::Buffer>> buffers_;
   std::atomic<device::Ticket> lastTicket_ = 0;
-  mutable device::ForkSafeMutex damageMutex_;
+  mutable device::ForkSafeMutex mutex_;
   std::shared_ptr<Report> damage_;
   std::atomic<unsigned> damageCount_ = 0;
 };

@@ -62,8 +62,9 @@ public:
   BaseDevice* device = nullptr;
   std::unique_ptr<brcc::runtime::Storage> storage;  ///< Null in a sub-stream.
   brcc::runtime::Region elements;
-  std::uint32_t threads = 0;     ///< From `execDomain`; 0 if not set.
-  bool isFoldedInOrder = false;  ///< Whatever the reduction allows.
+  std::uint32_t threads = 0;        ///< From `execDomain`; 0 if not set.
+  bool isFoldedInOrder = false;     ///< Whatever the reduction allows.
+  std::uint32_t scannedLength = 0;  ///< A scan starts afresh after each so many elements, unless this is 0.
   /// For a `vout`: it gets rank 1 and just the elements that are pushed, whatever the shape of the threads.
   bool takesPushesInOneRow = false;
   std::optional<std::uint32_t> pushed;  ///< Of a `vout`: how many of its elements are not padding.

@@ -25,15 +25,44 @@ void copyElements(const std::byte* source, std::ptrdiff_t sourceStep, std::byte*
   if (!copiesAs(std::index_sequence<1, 2, 4, 8, 12, 16>())) copyAll(bytes);
 }
 
-lift::Module copyingShader(std::size_t fields) {
+/// Fields that are neighbours in an array of structs share a view, so that engines move them together.
+std::vector<device::View> viewsOf(const Region& region, unsigned firstField, unsigned endField) {
+  std::vector<device::View> views;
+  for (unsigned field = firstField, start = field; field < endField; ++field) {
+    device::Format format = region.type().fields[field].format.raw();
+    const device::Format last = views.empty() ? device::Format() : views.back().format;
+    const bool joins = !region.storage->isPlanar() && last.channel == format.channel &&
+                       last.lanes + format.lanes <= 4 &&
+                       region.storage->layoutOf(start).offset + last.bytes() == region.storage->layoutOf(field).offset;
+    if (joins) {
+      format.lanes += last.lanes;
+      views.pop_back();
+    } else {
+      start = field;
+    }
+    views.push_back(region.view(start, format));
+  }
+  return views;
+}
+
+std::string lanesOf(const std::vector<device::View>& views) {
+  std::string digits;
+  for (const device::View& view : views) digits += static_cast<char>('0' + view.format.lanes);
+  return digits;
+}
+
+/// Moves the lanes of the inputs, in order, to those of the outputs.
+lift::Module copyingShader(const std::vector<device::View>& inputs, const std::vector<device::View>& outputs) {
   lift::ShaderBuilder builder;
   ir::Editor& e = builder.editor();
   const ir::Operands position = builder.position();
   // All the loads come first, since a GPU moves none above a store.
   std::vector<ir::Value> words;
-  words.reserve(4 * fields);
-  for (unsigned word = 0; word < 4 * fields; ++word) words.push_back(e.read(word / 4, word % 4, position));
-  for (unsigned word = 0; word < words.size(); ++word) e.access(ir::Op::StoreOutput, word / 4, word % 4, words[word]);
+  for (unsigned input = 0; input < inputs.size(); ++input)
+    for (unsigned lane = 0; lane < inputs[input].format.lanes; ++lane) words.push_back(e.read(input, lane, position));
+  for (unsigned output = 0, word = 0; output < outputs.size(); ++output)
+    for (unsigned lane = 0; lane < outputs[output].format.lanes; ++lane)
+      e.access(ir::Op::StoreOutput, output, lane, words[word++]);
   return lift::Module(std::move(builder).finish());
 }
 
@@ -67,18 +96,12 @@ void copyByKernel(const Region& source, const Region& target) {
   static auto* const shaders = new Shader("", "(copy)");
   const std::size_t fields = source.type().fields.size();
   for (unsigned first = 0; first < fields; first += fieldsInKernel) {
-    const std::size_t count = std::min(fields - first, fieldsInKernel);
-    std::array<device::View, fieldsInKernel> inputs, outputs;
-    for (unsigned i = 0; i < count; ++i) {
-      inputs[i] = source.view(first + i);
-      outputs[i] = target.view(first + i);
-      inputs[i].format = outputs[i].format = outputs[i].format.raw();
-    }
-    Shader& shader = shaders->variant(std::to_string(count), [&] { return copyingShader(count); });
-    const device::Ticket ticket = shader.programOn(target.device())
-                                      .launch({.inputs = std::span(inputs).first(count),
-                                               .outputs = std::span(outputs).first(count),
-                                               .threads = {{}, target.shape}});
+    const unsigned end = std::min(fields, first + fieldsInKernel);
+    const std::vector<device::View> inputs = viewsOf(source, first, end), outputs = viewsOf(target, first, end);
+    Shader& shader =
+        shaders->variant(lanesOf(inputs) + ' ' + lanesOf(outputs), [&] { return copyingShader(inputs, outputs); });
+    const device::Ticket ticket =
+        shader.programOn(target.device()).launch({.inputs = inputs, .outputs = outputs, .threads = {{}, target.shape}});
     source.storage->track(ticket);
     target.storage->track(ticket);
   }

@@ -85,12 +85,13 @@ public:
                     .reportsMistakes = true,
                     .parallelThreads = 64}) {}
 
-  std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& /*label*/) override;
+  std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override;
   std::optional<std::uint64_t> instructionsExecuted() const override { return instructionsExecuted_; }
 
-  void run(const Shader& shader, const std::string& shaderKey, const device::Launch& launch) {
+  void run(const Shader& shader, const std::string& shaderKey, const device::Launch& launch,
+           device::Observer& observer) {
     checkBindings(shader.program, launch);
-    Reporter reporter(history_, shaderKey, shader.program, shader.names, launch);
+    Reporter reporter(history_, shaderKey, shader.program, shader.names, launch, observer);
     Clock clock(shader.program);
     Environment environment{shader,
                             launch,
@@ -112,24 +113,28 @@ private:
 
 class CheckProgram final : public device::Program {
 public:
-  CheckProgram(CheckDevice& device, const il::Program& program)
-      : device_(device), shader_(program), key_(std::to_string(std::hash<std::string>()(il::print(program)))) {}
+  CheckProgram(CheckDevice& device, const il::Program& program, const device::Label& label)
+      : device_(device),
+        observer_(label.observer ? label.observer : std::make_shared<device::Observer>()),
+        shader_(program),
+        key_(std::to_string(std::hash<std::string>()(il::print(program)))) {}
 
   device::Ticket launch(const device::Launch& launch) override {
     const StandardArithmetic arithmetic;
-    device_.run(shader_, key_, launch);
+    device_.run(shader_, key_, launch, *observer_);
     return 0;
   }
 
 private:
   CheckDevice& device_;
+  std::shared_ptr<device::Observer> observer_;
   Shader shader_;
   std::string key_;
 };
 
-std::unique_ptr<device::Program> CheckDevice::load(const lift::Module& module, const device::Label& /*label*/) {
+std::unique_ptr<device::Program> CheckDevice::load(const lift::Module& module, const device::Label& label) {
   if (module.program().isGeneral) throw device::Error("check keeps to a Radeon's shaders, and this is a general one");
-  return std::make_unique<CheckProgram>(*this, module.program());
+  return std::make_unique<CheckProgram>(*this, module.program(), label);
 }
 
 }  // namespace

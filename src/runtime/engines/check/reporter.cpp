@@ -1,6 +1,5 @@
 #include "runtime/engines/check/reporter.h"
 
-#include <cstdio>
 #include <utility>
 
 namespace brcc::check {
@@ -39,7 +38,7 @@ void Reporter::reportIfWorse(Finding finding, const Access& access, const std::s
   if (!history_.isWorse({origin, line, finding, array}, degree)) return;
   const std::string place = hasSource ? fmt::format("{}:{}", origin, line) : fmt::format("IL line {}", line);
   const char* severity = finding == Finding::ClampedGather ? "note" : "warning";
-  std::fputs(fmt::format("{}: {}: {}: {}\n", place, severity, nameThread(access.thread), message).c_str(), stderr);
+  observer_.report(fmt::format("{}: {}: {}: {}\n", place, severity, nameThread(access.thread), message));
 }
 
 }  // namespace brcc::check

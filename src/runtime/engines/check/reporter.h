@@ -48,12 +48,17 @@ private:
   std::map<Key, unsigned> degrees_;
 };
 
-/// Reports on one launch, to stderr.
+/// Reports on one launch.
 class Reporter {
 public:
   Reporter(History& history, const std::string& shaderKey, const il::Program& program, const Names& names,
-           const device::Launch& launch)
-      : history_(history), shaderKey_(shaderKey), program_(program), names_(names), launch_(launch) {}
+           const device::Launch& launch, device::Observer& observer)
+      : observer_(observer),
+        history_(history),
+        shaderKey_(shaderKey),
+        program_(program),
+        names_(names),
+        launch_(launch) {}
 
   /// `describe` gives the message; it is not called for an instruction that has had the finding in this launch.
   void report(Finding finding, const Access& access, auto describe) {
@@ -72,6 +77,7 @@ private:
   /// What remains of a message tells its array from others.
   static std::string withoutNumbers(std::string_view message);
 
+  device::Observer& observer_;
   History& history_;
   const std::string& shaderKey_;
   const il::Program& program_;

@@ -9,6 +9,7 @@
 
 #include "core/system/system.h"
 #include "runtime/engines/cpu/host_buffer.h"
+#include "runtime/engines/cpu/interruption.h"
 
 namespace brcc::cpu {
 namespace {
@@ -71,6 +72,7 @@ public:
   }
 
   device::Ticket upload(const void* source, device::Buffer& target, const device::Transfer& transfer) override {
+    if (transfer.bytes() == target.size()) target.forgetContents();
     return move(static_cast<const std::byte*>(source), target.hostData(), transfer);
   }
   device::Ticket download(device::Buffer& source, void* target, const device::Transfer& transfer) override {
@@ -81,10 +83,13 @@ public:
   }
 
   void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override {
-    machine_.workers.share(0, count, 1, [&](std::uint64_t begin, std::uint64_t end) {
+    const Schedule schedule{count, std::clamp(count, 1U, machine_.workers.threads()), 1};
+    machine_.workers.run(schedule, [&](std::uint64_t begin, std::uint64_t end) {
       for (; begin != end; ++begin) task(begin);
     });
   }
+
+  void setInterrupted(bool isInterrupted) override { cpu::setInterrupted(isInterrupted); }
 
   bool isFinished(device::Ticket /*ticket*/) override { return true; }
   void wait(device::Ticket /*ticket*/) override {}
@@ -92,7 +97,11 @@ public:
 private:
   device::Ticket move(const std::byte* source, std::byte* target, const device::Transfer& transfer) {
     const std::size_t bytes = transfer.bytes();
-    machine_.workers.share(0, bytes, source == target ? bytes : copyGrain, [&](std::uint64_t begin, std::uint64_t end) {
+    // Cut as launches are, so each core first touches the pages that it will work on.
+    Schedule schedule =
+        Schedule::of(bytes, 2 * Schedule::leastForByte, source == target ? 1 : machine_.workers.threads());
+    schedule.chunk = std::max<std::uint64_t>(schedule.chunk, copyGrain);
+    machine_.workers.run(schedule, [&](std::uint64_t begin, std::uint64_t end) {
       while (begin != end) {
         const std::size_t row = begin / transfer.rowBytes;
         const std::size_t column = begin % transfer.rowBytes;

@@ -5,6 +5,7 @@
 #include "core/support/standard_arithmetic.h"
 #include "runtime/device/fork.h"
 #include "runtime/engines/cache/variants.h"
+#include "runtime/engines/cpu/atomics.h"
 #include "runtime/engines/cpu/autotuner.h"
 #include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/perf_map.h"
@@ -25,7 +26,9 @@ constexpr std::uint32_t rowsDown = 64;
 /// Enough for a stencil of three by three. LLVM would take long over the loads of a larger one.
 constexpr std::size_t unrolledSteps = 300;
 /// The interior is looked up for each launch.
-constexpr std::uint64_t threadsWorthAssuming = 8192;
+constexpr std::uint64_t threadsWorthAssuming = 2048;
+/// Launches that lack the interior of the first get that of their own, but only so often.
+constexpr char mostExamples = 2;
 
 /// Why a variant is made. Only a launch is in a hurry.
 enum class Purpose : std::uint8_t { Launch, Prepare, LoadFromCache };
@@ -44,9 +47,10 @@ public:
           const lift::OrderedLaunch* example, Purpose purpose)
       : source_(source),
         machine_(source.machine),
+        room_(room),
         kernel_(kernelFor(shader, specialisation, example)),
-        facts_(specialisation.key() + (interior_ ? interior_->key() : "")),
-        candidates_(candidatesFor(kernel_, machine_.target, room, machine_.choice)) {
+        facts_(specialisation.key() + (interior_ ? interior_->key() + (border_ ? "|" : "") : "")),
+        candidates_(candidatesFor(kernel_, machine_.target, room_, machine_.choice)) {
     std::uint32_t widest = 1;
     for (const Layout& layout : candidates_.layouts) widest = std::max(widest, layout.parts * machine_.target.lanes);
     unit_ = {widest, room.gangs == Gangs::AcrossRows ? rowsAcross : candidates_.walksDownRows ? rowsDown : 1};
@@ -59,15 +63,22 @@ public:
     if (candidates_.layouts.size() > 1) autotuner_.emplace(candidates_.layouts.size(), candidates_.timeBeforeTuning);
   }
 
-  bool canRun(const lift::OrderedLaunch& launch) const {
-    return !interior_ || countOf(interior_->of(launch).size) != 0;
+  /// If so, it has given the launch its interior: the columns that whole gangs run.
+  bool canRun(lift::OrderedLaunch& launch) const {
+    launch.interior = interior_ ? interior_->of(launch) : launch.loops;
+    if (interior_ && countOf(launch.interior.size) == 0) return false;
+    const std::uint32_t start = std::max(launch.interior.offset[0], launch.loops.offset[0]);
+    const std::uint64_t end = std::min(launch.interior.end(0), launch.loops.end(0));
+    launch.interior = Box::rectangle(start, 0, end >= start + machine_.target.lanes ? end - start : 0, 1);
+    return true;
   }
 
   void launch(const lift::OrderedLaunch& launch) {
     Launch workload(*this, launch);
+    const Atomics::Turn turn(atomics_, workload.run);
     const std::uint64_t units = workload.run.units();
     if (!autotuner_) return workload.share(0, 0, units);
-    const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + workload.run.bytes())];
+    const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + bytesOf(launch))];
     if (best.isQuick) {
       source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
     } else if (best.gangs == Gangs::None) {
@@ -87,20 +98,28 @@ public:
 private:
   struct Version {
     LinkedCode code;
-    Workers::Cost cost = Workers::unknownCost;
+    Workers::Cost cost = Schedule::unknownCost;
   };
 
   struct Launch final : Workload {
     Launch(Variant& variant, const lift::OrderedLaunch& launch)
-        : variant(variant), run(variant.kernel_, launch, variant.unit_, variant.machine_.cacheBytes) {}
+        : variant(variant),
+          run(variant.kernel_, launch, variant.unit_, variant.room_.exceedsCache),
+          bytesInUnit(static_cast<float>(bytesOf(launch)) / static_cast<float>(run.units())) {}
 
     void share(unsigned number, std::uint64_t begin, std::uint64_t end) const {
       Version& version = variant.versions_[number];
-      // Without loops, other arguments cannot make a kernel much slower.
-      if (!variant.hasLoops_ && Workers::isTiny(end - begin, version.cost)) return run(version.code, begin, end);
-      variant.machine_.workers.run(end - begin, version.cost, [&](std::uint64_t from, std::uint64_t to) {
-        run(version.code, begin + from, begin + to);
-      });
+      Workers& workers = variant.machine_.workers;
+      if (variant.atomics_.isEmpty()) {
+        // Without loops, other arguments cannot make a kernel much slower.
+        workers.run(end - begin, version.cost, bytesInUnit, variant.hasLoops_,
+                    [&](std::uint64_t from, std::uint64_t to) { run(version.code, begin + from, begin + to); });
+      } else if (variant.atomics_.run(run, version.code, begin, end, workers, version.cost)) {
+        variant.source_.label.tookSlowPath(
+            variant.atomics_.onlyAccumulate()
+                ? "its atomics take locks, since they are few beside the scatter's size"
+                : "its atomics take locks, since it uses their results or the scatter's elements");
+      }
     }
 
     void compileAlternatives() override { variant.compileAlternatives(); }
@@ -117,6 +136,7 @@ private:
 
     Variant& variant;
     const Run run;
+    const float bytesInUnit;
   };
 
   lift::Kernel kernelFor(const lift::Shader& shader, const lift::Specialisation& specialisation,
@@ -124,31 +144,45 @@ private:
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation, source_.label.observer.get());
     lift::unrollShortLoops(kernel, unrolledSteps);
-    if (example != nullptr) interior_ = lift::Interior::find(kernel, *example, lift::Interior::Border::None);
+    const bool isWhole = suitsWholeGangs(kernel, machine_.target, room_, machine_.choice);
+    using enum lift::Interior::Border;
+    if (example != nullptr) interior_ = lift::Interior::find(kernel, *example, isWhole ? AtEndsOfRows : None);
+    const auto finish = [&](lift::Kernel& part) {
+      passPlanesAsParameters(part);
+      if (machine_.target.hasFma) lift::speculateLegacyProducts(part);
+    };
+    if (interior_ && interior_->hasBorder()) finish(border_.emplace(kernel));
     if (interior_) interior_->specialise(kernel);
-    passPlanesAsParameters(kernel);
-    if (machine_.target.hasFma) lift::speculateLegacyProducts(kernel);
+    finish(kernel);
+    if (isWhole) {
+      room_.gangs = Gangs::Whole;
+      kernel.parameters.insert(kernel.parameters.end(),
+                               {{lift::Parameter::Kind::InteriorStart}, {lift::Parameter::Kind::InteriorSize}});
+    }
+    if (border_) lift::joinTables(kernel, *border_);
     return kernel;
   }
 
   /// A gang makes one test for many threads, but a thread alone would spend more on tests than on its work.
   lift::Kernel kernelIn(Layout layout) const {
-    lift::Kernel kernel = kernel_;
+    lift::Kernel kernel = border_ && layout.gangs != Gangs::Whole ? *border_ : kernel_;
     if (layout.gangs == Gangs::None && !layout.isQuick && kernel.has(ir::Op::Loop))
       lift::addUncheckedLoops(kernel, kernel.groupSize == 1 ? lift::Loops::All : lift::Loops::BoundByLaunch);
     return kernel;
   }
 
   std::string keyOf(Layout layout) const {
-    return fmt::format("{} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(), static_cast<int>(layout.gangs),
-                       layout.parts, layout.isQuick, facts_, source_.module.key());
+    return fmt::format("{} {} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(),
+                       static_cast<int>(layout.gangs), layout.parts, layout.isQuick, room_.exceedsCache, facts_,
+                       source_.module.key());
   }
 
   LinkedCode load(Layout layout, std::optional<std::string> object = {}) const {
     const StandardArithmetic arithmetic;
     if (!object) object = machine_.cache.find(keyOf(layout));
     if (!object) {
-      object = compile(kernelIn(layout), machine_.target, layout);
+      layout.exceedsCache = room_.exceedsCache;
+      object = compile(kernelIn(layout), border_ ? &*border_ : nullptr, machine_.target, layout);
       machine_.cache.store(keyOf(layout), *object);
     }
     LinkedCode code = link(*object);
@@ -158,8 +192,11 @@ private:
 
   const Source& source_;
   Machine& machine_;
+  Room room_;
   std::unique_ptr<lift::Interior> interior_;
+  std::optional<lift::Kernel> border_;  ///< It suits every thread, where `kernel_` suits only the interior.
   lift::Kernel kernel_;
+  const Atomics atomics_{border_ ? *border_ : kernel_};
   const bool hasLoops_ = kernel_.has(ir::Op::Loop);
   std::string facts_;
   Candidates candidates_;
@@ -176,14 +213,15 @@ public:
       : source_{machine, module, label}, shader_(module.lifted()) {}
 
   device::Ticket launch(const device::Launch& given) override {
-    const lift::OrderedLaunch launch(shader_, given);
+    lift::OrderedLaunch launch(shader_, given);
     if (!launch.isEmpty()) variantFor(launch, Purpose::Launch).launch(launch);
     return 0;
   }
 
   bool prepare(const device::Launch& given, device::Effort effort) override try {
     const bool mayCompile = effort == device::Effort::Compile;
-    Variant& variant = variantFor({shader_, given}, mayCompile ? Purpose::Prepare : Purpose::LoadFromCache);
+    lift::OrderedLaunch launch(shader_, given);
+    Variant& variant = variantFor(launch, mayCompile ? Purpose::Prepare : Purpose::LoadFromCache);
     if (mayCompile) variant.compileAlternatives();
     return true;
   } catch (const cache::NotCached&) {
@@ -191,33 +229,37 @@ public:
   }
 
 private:
-  Variant& variantFor(const lift::OrderedLaunch& launch, Purpose purpose) {
+  Variant& variantFor(lift::OrderedLaunch& launch, Purpose purpose) {
     const lift::Specialisation specialisation(shader_, launch);
     const Target& target = source_.machine.target;
-    const Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
-                                          : Room::of(target, launch.loops.size[0], launch.loops.size[1]);
-    std::string key = specialisation.key();
-    key += {static_cast<char>(room.gangs), static_cast<char>(room.parts)};
-    const auto get = [&](const lift::OrderedLaunch* example) -> Variant& {
-      return variants_.get(example != nullptr ? key + '+' : key, [&] {
-        const device::Clock::time_point start = device::Clock::now();
-        auto variant = std::make_unique<Variant>(source_, shader_, specialisation, room, example, purpose);
-        source_.label.compiled(start);
-        return variant;
-      });
-    };
+    Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
+                                    : Room::of(target, launch.loops.size[0], launch.loops.size[1]);
+    room.exceedsCache = bytesOf(launch) > source_.machine.cacheBytes;
     const bool isLarge =
         countOf(launch.wholeLoops.size) + std::size_t{launch.groups} * shader_.groupSize >= threadsWorthAssuming;
     // A group of one thread works through a whole tile.
-    const bool mayAssume = (divides_ && isLarge) || shader_.groupSize == 1;
-    Variant& first = get(mayAssume ? &launch : nullptr);
-    return first.canRun(launch) ? first : get(nullptr);
+    const bool mayAssume =
+        (isLarge && (shader_.isCompute() ? divides_ : shader_.usesPosition)) || shader_.groupSize == 1;
+    std::string key = specialisation.key();
+    key += {static_cast<char>(room.gangs), static_cast<char>(room.parts),
+            static_cast<char>(room.hasLongRows + 2 * room.exceedsCache), 0};
+    // The last of the variants assumes nothing.
+    for (key.back() = mayAssume ? mostExamples : 0;; --key.back()) {
+      Variant& variant = variants_.get(key, [&] {
+        const device::Clock::time_point start = device::Clock::now();
+        auto made = std::make_unique<Variant>(source_, shader_, specialisation, room,
+                                              key.back() != 0 ? &launch : nullptr, purpose);
+        source_.label.compiled(start);
+        return made;
+      });
+      if (variant.canRun(launch)) return variant;
+    }
   }
 
   Source source_;
   const lift::Shader& shader_;
-  bool divides_ =
-      shader_.has(ir::Op::URem);  ///< As the threads of a compute shader do to find their position, mostly for nothing.
+  /// As the threads of a compute shader do to find their position, mostly for nothing.
+  bool divides_ = shader_.has(ir::Op::URem);
   cache::Variants<Variant> variants_;
 };
 

@@ -9,15 +9,15 @@ namespace brcc::cpu {
 /// Where the elements of a memory start, and where their buffer ends. A gang may read whole vectors up to there, even
 /// where only its first thread is active. The first element can be read even if there is none.
 struct MemoryBounds {
-  const void* begin;
-  const void* end;
+  const std::byte* begin;
+  const std::byte* end;
 };
 
 /// Runs columns [x0, x1) of rows [y0, y1), neither empty. In a compute shader a row is a group, and a column a thread.
-/// `parameters` and `memories` follow the tables of the `lift::Kernel`. If the streams exceed the cache, inputs are
-/// prefetched and outputs are written past it.
+/// `parameters` and `memories` follow the tables of the `lift::Kernel`. Atomics take locks if other cores run the same
+/// launch on the same memory.
 using EntryPoint = void (*)(const std::uint32_t* parameters, const MemoryBounds* memories, std::byte* scratch,
-                            std::uint32_t exceedsCache, std::uint32_t x0, std::uint32_t x1, std::uint32_t y0,
+                            std::uint32_t takesLocks, std::uint32_t x0, std::uint32_t x1, std::uint32_t y0,
                             std::uint32_t y1);
 inline constexpr const char* entrySymbol = "brook_kernel";
 

@@ -4,9 +4,12 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
+#include <vector>
 
 #include "core/system/system.h"
+#include "runtime/device/fork.h"
 #include "runtime/engines/cpu/entry.h"
 
 namespace brcc::cpu {
@@ -35,6 +38,51 @@ std::size_t nextStagger() {
   return position * linesApart * vectorAlignment;
 }
 
+/// The system takes several times as long to give fresh pages as a kernel does to fill them, and a loop that makes a
+/// stream in each step would pay for that each time.
+class RecentMappings {
+public:
+  static RecentMappings& instance() {
+    static auto* const recent = new RecentMappings;
+    return *recent;
+  }
+
+  /// Null if it has none of that size. It then frees the others, so what is kept never adds to a program's peak.
+  void* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(kept_, bytes, &std::span<std::byte>::size);
+    if (found == kept_.end()) return shrinkTo(0), nullptr;
+    void* pages = found->data();
+    kept_.erase(found);
+    bytes_ -= bytes;
+    return pages;
+  }
+
+  void give(void* pages, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    kept_.emplace(kept_.begin(), static_cast<std::byte*>(pages), bytes);
+    bytes_ += bytes;
+    shrinkTo(mostBytes);
+  }
+
+private:
+  static constexpr std::size_t mostBytes = 64 << 20;
+
+  /// So `give` needs no memory.
+  RecentMappings() { kept_.reserve(mostBytes / hugePage + 1); }
+
+  void shrinkTo(std::size_t bytes) {
+    for (; bytes_ > bytes; kept_.pop_back()) {
+      system::unmapPages(kept_.back().data(), kept_.back().size());
+      bytes_ -= kept_.back().size();
+    }
+  }
+
+  device::ForkSafeMutex mutex_;
+  std::vector<std::span<std::byte>> kept_;  ///< The latest first.
+  std::size_t bytes_ = 0;
+};
+
 }  // namespace
 
 HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
@@ -45,8 +93,10 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
     allocation_ = isZeroed ? std::calloc(whole, 1) : std::malloc(whole);
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment) + stagger;
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
-    mappedBytes_ = hugePage + stagger + bytes;
-    allocation_ = system::mapPages(mappedBytes_);
+    mappedBytes_ = (bytes / hugePage + 3) * hugePage;
+    allocation_ = RecentMappings::instance().take(mappedBytes_);
+    mustBeCleared_ = allocation_ != nullptr && isZeroed;
+    if (allocation_ == nullptr) allocation_ = system::mapPages(mappedBytes_);
     if (allocation_ != nullptr) {
       // Only pages that the stream fills are huge, so the slack around it is never resident.
       std::byte* start = alignedUp(allocation_, hugePage);
@@ -59,10 +109,15 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
 
 HostBuffer::~HostBuffer() {
   if (mappedBytes_ != 0) {
-    system::unmapPages(allocation_, mappedBytes_);
+    RecentMappings::instance().give(allocation_, mappedBytes_);
   } else {
     std::free(allocation_);
   }
+}
+
+std::byte* HostBuffer::hostData() {
+  if (mustBeCleared_) std::call_once(clearing_, [&] { std::memset(data_, 0, size_); });
+  return data_;
 }
 
 }  // namespace brcc::cpu

@@ -1,6 +1,8 @@
 // Memory for streams and for scratch.
 #pragma once
 
+#include <mutex>
+
 #include "runtime/device/device.h"
 
 namespace brcc::cpu {
@@ -17,13 +19,17 @@ public:
   HostBuffer& operator=(const HostBuffer&) = delete;
 
   std::size_t size() const override { return size_; }
-  std::byte* hostData() override { return data_; }
+  std::byte* hostData() override;
+  void forgetContents() override { mustBeCleared_ = false; }
 
 private:
   std::size_t size_;
   std::size_t mappedBytes_ = 0;  ///< 0 if it comes from the heap.
   void* allocation_ = nullptr;
   std::byte* data_ = nullptr;
+  /// Pages that another buffer had are cleared on first use, which a result that is fused away never has.
+  std::atomic<bool> mustBeCleared_ = false;
+  std::once_flag clearing_;
 };
 
 }  // namespace brcc::cpu

@@ -20,7 +20,7 @@ std::uint64_t codeBytesOf(std::string_view object) {
 }  // namespace
 
 void nameForPerf(std::string_view object, EntryPoint entry, const device::Label& label) {
-  if (!label.observer && std::getenv("PERF_BUILDID_DIR") == nullptr) return;
+  if (!(label.observer && label.observer->isProfiling()) && std::getenv("PERF_BUILDID_DIR") == nullptr) return;
   system::appendToPrivateFile(
       fmt::format("/tmp/perf-{}.map", system::processId()),
       fmt::format("{:x} {:x} {}\n", reinterpret_cast<std::uintptr_t>(entry), codeBytesOf(object), label.name));

@@ -4,6 +4,7 @@
 
 #include "core/support/standard_arithmetic.h"
 #include "runtime/engines/cpu/host_buffer.h"
+#include "runtime/engines/cpu/interruption.h"
 
 namespace brcc::cpu {
 namespace {
@@ -20,17 +21,18 @@ void drainStores() {
 MemoryBounds boundsOf(const lift::Memory& memory, const device::Launch& launch) {
   // Threads whose index is not valid read the first element, and drop it.
   static constexpr device::ConstantSlot spare{};
-  const MemoryBounds nothing{&spare, &spare};
+  const MemoryBounds nothing{std::as_bytes(std::span(spare)).data(), std::as_bytes(std::span(spare)).data()};
   if (!memory.isBound()) return nothing;
   if (!memory.isStream()) {
-    const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
+    const std::span<const std::byte> slots = std::as_bytes(lift::slotsOf(memory, launch));
     return slots.empty() ? nothing : MemoryBounds{slots.data(), slots.data() + slots.size()};
   }
   const device::View& view = lift::viewOf(memory, launch);
   const std::size_t size = view.buffer->size();
   if (view.byteOffset + memory.format.bytes() > size) return nothing;
   const std::byte* data = view.buffer->hostData();
-  return {data + view.byteOffset, data + size};
+  const std::size_t end = memory.isScattered() ? view.byteOffset + (view.last() + 1) * view.format.bytes() : size;
+  return {data + view.byteOffset, data + std::min(end, size)};
 }
 
 }  // namespace
@@ -44,23 +46,25 @@ void passPlanesAsParameters(lift::Kernel& kernel) {
   });
 }
 
-Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, std::size_t cacheBytes)
+std::uint64_t bytesOf(const lift::OrderedLaunch& launch) {
+  std::uint64_t bytes = 0;
+  for (const auto views : {launch.inputs, launch.outputs, launch.uavs, {&launch.global, 1}})
+    for (const device::View& view : views) bytes += countOf(view.size) * view.format.bytes();
+  // A launch over a part of its outputs is taken to read a like part of its inputs.
+  return launch.isEmpty() || launch.groups != 0
+             ? bytes
+             : bytes / (countOf(launch.wholeLoops.size) / countOf(launch.loops.size));
+}
+
+Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, bool bypassesCache)
     : kernel_(kernel),
       area_(kernel.isCompute() ? Box::rectangle(0, 0, 1, launch.groups) : launch.loops),
       unit_(unit),
       unitsPerRow_((area_.size[0] + unit.width - 1) / unit.width),
-      unitsPerPlane_(unitsPerRow_ * ((area_.size[1] + unit.height - 1) / unit.height)) {
+      unitsPerPlane_(unitsPerRow_ * ((area_.size[1] + unit.height - 1) / unit.height)),
+      bypassesCache_(bypassesCache) {
   for (const lift::Parameter& parameter : kernel.parameters) parameters_.push_back(lift::valueOf(parameter, launch));
-  for (const lift::Memory& memory : kernel.memories) {
-    memories_.push_back(boundsOf(memory, launch));
-    if (!memory.isStream()) continue;
-    const device::View& view = lift::viewOf(memory, launch);
-    bytes_ += countOf(view.size) * view.format.bytes();
-  }
-  // A launch over a part of its outputs is taken to read a like part of its inputs.
-  if (!launch.outputs.empty() && launch.outputs[0].buffer != nullptr)
-    bytes_ /= std::max<std::size_t>(countOf(launch.outputs[0].size) / countOf(area_.size), 1);
-  exceedsCache_ = bytes_ > cacheBytes;
+  for (const lift::Memory& memory : kernel.memories) memories_.push_back(boundsOf(memory, launch));
 }
 
 void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const {
@@ -71,7 +75,7 @@ void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t 
                            ? nearby.data()
                            : large.emplace(code.needs.scratchBytes, HostBuffer::Contents::Any).hostData();
   if (kernel_.loops <= 2) {
-    runInPlane(code, parameters_.data(), scratch, begin, end);
+    runInterruptibly([&] { runInPlane(code, parameters_.data(), scratch, begin, end); });
   } else {
     auto parameters = parameters_;
     for (std::uint64_t plane = begin / unitsPerPlane_, first = plane * unitsPerPlane_; first < end;
@@ -80,12 +84,14 @@ void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t 
       for (std::size_t i = 0; i < parameters.size(); ++i)
         if (kernel_.parameters[i].kind == lift::Parameter::Kind::Derived)
           parameters[i] = position[kernel_.parameters[i].number];
-      runInPlane(code, parameters.data(), scratch, std::max(begin, first) - first,
-                 std::min(end - first, unitsPerPlane_));
+      runInterruptibly([&] {
+        runInPlane(code, parameters.data(), scratch, std::max(begin, first) - first,
+                   std::min(end - first, unitsPerPlane_));
+      });
     }
   }
   // Stores that bypass the cache are ordered by nothing weaker.
-  if (exceedsCache_) drainStores();
+  if (bypassesCache_) drainStores();
 }
 
 void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, std::byte* scratch, std::uint64_t begin,
@@ -102,7 +108,7 @@ void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, st
     // Units are joined into one call where that keeps the order of their pixels.
     const std::uint64_t count = unit_.height == 1 ? std::min(end - begin, unitsPerRow_ - first) : 1;
     const std::uint64_t rows = count == unitsPerRow_ ? (end - begin) / count : 1;
-    code.run(parameters, memories_.data(), scratch, exceedsCache_, x(first), x(first + count), y(row), y(row + rows));
+    code.run(parameters, memories_.data(), scratch, takesLocks_, x(first), x(first + count), y(row), y(row + rows));
     begin += count * rows;
   }
 }

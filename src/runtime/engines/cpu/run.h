@@ -15,14 +15,22 @@ struct UnitShape {
 /// Makes the positions of the two outer loops derived parameters, so that compiled code runs one plane at a time.
 void passPlanesAsParameters(lift::Kernel& kernel);
 
+/// About those that the launch reads and writes.
+std::uint64_t bytesOf(const lift::OrderedLaunch& launch);
+
 class Run {
 public:
-  /// Only the tables of `kernel` are read. `cacheBytes` is the size of the processor's largest cache.
-  Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, std::size_t cacheBytes);
+  /// Only the tables of `kernel` are read.
+  Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, bool bypassesCache);
 
   std::uint64_t units() const { return unitsPerPlane_ * area_.size[2] * area_.size[3]; }
-  /// Of all the streams.
-  std::uint64_t bytes() const { return bytes_; }
+  float threadsInUnit() const {
+    return static_cast<float>(countOf(area_.size) * std::max(kernel_.groupSize, 1U)) / static_cast<float>(units());
+  }
+  /// As the kernel numbers them.
+  std::span<MemoryBounds> memories() { return memories_; }
+  std::span<const MemoryBounds> memories() const { return memories_; }
+  void takeLocks() { takesLocks_ = true; }
 
   /// Does the units in [begin, end), which are numbered row by row.
   void operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const;
@@ -37,8 +45,7 @@ private:
   std::uint64_t unitsPerRow_, unitsPerPlane_;
   llvm::SmallVector<std::uint32_t, 64> parameters_;
   llvm::SmallVector<MemoryBounds, 16> memories_;
-  std::uint64_t bytes_ = 0;
-  bool exceedsCache_ = false;
+  bool bypassesCache_, takesLocks_ = false;
 };
 
 }  // namespace brcc::cpu

@@ -1,33 +1,29 @@
 #include "runtime/engines/cpu/workers.h"
 
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
-#include <algorithm>
-#include <utility>
-
 #include "core/system/system.h"
 #include "runtime/device/fork.h"
+#include "runtime/engines/cpu/interruption.h"
 
 namespace brcc::cpu {
 namespace {
 
 using device::Clock;
 
-/// Waking other threads pays only for work that takes longer than this, in nanoseconds.
-constexpr float worthSharing = 20'000, worthTiming = 2000;
-/// The work that a thread takes at a time: long enough to stream through memory, short enough to even out.
-constexpr float longestShare = 200'000;
-/// With this many, threads finish within a few percent of each other.
-constexpr std::uint64_t sharesPerThread = 16;
-/// Work of unknown cost may be long and uneven, so it is cut this much finer.
-constexpr float finerIfUnknown = 16;
-/// One part in this many is timed first: enough to measure, and little to have done alone.
-constexpr std::uint64_t sampleRatio = 8;
+/// To time work that takes less than this, in nanoseconds, would add much.
+constexpr float worthTiming = 2000;
 
-/// The other threads have shares of their own meanwhile.
-thread_local bool isInShare = false;
+thread_local bool isInTask = false;
+
+/// In a cache line of its own.
+struct alignas(64) Part {
+  std::uint64_t next, end;
+  float time = 0;  ///< Of the thread that started on it.
+};
 
 }  // namespace
 
@@ -41,43 +37,50 @@ Workers::Workers(unsigned threads)
 
 Workers::~Workers() = default;
 
-bool Workers::isAlone() const { return threads_ == 1 || isInShare || device::ForkDelay::isInChild(); }
+unsigned Workers::threads() const { return isInTask || device::ForkDelay::isInChild() ? 1 : threads_; }
 
-void Workers::share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task) {
-  if (isAlone() || end - begin <= grain) return task(begin, end);
-  arena_->execute([&] {
-    using Range = tbb::blocked_range<std::uint64_t>;
-    const auto runShare = [&](const Range& range) {
-      const llvm::SaveAndRestore inShare(isInShare, true);
-      task(range.begin(), range.end());
-    };
-    tbb::parallel_for(Range(begin, end, grain), runShare, tbb::simple_partitioner());
-  });
+float Workers::run(const Schedule& schedule, Task task) {
+  if (schedule.parts == 1) {
+    const Clock::time_point start = Clock::now();
+    task(0, schedule.units);
+    return nanosecondsSince(start);
+  }
+  llvm::SmallVector<Part, 16> parts;
+  for (unsigned i = 0; i < schedule.parts; ++i) parts.push_back({schedule.start(i), schedule.start(i + 1)});
+  // A part of one chunk is left to oneTBB, which gives it to another thread if its own is slow to wake.
+  const unsigned partsToVisit = schedule.chunk * schedule.parts >= schedule.units ? 1 : schedule.parts;
+  const auto work = [&, isForMainThread = worksForMainThread](unsigned own) {
+    const llvm::SaveAndRestore inTask(isInTask, true), forMainThread(worksForMainThread, isForMainThread);
+    const Clock::time_point start = Clock::now();
+    for (unsigned i = 0; i < partsToVisit; ++i) {
+      Part& part = parts[(own + i) % schedule.parts];
+      for (std::uint64_t begin = 0; (begin = std::atomic_ref(part.next).fetch_add(schedule.chunk)) < part.end;)
+        task(begin, std::min(begin + schedule.chunk, part.end));
+    }
+    parts[own].time = nanosecondsSince(start);
+  };
+  arena_->execute([&] { tbb::parallel_for(0U, schedule.parts, work, tbb::static_partitioner()); });
+  float time = 0;
+  for (const Part& part : parts) time += part.time;
+  return time;
 }
 
-bool Workers::isTiny(std::uint64_t units, const Cost& cost) {
-  return cost.load(std::memory_order_relaxed) * static_cast<float>(units) < worthTiming;
-}
-
-void Workers::run(std::uint64_t units, Cost& cost, Task task) {
-  if (units == 1 || isAlone()) return task(0, units);
-  const Clock::time_point start = Clock::now();
-  float perUnit = cost.load(std::memory_order_relaxed);
+void Workers::run(std::uint64_t units, Cost& cost, float bytesInUnit, bool mayVary, Task task) {
+  const unsigned cores = threads();
+  float perUnit = std::max(cost.load(std::memory_order_relaxed), bytesInUnit * Schedule::leastForByte);
+  if (cores == 1 || units == 1 || (!mayVary && perUnit * static_cast<float>(units) < worthTiming))
+    return task(0, units);
   std::uint64_t done = 0;
-  // A sample first, since the same kernel can take far longer with other arguments.
-  for (std::uint64_t next = (units + sampleRatio - 1) / sampleRatio;
-       done != units && perUnit * (units - done) < worthSharing; next = units) {
-    task(std::exchange(done, next), next);
-    perUnit = nanosecondsSince(start) / done;
+  float time = 0;
+  if (mayVary && Schedule::of(units, perUnit, cores).parts == 1) {
+    done = Schedule::sampleOf(units, cores);
+    time = run({done, 1, done}, task);
+    // The sample is too short to measure, unless it shows a change.
+    if (time > worthTiming) perUnit = time / static_cast<float>(done);
   }
-  if (done != units) {
-    const std::uint64_t even = (units - done) / (threads_ * sharesPerThread);
-    const auto brief =
-        static_cast<std::uint64_t>(perUnit == unknownCost ? even / finerIfUnknown : longestShare / perUnit);
-    share(done, units, std::max<std::uint64_t>(std::min(even, brief), 1), task);
-    perUnit = nanosecondsSince(start) / units;
-  }
-  cost.store(perUnit, std::memory_order_relaxed);
+  time += run(Schedule::of(units - done, perUnit, cores),
+              [&](std::uint64_t begin, std::uint64_t end) { task(done + begin, done + end); });
+  cost.store(std::max(time, 1.0F) / static_cast<float>(units), std::memory_order_relaxed);
 }
 
 }  // namespace brcc::cpu

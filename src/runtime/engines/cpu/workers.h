@@ -1,13 +1,13 @@
-// Spreads work over the cores, when there is enough of it.
+// Runs schedules on oneTBB's threads.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 
 #include "runtime/device/label.h"
+#include "runtime/engines/cpu/schedule.h"
 
 namespace brcc::cpu {
 
@@ -19,27 +19,24 @@ class Workers {
 public:
   /// Does the units of work in [begin, end).
   using Task = llvm::function_ref<void(std::uint64_t begin, std::uint64_t end)>;
-  /// What a unit of some kind of work took last time, in nanoseconds.
+  /// What a unit of some kind of work took last time on one core, in nanoseconds.
   using Cost = std::atomic<float>;
-  static constexpr float unknownCost = 1e9F;
 
   /// 0 asks for a thread on each core that the process may use.
   explicit Workers(unsigned threads);
   ~Workers();
 
-  unsigned threads() const { return threads_; }
+  /// Those that the calling thread can use: 1 inside a task, since the others have tasks of their own.
+  unsigned threads() const;
 
-  /// Returns when all is done. Work that `cost` predicts to be brief starts on the calling thread alone, and is shared
-  /// out if it proves not to be.
-  void run(std::uint64_t units, Cost& cost, Task task);
-  /// Whether the work is so brief that to time it would add much.
-  static bool isTiny(std::uint64_t units, const Cost& cost);
-  void share(std::uint64_t begin, std::uint64_t end, std::uint64_t grain, Task task);
+  /// Returns when all is done, and gives the time that the threads worked, added up.
+  float run(const Schedule& schedule, Task task);
+  /// Work that `cost` predicts to be brief runs on the calling thread. If it `mayVary`, it is shared out as soon as it
+  /// proves not to be.
+  void run(std::uint64_t units, Cost& cost, float bytesInUnit, bool mayVary, Task task);
 
 private:
   struct Arena;
-
-  bool isAlone() const;
 
   unsigned threads_;
   std::unique_ptr<Arena> arena_;

@@ -20,6 +20,7 @@ struct Capabilities {
   bool sharesHostMemory = false;
   /// The system resets the device if one command runs for a few seconds, as it does with a GPU that drives a display.
   bool hasWatchdog = false;
+  bool waitsInDownloads = false;  ///< The call that queues one into ordinary memory returns only when it is done.
   std::size_t maxCachedSourceBytes = SIZE_MAX;
 };
 
@@ -80,10 +81,14 @@ public:
   virtual void clear(Handle memory, std::size_t bytes) = 0;
   virtual SharedEvent mark() = 0;
 
-  /// Makes sure that what has been queued starts.
+  /// Makes sure that what has been queued starts, or will with the next mark. Throws if some of it has been dropped.
   virtual void flush() = 0;
   /// Waits for all of it. False if the device is lost.
   virtual bool finish() = 0;
+
+  // As `device::Device` has them. A handle is then an address.
+  virtual void* cudaStream() { return nullptr; }
+  virtual void waitForOtherLibraries() {}
 };
 
 /// Whether the transfer is one run of bytes on both sides.

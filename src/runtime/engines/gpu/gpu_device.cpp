@@ -45,6 +45,11 @@ public:
     return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Short), bytes);
   }
 
+  std::unique_ptr<device::Buffer> wrapDeviceMemory(std::span<std::byte> memory) override {
+    Queue& queue = session().queue;
+    return std::make_unique<DeviceBuffer>(queue, std::make_shared<Allocation>(driver(), memory.data()), memory.size());
+  }
+
   std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override {
     return loadProgram(session(), module, label);
   }
@@ -52,7 +57,7 @@ public:
   Ticket upload(const void* source, device::Buffer& target, const Transfer& transfer) override {
     const auto* from = static_cast<const std::byte*>(source);
     const Memory& memory = DeviceBuffer::memoryOf(target);
-    return submit(transfer, {memory, Use::Write}, [=, this, to = memory->handle()] {
+    return submit(transfer, {memory, Use::Write}, false, [=, this, to = memory->handle()] {
       if (!isStaged(transfer)) return driver().upload(from, to, transfer);
       staging_->upload(from + transfer.sourceOffset, to, transfer.targetOffset, transfer.bytes());
       return SharedEvent();
@@ -68,7 +73,8 @@ public:
       if (ticket) return *ticket;
     }
     // The host's memory cannot be marked as damaged, so the buffer stands for it.
-    return submit(transfer, {memory, Use::Write}, [=, this, from = memory->handle()] {
+    const bool holdsUpCaller = transfer.isAsync && capabilities_.waitsInDownloads;
+    return submit(transfer, {memory, Use::Write}, holdsUpCaller, [=, this, from = memory->handle()] {
       if (!isStaged(transfer)) return driver().download(from, to, transfer);
       staging_->download(from, transfer.sourceOffset, to + transfer.targetOffset, transfer.bytes());
       return SharedEvent();
@@ -88,6 +94,9 @@ public:
   void wait(Ticket ticket) override {
     if (ticket != 0) session_->queue.wait(ticket);
   }
+
+  void* cudaStream() override { return session().driver->cudaStream(); }
+  void waitForOtherLibraries() override { session().driver->waitForOtherLibraries(); }
 
 private:
   Session& session() {
@@ -117,11 +126,11 @@ private:
     return !capabilities_.sharesHostMemory && isDense(transfer) && transfer.bytes() >= 2 * Staging::pieceBytes;
   }
 
-  Ticket submit(const Transfer& transfer, const Use& use, Queue::Work work) {
+  Ticket submit(const Transfer& transfer, const Use& use, bool holdsUpCaller, Queue::Work work) {
     if (transfer.bytes() == 0) return 0;
     Queue& queue = session().queue;
-    return transfer.bytes() >= backgroundBytes ? queue.submitInBackground({use}, std::move(work))
-                                               : queue.submit({use}, std::move(work));
+    return holdsUpCaller || transfer.bytes() >= backgroundBytes ? queue.submitInBackground({use}, std::move(work))
+                                                                : queue.submit({use}, std::move(work));
   }
 
   /// A driver refuses to copy between parts of a buffer that overlap.

@@ -58,6 +58,11 @@ void Queue::recordEnqueued(const Uses& uses, SharedEvent event, std::exception_p
   }
 }
 
+/// A command that fails may take with it others that the driver was holding back.
+void Queue::flush() try { driver_.flush(); } catch (...) {
+  writeOffUnfinished();
+}
+
 void Queue::drainBacklog() {
   std::unique_lock lock(mutex_);
   while (true) {
@@ -98,6 +103,10 @@ std::exception_ptr Queue::diagnose() const try {
 void Queue::writeOffUnfinished() {
   // This also waits for commands that may still be using the host's memory.
   const std::exception_ptr cause = diagnose();
+  try {
+    driver_.flush();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): whatever it has dropped is written off here too.
+  }
   if (finished_ == enqueued_) return;
   if (!lost_.cause) lost_.first = finished_ + 1;
   lost_.last = finished_ = enqueued_;

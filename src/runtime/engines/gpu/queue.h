@@ -18,7 +18,11 @@ namespace brcc::gpu {
 class Allocation {
 public:
   Allocation(Driver& driver, std::size_t bytes) : driver_(driver), handle_(driver.allocate(bytes)) {}
-  ~Allocation() { driver_.free(handle_); }
+  /// Another library's.
+  Allocation(Driver& driver, std::byte* address) : driver_(driver), handle_(address), isOwned_(false) {}
+  ~Allocation() {
+    if (isOwned_) driver_.free(handle_);
+  }
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   Handle handle() const { return handle_; }
@@ -28,6 +32,7 @@ private:
 
   Driver& driver_;
   Handle handle_;
+  bool isOwned_ = true;
   device::Ticket lastUse_ = 0;     ///< Of all work that was submitted.
   device::Ticket lastChange_ = 0;  ///< Of the work that the driver has.
   std::exception_ptr damage_;
@@ -64,7 +69,9 @@ public:
       throw;
     } catch (...) {
       // This waits for what the work did enqueue, which may be using the caller's memory.
-      std::rethrow_exception(diagnose());
+      const std::exception_ptr cause = diagnose();
+      flush();
+      std::rethrow_exception(cause);
     }
     issue(uses);
     recordEnqueued(uses, std::move(event), nullptr);
@@ -88,6 +95,7 @@ private:
   device::Ticket postpone(Job job);
   void issue(const Uses& uses);
   void recordEnqueued(const Uses& uses, SharedEvent event, std::exception_ptr damage);
+  void flush();
   void drainBacklog();
   std::exception_ptr knownDamageTo(const Allocation& allocation) const;
   std::pair<device::Ticket, SharedEvent> eventCovering(device::Ticket ticket);

@@ -10,8 +10,6 @@ constexpr std::uint32_t threadsPerGpuUnit = 2048;
 constexpr std::uint32_t threadsPerCpuUnit = 1024;
 /// A driver for a CPU keeps a whole group's private memory on one thread's stack, which may have only 2 MiB.
 constexpr std::size_t privateBytesPerCpuGroup = 1 << 20;
-/// A GPU reserves private memory for every thread that it could hold: on a large one, a thousand times this.
-constexpr std::size_t privateBytesPerGpuGroup = 4 << 20;
 /// PoCL takes a second or more for a larger kernel, and seldom runs its work-items as vectors.
 constexpr std::size_t poclInlinedInstructions = 500;
 /// Asked for a binary, PoCL compiles the kernel a second time. It has a cache of its own, which is some 30 ms slower.
@@ -83,7 +81,7 @@ Capabilities::Capabilities(cl_device_id device)
     maxCachedSourceBytes = poclCachedSourceBytes;
   }
   dialect.argumentBytes = ask<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
-  dialect.privateBytesPerGroup = info.isGpu ? privateBytesPerGpuGroup : privateBytesPerCpuGroup;
+  dialect.privateBytesPerGroup = info.isGpu ? gpu::privateBytesPerGpuGroup : privateBytesPerCpuGroup;
   dialect.pixelsPerGroup = info.isGpu ? gpu::usualGroupSize : gpu::smallGroupSize;
 }
 

@@ -46,7 +46,11 @@ double workOf(const Group& group, const Rates& rates) {
       work += foldWork * step.inputs[std::countr_zero(step.foldedInputs)].frame.count();
     } else {
       const double away = member.runsAway * (step.traits->work + (member.borrowedFrame ? 0 : positionWork));
-      work += (member.runsAtHome ? step.threads * step.traits->work : 0) + away * rates.awayPenalty;
+      // A reduction's threads know only the number of an element, so a step that needs its position has no interior.
+      const bool divides =
+          group.hasSink() && !member.borrowedFrame && !step.isSink && step.outputs[0].frame.size[0] != step.threads;
+      const double atHome = member.runsAtHome ? step.threads * step.traits->work : 0;
+      work += (divides ? atHome * rates.awayPenalty : atHome) + away * rates.awayPenalty;
     }
   }
   return work;
@@ -59,10 +63,13 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
       operations(bytes * device.tuning().operationsPerByte),
       launches(mode == Mode::Always ? std::numeric_limits<float>::min() : 1 / device.tuning().launchTime),
       awayPenalty(device.tuning().awayPenalty),
+      cachedBytes(static_cast<double>(device.sharedCacheBytes) / 2),
       runsInBands(device.cores != 0) {}
 
 double nanosecondsFor(const Group& group, const Rates& rates) {
-  const double moving = bytesOf(group) / rates.bytes, computing = workOf(group, rates) / rates.operations;
+  constexpr double cacheSpeedUp = 4;
+  const double bytes = bytesOf(group), rate = bytes < rates.cachedBytes ? cacheSpeedUp * rates.bytes : rates.bytes;
+  const double moving = bytes / rate, computing = workOf(group, rates) / rates.operations;
   // The two overlap, though not wholly.
   return std::max(moving, computing) + std::min(moving, computing) / 4 + 1 / rates.launches;
 }

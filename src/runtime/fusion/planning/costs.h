@@ -13,7 +13,8 @@ struct Rates {
 
   double bytes, operations, launches;
   double awayPenalty;
-  bool runsInBands;  ///< Which keeps the input of a stencil in the cache without repeating any work.
+  double cachedBytes;  ///< Up to so many come from a cache, several times as fast.
+  bool runsInBands;    ///< Which keeps the input of a stencil in the cache without repeating any work.
 };
 
 double nanosecondsFor(const Group& group, const Rates& rates);

@@ -1,5 +1,7 @@
 #include "runtime/fusion/planning/outline.h"
 
+#include <bit>
+
 namespace brcc::fusion {
 
 Frame Frame::of(const device::View& view) {
@@ -72,6 +74,28 @@ Outline::Outline(Recipes recipes) {
     step.foldedInputs = recipe->sink->foldedInputs;
   }
   for (std::size_t i = 0; i < values.size(); ++i) values[i].isKept = known[i].otherOwners != 0;
+}
+
+std::optional<Outline> Outline::shape() const {
+  std::vector<std::uint64_t> known{1};
+  const auto numberOf = [&](std::uint64_t size) {
+    const auto number = static_cast<std::uint32_t>(std::ranges::find(known, size) - known.begin());
+    if (number == known.size()) known.push_back(size);
+    return number;
+  };
+  Outline shape = *this;
+  for (Step& step : shape.steps) {
+    step.threads = std::bit_width(step.threads);
+    for (std::vector<Access>* accesses : {&step.inputs, &step.outputs}) {
+      for (Access& access : *accesses) {
+        if (!isWhole(access) || !access.frame.isDense()) return std::nullopt;
+        access.frame = {numberOf(access.frame.count()), access.frame.size};
+        for (std::uint32_t& size : access.frame.size) size = numberOf(size);
+      }
+    }
+  }
+  for (Value& value : shape.values) value.bytes = 0;
+  return shape;
 }
 
 }  // namespace brcc::fusion

@@ -65,6 +65,9 @@ struct Outline {
   bool isWhole(const Access& access) const {
     return access.frame.isCompact() && access.frame.count() * access.format.bytes() == values[access.value].bytes;
   }
+  /// The same with sizes that only tell which are equal, and how large the launches roughly are. Null unless every
+  /// view is a whole stream, since only then does a group depend on no more than that.
+  std::optional<Outline> shape() const;
   auto operator<=>(const Outline&) const = default;
 
   std::vector<Value> values;

@@ -21,22 +21,24 @@ std::string nameOf(const Group& group) {
   return joinedName(names, "+");
 }
 
-Pattern::Pattern(Group group, Workshop& workshop) : group_(std::move(group)), workshop_(workshop) {
+Pattern::Pattern(Group group, Workshop& workshop)
+    : group_(std::move(group)), workshop_(workshop), family_(std::make_shared<Family>(group_.begin, group_.end)) {
+  if (group_.members.size() == 1) return;
   for (unsigned step = group_.begin; step < group_.end; ++step)
-    savedEachRun_ += nanosecondsFor(Group(*group_.outline, step, step + 1), workshop.rates);
-  savedEachRun_ -= nanosecondsFor(group_, workshop.rates);
+    family_->savedEachRun += nanosecondsFor(Group(*group_.outline, step, step + 1), workshop.rates);
+  family_->savedEachRun -= nanosecondsFor(group_, workshop.rates);
 }
 
 device::Ticket Pattern::run(Recipes recipes, Batch& batch, const Trial::Run& runApart) {
   if (group_.members.size() == 1) return runApart();
-  saved_ += savedEachRun_;
-  if (!trial_ && (saved_ >= worthComposing || workshop_.mode == Mode::Always)) joinTrial();
+  const double saved = (family_->needsSizes ? saved_ : family_->saved) += family_->savedEachRun;
+  if (!trial_ && (saved >= worthComposing || workshop_.mode == Mode::Always)) joinTrial();
 
   obstacle_ = {};
   if (!batch.pool().hasRoomFor(bytesToTake(group_, recipes))) obstacle_ = "it would need too much memory";
 
   const bool isTried = trial_ && obstacle_.empty();
-  if (isTried && trial_->count(savedEachRun_)) trial_->prepare(launchLike(group_, *composition_, recipes));
+  if (isTried && trial_->count(family_->savedEachRun)) trial_->prepare(launchLike(group_, *composition_, recipes));
   if (profile::isOn()) profile::recordFusion(nameOf(group_), status());
   if (!isTried) return runApart();
   return trial_->run([&] { return runFused(group_, *composition_, trial_->kernel(), recipes, batch); }, runApart,
@@ -44,11 +46,22 @@ device::Ticket Pattern::run(Recipes recipes, Batch& batch, const Trial::Run& run
 }
 
 void Pattern::joinTrial() {
-  const lift::Module& module = composition_.emplace(group_).module;
+  if (family_->trial) {
+    composition_ = family_->composition;
+    trial_ = family_->trial;
+    return;
+  }
+  composition_ = std::make_shared<Composition>(group_);
+  const lift::Module& module = composition_->module;
   std::shared_ptr<Trial>& trial =
       workshop_.trials[{nameOf(group_), module.key(), std::bit_width(group_.step(group_.begin).threads)}];
-  if (!trial) trial = std::make_shared<Trial>(workshop_.device, workshop_.mode, nameOf(group_), module);
+  if (!trial)
+    trial = std::make_shared<Trial>(workshop_.device, workshop_.mode, nameOf(group_), module, workshop_.savings);
   trial_ = trial;
+  family_->needsSizes = composition_->needsSizes;
+  if (family_->needsSizes) return;
+  family_->composition = composition_;
+  family_->trial = trial_;
 }
 
 std::string Pattern::status() const {

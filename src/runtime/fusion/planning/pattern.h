@@ -12,13 +12,27 @@ struct Workshop {
   device::Device& device;
   Mode mode;
   Rates rates;
+  const cache::DiskCache savings = cache::DiskCache::forEngine("fusion");
   Trials trials;
 };
 
 class Pattern {
 public:
-  Pattern(Group group, Workshop& workshop);
+  /// What the patterns share whose outlines differ only in their sizes.
+  struct Family {
+    unsigned begin, end;
+    double savedEachRun = 0, saved = 0;  ///< In nanoseconds, by the estimates.
+    bool needsSizes = false;             ///< Its composition does, so each pattern makes its own.
+    std::shared_ptr<const Composition> composition;
+    std::shared_ptr<Trial> trial;
+  };
 
+  /// The first of a family.
+  Pattern(Group group, Workshop& workshop);
+  Pattern(const Outline& outline, std::shared_ptr<Family> family, Workshop& workshop)
+      : group_(outline, family->begin, family->end), workshop_(workshop), family_(std::move(family)) {}
+
+  const std::shared_ptr<Family>& family() const { return family_; }
   const Group& group() const { return group_; }
   bool isRejected() const { return !obstacle_.empty() || (trial_ && trial_->isRejected()); }
   /// Whether its steps are fused, or may yet be.
@@ -33,9 +47,10 @@ private:
 
   Group group_;
   Workshop& workshop_;
-  double savedEachRun_ = 0, saved_ = 0;  ///< In nanoseconds, by the estimates.
-  std::string_view obstacle_;            ///< In the last run.
-  std::optional<Composition> composition_;
+  std::shared_ptr<Family> family_;
+  double saved_ = 0;
+  std::string_view obstacle_;  ///< In the last run.
+  std::shared_ptr<const Composition> composition_;
   std::shared_ptr<Trial> trial_;  ///< Null until the composition is worth making.
 };
 

@@ -1,4 +1,5 @@
-// How the steps of an outline run. A program's loop meets the same outline again, and so the same plan.
+// How the steps of an outline run. A program's loop meets the same outline again, and so the same plan. An
+// outline that is new only in its sizes is cut as the first of its shape was.
 #pragma once
 
 #include <map>
@@ -15,6 +16,7 @@ struct Plan {
   void explain(bool runsInBands) const;
 
   std::vector<Pattern> patterns;
+  bool isProvisional = false;  ///< There was no time to plan, so each step runs alone.
 };
 
 class Planner {
@@ -26,9 +28,13 @@ public:
 
 private:
   Plan make(const Outline& outline, bool mayRepeatWork);
+  bool hasTimeToPlan() const;
 
   Workshop workshop_;
   std::map<Outline, Plan> plans_;
+  std::map<Outline, std::vector<std::shared_ptr<Pattern::Family>>> shapes_;
+  const device::Clock::time_point start_ = device::Clock::now();
+  device::Clock::duration planning_{};
 };
 
 }  // namespace brcc::fusion

@@ -1,5 +1,7 @@
 #include "runtime/fusion/planning/trial.h"
 
+#include <cmath>
+#include <cstdlib>
 #include <thread>
 #include <utility>
 
@@ -30,6 +32,8 @@ struct Trial::Job {
       const device::EngineCall call;
       if (!kernel->program) kernel->program = device.load(kernel->module, {kernel->name, true});
       isPrepared = kernel->program->prepare(example->launch(), effort);
+      if (!isPrepared && addToSavings() >= device.info().tuning().worthCompiling)
+        isPrepared = kernel->program->prepare(example->launch(), device::Effort::Compile);
       if (isPrepared) kernel->traits = std::make_shared<Traits>(kernel->name, kernel->module);
     } catch (const std::exception&) {
       failure = std::current_exception();
@@ -37,20 +41,33 @@ struct Trial::Job {
     isDone.store(true, std::memory_order_release);
   }
 
+  /// Gives the total of all runs.
+  double addToSavings() {
+    const std::string key = device.info().name + kernel->module.key();
+    if (!savedBefore) savedBefore = std::atof(savings.find(key).value_or("").c_str());
+    savings.store(key, std::to_string(std::llround(*savedBefore + saved)));
+    return *savedBefore + saved;
+  }
+
   device::Device& device;
+  const cache::DiskCache& savings;
   std::shared_ptr<Kernel> kernel;
   device::Effort effort;
+  double saved = 0;
+  std::optional<double> savedBefore;  ///< In earlier runs.
   std::optional<BoundLaunch> example;
   bool isPrepared = false;
   std::exception_ptr failure;
   std::atomic<bool> isDone = false;
 };
 
-Trial::Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module)
+Trial::Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module,
+             const cache::DiskCache& savings)
     : device_(device),
       mode_(mode),
-      job_(std::make_shared<Job>(device, std::make_shared<Kernel>(nullptr, std::move(name), module),
-                                 mode == Mode::Always ? device::Effort::Compile : device::Effort::OnlyFromCache)) {}
+      job_(std::make_shared<Job>(device, savings, std::make_shared<Kernel>(nullptr, std::move(name), module),
+                                 mode == Mode::Always ? device::Effort::Compile : device::Effort::OnlyFromCache)),
+      savedAtNextJob_(worthLoading) {}
 
 const std::shared_ptr<Kernel>& Trial::kernel() const { return job_->kernel; }
 
@@ -58,13 +75,14 @@ bool Trial::count(double nanoseconds) {
   if (stage_ == Stage::Preparing) checkJob();
   saved_ += nanoseconds;
   if (stage_ != Stage::Counting) return false;
-  return mode_ == Mode::Always ||
-         saved_ >= (job_->effort == device::Effort::Compile ? device_.info().tuning().worthCompiling : worthLoading);
+  return mode_ == Mode::Always || saved_ >= savedAtNextJob_;
 }
 
 void Trial::prepare(BoundLaunch example) {
   job_->example = std::move(example);
+  job_->saved = saved_;
   job_->isDone = false;
+  savedAtNextJob_ = std::min(2 * saved_, device_.info().tuning().worthCompiling);
   try {
     mode_ == Mode::Always ? job_->run() : std::thread([job = job_] { job->run(); }).detach();
   } catch (const std::system_error& cause) {
@@ -91,7 +109,6 @@ device::Ticket Trial::run(const Run& fused, const Run& apart, Batch& batch) {
 
 void Trial::checkJob() {
   if (!job_->isDone.load(std::memory_order_acquire)) return;
-  job_->effort = device::Effort::Compile;
   stage_ = !job_->isPrepared ? Stage::Counting : mode_ == Mode::Always ? Stage::Accepted : Stage::Timing;
   try {
     if (job_->failure) std::rethrow_exception(job_->failure);

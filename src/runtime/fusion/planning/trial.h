@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "runtime/engines/cache/disk_cache.h"
 #include "runtime/fusion/running/batch.h"
 
 namespace brcc::fusion {
@@ -14,12 +15,14 @@ inline constexpr std::string_view notYetWorthCompiling = "not fused yet: it has 
 
 /// Steps run apart until fusing them would have saved more time than it takes to load the shader from the engine's
 /// cache, or else to compile it. Another thread does that. Both ways are then timed, and the faster stays. All the
-/// places where a program has those steps share one trial.
+/// places where a program has those steps share one trial. What a run could have saved is kept on disk, so that short
+/// runs add up.
 class Trial {
 public:
   using Run = std::function<device::Ticket()>;
 
-  Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module);
+  Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module,
+        const cache::DiskCache& savings);
 
   bool isRejected() const { return stage_ == Stage::Rejected; }
   /// For the profile.
@@ -49,7 +52,7 @@ private:
   std::shared_ptr<Job> job_;  ///< Shared with the thread that compiles.
   Stage stage_ = Stage::Counting;
   std::string reason_;
-  double saved_ = 0;
+  double saved_ = 0, savedAtNextJob_;
   Times fused_, apart_;
 };
 

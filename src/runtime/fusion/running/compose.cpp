@@ -161,6 +161,7 @@ private:
 
   /// Sizes are passed with the launch, so that one shader serves streams of any size.
   Value size(const device::ConstantSlot& slot, unsigned lane) {
+    result_.needsSizes |= slot != device::ConstantSlot();
     return builder_.read({Kind::ConstantWord, Composition::sizeBuffer, 4 * intern(result_.sizes, slot) + lane});
   }
 

@@ -24,6 +24,7 @@ struct Composition {
   std::vector<device::ConstantSlot> sizes;
   std::vector<Constant> arrays;
   std::uint64_t foldedInputs = 0;  ///< For its launch.
+  bool needsSizes = false;         ///< Otherwise it serves any group of the same shape.
   lift::Module module;             ///< Last, since making it fills the others.
 };
 

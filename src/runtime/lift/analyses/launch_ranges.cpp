@@ -128,6 +128,10 @@ LaunchRanges::Bounds LaunchRanges::ofOperation(const Inst& inst, std::span<const
   } else if (*op == Op::IAdd || *op == Op::ISub) {
     result.distance = combine(*op, a.distance, b.range);
     if (*op == Op::IAdd) result.distance = intersection(result.distance, combine(*op, b.distance, a.range));
+  } else if (*op == Op::Xor && a.range.isNatural() && b.range.isNatural()) {
+    // It moves either operand by no more than the other.
+    result.distance = intersection(combine(Op::IAdd, a.distance, {-b.range.most, b.range.most}),
+                                   combine(Op::IAdd, b.distance, {-a.range.most, a.range.most}));
   } else if (*op == Op::SMin || *op == Op::SMax || (*op == Op::UMin && a.range.isNatural() && b.range.isNatural())) {
     result.distance = combine(*op == Op::SMax ? Op::SMax : Op::SMin, a.distance, b.distance);
   }

@@ -18,9 +18,13 @@ Box wholeOf(const OrderedLaunch& launch, std::uint32_t groupSize) {
   return groupSize != 0 ? Box::rectangle(0, 0, groupSize, launch.groups) : launch.wholeLoops;
 }
 
-Box middleOf(Box box) {
-  for (unsigned loop = 0; loop < maxRank; ++loop) {
-    const std::uint32_t border = std::min(box.size[loop] / 4, widestBorder);
+/// The ends of a row are run without vectors, so they must be a small share of it.
+Box middleOf(Box box, Interior::Border kind) {
+  const bool isAllAround = kind == Interior::Border::AllAround;
+  for (unsigned loop = 0; loop < (isAllAround ? maxRank : kind != Interior::Border::None); ++loop) {
+    const std::uint32_t size = box.size[loop];
+    const std::uint32_t border =
+        std::min(isAllAround ? size / 4 : std::max(size / 64, std::min(size / 8, 4U)), widestBorder);
     box.offset[loop] += border;
     box.size[loop] -= 2 * border;
   }
@@ -75,12 +79,12 @@ std::unique_ptr<Interior> Interior::find(const Kernel& kernel, const OrderedLaun
   };
   const std::map<Value, Outcome> everywhere = outcomesOver(whole);
   std::map<Value, Outcome> outcomes =
-      border == Border::Allowed && !kernel.isCompute() ? outcomesOver(middleOf(whole)) : everywhere;
+      border != Border::None && !kernel.isCompute() ? outcomesOver(middleOf(whole, border)) : everywhere;
   if (outcomes.empty()) return nullptr;
   std::erase_if(candidates, [&](Value value) { return !outcomes.contains(value); });
-  const bool hasBorder = outcomes != everywhere;
+  if (outcomes == everywhere) border = Border::None;
   return std::make_unique<Interior>(LaunchRanges(kernel, candidates, fetchedRanges(kernel)), std::move(outcomes),
-                                    kernel.groupSize, hasBorder);
+                                    kernel.groupSize, border);
 }
 
 bool Interior::holdIn(const Box& box, std::span<const std::uint32_t> parameters) const {
@@ -91,8 +95,8 @@ bool Interior::holdIn(const Box& box, std::span<const std::uint32_t> parameters)
 /// Each side of the middle in turn moves to within 0, 1, 2, 4 or more threads of the edge.
 Box Interior::largestIn(const Box& whole, std::span<const std::uint32_t> parameters) const {
   if (holdIn(whole, parameters)) return whole;
-  Box known = middleOf(whole);
-  if (!hasBorder_ || !holdIn(known, parameters)) return {{}, {}};
+  Box known = middleOf(whole, border_);
+  if (!hasBorder() || !holdIn(known, parameters)) return {{}, {}};
   for (unsigned side = 0; side < 2 * maxRank; ++side) {
     const unsigned loop = side / 2;
     const std::uint32_t room =

@@ -17,13 +17,13 @@ namespace brcc::lift {
 
 class Interior {
 public:
-  enum class Border : std::uint8_t { None, Allowed };
+  enum class Border : std::uint8_t { None, AtEndsOfRows, AllAround };
 
   /// Null if no instruction is idle.
   static std::unique_ptr<Interior> find(const Kernel& kernel, const OrderedLaunch& example, Border border);
 
   /// Whether the example had one. If not, a launch either is all interior or has none.
-  bool hasBorder() const { return hasBorder_; }
+  bool hasBorder() const { return border_ != Border::None; }
 
   /// In the terms of the launch's loops, and not limited to its own box. Empty if there is none.
   Box of(const OrderedLaunch& launch) const;
@@ -38,8 +38,8 @@ public:
   /// Tells the kernels apart that one kernel can become.
   std::string key() const;
 
-  Interior(LaunchRanges ranges, std::map<ir::Value, Outcome> outcomes, std::uint32_t groupSize, bool hasBorder)
-      : ranges_(std::move(ranges)), outcomes_(std::move(outcomes)), groupSize_(groupSize), hasBorder_(hasBorder) {}
+  Interior(LaunchRanges ranges, std::map<ir::Value, Outcome> outcomes, std::uint32_t groupSize, Border border)
+      : ranges_(std::move(ranges)), outcomes_(std::move(outcomes)), groupSize_(groupSize), border_(border) {}
 
 private:
   bool holdIn(const Box& box, std::span<const std::uint32_t> parameters) const;
@@ -49,7 +49,7 @@ private:
   LaunchRanges ranges_;
   std::map<ir::Value, Outcome> outcomes_;
   std::uint32_t groupSize_;
-  bool hasBorder_;
+  Border border_;
   mutable LaunchMemo<Box> boxes_;
 };
 

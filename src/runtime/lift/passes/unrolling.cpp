@@ -17,13 +17,30 @@ constexpr unsigned maxAttempts = 12;
 /// What the variables that are known hold.
 using Variables = std::unordered_map<std::uint64_t, Value>;
 
+struct Policy {
+  std::size_t maxSteps;
+  bool goesDeep;  ///< Into branches and into loops that stay; and a loop's own branches may stay.
+  std::function<bool(const Inst&)> gains;
+};
+
+bool hasAny(const Function& f, BlockId block, auto test) {
+  bool found = false;
+  f.walk(block, [&](Value value) { found |= test(f[value]); });
+  return found;
+}
+
 /// Runs a loop on values that are known only as sums, and emits what it passes.
 class Unroller {
 public:
-  Unroller(Kernel& kernel, Editor& editor, Variables variables, std::size_t maxSteps)
-      : kernel_(kernel), e_(editor), f_(kernel.function), variables_(std::move(variables)), maxSteps_(maxSteps) {}
+  Unroller(Code& code, Editor& editor, Variables variables, const Policy& policy)
+      : code_(code),
+        e_(editor),
+        f_(code.function),
+        variables_(std::move(variables)),
+        maxSteps_(policy.maxSteps),
+        keepsBranches_(policy.goesDeep) {}
 
-  /// False if the loop is long, or has a branch that cannot be told.
+  /// False if the loop is long, or has a branch that cannot be told and cannot be kept.
   bool runLoop(BlockId body) {
     End end = End::Reached;
     while (end == End::Reached || end == End::Continue) end = ++steps_ > maxSteps_ ? End::Unknown : runBlock(body);
@@ -47,15 +64,31 @@ private:
     if (inst.op == Op::Loop) return runLoop(inst.imm) ? End::Reached : End::Unknown;
     if (inst.op == Op::If) {
       const std::optional<bool> isTaken = decide(f_[copier_[inst.args[0]]]);
-      return isTaken ? runBlock(inst.imm + !*isTaken) : End::Unknown;
+      return isTaken ? runBlock(inst.imm + !*isTaken) : keepsBranches_ ? keepBranch(value) : End::Unknown;
     }
     copier_.copy(value);
     return End::Reached;
   }
 
+  End keepBranch(Value branch) {
+    bool jumps = false;
+    for (unsigned side = 0; side < 2; ++side) {
+      f_.walk(f_[branch].imm + side, [&](Value value) {
+        ++steps_;
+        jumps |= has(f_[value].op, Terminator);
+        if (f_[value].op == Op::Set) variables_.erase(f_[value].imm);
+      });
+    }
+    if (jumps) return End::Unknown;
+    isInKeptBranch_ = true;
+    copier_.copy(branch);
+    isInKeptBranch_ = false;
+    return End::Reached;
+  }
+
   Value emit(const Inst& inst) {
     if (inst.op == Op::Get && variables_.contains(inst.imm)) return variables_[inst.imm];
-    if (inst.op == Op::Set) variables_[inst.imm] = inst.args[0];
+    if (inst.op == Op::Set && !isInKeptBranch_) variables_[inst.imm] = inst.args[0];
     // A counter stays one addition from its start.
     const auto step = inst.op == Op::IAdd ? f_.bitsOf(inst.args[1]) : std::nullopt;
     const auto before = step ? f_.bitsOf(f_.operandOf(inst.args[0], Op::IAdd, 1)) : std::nullopt;
@@ -71,44 +104,98 @@ private:
     const Sum a(f_, test.args[0]), b(f_, test.args[1]);
     if (a.terms.empty() && b.terms.empty() && (test.op == Op::SLt || test.op == Op::SGe))
       return (a.constant < b.constant) == asksLess;
-    const auto isNatural = [&](Value value) { return rangeOf(kernel_, value).isNatural(); };
+    const auto isNatural = [&](Value value) { return rangeOf(code_, value).isNatural(); };
     if (a.terms != b.terms || !std::ranges::all_of(test.operands(), isNatural)) return std::nullopt;
     const bool isLess = static_cast<std::int32_t>(std::int64_t{a.constant} - b.constant) < 0;
     return isLess == asksLess;
   }
 
-  Kernel& kernel_;
+  Code& code_;
   Editor& e_;
   Function& f_;
   Variables variables_;
   std::size_t maxSteps_, steps_ = 0;
+  bool keepsBranches_, isInKeptBranch_ = false;
   Copier copier_{e_, [this](Value, const Inst& inst) { return emit(inst); }};
 };
 
-}  // namespace
-
-void unrollShortLoops(Kernel& kernel, std::size_t maxSteps) {
-  Function& f = kernel.function;
+/// Says whether it unrolled any.
+bool unrollIn(Code& code, BlockId block, const Policy& policy, unsigned& attempts) {
+  Function& f = code.function;
   Editor e(f);
   Variables variables;
   Block rebuilt;
-  unsigned attempts = 0;
-  for (const Value value : Block(f.blocks[Function::entry])) {
+  bool changed = false;
+  for (const Value value : Block(f.blocks[block])) {
     const Inst inst = f[value];
     Block replacement{value};
-    if (inst.op == Op::Loop && kernel.has(Op::Fetch, inst.imm) && ++attempts <= maxAttempts) {
+    bool isUnrolled = false;
+    if (inst.op == Op::Loop && hasAny(f, inst.imm, policy.gains) && attempts != 0) {
+      --attempts;
       e.appendTo(f.addBlocks(1));
-      const bool isUnrolled = Unroller(kernel, e, variables, maxSteps).runLoop(inst.imm);
+      changed |= isUnrolled = Unroller(code, e, variables, policy).runLoop(inst.imm);
       Block emitted = std::exchange(f.blocks[e.block()], {});
       if (isUnrolled) replacement = std::move(emitted);
     }
+    for (unsigned i = 0; i < inst.blockCount() && policy.goesDeep && !isUnrolled; ++i)
+      changed |= unrollIn(code, inst.imm + i, policy, attempts);
     rebuilt.insert(rebuilt.end(), replacement.begin(), replacement.end());
     if (inst.op == Op::Set) variables[inst.imm] = inst.args[0];
-    if (inst.blockCount() != 0) variables.clear();
+    for (unsigned i = 0; i < inst.blockCount(); ++i)
+      f.walk(inst.imm + i, [&](Value inner) {
+        if (f[inner].op == Op::Set) variables.erase(f[inner].imm);
+      });
   }
-  if (rebuilt == f.blocks[Function::entry]) return;
-  f.blocks[Function::entry] = std::move(rebuilt);
-  tidy(kernel, "unroll-short-loops");
+  f.blocks[block] = std::move(rebuilt);
+  return changed;
+}
+
+bool isArrayAccess(const Inst& inst) { return inst.op == Op::LoadArray || inst.op == Op::StoreArray; }
+
+/// By array: whether it is small, and its indices are made of constants and counters alone.
+std::vector<bool> findPromotableArrays(const Function& f) {
+  constexpr std::uint32_t mostSlots = 64;
+  std::vector<bool> isPromotable, varies(f.insts.size()), variableVaries(f.variables.size());
+  isPromotable.reserve(f.arrays.size());
+  for (const std::uint32_t slots : f.arrays) isPromotable.push_back(slots <= mostSlots);
+  for (bool changed = true; std::exchange(changed, false);) {
+    f.walk(Function::entry, [&](Value value) {
+      const Inst& inst = f[value];
+      const bool isArithmetic = has(inst.op, Pure) && !has(inst.op, HasImm) && !inst.operands().empty();
+      varies[value] = inst.op == Op::Get ? variableVaries[inst.imm]
+                                         : !isArithmetic || std::ranges::any_of(inst.operands(),
+                                                                                [&](Value arg) { return varies[arg]; });
+      if (isArrayAccess(inst) && varies[inst.args[0]]) isPromotable[inst.imm] = false;
+      if (inst.op == Op::Set && varies[inst.args[0]] && !variableVaries[inst.imm])
+        variableVaries[inst.imm] = changed = true;
+    });
+  }
+  return isPromotable;
+}
+
+}  // namespace
+
+void unrollArrayLoops(Code& code) {
+  // Enough for a product of matrices of 4 by 4. A large shader takes long to compile as it is.
+  constexpr std::size_t maxSteps = 2000, largestShader = 4000;
+  const Function& f = code.function;
+  if (f.arrays.empty() || f.size() > largestShader) return;
+  const std::vector<bool> isPromotable = findPromotableArrays(f);
+  const auto gains = [&](const Inst& inst) {
+    return isArrayAccess(inst) && isPromotable[inst.imm] && !f.isConstant(inst.args[0]);
+  };
+  unsigned attempts = 2 * maxAttempts;
+  if (!unrollIn(code, Function::entry, {maxSteps, true, gains}, attempts)) return;
+  verifyAfter("unroll-array-loops", f);
+  optimize(code.function);
+  finishPass(code, "unroll-array-loops");
+}
+
+void unrollShortLoops(Kernel& kernel, std::size_t maxSteps) {
+  unsigned attempts = maxAttempts;
+  if (unrollIn(kernel, Function::entry, {maxSteps, false, [](const Inst& inst) { return inst.op == Op::Fetch; }},
+               attempts))
+    tidy(kernel, "unroll-short-loops");
 }
 
 }  // namespace brcc::lift

@@ -70,6 +70,8 @@ protected:
   }
 
   Parts effectiveMask() { return g_.both(active_.mask, values_.vectors(isValid_)); }
+  /// Whether the threads that are not running have indices as good as those that are.
+  bool areAllIndicesReal() const { return context_.around.isWhole() && !active_.mayHaveParted; }
 
   /// The first thread's element. In a plane it is kept within the padding, so whole vectors are safe to touch.
   Value* firstElement() {
@@ -112,7 +114,7 @@ protected:
                         g_.getInt64(std::uint64_t{first} * g_.target.lanes)));
       Value* rest = g_.CreateAnd(left, g_.CreateSub(left, g_.getInt64(1)));
       left->addIncoming(all, before);
-      left->addIncoming(rest, left->getParent());
+      left->addIncoming(rest, g_.GetInsertBlock());
       g_.CreateCondBr(g_.CreateIsNotNull(rest), left->getParent(), done);
       g_.SetInsertPoint(done);
     }

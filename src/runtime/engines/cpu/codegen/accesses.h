@@ -1,6 +1,7 @@
 // Loads and stores of a gang: whole vectors where its indices are consecutive, and element by element elsewhere.
 #pragma once
 
+#include "runtime/engines/cpu/codegen/pieces.h"
 #include "runtime/engines/cpu/codegen/values.h"
 #include "runtime/lift/analyses/siblings.h"
 #include "runtime/lift/analyses/walks.h"
@@ -26,7 +27,26 @@ inline std::size_t planePadding(const Gang& gang) { return std::size_t{gang.size
 struct Active {
   Parts mask;
   llvm::Value* isEveryone;
-  bool mayHaveParted;  ///< Otherwise the threads that are not running are outside the launch.
+  bool mayHaveParted;  ///< Otherwise the threads that are not running are no part of this call.
+};
+
+/// What the code around the body gives it.
+struct Surroundings {
+  std::vector<llvm::Value*> parameters;
+  std::vector<Region> regions;
+  bool exceedsCache;
+  llvm::Value* takesLocks;
+  llvm::Value* column;   ///< Of the first thread; in a compute shader, its number in the group.
+  llvm::Value* row;      ///< In a compute shader, the group.
+  llvm::Value* threads;  ///< The number of the last that runs, plus 1.
+  /// Set for a whole gang, all of whose threads are in the launch: the number of the first that runs, and whether no
+  /// other core has any of them.
+  llvm::Value *firstThread, *isOwnGang;
+  std::array<Parts, 2> pixels;  ///< Each thread's column and row, if the gang spans rows.
+  Pieces* pieces;
+  bool isBorder;  ///< The thread is at an end of its row.
+
+  bool isWhole() const { return firstThread != nullptr; }
 };
 
 struct AccessContext {
@@ -34,7 +54,7 @@ struct AccessContext {
   Values& values;
   const ir::Function& function;
   const lift::Shapes& shapes;
-  llvm::Value* exceedsCache;
+  const Surroundings& around;
   bool mayBypassCache;
   std::vector<lift::Walk> walks;
   llvm::Value* staging;  ///< Room for an index and four words for each thread.
@@ -45,7 +65,7 @@ void emitStores(const AccessContext& context, const Region& region, const lift::
 /// One thread after another.
 void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active);
 /// For one thread. Gives the old word.
-llvm::Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, llvm::Value* address,
+llvm::Value* emitAtomicUpdate(Gang& gang, llvm::Value* takesLocks, ir::AtomicKind kind, llvm::Value* address,
                               llvm::Value* operand, llvm::Value* expected);
 
 }  // namespace brcc::cpu

@@ -19,13 +19,15 @@ public:
         f_(kernel.function),
         shapes_(shapes),
         around_(surroundings),
-        values_(gang, kernel, shapes, gang.CreateSub(surroundings.threads, gang.getInt32(1))),
+        values_(gang, kernel, shapes,
+                gang.CreateSub(surroundings.isWhole() ? gang.getInt32(gang.size()) : surroundings.threads,
+                               gang.getInt32(1))),
         accesses_{gang,
                   values_,
                   f_,
                   shapes,
-                  surroundings.exceedsCache,
-                  gainsByBypassingCache(kernel, shapes),
+                  surroundings,
+                  surroundings.exceedsCache && gainsByBypassingCache(kernel, shapes),
                   walksToFollow(kernel, shapes, gang.target),
                   gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()))},
         siblings_(lift::groupAccesses(f_)),
@@ -39,8 +41,12 @@ public:
 
   void emit() {
     const Parts threads = g_.sequence(g_.getInt32(0), 1);
-    const Parts count = g_.splat(around_.threads);
-    store(mask_, g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpSLT(threads[i], count[i])); }));
+    const auto below = [&](Value* limit) {
+      const Parts limits = g_.splat(limit);
+      return g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpSLT(threads[i], limits[i])); });
+    };
+    const Parts before = below(around_.threads);
+    store(mask_, around_.isWhole() ? g_.both(before, g_.negated(below(around_.firstThread))) : before);
     emitBlock(ir::Function::entry);
   }
 
@@ -75,8 +81,9 @@ private:
 
   Active active() {
     const Parts mask = load(mask_);
-    return {mask, divergence_ != 0 ? g_.all(mask) : g_.CreateICmpEQ(around_.threads, g_.getInt32(g_.size())),
-            divergence_ != 0};
+    if (divergence_ != 0) return {mask, g_.all(mask), true};
+    Value* running = around_.isWhole() ? g_.CreateSub(around_.threads, around_.firstThread) : around_.threads;
+    return {mask, g_.CreateICmpEQ(running, g_.getInt32(g_.size())), false};
   }
 
   void emitBlock(ir::BlockId id) {

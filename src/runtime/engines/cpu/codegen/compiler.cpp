@@ -67,7 +67,7 @@ const std::string& hostProcessor() {
   return name;
 }
 
-std::string compile(const lift::Kernel& kernel, const Target& target, Layout layout) {
+std::string compile(const lift::Kernel& kernel, const lift::Kernel* border, const Target& target, Layout layout) {
   setUpLlvm();
   const std::string& processor = hostProcessor();
   const Triple triple(llvm::sys::getProcessTriple());
@@ -76,7 +76,7 @@ std::string compile(const lift::Kernel& kernel, const Target& target, Layout lay
   llvm::Module module("kernel", context);
   module.setTargetTriple(triple);
   module.setDataLayout(machine->createDataLayout());
-  emitEntryPoint(module, kernel, target, layout);
+  emitEntryPoint(module, kernel, border, target, layout);
 
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;

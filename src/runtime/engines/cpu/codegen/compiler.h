@@ -14,7 +14,8 @@ void setUpLlvm();
 /// The model, as LLVM names it.
 const std::string& hostProcessor();
 
-/// An object file with the symbols of `entry.h`, tuned for the host.
-std::string compile(const lift::Kernel& kernel, const Target& target, Layout layout);
+/// An object file with the symbols of `entry.h`, tuned for the host. With whole gangs, `border` is the kernel for
+/// the threads outside the interior, if there can be any. It has the same tables.
+std::string compile(const lift::Kernel& kernel, const lift::Kernel* border, const Target& target, Layout layout);
 
 }  // namespace brcc::cpu

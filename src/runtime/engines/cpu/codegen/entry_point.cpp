@@ -16,7 +16,7 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Value;
 
-enum Argument : std::uint8_t { Parameters, Memories, Scratch, ExceedsCache, X0, X1, Y0, Y1 };
+enum Argument : std::uint8_t { Parameters, Memories, Scratch, TakesLocks, X0, X1, Y0, Y1 };
 
 /// Scratch memory holds the group's shared memory, and then a frame for each gang that can be waiting at a barrier.
 /// A frame holds where the gang resumes, its private memory, and the values that it needs after a barrier.
@@ -29,6 +29,74 @@ public:
         size_(layout.gangs == Gangs::None ? 1 : g_.size()),
         pieces_(isCutIntoPieces(kernel, layout)),
         frames_(kernel.has(ir::Op::Barrier) ? llvm::divideCeil(kernel.groupSize, size_) : 1) {}
+
+  /// A whole gang needs no test of where its streams end, and in the interior none of its indices. The threads at the
+  /// ends of a row run one by one, as `border`. Most of the interior is run by full gangs, which start at multiples of
+  /// a vector. What they leave is run by gangs of one vector, some of whose threads may be idle; the last of those is
+  /// moved back, so that it stays in the interior.
+  ///
+  ///     threads   b iii iiiiiiii iiiiiiii iiii ii b
+  ///     gangs       [--.]        [------]    [..--]
+  ///                     [------]          [--]
+  Needs emitWithWholeGangs(const lift::Kernel* border) {
+    Surroundings around = readArguments();
+    const auto parameter = [&](lift::Parameter::Kind kind) {
+      return around
+          .parameters[std::ranges::find(kernel_.parameters, lift::Parameter{kind}) - kernel_.parameters.begin()];
+    };
+    const auto least = [&](Value* a, Value* b) { return g_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b); };
+    const auto most = [&](Value* a, Value* b) { return g_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, a, b); };
+    // Only whole lines can bypass the cache.
+    const unsigned alignment = std::min<unsigned>(layout_.exceedsCache ? vectorAlignment / 4 : g_.target.lanes, size_);
+    Value *size = g_.getInt32(size_), *lanes = g_.getInt32(g_.target.lanes),
+          *start = parameter(lift::Parameter::Kind::InteriorStart);
+    Value* stop = g_.CreateAdd(start, parameter(lift::Parameter::Kind::InteriorSize));
+    Value *from = least(most(argument(X0), start), argument(X1)), *to = most(least(argument(X1), stop), from);
+
+    // In a short row, a gang more costs more than accesses that straddle cache lines do.
+    constexpr unsigned gangsWorthAligning = 6;
+    Value* alignmentMask =
+        g_.CreateSelect(g_.CreateICmpSGE(g_.CreateSub(to, from), g_.getInt32(gangsWorthAligning * size_)),
+                        g_.getInt32(alignment - 1), g_.getInt32(0));
+
+    forEach(argument(Y0), argument(Y1), [&](Value* row) {
+      around.row = row;
+      forEach(from, to, [&](Value* first) {
+        Value* misalignment = g_.CreateAnd(g_.CreateSub(first, argument(X0)), alignmentMask);
+        Value* hasRoom = g_.CreateICmpSGE(g_.CreateSub(to, first), size);
+        const auto fullGangs = [&] {
+          Value* end = g_.CreateAdd(first, g_.CreateAnd(g_.CreateSub(to, first), -size_));
+          forEach(first, end, [&](Value* column) {
+            emitWholeGang(around, layout_.parts, column, g_.getInt32(0), size);
+            return g_.CreateAdd(column, size, "", true, true);
+          });
+          return Parts{end};
+        };
+        const auto oneVector = [&] {
+          Value* room = g_.CreateSub(lanes, g_.CreateAnd(misalignment, g_.target.lanes - 1));
+          Value *count = least(room, g_.CreateSub(to, first)), *column = least(first, g_.CreateSub(stop, lanes));
+          emitWholeGang(around, 1, column, g_.CreateSub(first, column), count);
+          return Parts{g_.CreateAdd(first, count)};
+        };
+        return g_.fastOrSlow(g_.CreateAnd(g_.CreateIsNull(misalignment), hasRoom), fullGangs, oneVector)[0];
+      });
+      const auto skippingInterior = [&](Value* column) {
+        return g_.CreateSelect(g_.CreateICmpEQ(column, from), to, column);
+      };
+      if (border != nullptr) {
+        forEach(skippingInterior(argument(X0)), argument(X1), [&](Value* column) {
+          around.column = column;
+          around.isBorder = true;
+          emitThreadBody(g_, *border, around, false);
+          return skippingInterior(g_.CreateAdd(column, g_.getInt32(1)));
+        });
+      }
+      return g_.CreateAdd(row, g_.getInt32(1));
+    });
+    g_.CreateRetVoid();
+    promoteSlots(g_.function, nullptr);
+    return {size_, 0};
+  }
 
   Needs emit() {
     Surroundings around = readArguments();
@@ -75,6 +143,16 @@ public:
 private:
   static constexpr std::uint32_t finished = ~0U;
 
+  void emitWholeGang(Surroundings around, unsigned parts, Value* column, Value* firstThread, Value* count) {
+    g_.parts = parts;
+    around.column = column;
+    around.firstThread = firstThread;
+    around.threads = g_.CreateAdd(firstThread, count);
+    around.isOwnGang = g_.CreateAnd(g_.CreateICmpSGE(column, argument(X0)),
+                                    g_.CreateICmpSLE(g_.CreateAdd(column, g_.getInt32(g_.size())), argument(X1)));
+    emitBody(g_, kernel_, shapesFor(kernel_, g_.target, layout_.gangs), around);
+  }
+
   Value* argument(Argument which) const { return g_.function.getArg(which); }
   /// Then the columns of the loop count all the pixels, from 0.
   bool spansRows() const { return layout_.gangs == Gangs::AcrossRows; }
@@ -108,7 +186,9 @@ private:
   }
 
   Surroundings readArguments() {
-    Surroundings around{.exceedsCache = g_.CreateIsNotNull(argument(ExceedsCache)), .pieces = &pieces_};
+    Surroundings around{.exceedsCache = layout_.exceedsCache,
+                        .takesLocks = g_.CreateIsNotNull(argument(TakesLocks)),
+                        .pieces = &pieces_};
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
       around.parameters.push_back(g_.CreateLoad(g_.getInt32Ty(), at(argument(Parameters), 4 * i)));
     }
@@ -155,6 +235,18 @@ private:
     llvm::AllocaInst* slot = g_.stackSlot(start->getType());
     g_.CreateStore(start, slot);
     return slot;
+  }
+
+  /// `body` gives the counter's next value.
+  void forEach(Value* first, Value* end, llvm::function_ref<Value*(Value*)> body) {
+    llvm::AllocaInst* slot = counter(first);
+    BasicBlock* done = g_.newBlock();
+    g_.continueIf(g_.CreateICmpSLT(first, end), done);
+    BasicBlock* top = beginLoop();
+    Value* next = body(g_.CreateLoad(g_.getInt32Ty(), slot));
+    g_.CreateStore(next, slot);
+    g_.CreateCondBr(g_.CreateICmpSLT(next, end), top, done);
+    g_.SetInsertPoint(done);
   }
 
   BasicBlock* beginLoop() {
@@ -237,14 +329,16 @@ private:
 
 }  // namespace
 
-void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, Layout layout) {
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const lift::Kernel* border, const Target& target,
+                    Layout layout) {
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type* pointer = b.getPtrTy();
   llvm::Type* word = b.getInt32Ty();
   auto* type = llvm::FunctionType::get(b.getVoidTy(), {pointer, pointer, pointer, word, word, word, word, word}, false);
   llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, entrySymbol, module);
 
-  const Needs needs = EntryPointEmitter(*function, kernel, target, layout).emit();
+  EntryPointEmitter emitter(*function, kernel, target, layout);
+  const Needs needs = layout.gangs == Gangs::Whole ? emitter.emitWithWholeGangs(border) : emitter.emit();
   llvm::Constant* table =
       llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef({needs.gangSize, needs.scratchBytes}));
   llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(needsSymbol, table->getType()))->setInitializer(table);

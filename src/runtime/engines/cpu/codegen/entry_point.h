@@ -10,6 +10,7 @@ class Module;
 namespace brcc::cpu {
 
 /// Defines the symbols of `entry.h`.
-void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const Target& target, Layout layout);
+void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const lift::Kernel* border, const Target& target,
+                    Layout layout);
 
 }  // namespace brcc::cpu

@@ -92,7 +92,7 @@ public:
 
   llvm::Function& function;
   const Target& target;
-  const unsigned parts;
+  unsigned parts;
 
 private:
   llvm::Value* bitsOfPart(llvm::Value* condition);

@@ -84,7 +84,8 @@ private:
     Value* allValid = isAllValid();
     if (allValid == g_.getFalse()) return allValid;
     Value* isRegular = g_.CreateAnd(index.holds, allValid);
-    return shape_.stride == 0 ? isRegular : g_.CreateAnd(isRegular, g_.CreateICmpSLE(index.base, lastStartOf(bytes)));
+    if (shape_.stride == 0 || (shape_.stride == 1 && areAllIndicesReal())) return isRegular;
+    return g_.CreateAnd(isRegular, g_.CreateICmpSLE(index.base, lastStartOf(bytes)));
   }
 
   Parts broadcast() {
@@ -95,7 +96,7 @@ private:
 
   Parts contiguous() {
     Value* first = firstElement();
-    if (!region_.isPlanar()) prefetchAfter(first);
+    if (!region_.isPlanar() && context_.around.exceedsCache) prefetchAfter(first);
     const Parts words = deinterleave(first, shape_.stride * channels_);
     return region_.isPlanar() && !invalidReadsPadding() ? zeroedIfInvalid(words) : words;
   }
@@ -111,7 +112,6 @@ private:
   void prefetchAfter(Value* first) {
     const unsigned bytes = g_.size() * region_.elementBytes() * shape_.stride;
     llvm::BasicBlock* done = g_.newBlock();
-    g_.continueIf(context_.exceedsCache, done);
     // Volatile keeps it out of the registers.
     llvm::AllocaInst* previous = g_.stackSlot(g_.getPtrTy());
     Value* step = g_.CreatePtrDiff(g_.getInt8Ty(), first, g_.CreateLoad(g_.getPtrTy(), previous, true));
@@ -160,7 +160,7 @@ private:
 
   /// Where the elements of each part lie within one vector's length, loads that vector and permutes it.
   Parts windowOrGather() {
-    const Parts mask = effectiveMask();
+    const Parts mask = loadingThreads();
     const Parts wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
     // A plane is padded.
     Value* last =
@@ -247,7 +247,8 @@ private:
     return channels_ == 2 ? gatherPairs() : gatherElements();
   }
 
-  Parts safeIndices() { return g_.choose(effectiveMask(), indices(), g_.splat(g_.getInt32(0))); }
+  Parts loadingThreads() { return areAllIndicesReal() ? values_.vectors(isValid_) : effectiveMask(); }
+  Parts safeIndices() { return g_.choose(loadingThreads(), indices(), g_.splat(g_.getInt32(0))); }
 
   /// Reads the aligned word around each element, which cannot be on another page.
   Parts gatherNarrow() {

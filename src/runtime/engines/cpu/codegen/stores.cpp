@@ -31,12 +31,7 @@ public:
     } else {
       Value* holds = values_.linear(index_).holds;
       Value* isWhole = hasAllChannels() ? g_.CreateAnd({holds, isAllValid(), active_.isEveryone}) : g_.getFalse();
-      fastOrSlow(
-          isWhole, [&] { return whole(firstElement()); },
-          [&] {
-            return fastOrSlow(
-                g_.target.isAvx512 ? holds : g_.getFalse(), [&] { return masked(); }, [&] { return scatter(); });
-          });
+      fastOrSlow(isWhole, [&] { return whole(firstElement()); }, [&] { return inPart(holds); });
     }
   }
 
@@ -107,12 +102,21 @@ private:
     // One that is small beside the launch's other streams will be read from the cache.
     constexpr std::uint64_t leastBypassedBytes = 6 << 20;
     Value* room = g_.CreatePtrDiff(g_.getInt8Ty(), region_.end, region_.base);
-    Value* isLarge = g_.CreateAnd(context_.exceedsCache, g_.CreateICmpUGE(room, g_.getInt64(leastBypassedBytes)));
+    Value* isLarge = g_.CreateICmpUGE(room, g_.getInt64(leastBypassedBytes));
     return fastOrSlow(
         g_.CreateOr(g_.CreateNot(isLarge), isUnaligned), [&] { return store(alignment(), nullptr); },
         [&] { return store(llvm::Align(vectorBytes), hint); });
   }
 
+  Parts inPart(Value* isConsecutive) {
+    const bool mayRewrite = context_.around.isWhole() && region_.memory.space == lift::Space::Output;
+    Value* isRegular = g_.target.isAvx512               ? isConsecutive
+                       : mayRewrite && hasAllChannels() ? g_.CreateAnd(isConsecutive, context_.around.isOwnGang)
+                                                        : g_.getFalse();
+    return fastOrSlow(isRegular, [&] { return masked(); }, [&] { return scatter(); });
+  }
+
+  /// Where masked stores are slow, the elements of the threads that are not running are written back.
   Parts masked() {
     const Parts mask = effectiveMask();
     std::array<Parts, 4> laneMasks;
@@ -122,8 +126,15 @@ private:
     const Parts masks = packed(laneMasks, llvm::Constant::getNullValue(g_.vectorType(ir::Type::I32)));
     const Parts vectors = packedWords();
     Value* start = firstElement();
-    for (unsigned i = 0; i < vectors.size(); ++i)
-      g_.CreateMaskedStore(vectors[i], vectorAt(start, i), alignment(), g_.toFlags(masks[i]));
+    for (unsigned i = 0; i < vectors.size(); ++i) {
+      Value* address = vectorAt(start, i);
+      if (g_.target.isAvx512) {
+        g_.CreateMaskedStore(vectors[i], address, alignment(), g_.toFlags(masks[i]));
+      } else {
+        Value* old = g_.CreateAlignedLoad(vectors[i]->getType(), address, alignment());
+        g_.CreateAlignedStore(g_.choose(masks[i], vectors[i], old), address, alignment());
+      }
+    }
     return {};
   }
 
@@ -165,11 +176,12 @@ public:
     for (unsigned row = 0; row < 3; ++row) {
       if (!isUniform(row)) stage(row, values_.vectors(inst_.args[row]));
     }
-    // Beside a locked instruction, it does not matter how the threads are found.
+    // One core runs a whole group. Beside a locked instruction, it does not matter how the threads are found.
+    Value* takesLocks = region_.isPlanar() ? g_.getFalse() : context_.around.takesLocks;
     fastOrSlow(
-        region_.isPlanar() ? g_.all(active_.mask) : g_.getFalse(), [&] { return updateAll(); },
+        g_.CreateAnd(g_.all(active_.mask), g_.CreateNot(takesLocks)), [&] { return updateAll(); },
         [&] {
-          forEachThread(active_.mask, [&](Value* thread) { update(thread); });
+          forEachThread(active_.mask, [&](Value* thread) { update(thread, takesLocks); });
           return Parts();
         });
     values_.define(siblings_[0], g_.each([&](unsigned part) {
@@ -193,11 +205,11 @@ private:
     return isUsed;
   }
 
-  void update(Value* thread) {
+  void update(Value* thread, Value* takesLocks) {
     Value* address = element(g_.CreateZExt(operandOf(0, thread), g_.getInt64Ty()));
     Value* operand = operandOf(1, thread);
-    Value* old =
-        emitAtomicUpdate(g_, region_, static_cast<ir::AtomicKind>(inst_.lane), address, operand, operandOf(2, thread));
+    Value* old = emitAtomicUpdate(g_, takesLocks, static_cast<ir::AtomicKind>(inst_.lane), address, operand,
+                                  operandOf(2, thread));
     if (isResultUsed_) g_.CreateStore(old, g_.CreateGEP(channel_, stagingRow(resultRow), thread));
   }
 
@@ -206,7 +218,8 @@ private:
     llvm::BasicBlock* before = g_.GetInsertBlock();
     g_.flowInto(g_.newBlock());
     llvm::PHINode* first = g_.CreatePHI(g_.getInt64Ty(), 2);
-    for (unsigned lane = 0; lane < g_.target.lanes; ++lane) update(g_.CreateAdd(first, g_.getInt64(lane)));
+    for (unsigned lane = 0; lane < g_.target.lanes; ++lane)
+      update(g_.CreateAdd(first, g_.getInt64(lane)), g_.getFalse());
     Value* next = g_.CreateAdd(first, g_.getInt64(g_.target.lanes));
     first->addIncoming(g_.getInt64(0), before);
     first->addIncoming(next, g_.GetInsertBlock());
@@ -220,7 +233,7 @@ private:
 
 }  // namespace
 
-Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, Value* address, Value* operand,
+Value* emitAtomicUpdate(Gang& gang, Value* takesLocks, ir::AtomicKind kind, Value* address, Value* operand,
                         Value* expected) {
   using enum llvm::AtomicRMWInst::BinOp;
   constexpr std::array operations{Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg, Xchg, FAdd};
@@ -229,17 +242,18 @@ Value* emitAtomicUpdate(Gang& gang, const Region& region, ir::AtomicKind kind, V
   const bool compares = kind == ir::AtomicKind::CompareExchange;
   llvm::Type* word = gang.getInt32Ty();
   if (kind == ir::AtomicKind::FAdd) operand = gang.CreateBitCast(operand, gang.getFloatTy());
-  if (!region.isPlanar()) {
-    if (!compares)
-      return gang.CreateBitCast(gang.CreateAtomicRMW(operation, address, operand, llvm::Align(4), order), word);
-    return gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, llvm::Align(4), order, order),
-                                   0);
-  }
-  // One core runs the whole group.
-  Value* old = gang.CreateLoad(operand->getType(), address);
-  Value* updated = llvm::buildAtomicRMWValue(operation, gang, old, operand);
-  gang.CreateStore(compares ? gang.CreateSelect(gang.CreateICmpEQ(old, expected), updated, old) : updated, address);
-  return gang.CreateBitCast(old, word);
+  const auto locked = [&]() -> Parts {
+    if (!compares) return {gang.CreateAtomicRMW(operation, address, operand, llvm::Align(4), order)};
+    return {
+        gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, llvm::Align(4), order, order), 0)};
+  };
+  const auto plain = [&]() -> Parts {
+    Value* old = gang.CreateLoad(operand->getType(), address);
+    Value* updated = llvm::buildAtomicRMWValue(operation, gang, old, operand);
+    gang.CreateStore(compares ? gang.CreateSelect(gang.CreateICmpEQ(old, expected), updated, old) : updated, address);
+    return {old};
+  };
+  return gang.CreateBitCast(gang.fastOrSlow(gang.CreateNot(takesLocks), plain, locked)[0], word);
 }
 
 void emitStores(const AccessContext& context, const Region& region, const Siblings& stores, const Active& active) {

@@ -64,8 +64,9 @@ private:
       case Op::Load: load(siblings_[value]); return values_[value];
       case Op::Store: store(siblings_[value]); return nullptr;
       case Op::Atomic:
-        return emitAtomicUpdate(g_, around_.regions[inst.imm], static_cast<ir::AtomicKind>(inst.lane), elementOf(inst),
-                                valueOf(inst.args[1]), valueOf(inst.args[2]));
+        return emitAtomicUpdate(g_, around_.regions[inst.imm].isPlanar() ? g_.getFalse() : around_.takesLocks,
+                                static_cast<ir::AtomicKind>(inst.lane), elementOf(inst), valueOf(inst.args[1]),
+                                valueOf(inst.args[2]));
       case Op::Fence: g_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return nullptr;
       default: return compute(value);
     }
@@ -88,7 +89,13 @@ private:
     const auto divide = [&] {
       return Parts{inst.op == Op::UDiv ? g_.CreateUDiv(dividend, divisor) : g_.CreateURem(dividend, divisor)};
     };
-    return g_.fastOrSlow(g_.CreateIsNotNull(divisor), divide, [&] { return Parts{g_.getInt32(~0U)}; })[0];
+    const auto anyDivisor = [&] {
+      return g_.fastOrSlow(g_.CreateIsNotNull(divisor), divide, [&] { return Parts{g_.getInt32(~0U)}; });
+    };
+    if (inst.op == Op::UDiv || !around_.isBorder) return anyDivisor()[0];
+    // An index that wraps around its stream does so once.
+    Value* wrapped = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, dividend, g_.CreateSub(dividend, divisor));
+    return g_.fastOrSlow(g_.CreateICmpULT(wrapped, divisor), [&] { return Parts{wrapped}; }, anyDivisor)[0];
   }
 
   /// An index is nearly always inside its stream, and one predicted branch costs less than a minimum and a maximum.
@@ -104,19 +111,10 @@ private:
     return nullptr;
   }
 
-  /// That takes so long that the jumps around it are better made there than on the other side of a branch.
-  bool locksMemory(ir::BlockId block) const {
-    return std::ranges::any_of(f_.blocks[block], [&](ir::Value value) {
-      const ir::Inst& inst = f_[value];
-      if (inst.op == Op::If) return f_.blocks[inst.imm + 1].empty() && locksMemory(inst.imm);
-      return inst.op == Op::Atomic && kernel_.memories[inst.imm].isScattered();
-    });
-  }
-
   void branch(const ir::Inst& inst) {
     BasicBlock* otherwise = g_.newBlock();
     BasicBlock* join = g_.newBlock();
-    g_.continueIf(valueOf(inst.args[0]), otherwise, locksMemory(inst.imm + 1) && !locksMemory(inst.imm));
+    g_.continueIf(valueOf(inst.args[0]), otherwise);
     emitBlock(inst.imm);
     g_.jumpTo(join);
     g_.SetInsertPoint(otherwise);

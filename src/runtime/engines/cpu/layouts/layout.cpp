@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/engines/cpu/atomics.h"
 #include "runtime/engines/cpu/layouts/access_kinds.h"
 #include "runtime/engines/cpu/layouts/costs.h"
 #include "runtime/engines/cpu/layouts/gang_size.h"
@@ -35,7 +36,7 @@ bool dependsOnLayout(const lift::Kernel& kernel, const lift::Shapes& shapes) {
     return lift::isAccess(inst.op) &&
            (kernel.memories[inst.imm].isScattered() || kernel.memories[inst.imm].space == lift::Space::Shared);
   };
-  bool depends = kernel.has(Op::Atomic);
+  bool depends = kernel.has(Op::Atomic) && (kernel.isCompute() || !Atomics(kernel).onlyAccumulate());
   f.walk(ir::Function::entry, [&](ir::Value value) {
     const ir::Inst& inst = f[value];
     if (inst.op != Op::Store || !isCommon(inst)) return;
@@ -78,7 +79,14 @@ bool needsGangs(const lift::Kernel& kernel) {
 Room Room::of(const Target& target, std::uint32_t width, std::uint32_t height) {
   if (4 * width <= 3 * target.lanes && width * height >= target.lanes)
     return {Gangs::AcrossRows, usefulParts(target, width * height)};
-  return {4 * width <= target.lanes ? Gangs::None : Gangs::InRows, usefulParts(target, width)};
+  return {4 * width <= target.lanes ? Gangs::None : Gangs::InRows, usefulParts(target, width),
+          width >= 4 * target.lanes};
+}
+
+bool suitsWholeGangs(const lift::Kernel& kernel, const Target& target, Room room, Choice choice) {
+  const bool hasArrays = std::ranges::count(kernel.memories, lift::Space::Private, &lift::Memory::space) != 0;
+  return room.hasLongRows && !kernel.isCompute() && choice != Choice::Threads && !hasArrays &&
+         sizeOf(kernel) < largeKernel && !dependsOnLayout(kernel, shapesFor(kernel, target, room.gangs));
 }
 
 lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs) {

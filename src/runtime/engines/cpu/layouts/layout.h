@@ -8,25 +8,31 @@
 namespace brcc::cpu {
 
 enum class Gangs : std::uint8_t {
-  InRows,      ///< Neighbours in a row or a group.
+  InRows,  ///< Neighbours in a row or a group.
+  Whole,   ///< The same, but only in the interior of a row, and never short of threads; see codegen/entry_point.cpp.
   AcrossRows,  ///< Several narrow rows, end to end.
   None,        ///< Thread by thread.
 };
 
 struct Layout {
   Gangs gangs = Gangs::InRows;
-  std::uint8_t parts = 1;  ///< The vectors of a gang; a power of two.
-  bool isQuick = false;    ///< Compiled in haste, to start on.
+  std::uint8_t parts = 1;     ///< The vectors of a gang; a power of two.
+  bool isQuick = false;       ///< Compiled in haste, to start on.
+  bool exceedsCache = false;  ///< Inputs are prefetched, and outputs are written past the cache.
 };
 
 /// What the shape of a launch allows. Launches that agree in it share their code.
 struct Room {
   Gangs gangs;  ///< `None` if the threads are too few to be sure of gaining by vectors.
   std::uint8_t parts;
+  bool hasLongRows = false;  ///< Enough for whole gangs.
+  bool exceedsCache = false;
 
   /// A group counts as a single row.
   static Room of(const Target& target, std::uint32_t width, std::uint32_t height);
 };
+
+bool suitsWholeGangs(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);
 
 lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs);
 

@@ -21,7 +21,10 @@ struct Spellings {
   std::string_view vector;              ///< A value of type {0} from the lanes {1}.
 };
 
-extern const Spellings openClC;
+extern const Spellings openClC, cudaC;
+
+/// A GPU reserves private memory for every thread that it could hold: on a large one, a thousand times this.
+inline constexpr std::size_t privateBytesPerGpuGroup = 4 << 20;
 
 /// A device's language, and what its compiler can be trusted to do.
 struct Dialect {

@@ -1,31 +1,19 @@
 // The spellings of OpenCL C 1.2, which has no atomic addition of floats and no fence for a whole device.
 #include <fmt/format.h>
 
+#include "runtime/engines/gpu/source/float_atomics.h"
 #include "runtime/engines/gpu/source/translate.h"
 
 namespace brcc::gpu {
 namespace {
 
-/// An addition that changes nothing need not win the word.
-constexpr std::string_view byExchanging = R"(uint {1}(volatile {0} uint* word, uint addend) {{
-  uint expected, found = *word;
-  do {{
-    expected = found;
-    const uint sum = as_uint(as_float(expected) + as_float(addend));
-    if (sum != expected) found = atomic_cmpxchg(word, expected, sum);
-  }} while (found != expected);
-  return found;
-}}
-)";
-
-/// The instruction flushes denormal operands and sums to 0. Beside an addend of at least 2^-100, a denormal is less
-/// than half an ulp, and a sum that cancels is a multiple of 2^-124, so there that changes nothing.
-constexpr std::string_view inPtx = R"(uint add_global_float(volatile global uint* word, uint addend) {
-  if (fabs(as_float(addend)) < 0x1p-100f) return add_tiny_float(word, addend);
+/// {0} is an address space, and {1} its name in PTX.
+constexpr std::string_view inPtx = R"(uint add_{0}_float(volatile {0} uint* word, uint addend) {{
+  if (fabs(as_float(addend)) < TINY) return add_tiny_{0}_float(word, addend);
   float old;
-  asm volatile("atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(word), "f"(as_float(addend)) : "memory");
+  asm volatile("atom.{1}.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(word), "f"(as_float(addend)) : "memory");
   return as_uint(old);
-}
+}}
 )";
 
 /// IL's fence orders memory for the whole device, but `mem_fence` need only do so for the group, and AMD's does.
@@ -46,9 +34,12 @@ std::string preambleOf(const Translation& translation, const Dialect& dialect) {
   if (translation.usesDoubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   if (translation.hasFences) text += dialect.takesPtx ? fenceInPtx : portableFence;
   if (!translation.addsFloats) return text;
-  text += dialect.takesPtx ? fmt::format(byExchanging, "global", "add_tiny_float").append(inPtx)
-                           : fmt::format(byExchanging, "global", "add_global_float");
-  return text + fmt::format(byExchanging, "local", "add_local_float");
+  if (dialect.takesPtx) text += tinyAddend;
+  for (const std::string space : {"global", "local"}) {
+    text += floatAdditionByExchanging((dialect.takesPtx ? "add_tiny_" : "add_") + space + "_float", space + ' ');
+    if (dialect.takesPtx) text += fmt::format(inPtx, space, space == "local" ? "shared" : "global");
+  }
+  return text;
 }
 
 }  // namespace

@@ -377,7 +377,7 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
       placement.tiling == Tiling::Stencil && !kernel.has(Op::Loop) && kernel.function.size() <= maxCopiedInstructions;
   if (example != nullptr)
     translation.interior = lift::Interior::find(
-        kernel, *example, mayBranch ? lift::Interior::Border::Allowed : lift::Interior::Border::None);
+        kernel, *example, mayBranch ? lift::Interior::Border::AllAround : lift::Interior::Border::None);
   const bool hasBorder = translation.interior && translation.interior->hasBorder();
   if (translation.interior && !hasBorder) translation.interior->specialise(kernel);
   translation.tiling = applyTiling(kernel, placement, hasBorder ? translation.interior->addBranch(kernel) : noValue);

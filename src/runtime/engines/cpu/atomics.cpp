@@ -1,0 +1,193 @@
+#include "runtime/engines/cpu/atomics.h"
+
+#include <cmath>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+
+#include "core/support/standard_arithmetic.h"
+#include "runtime/device/fork.h"
+#include "runtime/engines/cpu/host_buffer.h"
+#include "runtime/lift/analyses/siblings.h"
+
+namespace brcc::cpu {
+namespace {
+
+using ir::AtomicKind;
+
+// In nanoseconds: a locked instruction, and to clear and then fold a word of a copy.
+constexpr float lockTime = 6, copyTime = 0.5F;
+constexpr float usualIterations = 4;
+/// A copy is folded into the stream after this many threads, so that a long sum of floats keeps its small terms.
+constexpr float threadsInCopy = 1 << 16;
+constexpr std::uint64_t longestSample = 256;
+
+bool meet(const MemoryBounds& a, const MemoryBounds& b) { return a.begin < b.end && b.begin < a.end; }
+
+struct Turns {
+  device::ForkSafeMutex mutex;
+  std::condition_variable_any ended;
+  std::vector<const llvm::SmallVector<MemoryBounds>*> memories;
+};
+
+/// Never destroyed, since launches may outlive it. Their threads are not in a forked child.
+Turns& turns = []() -> Turns& {
+  static auto* const all = new Turns;
+  system::onFork(nullptr, nullptr, [] { std::construct_at(all); });
+  return *all;
+}();
+
+/// In blocks of a fixed length, which any compiler makes vectors of.
+template <class T>
+void foldAs(std::byte* target, const std::byte* copy, std::size_t bytes, auto fold) {
+  const auto foldBlock = [&](std::size_t offset, auto length) {
+    std::array<T, 8> totals{}, terms{};
+    std::memcpy(totals.data(), target + offset, length);
+    std::memcpy(terms.data(), copy + offset, length);
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = fold(totals[i], terms[i]);
+    std::memcpy(target + offset, totals.data(), length);
+  };
+  constexpr std::integral_constant<std::size_t, 8 * sizeof(T)> block;
+  std::size_t done = 0;
+  for (; bytes - done >= block; done += block) foldBlock(done, block);
+  foldBlock(done, bytes - done);
+}
+
+void foldInto(std::byte* target, const std::byte* copy, std::size_t bytes, AtomicKind kind) {
+  const StandardArithmetic arithmetic;
+  switch (kind) {
+    case AtomicKind::Add: return foldAs<std::uint32_t>(target, copy, bytes, std::plus());
+    case AtomicKind::And: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_and());
+    case AtomicKind::Or: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_or());
+    case AtomicKind::Xor: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_xor());
+    case AtomicKind::SMin: return foldAs<std::int32_t>(target, copy, bytes, std::ranges::min);
+    case AtomicKind::SMax: return foldAs<std::int32_t>(target, copy, bytes, std::ranges::max);
+    case AtomicKind::UMin: return foldAs<std::uint32_t>(target, copy, bytes, std::ranges::min);
+    case AtomicKind::UMax: return foldAs<std::uint32_t>(target, copy, bytes, std::ranges::max);
+    case AtomicKind::FAdd: return foldAs<float>(target, copy, bytes, std::plus());
+    case AtomicKind::Exchange:
+    case AtomicKind::CompareExchange: break;
+  }
+}
+
+std::size_t bytesOf(const MemoryBounds& bounds) { return bounds.end - bounds.begin; }
+
+}  // namespace
+
+Atomics::Atomics(const lift::Kernel& kernel) {
+  const ir::Function& f = kernel.function;
+  std::vector<bool> isUsed(f.insts.size()), isAccessed(kernel.memories.size());
+  f.walk(ir::Function::entry, [&](ir::Value value) {
+    for (const ir::Value operand : f[value].operands()) isUsed[operand] = true;
+    if (lift::isAccess(f[value].op)) isAccessed[f[value].imm] = true;
+  });
+  const auto visit = [&](const auto& self, ir::BlockId block, float times) -> void {
+    for (const ir::Value value : f.blocks[block]) {
+      const ir::Inst& inst = f[value];
+      for (unsigned i = 0; i < inst.blockCount(); ++i)
+        self(self, inst.imm + i, inst.op == ir::Op::Loop ? times * usualIterations : times);
+      if (inst.op != ir::Op::Atomic || !kernel.memories[inst.imm].isScattered()) continue;
+      const auto kind = static_cast<AtomicKind>(inst.lane);
+      auto target = std::ranges::find(targets_, inst.imm, &Target::memory);
+      if (target == targets_.end()) target = targets_.insert(target, {inst.imm, kind});
+      target->isAccumulator &= kind == target->kind && identityOf(kind) && !isUsed[value] && !isAccessed[inst.imm];
+      eachThread_ += times;
+    }
+  };
+  visit(visit, ir::Function::entry, 1);
+}
+
+Atomics::Turn::Turn(const Atomics& atomics, const Run& run) {
+  for (const Target& target : atomics.targets_) memories_.push_back(run.memories()[target.memory]);
+  if (memories_.empty()) return;
+  const auto conflicts = [&](const auto* other) {
+    return std::ranges::find_first_of(memories_, *other, meet) != memories_.end();
+  };
+  std::unique_lock lock(turns.mutex);
+  turns.ended.wait(lock, [&] { return std::ranges::none_of(turns.memories, conflicts); });
+  turns.memories.push_back(&memories_);
+}
+
+Atomics::Turn::~Turn() {
+  if (memories_.empty()) return;
+  const std::scoped_lock lock(turns.mutex);
+  std::erase(turns.memories, &memories_);
+  turns.ended.notify_all();
+}
+
+/// A copy would not see what the kernel does to the same words under another name.
+bool Atomics::mayPrivatise(const Run& run) const {
+  return onlyAccumulate() && std::ranges::all_of(targets_, [&](const Target& target) {
+           return std::ranges::count_if(run.memories(), std::bind_front(meet, run.memories()[target.memory])) == 1;
+         });
+}
+
+bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end, Workers& workers,
+                  Workers::Cost& cost) const {
+  float copying = 0;
+  for (const Target& target : targets_)
+    copying += copyTime * static_cast<float>(bytesOf(run.memories()[target.memory])) / 4;
+
+  const auto plainly = [&](std::uint64_t from, std::uint64_t to) { run(code, begin + from, begin + to); };
+  if (cost == Schedule::unknownCost) {
+    const std::uint64_t sample = std::min(Schedule::sampleOf(end - begin, 4 * workers.threads()), longestSample);
+    cost = std::max(workers.run({sample, 1, sample}, plainly), 1.0F) / static_cast<float>(sample);
+    if ((begin += sample) == end) return false;
+  }
+
+  // The time of each way. A unit's cost counts no locks.
+  const Schedule schedule = Schedule::of(end - begin, cost, workers.threads());
+  const auto units = static_cast<float>(schedule.units), cores = static_cast<float>(schedule.parts);
+  const float threads = units * run.threadsInUnit(), locking = threads * eachThread_ * lockTime;
+  const float alone = cost * units, locked = (alone + locking) / cores, privatised = alone / cores + copying;
+  const bool isLongSum = threads > threadsInCopy && 4 * copying < alone / cores &&
+                         std::ranges::count(targets_, AtomicKind::FAdd, &Target::kind) != 0;
+  const bool privatises = (isLongSum || privatised < std::min(alone, locked)) && mayPrivatise(run);
+  const bool takesLocks = !privatises && locked < alone;
+
+  float time = 0;
+  if (privatises) {
+    std::vector<std::mutex> stripes(schedule.parts);
+    // Each chunk has a copy to clear and to fold, which must stay a small share of its time.
+    const float share = std::min(std::max(threadsInCopy / threads, 32 * copying / alone), 1 / cores);
+    time = workers.run(
+        {schedule.units, schedule.parts, static_cast<std::uint64_t>(std::ceil(share * units))},
+        [&](std::uint64_t from, std::uint64_t to) { runPrivately(run, code, begin + from, begin + to, stripes); });
+  } else if (takesLocks) {
+    Run shared = run;
+    shared.takeLocks();
+    time = workers.run(schedule, [&](std::uint64_t from, std::uint64_t to) { shared(code, begin + from, begin + to); });
+    // Contention makes locks slower than was thought, which must not pass for work that is worth sharing.
+    time = std::clamp(time - locking, std::min(time / 8, alone), alone);
+  } else {
+    time = workers.run({schedule.units, 1, schedule.units}, plainly);
+  }
+  cost = std::max(time, 1.0F) / units;
+  return takesLocks;
+}
+
+void Atomics::runPrivately(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end,
+                           std::span<std::mutex> stripes) const {
+  Run own = run;
+  std::deque<HostBuffer> copies;
+  for (const Target& target : targets_) {
+    const std::size_t bytes = bytesOf(run.memories()[target.memory]);
+    std::byte* copy = copies.emplace_back(bytes, HostBuffer::Contents::Any).hostData();
+    std::fill_n(reinterpret_cast<std::uint32_t*>(copy), bytes / 4, *identityOf(target.kind));
+    own.memories()[target.memory] = {copy, copy + bytes};
+  }
+  own(code, begin, end);
+  // Cores start on different stripes, so they fold their copies at the same time.
+  for (std::size_t i = 0; i < stripes.size(); ++i) {
+    const std::size_t stripe = (begin * stripes.size() / run.units() + i) % stripes.size();
+    const std::scoped_lock lock(stripes[stripe]);
+    for (const Target& target : targets_) {
+      const MemoryBounds& stream = run.memories()[target.memory];
+      const auto border = [&](std::size_t number) { return bytesOf(stream) / 4 * number / stripes.size() * 4; };
+      foldInto(const_cast<std::byte*>(stream.begin) + border(stripe),
+               own.memories()[target.memory].begin + border(stripe), border(stripe + 1) - border(stripe), target.kind);
+    }
+  }
+}
+
+}  // namespace brcc::cpu

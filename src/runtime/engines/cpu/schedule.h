@@ -1,0 +1,55 @@
+// How the units of a launch are dealt to cores. It is a plain function of the work and the number of cores.
+//
+// Each thread gets one *part*, a run of consecutive units. Launches over the same streams are cut at the same
+// fractions, so a core meets the data that it wrote in the step before. A thread takes its part in *chunks*, and a
+// thread that has finished takes chunks of the others' parts. That moves data only where the work is uneven.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace brcc::cpu {
+
+struct Schedule {
+  static constexpr float unknownCost = 1e9F;
+
+  /// In nanoseconds. However fast a launch is, it counts as this slow, so that its streams stay in the caches of the
+  /// cores that had them.
+  static constexpr float leastForByte = 0.04F;
+
+  /// `cost` is what a unit takes on one core, in nanoseconds.
+  static Schedule of(std::uint64_t units, float cost, unsigned cores) {
+    // A part is worth waking a thread for if it takes this long.
+    constexpr float shortestPart = 2500;
+    // Long enough to stream through memory, and short enough to even out.
+    constexpr float shortestChunk = 20'000, longestChunk = 200'000;
+    constexpr std::uint64_t usualChunks = 16, chunksIfUnknown = 256;
+    // By halves, so that kernels of different cost mostly agree in their parts.
+    unsigned parts = cores;
+    while (parts > 1 && cost * static_cast<float>(units) < shortestPart * static_cast<float>(parts)) parts /= 2;
+    parts = std::clamp<std::uint64_t>(units, 1, parts);
+
+    const std::uint64_t longestPart = (units + parts - 1) / parts;
+    const auto unitsIn = [&](float time) { return static_cast<std::uint64_t>(std::min(time / cost, 1e18F)); };
+    const std::uint64_t chunk =
+        cost == unknownCost ? longestPart / chunksIfUnknown
+                            : std::clamp(longestPart / usualChunks, unitsIn(shortestChunk), unitsIn(longestChunk));
+    // Equal chunks leave no short one at the end.
+    const std::uint64_t chunks = std::max<std::uint64_t>(longestPart / std::max<std::uint64_t>(chunk, 1), 1);
+    return {units, parts, std::max<std::uint64_t>((longestPart + chunks - 1) / chunks, 1)};
+  }
+
+  /// The units that are timed on one core first, when a launch that is expected to be brief might not be.
+  static std::uint64_t sampleOf(std::uint64_t units, unsigned cores) {
+    constexpr unsigned shareOfPart = 8;
+    return std::max<std::uint64_t>(units / cores / shareOfPart, 1);
+  }
+
+  std::uint64_t start(unsigned part) const { return units * part / parts; }
+
+  std::uint64_t units;
+  unsigned parts;
+  std::uint64_t chunk;
+};
+
+}  // namespace brcc::cpu

@@ -1,0 +1,16 @@
+// A stand-in for NVIDIA's driver and NVRTC. It builds kernels with the host's compiler, and runs each command at once.
+#pragma once
+
+namespace brcc::stand_in {
+
+/// Makes the driver's call of that number fail, counted from now, and if it is `lasting` all later ones.
+void failAt(long call, bool isLasting);
+void stopFailing();
+bool hasFailed();
+
+struct Counts {
+  unsigned launches, graphLaunches, nodeUpdates, allocations, waits;
+};
+const Counts& counts();
+
+}  // namespace brcc::stand_in

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Brook VERSION 2.0.0 DESCRIPTION "Brook+ compiler and runtime" LANGUAGES C CXX)
+project(Brook VERSION 3.0.0 DESCRIPTION "Brook+ compiler and runtime" LANGUAGES C CXX)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BROOK_ENGINE_CPU "Build the cpu engine, which needs LLVM, oneTBB and SLEEF" ON)

@@ -37,7 +37,7 @@ using S = brcc::syntax::StmtKind;
 
 %type <const Token*> pointer tag
 %type <Expr*> expression operand unary postfix primary optional_expression initializer initializers arguments call
-  sizeof_type string
+  sizeof_type string list
 %type <Stmt*> statement block statements for_start
 %type <Specifiers*> specifiers
 %type <Declarator*> declarator abstract_declarator initialized enumerator
@@ -160,7 +160,11 @@ enumerator
 
 initializer
   : operand
-  | LBRACE RBRACE                              { $$ = state.make(Expr{E::List, @$}); }
+  | list
+  ;
+
+list
+  : LBRACE RBRACE                              { $$ = state.make(Expr{E::List, @$}); }
   | LBRACE initializers optional_comma RBRACE  { $$ = $2; $$->range = @$; }
   ;
 
@@ -242,6 +246,7 @@ unary
   | NEGATION unary                          { $$ = state.expr(E::Prefix, @$, $1, {$2}); }
   | STEP unary                              { $$ = state.expr(E::Prefix, @$, $1, {$2}); }
   | LPAREN specifiers RPAREN unary          { $$ = state.expr(E::Cast, @$, $1, {$4}); $$->type = $2; }
+  | LPAREN specifiers RPAREN list           { $$ = state.expr(E::Cast, @$, $1, {$4}); $$->type = $2; }
   | LPAREN specifiers pointer RPAREN unary  { $$ = state.expr(E::PointerCast, @$, $3); }
   | STAR unary                              { $$ = $2->kind == E::PointerCast ? $2 : state.forbidden(@$, "pointers"); }
   | AMPERSAND unary                         { $$ = state.forbidden(@$, "pointers"); }

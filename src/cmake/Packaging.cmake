@@ -12,6 +12,7 @@ install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY docs/man/ DESTINATION share/man/man1)
 install(DIRECTORY docs samples DESTINATION share/doc/brook PATTERN man EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/brook)
+include(${CMAKE_CURRENT_LIST_DIR}/Notices.cmake)
 
 if(MINGW)
   foreach(library libstdc++-6.dll libgcc_s_seh-1.dll libwinpthread-1.dll)

@@ -274,6 +274,17 @@ void measureSpecialFunctions() {
   measure<Real>("log1p(x)", 1, unary(mpfr_log1p), upTo(1));
   measure<Real>("erf(x)", 1.5, unary(mpfr_erf), upTo(6));
   measure<Real>("erfc(x)", 4, unary(mpfr_erfc), upTo(std::sqrt(overflow) + 1));
+  measure<Real>("asinh(x)", 2, unary(mpfr_asinh), upTo(10));
+  measure<Real>("acosh(x)", 2.5, unary(mpfr_acosh), upTo(3));
+  measure<Real>("atanh(x)", 2, unary(mpfr_atanh), upTo(1));
+  measure<Real>("rint(x)", 0, unary(mpfr_rint_roundeven), upTo(100));
+  // Between its poles it has zeros, near which only the absolute error is small.
+  const auto logOfGamma = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr) {
+    int sign = 0;
+    mpfr_lgamma(result, &sign, x, MPFR_RNDN);
+    if (mpfr_sgn(x) < 0) mpfr_add_ui(result, result, 1000, MPFR_RNDN);
+  };
+  measure<Real>("lgamma(x) + (x < 0 ? 1000 : 0)", 5, logOfGamma, upTo(14));
   measure<Real>("cbrt(x)", 1, unary(mpfr_cbrt), upTo(1000));
   measure<Real>("hypot(x, y)", 1.5, binary(mpfr_hypot), upTo(1000));
   const auto withSign = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y) {

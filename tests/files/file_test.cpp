@@ -1,4 +1,4 @@
-// The files under tests/files. Each holds an input and then, as comments, what it must give; see docs/ir.md.
+// The files under tests/files. Each holds an input and then, as comments, what it must give; see docs/internals/ir.md.
 #include <gtest/gtest.h>
 
 #include <set>

@@ -25,6 +25,10 @@ def run_on(engine):
 run_on("cpu")
 run_on("check")
 if sys.argv[1] == "wheel":
+    (metadata,) = package.parent.glob("brook_plus-*.dist-info")
+    notices = {path.parent.name for path in metadata.glob("licenses/*/*")}
+    assert all(any(name in each for each in notices) for name in ("llvm", "tbb", "sleef", "fmt", "zstd", "nanobind"))
+    assert ("abi3" in (metadata / "WHEEL").read_text()) == (sys.version_info >= (3, 12))
     libraries = set(re.findall(r"/\S*lib(?:LLVM|tbb|sleef|fmt|zstd)\S*", Path("/proc/self/maps").read_text()))
     assert libraries
     assert all(Path(library).is_relative_to(sys.prefix) for library in libraries), libraries

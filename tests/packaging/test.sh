@@ -87,6 +87,17 @@ check_stanford_root() {
   expect_output '1229 primes' env LD_LIBRARY_PATH="$root/sdk/lib" ./early
 }
 
+check_porting_page() {
+  mkdir ported
+  block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$source/docs/porting.md" | grep -v '^```' >"ported/$2"; }
+  block cmake CMakeLists.txt
+  block c copy.br
+  block cpp simple_kernel.cpp
+  cmake -S ported -B ported/build -DCMAKE_PREFIX_PATH="$1"
+  cmake --build ported/build -j2
+  expect_output 'The last copy is 3' ported/build/simple_kernel
+}
+
 package() {
   cpack --config "$build/CPackConfig.cmake" -G "$1" -B "$temporary/packages"
 }
@@ -104,6 +115,7 @@ installed)
   mv prefix moved
   check_amd_root "$work/moved"
   check_stanford_root "$work/moved"
+  check_porting_page "$work/moved"
   check_manual moved brcc
   check_manual moved brook-il
   ;;
@@ -113,6 +125,7 @@ tarball)
   tar -xf "$temporary"/packages/*.tar.gz -C "$temporary/prefix" --strip-components=1
   build_consumer Ninja -DCMAKE_PREFIX_PATH="$temporary/prefix"
   check_pkg_config "$temporary/prefix"
+  expect_output 'Apache License' cat "$temporary"/prefix/share/doc/brook/notices/*llvm*/*
   expect_output 'check 0:' "$temporary/prefix/bin/brook-il" devices
   ;;
 deb)

@@ -104,7 +104,7 @@ def test_a_scatter_has_a_thread_for_each_input(k, shape):
 
 
 def test_a_scatter_that_is_left_out_starts_as_zeros(k):
-    same(k.put([2, 2, 0], 7), np.int32([7, 0, 7]))
+    same(k.put.over(3)([2, 2, 0], 7), np.int32([7, 0, 7]))
     same(k.squares.over(4)(), np.int32([0, 1, 4, 9]))
     same(k.group_sums(ints(12), np.zeros(3, np.int32)), ints(3, 4).sum(1, np.int32))
 

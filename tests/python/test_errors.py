@@ -57,7 +57,7 @@ MISTAKES = [
     (ValueError, "'o' has shape (4,), so the threads", lambda k: k.put(N.reshape(1, 2, 2), 1, N.copy())),
     (ValueError, "as many threads", lambda k: k.position.over((2**20, 2**20))()),
     (ValueError, "cannot have 2 axes", lambda k: k.add.domain(np.s_[:, :])(N, N)),
-    (ValueError, "the step 2", lambda k: brook.Stream(N)[::2]),
+    (TypeError, "an integer, a slice, None or an ellipsis", lambda k: brook.Stream(N)[[0, 1]]),
     (IndexError, "outside an axis", lambda k: brook.Stream(N)[4]),
 ]
 

@@ -105,7 +105,7 @@ def test_notebook_cells(tmp_path):
         shell.run_cell_magic("brook", "", "kernel void broken(")
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "README.md"])
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/python-tutorial.md", "docs/library.md", "README.md"])
 def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
     blocks = re.findall(r"```(c|python)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     monkeypatch.chdir(tmp_path)
@@ -116,6 +116,19 @@ def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
         else:
             Path(re.match(r"// (\S+\.br)", code)[1]).write_text(code)
     assert "k" in names
+
+
+def test_the_links_in_the_docs():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / path if path else page
+            assert target.exists(), page
+            assert not anchor or anchor in anchors(target), page
 
 
 def test_the_dask_sample():

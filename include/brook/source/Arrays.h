@@ -107,6 +107,8 @@ inline Position positionIn(const Argument& stream) {
   return position;
 }
 
+inline Position extentOf(const unsigned int* sizes) { return Position(sizes[0], sizes[1], sizes[2], sizes[3]); }
+
 /// The elements that a thread of a reduction folds, with x outermost.
 inline unsigned blockSize() {
   return thread().factor[0] * thread().factor[1] * thread().factor[2] * thread().factor[3];

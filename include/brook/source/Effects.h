@@ -23,6 +23,15 @@ T atomicCAS(T& element, T expected, T value) {
   return atomicExch(element, element == expected ? value : element);
 }
 
+template <class T, int N>
+Vector<T, N> add(const Vector<T, N>& x, const Vector<T, N>& y) {
+  return x + y;
+}
+template <class T, int N>
+Vector<T, N> sub(const Vector<T, N>& x, const Vector<T, N>& y) {
+  return x - y;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define BROOK_ATOMIC(name, expression)   \
   template <class T>                     \
@@ -33,8 +42,8 @@ T atomicCAS(T& element, T expected, T value) {
 
 BROOK_ATOMIC(atomicAdd, add(x, y))
 BROOK_ATOMIC(atomicSub, sub(x, y))
-BROOK_ATOMIC(atomicMin, y < x ? y : x)
-BROOK_ATOMIC(atomicMax, x < y ? y : x)
+BROOK_ATOMIC(atomicMin, min(x, y))
+BROOK_ATOMIC(atomicMax, max(x, y))
 BROOK_ATOMIC(atomicAnd, (x & y))
 BROOK_ATOMIC(atomicOr, x | y)
 BROOK_ATOMIC(atomicXor, x ^ y)

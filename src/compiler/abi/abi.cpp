@@ -62,6 +62,9 @@ public:
     if (kernel_.isReduction) planScan();
     if (onlyPushes()) planCompaction();
     if (mayAccumulate()) planAccumulation();
+    for (Technique* technique :
+         {&kernel_.plain, &kernel_.translated, &kernel_.general, &kernel_.serial, &kernel_.grouped})
+      if (!technique->passes.empty()) addExtents(*technique);
     return std::move(kernel_);
   }
 
@@ -259,6 +262,22 @@ private:
     for (const Field& field : wholes_) {
       if (!outputs_.empty() && declared(field).position != nullptr)
         technique.constants.push_back({Usage::SizeBeforeResizing, field});
+    }
+  }
+
+  /// They go before the domain, which is last.
+  void addExtents(Technique& technique) const {
+    const auto add = [&](Usage usage, const Field& field) {
+      if (technique.slotOf(usage, field.parameter)) return;
+      technique.constants.insert(std::ranges::find(technique.constants, Usage::DomainOffset, &Constant::usage),
+                                 {usage, field});
+    };
+    for (const Field& field : wholes_) {
+      if (declared(field).extent == nullptr) continue;
+      add(Usage::StreamShape, field);
+      if (kernel_[field].role != Role::Input) continue;
+      add(Usage::SizeBeforeResizing, field);
+      add(Usage::StreamShape, wholes_[kernel_.leadingOutput]);
     }
   }
 

@@ -32,7 +32,8 @@ std::string depfile(std::string_view target, const syntax::Preprocessed& source)
   std::string text = escaped(target) + ':';
   std::set<std::string_view> seen;
   for (const syntax::Inclusion& inclusion : source.inclusions) {
-    if (seen.insert(inclusion.file->name).second) text += " \\\n  " + escaped(inclusion.file->name);
+    if (!inclusion.isLibrary && seen.insert(inclusion.file->name).second)
+      text += " \\\n  " + escaped(inclusion.file->name);
   }
   return text + '\n';
 }

@@ -219,7 +219,7 @@ private:
     if (first.form == Form::FloatAddition) return addFloat(first);
     il::Instruction instruction{
         .opcode = first.opcode, .number = first.number, .variant = first.variant, .isGatherIndex = first.isGatherIndex};
-    const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles;
+    const bool takesPairs = first.form == Form::Fetch || first.form == Form::Doubles || first.form == Form::WideAtomic;
     if (first.opcode == Opcode::Read) instruction.sources[0] = position(std::span(first.sources).first(4));
     for (unsigned i = 0; i < first.sourceCount && first.opcode != Opcode::Read; i += takesPairs ? 2 : 1) {
       if (takesPairs) {

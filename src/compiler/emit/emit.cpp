@@ -78,13 +78,14 @@ ir::Function buildShader(const Shader& shader, lower::MathLibrary& library, Diag
 
 void surveyUavs(const sema::Function& kernel, signature::KernelSignature& signature, signature::Technique& technique,
                 lower::MathLibrary& library, Diagnostics& diagnostics) {
-  const auto widthOf = [&](const signature::Uav& uav) {
-    return signature[uav.field].element.leaves[uav.field.leaf].type.width;
+  const auto typeOf = [&](const signature::Uav& uav) {
+    return signature[uav.field].element.leaves[uav.field.leaf].type;
   };
   const bool accumulates = technique.isTiled() && !kernel.atomics.empty();
-  const bool hasVectors =
-      std::ranges::any_of(technique.passes.back().uavs, [&](const signature::Uav& uav) { return widthOf(uav) > 1; });
-  if (!accumulates && (technique.isTiled() || !hasVectors)) return;
+  const bool mayHaveParts =
+      kernel.hasWideAtomics() || std::ranges::any_of(technique.passes.back().uavs,
+                                                     [&](const signature::Uav& uav) { return typeOf(uav).width > 1; });
+  if (!accumulates && (technique.isTiled() || !mayHaveParts)) return;
 
   const Shader shader{kernel, signature, technique, technique.passes.size() - 1};
   ir::Function trial;
@@ -94,7 +95,8 @@ void surveyUavs(const sema::Function& kernel, signature::KernelSignature& signat
   for (signature::Pass& pass : technique.passes) {
     for (signature::Uav& uav : pass.uavs) {
       const Invocation::FieldUse& use = invocation.useOf(uav.field);
-      if (use.isPartlyStored) uav.parts = widthOf(uav);
+      if (use.isPartlyStored) uav.parts = typeOf(uav).width;
+      if (use.hasWideAtomics) uav.parts = typeOf(uav).words();
       if (!accumulates || use.hasOtherUse || use.droppedAtomics.size() != 1) continue;
       const AtomicKind kind = *use.droppedAtomics.begin();
       if (kind != AtomicKind::Exchange && kind != AtomicKind::CompareExchange) uav.accumulation = kind;

@@ -125,6 +125,14 @@ Values Invocation::positionIn(const sema::Variable& stream) {
   return b_.getAll(result);
 }
 
+Values Invocation::extentOf(const sema::Variable& parameter) {
+  const ParameterId id = idOf(parameter);
+  Values shape = slots_.constant(Usage::StreamShape, id, 4);
+  if (parameter.storage != sema::Storage::Stream) return shape;
+  const Values own = slots_.constant(Usage::SizeBeforeResizing, id, 4);
+  return b_.map(Op::Select, {b_.op(Op::INe, own[0], b_.i32(0))}, own, shape);
+}
+
 Values Invocation::load(const lower::StreamAccess& access) {
   const ParameterId array = idOf(*access.parameter);
   if (const signature::Uav* uav = uavOf(access)) {
@@ -229,7 +237,8 @@ Invocation::FieldUse& Invocation::noteWrite(const lower::StreamAccess& access) {
 
 Value Invocation::atomic(const lower::StreamAccess& access, const lower::Atomic& atomic) {
   FieldUse& use = noteWrite(access);
-  use.hasOtherUse |= !atomic.isDropped;
+  use.hasWideAtomics |= access.words.size() > 1;
+  use.hasOtherUse |= !atomic.isDropped || use.hasWideAtomics;
   use.droppedAtomics.insert(atomic.kind);
   const signature::Uav* uav = uavOf(access);
   BRCC_ASSERT(uav != nullptr && "a kernel with atomics has all its scatters in UAVs");

@@ -39,7 +39,8 @@ public:
   /// What the kernel has done so far to a field of a scatter.
   struct FieldUse {
     bool isPartlyStored = false;  ///< To only some components of an element.
-    bool hasOtherUse = false;     ///< Than atomics whose results are dropped.
+    bool hasWideAtomics = false;
+    bool hasOtherUse = false;  ///< Than atomics of one word whose results are dropped.
     std::set<AtomicKind> droppedAtomics;
   };
   const FieldUse& useOf(const signature::Field& field) { return uses_[{field.parameter, field.leaf}]; }
@@ -52,6 +53,7 @@ private:
   };
 
   Values positionIn(const sema::Variable& stream) override;
+  Values extentOf(const sema::Variable& parameter) override;
   Values load(const lower::StreamAccess& access) override;
   void store(const lower::StreamAccess& access, const Values& words) override;
   ir::Value atomic(const lower::StreamAccess& access, const lower::Atomic& atomic) override;

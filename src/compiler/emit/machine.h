@@ -40,6 +40,7 @@ enum class Form : std::uint8_t {
   Doubles,        ///< The sources come in pairs, and so does the result unless it is a float.
   Atomic,         ///< Like Scalar, but it stays even if its result is unused.
   FloatAddition,  ///< An atomic that becomes a loop; see il/float_atomic.h.
+  WideAtomic,     ///< Like Doubles, but it stays.
   Control,
 };
 
@@ -57,7 +58,7 @@ struct Operation {
   Word highDestination = 0;
   std::array<Operand, 6> sources;
 
-  bool isAtomic() const { return form == Form::Atomic || form == Form::FloatAddition; }
+  bool isAtomic() const { return form == Form::Atomic || form == Form::FloatAddition || form == Form::WideAtomic; }
   bool isCopy() const { return opcode == il::Opcode::Mov && sources[0].isPlainTemp(); }
 
   /// Call `visit` with a reference to each word.

@@ -270,7 +270,7 @@ private:
       case Op::LoadShared: return onWords(inst, LdsLoad, Form::Scalar);
       case Op::StoreShared: add(LdsStore, Form::Scalar, {}, {word(a), word(b)}); return;
       case Op::AtomicBuffer:
-      case Op::AtomicShared: return atomic(inst);
+      case Op::AtomicShared: return isWide(inst.type) ? wideAtomic(inst) : atomic(inst);
       case Op::Barrier: return barrier();
       case Op::Get: return get(number);
       case Op::Set: return set(number, wordsOf(a));
@@ -393,6 +393,26 @@ private:
     add(Opcode::LdsWriteVec, Form::Lanewise, memory, {word(inst.args[0])}).number = inst.imm;
   }
 
+  Operand addressOf(const Inst& atomic) {
+    const Operand index = word(atomic.args[0]);
+    return atomic.op == Op::AtomicShared ? compute(Opcode::IShl, {index, Operand::literal(2)}) : index;
+  }
+
+  void wideAtomic(const Inst& inst) {
+    using enum Opcode;
+    const auto kind = static_cast<AtomicKind>(inst.lane);
+    const bool isShared = inst.op == Op::AtomicShared;
+    const Opcode opcode = kind == AtomicKind::Add    ? (isShared ? LdsLongAdd : UavLongAdd)
+                          : kind == AtomicKind::FAdd ? (isShared ? LdsDoubleAdd : UavDoubleAdd)
+                                                     : (isShared ? LdsLongCmp : UavLongCmp);
+    const Operand address = addressOf(inst);
+    Operation& operation = add(opcode, Form::WideAtomic, newWord(), {address, address});
+    operation.number = inst.imm;
+    for (unsigned i = 1; i < il::info(opcode).sources; ++i)
+      for (const Operand& part : wordsOf(inst.args[i])) operation.sources[operation.sourceCount++] = part;
+    definePair(operation);
+  }
+
   void atomic(const Inst& inst) {
     using enum Opcode;
     const auto kind = static_cast<AtomicKind>(inst.lane);
@@ -402,7 +422,7 @@ private:
     const Opcode opcode = exchanges ? (isShared ? LdsReadCmp : UavReadCmp)
                           : reads   ? (isShared ? LdsReadAtomic : UavReadAtomic)
                                     : (isShared ? LdsAtomic : UavAtomic);
-    const Operand address = isShared ? compute(IShl, {word(inst.args[0]), Operand::literal(2)}) : word(inst.args[0]);
+    const Operand address = addressOf(inst);
     const Form form = kind == AtomicKind::FAdd ? Form::FloatAddition : Form::Atomic;
     Operation& operation = add(opcode, form, reads ? newWord() : Operand{}, {address, word(inst.args[1])});
     operation.number = inst.imm;

@@ -24,4 +24,13 @@ Values leadingZeros(VectorBuilder& builder, const Values& words);
 Values toWords(VectorBuilder& builder, const Values& values);
 Values fromWords(VectorBuilder& builder, const Values& words, sema::Scalar scalar);
 
+/// The same bits as another type of that size.
+inline Values reinterpret(VectorBuilder& builder, const Values& values, sema::Scalar type) {
+  return fromWords(builder, toWords(builder, values), type);
+}
+/// The unsigned integer with as many words.
+constexpr sema::Scalar bitsTypeOf(sema::Scalar type) {
+  return wordsOf(type) == 2 ? sema::Scalar::ULongLong : sema::Scalar::UInt;
+}
+
 }  // namespace brcc::lower

@@ -95,6 +95,13 @@ public:
       case Builtin::Sinh:
       case Builtin::Cosh:
       case Builtin::Tanh:
+      case Builtin::Asinh:
+      case Builtin::Acosh:
+      case Builtin::Atanh:
+      case Builtin::LGamma:
+      case Builtin::Rint:
+      case Builtin::LRound:
+      case Builtin::SignBit:
       case Builtin::Erf:
       case Builtin::Erfc:
       case Builtin::Log1p:

@@ -24,11 +24,11 @@ struct StreamAccess {
   std::span<const unsigned> words;
 };
 
-/// On words.
+/// On the bits of one number: an i32, or an i64, which has only `Add`, `FAdd` and `CompareExchange`.
 struct Atomic {
   AtomicKind kind;
   ir::Value operand, expected;
-  bool isDropped = false;  ///< The old word is not used.
+  bool isDropped = false;  ///< The old bits are not used.
 };
 
 /// How a shader reaches the arrays among its kernel's parameters. That depends on its form, so the emitter supplies it.
@@ -38,9 +38,11 @@ public:
   virtual Values position() = 0;
   /// Of the element that an input stream gives this thread.
   virtual Values positionIn(const sema::Variable& stream) = 0;
+  /// The four sizes of a stream, a gather or a scatter.
+  virtual Values extentOf(const sema::Variable& parameter) = 0;
   virtual Values load(const StreamAccess& access) = 0;
   virtual void store(const StreamAccess& access, const Values& words) = 0;
-  /// Gives the old word.
+  /// Gives the old bits.
   virtual ir::Value atomic(const StreamAccess& access, const Atomic& atomic) = 0;
   /// False for the threads that only complete a group. Their atomics and messages are dropped.
   virtual ir::Value isInDomain() = 0;

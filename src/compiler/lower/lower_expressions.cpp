@@ -11,20 +11,6 @@ using ir::Op;
 using sema::Expr;
 using sema::ExprKind;
 
-namespace {
-
-AtomicKind kindOf(sema::Builtin atomic, sema::Scalar scalar) {
-  using enum sema::Builtin;
-  if (atomic == AtomicAdd || atomic == AtomicSub) return isReal(scalar) ? AtomicKind::FAdd : AtomicKind::Add;
-  if (atomic == AtomicMin) return isSigned(scalar) ? AtomicKind::SMin : AtomicKind::UMin;
-  if (atomic == AtomicMax) return isSigned(scalar) ? AtomicKind::SMax : AtomicKind::UMax;
-  if (atomic == AtomicExch) return AtomicKind::Exchange;
-  if (atomic == AtomicCAS) return AtomicKind::CompareExchange;
-  return atomic == AtomicAnd ? AtomicKind::And : atomic == AtomicOr ? AtomicKind::Or : AtomicKind::Xor;
-}
-
-}  // namespace
-
 Values Lowerer::value(const Expr& expr) {
   const Visit visit(*this);
   if (expr.constant) return {constantOf(b_, expr.type.scalar, *expr.constant)};
@@ -200,17 +186,6 @@ Values Lowerer::positionInGroup() {
   }
   position[axis] = rest;
   return position;
-}
-
-Values Lowerer::atomic(const Expr& expr) {
-  const sema::Scalar scalar = expr.type.scalar;
-  const Place target = place(*expr.operands[0]);
-  const ir::Value expected = expr.operands.size() > 2 ? value(*expr.operands[1])[0] : b_.i32(0);
-  Values operand = value(*expr.operands.back());
-  if (expr.builtin == sema::Builtin::AtomicSub) operand = apply(b_, sema::Operator::Negate, scalar, operand);
-  locate(expr.range);
-  const Atomic atomic{kindOf(expr.builtin, scalar), toWords(b_, operand)[0], expected, expr.isDropped};
-  return fromWords(b_, {places_.update(target, atomic)}, scalar);
 }
 
 void Lowerer::print(const Expr& expr) {

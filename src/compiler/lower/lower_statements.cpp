@@ -39,6 +39,7 @@ void Lowerer::run(std::span<Values> arguments) {
   declareGlobals(kernel_, seen);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const sema::Variable& parameter = *kernel_.parameters[i];
+    if (parameter.extent != nullptr) bind(*parameter.extent, environment_.extentOf(parameter));
     if (parameter.type.isArray()) {
       bindings_[&parameter] = places_.external(parameter);
       continue;

@@ -1,4 +1,4 @@
-// The state that lower_statements.cpp and lower_expressions.cpp share. Not for use outside this folder.
+// The state that the files lower_*.cpp share. Not for use outside this folder.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
@@ -70,10 +70,16 @@ private:
   Values call(const sema::Expr& expr);
   Values builtin(const sema::Expr& expr);
   Values positionInGroup();
-  Values atomic(const sema::Expr& expr);
   void print(const sema::Expr& expr);
   void assertion(const sema::Expr& expr);
   Values callRoutine(std::string_view name, std::span<const Values> arguments);
+
+  // lower_atomics.cpp
+  Values atomic(const sema::Expr& expr);
+  /// These two work on one component, and give its old bits.
+  ir::Value updateInOneStep(const sema::Expr& expr, const Place& target, ir::Value operand, ir::Value expected);
+  ir::Value updateByExchanging(const sema::Expr& expr, const Place& target, ir::Value operand);
+  Values combine(const sema::Expr& atomic, const Values& old, const Values& operand);
 
   const sema::Function& kernel_;
   VectorBuilder& b_;

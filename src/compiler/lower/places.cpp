@@ -155,7 +155,7 @@ void Places::store(const Place& place, const Values& values) {
 }
 
 ir::Value Places::update(const Place& place, const Atomic& atomic) {
-  const ir::Variable old = b_.declare({b_.i32(0)})[0];
+  const ir::Variable old = b_.declare({b_.function().constant(b_.typeOf(atomic.operand), 0)})[0];
   forEachChoice(place, [&](const Place& chosen) { b_.set(old, updateFixed(chosen, atomic)); });
   return b_.get(old);
 }
@@ -197,29 +197,32 @@ void Places::storeFixed(const Place& place, const Values& values) {
 
 ir::Value Places::updateFixed(const Place& place, const Atomic& atomic) {
   if (place.home != Home::Stream && place.home != Home::Shared) return updateAlone(place, atomic);
-  const Words word = wordsOf(place, place.type);
-  return b_.onlyIf(environment_.isInDomain(), [&] {
-    if (place.home == Home::Stream)
-      return environment_.atomic({place.variable, place.indices, place.offset, word}, atomic);
-    const ir::Value index = b_.op(Op::IAdd, slotOf(place, place.offset), b_.i32(place.variable->sharedBase + word[0]));
+  Words words = wordsOf(place, place.type);
+  std::uint32_t offset = place.offset;
+  if (hasSlotForEachComponent(place, place.type)) offset += std::exchange(words, {0, 1})[0] / 2;
+  const auto update = [&] {
+    if (place.home == Home::Stream) return environment_.atomic({place.variable, place.indices, offset, words}, atomic);
+    const ir::Value index = b_.op(Op::IAdd, slotOf(place, offset), b_.i32(place.variable->sharedBase + words[0]));
     return b_.access(Op::AtomicShared, 0, static_cast<unsigned>(atomic.kind), index, atomic.operand, atomic.expected);
-  });
+  };
+  return b_.onlyIf(environment_.isInDomain(), update, b_.typeOf(atomic.operand));
 }
 
 /// A helper that has atomics may be given the thread's own array.
 ir::Value Places::updateAlone(const Place& place, const Atomic& atomic) {
-  const ir::Value old = toWords(b_, loadFixed(place))[0];
-  ir::Value updated = atomic.operand;
+  const sema::Scalar scalar = place.type.scalar, bits = bitsTypeOf(scalar);
+  const Values old = loadFixed(place), oldBits = reinterpret(b_, old, bits);
+  Values updated = reinterpret(b_, {atomic.operand}, scalar);
   if (atomic.kind == AtomicKind::CompareExchange) {
-    updated = b_.op(Op::Select, b_.op(Op::IEq, old, atomic.expected), updated, old);
-  } else if (atomic.kind == AtomicKind::FAdd) {
-    updated = b_.op(Op::AsInt, b_.reduce(Op::FAdd, b_.map(Op::AsFloat, {old, updated})));
+    updated = b_.map(Op::Select, apply(b_, sema::Operator::Equal, bits, oldBits, {atomic.expected}), updated, old);
+  } else if (atomic.kind == AtomicKind::Add || atomic.kind == AtomicKind::FAdd) {
+    updated = apply(b_, sema::Operator::Add, scalar, old, updated);
   } else if (atomic.kind != AtomicKind::Exchange) {
     constexpr std::array operations{Op::IAdd, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax, Op::UMin, Op::UMax};
-    updated = b_.op(operations[static_cast<unsigned>(atomic.kind)], old, updated);
+    updated = b_.map(operations[static_cast<unsigned>(atomic.kind)], old, updated);
   }
-  storeFixed(place, fromWords(b_, {updated}, place.type.scalar));
-  return old;
+  storeFixed(place, updated);
+  return oldBits[0];
 }
 
 ir::Value Places::slotOf(const Place& place, std::uint32_t offset) {

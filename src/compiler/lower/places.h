@@ -54,7 +54,7 @@ public:
 
   Values load(const Place& place);
   void store(const Place& place, const Values& values);
-  /// On a place of one word. Gives the old word.
+  /// On a place of one number. Gives its old bits.
   ir::Value update(const Place& place, const Atomic& atomic);
   Values zeros(const sema::Type& type);
 

@@ -68,9 +68,9 @@ public:
     endLoop();
   }
 
-  /// The word that `compute()` gives where the condition holds, and 0 elsewhere.
-  ir::Value onlyIf(ir::Value condition, auto compute) {
-    const ir::Variable result = declare({i32(0)})[0];
+  /// What `compute()` gives where the condition holds, and 0 elsewhere.
+  ir::Value onlyIf(ir::Value condition, auto compute, ir::Type type = ir::Type::I32) {
+    const ir::Variable result = declare({function().constant(type, 0)})[0];
     beginIf(condition);
     set(result, compute());
     endIf();

@@ -51,7 +51,8 @@ bool canHostPass(const Variable& parameter) {
   const Type& element = parameter.type.innermost();
   const bool isNameless = element.isStruct() && element.record->name.empty();
   const bool hasTooManyDimensions = parameter.type.rank() > maxRank && parameter.storage != Storage::ConstantArray;
-  return !hasBool(element) && !isNameless && !hasTooManyDimensions;
+  const bool isFlag = parameter.storage == Storage::Value && element.isScalar();
+  return (isFlag || !hasBool(element)) && !isNameless && !hasTooManyDimensions;
 }
 
 /// What only a sub-kernel may have is no fault in one that is called.

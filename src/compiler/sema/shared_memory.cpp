@@ -137,12 +137,21 @@ Obstacle placeWrites(const Function& kernel) {
   return obstacle;
 }
 
+/// Whether each number of 64 bits is at an even word, as its atomics need, if the object starts at that word.
+bool alignsWideNumbers(const Type& type, std::uint32_t word) {
+  if (type.isArray())
+    return alignsWideNumbers(*type.element, word) && alignsWideNumbers(*type.element, word + type.element->wordCount());
+  if (!type.isStruct()) return word % wordsOf(type.scalar) == 0;
+  return std::ranges::all_of(type.record->fields,
+                             [&](const Field& field) { return alignsWideNumbers(field.type, word + field.firstWord); });
+}
+
 /// Gives the bytes that they take.
-std::uint64_t placeEndToEnd(SharedMemory& shared) {
+std::uint64_t placeEndToEnd(SharedMemory& shared, std::uint32_t alignment) {
   std::uint64_t words = 0;
   for (Variable* variable : shared.variables) {
     variable->sharedBase = words;
-    words += variable->type.wordCount();
+    words += (variable->type.wordCount() + alignment - 1) / alignment * alignment;
   }
   shared.isSliced = false;
   shared.words = words;
@@ -161,7 +170,14 @@ void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& d
     if (!obstacle) return;
   }
 
-  if (const std::uint64_t bytes = placeEndToEnd(kernel.shared); bytes > il::limits::sharedBytes) {
+  for (const Variable* variable : kernel.shared.variables) {
+    if (variable->hasAtomics && kernel.hasWideAtomics() && !alignsWideNumbers(variable->type, 0))
+      diagnostics.report<Diag::InvalidShared>(
+          variable->range, variable->name,
+          "has atomics, so its fields of 64 bits need offsets and a struct's size that are multiples of 8");
+  }
+  if (const std::uint64_t bytes = placeEndToEnd(kernel.shared, kernel.hasWideAtomics() ? 2 : 1);
+      bytes > il::limits::sharedBytes) {
     const Variable& last = *kernel.shared.variables.back();
     diagnostics.report<Diag::InvalidShared>(
         last.range, last.name,

@@ -64,8 +64,10 @@ struct Variable {
   bool isRead = false;
   bool hasAtomics = false;
   bool isVout = false;           ///< It is the `element`, the `next` or the `all` of one.
+  bool isPosition = false;       ///< It is the `position` of a stream.
   std::uint32_t writes = 0;      ///< Places in the source that write it, its initialiser included.
   Variable* position = nullptr;  ///< Of a stream that `indexof` is applied to: the hidden parameter that gives it.
+  Variable* extent = nullptr;    ///< Likewise for `extent`.
   const Expr* initializer = nullptr;
   std::vector<const Variable*> globals;  ///< That a Global's initialiser names; see `Function::globals`.
   std::uint32_t sharedBase = 0;          ///< Its first word in each slice, or in all of shared memory.
@@ -248,6 +250,10 @@ struct Function {
     return std::ranges::find(parameters, storage, &Variable::storage) != parameters.end();
   }
 
+  bool hasWideAtomics() const {
+    return std::ranges::any_of(atomics, [](const Expr* atomic) { return bitsOf(atomic->type.scalar) == 64; });
+  }
+
   /// It needs what only UAVs give, and so has no shaders in AMD's forms.
   bool needsUavs() const { return !atomics.empty() || !messages.empty(); }
 
@@ -256,11 +262,12 @@ struct Function {
     return (array.type.length + groupSize - 1) / groupSize;
   }
 
-  /// What a call has operands for: the parameters, and then their hidden positions.
+  /// What a call has operands for: the parameters, their hidden positions, and their hidden extents.
   std::vector<const Variable*> operands() const {
     std::vector<const Variable*> all(parameters.begin(), parameters.end());
-    for (const Variable* parameter : parameters) {
-      if (parameter->position != nullptr) all.push_back(parameter->position);
+    for (const auto hidden : {&Variable::position, &Variable::extent}) {
+      for (const Variable* parameter : parameters)
+        if (parameter->*hidden != nullptr) all.push_back(parameter->*hidden);
     }
     return all;
   }

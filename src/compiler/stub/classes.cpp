@@ -130,7 +130,7 @@ private:
     switch (parameter.role) {
       case Role::Constant:
         for (const Leaf& leaf : parameter.element.leaves)
-          pushConstant(cppType(Element::of(leaf.type)), name + leaf.path);
+          pushConstant(leaf.type.scalar == Scalar::Bool ? "int" : cppType(Element::of(leaf.type)), name + leaf.path);
         return;
       case Role::ConstantArray: return pushArray(parameter, name);
       case Role::Input: return line("__brook_kernel.PushStream({});", name);

@@ -94,7 +94,7 @@ Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
     // As with brcc 1.4.1, hosts find the file's typedefs in the header; and here the enums that kernels use. Those that
     // cannot move safely stay.
     const bool isOffered = use.item->tokens[0].is("typedef") || (use.isForKernels && use.item->tokens[0].is("enum"));
-    if (!isNeeded && (!isOffered || !host.isOwned(*use.item))) continue;
+    if (!isNeeded && (!isOffered || use.item->isLibrary || !host.isOwned(*use.item))) continue;
     Uses closure;
     addWithNeeds(&use, closure);
     const auto canMove = [&](const ItemUse* part) {
@@ -130,7 +130,8 @@ std::optional<signature::Element> streamElementOf(const sema::Record& record) {
 std::vector<const Item*> hostItems(const syntax::Outline& outline, const syntax::HostCode& host, Dialect dialect) {
   std::vector<const Item*> items;
   for (const Item& item : outline.items()) {
-    const bool isOffered = (item.tokens[0].is("typedef") || dialect == Dialect::Stanford) && host.isOwned(item);
+    const bool isOffered =
+        (item.tokens[0].is("typedef") || dialect == Dialect::Stanford) && host.isOwned(item) && !item.isLibrary;
     const bool isHostType = item.kind == ItemKind::Type && (isOffered || isStreamElement(item, host));
     if (isHostType || mayBeSpareHelper(item)) items.push_back(&item);
   }
@@ -148,7 +149,10 @@ std::string exportTypes(const Unit& unit) {
                                                    "a variable in the definition of a struct that the host passes",
                                                    "declare it on its own");
       }
-      definitions += '\n' + definitionOf(*use->item);
+      // The headers of several files may have the library's types.
+      definitions += use->item->isLibrary ? fmt::format("\n#ifndef BROOK_TYPE_{0}\n#define BROOK_TYPE_{0}\n{1}#endif\n",
+                                                        use->item->names[0], definitionOf(*use->item))
+                                          : '\n' + definitionOf(*use->item);
     } else if (includes.insert(include).second) {
       definitions += fmt::format("\n{}\n", include);
     }

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "compiler/stub/parts.h"
+#include "compiler/syntax/words.h"
 
 namespace brcc::stub {
 namespace {
@@ -12,6 +13,8 @@ using syntax::Item;
 using syntax::ItemKind;
 
 bool isPrivate(const Item& item) { return item.tokens[0].is("static"); }
+
+bool isOperator(const Item& item) { return item.kind == ItemKind::Function && syntax::isOperatorName(item.names[0]); }
 
 bool mayGo(const ItemUse& use) {
   const Item& item = *use.item;
@@ -53,7 +56,7 @@ bool mayBeSpareHelper(const Item& item) {
   const auto isOnlyForHosts = [](const syntax::Token& token) {
     return token.kind == syntax::TokenKind::String || token.is("::") || token.is("->");
   };
-  return item.kind == ItemKind::Function && item.hasBody && item.names[0] != "main" &&
+  return item.kind == ItemKind::Function && item.hasBody && item.names[0] != "main" && !item.isLibrary &&
          std::ranges::none_of(item.tokens, isOnlyForHosts);
 }
 
@@ -64,7 +67,12 @@ void removeHelpers(const sema::Module& module, const syntax::Outline& outline, s
       filesWithHelpers.insert(host.inclusionOf(use.item->range().begin));
   }
   std::vector<syntax::HostCode::Helper> helpers;
+  const bool usesOperators =
+      std::ranges::any_of(module.items, [](const ItemUse& use) { return use.isForKernels && isOperator(*use.item); });
   for (const ItemUse& use : module.items) {
+    // Host code uses an operator without naming it, so only those go that C++ could not compile.
+    if (isOperator(*use.item) && usesOperators && use.isValid && use.isBrook) helpers.push_back({use.item, true, true});
+    if (isOperator(*use.item) || use.item->isLibrary) continue;
     if (isSpareOverload(use, module)) helpers.push_back({use.item, true, true});
     if (!mayGo(use)) continue;
     // A spare one is no reason to keep the C++ compiler from a header that kernels have no other helper in.

@@ -72,6 +72,10 @@ bool hasEffects(const Expr& expr) {
          std::ranges::any_of(expr.operands, [](const Expr* operand) { return hasEffects(*operand); });
 }
 
+bool isBraceList(const Expr& expr) {
+  return expr.kind == ExprKind::Construct && (expr.type.isArray() || (expr.type.isStruct() && !expr.operands.empty()));
+}
+
 /// The expression below any swizzles, and the letters that they pick from it.
 std::pair<const Expr*, std::string> withoutSwizzles(const Expr& expr) {
   if (expr.kind != ExprKind::Swizzle) return {&expr, std::string("xyzw", expr.type.isNumeric() ? expr.type.width : 0)};
@@ -104,7 +108,7 @@ std::string SourceWriter::expression(const Expr& expr) {
     case ExprKind::Current: return body_->current;
     case ExprKind::Call: return call(expr);
     case ExprKind::Builtin: return builtin(expr);
-    case ExprKind::Atomic: return fmt::format("brk::{}({})", info(expr.builtin).name, list(expr.operands));
+    case ExprKind::Atomic: return atomic(expr);
     case ExprKind::Print: return print(expr);
     case ExprKind::Assert: return fmt::format("brk::require({}, {})", list(expr.operands), expr.index);
     case ExprKind::Error: break;
@@ -152,8 +156,7 @@ std::string SourceWriter::swizzle(const Expr& expr) {
 
 std::string SourceWriter::construct(const Expr& expr) {
   if (expr.type.isVoid()) return effect(*expr.operands[0]);
-  if (expr.type.isArray() || (expr.type.isStruct() && !expr.operands.empty()))
-    return fmt::format("{{{}}}", list(expr.operands));
+  if (isBraceList(expr)) return compoundLiteral(expr);
   const bool areScalars = std::ranges::all_of(expr.operands, [](const Expr* part) { return part->type.isScalar(); });
   if (expr.operands.empty() || (areScalars && expr.operands.size() == expr.type.width)) {
     return fmt::format("{}({})", typeName(expr.type), list(expr.operands));
@@ -161,6 +164,40 @@ std::string SourceWriter::construct(const Expr& expr) {
   std::string text = fmt::format("brk::Join<{}>()", typeName(expr.type));
   for (const Expr* part : expr.operands) text += fmt::format("({})", operand(*part));
   return text + ".value";
+}
+
+std::string SourceWriter::braces(const Expr& expr, llvm::function_ref<std::string(const Expr&)> entry) {
+  if (!isBraceList(expr)) return entry(expr);
+  std::string text;
+  for (const Expr* part : expr.operands) text += (text.empty() ? "" : ", ") + braces(*part, entry);
+  return '{' + text + '}';
+}
+
+/// C++98 has brace lists only as initialisers, so each of these gets a function.
+std::string SourceWriter::compoundLiteral(const Expr& expr) {
+  std::string parameters, arguments;
+  const std::string value = braces(expr, [&](const Expr& entry) {
+    const char* comma = parameters.empty() ? "" : ", ";
+    std::string name = fmt::format("__a{}", parameters.size());
+    parameters += fmt::format("{}{} {}", comma, typeName(entry.type), name);
+    arguments += comma + operand(entry);
+    return name;
+  });
+  const std::string type = typeName(expr.type), name = *fileScope_.insert(uniqueName("make")).first;
+  definitions_ += fmt::format("\ninline {0} {1}({2}) {{ const {0} __value = {3}; return __value; }}\n", type, name,
+                              parameters, value);
+  return fmt::format("kernels::{}({})", name, arguments);
+}
+
+/// A swizzle is no reference, so it goes through a copy.
+std::string SourceWriter::atomic(const Expr& expr) {
+  const std::string_view name = info(expr.builtin).name;
+  if (expr.operands[0]->kind != ExprKind::Swizzle || expr.type.isScalar())
+    return fmt::format("brk::{}({})", name, list(expr.operands));
+  const Target place = target(*expr.operands[0], true);
+  const std::string copy = temporary(expr.type), result = temporary(expr.type);
+  return fmt::format("({0}{1} = {2}, {3} = {4}, {1} = brk::{5}({3}, {1}), {6}, {1})", place.setUp, result,
+                     operand(*expr.operands[1]), copy, read(place), name, write(place, copy));
 }
 
 std::string SourceWriter::index(const Expr& expr) {
@@ -272,6 +309,7 @@ std::string SourceWriter::builtin(const Expr& expr) {
   if (expr.zeroWins && std::ranges::count(withProducts, expr.builtin) != 0) name.insert(0, "zero_wins::");
   // In C these are macros.
   if (info(expr.builtin).result == sema::BuiltinInfo::Result::Truths) name[2] = static_cast<char>(name[2] - 'a' + 'A');
+  if (expr.builtin == Builtin::SignBit) name = "signBit";
   return fmt::format("brk::{}({})", name, list(expr.operands));
 }
 

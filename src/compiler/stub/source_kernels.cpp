@@ -85,7 +85,8 @@ const brk::Entry {0}_source = {{{0}_run, {5}, {6}, {7}}};
 
 private:
   std::string callOf(const sema::Function& function) {
-    return fmt::format("kernels::{}({}{});", writer_.functionName(function), llvm::join(arguments_, ", "), positions_);
+    return fmt::format("kernels::{}({}{}{});", writer_.functionName(function), llvm::join(arguments_, ", "), positions_,
+                       extents_);
   }
 
   std::string foldOfBlock(const signature::KernelSignature& signature) {
@@ -146,6 +147,9 @@ private:
     const Names names{elementTypeOf(declared), fmt::format("arguments[{}]", parameter.firstPush),
                       fmt::format("a{}", parameter.firstPush)};
     if (declared.position != nullptr) positions_ += fmt::format(", brk::positionIn({})", names.given);
+    if (declared.extent != nullptr)
+      extents_ += fmt::format(", brk::extentOf({}.{})", names.given,
+                              parameter.role == Role::Input ? "sizesBeforeResize" : "sizes");
     switch (parameter.role) {
       case Role::Constant: bindConstant(parameter, names); break;
       case Role::ConstantArray: bindConstantArray(parameter, names); break;
@@ -219,7 +223,7 @@ private:
 
   const sema::Function& kernel_;
   SourceWriter& writer_;
-  std::string setUp_, before_, positions_, after_;
+  std::string setUp_, before_, positions_, extents_, after_;
   std::vector<std::string> arguments_;
   std::string input_, element_, output_;  ///< A reduction's input argument, and the types of its input and output.
 };

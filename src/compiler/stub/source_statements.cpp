@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "compiler/stub/source_writer.h"
+#include "compiler/syntax/words.h"
 #include "core/support/quote.h"
 
 namespace brcc::stub {
@@ -65,7 +66,8 @@ std::string SourceWriter::functionName(const sema::Function& function) {
   if (function.body->fallsThrough && !function.result.isVoid()) body.text += fmt::format("  return {}();\n", result);
   body_ = outer;
 
-  const std::string name = *fileScope_.insert(uniqueName(function.name)).first;
+  const std::string name =
+      *fileScope_.insert(uniqueName(syntax::isOperatorName(function.name) ? "operation" : function.name)).first;
   definitions_ += fmt::format("\n{}{}{}inline {} {}({}) {{{}\n{}{}}}\n", lineDirective(function.range.begin), templates,
                               templates.empty() ? "" : "> ", result, name, parameters, body.temporaries, body.text,
                               lineDirective(sources_.inFile(function.body->range).end - 1));
@@ -123,12 +125,11 @@ void SourceWriter::statement(const Stmt& stmt) {
 }
 
 std::string SourceWriter::initializer(const sema::Variable& variable) {
-  if (variable.initializer != nullptr) {
-    const std::string value = expression(*variable.initializer);
-    return variable.initializer->kind == sema::ExprKind::Binary && variable.initializer->op == sema::Operator::Comma
-               ? "(" + value + ")"
-               : value;
-  }
+  const auto entry = [&](const sema::Expr& value) {
+    return value.kind == sema::ExprKind::Binary && value.op == sema::Operator::Comma ? operand(value)
+                                                                                     : expression(value);
+  };
+  if (variable.initializer != nullptr) return braces(*variable.initializer, entry);
   return variable.type.isArray() ? "{}" : typeName(variable.type) + "()";
 }
 

@@ -1,6 +1,8 @@
 // Writes checked kernels as C++ over brook/Source.h. It shares nothing with the IR, so each can test the other.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <map>
 #include <set>
 
@@ -68,6 +70,10 @@ private:
   std::string converted(std::string value, sema::Scalar from, const sema::Type& to);
   std::string swizzle(const sema::Expr& expr);
   std::string construct(const sema::Expr& expr);
+  /// An initialiser, with `entry` for each part that is no brace list.
+  std::string braces(const sema::Expr& expr, llvm::function_ref<std::string(const sema::Expr&)> entry);
+  std::string compoundLiteral(const sema::Expr& expr);
+  std::string atomic(const sema::Expr& expr);
   std::string index(const sema::Expr& expr);
   std::string operation(const sema::Expr& expr);
   std::string assignment(const sema::Expr& expr, bool isUsed);

@@ -59,7 +59,8 @@ std::string pushesOf(const Parameter& parameter, Result result) {
     case Role::ConstantArray: break;
   }
   std::string text;
-  for (const Leaf& leaf : parameter.element.leaves) text += push("Constant", name + leaf.path);
+  for (const Leaf& leaf : parameter.element.leaves)
+    text += push(leaf.type.scalar == Scalar::Bool ? "Constant<int>" : "Constant", name + leaf.path);
   return text;
 }
 

@@ -3,6 +3,15 @@ bison_target(parser ${PROJECT_SOURCE_DIR}/grammar/parser.y ${CMAKE_CURRENT_BINAR
   DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Wno-precedence -Werror")
 set_source_files_properties(${FLEX_lexer_OUTPUTS} ${BISON_parser_OUTPUT_SOURCE} PROPERTIES COMPILE_OPTIONS -w)
 
+file(GLOB library CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/brook/lib/*.br)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library})
+foreach(file ${library})
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
+  string(APPEND headers "{\"brook/lib/${name}\", R\"brook(${text})brook\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT library.inc CONTENT "@headers@" @ONLY)
+
 if(WIN32)
   set(llvm_system_libraries psapi ole32 uuid ws2_32 ntdll)
 endif()

@@ -42,7 +42,7 @@ HostCode::HostCode(const Outline& outline, Dialect dialect, const SourceManager&
     : outline_(outline), inclusions_(outline.source().inclusions), sources_(sources), isInlined_(inclusions_.size()) {
   isInlined_[0] = true;
   for (const Item& item : outline.items()) {
-    if (item.kind == ItemKind::Kernel) remove(item, true);
+    if (item.kind == ItemKind::Kernel || item.isLibrary) remove(item, true);
   }
   for (const Include& include : outline.source().includes) {
     if (include.isForeign) markInlined(inclusionOf(include.directive.begin));
@@ -63,6 +63,15 @@ std::size_t HostCode::inclusionOf(Location location) const {
   return std::ranges::lower_bound(inclusions_, sources_.fileOf(location).base, {}, base) - inclusions_.begin();
 }
 
+Range HostCode::rangeOf(const Item& item) const {
+  Range range = sources_.inFile(item.range());
+  // Its first words may be a macro's arguments.
+  const auto made =
+      std::ranges::find_if(item.tokens, [](const Token& token) { return SourceManager::isInMacro(token.range.begin); });
+  if (made != item.tokens.end()) range.begin = std::min(range.begin, sources_.inFile(made->range).begin);
+  return range;
+}
+
 void HostCode::markInlined(std::size_t inclusion) {
   if (isInlined_[inclusion]) return;
   isInlined_[inclusion] = true;
@@ -74,7 +83,7 @@ void HostCode::markInlined(std::size_t inclusion) {
 }
 
 void HostCode::remove(const Item& item, bool isBrook) {
-  Range range = sources_.inFile(item.range());
+  Range range = rangeOf(item);
   const std::size_t inclusion = inclusionOf(range.begin);
   const Range file = inclusions_[inclusion].file->whole();
   if (range.end < range.begin || range.end > file.end) range.end = file.end;
@@ -122,13 +131,11 @@ Range HostCode::directiveBringing(std::size_t inclusion) const {
   return inclusions_[inclusion].file->includedBy;
 }
 
-void HostCode::replace(const Item& kernel, std::string_view text) {
-  replacements_[sources_.inFile(kernel.range()).begin] += text;
-}
+void HostCode::replace(const Item& kernel, std::string_view text) { replacements_[rangeOf(kernel).begin] += text; }
 
 void HostCode::append(const Item& item, std::string lines) {
   const std::size_t inclusion = inclusionOf(item.range().begin);
-  const Location end = (isInlined_[inclusion] ? sources_.inFile(item.range()) : directiveBringing(inclusion)).end;
+  const Location end = (isInlined_[inclusion] ? rangeOf(item) : directiveBringing(inclusion)).end;
   additions_.push_back({{end, end}, std::move(lines)});
 }
 
@@ -159,6 +166,7 @@ std::string HostCode::remainsOf(std::size_t inclusion, Range removed) const {
 }
 
 void HostCode::write(std::size_t inclusion, bool withLineDirectives, std::string& output) const {
+  if (inclusions_[inclusion].isLibrary) return;
   const SourceFile& file = *inclusions_[inclusion].file;
   const Range whole = file.whole();
   const auto lineDirective = [&](Location location) {

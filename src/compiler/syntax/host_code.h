@@ -35,15 +35,15 @@ public:
 
   /// Whether the item is in the text that we write, and not in a header that C++ reads for itself.
   bool isOwned(const Item& item) const { return isInlined_[inclusionOf(item.range().begin)]; }
-  bool isKept(const Item& item) const {
-    return isOwned(item) && !removed_.contains(sources_.inFile(item.range()).begin);
-  }
+  bool isKept(const Item& item) const { return isOwned(item) && !removed_.contains(rangeOf(item).begin); }
 
   std::string text(bool withLineDirectives) const;
 
   std::size_t inclusionOf(Location location) const;
 
 private:
+  /// In its file, with the whole of any macro that makes it.
+  Range rangeOf(const Item& item) const;
   void remove(const Item& item, bool isBrook);
   std::vector<Tokens> keptParts(const Inclusion& inclusion) const;
   /// The directive in our text by which C++ reads a header.

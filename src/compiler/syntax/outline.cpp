@@ -1,6 +1,9 @@
 #include "compiler/syntax/outline.h"
 
+#include <algorithm>
+
 #include "compiler/syntax/parse_state.h"
+#include "compiler/syntax/words.h"
 
 namespace brcc::syntax {
 namespace {
@@ -11,7 +14,7 @@ bool beginsKernel(const Token* token) {
   constexpr int mostWords = 8;  // As in `static inline kernel const unsigned short int f(`.
   bool isMarked = false;
   for (int i = 0; i < mostWords && (token[i].isIdentifier() || (isMarked && token[i].is('*'))); ++i) {
-    if (isMarked && (token[i + 1].is('(') || token[i].is("void"))) return true;
+    if (isMarked && (token[i + 1].is('(') || token[i].is("void") || token[i].is("operator"))) return true;
     isMarked |= token[i].is("kernel") || token[i].is("reduce");
   }
   return false;
@@ -19,13 +22,17 @@ bool beginsKernel(const Token* token) {
 
 /// The end of the item that starts at `first`. A kernel at the start of a line ends even an unbalanced one.
 const Token* endOfItem(const Token* first, bool isKernel) {
-  int depth = 0;
-  bool inBody = false;
+  int depth = 0, parentheses = 0;
+  bool inBody = false, hasInitializer = false;
   bool isPastName = !isKernel;
   for (const Token* token = first; token->kind != TokenKind::End; ++token) {
     if (token != first && isPastName && token->startsLine && beginsKernel(token)) return token;
+    parentheses += token->is('(') - token->is(')');
+    hasInitializer |= depth == 0 && parentheses == 0 && token->is('=') && token != first && !token[-1].is("operator") &&
+                      !first->is("template");
     if (token->is('{')) {
-      if (depth++ == 0) inBody = isKernel || (token != first && (token[-1].is(')') || token[-1].is("const")));
+      if (depth++ == 0)
+        inBody = isKernel || (token != first && !hasInitializer && (token[-1].is(')') || token[-1].is("const")));
       isPastName = true;
     } else if (token->is('}')) {
       if (--depth < 0 || (depth == 0 && inBody)) return token + 1;
@@ -61,9 +68,10 @@ void findNames(Item& item, TypeNames& typeNames) {
     if (next.is('{') && (token.is("enum") || (isTag && tokens[i - 1].is("enum")))) addEnumerators(item, i + 1);
     if (next.is('{') && (isTag || token.is("enum")) && item.kind != ItemKind::Kernel) item.kind = ItemKind::Type;
 
-    if (next.is('(') && !isTypedef) {
+    const std::string_view overloaded = token.is("operator") ? operatorName(next.text) : "";
+    if ((next.is('(') || !overloaded.empty()) && !isTypedef) {
       if (i == 0 || tokens[i - 1].is("::")) return;
-      item.names = {token.text};
+      item.names = {overloaded.empty() ? token.text : overloaded};
       if (item.kind != ItemKind::Kernel) item.kind = ItemKind::Function;
       item.hasBody = !tokens.back().is(';');
       return;
@@ -90,6 +98,10 @@ Outline::Outline(const Preprocessed& source, SourceManager& sources) : source_(s
       token += 2;
       continue;
     }
+    if (token[0].is("template") && token[1].is('<')) {
+      token = addTemplate(token);
+      continue;
+    }
     const bool isKernel = beginsKernel(token);
     const Token* end = endOfItem(token, isKernel);
     Item item{isKernel ? ItemKind::Kernel : ItemKind::Variable, {token, end}};
@@ -97,11 +109,32 @@ Outline::Outline(const Preprocessed& source, SourceManager& sources) : source_(s
     if (isKernel || !item.names.empty()) items_.push_back(std::move(item));
     token = end;
   }
+  markLibraryItems();
   for (const Item& item : items_) {
     for (const std::string_view name : item.names) {
       std::vector<const Item*>& items = byName_[name];
       if (items.empty() || items.back() != &item) items.push_back(&item);
     }
+  }
+}
+
+const Token* Outline::addTemplate(const Token* first) {
+  const Token* rest = first + 2;
+  for (int depth = 1; depth > 0 && rest->kind != TokenKind::End && !rest->is('{') && !rest->is(';'); ++rest)
+    depth += rest->is('<') - rest->is('>') - 2 * rest->is(">>");
+  const bool isKernel = beginsKernel(rest);
+  Item item{isKernel ? ItemKind::Kernel : ItemKind::Variable, {rest, endOfItem(rest, isKernel)}};
+  TypeNames ignored;
+  findNames(item, ignored);
+  item.tokens = {first, std::to_address(item.tokens.end())};
+  return std::to_address(templates_.emplace_back(std::move(item)).tokens.end());
+}
+
+void Outline::markLibraryItems() {
+  for (const Inclusion& inclusion : source_.inclusions) {
+    if (!inclusion.isLibrary) continue;
+    for (Item& item : items_)
+      item.isLibrary |= &sources_.fileOf(sources_.inFile(item.tokens[0].range).begin) == inclusion.file;
   }
 }
 

@@ -19,6 +19,7 @@ struct Item {
   Tokens tokens;
   std::vector<std::string_view> names;  ///< What it seems to declare, tags and enumerators included.
   bool hasBody = false;                 ///< Of a kernel or function.
+  bool isLibrary = false;  ///< It is in a header of library.h. Kernels alone see it, and the program's own names win.
 
   /// Of the `#pragma pack` that it is under, if any.
   unsigned packing() const { return tokens.back().packing; }
@@ -32,15 +33,21 @@ public:
   const Preprocessed& source() const { return source_; }
   const SourceManager& sources() const { return sources_; }
   std::span<const Item> items() const { return items_; }
+  /// These are no items, and are known only so that a kernel's use of one can be refused.
+  std::span<const Item> templates() const { return templates_; }
   /// In source order.
   std::span<const Item* const> declaring(std::string_view name) const;
 
   TopLevel parse(const Item& item, Diagnostics& diagnostics);
 
 private:
+  /// Gives its end.
+  const Token* addTemplate(const Token* first);
+  void markLibraryItems();
+
   const Preprocessed& source_;
   SourceManager& sources_;
-  std::vector<Item> items_;
+  std::vector<Item> items_, templates_;
   std::unordered_map<std::string_view, std::vector<const Item*>> byName_;
   TypeNames typeNames_;
 };

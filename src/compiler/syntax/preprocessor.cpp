@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "compiler/syntax/condition.h"
+#include "compiler/syntax/library.h"
 #include "compiler/syntax/literal.h"
 #include "compiler/syntax/macros.h"
 #include "compiler/syntax/words.h"
@@ -63,6 +64,7 @@ private:
     std::string path;
     FileContents contents;
     bool isBesideParent;
+    bool isLibrary = false;
   };
   struct Group {
     Tokens opener;
@@ -229,13 +231,17 @@ private:
     include.path = header->path;
     include.identity = header->contents.identity;
     include.isRead = !onceOnly_.contains(include.identity);
-    if (include.isRead) enter(header->path, std::move(header->contents), range).isBesideParent = header->isBesideParent;
+    if (!include.isRead) return;
+    Inclusion& inclusion = enter(header->path, std::move(header->contents), range);
+    inclusion.isBesideParent = header->isBesideParent;
+    inclusion.isLibrary = header->isLibrary;
   }
 
   /// The first file of exactly that name, or else the first in another letter case.
   std::optional<Header> findHeader(const Include& include) const {
     namespace path = llvm::sys::path;
     const std::string name = path::convert_to_slash(include.name, path::Style::windows);
+    if (const auto text = libraryHeader(name)) return Header{name, {std::string(*text), name}, false, true};
     std::vector<std::string> folders = options_.includeFolders;
     if (include.isQuoted)
       folders.insert(folders.begin(), path::parent_path(sources_.fileOf(include.directive.begin).name).str());

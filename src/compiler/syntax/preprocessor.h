@@ -38,6 +38,7 @@ struct Inclusion {
   std::size_t parent = 0;     ///< The main file is inclusion 0.
   bool isBesideParent = false;
   std::vector<BackslashComment> backslashComments;
+  bool isLibrary = false;  ///< It is no file, but one of library.h.
 };
 
 /// An `#include` in a group that is taken.

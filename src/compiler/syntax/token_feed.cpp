@@ -178,6 +178,12 @@ private:
     if (previous() == T_DOT || previous() == T_STRUCT || previous() == T_ENUM) return T_IDENTIFIER;
     if (previous() == T_STRING && isFormatMacro(token.text)) return formatOfMacro(token);
     if (token.is("union") && !peek(1).is('{') && !peek(1).isIdentifier()) return T_IDENTIFIER;
+    if (token.is("constexpr") && peek(1).isIdentifier()) token.text = "const";
+    if (token.is("operator") && braces_ == 0 && peek(2).is('(') && !operatorName(peek(1).text).empty()) {
+      token.text = operatorName(peek(1).text);
+      token.range.end = tokens_[++position_].range.end;
+      return T_IDENTIFIER;
+    }
     if (const Kind keyword = keywordKind(token.text); keyword != T_IDENTIFIER) return keyword;
     if (isBuiltinTypeWord(token.text)) return builtinType(token);
     if (token.is("Attribute") && braces_ == 0 && parentheses_ == 0 && peek(1).is('[')) return T_ATTRIBUTE;
@@ -227,10 +233,12 @@ private:
 
   bool isCast() const {
     const Kind before = previous(2);
-    const bool isArgument = before == T_IDENTIFIER || before == T_CONSTRUCTOR || before == T_IF || before == T_WHILE;
+    const bool isArgument =
+        before == T_IDENTIFIER || before == T_CONSTRUCTOR || before == T_IF || before == T_WHILE || before == T_SWITCH;
     const Token& after = peek(2);
-    const bool operandFollows = after.kind != TokenKind::Punctuator || after.is('(') || after.is('-') ||
-                                after.is('+') || after.is('~') || after.is('!') || after.is("++") || after.is("--");
+    const bool operandFollows = after.kind != TokenKind::Punctuator || after.is('(') || after.is('{') ||
+                                after.is('-') || after.is('+') || after.is('~') || after.is('!') || after.is("++") ||
+                                after.is("--");
     return previous() == T_LPAREN && !isArgument && peek(1).is(')') && operandFollows;
   }
 

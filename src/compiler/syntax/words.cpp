@@ -17,7 +17,21 @@ bool isAmong(std::string_view word, const std::string_view (&words)[size]) {
   return std::ranges::find(words, word) != std::end(words);
 }
 
+constexpr std::string_view operatorWord = "operator";
+constexpr std::string_view operatorNames[] = {
+    "operator+", "operator-", "operator*",  "operator/",  "operator%",  "operator&",
+    "operator|", "operator^", "operator~",  "operator!",  "operator<<", "operator>>",
+    "operator<", "operator>", "operator<=", "operator>=", "operator==", "operator!="};
+
 }  // namespace
+
+std::string_view operatorName(std::string_view spelling) {
+  const auto* found = std::ranges::find(operatorNames, spelling,
+                                        [](std::string_view name) { return name.substr(operatorWord.size()); });
+  return found != std::end(operatorNames) ? *found : std::string_view();
+}
+
+bool isOperatorName(std::string_view name) { return name.starts_with(operatorWord) && isAmong(name, operatorNames); }
 
 bool isBuiltinTypeWord(std::string_view word) {
   static constexpr std::string_view withWidths[] = {"float", "int",   "double", "uint", "char",

@@ -24,4 +24,8 @@ bool isExactWidthType(std::string_view word);
 /// `longlong2` and its like, which are not reserved either.
 bool isLongVectorType(std::string_view word);
 
+/// `operator+` for `+`. Empty unless kernels can overload the operator.
+std::string_view operatorName(std::string_view spelling);
+bool isOperatorName(std::string_view name);
+
 }  // namespace brcc::syntax

@@ -101,10 +101,13 @@ inline constexpr OpcodeInfo opcodeTable[] = {
 
 constexpr const OpcodeInfo& info(Opcode opcode) { return opcodeTable[static_cast<std::size_t>(opcode)]; }
 
+constexpr bool isWideAtomic(Opcode opcode) { return opcode >= Opcode::UavLongAdd && opcode <= Opcode::LdsLongCmp; }
+
 /// Some instructions on 64 bits take a word as well.
 constexpr Data dataOf(Opcode opcode, unsigned source) {
   const bool takesCount = opcode == Opcode::DLdexp || opcode >= Opcode::LShl;
-  const bool isInteger = (takesCount && source == 1) || (opcode == Opcode::DMovc && source == 0);
+  const bool isInteger =
+      (takesCount && source == 1) || ((opcode == Opcode::DMovc || isWideAtomic(opcode)) && source == 0);
   return isInteger ? Data::Int : info(opcode).source;
 }
 

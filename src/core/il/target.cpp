@@ -87,6 +87,7 @@ private:
 
   void checkInstruction(const Instruction& instruction, bool isInBlock) {
     if (isR700_ && needsEvergreen(instruction)) error(instruction.line, "this instruction needs Evergreen");
+    if (isWideAtomic(instruction.opcode)) error(instruction.line, "no Radeon has atomics of 64 bits");
     const bool isPlainAtomic = instruction.opcode == Opcode::UavAtomic || instruction.opcode == Opcode::LdsAtomic;
     if (isPlainAtomic && Atomic{instruction.variant} == Atomic::Exchange)
       error(instruction.line, "AMD's assembler has no exchange that only stores");

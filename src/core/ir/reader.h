@@ -1,4 +1,4 @@
-// Reads what printer.h writes, so that a pass can be tried on a function that a person wrote. See docs/ir.md.
+// Reads what printer.h writes, so that a pass can be tried on a function that a person wrote. See docs/internals/ir.md.
 #pragma once
 
 #include "core/ir/ir.h"

@@ -70,7 +70,7 @@ enum class Usage : std::uint8_t {
   Pitch,
   SizeBeforeResizing,
   Strides,
-  Tiles,         ///< The number of elements, how many of them make a tile, and whether a scan is exclusive.
+  Tiles,  ///< The number of elements and of those in a tile; whether a scan is exclusive, and starts afresh in each.
   DomainOffset,  ///< This and the next are of no parameter; they are pushed after the last.
   DomainSize,
 };
@@ -85,6 +85,7 @@ struct Constant {
 struct Uav {
   Field field;
   /// A store to a UAV fills a whole element. So if the kernel stores to some components only, each is an element.
+  /// Beside atomics of 64 bits, each word is one.
   std::uint32_t parts = 1;
   /// If the kernel only ever folds values into it by this atomic, a tiled group does so in a table of its own first.
   std::optional<AtomicKind> accumulation;

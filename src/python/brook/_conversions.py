@@ -54,6 +54,15 @@ def to_output(value: object, dtype: np.dtype[Any], subject: str) -> NDArray[Any]
     return array
 
 
+def to_complex(value: object) -> NDArray[Any] | None:
+    """A plain array over the value's complex numbers, or None if it has none."""
+    with suppress(TypeError, ValueError):  # The argument's own conversion says what is wrong.
+        array = _view_of(value, "")
+        array = np.asarray(value) if array is None else array
+        return array if array.dtype.kind == "c" else None
+    return None
+
+
 def _view_of(value: Any, subject: str, *, is_written: bool = False) -> NDArray[Any] | None:
     """None for a value that has no dtype, or that is written and lends no memory."""
     if isinstance(value, np.integer):
@@ -112,7 +121,7 @@ def _from_python(value: object, dtype: np.dtype[Any] | None, subject: str) -> ND
         _fill_fields(records, array, subject)
         return records
     is_integral = array.dtype.kind in "iu" or all(isinstance(each, int) for each in np.array(value, object).flat)
-    if not is_integral and array.dtype.kind not in "bf":
+    if not is_integral and array.dtype.kind not in ("bfc" if dtype.kind == "c" else "bf"):
         raise TypeError(f"{subject} must hold numbers of {dtype}, but is {type(value).__name__} of {array.dtype}")
     return _cast(np.array(value, object), dtype, subject) if is_integral else array
 

@@ -11,3 +11,7 @@ class CompileError(Error):
 
 class CompileWarning(UserWarning):
     """The source compiled, with these warnings."""
+
+
+class CheckWarning(UserWarning):
+    """The engine `check` found a mistake in a kernel, or a kernel printed more than a call can."""

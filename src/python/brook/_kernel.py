@@ -37,7 +37,7 @@ class Kernel(_native.Launcher):
         return self._compiled.il
 
     def scan(self, /, *args: object, **kwargs: object) -> Any:
-        """Takes a reduction's arguments, and gives its running results over all elements, row by row."""
+        """Takes a reduction's arguments, and gives its running results along an `axis`, or else over all elements."""
         return self._scan(None, args, kwargs)
 
     def exclusive_scan(self, first: object, /, *args: object, **kwargs: object) -> Any:

@@ -5,8 +5,6 @@
 namespace brcc::python {
 namespace {
 
-using Values = llvm::SmallVector<nb::handle, usualParameters>;
-
 std::size_t numberOf(const Kernel& kernel, nb::handle name) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   auto found = std::ranges::find_if(parameters, [&](const Parameter& each) { return each.name.is(name); });
@@ -40,7 +38,7 @@ void bindPositions(const Kernel& kernel, const nb::tuple& positional, Values& va
   for (std::size_t i = 0; i < parameters.size() && used < positional.size(); ++i) {
     const Parameter& parameter = parameters[i];
     if (parameter.isVout || (parameter.isOptional() && positional.size() - used <= unfilled)) continue;
-    setOnce(parameter, PyTuple_GET_ITEM(positional.ptr(), used++), values[i]);
+    setOnce(parameter, positional[used++], values[i]);
     if (!parameter.isOptional()) --unfilled;
   }
   if (used < positional.size())
@@ -50,7 +48,7 @@ void bindPositions(const Kernel& kernel, const nb::tuple& positional, Values& va
 
 }  // namespace
 
-Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, nb::handle named) {
+Values bindArguments(const Kernel& kernel, const nb::tuple& positional, nb::handle named) {
   const std::vector<Parameter>& parameters = kernel.parameters();
   Values values(parameters.size());
   if (named.is_valid()) bindNames(kernel, nb::borrow<nb::dict>(named), values);
@@ -59,11 +57,19 @@ Operands bindArguments(const Kernel& kernel, const nb::tuple& positional, nb::ha
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (!values[i].is_valid() && !parameters[i].isOptional()) raiseTypeError("{} is missing", parameters[i].subject);
   }
+  return values;
+}
+
+Operands operandsOf(const Kernel& kernel, const Values& values, const BorrowedTensors& tensors) {
   Operands operands;
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    Operand& operand = operands.emplace_back(parameters[i]);
-    const bool isLeftOut = !values[i].is_valid() || (values[i].is_none() && parameters[i].isOptional());
-    if (!isLeftOut) operand.accept(values[i]);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Parameter& parameter = kernel.parameters()[i];
+    Operand& operand = operands.emplace_back(parameter);
+    if (!values[i].is_valid() || (values[i].is_none() && parameter.isOptional())) continue;
+    const nb::handle borrowed = tensors.streamFor(i);
+    if (borrowed.is_valid() && parameter.isWritten() && !tensors.isWritable(i))
+      raiseValueError("{} is written, but the array is read-only", parameter.subject);
+    operand.accept(values[i], borrowed);
   }
   return operands;
 }

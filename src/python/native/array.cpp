@@ -1,5 +1,6 @@
 #include "python/native/array.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -21,6 +22,13 @@ nb::object checked(PyObject* result) {
 
 /// NumPy's constructors take the reference over.
 PyArray_Descr* newReferenceTo(nb::handle dtype) { return reinterpret_cast<PyArray_Descr*>(dtype.inc_ref().ptr()); }
+
+Layout layoutOf(PyArrayObject* array) {
+  Layout layout({PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array)},
+                reinterpret_cast<PyObject*>(PyArray_DESCR(array)));
+  std::copy_n(PyArray_STRIDES(array), layout.shape.size(), layout.strides.begin());
+  return layout;
+}
 
 // These say whether each value is sure to fit. They have no branch, so that they run in vectors.
 
@@ -45,13 +53,25 @@ bool narrow(const std::uint64_t* from, std::uint32_t* to, std::size_t count) {
 
 }  // namespace
 
-Array Array::empty(const ElementType& type, const Shape& shape, bool inFortranOrder) {
-  return Array(checked(PyArray_Empty(shape.size(), shape.data(), newReferenceTo(type.dtype()), inFortranOrder)));
+Array Array::empty(nb::handle dtype, const Shape& shape, bool inFortranOrder) {
+  return Array(checked(PyArray_Empty(shape.size(), shape.data(), newReferenceTo(dtype), inFortranOrder)));
 }
 
-Array Array::zeros(const ElementType& type, const Shape& shape) {
-  return Array(checked(PyArray_Zeros(shape.size(), shape.data(), newReferenceTo(type.dtype()), 0)));
+Array Array::zeros(nb::handle dtype, const Shape& shape) {
+  return Array(checked(PyArray_Zeros(shape.size(), shape.data(), newReferenceTo(dtype), 0)));
 }
+
+Array Array::over(const Layout& layout, void* bytes, nb::handle owner) {
+  const bool isWritable =
+      !PyArray_Check(owner.ptr()) || PyArray_ISWRITEABLE(reinterpret_cast<PyArrayObject*>(owner.ptr()));
+  Array view(checked(PyArray_NewFromDescr(
+      &PyArray_Type, newReferenceTo(layout.dtype), layout.shape.size(), layout.shape.data(), layout.strides.data(),
+      static_cast<std::byte*>(bytes) + layout.offset, isWritable ? NPY_ARRAY_WRITEABLE : 0, nullptr)));
+  if (PyArray_SetBaseObject(view.get(), owner.inc_ref().ptr()) != 0) throw nb::python_error();
+  return view;
+}
+
+Layout Array::layout() const { return layoutOf(get()); }
 
 Array Array::exactly(nb::handle value, const ElementType& type, bool mayHaveStrides) {
   if (!PyArray_CheckExact(value.ptr())) return {};
@@ -89,7 +109,7 @@ Array Array::narrowed(nb::handle value, nb::handle dtype) {
   if (!(isReal || isInteger) || !PyArray_ISCARRAY_RO(wide.get()) || !PyArray_ISNBO(wanted->byteorder)) return {};
 
   const Shape shape = wide.shape();
-  Array result(checked(PyArray_Empty(shape.size(), shape.data(), newReferenceTo(dtype), 0)));
+  Array result = empty(dtype, shape);
   const void* from = wide.bytes().data();
   void* to = result.bytes().data();
   const std::size_t count = countOf(shape);
@@ -115,11 +135,26 @@ std::span<std::byte> Array::bytes() const {
 }
 
 bool Array::overlaps(const Array& other) const {
-  if (!isContiguous() || !other.isContiguous()) {
-    return nb::cast<bool>(nb::module_::import_("numpy").attr("shares_memory")(*this, other));
+  const auto boundsOf = [](const Array& array) {
+    const std::span<std::byte> bytes = array.bytes();
+    if (array.isContiguous() || bytes.empty()) return bytes;
+    const auto [begin, end] = array.layout().reach();
+    return std::span(bytes.data() + begin, bytes.data() + end);
+  };
+  const std::span<std::byte> a = boundsOf(*this), b = boundsOf(other);
+  if (std::max(a.data(), b.data()) >= std::min(a.data() + a.size(), b.data() + b.size())) return false;
+  return (isContiguous() && other.isContiguous()) ||
+         nb::cast<bool>(nb::module_::import_("numpy").attr("shares_memory")(*this, other));
+}
+
+nb::object pairsIn(nb::handle value) {
+  if (!PyArray_CheckExact(value.ptr())) {
+    const nb::object array = conversion("to_complex")(value);
+    return array.is_none() ? nb::object() : pairsIn(array);
   }
-  const std::span<std::byte> a = bytes(), b = other.bytes();
-  return std::max(a.data(), b.data()) < std::min(a.data() + a.size(), b.data() + b.size());
+  auto* array = reinterpret_cast<PyArrayObject*>(value.ptr());
+  if (!PyArray_ISCOMPLEX(array) || PyArray_TYPE(array) == NPY_CLONGDOUBLE || !PyArray_ISNOTSWAPPED(array)) return {};
+  return Array::over(layoutOf(array).asReal(), PyArray_DATA(array), value);
 }
 
 nb::handle ownerOf(nb::handle array) {

@@ -2,17 +2,20 @@
 #pragma once
 
 #include "python/native/element_type.h"
+#include "python/native/layout.h"
 #include "runtime/device/extent.h"
 
 namespace brcc::python {
 
-/// An array, or null. It is contiguous, unless `exactly` or `empty` was asked for another.
+/// An array, or null. It is contiguous, unless `exactly`, `empty` or `over` was asked for another.
 class Array : public nb::object {
 public:
   Array() = default;
 
-  static Array empty(const ElementType& type, const Shape& shape, bool inFortranOrder = false);
-  static Array zeros(const ElementType& type, const Shape& shape);
+  static Array empty(nb::handle dtype, const Shape& shape, bool inFortranOrder = false);
+  static Array zeros(nb::handle dtype, const Shape& shape);
+  /// A view of `bytes`, which keeps their owner alive.
+  static Array over(const Layout& layout, void* bytes, nb::handle owner);
 
   /// `value` itself if it is an array of that type, and contiguous or else one that a stream can wrap; or null.
   static Array exactly(nb::handle value, const ElementType& type, bool mayHaveStrides);
@@ -21,6 +24,7 @@ public:
 
   Array broadcastTo(const Shape& shape) const;
 
+  Layout layout() const;
   Shape shape() const { return {PyArray_DIMS(get()), PyArray_DIMS(get()) + PyArray_NDIM(get())}; }
   nb::handle dtype() const { return reinterpret_cast<PyObject*>(PyArray_DESCR(get())); }
   bool isContiguous() const { return PyArray_IS_C_CONTIGUOUS(get()); }
@@ -43,6 +47,10 @@ private:
 
 /// The object whose memory an array is a view of, or else the array.
 nb::handle ownerOf(nb::handle array);
+
+/// A view of complex numbers as a last axis of two reals; null if the value has none. It may be an array, a number or a
+/// sequence.
+nb::object pairsIn(nb::handle value);
 
 /// An array, strided or not, that shares the memory of an output. Raises an error if the output cannot take the type.
 nb::object writableViewOf(nb::handle output, const ElementType& type, std::string_view subject);

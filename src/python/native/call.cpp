@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
-#include "python/native/gil.h"
+#include "python/native/axes.h"
+#include "python/native/running.h"
 
 namespace brcc::python {
 namespace {
 
 Array firstElement(nb::handle value, const ElementType& type) {
   constexpr std::string_view subject = "exclusive_scan() argument 'first'";
-  const Array element = Array::convert(value, type.dtype(), subject);
+  const nb::object pairs = type.mayBeComplex() ? pairsIn(value) : nb::object();
+  const Array element = Array::convert(pairs.is_valid() ? nb::handle(pairs) : value, type.dtype(), subject);
   const Shape wanted = type.arrayShapeOf({});
   if (broadcast(element.shape(), wanted) != wanted)
     raiseValueError("{} has shape {}, but must have {}", subject, toText(element.shape()), toText(wanted));
@@ -18,8 +20,8 @@ Array firstElement(nb::handle value, const ElementType& type) {
 
 class Call {
 public:
-  Call(const Kernel& kernel, const nb::tuple& positional, nb::handle named)
-      : kernel_(kernel), operands_(bindArguments(kernel, positional, named)), device_(chooseDevice()) {}
+  Call(const Kernel& kernel, const Values& values)
+      : kernel_(kernel), tensors_(values), operands_(operandsOf(kernel, values, tensors_)), device_(chooseDevice()) {}
 
   nb::object map(const Selection& selection) {
     const Threads threads(kernel_, operands_, selection);
@@ -40,50 +42,59 @@ public:
     return results();
   }
 
-  nb::object reduce() {
+  nb::object reduce(nb::handle axis) {
     const Operand& input = foldedInput();
     Operand& output = foldedOutput();
-    const bool givesScalar = !output.object().is_valid();
-    if (givesScalar) output.makeArray({}, false);
+    const Shape shape = axis.is_none() ? Shape() : shapeWithout(axis, input.shape());
+    const bool givesScalar = !output.object().is_valid() && shape.empty();
+    if (givesScalar) {
+      output.makeArray({}, false);
+      showLikeInputs(output);
+    }
+    if (!output.object().is_valid()) make(output, shape, false);
+    if (!axis.is_none()) restoreAxes(output, axis, input.shape());
     requireFoldable(input, output);
     if (countOf(output.shape()) == 0) return results();
     if (countOf(input.shape()) == 0)
       raiseValueError("{} is empty, and a reduction has no value to start from", input.parameter().subject);
     run(input.shape(), [&](Arguments arguments) { kernel_.bound().call(arguments); });
-    return givesScalar && output.parameter().type->lanes() == 1 ? output.object()[nb::tuple()] : results();
+    return givesScalar && nb::cast<int>(output.object().attr("ndim")) == 0 ? output.object()[nb::tuple()] : results();
   }
 
-  nb::object scan(nb::handle first) {
-    const Operand& input = foldedInput();
-    Operand& output = foldedOutput();
+  nb::object scan(nb::handle first, nb::handle axis) {
+    Operand &input = foldedInput(), &output = foldedOutput();
     if (!output.object().is_valid()) make(output, input.shape(), false);
     if (output.shape() != input.shape()) {
       raiseValueError("{} has shape {}, but a scan needs that of its input, {}", output.parameter().subject,
                       output.shapeText(), input.shapeText());
     }
+    if (!axis.is_none())
+      for (Operand* operand : {&input, &output}) moveLast(*operand, axis);
     const Array start = first.is_none() ? Array() : firstElement(first, *input.parameter().type);
     const auto bytes = start.is_valid() ? std::optional<binding::HostData>(start.bytes()) : std::nullopt;
+    const unsigned length = axis.is_none() ? 0 : input.shape().back();
     if (countOf(input.shape()) != 0)
-      run(input.shape(), [&](Arguments arguments) { kernel_.bound().scan(arguments, bytes); });
+      run(input.shape(), [&](Arguments arguments) { kernel_.bound().scan(arguments, bytes, length); });
     return results();
   }
 
 private:
   using Arguments = std::span<const binding::Argument>;
 
-  const Operand& foldedInput() const { return *std::ranges::find(operands_, Role::Input, &Operand::role); }
+  Operand& foldedInput() { return *std::ranges::find(operands_, Role::Input, &Operand::role); }
   Operand& foldedOutput() { return *std::ranges::find_if(operands_, signature::isReductionResult, &Operand::role); }
 
-  bool givesStreams() const { return std::ranges::any_of(operands_, &Operand::stream); }
+  static bool isOnDevice(const Operand& operand) { return operand.device().has_value(); }
+  bool givesStreams() const { return std::ranges::any_of(operands_, isOnDevice); }
 
   Device chooseDevice() const {
-    const auto* first = std::ranges::find_if(operands_, &Operand::stream);
+    const auto* first = std::ranges::find_if(operands_, isOnDevice);
     if (first == operands_.end()) return Device::current();
-    const Device device = first->stream()->device();
+    const Device device = *first->device();
     for (const Operand& other : operands_) {
-      if (other.stream() != nullptr && other.stream()->device() != device) {
-        raiseValueError("{} is on {}, but '{}' is on {}", other.parameter().subject,
-                        other.stream()->device().info().name, first->parameter().name.c_str(), device.info().name);
+      if (other.device().value_or(device) != device) {
+        raiseValueError("{} is on {}, but '{}' is on {}", other.parameter().subject, other.device()->info().name,
+                        first->parameter().name.c_str(), device.info().name);
       }
     }
     return device;
@@ -97,6 +108,15 @@ private:
     const bool inFortranOrder = device_.info().wrapsHostMemory && !kernel_.signature().isReduction &&
                                 std::ranges::any_of(operands_, isInFortranOrder);
     givesStreams() ? output.makeStream(shape, device_) : output.makeArray(shape, isCleared, inFortranOrder);
+    showLikeInputs(output);
+  }
+
+  /// Pairs that are made from complex numbers are complex numbers.
+  void showLikeInputs(Operand& output) const {
+    const auto givesComplex = [](const Operand& input) {
+      return input.isComplex() && !signature::isHostData(input.role());
+    };
+    if (output.parameter().type->mayBeComplex() && std::ranges::any_of(operands_, givesComplex)) output.showAsComplex();
   }
 
   void setRanks(const Shape& threads) {
@@ -129,15 +149,14 @@ private:
     const Lease lease([this] { return lookUp(); });
     place();
     // Work on streams alone may be left to the device, or be fused with later calls.
-    const bool waits = std::ranges::any_of(operands_, &Operand::usesHostMemory);
-    {
-      const ReleasedGil released;
+    const bool waits = std::ranges::any_of(operands_, &Operand::isExposed);
+    runWithoutGil([&] {
       llvm::SmallVector<binding::Argument, usualParameters> arguments;
       for (Operand& operand : operands_) operand.send(device_);
       for (const Operand& operand : operands_) arguments.append(operand.parameter().isVout ? 2 : 1, operand.argument());
       launch(arguments);
       for (const Operand& operand : operands_) operand.receive(waits);
-    }
+    });
     StreamErrors errors;
     for (const Operand& operand : operands_) operand.collectErrors(errors);
     errors.report();
@@ -158,6 +177,7 @@ private:
   }
 
   const Kernel& kernel_;
+  BorrowedTensors tensors_;
   Operands operands_;
   Device device_;
 };
@@ -165,14 +185,16 @@ private:
 }  // namespace
 
 nb::object call(const Kernel& kernel, const Selection& selection, const nb::tuple& positional, nb::handle named) {
-  Call call(kernel, positional, named);
-  return kernel.signature().isReduction ? call.reduce() : call.map(selection);
+  if (!kernel.signature().isReduction) return Call(kernel, bindArguments(kernel, positional, named)).map(selection);
+  const auto [axis, rest] = takeAxis(kernel, named);
+  return Call(kernel, bindArguments(kernel, positional, rest)).reduce(axis);
 }
 
 nb::object scan(const Kernel& kernel, nb::handle first, const nb::tuple& positional, nb::handle named) {
   if (!kernel.signature().isReduction)
     raiseTypeError("{}() is no reduction, so it has no scan", kernel.signature().name);
-  return Call(kernel, positional, named).scan(first);
+  const auto [axis, rest] = takeAxis(kernel, named);
+  return Call(kernel, bindArguments(kernel, positional, rest)).scan(first, axis);
 }
 
 }  // namespace brcc::python

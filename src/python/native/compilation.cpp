@@ -71,10 +71,10 @@ std::unique_ptr<driver::Compilation> compile(const driver::Options& options, std
   return result;
 }
 
-bool mayDiscard(const sema::Module& module, std::string_view kernel) {
-  return std::ranges::any_of(module.launchable, [&](const sema::Launchable& each) {
-    return each.kernel->name == kernel && each.kernel->discard != nullptr;
-  });
+const sema::Function& sourceOf(const sema::Module& module, std::string_view kernel) {
+  return *std::ranges::find(module.launchable, kernel, [](const sema::Launchable& each) {
+            return each.kernel->name;
+          })->kernel;
 }
 
 void addStructs(const signature::Element& element, nb::dict& structs) {
@@ -93,7 +93,7 @@ Compilation::Compilation(const nb::bytes& text, const nb::tuple& arguments, cons
   if (!succeeded) return;
   for (const signature::CompiledKernel& kernel : result->kernels) {
     if (kernel.signature.isGatherForm) continue;
-    kernels.push_back(std::make_shared<Kernel>(kernel, mayDiscard(result->module, kernel.signature.name)));
+    kernels.push_back(std::make_shared<Kernel>(kernel, sourceOf(result->module, kernel.signature.name)));
     for (const signature::Parameter& parameter : kernel.signature.parameters) addStructs(parameter.element, structs);
   }
 }

@@ -47,16 +47,23 @@ Device Device::namedBy(nb::handle choice) {
   return devices.front();
 }
 
+Device Device::ofCuda(int ordinal) {
+  for (const Device& device : ofEngine("cuda"))
+    if (device.info().cudaDevice == ordinal) return device;
+  raiseDeviceError(
+      fmt::format("an array is on GPU {}, which the cuda engine lacks; pip install 'brook-plus[cuda]'", ordinal));
+}
+
 Device Device::current() {
-  PyObject* value = nullptr;
-  if (PyContextVar_Get(choice().ptr(), nullptr, &value) != 0) throw nb::python_error();
-  if (const nb::object chosen = nb::steal(value); !chosen.is_none()) return nb::cast<Device>(chosen);
+  static const nb::handle get = nb::object(choice().attr("get")).release();
+  if (const nb::object chosen = get(); !chosen.is_none()) return nb::cast<Device>(chosen);
   if (!byDefault) byDefault = defaultDevice();
   return *byDefault;
 }
 
 nb::handle Device::choice() {
-  static const nb::handle variable = PyContextVar_New("brook.device", Py_None);
+  static const nb::handle variable =
+      nb::module_::import_("contextvars").attr("ContextVar")("brook.device", nb::arg("default") = nb::none()).release();
   return variable;
 }
 

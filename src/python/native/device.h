@@ -17,12 +17,15 @@ public:
   static std::vector<Device> ofEngine(const std::string& engine);
   /// A device, the name of an engine, or None for the current device.
   static Device namedBy(nb::handle choice);
+  /// The one that CUDA gives that number.
+  static Device ofCuda(int ordinal);
   /// Where arrays are computed and new streams go. That is the `choice` if there is one, or else `BRT_RUNTIME`'s.
   static Device current();
   /// A `contextvars.ContextVar` that holds a device or None.
   static nb::handle choice();
 
   const device::DeviceInfo& info() const { return *info_; }
+  BaseDevice& base() const { return *static_cast<BaseDevice*>(handle_); }
   bool operator==(const Device& other) const { return info_ == other.info_; }
 
   /// The least rank of a stream that holds these elements here. A gather or scatter needs the rank that it declares.

@@ -26,17 +26,12 @@ unsigned lanesOf(const Element& element) {
   return isRecord(element) ? 1 : element.bytes / element.leaves[0].type.componentBytes();
 }
 
-bool areEquivalent(nb::handle a, nb::handle b) {
-  return a.is(b) ||
-         PyArray_EquivTypes(reinterpret_cast<PyArray_Descr*>(a.ptr()), reinterpret_cast<PyArray_Descr*>(b.ptr()));
-}
-
 /// A scalar of that dtype, or the vector that the last axis of `shape` may be.
 Numeric likeliestNumeric(nb::handle dtype, const Shape& shape) {
   constexpr npy_intp maxLanes = 4;
   for (std::size_t scalar = 0; scalar < scalarNames.size(); ++scalar) {
     Numeric type{static_cast<Scalar>(scalar)};
-    if (type.scalar == Scalar::Bool || !areEquivalent(dtype, makeDtype(nb::cast(codeOf(type))))) continue;
+    if (type.scalar == Scalar::Bool || !areSameDtype(dtype, makeDtype(nb::cast(codeOf(type))))) continue;
     if (!shape.empty() && shape.back() > 1 && shape.back() <= maxLanes) type.width = shape.back();
     return type;
   }
@@ -63,6 +58,11 @@ void addLikeliestLeaves(nb::handle dtype, std::uint32_t offset, std::vector<Leaf
 }
 
 }  // namespace
+
+bool areSameDtype(nb::handle a, nb::handle b) {
+  return a.is(b) ||
+         PyArray_EquivTypes(reinterpret_cast<PyArray_Descr*>(a.ptr()), reinterpret_cast<PyArray_Descr*>(b.ptr()));
+}
 
 nb::object dtypeOf(const Element& element) {
   if (!isRecord(element)) return makeDtype(nb::cast(codeOf(element.leaves[0].type)));
@@ -96,7 +96,12 @@ SharedType ElementType::likeliestFor(nb::handle dtype, const Shape& shape) {
   return std::make_shared<ElementType>(ElementType(std::move(element), nb::borrow(dtype), 1));
 }
 
-bool ElementType::hasDtype(nb::handle dtype) const { return areEquivalent(dtype_, dtype); }
+bool ElementType::hasDtype(nb::handle dtype) const { return areSameDtype(dtype_, dtype); }
+
+bool ElementType::mayBeComplex() const {
+  const Numeric type = element_.leaves[0].type;
+  return lanes_ == 2 && isReal(type.scalar) && type.encoding == Encoding::Plain;
+}
 
 bool ElementType::isStoredAs(const ElementType& other) const {
   const auto layoutOf = [](const Leaf& leaf) {

@@ -22,6 +22,8 @@ public:
   unsigned lanes() const { return lanes_; }
 
   bool hasDtype(nb::handle dtype) const;
+  /// Whether it is a `float2` or a `double2`.
+  bool mayBeComplex() const;
   /// Whether a stream of either serves as one of the other.
   bool isStoredAs(const ElementType& other) const;
 
@@ -41,6 +43,8 @@ using SharedType = std::shared_ptr<const ElementType>;
 
 /// The signature describes a vector such as `double3` as a struct, but NumPy has it as any other vector.
 inline bool isRecord(const signature::Element& element) { return element.isStruct() && !element.wideVector; }
+
+bool areSameDtype(nb::handle a, nb::handle b);
 
 /// Of a struct, or of a vector's component.
 nb::object dtypeOf(const signature::Element& element);

@@ -1,6 +1,13 @@
 #include "python/native/errors.h"
 
 namespace brcc::python {
+namespace {
+
+nb::str inNumPysTerms(std::string_view message) {
+  return nb::str(nb::module_::import_("brook._messages").attr("in_numpy_terms")(decode(message)));
+}
+
+}  // namespace
 
 nb::str decode(std::string_view text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
@@ -26,11 +33,11 @@ void StreamErrors::report() const {
   switch (code_) {
     case brook::BR_NO_ERROR: return;
     case brook::BR_ERROR_WARNING:
-      nb::module_::import_("warnings").attr("warn")(decode(message_), nb::handle(PyExc_RuntimeWarning));
+      nb::module_::import_("warnings").attr("warn")(inNumPysTerms(message_), nb::handle(PyExc_RuntimeWarning));
       return;
     case brook::BR_ERROR_DOMAIN:
-    case brook::BR_ERROR_INVALID_PARAMATER: raise(PyExc_ValueError, message_);
-    default: raiseDeviceError(message_);
+    case brook::BR_ERROR_INVALID_PARAMATER: raise(PyExc_ValueError, inNumPysTerms(message_).c_str());
+    default: raiseDeviceError(inNumPysTerms(message_).c_str());
   }
 }
 

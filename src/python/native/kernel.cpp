@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "compiler/sema/own_position.h"
+
 namespace brcc::python {
 namespace {
 
@@ -45,12 +47,15 @@ std::string Parameter::declaration() const {
                      isStream ? "<>" : signature::bracketsOf(extents));
 }
 
-Kernel::Kernel(const signature::CompiledKernel& compiled, bool mayDiscard)
-    : bound_(compiled), il_(llvm::join(compiled.plain, "\n")), mayDiscard_(mayDiscard) {
+Kernel::Kernel(const signature::CompiledKernel& compiled, const sema::Function& source)
+    : bound_(compiled), il_(llvm::join(compiled.plain, "\n")), mayDiscard_(source.discard != nullptr) {
   for (std::size_t number = 0; number < signature().parameters.size(); ++number) {
     const signature::Parameter& declared = signature().parameters[number];
     if (!declared.isVout || declared.role == Role::Scatter) parameters_.emplace_back(signature(), number);
   }
+  for (Parameter& parameter : parameters_)
+    parameter.isStoredInPlace =
+        parameter.role == Role::Scatter && sema::storesAtOwnPosition(source, parameter.declaredName);
 }
 
 }  // namespace brcc::python

@@ -3,6 +3,10 @@
 
 #include "python/native/device.h"
 
+namespace brcc::sema {
+struct Function;
+}
+
 namespace brcc::python {
 
 using signature::Role;
@@ -29,6 +33,7 @@ struct Parameter {
   std::string subject;  ///< What its errors start with.
   Role role;
   bool isVout;
+  bool isStoredInPlace = false;  ///< A scatter in which each thread writes only the element at its own position.
   signature::Extents extents;
   SharedType type;
   /// A loop passes the same arrays again, and making streams of them would be a third of a small call. A call takes
@@ -38,7 +43,7 @@ struct Parameter {
 
 class Kernel {
 public:
-  Kernel(const signature::CompiledKernel& compiled, bool mayDiscard);
+  Kernel(const signature::CompiledKernel& compiled, const sema::Function& source);
 
   const binding::BoundKernel& bound() const { return bound_; }
   const signature::KernelSignature& signature() const { return bound_.signature(); }

@@ -27,40 +27,75 @@ bool storeReal(nb::handle value, unsigned size, std::span<std::byte> bytes) {
   return true;
 }
 
-/// On a little-endian host, a narrower integer is the first bytes of a wider one.
 bool storeInteger(nb::handle value, unsigned size, bool isSigned, std::span<std::byte> bytes) {
   std::int64_t integer = 0;
   if (!(PyLong_Check(value.ptr()) || PyArray_IsScalar(value.ptr(), Integer)) || !nb::try_cast(value, integer))
     return false;
   const std::int64_t excess = integer >> std::min(8 * size - isSigned, 63U);
   if (excess != 0 && !(isSigned && excess == -1)) return false;
-  store(integer, bytes);
+  // On a little-endian host, a narrower integer is the first bytes of a wider one.
+  std::memcpy(bytes.data(), &integer, size);
   return true;
 }
 
 }  // namespace
 
-void Operand::accept(nb::handle value) {
+void Operand::accept(nb::handle value, nb::handle borrowed) {
   object_ = nb::borrow(value);
+  if (role() == Role::Constant && acceptNumbers(value)) return;
+  use(borrowed.is_valid() ? borrowed : value);
+}
+
+void Operand::use(nb::handle value) {
   const ElementType& type = *parameter_->type;
-  if (role() == Role::Constant && acceptNumber(value)) return;
-  array_ = Array::exactly(value, type, !signature::isHostData(role()));
+  value_ = nb::borrow(value);
+  stream_ = nullptr;
+  target_.reset();
+  array_ = Array::exactly(value_, type, !signature::isHostData(role()));
   if (array_.is_valid() && (array_.isWritable() || !parameter_->isWritten())) return setShape(array_.shape());
 
-  if (nb::isinstance<Stream>(value) && nb::inst_ready(value)) stream_ = nb::inst_ptr<Stream>(value);
+  const Stream* stream =
+      nb::isinstance<Stream>(value_) && nb::inst_ready(value_) ? nb::inst_ptr<Stream>(value_) : nullptr;
+  if (stream != nullptr) device_ = stream->device();
+  // As an array, it is seen to overlap those that were made of it.
+  if (stream != nullptr && stream->sharedAddress() != nullptr && device_->info().wrapsHostMemory)
+    return use(stream->sharedArray());
+  if (type.mayBeComplex()) {
+    const nb::object pairs = stream == nullptr              ? pairsIn(value_)
+                             : stream->layout().isComplex() ? nb::cast(stream->with(stream->layout().asReal()))
+                                                            : nb::object();
+    isComplex_ |= pairs.is_valid();
+    if (pairs.is_valid()) return use(pairs);
+  }
+  stream_ = stream;
   if (stream_ != nullptr && type.hasDtype(stream_->dtype()) && !signature::isHostData(role()))
     return setShape(stream_->shape());
-  acceptArray(value);
+  acceptArray(value_);
   setShape(array_.shape());
 }
 
-/// A plain number needs no array.
-bool Operand::acceptNumber(nb::handle value) {
+nb::object Operand::view() const {
+  return target_.is_valid() ? target_ : array_.is_valid() ? nb::borrow(array_) : value_;
+}
+
+/// A plain number, or a vector's tuple of them, needs no array.
+bool Operand::acceptNumbers(nb::handle value) {
   const ElementType& type = *parameter_->type;
   const signature::Numeric numeric = type.element().leaves[0].type;
-  if (type.element().isStruct() || type.lanes() != 1 || numeric.encoding != signature::Encoding::Plain) return false;
-  return isReal(numeric.scalar) ? storeReal(value, numeric.bytes(), number_)
-                                : storeInteger(value, numeric.bytes(), isSigned(numeric.scalar), number_);
+  if (isRecord(type.element()) || numeric.encoding != signature::Encoding::Plain) return false;
+  const unsigned size = numeric.componentBytes();
+  const auto storeAt = [&](unsigned lane, nb::handle number) {
+    const std::span<std::byte> bytes = std::span(numbers_).subspan(std::size_t{lane} * size);
+    return isReal(numeric.scalar) ? storeReal(number, size, bytes)
+                                  : storeInteger(number, size, isSigned(numeric.scalar), bytes);
+  };
+  if (numeric.scalar == signature::Scalar::Bool && PyIndex_Check(value.ptr()) != 0 && !PyArray_Check(value.ptr()))
+    value = nb::bool_(value).is(Py_True) ? Py_True : Py_False;
+  if (type.lanes() == 1) return storeAt(0, value);
+  if (!(PyTuple_Check(value.ptr()) || PyList_Check(value.ptr())) || nb::len(value) != type.lanes()) return false;
+  for (unsigned lane = 0; lane < type.lanes(); ++lane)
+    if (!storeAt(lane, value[lane])) return false;
+  return true;
 }
 
 void Operand::acceptArray(nb::handle value) {
@@ -73,7 +108,7 @@ void Operand::acceptArray(nb::handle value) {
   array_ = Array::exactly(view, type, true);
   if (!array_.is_valid()) array_ = Array::convert(view, type.dtype(), parameter_->subject);
   if (stream_ != nullptr) {
-    target_ = object_;
+    target_ = value_;
   } else if (!array_.is(view)) {
     target_ = view;
   }
@@ -106,8 +141,8 @@ void Operand::makeArray(const Shape& shape, bool isCleared, bool inFortranOrder)
   const ElementType& type = *parameter_->type;
   const bool mayHavePadding = isRecord(type.element());
   array_ = isCleared || mayHavePadding
-               ? Array::zeros(type, type.arrayShapeOf(shape))
-               : Array::empty(type, type.arrayShapeOf(shape), inFortranOrder && type.lanes() == 1);
+               ? Array::zeros(type.dtype(), type.arrayShapeOf(shape))
+               : Array::empty(type.dtype(), type.arrayShapeOf(shape), inFortranOrder && type.lanes() == 1);
   object_ = nb::borrow(array_);
   shape_ = shape;
   keepsContents_ = false;
@@ -116,9 +151,15 @@ void Operand::makeArray(const Shape& shape, bool isCleared, bool inFortranOrder)
 void Operand::makeStream(const Shape& shape, Device device) {
   if (shape.size() > maxRank)
     raiseValueError("{} would have {} axes, but a stream has at most {}", parameter_->subject, shape.size(), maxRank);
-  object_ = nb::cast(Stream::zeros(parameter_->type, parameter_->type->arrayShapeOf(shape), device));
+  value_ = object_ = nb::cast(Stream::zeros(parameter_->type, parameter_->type->arrayShapeOf(shape), device));
   stream_ = nb::inst_ptr<Stream>(object_);
+  device_ = device;
   shape_ = shape;
+}
+
+void Operand::showAsComplex() {
+  object_ = stream_ != nullptr ? nb::cast(stream_->with(stream_->layout().asComplex()))
+                               : Array::over(array_.layout().asComplex(), array_.bytes().data(), array_);
 }
 
 void Operand::expandTo(const Shape& threads) {
@@ -128,7 +169,14 @@ void Operand::expandTo(const Shape& threads) {
 }
 
 void Operand::moveToHost() {
-  if (!array_.is_valid()) acceptArray(object_);
+  if (!array_.is_valid()) acceptArray(value_);
+}
+
+void Operand::moveToCopy() {
+  copy_ = nb::cast(stream_->copy());
+  data_ = nb::inst_ptr<Stream>(copy_)->dataAs(parameter_->type, sizes_, true);
+  if (!data_) return moveToHost();
+  if (parameter_->isWritten()) target_ = value_;
 }
 
 /// All of such an array is written back, since any element may have changed.
@@ -149,12 +197,11 @@ void Operand::place(Device device, std::span<const Operand> all) {
   if (isCopiedScatter() && target_.is_valid()) array_[nb::ellipsis()] = target_;
   if (stream_ != nullptr && !array_.is_valid() && !data_) {
     const bool isInUse = std::ranges::any_of(all, [&](const Operand& other) {
-      return (other.data_ || other.home_) && other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
+      return other.data_ && other.stream_ != nullptr && other.stream_->sharesElementsWith(*stream_);
     });
     data_ = stream_->dataAs(parameter_->type, sizes_, !isInUse);
-    if (!data_) moveToHost();
+    if (!data_) moveToCopy();
   }
-  if (data_ && data_->rank() != sizes_.rank) home_.swap(data_);
   if (array_.is_valid()) bytes_ = array_.bytes();
   if (data_) return;
   if (array_.is_valid() && !array_.isContiguous()) strides_ = array_.stridesOf(*parameter_->type);
@@ -188,13 +235,12 @@ brook::StreamData Operand::wrapArray(Device device) const {
 
 void Operand::send(Device device) {
   const ElementType& type = *parameter_->type;
+  if (stream_ != nullptr) stream_->waitForOtherLibraries();
   if (route_ == Route::Wrapped && !data_) data_ = wrapArray(device);
   if (route_ == Route::Copied) {
     data_ = device.allocate(type, sizes_);
     data_->impl()->takesPushesInOneRow = parameter_->isVout;
-    if (home_) {
-      data_->assign(*home_);
-    } else if (strides_) {
+    if (strides_) {
       data_->assign(wrapArray(device));
     } else if (keepsContents_ && !bytes_.empty()) {
       data_->read(bytes_.data(), nullptr);
@@ -205,19 +251,18 @@ void Operand::send(Device device) {
 binding::Argument Operand::argument() const {
   if (!signature::isHostData(role())) return twin_ != nullptr ? *twin_->data_ : *data_;
   return array_.is_valid() ? binding::HostData(bytes_)
-                           : binding::HostData(number_.data(), parameter_->type->element().bytes);
+                           : binding::HostData(numbers_.data(), parameter_->type->element().bytes);
 }
 
 void Operand::receive(bool waits) const {
   if (!parameter_->isWritten()) return;
-  if (home_) home_->assign(*data_);
   if (route_ == Route::Copied && !bytes_.empty()) data_->write(bytes_.data(), nullptr);
   if (waits) data_->finish();
 }
 
 void Operand::collectErrors(StreamErrors& errors) const {
   if (data_) errors.collect(*data_);
-  if (stream_ != nullptr && data_) stream_->collectErrors(home_.value_or(*data_), errors);
+  if (stream_ != nullptr && data_) stream_->collectErrors(*data_, errors);
 }
 
 void Operand::writeBack(Device device, std::span<const nb::slice> box) const {
@@ -228,7 +273,7 @@ void Operand::writeBack(Device device, std::span<const nb::slice> box) const {
   for (const nb::slice& slice : role() != Role::Scatter ? box : box.first(0)) slices.append(slice);
   slices.append(nb::ellipsis());
   const nb::tuple key(slices);
-  target_[key] = array_[key];
+  target_[key] = (array_.is_valid() ? array_ : copy_)[key];
 }
 
 void Operand::adoptPushed(Device device, bool asStream) {

@@ -3,21 +3,32 @@
 #include <algorithm>
 
 #include "python/native/gil.h"
+#include "python/native/placement.h"
+#include "python/native/running.h"
 
 namespace brcc::python {
 namespace {
+
+void raiseErrorOf(const brook::StreamData& data) {
+  StreamErrors errors;
+  errors.collect(data);
+  errors.report();
+}
+
+Sizes sizesOf(const Shape& elements, Device device) { return {elements, device.rankFor(elements)}; }
 
 brook::StreamData allocate(const ElementType& type, const Shape& shape, Device device) {
   const Shape elements = *type.elementsIn(shape);
   if (elements.size() > maxRank)
     raiseValueError("a stream has at most {} axes and a vector's, so it cannot have shape {}", maxRank, toText(shape));
   if (!fitsStream(elements)) raiseValueError("a stream of shape {} would have too many elements", toText(shape));
-  brook::StreamData data = device.allocate(type, Sizes(elements, device.rankFor(elements)));
-  StreamErrors errors;
-  errors.collect(data);
-  errors.report();
+  brook::StreamData data = device.allocate(type, sizesOf(elements, device));
+  raiseErrorOf(data);
   return data;
 }
+
+SharedType scalarsOf(nb::handle dtype) { return ElementType::likeliestFor(dtype, {}); }
+SharedType bytesType() { return std::make_shared<ElementType>(signature::Element::of({signature::Scalar::UChar})); }
 
 }  // namespace
 
@@ -29,108 +40,84 @@ Stream::Whole::~Whole() {
   data = brook::StreamData(nullptr);
 }
 
-Stream::Stream(SharedType type, Shape shape, brook::StreamData data, Device device)
-    : whole_(std::make_shared<Whole>(std::move(type), std::move(shape), data, device)) {
-  for (const npy_intp size : whole_->shape) spans_.push_back({0, size});
-}
+Stream::Stream(SharedType type, const Shape& shape, const brook::StreamData& data, Device device)
+    : whole_(std::make_shared<Whole>(std::move(type), shape, data, device)),
+      layout_(shape, whole_->type->dtype()),
+      isWhole_(true) {}
 
 Stream Stream::zeros(SharedType type, const Shape& shape, Device device) {
   const brook::StreamData data = allocate(*type, shape, device);
   return {std::move(type), shape, data, device};
 }
 
-Stream Stream::copyOf(const Array& array, Device device) {
-  Stream stream = zeros(ElementType::likeliestFor(array.dtype(), array.shape()), array.shape(), device);
-  stream.writeBox(array);
-  return stream;
+Stream Stream::zeros(nb::handle dtype, const Shape& shape, Device device) {
+  const Layout wanted(shape, dtype), real = wanted.asReal();
+  if (wanted.isComplex() && wanted.itemBytes() != 2 * real.itemBytes())
+    raiseTypeError("a stream cannot hold {}", nb::str(dtype).c_str());
+  const Stream stream = zeros(ElementType::likeliestFor(real.dtype, real.shape), real.shape, device);
+  return wanted.isComplex() ? stream.with(wanted) : stream;
 }
 
-Shape Stream::shape() const {
-  Shape shape;
-  for (const Span& span : spans_)
-    if (span.isKept) shape.push_back(span.size);
-  return shape;
+Stream Stream::borrowing(std::span<std::byte> memory, Device device) {
+  const Stream stream(bytesType(), {static_cast<npy_intp>(memory.size())},
+                      embedding::wrapDeviceMemory(device.base(), memory), device);
+  raiseErrorOf(stream.whole_->data);
+  stream.whole_->address = memory.data();
+  return stream.whole();
 }
 
-Stream Stream::slice(nb::handle key) const {
-  const nb::tuple indices = nb::isinstance<nb::tuple>(key) ? nb::borrow<nb::tuple>(key) : nb::make_tuple(key);
-  const std::size_t ellipses =
-      std::count_if(indices.begin(), indices.end(), [](nb::handle i) { return i.is(nb::ellipsis()); });
-  const std::size_t rank = shape().size(), named = indices.size() - ellipses;
-  if (ellipses > 1) raise(PyExc_IndexError, "an index can have only one ellipsis");
-  if (named > rank) raise(PyExc_IndexError, fmt::format("{} indices are too many for {} axes", named, rank));
-
-  Stream part = *this;
-  llvm::SmallVector<Span*, maxRank + 1> axes;
-  for (Span& span : part.spans_)
-    if (span.isKept) axes.push_back(&span);
-  std::size_t axis = 0;
-  for (const nb::handle index : indices) {
-    if (index.is(nb::ellipsis())) {
-      axis += rank - named;
-    } else {
-      narrow(*axes[axis++], index);
-    }
-  }
-  return part;
+Stream Stream::with(Layout layout) const {
+  if (layout.shape.size() > maxRank + 1)
+    raiseValueError("a stream has at most {} axes and a vector's, so it cannot have shape {}", maxRank,
+                    toText(layout.shape));
+  return {whole_, std::move(layout)};
 }
 
-void Stream::narrow(Span& span, nb::handle index) {
-  if (nb::isinstance<nb::slice>(index)) {
-    const auto [start, stop, step, length] = nb::borrow<nb::slice>(index).compute(span.size);
-    if (step != 1) raiseValueError("a slice of a stream cannot have the step {}", step);
-    span = {span.start + start, static_cast<npy_intp>(length)};
-    return;
-  }
-  if (PyIndex_Check(index.ptr()) == 0 || PyBool_Check(index.ptr()))
-    raiseTypeError("a stream's index is an integer, a slice or an ellipsis, not {}", nb::inst_name(index).c_str());
-  const npy_intp position = PyNumber_AsSsize_t(index.ptr(), PyExc_IndexError);
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  if (position < -span.size || position >= span.size)
-    raise(PyExc_IndexError, fmt::format("the index {} is outside an axis of size {}", position, span.size));
-  span = {span.start + position + (position < 0 ? span.size : 0), 1, false};
+std::optional<brook::StreamData> Stream::dataAs(const SharedType& type, const Sizes& sizes, bool mayRearrange) const {
+  const Whole& whole = *whole_;
+  if (isWhole_ && whole.address == nullptr && whole.type->isStoredAs(*type) && whole.data.rank() == sizes.rank &&
+      Sizes(*type->elementsIn(whole.shape), sizes.rank) == sizes)
+    return whole.data;
+  if (const auto placement = placementOf(layout_.asReal(), *whole.type, *type, sizes))
+    return binding::viewOf(whole.data, type->element(), *placement);
+  const bool isOtherStruct =
+      isRecord(type->element()) && type->hasDtype(whole.type->dtype()) && !type->isStoredAs(*whole.type);
+  if (!mayRearrange || !(isOtherStruct || whole.type->element().wideVector)) return std::nullopt;
+  rearrangeFor(isOtherStruct ? type : scalarsOf(whole.type->dtype()));
+  return dataAs(type, sizes, false);
 }
 
-nb::object Stream::toArray() const { return Array::convert(ownPartOf(readBox()), nb::none(), "the stream"); }
-
-void Stream::assign(nb::handle value) const {
-  // A part of each vector is written by reading the whole vectors first.
-  const Lease lease([&] { return Lease::Needs{need(splitsVectorsOf(*whole_->type))}; });
-  const SharedType type = whole_->type;
-  if (nb::isinstance<Stream>(value)) {
-    const auto& source = nb::cast<const Stream&>(value);
-    if (!splitsVectorsOf(*type) && source.shape() == shape() && type->hasDtype(source.dtype())) {
-      const brook::StreamData target = boxData();
-      if (const auto data = source.dataAs(type, Sizes(boxIn(*type), maxRank), false)) {
-        transfer(target, [&] { target.assign(*data); });
-        return;
-      }
-    }
-  }
-  const Array values = Array::convert(value, dtype(), "the value");
-  if (broadcast(values.shape(), shape()) != shape())
-    raiseValueError("the value has shape {}, which does not broadcast to {}", toText(values.shape()), toText(shape()));
-  if (!splitsVectorsOf(*whole_->type))
-    return writeBox(values.shape() == shape() ? values : values.broadcastTo(shape()));
-  const Array box = readBox();
-  ownPartOf(box)[nb::ellipsis()] = values;
-  writeBox(box);
+llvm::SmallVector<SharedType, 3> Stream::plausibleTypes() const {
+  const Layout real = layout_.asReal();
+  llvm::SmallVector<SharedType, 3> types;
+  if (whole_->type->hasDtype(real.dtype)) types.push_back(whole_->type);
+  types.append({ElementType::likeliestFor(real.dtype, real.shape), scalarsOf(real.dtype)});
+  return types;
 }
 
-void Stream::finish() const {
-  const brook::StreamData data = whole_->data;
-  transfer(data, [&] { data.finish(); });
+std::optional<brook::StreamData> Stream::locate(const SharedType& type) const {
+  const std::optional<Shape> elements = type->elementsIn(layout_.asReal().shape);
+  return elements && fitsStream(*elements) ? dataAs(type, sizesOf(*elements, device()), false) : std::nullopt;
 }
 
-std::optional<brook::StreamData> Stream::dataAs(const SharedType& type, const Sizes& sizes, bool mayRetype) const {
-  if (splitsVectorsOf(*type)) return std::nullopt;
-  const Shape box = boxIn(*type);
-  if (box.size() > maxRank || Sizes(box, maxRank).extents != sizes.extents) return std::nullopt;
-  if (!whole_->type->isStoredAs(*type)) {
-    if (!mayRetype) return std::nullopt;
-    retype(type);
-  }
-  return boxData();
+std::optional<Stream::Located> Stream::locate() const {
+  // The others take long to make.
+  if (const auto data = whole_->type->hasDtype(layout_.asReal().dtype) ? locate(whole_->type) : std::nullopt)
+    return Located{whole_->type, *data};
+  for (const SharedType& type : plausibleTypes())
+    if (const auto data = locate(type)) return Located{type, *data};
+  return std::nullopt;
+}
+
+void Stream::transfer(const brook::StreamData& data, auto work) const {
+  runWithoutGil([&] {
+    waitForOtherLibraries();
+    work();
+    if (whole_->address != nullptr) data.finish();
+  });
+  StreamErrors errors;
+  collectErrors(data, errors);
+  errors.report();
 }
 
 void Stream::collectErrors(const brook::StreamData& data, StreamErrors& errors) const {
@@ -138,72 +125,101 @@ void Stream::collectErrors(const brook::StreamData& data, StreamErrors& errors) 
   if (data.impl() != whole_->data.impl()) errors.collect(whole_->data);
 }
 
-bool Stream::splitsVectorsOf(const ElementType& type) const {
-  const npy_intp lanes = type.lanes();
-  return lanes != 1 && (spans_.back().size != lanes || whole_->shape.back() != lanes);
-}
+nb::object Stream::partOf(nb::handle all, void* bytes) const { return Array::over(layout_, bytes, all); }
 
-Shape Stream::boxIn(const ElementType& type) const {
-  Shape box;
-  for (const Span& span : spans_) box.push_back(span.size);
-  if (type.lanes() != 1) box.pop_back();
-  return box;
-}
-
-brook::StreamData Stream::boxData() const {
-  const Shape box = boxIn(*whole_->type);
-  if (std::equal(box.begin(), box.end(), whole_->shape.begin())) return whole_->data;
-  std::array<unsigned, maxRank> start{}, end = Sizes(box, maxRank).extents;
-  for (std::size_t axis = 0; axis < box.size(); ++axis) {
-    start[axis] = spans_[box.size() - 1 - axis].start;
-    end[axis] += start[axis];
+nb::object Stream::toArray() const {
+  const std::optional<Located> located = locate();
+  if (!located) {
+    const Array all = Array::convert(whole().toArray(), nb::none(), "the stream");
+    return partOf(all, all.bytes().data()).attr("copy")();
   }
-  return whole_->data.domain(start.data(), end.data(), 0);
-}
-
-void Stream::transfer(const brook::StreamData& data, auto work) const {
-  {
-    const ReleasedGil released;
-    work();
-  }
-  StreamErrors errors;
-  collectErrors(data, errors);
-  errors.report();
-}
-
-Array Stream::readBox() const {
-  const SharedType type = whole_->type;
-  const brook::StreamData data = boxData();
-  const Shape shape = type->arrayShapeOf(boxIn(*type));
   // A transfer skips the padding of a struct.
-  Array box = isRecord(type->element()) ? Array::zeros(*type, shape) : Array::empty(*type, shape);
-  transfer(data, [&, target = box.bytes().data()] { data.write(target, nullptr); });
-  return box;
+  const Array array =
+      isRecord(located->type->element()) ? Array::zeros(dtype(), shape()) : Array::empty(dtype(), shape());
+  transfer(located->data, [&, target = array.bytes().data()] { located->data.write(target, nullptr); });
+  return nb::borrow(array);
 }
 
-void Stream::writeBox(const Array& elements) const {
-  const brook::StreamData data = boxData();
-  transfer(data, [&, source = elements.bytes().data()] { data.read(source, nullptr); });
-}
-
-nb::object Stream::ownPartOf(const Array& box) const {
-  nb::list key;
-  const Shape boxShape = box.shape();
-  for (std::size_t axis = 0; axis < spans_.size(); ++axis) {
-    const Span& span = spans_[axis];
-    const npy_intp start = boxShape[axis] == span.size ? 0 : span.start;
-    span.isKept ? key.append(nb::slice(start, start + span.size)) : key.append(start);
+void Stream::assign(nb::handle value) const {
+  if (nb::isinstance<Stream>(value)) return assign(nb::cast<const Stream&>(value));
+  Array values = Array::convert(value, dtype(), "the value");
+  if (broadcast(values.shape(), shape()) != shape())
+    raiseValueError("the value has shape {}, which does not broadcast to {}", toText(values.shape()), toText(shape()));
+  std::optional<Located> located;
+  // What cannot be located is written by reading all of the stream first.
+  const Lease lease([&] { return Lease::Needs{need(!(located = locate()))}; });
+  if (!located) {
+    const Array all = Array::convert(whole().toArray(), nb::none(), "the stream");
+    partOf(all, all.bytes().data())[nb::ellipsis()] = values;
+    return whole().assign(all);
   }
-  key.append(nb::ellipsis());
-  return box[nb::tuple(key)];
+  if (values.shape() != shape()) values = values.broadcastTo(shape());
+  transfer(located->data, [&, source = values.bytes().data()] { located->data.read(source, nullptr); });
 }
 
-void Stream::retype(const SharedType& type) const {
-  const Stream old(whole_->type, whole_->shape, whole_->data, whole_->device);
-  const Stream retyped = zeros(type, whole_->shape, whole_->device);
-  retyped.writeBox(old.readBox());
+void Stream::assign(const Stream& source) const {
+  if (broadcast(source.shape(), shape()) == shape() && areSameDtype(source.dtype(), dtype())) {
+    const Lease lease([&] { return Lease::Needs{need(false)}; });
+    const Stream repeated = source.with(source.layout_.broadcastTo(shape()));
+    for (const SharedType& type : plausibleTypes()) {
+      const std::optional<brook::StreamData> from = repeated.locate(type), to = locate(type);
+      if (!from || !to || source.device() != device()) continue;
+      transfer(*to, [&] {
+        source.waitForOtherLibraries();
+        to->assign(*from);
+        if (source.sharedAddress() != nullptr) to->finish();
+      });
+      return;
+    }
+  }
+  assign(source.toArray());
+}
+
+Stream Stream::copy() const {
+  // A struct keeps the fields that a kernel gave it.
+  const bool keepsType = isRecord(whole_->type->element()) && whole_->type->hasDtype(dtype());
+  const Stream copy = keepsType ? zeros(whole_->type, shape(), device()) : zeros(dtype(), shape(), device());
+  copy.assign(*this);
+  return copy;
+}
+
+void Stream::finish() const {
+  const brook::StreamData data = whole_->data;
+  transfer(data, [&] { data.finish(); });
+}
+
+void Stream::rearrangeFor(const SharedType& type) const {
+  const Stream rearranged = zeros(type, whole_->shape, device());
+  rearranged.assign(whole());
   whole_->type = type;
-  whole_->data = retyped.whole_->data;
+  whole_->data = rearranged.whole_->data;
+}
+
+bool Stream::share() const {
+  const Lease lease([&] { return Lease::Needs{need(true)}; });
+  const device::DeviceInfo& info = device().info();
+  if (isRecord(whole_->type->element()) || !(info.wrapsHostMemory || info.cudaDevice)) return false;
+  if (whole_->address == nullptr) {
+    const Layout all = whole().layout_;
+    const npy_intp bytes = countOf(all.shape) * all.itemBytes();
+    const Stream shared(bytesType(), {bytes}, embedding::allocateShared(device().base(), bytes), device());
+    raiseErrorOf(shared.whole_->data);
+    shared.whole_->address = embedding::addressOf(shared.whole_->data);
+    shared.with(all).assign(whole());
+    whole_->type = shared.whole_->type;
+    whole_->shape = shared.whole_->shape;
+    whole_->data = shared.whole_->data;
+    whole_->address = shared.whole_->address;
+    whole_->isExported = true;
+  }
+  finish();
+  return true;
+}
+
+nb::object Stream::sharedArray() const { return partOf(nb::cast(*this), whole_->address); }
+
+void Stream::waitForOtherLibraries() const {
+  if (whole_->isExported) device().base().device.waitForOtherLibraries();
 }
 
 }  // namespace brcc::python

@@ -1,73 +1,93 @@
-// `brook.Stream`: an array that stays on a device, or a box in one.
+// `brook.Stream`: an array that stays on a device, or a view of one.
+//
+// Python sees an array of scalars or structs, laid out as NumPy would have it, and a view is a `Layout` over those
+// bytes. The runtime's stream may hold them otherwise: a struct has a buffer for each field. So each use *locates* the
+// view, which makes a sub-stream of the element type that is wanted. What cannot be located is copied.
 #pragma once
 
 #include "python/native/array.h"
 #include "python/native/device.h"
 #include "python/native/errors.h"
+#include "python/native/layout.h"
 #include "python/native/lease.h"
 
 namespace brcc::python {
 
-/// Python sees an array of scalars or structs. The runtime's stream may hold them as vectors, whichever a kernel last
-/// needed, so a slice keeps its box and not a sub-stream.
 class Stream {
 public:
   /// `data` holds the elements of an array of that shape.
-  Stream(SharedType type, Shape shape, brook::StreamData data, Device device);
+  Stream(SharedType type, const Shape& shape, const brook::StreamData& data, Device device);
   static Stream zeros(SharedType type, const Shape& shape, Device device);
-  static Stream copyOf(const Array& array, Device device);
+  static Stream zeros(nb::handle dtype, const Shape& shape, Device device);
+  /// The bytes that another library has on a GPU. They must outlive it and its views.
+  static Stream borrowing(std::span<std::byte> memory, Device device);
 
-  Shape shape() const;
-  nb::handle dtype() const { return whole_->type->dtype(); }
+  const Layout& layout() const { return layout_; }
+  const Shape& shape() const { return layout_.shape; }
+  nb::handle dtype() const { return layout_.dtype; }
   Device device() const { return whole_->device; }
   bool sharesElementsWith(const Stream& other) const { return whole_ == other.whole_; }
 
-  /// Takes integers, slices without steps, and an ellipsis.
-  Stream slice(nb::handle key) const;
+  /// The same bytes, seen otherwise.
+  Stream with(Layout layout) const;
+  Stream copy() const;
   nb::object toArray() const;
   /// Broadcasts a stream, or whatever converts to an array.
   void assign(nb::handle value) const;
+  void assign(const Stream& source) const;
   void finish() const;
 
+  /// Moves the elements where they stay and other libraries can reach them. False if there is no such place.
+  bool share() const;
+  /// The byte that layouts count from, if it is shared; else null.
+  std::byte* sharedAddress() const { return whole_->address; }
+  /// Of one that is shared on the host: an array over its memory, which keeps that alive.
+  nb::object sharedArray() const;
+  /// To be called without the GIL before work on it, since another library may still be using it.
+  void waitForOtherLibraries() const;
+
   Lease::Need need(bool isExclusive) const { return {whole_.get(), isExclusive}; }
-  /// The runtime's stream, if it can have that type and those extents. Its rank may differ. Unless `mayRetype`, which
-  /// takes an exclusive lease, it is only returned if it has the type already.
-  std::optional<brook::StreamData> dataAs(const SharedType& type, const Sizes& sizes, bool mayRetype) const;
+  /// The runtime's stream, if it can have that type and those extents. It `mayRearrange` its storage for that, which
+  /// takes an exclusive lease.
+  std::optional<brook::StreamData> dataAs(const SharedType& type, const Sizes& sizes, bool mayRearrange) const;
   /// An error in a sub-stream is in its parent too.
   void collectErrors(const brook::StreamData& data, StreamErrors& errors) const;
 
 private:
   struct Whole {
     ~Whole();
+    /// Whether it has one buffer, with the bytes that NumPy would have.
+    bool isLinear() const { return !type->element().isStruct() && type->element().leaves.size() == 1; }
 
     SharedType type;
     Shape shape;
     brook::StreamData data;
     Device device;
+    std::byte* address = nullptr;
+    bool isExported = false;
+  };
+  /// A view's values as elements of some type.
+  struct Located {
+    SharedType type;
+    brook::StreamData data;
   };
 
-  /// What is taken of an axis of the whole.
-  struct Span {
-    npy_intp start, size;
-    bool isKept = true;  ///< False after an integer index.
-  };
+  Stream(std::shared_ptr<Whole> whole, Layout layout) : whole_(std::move(whole)), layout_(std::move(layout)) {}
 
-  static void narrow(Span& span, nb::handle index);
-
-  bool splitsVectorsOf(const ElementType& type) const;
-  /// The elements of that type which the box touches.
-  Shape boxIn(const ElementType& type) const;
-  brook::StreamData boxData() const;
-  Array readBox() const;
-  void writeBox(const Array& elements) const;
-  /// A view of the stream's own values in what `readBox` gives.
-  nb::object ownPartOf(const Array& box) const;
-  void retype(const SharedType& type) const;
+  Stream whole() const { return {whole_, {whole_->shape, whole_->type->dtype()}}; }
+  /// The types that are worth trying for a copy, best first.
+  llvm::SmallVector<SharedType, 3> plausibleTypes() const;
+  std::optional<brook::StreamData> locate(const SharedType& type) const;
+  std::optional<Located> locate() const;
+  /// An array over the view's values in one of all the bytes.
+  nb::object partOf(nb::handle all, void* bytes) const;
+  void rearrangeFor(const SharedType& type) const;
   /// Runs a transfer without the GIL, and raises its error.
   void transfer(const brook::StreamData& data, auto work) const;
 
   std::shared_ptr<Whole> whole_;
-  llvm::SmallVector<Span, maxRank + 1> spans_;
+  Layout layout_;
+  bool isWhole_ = false;  ///< It is known to be all of the elements, in their order.
 };
 
 }  // namespace brcc::python

@@ -18,7 +18,10 @@ bool isElementwise(const Parameter& parameter) {
 }
 
 Threads::Threads(const Kernel& kernel, std::span<const Operand> operands, const Selection& selection)
-    : kernel_(kernel), operands_(operands), hasStreamOutput_(std::ranges::any_of(operands, isStreamOutput)) {
+    : kernel_(kernel),
+      operands_(operands),
+      hasStreamOutput_(std::ranges::any_of(operands, isStreamOutput)),
+      isChosen_(selection.shape.has_value()) {
   std::optional<Shape> shape = shapeOfStreams(selection.shape);
   if (!shape) shape = shapeOfArrays();
   if (!shape) raiseUnknownShape(firstOutput().parameter());
@@ -86,7 +89,8 @@ void Threads::select(std::span<const nb::slice> box) {
 }
 
 Shape Threads::shapeFor(const Parameter& output) const {
-  if (!isElementwise(output) && output.extents.size() != shape_.size()) raiseUnknownShape(output);
+  const bool isEvident = output.extents.size() == shape_.size() && (output.isStoredInPlace || isChosen_);
+  if (!isElementwise(output) && !isEvident) raiseUnknownShape(output);
   return shape_;
 }
 

@@ -40,6 +40,7 @@ private:
   const Kernel& kernel_;
   std::span<const Operand> operands_;
   bool hasStreamOutput_;
+  bool isChosen_;  ///< `over` gave the shape.
   Shape shape_, start_, size_;
 };
 

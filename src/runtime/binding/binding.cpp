@@ -19,6 +19,7 @@ using namespace signature;
 brook::BRformat scalarFormat(Scalar scalar) {
   switch (scalar) {
     case Scalar::Char: return brook::BR_FORMAT_CHAR_1;
+    case Scalar::Bool:
     case Scalar::UChar: return brook::BR_FORMAT_UCHAR_1;
     case Scalar::Short: return brook::BR_FORMAT_SHORT_1;
     case Scalar::UShort: return brook::BR_FORMAT_USHORT_1;
@@ -28,9 +29,8 @@ brook::BRformat scalarFormat(Scalar scalar) {
     case Scalar::ULongLong: return brook::BR_FORMAT_ULONGLONG_1;
     case Scalar::Float: return brook::BR_FORMAT_FLOAT_1;
     case Scalar::Double: return brook::BR_FORMAT_DOUBLE_1;
-    case Scalar::Bool: break;
   }
-  BRCC_UNREACHABLE("the host passes no bool");
+  BRCC_UNREACHABLE("a scalar");
 }
 
 brook::BRformat formatOf(Numeric type) {
@@ -193,10 +193,15 @@ void BoundKernel::call(std::span<const Argument> arguments, std::optional<Domain
   call.run(domain);
 }
 
-void BoundKernel::scan(std::span<const Argument> arguments, std::optional<HostData> first) const {
+void BoundKernel::scan(std::span<const Argument> arguments, std::optional<HostData> first, unsigned length) const {
+  std::vector<Argument> own(arguments.begin(), arguments.end());
+  for (std::size_t i = 0; i < std::min(own.size(), signature_.parameters.size()) && length != 0; ++i) {
+    auto* input = signature_.parameters[i].role == Role::Input ? std::get_if<brook::StreamData>(&own[i]) : nullptr;
+    if (input != nullptr) *input = embedding::inLines(*input, length);
+  }
   const std::array<const void*, 6> table{"cal", &descriptor_, "cpu", sourceEntry_};
   Call call(signature_, table.data());
-  call.pushAll(arguments);
+  call.pushAll(own);
   call.scan(first);
 }
 

@@ -43,7 +43,9 @@ public:
   /// runtime finds wrong is an error on the outputs.
   void call(std::span<const Argument> arguments, std::optional<Domain> domain = std::nullopt) const;
   /// Runs a reduction as a scan, whose result is a stream like its input. With `first`, one element, it is exclusive.
-  void scan(std::span<const Argument> arguments, std::optional<HostData> first = std::nullopt) const;
+  /// It starts afresh after each `length` elements, unless that is 0.
+  void scan(std::span<const Argument> arguments, std::optional<HostData> first = std::nullopt,
+            unsigned length = 0) const;
 
 private:
   signature::KernelSignature signature_;

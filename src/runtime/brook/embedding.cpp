@@ -33,6 +33,14 @@ brook::StreamData viewOf(const brook::StreamData& stream, const brook::StreamDat
   return view;
 }
 
+brook::StreamData inLines(const brook::StreamData& stream, unsigned length) {
+  brook::StreamData view(nullptr);
+  view.impl()->descendFrom(*stream.impl());
+  view.impl()->attempt(brook::BR_ERROR_DOMAIN, "a scan", [&] { view.impl()->elements = stream.impl()->region(); });
+  view.impl()->scannedLength = length;
+  return view;
+}
+
 brook::StreamData wrapDeviceMemory(BaseDevice& device, std::span<std::byte> memory) {
   return streamOver(device, [&] { return device.device.wrapDeviceMemory(memory); });
 }

@@ -25,6 +25,9 @@ BROOK_EXPORTED_FUNCTION brook::StreamData viewOf(const brook::StreamData& stream
                                                  const brook::StreamData::ElementType& type,
                                                  const Placement& placement);
 
+/// A sub-stream with the same elements, whose scan starts afresh after each `length` of them.
+BROOK_EXPORTED_FUNCTION brook::StreamData inLines(const brook::StreamData& stream, unsigned length);
+
 /// A stream of bytes in memory that another library has on the device, which must outlive it.
 BROOK_EXPORTED_FUNCTION brook::StreamData wrapDeviceMemory(BaseDevice& device, std::span<std::byte> memory);
 /// One of bytes whose memory never moves, and which fusion leaves alone. It may hold anything.

@@ -21,7 +21,7 @@ Expr* Checker::atomic(const syntax::Expr& source, Builtin builtin) {
   Expr expr{.kind = ExprKind::Atomic,
             .builtin = builtin,
             .range = source.range,
-            .type = Type::of(place->type.scalar),
+            .type = Type::of(place->type.scalar, place->type.width),
             .operands = {place}};
   for (const syntax::Expr* operand : std::span(source.operands).subspan(1))
     expr.operands.push_back(convert(value(*operand), expr.type));
@@ -40,11 +40,16 @@ bool Checker::checkAtomicTarget(const syntax::Expr& source, Builtin builtin, con
     return reject("an element of a scatter or of shared memory",
                   variable != nullptr ? variable->name : spell(place.type));
 
-  const bool takesFloats =
-      builtin == Builtin::AtomicAdd || builtin == Builtin::AtomicSub || builtin == Builtin::AtomicExch;
-  const Scalar scalar = place.type.scalar;
-  if (!place.type.isScalar() || bitsOf(scalar) != 32 || (isReal(scalar) && !takesFloats))
-    return reject(takesFloats ? "an int, a uint or a float" : "an int or a uint", spell(place.type));
+  const bool isCas = builtin == Builtin::AtomicCAS;
+  const bool takesReals =
+      !isCas && builtin != Builtin::AtomicAnd && builtin != Builtin::AtomicOr && builtin != Builtin::AtomicXor;
+  const Type& type = place.type;
+  if (!type.isNumeric() || bitsOf(type.scalar) < 32 || (isReal(type.scalar) && !takesReals) ||
+      (isCas && !type.isScalar()))
+    return reject(isCas        ? "one integer of 32 or 64 bits"
+                  : takesReals ? "numbers of 32 or 64 bits"
+                               : "integers of 32 or 64 bits",
+                  spell(type));
   return markAtomic(place, source.word.text);
 }
 
@@ -53,7 +58,7 @@ bool Checker::markAtomic(const Expr& place, std::string_view user) {
   const Expr* whole = &place;
   while (whole->kind != ExprKind::Variable && whole->operands[0]->type.isNumeric()) whole = whole->operands[0];
   if (whole->type.innermost().encoding == Encoding::Plain) return true;
-  report<Diag::InvalidArgument>(place.range, user, "elements of 32 bits", spell(whole->type));
+  report<Diag::InvalidArgument>(place.range, user, "elements of 32 or 64 bits", spell(whole->type));
   return false;
 }
 

@@ -17,7 +17,7 @@ Expr* Checker::call(const syntax::Expr& source) {
   const syntax::Name& name = source.word;
   const auto builtin = findBuiltin(name.text);
   // A kernel of the user's hides any intrinsic. Nothing else hides one of AMD's, whose compiler saw only kernels.
-  const auto items = outline_.declaring(name.text);
+  const auto items = visibleItems(name.text);
   const bool isAmds =
       builtin && info(*builtin).name == name.text && info(*builtin).source <= BuiltinInfo::Source::AmdAndC;
   const bool isHidden = std::ranges::any_of(items, [&](const syntax::Item* item) {
@@ -25,14 +25,19 @@ Expr* Checker::call(const syntax::Expr& source) {
     return item->hasBody && (item->kind == syntax::ItemKind::Kernel || !isAmds);
   });
   if (builtin && !isHidden) return callBuiltin(source, *builtin);
-  if ((name.text == "frexp" || name.text == "modf") && !isHidden) return callSplitting(source);
+  if (name.text == "frexp" && !isHidden) return callSplitting(source, Builtin::Significand, {Builtin::Exponent});
+  if (name.text == "modf" && !isHidden) return callSplitting(source, Builtin::Fraction, {Builtin::Trunc});
+  if ((name.text == "sincos" || name.text == "sincosf") && !isHidden)
+    return callSplitting(source, {}, {Builtin::Sin, Builtin::Cos});
+  if (name.text == "extent" && !isHidden) return extent(source);
   if (name.text == "push" && !isHidden) return push(source);
   if (name.text == "printf" && !isHidden) return print(source);
   if (name.text == "assert" && !isHidden) return assertion(source);
-  if (const auto overloads = overloadsOf(name.text); !overloads.empty()) return callOverloaded(source, overloads);
+  if (const auto overloads = overloadsOf(name.text); !overloads.empty())
+    return callOverloaded(source, overloads, argumentsOf(source));
 
   const Symbol* symbol = find(name);
-  if (symbol == nullptr && unreservedType(name.text)) return construct(source, namedType(name, Space::Ordinary));
+  if (symbol == nullptr && (unreservedType(name.text) || find(name, Space::Tag) != nullptr)) return construct(source, namedType(name, Space::Ordinary));
   if (symbol != nullptr && std::holds_alternative<Variable*>(symbol->meaning) && isHidden)
     symbol = findAtFileScope(name, Space::Ordinary);
   if (symbol == nullptr) {
@@ -69,8 +74,8 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee, std::s
     return error(source.range);
   }
   const std::size_t arity = callee.parameters.size() - callee.vouts.size();
-  if (source.operands.size() != arity) {
-    report<Diag::ArgumentCount>(source.range, callee.name, arity, source.operands.size())
+  if (arguments.size() != arity) {
+    report<Diag::ArgumentCount>(source.range, callee.name, arity, arguments.size())
         .note(callee.range, "it is declared here");
     return error(source.range);
   }
@@ -95,6 +100,9 @@ Expr* Checker::callFunction(const syntax::Expr& source, Function& callee, std::s
   }
   for (std::size_t i = 0; i < callee.parameters.size(); ++i) {
     if (callee.parameters[i]->position != nullptr) expr.operands.push_back(positionOf(*expr.operands[i], source.range));
+  }
+  for (std::size_t i = 0; i < callee.parameters.size(); ++i) {
+    if (callee.parameters[i]->extent != nullptr) expr.operands.push_back(extentOf(*expr.operands[i], source.range));
   }
   callee.isCalled |= !isCheckingHostItems_;
   inheritUses(callee, source.range);

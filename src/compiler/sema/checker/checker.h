@@ -2,6 +2,8 @@
 // uses it.
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <unordered_map>
 #include <variant>
 
@@ -71,6 +73,7 @@ private:
     return diagnostics_->report<id>(range, args...);
   }
 
+  bool isInLibrary() const { return context_->use->item != nullptr && context_->use->item->isLibrary; }
   /// The item being checked has something that a C++ compiler would refuse.
   void noteBrook(bool isSo = true) { context_->use->isBrook |= isSo; }
 
@@ -81,6 +84,12 @@ private:
   void dependOn(const ItemUse& needed, bool isDeclaredLater);
   void checkDeclaringItems(const syntax::Name& name);
   void declare(const syntax::Name& name, Symbol symbol, Space space = Space::Ordinary);
+  /// Those of the program or those of the library, as the item being checked sees them. The library's functions are
+  /// only ever overloads.
+  llvm::SmallVector<const syntax::Item*> visibleItems(std::string_view name) const;
+  /// Says whether the item names a template with its arguments, which cannot be parsed.
+  bool refuseTemplates(const syntax::Item& item);
+  bool refuseTemplate(const syntax::Name& name);
   void reportUnknown(const syntax::Name& name, bool isType);
 
   // declarations.cpp
@@ -108,6 +117,7 @@ private:
   void attribute(const syntax::Expr& source, Function& function);
   void checkPrototype(const syntax::Item& item);
   void checkReduction(Function& kernel);
+  void checkOperator(const Function& function);
 
   // parameters.cpp
   void parameter(const syntax::Declaration& source, Function& function);
@@ -166,7 +176,10 @@ private:
   // overloads.cpp
   /// The definitions that a call of the name chooses among, if it has several.
   std::vector<const syntax::Item*> overloadsOf(std::string_view name) const;
-  Expr* callOverloaded(const syntax::Expr& source, std::span<const syntax::Item* const> overloads);
+  Expr* callOverloaded(const syntax::Expr& source, std::span<const syntax::Item* const> overloads,
+                       std::span<Expr* const> arguments);
+  /// Null unless an operand is a struct and the operator has overloads.
+  Expr* callOperator(std::string_view spelling, Range range, std::span<Expr* const> operands);
   /// Checks nothing but the signature, since the body may call the function that is being checked. Null if it is
   /// faulty.
   const Function* signatureOf(const syntax::Item& item);
@@ -186,13 +199,19 @@ private:
 
   // intrinsics.cpp
   Expr* callBuiltin(const syntax::Expr& source, Builtin builtin);
-  Expr* callSplitting(const syntax::Expr& source);
+  Expr* callSplitting(const syntax::Expr& source, std::optional<Builtin> result,
+                      std::initializer_list<Builtin> outputs);
   Expr* push(const syntax::Expr& source);
   /// Null after an error.
   const Vout* voutNamedBy(const Expr& named, std::string_view user);
   std::optional<Type> operandType(const syntax::Expr& source, const BuiltinInfo& row, std::span<Expr* const> arguments);
   Expr* indexof(const syntax::Expr& source);
   Expr* positionOf(const Expr& stream, Range range);
+
+  // extents.cpp
+  Expr* extent(const syntax::Expr& source);
+  Expr* extentOf(const Expr& measured, Range range);
+  Expr* extentOfParameter(Variable& parameter, Range range);
 
   // conversions.cpp
   Expr* make(Expr expr);

@@ -183,6 +183,12 @@ Expr* Checker::index(const syntax::Expr& source) {
   Expr* base = expression(*source.operands[0]);
   Expr* index = value(*source.operands[1]);
   if (base->type.isError()) return base;
+  // A struct that holds only an array, as a matrix does, is indexed as that array.
+  if (const Record* record = base->type.isStruct() ? base->type.record : nullptr;
+      record != nullptr && record->fields.size() == 1 && record->fields[0].type.isArray()) {
+    noteBrook();
+    base = make({.kind = ExprKind::Member, .range = base->range, .type = record->fields[0].type, .operands = {base}});
+  }
   const Variable* array = base->root();
   if (index->type.isError()) return make({.kind = ExprKind::Index, .range = source.range, .operands = {base, index}});
   if (base->type.isNumeric() && base->type.width > 1) return component(base, index, source.range);
@@ -270,6 +276,15 @@ Expr* Checker::cast(const syntax::Expr& source) {
 }
 
 Expr* Checker::construct(const syntax::Expr& source, const Type& type) {
+  // `(S){a, b}` and `S(a, b)` take their entries as an initialiser does.
+  const bool hasList = source.operands.size() == 1 && source.operands[0]->kind == Source::List;
+  if (hasList || (type.isStruct() && source.operands.size() > 1)) {
+    noteBrook();
+    if (type.isArray() || type.isVoid()) report<Diag::InvalidType>(source.range, "a compound literal", spell(type));
+    Type made = type.isArray() || type.isVoid() ? Type() : type;
+    return initializer(hasList ? *source.operands[0] : syntax::Expr{Source::List, source.range, {}, source.operands},
+                       made);
+  }
   std::vector<Expr*> parts;
   parts.reserve(source.operands.size());
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/sema/checker/checker.h"
+#include "compiler/syntax/words.h"
 #include "core/il/limits.h"
 
 namespace brcc::sema {
@@ -9,13 +10,14 @@ namespace brcc::sema {
 void Checker::function(const syntax::Function& source) {
   Function& function = module_.functions.emplace_back(Function{.use = context_->use});
   context_->function = context_->use->function = &function;
-  declare(source.declarator->name, {&function});
+  if (!isInLibrary()) declare(source.declarator->name, {&function});
   const Scope scope(*context_);
   signature(source, function);
   for (const syntax::Item* item : overloadsOf(function.name)) {
     const auto other = checked_.find(item);
     const Function* rival = other != checked_.end() ? other->second->function : nullptr;
-    if (rival != nullptr && rival != &function && haveSameParameters(*rival, function))
+    if (rival != nullptr && rival != &function && item->isLibrary == isInLibrary() &&
+        haveSameParameters(*rival, function))
       report<Diag::Redefinition>(function.range, function.name).note(rival->range, "the other definition is here");
   }
 
@@ -69,9 +71,21 @@ void Checker::signature(const syntax::Function& source, Function& function) {
   for (const syntax::Expr* entry : source.attributes) attribute(*entry, function);
   function.isReduction |= function.has(Storage::Reduce) || function.has(Storage::ReduceStream);
   if (function.isReduction) checkReduction(function);
+  if (syntax::isOperatorName(function.name)) checkOperator(function);
   for (const Variable* parameter : function.parameters) {
     if (function.groupSize != 0 && isCopiedBack(parameter->storage))
       report<Diag::ComputeOutput>(parameter->range, parameter->name);
+  }
+}
+
+void Checker::checkOperator(const Function& function) {
+  const std::vector<Variable*>& parameters = function.parameters;
+  const bool hasStruct = std::ranges::any_of(
+      parameters, [](const Variable* each) { return each->type.isStruct() || each->type.isError(); });
+  if (!hasStruct || parameters.size() > 2 || std::ranges::any_of(parameters, &Variable::takesPlace) ||
+      function.result.isVoid()) {
+    report<Diag::Unsupported>(function.range, fmt::format("this {}", function.name),
+                              "an operator takes one or two values, a struct among them, and returns one");
   }
 }
 

@@ -87,10 +87,12 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   return result->type.isNumeric() && result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
 }
 
-/// `frexp(x, e)` and `modf(x, whole)` have an output, so each becomes the call of a function that is made for it.
-Expr* Checker::callSplitting(const syntax::Expr& source) {
-  if (source.operands.size() != 2) {
-    report<Diag::ArgumentCount>(source.range, source.word.text, 2, source.operands.size());
+/// `frexp(x, e)`, `modf(x, whole)` and `sincos(x, s, c)` have outputs, so each becomes the call of a function that is
+/// made for it.
+Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> result,
+                             std::initializer_list<Builtin> outputs) {
+  if (source.operands.size() != 1 + outputs.size()) {
+    report<Diag::ArgumentCount>(source.range, source.word.text, 1 + outputs.size(), source.operands.size());
     return error(source.range);
   }
   noteBrook();
@@ -100,7 +102,13 @@ Expr* Checker::callSplitting(const syntax::Expr& source) {
 
   const Range range = source.range;
   Variable& input = module_.variables.emplace_back(Variable{"x", range, *type, Storage::Value});
-  Variable& output = module_.variables.emplace_back(Variable{"part", range, *type, Storage::Reference});
+  Stmt& body = module_.statements.emplace_back(Stmt{.fallsThrough = !result, .range = range});
+  Function& function = module_.madeFunctions.emplace_back(Function{.name = source.word.text,
+                                                                   .range = range,
+                                                                   .result = result ? *type : Type::none(),
+                                                                   .parameters = {&input},
+                                                                   .body = &body,
+                                                                   .returns = result ? 1U : 0U});
   const auto partOfInput = [&](Builtin part) {
     return make({.kind = ExprKind::Builtin,
                  .builtin = part,
@@ -108,27 +116,23 @@ Expr* Checker::callSplitting(const syntax::Expr& source) {
                  .type = *type,
                  .operands = {reference(input, range)}});
   };
-  const bool isFrexp = source.word.text == "frexp";
-  const Expr* store =
-      assign(reference(output, range), partOfInput(isFrexp ? Builtin::Exponent : Builtin::Trunc), range);
-  const Expr* result = partOfInput(isFrexp ? Builtin::Significand : Builtin::Fraction);
-  const Stmt& first = module_.statements.emplace_back(Stmt{.kind = StmtKind::Evaluate, .range = range, .expr = store});
-  const Stmt& second = module_.statements.emplace_back(Stmt{.kind = StmtKind::Return, .range = range, .expr = result});
-  const Stmt& body =
-      module_.statements.emplace_back(Stmt{.fallsThrough = false, .range = range, .children = {&first, &second}});
-  const Function& function = module_.madeFunctions.emplace_back(Function{.name = source.word.text,
-                                                                         .range = range,
-                                                                         .result = *type,
-                                                                         .parameters = {&input, &output},
-                                                                         .body = &body,
-                                                                         .returns = 1});
+  const auto add = [&](StmtKind kind, const Expr* expr) {
+    body.children.push_back(&module_.statements.emplace_back(Stmt{.kind = kind, .range = range, .expr = expr}));
+  };
 
-  Expr* target = argument(expression(*source.operands[1]), output, function);
-  return make({.kind = ExprKind::Call,
-               .range = range,
-               .type = *type,
-               .function = &function,
-               .operands = {convert(number, *type), target}});
+  Expr call{.kind = ExprKind::Call,
+            .range = range,
+            .type = function.result,
+            .function = &function,
+            .operands = {convert(number, *type)}};
+  for (const Builtin part : outputs) {
+    Variable& output = module_.variables.emplace_back(Variable{"part", range, *type, Storage::Reference});
+    function.parameters.push_back(&output);
+    add(StmtKind::Evaluate, assign(reference(output, range), partOfInput(part), range));
+    call.operands.push_back(argument(expression(*source.operands[call.operands.size()]), output, function));
+  }
+  if (result) add(StmtKind::Return, partOfInput(*result));
+  return make(std::move(call));
 }
 
 const Vout* Checker::voutNamedBy(const Expr& named, std::string_view user) {
@@ -182,6 +186,7 @@ Expr* Checker::positionOf(const Expr& stream, Range range) {
     Variable*& position = stream.variable->position;
     if (position == nullptr)
       position = &module_.variables.emplace_back(Variable{"indexof", range, expr.type, Storage::Value});
+    position->isPosition = true;
     expr.kind = ExprKind::Variable;
     expr.variable = position;
   }

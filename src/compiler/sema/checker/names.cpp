@@ -16,6 +16,8 @@ using syntax::ItemKind;
 
 namespace {
 
+constexpr std::string_view templateAdvice = "templates are not supported in kernel code, so use overloads or a macro";
+
 bool hasWord(const Item& item, std::string_view word) {
   return std::ranges::any_of(item.tokens, [&](const syntax::Token& token) { return token.is(word); });
 }
@@ -25,12 +27,15 @@ bool isCallable(const Item& item) { return item.kind == ItemKind::Kernel || item
 /// That they differ is checked once both have their parameters.
 bool isOverload(const Symbol& a, const Symbol& b) {
   return std::holds_alternative<Function*>(a.meaning) && std::holds_alternative<Function*>(b.meaning) &&
-         a.owner->item->kind == b.owner->item->kind;
+         (a.owner->item->kind == b.owner->item->kind || syntax::isOperatorName(std::get<Function*>(b.meaning)->name));
 }
 
 }  // namespace
 
 Module Checker::run(std::span<const Item* const> hostItems) && {
+  for (const Item& item : outline_.templates()) {
+    if (item.kind == ItemKind::Kernel) report<Diag::Unsupported>(item.tokens[0].range, "a template", templateAdvice);
+  }
   for (const Item& item : outline_.items()) {
     if (item.kind == ItemKind::Kernel && (item.hasBody || item.names.empty())) checkItem(item);
   }
@@ -82,7 +87,7 @@ ItemUse& Checker::checkItem(const Item& item) {
 
   const Nesting nesting(*this, item.range());
   const std::size_t errors = diagnostics_->errorCount();
-  const syntax::TopLevel source = outline_.parse(item, *diagnostics_);
+  const syntax::TopLevel source = refuseTemplates(item) ? syntax::TopLevel() : outline_.parse(item, *diagnostics_);
   Context context{.use = &use, .source = &source};
   Context* const outer = std::exchange(context_, &context);
   if (std::vector<const Stmt*> unused; source.declaration != nullptr) declaration(*source.declaration, unused);
@@ -96,15 +101,41 @@ ItemUse& Checker::checkItem(const Item& item) {
   return use;
 }
 
+bool Checker::refuseTemplates(const Item& item) {
+  const syntax::Tokens tokens = item.tokens;
+  for (std::size_t i = 0; i + 3 < tokens.size() && !outline_.templates().empty(); ++i) {
+    const bool hasArguments =
+        tokens[i + 1].is('<') && (syntax::isBuiltinTypeWord(tokens[i + 2].text) || tokens[i + 3].is('>'));
+    if (hasArguments && refuseTemplate({tokens[i].text, tokens[i].range})) return true;
+  }
+  return false;
+}
+
+bool Checker::refuseTemplate(const syntax::Name& name) {
+  const auto found = std::ranges::find_if(
+      outline_.templates(), [&](const Item& item) { return std::ranges::count(item.names, name.text) != 0; });
+  if (found == outline_.templates().end()) return false;
+  report<Diag::Unsupported>(name.range, fmt::format("the template '{}'", name.text), templateAdvice)
+      .note(found->tokens[0].range, "it is declared here");
+  return true;
+}
+
+llvm::SmallVector<const Item*> Checker::visibleItems(std::string_view name) const {
+  llvm::SmallVector<const Item*> items;
+  for (const Item* item : outline_.declaring(name))
+    if (item->isLibrary ? item->kind == ItemKind::Type : !isInLibrary()) items.push_back(item);
+  return items;
+}
+
 void Checker::checkDeclaringItems(const syntax::Name& name) {
-  const auto items = outline_.declaring(name.text);
+  const auto items = visibleItems(name.text);
   const bool hasKernel =
       std::ranges::any_of(items, [](const Item* i) { return i->kind == ItemKind::Kernel && i->hasBody; });
   for (const Item* item : items) {
     const bool isDefinition =
         isCallable(*item) ? item->hasBody
-                          : item->kind == ItemKind::Type ||
-                                (hasWord(*item, "const") && !(hasWord(*item, "extern") && !hasWord(*item, "=")));
+                          : item->kind == ItemKind::Type || ((hasWord(*item, "const") || hasWord(*item, "constexpr")) &&
+                                                             !(hasWord(*item, "extern") && !hasWord(*item, "=")));
     if (isDefinition && (!hasKernel || item->kind == ItemKind::Kernel)) checkItem(*item);
   }
 }
@@ -177,7 +208,7 @@ std::string suggest(std::string_view name, std::span<const std::string_view> can
 
 void Checker::reportUnknown(const syntax::Name& name, bool isType) {
   const auto& damaged = context_->source->damagedNames;
-  if (std::ranges::find(damaged, name.text) != damaged.end()) return;
+  if (std::ranges::find(damaged, name.text) != damaged.end() || refuseTemplate(name)) return;
   const auto items = outline_.declaring(name.text);
   if (!isType && !items.empty() && isCallable(*items[0]) && !items[0]->hasBody) {
     report<Diag::UndefinedFunction>(name.range, name.text).note(items[0]->range(), "it is declared here");

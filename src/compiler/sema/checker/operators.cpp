@@ -32,6 +32,7 @@ Expr* Checker::prefix(const syntax::Expr& source) {
   Expr* operand = value(*source.operands[0]);
   const char symbol = source.word.text[0];
   if (operand->type.isError()) return operand;
+  if (Expr* call = callOperator(source.word.text, source.range, std::array{operand})) return call;
   if (!operand->type.isNumeric() || (symbol == '~' && !operand->type.isInteger())) {
     report<Diag::InvalidOperand>(source.word.range, source.word.text, spell(operand->type), "");
     return error(source.range);
@@ -61,6 +62,7 @@ Expr* Checker::binaryExpression(const syntax::Expr& source) {
 
 Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* right, Range range) {
   if (left->type.isError() || right->type.isError()) return error(range);
+  if (Expr* call = callOperator(spell(op), range, std::array{left, right})) return call;
   for (const Expr* operand : {left, right}) {
     if (operand->type.isNumeric() && (!needsIntegers(op) || operand->type.isInteger())) continue;
     report<Diag::InvalidOperand>(word.range, word.text, spell(operand->type), "");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "compiler/sema/checker/checker.h"
+#include "compiler/syntax/words.h"
 
 namespace brcc::sema {
 namespace {
@@ -56,7 +57,8 @@ struct Candidate {
   Distances distances;
 
   bool beats(const Candidate& other) const {
-    return distances != other.distances && std::ranges::equal(distances, other.distances, std::less_equal());
+    if (distances == other.distances) return !item->isLibrary && other.item->isLibrary;
+    return std::ranges::equal(distances, other.distances, std::less_equal());
   }
 };
 
@@ -75,16 +77,19 @@ bool haveSameParameters(const Function& a, const Function& b) {
 }
 
 std::vector<const syntax::Item*> Checker::overloadsOf(std::string_view name) const {
+  using syntax::Item, syntax::ItemKind;
   const auto items = outline_.declaring(name);
-  if (items.size() < 2) return {};
+  const bool isOperator = syntax::isOperatorName(name);
+  const bool hasKernel =
+      std::ranges::any_of(items, [](const Item* item) { return item->kind == ItemKind::Kernel && item->hasBody; });
+  std::vector<const Item*> definitions;
   // Kernels hide the host's functions.
-  for (const syntax::ItemKind kind : {syntax::ItemKind::Kernel, syntax::ItemKind::Function}) {
-    std::vector<const syntax::Item*> definitions;
-    std::ranges::copy_if(items, std::back_inserter(definitions),
-                         [&](const syntax::Item* item) { return item->kind == kind && item->hasBody; });
-    if (!definitions.empty()) return definitions.size() > 1 ? definitions : std::vector<const syntax::Item*>();
-  }
-  return {};
+  std::ranges::copy_if(items, std::back_inserter(definitions), [&](const Item* item) {
+    return item->hasBody &&
+           (item->isLibrary || (!isInLibrary() && (item->kind == ItemKind::Kernel || !hasKernel || isOperator)));
+  });
+  if (definitions.size() == 1 && !definitions[0]->isLibrary && !isOperator) definitions.clear();
+  return definitions;
 }
 
 const Function* Checker::signatureOf(const syntax::Item& item) {
@@ -108,8 +113,8 @@ const Function* Checker::signatureOf(const syntax::Item& item) {
   return known ? &*known : nullptr;
 }
 
-Expr* Checker::callOverloaded(const syntax::Expr& source, std::span<const syntax::Item* const> overloads) {
-  const std::vector<Expr*> arguments = argumentsOf(source);
+Expr* Checker::callOverloaded(const syntax::Expr& source, std::span<const syntax::Item* const> overloads,
+                              std::span<Expr* const> arguments) {
   if (std::ranges::any_of(arguments, [](const Expr* argument) { return argument->type.isError(); }))
     return error(source.range);
   std::vector<Candidate> candidates;
@@ -126,13 +131,22 @@ Expr* Checker::callOverloaded(const syntax::Expr& source, std::span<const syntax
     for (const Expr* argument : arguments) types.push_back(spell(argument->type));
     Diagnostic& diagnostic = report<Diag::NoOverload>(source.range, candidates.empty() ? "no" : "more than one",
                                                       source.word.text, llvm::join(types, ", "));
-    for (const syntax::Item* item : overloads) diagnostic.note(item->tokens[0].range, "one is defined here");
+    for (const syntax::Item* item : overloads)
+      if (!item->isLibrary) diagnostic.note(item->tokens[0].range, "one is defined here");
     return error(source.range);
   }
   const ItemUse& chosen = checkItem(*best->item);
   dependOn(chosen, best->item > context_->use->item);
-  noteBrook(std::ranges::any_of(best->distances, [](unsigned distance) { return distance > promotion; }));
-  return callFunction(source, *chosen.function, arguments);
+  noteBrook(best->item->isLibrary ||
+            std::ranges::any_of(best->distances, [](unsigned distance) { return distance > promotion; }));
+  return chosen.function != nullptr ? callFunction(source, *chosen.function, arguments) : error(source.range);
+}
+
+Expr* Checker::callOperator(std::string_view spelling, Range range, std::span<Expr* const> operands) {
+  if (std::ranges::none_of(operands, [](const Expr* operand) { return operand->type.isStruct(); })) return nullptr;
+  const syntax::Expr source{syntax::ExprKind::Call, range, {syntax::operatorName(spelling), range}};
+  const auto overloads = overloadsOf(source.word.text);
+  return overloads.empty() ? nullptr : callOverloaded(source, overloads, operands);
 }
 
 }  // namespace brcc::sema

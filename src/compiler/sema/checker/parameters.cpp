@@ -20,7 +20,10 @@ bool isEncoded(const Type& declared) {
 
 void Checker::parameter(const syntax::Declaration& source, Function& function) {
   const syntax::Specifiers& specifiers = *source.specifiers;
-  const syntax::Declarator& declarator = *source.declarators[0];
+  syntax::Declarator declarator = *source.declarators[0];
+  // `const T&` is as good as a copy.
+  if (declarator.pointer.text == "&" && specifiers.find("const") != nullptr && !function.isKernel)
+    declarator.pointer = {};
   const syntax::Name& name = declarator.name;
   if (specifiers.type.empty() && specifiers.keyword.empty()) report<Diag::MissingType>(name.range, name.text);
   const Type base = baseType(specifiers);

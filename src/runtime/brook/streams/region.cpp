@@ -33,9 +33,10 @@ std::string toText(const Extent& extent, unsigned rank) {
 
 /// A shared byte lies some steps above the lowest of one, and some below the highest of the other.
 bool Region::overlaps(const Region& other) const {
-  if (storage->aliases(*other.storage)) return !isEmpty() && !other.isEmpty();
+  if (isEmpty() || other.isEmpty()) return false;
+  if (storage->aliases(*other.storage)) return true;
   const bool countsBytes = storage != other.storage;
-  if (isEmpty() || other.isEmpty() || (countsBytes && !overlap(wrappedBytes(), other.wrappedBytes()))) return false;
+  if (countsBytes && !overlap(wrappedBytes(), other.wrappedBytes())) return false;
   if (coincidesWith(other)) return true;
   Steps steps;
   for (const Region* region : {this, &other}) {

@@ -280,6 +280,12 @@ Word computeAtomic(const il::Instruction& instruction, Word old, Word b, Word c)
     case UavReadAtomic:
     case LdsAtomic:
     case LdsReadAtomic: break;
+    case UavLongAdd:
+    case UavDoubleAdd:
+    case UavLongCmp:
+    case LdsLongAdd:
+    case LdsDoubleAdd:
+    case LdsLongCmp: BRCC_UNREACHABLE("an atomic of one word");
   }
   switch (static_cast<il::Atomic>(instruction.variant)) {
     using enum il::Atomic;

@@ -71,6 +71,7 @@ private:
   void executeControl();
   void executeMemory();
   void executeAtomic();
+  void executeWideAtomic();
 
   bool relationHolds();
   void jumpIf(bool condition);

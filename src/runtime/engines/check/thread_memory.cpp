@@ -79,6 +79,7 @@ void Thread::executeMemory() {
 
 void Thread::executeAtomic() {
   const il::Instruction& instruction = step_->instruction;
+  if (il::isWideAtomic(instruction.opcode)) return executeWideAtomic();
   const Word b = source(1)[0], c = il::info(instruction.opcode).sources > 2 ? source(2)[0] : 0;
   const auto change = [&](Word old) { return computeAtomic(instruction, old, b, c); };
   Word old = 0;
@@ -93,6 +94,32 @@ void Thread::executeAtomic() {
     old = environment_.shared.update(access(), *index, change);
   }
   if (il::info(instruction.opcode).hasDestination()) write(splat(old));
+}
+
+/// No other thread runs in between, so the two words are read and then written.
+void Thread::executeWideAtomic() {
+  const Opcode opcode = step_->instruction.opcode;
+  const bool isShared = !il::accessesUav(opcode);
+  const std::optional<std::uint32_t> first = isShared ? sharedIndex(sharedAddress()) : bufferIndex();
+  if (!first || (isShared && !sharedIndex(sharedAddress() + 4))) return write({});
+  const auto update = [&](unsigned word, const Change& change) {
+    return isShared ? environment_.shared.update(access(), *first + word, change)
+                    : bufferMemory().update(access(), *first + word, change);
+  };
+  const auto same = [](Word word) { return word; };
+  if (isShared && !environment_.shared.isWritten(*first)) environment_.shared.reportUninitialised(access(), *first);
+  const Word low = update(0, same);
+  if (*first % 2 != 0 || (!isShared && *first + 1 >= bufferMemory().size())) return write({});
+  const Value old{low, update(1, same)};
+
+  const auto bitsIn = [](const Value& value) { return std::uint64_t{value[1]} << 32 | value[0]; };
+  const std::uint64_t found = bitsIn(old), operand = bitsIn(source(1));
+  std::uint64_t updated = found + operand;
+  if (opcode == Opcode::UavDoubleAdd || opcode == Opcode::LdsDoubleAdd)
+    updated = std::bit_cast<std::uint64_t>(std::bit_cast<double>(found) + std::bit_cast<double>(operand));
+  if (il::info(opcode).sources > 2) updated = found == bitsIn(source(2)) ? operand : found;
+  for (unsigned word = 0; word < 2; ++word) update(word, [&](Word) { return static_cast<Word>(updated >> 32 * word); });
+  write({old[0], old[1], old[0], old[1]});
 }
 
 Value Thread::sample(const Value& coordinates) {

@@ -53,8 +53,11 @@ void foldAs(std::byte* target, const std::byte* copy, std::size_t bytes, auto fo
   foldBlock(done, bytes - done);
 }
 
-void foldInto(std::byte* target, const std::byte* copy, std::size_t bytes, AtomicKind kind) {
+void foldInto(std::byte* target, const std::byte* copy, std::size_t bytes, AtomicKind kind, bool isWide) {
   const StandardArithmetic arithmetic;
+  if (isWide)
+    return kind == AtomicKind::FAdd ? foldAs<double>(target, copy, bytes, std::plus())
+                                    : foldAs<std::uint64_t>(target, copy, bytes, std::plus());
   switch (kind) {
     case AtomicKind::Add: return foldAs<std::uint32_t>(target, copy, bytes, std::plus());
     case AtomicKind::And: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_and());
@@ -89,8 +92,9 @@ Atomics::Atomics(const lift::Kernel& kernel) {
       if (inst.op != ir::Op::Atomic || !kernel.memories[inst.imm].isScattered()) continue;
       const auto kind = static_cast<AtomicKind>(inst.lane);
       auto target = std::ranges::find(targets_, inst.imm, &Target::memory);
-      if (target == targets_.end()) target = targets_.insert(target, {inst.imm, kind});
-      target->isAccumulator &= kind == target->kind && identityOf(kind) && !isUsed[value] && !isAccessed[inst.imm];
+      if (target == targets_.end()) target = targets_.insert(target, {inst.imm, kind, isWide(inst.type)});
+      target->isAccumulator &= kind == target->kind && isWide(inst.type) == target->isWide && identityOf(kind) &&
+                               !isUsed[value] && !isAccessed[inst.imm];
       eachThread_ += times;
     }
   };
@@ -173,7 +177,13 @@ void Atomics::runPrivately(const Run& run, const LinkedCode& code, std::uint64_t
   for (const Target& target : targets_) {
     const std::size_t bytes = bytesOf(run.memories()[target.memory]);
     std::byte* copy = copies.emplace_back(bytes, HostBuffer::Contents::Any).hostData();
-    std::fill_n(reinterpret_cast<std::uint32_t*>(copy), bytes / 4, *identityOf(target.kind));
+    // The identities of 64 bits, 0 and -0, have the same high word.
+    const std::uint32_t identity = *identityOf(target.kind);
+    if (target.isWide) {
+      std::fill_n(reinterpret_cast<std::uint64_t*>(copy), bytes / 8, std::uint64_t{identity} << 32);
+    } else {
+      std::fill_n(reinterpret_cast<std::uint32_t*>(copy), bytes / 4, identity);
+    }
     own.memories()[target.memory] = {copy, copy + bytes};
   }
   own(code, begin, end);
@@ -183,9 +193,11 @@ void Atomics::runPrivately(const Run& run, const LinkedCode& code, std::uint64_t
     const std::scoped_lock lock(stripes[stripe]);
     for (const Target& target : targets_) {
       const MemoryBounds& stream = run.memories()[target.memory];
-      const auto border = [&](std::size_t number) { return bytesOf(stream) / 4 * number / stripes.size() * 4; };
+      const std::size_t unit = target.isWide ? 8 : 4;
+      const auto border = [&](std::size_t number) { return bytesOf(stream) / unit * number / stripes.size() * unit; };
       foldInto(const_cast<std::byte*>(stream.begin) + border(stripe),
-               own.memories()[target.memory].begin + border(stripe), border(stripe + 1) - border(stripe), target.kind);
+               own.memories()[target.memory].begin + border(stripe), border(stripe + 1) - border(stripe), target.kind,
+               target.isWide);
     }
   }
 }

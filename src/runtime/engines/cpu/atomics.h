@@ -42,6 +42,7 @@ private:
   struct Target {
     std::size_t memory;
     ir::AtomicKind kind;
+    bool isWide;  ///< Its atomics have 64 bits.
     bool isAccumulator = true;
   };
 

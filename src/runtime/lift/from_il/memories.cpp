@@ -87,8 +87,31 @@ void Memories::read(const il::Instruction& instruction) {
 
 void Memories::update(const il::Instruction& instruction) {
   instruction_ = &instruction;
+  if (il::isWideAtomic(instruction.opcode)) return updateTwoWords();
   const Value old = ifValid([&](const Target& target) { return change(target); });
   if (il::info(instruction.opcode).hasDestination()) writeToAll(old);
+}
+
+void Memories::updateTwoWords() {
+  const Opcode opcode = instruction_->opcode;
+  const AtomicKind kind = opcode == Opcode::UavLongAdd || opcode == Opcode::LdsLongAdd ? AtomicKind::Add
+                          : il::info(opcode).sources == 2                              ? AtomicKind::FAdd
+                                                                                       : AtomicKind::CompareExchange;
+  const Value zero = shader_.function.constant(ir::Type::I64, 0);
+  const auto operand = [&](unsigned index) {
+    if (index >= il::info(opcode).sources) return zero;
+    const Value bits = registers_.readDouble(instruction_->sources[index]), low = b_.op(Op::LowWord, bits);
+    return b_.op(Op::MakeLong, low, b_.op(Op::HighWord, bits));
+  };
+  const Value first = operand(1), second = operand(2);
+  const Target target = il::accessesUav(opcode) ? bufferTarget(2) : sharedTarget(2);
+  const ir::Variable old = shader_.function.addVariable(ir::Type::I64);
+  b_.set(old, zero);
+  b_.beginIf(b_.op(Op::And, target.isValid, b_.op(Op::IEq, b_.op(Op::And, target.index, b_.i32(1)), b_.i32(0))));
+  b_.set(old, atomic(target, kind, first, second));
+  b_.endIf();
+  const Value result = b_.get(old), low = b_.op(Op::LowWord, result), high = b_.op(Op::HighWord, result);
+  write({low, high, low, high});
 }
 
 void Memories::addFloat(const il::FloatAddition& addition) {
@@ -111,7 +134,7 @@ Value Memories::ifValid(const std::function<Value(const Target&)>& update) {
 }
 
 Value Memories::source(unsigned index, unsigned lane) {
-  return registers_.read(instruction_->sources[index], il::info(instruction_->opcode).source, lane);
+  return registers_.read(instruction_->sources[index], il::dataOf(instruction_->opcode, index), lane);
 }
 
 Lanes Memories::stored(unsigned index) {
@@ -202,9 +225,9 @@ Value Memories::sharedAddress(unsigned word) {
   return b_.op(Op::Select, isInside, b_.op(Op::IAdd, address, b_.i32(sharedStarts_.at(array.number))), b_.i32(~0U));
 }
 
-Memories::Target Memories::sharedTarget() {
+Memories::Target Memories::sharedTarget(unsigned words) {
   const Value index = b_.op(Op::UShr, sharedAddress(), b_.i32(2));
-  return {Op::AtomicShared, 0, index, b_.op(Op::ULt, index, b_.i32(shader_.sharedWords))};
+  return {Op::AtomicShared, 0, index, b_.op(Op::ULt, index, b_.i32(shader_.sharedWords / words * words))};
 }
 
 /// Null for a resource.
@@ -232,13 +255,18 @@ std::pair<Value, Value> Memories::bufferAddress() {
           b_.op(Op::And, hasColumn, b_.op(Op::ULt, y, ofBuffer(Kind::BufferHeight)))};
 }
 
-Memories::Target Memories::bufferTarget() {
+Memories::Target Memories::bufferTarget(unsigned words) {
   const std::size_t number = numberOfBuffer();
   shader_.buffers[number].hasAtomics = true;
   const auto [address, isValid] = bufferAddress();
-  if (buffer()->isTyped()) return {Op::AtomicBuffer, number, address, isValid};
+  const auto fits = [&](Value first, Kind size) {
+    return b_.op(Op::ULt, b_.op(Op::Or, first, b_.i32(words - 1)), ofBuffer(size));
+  };
+  if (buffer()->isTyped())
+    return {Op::AtomicBuffer, number, address,
+            words == 1 ? isValid : b_.op(Op::And, isValid, fits(source(0, 0), Kind::BufferWidth))};
   const Value index = b_.op(Op::UShr, address, b_.i32(2));
-  return {Op::AtomicBuffer, number, index, b_.op(Op::ULt, index, ofBuffer(Kind::BufferWords))};
+  return {Op::AtomicBuffer, number, index, fits(index, Kind::BufferWords)};
 }
 
 Lanes Memories::loadBuffer() {
@@ -291,6 +319,12 @@ Value Memories::change(const Target& target) {
     case UavReadAtomic:
     case LdsAtomic:
     case LdsReadAtomic: break;
+    case UavLongAdd:
+    case UavDoubleAdd:
+    case UavLongCmp:
+    case LdsLongAdd:
+    case LdsDoubleAdd:
+    case LdsLongCmp: BRCC_UNREACHABLE("an atomic of one word");
   }
   const auto incremented = [&](Value old) {
     return b_.op(Op::Select, b_.op(Op::UGe, old, b), b_.i32(0), b_.op(Op::IAdd, old, b_.i32(1)));

@@ -45,12 +45,13 @@ private:
   Lanes transposeWithNeighbors(const Lanes& words);
   ir::Value byteAddress(std::uint32_t stride);
   ir::Value sharedAddress(unsigned word = 0);
-  Target sharedTarget();
+  /// Valid if that many words are.
+  Target sharedTarget(unsigned words = 1);
   const il::Buffer* buffer() const;
   std::size_t numberOfBuffer();
   ir::Value ofBuffer(Parameter::Kind kind);
   std::pair<ir::Value, ir::Value> bufferAddress();
-  Target bufferTarget();
+  Target bufferTarget(unsigned words = 1);
   Lanes loadBuffer();
   void storeBuffer(const Lanes& words);
 
@@ -59,6 +60,7 @@ private:
   void storePart(const Target& target, ir::Value address, unsigned bytes);
   /// What `update` gives for the current instruction's word, or 0 if there is no such word.
   ir::Value ifValid(const std::function<ir::Value(const Target&)>& update);
+  void updateTwoWords();
   ir::Value change(const Target& target);
   ir::Value atomic(const Target& target, ir::AtomicKind kind, ir::Value operand, ir::Value expected = ir::noValue);
   ir::Value exchangeUntilDone(const Target& target, const std::function<ir::Value(ir::Value)>& updated);

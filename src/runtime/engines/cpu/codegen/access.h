@@ -98,7 +98,7 @@ protected:
   }
   void stage(unsigned row, const Parts& words) {
     for (unsigned i = 0; i < g_.parts; ++i)
-      g_.CreateStore(words[i], g_.CreateConstGEP1_64(words[i]->getType(), stagingRow(row), i));
+      g_.CreateAlignedStore(words[i], g_.CreateConstGEP1_64(words[i]->getType(), stagingRow(row), i), llvm::Align(4));
   }
 
   /// Calls `body` in a loop with the number of each thread in `mask`, in rising order.

@@ -173,8 +173,8 @@ public:
   using Access::Access;
 
   void emit() {
-    for (unsigned row = 0; row < 3; ++row) {
-      if (!isUniform(row)) stage(row, values_.vectors(inst_.args[row]));
+    for (unsigned operand = 0; operand < rows.size(); ++operand) {
+      if (!isUniform(operand)) stage(rows[operand], values_.vectors(inst_.args[operand]));
     }
     // One core runs a whole group. Beside a locked instruction, it does not matter how the threads are found.
     Value* takesLocks = region_.isPlanar() ? g_.getFalse() : context_.around.takesLocks;
@@ -185,16 +185,23 @@ public:
           return Parts();
         });
     values_.define(siblings_[0], g_.each([&](unsigned part) {
-      return g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(stagingRow(resultRow), part), alignment());
+      llvm::Type* type = g_.vectorType(inst_.type);
+      return g_.CreateAlignedLoad(type, g_.CreateConstGEP1_64(type, stagingRow(rows[1]), part), llvm::Align(4));
     }));
   }
 
 private:
-  static constexpr unsigned resultRow = 3;
+  /// Where each operand is staged. Two have room for 64 bits, and the result replaces the first of those.
+  static constexpr std::array rows{0U, 1U, 3U};
 
   bool isUniform(unsigned operand) const { return context_.shapes[inst_.args[operand]].isUniform(); }
-  Value* operandOf(unsigned row, Value* thread) {
-    return isUniform(row) ? values_.linear(inst_.args[row]).base : stagedWord(row, thread);
+  llvm::Type* typeOf(unsigned operand) { return g_.scalarType(context_.function[inst_.args[operand]].type); }
+  Value* slotOf(unsigned operand, Value* thread) {
+    return g_.CreateGEP(typeOf(operand), stagingRow(rows[operand]), thread);
+  }
+  Value* operandOf(unsigned operand, Value* thread) {
+    if (isUniform(operand)) return values_.linear(inst_.args[operand]).base;
+    return g_.CreateAlignedLoad(typeOf(operand), slotOf(operand, thread), llvm::Align(4));
   }
 
   bool isResultUsed() const {
@@ -210,7 +217,7 @@ private:
     Value* operand = operandOf(1, thread);
     Value* old = emitAtomicUpdate(g_, takesLocks, static_cast<ir::AtomicKind>(inst_.lane), address, operand,
                                   operandOf(2, thread));
-    if (isResultUsed_) g_.CreateStore(old, g_.CreateGEP(channel_, stagingRow(resultRow), thread));
+    if (isResultUsed_) g_.CreateAlignedStore(old, slotOf(1, thread), llvm::Align(4));
   }
 
   /// A vector's worth in each round.
@@ -240,12 +247,13 @@ Value* emitAtomicUpdate(Gang& gang, Value* takesLocks, ir::AtomicKind kind, Valu
   constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
   const llvm::AtomicRMWInst::BinOp operation = operations[static_cast<unsigned>(kind)];
   const bool compares = kind == ir::AtomicKind::CompareExchange;
-  llvm::Type* word = gang.getInt32Ty();
-  if (kind == ir::AtomicKind::FAdd) operand = gang.CreateBitCast(operand, gang.getFloatTy());
+  llvm::Type* word = operand->getType();
+  const llvm::Align size(word->getIntegerBitWidth() / 8);
+  if (kind == ir::AtomicKind::FAdd)
+    operand = gang.CreateBitCast(operand, size == 8 ? gang.getDoubleTy() : gang.getFloatTy());
   const auto locked = [&]() -> Parts {
-    if (!compares) return {gang.CreateAtomicRMW(operation, address, operand, llvm::Align(4), order)};
-    return {
-        gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, llvm::Align(4), order, order), 0)};
+    if (!compares) return {gang.CreateAtomicRMW(operation, address, operand, size, order)};
+    return {gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, size, order, order), 0)};
   };
   const auto plain = [&]() -> Parts {
     Value* old = gang.CreateLoad(operand->getType(), address);

@@ -36,7 +36,7 @@ INLINE uint mul_hi(uint a, uint b) { return __umulhi(a, b); }
   template <class T, class... U> INLINE T name(volatile T* word, U... operands) { return own((T*)word, operands...); }
 ATOMIC(atomic_add, atomicAdd) ATOMIC(atomic_and, atomicAnd) ATOMIC(atomic_or, atomicOr) ATOMIC(atomic_xor, atomicXor)
 ATOMIC(atomic_min, atomicMin) ATOMIC(atomic_max, atomicMax) ATOMIC(atomic_xchg, atomicExch)
-ATOMIC(atomic_cmpxchg, atomicCAS)
+ATOMIC(atomic_cmpxchg, atomicCAS) ATOMIC(atom_add, atomicAdd) ATOMIC(atom_cmpxchg, atomicCAS)
 )";
 
 constexpr std::string_view floatAddition = R"(INLINE uint add_global_float(volatile uint* word, uint addend) {
@@ -46,10 +46,22 @@ constexpr std::string_view floatAddition = R"(INLINE uint add_global_float(volat
 #define add_local_float add_global_float
 )";
 
+/// {} is the function for GPUs before Pascal.
+constexpr std::string_view doubleAddition = R"(#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 600
+INLINE ulong add_global_double(volatile ulong* word, ulong addend) {{
+  return as_ulong(atomicAdd((double*)word, as_double(addend)));
+}}
+#else
+INLINE {}#endif
+#define add_local_double add_global_double
+)";
+
 std::string preambleOf(const Translation& translation, const Dialect& /*dialect*/) {
   std::string text(basics);
   if (translation.addsFloats)
     text.append(tinyAddend).append("INLINE " + floatAdditionByExchanging("add_tiny_float", "")).append(floatAddition);
+  if (translation.addsDoubles)
+    text += fmt::format(doubleAddition, floatAdditionByExchanging("add_global_double", "", true));
   return text;
 }
 

@@ -10,18 +10,20 @@ namespace brcc::gpu {
 inline constexpr std::string_view tinyAddend = "#define TINY as_float(0x0d800000u)\n";
 
 /// A function for any device. An addition that changes nothing need not win the word.
-inline std::string floatAdditionByExchanging(std::string_view name, std::string_view addressSpace) {
-  return fmt::format(R"(uint {}(volatile {}uint* word, uint addend) {{
-  uint expected, found = *word;
+inline std::string floatAdditionByExchanging(std::string_view name, std::string_view addressSpace,
+                                             bool isDouble = false) {
+  return fmt::format(R"({2} {0}(volatile {1}{2}* word, {2} addend) {{
+  {2} expected, found = *word;
   do {{
     expected = found;
-    const uint sum = as_uint(as_float(expected) + as_float(addend));
-    if (sum != expected) found = atomic_cmpxchg(word, expected, sum);
+    const {2} sum = as_{2}(as_{3}(expected) + as_{3}(addend));
+    if (sum != expected) found = {4}_cmpxchg(word, expected, sum);
   }} while (found != expected);
   return found;
 }}
 )",
-                     name, addressSpace);
+                     name, addressSpace, isDouble ? "ulong" : "uint", isDouble ? "double" : "float",
+                     isDouble ? "atom" : "atomic");
 }
 
 }  // namespace brcc::gpu

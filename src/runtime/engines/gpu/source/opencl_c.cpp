@@ -33,9 +33,11 @@ std::string preambleOf(const Translation& translation, const Dialect& dialect) {
   std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
   if (translation.usesDoubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   if (translation.hasFences) text += dialect.takesPtx ? fenceInPtx : portableFence;
-  if (!translation.addsFloats) return text;
-  if (dialect.takesPtx) text += tinyAddend;
+  if (translation.hasWideAtomics) text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";
+  if (translation.addsFloats && dialect.takesPtx) text += tinyAddend;
   for (const std::string space : {"global", "local"}) {
+    if (translation.addsDoubles) text += floatAdditionByExchanging("add_" + space + "_double", space + ' ', true);
+    if (!translation.addsFloats) continue;
     text += floatAdditionByExchanging((dialect.takesPtx ? "add_tiny_" : "add_") + space + "_float", space + ' ');
     if (dialect.takesPtx) text += fmt::format(inPtx, space, space == "local" ? "shared" : "global");
   }

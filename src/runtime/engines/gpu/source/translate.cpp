@@ -189,8 +189,10 @@ private:
   void printBody() {
     for (const Memory& memory : kernel_.memories) {
       if (isGlobal(memory)) continue;
-      line("{}{} {}[{}];", memory.space == Space::Shared ? s_.shared : "", unitType(memory), nameOf(memory),
-           std::max(memory.size, 1U) * unitsPerElement(memory));
+      const bool isShared = memory.space == Space::Shared;
+      line("{}{} {}[{}]{};", isShared ? s_.shared : "", unitType(memory), nameOf(memory),
+           std::max(memory.size, 1U) * unitsPerElement(memory),
+           isShared && translation_.hasWideAtomics ? " __attribute__((aligned(8)))" : "");
     }
     if (spills()) printSpilledArrays();
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
@@ -277,16 +279,18 @@ private:
   std::string atomicOf(const Inst& inst) const {
     using enum AtomicKind;
     const auto kind = static_cast<AtomicKind>(inst.lane);
+    const bool isLong = isWide(inst.type);
+    const std::string_view type = isLong ? "ulong" : kind == SMin || kind == SMax ? "int" : "uint";
     if (kind == FAdd)
-      return fmt::format("add_{}_float((volatile {}uint*)&{}, {})",
-                         isGlobal(kernel_.memories[inst.imm]) ? "global" : "local",
-                         addressSpaceOf(kernel_.memories[inst.imm]), elementOf(inst), name(inst.args[1]));
-    const std::string_view type = kind == SMin || kind == SMax ? "int" : "uint";
+      return fmt::format("add_{}_{}((volatile {}{}*)&{}, {})",
+                         isGlobal(kernel_.memories[inst.imm]) ? "global" : "local", isLong ? "double" : "float",
+                         addressSpaceOf(kernel_.memories[inst.imm]), type, elementOf(inst), name(inst.args[1]));
     const std::string_view function =
         kind >= SMin && kind <= UMax ? atomicKindNames[inst.lane] + 1 : atomicKindNames[inst.lane];
-    return fmt::format("atomic_{0}((volatile {1}{2}*)&{3}, {4}({2}){5})", function,
+    return fmt::format("{6}_{0}((volatile {1}{2}*)&{3}, {4}({2}){5})", function,
                        addressSpaceOf(kernel_.memories[inst.imm]), type, elementOf(inst),
-                       kind == CompareExchange ? name(inst.args[2]) + ", " : "", name(inst.args[1]));
+                       kind == CompareExchange ? name(inst.args[2]) + ", " : "", name(inst.args[1]),
+                       isLong ? "atom" : "atomic");
   }
 
   bool isAlwaysValid(const Inst& access) const { return f_.isConstant(access.args[1]) && f_[access.args[1]].imm != 0; }
@@ -403,7 +407,11 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   kernel.function.walk(Function::entry, [&](Value value) {
     const Inst& inst = kernel.function[value];
     translation.usesDoubles |= inst.type == Type::F64;
-    translation.addsFloats |= inst.op == Op::Atomic && static_cast<AtomicKind>(inst.lane) == AtomicKind::FAdd;
+    if (inst.op != Op::Atomic) return;
+    translation.hasWideAtomics |= isWide(inst.type);
+    (isWide(inst.type) ? translation.addsDoubles : translation.addsFloats) |=
+        static_cast<AtomicKind>(inst.lane) == AtomicKind::FAdd;
+    translation.usesDoubles |= translation.addsDoubles;
   });
   translation.hasFences = kernel.has(Op::Fence);
   translation.hasLoops = kernel.has(Op::Loop);

@@ -31,7 +31,8 @@ struct Translation {
   bool hasOffsets = false;
   bool usesDoubles = false;
   bool hasFences = false;
-  bool addsFloats = false;
+  bool addsFloats = false, addsDoubles = false;
+  bool hasWideAtomics = false;
   bool hasLoops = false;
   bool isSparse = false;
   bool gathers = false;  ///< Whether it reads an input outside its own row.

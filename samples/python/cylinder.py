@@ -17,7 +17,7 @@ float equilibrium(int i, float density, float2 u) {
 
 kernel void settle(float2 u<>, out Cell cell<>) { for (int i = 0; i < 9; i++) cell[i] = equilibrium(i, 1, u); }
 
-// Each cell pulls from its neighbours and relaxes. The cylinder bounces all back, and the inlet and walls hold the flow.
+// A cell pulls from its neighbours and relaxes. The cylinder bounces all back, and the inlet and walls hold the flow.
 kernel void step(Cell old[][], out Cell cell<>) {
   int2 p = instance().xy, size = extent(old).xy, d = p - size.y / 2;
   Cell arrived;

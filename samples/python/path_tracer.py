@@ -18,8 +18,8 @@ kernel void render(Sphere spheres[], float3 horizon, float3 zenith, int paths, o
       float nearest = 1e9f;
       int hit = -1;
       for (int i = 0; i < extent(spheres).x; i++) {
-        float3 offset = spheres[i].centre - from;
-        float along = dot(offset, way), t = along - sqrt(along * along - dot(offset, offset) + pow(spheres[i].radius, 2));
+        float3 to = spheres[i].centre - from;
+        float along = dot(to, way), t = along - sqrt(along * along - dot(to, to) + pow(spheres[i].radius, 2));
         if (t > 1e-3f && t < nearest) nearest = t, hit = i;
       }
       if (hit < 0) { pixel += light * lerp(horizon, zenith, abs(way.y)) / paths; break; }

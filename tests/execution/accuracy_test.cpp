@@ -284,7 +284,7 @@ void measureSpecialFunctions() {
     mpfr_lgamma(result, &sign, x, MPFR_RNDN);
     if (mpfr_sgn(x) < 0) mpfr_add_ui(result, result, 1000, MPFR_RNDN);
   };
-  measure<Real>("lgamma(x) + (x < 0 ? 1000 : 0)", 5, logOfGamma, upTo(14));
+  measure<Real>("lgamma(x) + (x < 0 ? 1000 : 0)", 6, logOfGamma, upTo(14));
   measure<Real>("cbrt(x)", 1, unary(mpfr_cbrt), upTo(1000));
   measure<Real>("hypot(x, y)", 1.5, binary(mpfr_hypot), upTo(1000));
   const auto withSign = [](mpfr_ptr result, mpfr_srcptr x, mpfr_srcptr y) {

@@ -17,8 +17,12 @@ WIDTHS = [31, 32, 33, 40, 63, 64, 65, 97, 200, 255, 256, 257, 1030]
 def k():
     return brook.compile("""
     #define POSITION int x = instance().x, y = instance().y
-    kernel void clamped(int a[][], int r, out int o<>) { POSITION; o = a[y][x - r] + 2 * a[y + 1][x + r] + 3 * a[y][x]; }
-    kernel void periodic(int a[][], int n, out int o<>) { POSITION; o = a[y][(x + n - 2) % n] + 2 * a[y - 1][(x + 1) % n]; }
+    kernel void clamped(int a[][], int r, out int o<>) {
+      POSITION; o = a[y][x - r] + 2 * a[y + 1][x + r] + 3 * a[y][x];
+    }
+    kernel void periodic(int a[][], int n, out int o<>) {
+      POSITION; o = a[y][(x + n - 2) % n] + 2 * a[y - 1][(x + 1) % n];
+    }
     kernel void in_place(uchar3 a[][], inout uchar3 o<>) { POSITION; o += a[y][x - 1] ^ a[y][x + 1]; }
     kernel void sparse(int a[][], out int o<>) { POSITION; if (a[y][x + 1] & 1) discard; o = a[y][x - 1]; }
     kernel void looping(int a[][], inout int o<>) { POSITION; while (o > a[y][x + 1]) o -= 7; o += 1000; }

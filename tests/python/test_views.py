@@ -13,7 +13,9 @@ kernel void add(int a<>, int b<>, out int o<>) { o = a + 2 * b + instance().x + 
 kernel void swap(float2 a<>, out float2 o<>) { o = a.yx; }
 kernel void corner(int a[][], out int o<>) { o = a[instance().y + 1][instance().x - 1]; }
 kernel void spread(int a<>, out int o[][]) { o[instance().y][instance().x] = a; }
-kernel void score(Item a<>, out Item o<>) { o.weight = a.weight + a.place.y; o.place = a.place.yx; o.kind = a.kind + 1; }
+kernel void score(Item a<>, out Item o<>) {
+      o.weight = a.weight + a.place.y; o.place = a.place.yx; o.kind = a.kind + 1;
+    }
 kernel void ends(float table[][], out float o<>) { o = table[instance().x][0] + table[instance().x][1]; }
 reduce void total(int a<>, reduce int sum<>) { sum += a; }
 reduce void latest(int a<>, reduce int last<>) { last = a; }

@@ -94,7 +94,7 @@ Uses chooseExports(const sema::Module& module, const syntax::HostCode& host) {
     // As with brcc 1.4.1, hosts find the file's typedefs in the header; and here the enums that kernels use. Those that
     // cannot move safely stay.
     const bool isOffered = use.item->tokens[0].is("typedef") || (use.isForKernels && use.item->tokens[0].is("enum"));
-    if (!isNeeded && (!isOffered || use.item->isLibrary || !host.isOwned(*use.item))) continue;
+    if (!isNeeded && (!isOffered || !host.isOwned(*use.item))) continue;
     Uses closure;
     addWithNeeds(&use, closure);
     const auto canMove = [&](const ItemUse* part) {

@@ -12,7 +12,7 @@ using sema::ItemUse;
 using syntax::Item;
 using syntax::ItemKind;
 
-bool isPrivate(const Item& item) { return item.tokens[0].is("static"); }
+bool isPrivate(const Item& item) { return item.tokens[0].is("static") || item.tokens[0].is("constexpr"); }
 
 bool isOperator(const Item& item) { return item.kind == ItemKind::Function && syntax::isOperatorName(item.names[0]); }
 

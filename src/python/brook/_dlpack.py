@@ -46,13 +46,13 @@ def borrow(array: Any, cuda_stream: int) -> tuple[object, bool]:
 def export(
     source: Stream,
     *,
-    stream: object = None,  # noqa: ARG001 - the work on `source` has finished, so any stream may use it.
+    stream: object = None,  # The work on `source` has finished, so any stream may use it.
     max_version: tuple[int, int] | None = None,
     dl_device: tuple[int, int] | None = None,
     copy: bool | None = None,
 ) -> object:
     """The stream's own memory where the consumer can reach that, and otherwise a copy on the host."""
-    versions = {} if max_version is None else {"max_version": max_version}
+    versions: dict[str, Any] = {} if max_version is None else {"max_version": max_version}
     if dl_device is None or tuple(dl_device) == source.__dlpack_device__():
         shared = (source.copy() if copy else source)._exported()
         if shared is not None:

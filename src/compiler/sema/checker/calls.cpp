@@ -37,7 +37,8 @@ Expr* Checker::call(const syntax::Expr& source) {
     return callOverloaded(source, overloads, argumentsOf(source));
 
   const Symbol* symbol = find(name);
-  if (symbol == nullptr && (unreservedType(name.text) || find(name, Space::Tag) != nullptr)) return construct(source, namedType(name, Space::Ordinary));
+  if (symbol == nullptr && (unreservedType(name.text) || find(name, Space::Tag) != nullptr))
+    return construct(source, namedType(name, Space::Ordinary));
   if (symbol != nullptr && std::holds_alternative<Variable*>(symbol->meaning) && isHidden)
     symbol = findAtFileScope(name, Space::Ordinary);
   if (symbol == nullptr) {

@@ -108,6 +108,19 @@ TEST(Library, HasThePublishedPhilox) {
       [&](Results results) { EXPECT_EQ(results[2].bytes, Data::of(expected).bytes); });
 }
 
+/// NVIDIA's assembler gets these wrong on recent GPUs, unless the printer prevents it.
+TEST(Intrinsics, KeepNegationsInChainsOfMinimaAndMaxima) {
+  const std::vector<Int4> values{{-7, 3, 2, 0}, {1, -9, 4, 0}, {5, 8, 6, 0}, {-2, -3, -20, 0}};
+  runEachForm(R"(kernel void k(int4 v<>, out int4 o<>) {
+      o = int4(max(abs(v.x), v.z), min(min(v.x, -v.y), v.z), v.z, v.z);
+      for (int i = 0; i < 2; i++) o.z = max(o.z, i - v.x), o.w = max(o.w, (2 * i - 1) * v.y);
+    })",
+              {Data::of(values), Data::of(values)}, [](Results results) {
+                EXPECT_THAT(results[1].as<Int4>(),
+                            ElementsAre(Int4{7, -7, 8, 3}, Int4{4, 1, 4, 9}, Int4{6, -8, 6, 8}, Int4{2, -20, 3, 3}));
+              });
+}
+
 TEST(Intrinsics, RoundAndTakeSignsAsCDoes) {
   const std::vector<double> numbers{-0.0, 0.5, 1.5, 2.5, -2.5, -0.25, 0.49999997, 8388609, -1e9, 7.75};
   for (const char* type : {"float", "double"}) {

@@ -108,7 +108,7 @@ def test_a_small_literal_exponent_needs_no_logarithm(dtype):
 
 
 def profile_of(script, cache):
-    settings = {**os.environ, "BRT_PROFILE": "1", "BRT_CACHE_DIR": str(cache)}
+    settings = {**os.environ, "BRT_RUNTIME": "cpu", "BRT_PROFILE": "1", "BRT_CACHE_DIR": str(cache)}
     settings.pop("BRT_FUSION", None)
     prelude = """if True:
         import brook, numpy as np, time

@@ -197,6 +197,12 @@ private:
     const Value last =
         map != nullptr && shader_.technique.tileThreads() > 1 ? b_.op(Op::ISub, end_, b_.i32(1)) : ir::noValue;
     const auto inside = [&](Value index) { return last != ir::noValue ? b_.op(Op::UMin, index, last) : index; };
+    const auto store = [&](Value index, const Elements&, const Values& result) {
+      // Beyond the end may lie the next tile.
+      b_.beginIf(shader_.technique.tileThreads() > 1 ? b_.op(Op::ULt, index, end_) : b_.boolean(true));
+      invocation_.storeElement(leading_, index, result);
+      b_.endIf();
+    };
     invocation_.start({});
     run({.begin = begin_,
          .end = end_,
@@ -206,8 +212,7 @@ private:
          .isUnrolled = map == nullptr || abi::tiles::isBrief(*map->callees.at(0)),
          .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, inside(index))}; },
          .elementOf = [&](Value, const Elements& fetched) { return invocation_.mapElement(fetched[0]); },
-         .store = [&](Value index, const Elements&,
-                      const Values& result) { invocation_.storeElement(leading_, index, result); },
+         .store = store,
          .fold = std::bind_front(&TiledShader::fold, this)});
   }
 

@@ -28,6 +28,7 @@ public:
         arguments_(arguments),
         callRoutine_(callRoutine) {}
 
+  // NOLINTNEXTLINE(readability-function-size): one switch, so that a new intrinsic cannot be missed.
   Values run() {
     using std::numbers::pi;
     const auto argument = [&](std::size_t i) { return i < arguments_.size() ? arguments_[i] : Values(); };

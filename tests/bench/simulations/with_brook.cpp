@@ -181,7 +181,7 @@ auto fourierTransform(int rows) {
 }
 
 auto particlesOnGrid(int n) {
-  const Stream<float4> particles(n * n * particlesInCell);
+  Stream<float4> particles(n * n * particlesInCell);
   particles.read(scatteredParticles(n).data());
   return stepping([=, charge = Floats({n, n}), force = Stream<float2>({n, n})] {
     charge.fill(0);

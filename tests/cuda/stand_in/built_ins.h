@@ -93,3 +93,4 @@ void callPacked(void (*kernel)(Parameters...), const std::byte* bytes) {
   std::apply([&](auto&... each) { ((std::memcpy(&each, bytes, sizeof each), bytes += sizeof each), ...); }, arguments);
   std::apply(kernel, arguments);
 }
+inline unsigned unknown_zero() { return 0; }

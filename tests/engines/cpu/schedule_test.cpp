@@ -59,8 +59,8 @@ TEST_P(Schedules, KernelsOfDifferentCostGiveACoreTheSameRows) {
   constexpr std::uint64_t rows = 1000;
   const auto coresOfRows = [&](std::uint64_t unitsInRow, float cost) {
     const Outcome outcome = simulate(Schedule::of(rows * unitsInRow, cost, GetParam()), [=](auto) { return cost; });
-    std::vector<unsigned> cores;
-    for (std::uint64_t row = 0; row < rows; ++row) cores.push_back(outcome.coreOf[row * unitsInRow + unitsInRow / 2]);
+    std::vector<unsigned> cores(rows);
+    for (std::uint64_t row = 0; row < rows; ++row) cores[row] = outcome.coreOf[row * unitsInRow + unitsInRow / 2];
     return cores;
   };
   const std::vector<unsigned> light = coresOfRows(32, 10), heavy = coresOfRows(125, 400);

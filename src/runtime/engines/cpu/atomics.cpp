@@ -136,7 +136,8 @@ bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, s
   if (cost == Schedule::unknownCost) {
     const std::uint64_t sample = std::min(Schedule::sampleOf(end - begin, 4 * workers.threads()), longestSample);
     cost = std::max(workers.run({sample, 1, sample}, plainly), 1.0F) / static_cast<float>(sample);
-    if ((begin += sample) == end) return false;
+    begin += sample;
+    if (begin == end) return false;
   }
 
   // The time of each way. A unit's cost counts no locks.

@@ -255,6 +255,7 @@ std::unique_ptr<device::Device> openDevice(int ordinal) {
   capabilities.dialect = {.spellings = &gpu::cudaC,
                           .ordersZeros = true,
                           .convertsNanToZero = true,
+                          .takesPtx = true,
                           .argumentBytes = 4096,
                           .privateBytesPerGroup = gpu::privateBytesPerGpuGroup,
                           .pixelsPerGroup = gpu::usualGroupSize};

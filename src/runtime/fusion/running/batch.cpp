@@ -139,6 +139,7 @@ void Batch::run() const {
   if (steps_.size() == 1) return runRows(0, 0, strips_.rows);
   if (profile::isOn()) {
     std::vector<std::string_view> names;
+    names.reserve(steps_.size());
     for (const Step& step : steps_) names.push_back(step.kernel->name);
     profile::recordFusion(joinedName(names, ", "), "run in bands");
   }

@@ -57,7 +57,7 @@ INLINE {}#endif
 )";
 
 std::string preambleOf(const Translation& translation, const Dialect& /*dialect*/) {
-  std::string text(basics);
+  std::string text = fmt::format("{}#ifdef __CUDA_ARCH__\nINLINE {}#endif\n", basics, unknownZeroInPtx);
   if (translation.addsFloats)
     text.append(tinyAddend).append("INLINE " + floatAdditionByExchanging("add_tiny_float", "")).append(floatAddition);
   if (translation.addsDoubles)

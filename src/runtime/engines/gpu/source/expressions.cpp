@@ -13,6 +13,19 @@ namespace {
 
 using namespace ir;
 
+/// Since Hopper, NVIDIA's assembler joins two signed minima or maxima into one instruction, and drops the negation of
+/// an operand as it does (pytorch/pytorch, issue 190973). Unrolling makes both negations and such pairs, so any operand
+/// that could become a negation gets a zero added which no compiler knows. A clamp at 0 is spared, as indices have
+/// many.
+bool mayLoseNegation(const Function& f, const Inst& inst, unsigned operand) {
+  if (inst.op != Op::SMin && inst.op != Op::SMax) return false;
+  const Inst& value = f[inst.args[operand]];
+  if (inst.op == Op::SMax && f.bitsOf(inst.args[1 - operand]) == 0)
+    return value.op == Op::ISub && f.bitsOf(value.args[0]) == 0;
+  return value.op == Op::ISub || value.op == Op::IMul || value.op == Op::IAdd || value.op == Op::Select ||
+         value.op == Op::Get;
+}
+
 /// {0}, {1} and {2} are the operands.
 std::string_view patternOf(Op op) {
   switch (op) {
@@ -147,7 +160,10 @@ std::string nameOf(const Function& function, Value value) {
 }
 
 std::string expressionOf(const Function& function, const Inst& inst, const Dialect& dialect) {
-  const auto operand = [&](unsigned i) { return nameOf(function, inst.args[i]); };
+  const auto operand = [&](unsigned i) {
+    const std::string name = nameOf(function, inst.args[i]);
+    return dialect.takesPtx && mayLoseNegation(function, inst, i) ? fmt::format("({} + unknown_zero())", name) : name;
+  };
   return fmt::format(fmt::runtime(patternOf(inst, dialect)), operand(0), operand(1), operand(2));
 }
 

@@ -23,6 +23,14 @@ struct Spellings {
 
 extern const Spellings openClC, cudaC;
 
+/// For a dialect that `takesPtx`. No launch has 2 GiB of dynamic shared memory.
+inline constexpr std::string_view unknownZeroInPtx = R"(uint unknown_zero(void) {
+  uint bytes;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes >> 31;
+}
+)";
+
 /// A GPU reserves private memory for every thread that it could hold: on a large one, a thousand times this.
 inline constexpr std::size_t privateBytesPerGpuGroup = 4 << 20;
 

@@ -32,6 +32,7 @@ constexpr std::string_view portableFence =
 std::string preambleOf(const Translation& translation, const Dialect& dialect) {
   std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
   if (translation.usesDoubles) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  if (dialect.takesPtx) text += unknownZeroInPtx;
   if (translation.hasFences) text += dialect.takesPtx ? fenceInPtx : portableFence;
   if (translation.hasWideAtomics) text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";
   if (translation.addsFloats && dialect.takesPtx) text += tinyAddend;

@@ -135,11 +135,10 @@ deb)
   build_consumer Ninja -DCMAKE_PREFIX_PATH="$work/root/usr"
   ;;
 fetch_content)
-  git init -q -b main "$temporary/brook"
-  cp -r "$source"/{CMakeLists.txt,LICENSE,docs,grammar,include,samples,src} "$temporary/brook"
-  git -C "$temporary/brook" add .
-  git -C "$temporary/brook" -c user.name=test -c user.email=test@localhost commit -qm 'Add the sources'
-  build_consumer Ninja -DBROOK_URL="file://$temporary/brook" -DBROOK_ENGINE_CPU=OFF -DBROOK_ENGINE_OPENCL=OFF
+  # The sources lie one folder above the build and have the same flags, as in the first build, so ccache has their objects.
+  cp -r "$source"/{CMakeLists.txt,LICENSE,docs,grammar,include,samples,src} .
+  build_consumer Ninja -DBROOK_SOURCE="$work" -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=-O2 \
+    -DBROOK_WERROR="$BROOK_WERROR" -DBROOK_ENGINE_{CPU,CUDA,OPENCL}=OFF
   check_rebuilds
   ;;
 *) fail "there is no route '$route'" ;;

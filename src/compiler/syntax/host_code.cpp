@@ -41,8 +41,9 @@ std::string textOf(const Inclusion& inclusion, Range range) {
 HostCode::HostCode(const Outline& outline, Dialect dialect, const SourceManager& sources, Diagnostics& diagnostics)
     : outline_(outline), inclusions_(outline.source().inclusions), sources_(sources), isInlined_(inclusions_.size()) {
   isInlined_[0] = true;
-  for (const Item& item : outline.items()) {
-    if (item.kind == ItemKind::Kernel || item.isLibrary) remove(item, true);
+  for (const std::span<const Item> items : {outline.items(), outline.templates()}) {
+    for (const Item& item : items)
+      if (item.kind == ItemKind::Kernel || item.isLibrary) remove(item, true);
   }
   for (const Include& include : outline.source().includes) {
     if (include.isForeign) markInlined(inclusionOf(include.directive.begin));

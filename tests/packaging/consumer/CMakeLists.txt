@@ -2,9 +2,9 @@
 cmake_minimum_required(VERSION 3.20)
 project(Consumer LANGUAGES CXX)
 
-if(BROOK_URL)
+if(BROOK_SOURCE)
   include(FetchContent)
-  FetchContent_Declare(Brook GIT_REPOSITORY ${BROOK_URL} GIT_TAG main)
+  FetchContent_Declare(Brook SOURCE_DIR ${BROOK_SOURCE})
   FetchContent_MakeAvailable(Brook)
 else()
   find_package(Brook 2 REQUIRED)

@@ -18,7 +18,7 @@ using namespace ir;
 /// that could become a negation gets a zero added which no compiler knows. A clamp at 0 is spared, as indices have
 /// many.
 bool mayLoseNegation(const Function& f, const Inst& inst, unsigned operand) {
-  if (inst.op != Op::SMin && inst.op != Op::SMax) return false;
+  if ((inst.op != Op::SMin && inst.op != Op::SMax) || operand > 1) return false;
   const Inst& value = f[inst.args[operand]];
   if (inst.op == Op::SMax && f.bitsOf(inst.args[1 - operand]) == 0)
     return value.op == Op::ISub && f.bitsOf(value.args[0]) == 0;

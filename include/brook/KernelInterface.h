@@ -12,7 +12,8 @@
 
 namespace brook_detail {
 
-/// The offset or the size of a domain, if one is set. It has no constructor, since kernels are `__thread` objects.
+/// The offset or the size of a domain, if one is set. Kernels are `__thread` objects, which C++98 lets have no
+/// constructor.
 struct DomainLanes {
   void set(const uint4& value) {
     memcpy(lanes, &value, sizeof lanes);
@@ -21,8 +22,13 @@ struct DomainLanes {
   /// Null if it is not set.
   operator uint*() { return isSet ? lanes : NULL; }
 
+#if __cplusplus >= 201103L
+  uint lanes[MaxRank] = {};
+  bool isSet = false;
+#else
   uint lanes[MaxRank];
   bool isSet;
+#endif
 };
 
 }  // namespace brook_detail

@@ -191,7 +191,7 @@ const std::vector<Case> expressionCases = {
     {"invalid-argument", body("atomicAdd(`n, 1);")},
     {"invalid-argument", "kernel void k(float a<>, out float s[]) { atomicAnd(`s[0], a); }"},
     {"invalid-argument", body("o = extent(`n).x;")},
-    {"not-in-reduction", "reduce void k(float a<>, float g[], reduce float r<>) { r += a * `extent(g).x; }"},
+    {"not-in-reduction", "reduce void k(float a<>, reduce float r<>) { r += a / `extent(a).x; }"},
     {"invalid-shared",
      "Attribute[GroupSize(2)] kernel void k(out double o[]) { shared struct { int n; double d; } `s; o[0] = "
      "atomicAdd(s.d, 1); }"},

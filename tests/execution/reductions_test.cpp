@@ -102,6 +102,32 @@ TEST(Reductions, GiveEachComponentItsOwnOperator) {
              });
 }
 
+TEST(Reductions, ChooseByAMapOfTheElement) {
+  struct Nearest {
+    float value, distance;
+    int place, count;
+  };
+  std::vector<Nearest> elements;
+  for (const float value : withNans(numbers<float>(600)))
+    elements.push_back({value, -1, static_cast<int>(elements.size()), 99});
+  elements[0].value = 7;
+  for (const bool takesTies : {false, true}) {
+    const std::string body = fmt::format(
+        "float d = isnan(a.value) ? 50 : abs(a.value - table[extent(table).x - 1]); r.count++;"
+        "if (d {} r.distance) r.distance = d, r.place = 2 * a.place, r.value = d + 1;",
+        takesTies ? "<=" : "<");
+    expectLoop("typedef struct { float value, distance; int place, count; } Nearest;" +
+                   reduction("Nearest", body, "float table[], "),
+               elements, Nearest{0, infinity},
+               [&](Nearest a, Nearest& r) {
+                 const float d = std::isnan(a.value) ? 50 : std::abs(a.value - 3);
+                 if (takesTies ? d <= r.distance : d < r.distance) r = {d + 1, d, 2 * a.place, r.count};
+                 ++r.count;
+               },
+               {Data::of(std::vector<float>{9, 9, 3})});
+  }
+}
+
 TEST(Reductions, ANanHidesNoOtherElement) {
   const std::vector<float> values = withNans(numbers<float>(600));
   expectLoop(reduction("float", "if (a < r) r = a;"), values, {}, [](float a, float& r) { r = std::fmin(r, a); });

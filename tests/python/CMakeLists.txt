@@ -15,7 +15,7 @@ function(python_test engine)
 endfunction()
 
 python_test(cpu .)
-python_test(check test_as_arrays.py test_views.py test_arguments.py test_streams.py test_threads.py)
+python_test(check test_together.py test_as_arrays.py test_views.py test_arguments.py test_streams.py test_threads.py)
 # PoCL takes most of a second for each kernel.
 python_test(opencl test_streams.py test_as_arrays.py)
 if(BROOK_TEST_CUDA)

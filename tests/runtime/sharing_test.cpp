@@ -120,6 +120,15 @@ TEST(KernelObjects, ThatAreCopiedHaveTheirOwnDomain) {
   EXPECT_THAT(contents(b, 4), ElementsAre(1, 2, 3, 0));
 }
 
+TEST(KernelObjects, ThatAreDeclaredHaveNoDomain) {
+  using Kernel = decltype(mark_stream);
+  alignas(Kernel) std::array<std::byte, sizeof(Kernel)> memory{};
+  memory.fill(std::byte{1});
+  const Stream<int> a(4);
+  (*new (memory.data()) Kernel)(a);
+  EXPECT_THAT(contents(a, 4), ElementsAre(1, 2, 3, 4));
+}
+
 TEST(Vout, TellsItsElementsFromThePadding) {
   Stream<int> kept;
   not_negative(streamOf({3, 2}, Ints{5, -1, 0, 0, -1, 0}), kept);

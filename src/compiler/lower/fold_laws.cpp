@@ -3,7 +3,7 @@
 //
 // 1. A component has a known operator `op` if body(r, a) = op(r, body(identity, a)) on every probe. If all have one,
 //    body(identity, a) is the map of an element, and the body can serve as the operator only if that map changes
-//    nothing.
+//    nothing. A component may also follow another's minimum or maximum.
 // 2. Otherwise the body is its own operator, and must be associative. If a probe shows that it is not, one thread runs
 //    the loop as it is written.
 // 3. A body that chooses by comparing reals is stuck on a NaN, and is then given guards against that.
@@ -39,6 +39,7 @@ Number combine(Fold fold, Number total, Number element, Scalar scalar) {
   const std::uint64_t x = isReal(scalar) ? 0 : sema::bitsOfInteger(total),
                       y = isReal(scalar) ? 0 : sema::bitsOfInteger(element);
   switch (fold) {
+    case Fold::Chosen:
     case Fold::First: return total;
     case Fold::Last: return element;
     case Fold::Sum: return asType(isReal(scalar) ? total + element : x + y, scalar);
@@ -124,6 +125,8 @@ public:
     sema::FoldPlan& plan = laws.plan;
     plan.operators = findOperators();
     plan.mapsElements = !plan.operators.empty() && changesElements(plan.operators);
+    // An index beside a maximum needs no operator but the body.
+    if (!plan.mapsElements && std::ranges::count(plan.operators, Fold::Chosen, &Operator::fold) != 0) plan = {};
     // `r += a + c` is associative too, and Stanford's own tests expect it to start from the first element as it is.
     if (dialect == Dialect::Stanford && plan.mapsElements && !findCounterexample()) plan = {};
     if (plan.operators.empty()) {
@@ -146,7 +149,8 @@ public:
   }
 
 private:
-  using Operators = std::vector<sema::FoldPlan::Component>;
+  using Operator = sema::FoldPlan::Component;
+  using Operators = std::vector<Operator>;
   using Flags = std::vector<bool>;
 
   /// Calls `probe(seed)` for as long as it gives true, and time allows.
@@ -240,11 +244,44 @@ private:
       }
     }
     Operators operators;
-    for (const std::optional<Fold> fold : found) {
-      if (!fold) return {};
-      operators.push_back({*fold});
-    }
+    for (const std::optional<Fold> fold : found) operators.push_back({fold.value_or(Fold::Chosen)});
+    for (std::size_t i = 0; i < size_; ++i)
+      if (!found[i] && !findKey(operators, i)) return {};
     return operators;
+  }
+
+  bool findKey(Operators& operators, std::size_t i) {
+    for (std::size_t key = 0; key < size_; ++key) {
+      if (operators[key].fold != Fold::Min && operators[key].fold != Fold::Max) continue;
+      for (const bool takesTies : {false, true}) {
+        operators[i] = {.fold = Fold::Chosen, .key = key, .takesTies = takesTies};
+        if (followsKey(operators, i)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool followsKey(const Operators& operators, std::size_t i) {
+    const std::size_t key = operators[i].key;
+    const Number start = *identityOf(operators[key].fold, scalars_[key]);
+    bool follows = true, hasChosen = false;
+    forEachProbe([&](std::uint64_t seed) {
+      Components total = element(seed, 0, Samples::Moderate);
+      const Components next = element(seed, 1, seed % 2 == 0 ? Samples::Moderate : Samples::Special);
+      const auto mapped = body_.apply(startFor(operators, next), next, {seed});
+      if (!mapped) return true;
+      // Chance would seldom give a tie.
+      if (seed % 3 == 0 && (*mapped)[key] != start && !std::isnan((*mapped)[key])) total[key] = (*mapped)[key];
+      const auto result = body_.apply(total, next, {seed});
+      if (!result || total[key] == start) return true;
+      const Number own = total[key], other = (*mapped)[key];
+      const bool wins = other == own                       ? operators[i].takesTies
+                        : operators[key].fold == Fold::Min ? other < own
+                                                           : other > own;
+      hasChosen |= wins;
+      return follows = areSame((*result)[i], (wins ? *mapped : total)[i]);
+    });
+    return follows && hasChosen;
   }
 
   bool changesElements(const Operators& operators) {

@@ -95,10 +95,13 @@ private:
     return words;
   }
 
+  Values extentOf(const sema::Variable& array) override {
+    return b_.lanes(4, [&](unsigned axis) { return drawn(Scalar::UInt, 0, b_.i32(~keyOf(array, axis))); });
+  }
+
   // The checker keeps a reduction from the rest.
   Values position() override { return {}; }
   Values positionIn(const sema::Variable& /*stream*/) override { return {}; }
-  Values extentOf(const sema::Variable& /*parameter*/) override { return {}; }
   void store(const StreamAccess& /*access*/, const Values& /*words*/) override {}
   ir::Value atomic(const StreamAccess& /*access*/, const Atomic& /*atomic*/) override { return b_.i32(0); }
   ir::Value isInDomain() override { return b_.boolean(true); }

@@ -37,6 +37,16 @@ public:
 
   const Function& operatorAlone(const FoldPlan& plan, bool zeroWins) && {
     const std::vector<Expr*> totals = componentsOf(*result_), elements = componentsOf(*element_);
+    // Before their keys change.
+    for (std::size_t i = 0; i < totals.size(); ++i) {
+      const FoldPlan::Component how = plan.operators[i];
+      if (how.fold != Fold::Chosen) continue;
+      const Scalar wide = promoted(totals[how.key]->type.scalar);
+      Expr *less = converted(elements[how.key], wide), *greater = converted(totals[how.key], wide);
+      if (plan.operators[how.key].fold == Fold::Max) std::swap(less, greater);
+      Expr* wins = test(how.takesTies ? Operator::LessEqual : Operator::Less, less, greater);
+      assign(totals[i], choice(wins, elements[i], totals[i]));
+    }
     for (std::size_t i = 0; i < totals.size(); ++i) {
       if (Expr* value = apply(plan, i, totals[i], elements[i], zeroWins)) assign(totals[i], value);
     }
@@ -92,6 +102,8 @@ private:
   void callBody() {
     Expr call{.kind = ExprKind::Call, .type = Type::none(), .function = &reduction_};
     for (Variable* parameter : part_.parameters) call.operands.push_back(reference(*parameter));
+    for (const Variable* parameter : part_.parameters)
+      if (parameter->extent != nullptr) call.operands.push_back(reference(*parameter->extent));
     add({.kind = StmtKind::Evaluate, .expr = make(std::move(call))});
     part_.callees = {&reduction_};
   }
@@ -157,6 +169,7 @@ private:
       return converted(test(op, converted(left, Scalar::Bool), converted(right, Scalar::Bool)), scalar);
     };
     switch (how.fold) {
+      case Fold::Chosen:
       case Fold::First: return nullptr;
       case Fold::Last: return element;
       case Fold::Sum: return arithmetic(Operator::Add);
@@ -186,6 +199,7 @@ std::optional<Number> identityOf(Fold fold, Scalar scalar) {
   const Number least = isReal(scalar) ? -HUGE_VALL : isSigned(scalar) ? -span / 2 : 0;
   const Number most = isReal(scalar) ? HUGE_VALL : least + span - 1;
   switch (fold) {
+    case Fold::Chosen:
     case Fold::First:
     case Fold::Last: return std::nullopt;
     case Fold::Sum:

@@ -9,8 +9,9 @@
 
 namespace brcc::sema {
 
-/// How one component of a result takes in another value. The first two have no identity.
-enum class Fold : std::uint8_t { First, Last, Sum, Product, Min, Max, BitAnd, BitOr, BitXor, All, Any };
+/// How one component of a result takes in another value. The first three have no identity. One that is `Chosen`
+/// comes from the element that gives another its minimum or maximum, as the number of the nearest point does.
+enum class Fold : std::uint8_t { Chosen, First, Last, Sum, Product, Min, Max, BitAnd, BitOr, BitXor, All, Any };
 
 /// What leaves any other value as it is.
 std::optional<Number> identityOf(Fold fold, Scalar scalar);
@@ -20,6 +21,8 @@ struct FoldPlan {
   struct Component {
     Fold fold;
     bool keepsNan = false;  ///< Of a Min or a Max, which otherwise passes over one.
+    std::size_t key = 0;    ///< Of a Chosen: that other component, and whether the later of two equal ones wins.
+    bool takesTies = false;
   };
   /// The body chooses `component` by comparing `key`, and a NaN there would hide the other elements.
   struct NanGuard {

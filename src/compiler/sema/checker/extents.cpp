@@ -26,7 +26,8 @@ Expr* Checker::extent(const syntax::Expr& source) {
 }
 
 Expr* Checker::extentOfParameter(Variable& parameter, Range range) {
-  if (context_->function->isReduction) report<Diag::NotInReduction>(range, "the extent of a stream");
+  if (context_->function->isReduction && !parameter.type.isArray())
+    report<Diag::NotInReduction>(range, "the extent of a stream");
   if (parameter.extent == nullptr)
     parameter.extent =
         &module_.variables.emplace_back(Variable{"extent", range, Type::of(Scalar::Int, 4), Storage::Value});

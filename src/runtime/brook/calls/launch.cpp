@@ -206,10 +206,10 @@ const brook::TechniqueData* generalTechniqueFor(Call& call, const KernelCode& co
     // The threads would be numbered as a translated shader's pixels are.
     if (&scatter == &leading && region.rank > std::max(uav.rank, 2U)) return false;
     // Stanford's API lets a stream have other components than the kernel declares.
-    return uav.parts == 1 ||
-           ((region.type().fields[uav.field].width() == uav.parts ||
-             region.view(uav.field).format.lanes == uav.parts) &&
-            std::cmp_less_equal(Span(region.shape, region.strides).length() * uav.parts, maxElements));
+    if (uav.parts == 1) return true;
+    const Field& field = region.type().fields[uav.field];
+    return (field.width() == uav.parts || field.format.lanes == uav.parts) &&
+           std::cmp_less_equal(Span(region.shape, region.strides).length() * uav.parts, maxElements);
   };
   return std::ranges::all_of(general->passes.back().uavs, suits) ? &*general : nullptr;
 }

@@ -41,6 +41,16 @@ TEST_F(Cuda, ALoopIsReplayedAsAGraph) {
   EXPECT_IN_CHILD(loop, "");
 }
 
+TEST_F(Cuda, SoAreTheLaunchesBetweenTwoReads) {
+  const auto loops = [] {
+    unsetenv("BRT_FUSION");
+    for (int round = 0; round < 20; ++round)
+      if (runLoop(30, true) != Verdict::Right) return false;
+    return counts().launches < 100 && counts().graphLaunches > 15;
+  };
+  EXPECT_IN_CHILD(loops, "");
+}
+
 TEST_F(Cuda, AGraphTakesNewConstants) {
   EXPECT_IN_CHILD([] { return runLoop(1001, true) == Verdict::Right && counts().graphLaunches > 3; }, "");
 }
@@ -70,6 +80,18 @@ TEST_F(Cuda, SmallStepsNeitherWaitNorAllocate) {
     return wasQuiet && result[0] == 150;
   };
   EXPECT_IN_CHILD(steps, "");
+}
+
+TEST_F(Cuda, ASmallReductionIsOneLaunchAndOneWait) {
+  const auto reduces = [] {
+    const brook::Stream<int> values(10000);
+    values.fill(3);
+    const stand_in::Counts before = counts();
+    int sum = 0;
+    total(values, sum);
+    return sum == 30000 && counts().launches == before.launches + 1 && counts().waits == before.waits + 1;
+  };
+  EXPECT_IN_CHILD(reduces, "");
 }
 
 /// Fails each call in turn. The program must then work again.

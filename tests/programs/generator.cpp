@@ -17,8 +17,8 @@ constexpr std::size_t dividedStream = 2;
 /// tiles on `opencl` and for several cores on `cpu`.
 constexpr std::array usualSides{0, 70, 12, 6, 4};
 constexpr std::array largeSides{0, 20000, 150, 28, 12};
-/// At least 16,384 elements.
-constexpr std::array crowdedSides{0, 16384, 128, 26, 12};
+/// At least the 2^17 elements from which `cpu` puts calls off.
+constexpr std::array crowdedSides{0, 131072, 363, 51, 20};
 /// Enough for a transfer of any type to go to the background.
 constexpr int hugeLength = 600000;
 

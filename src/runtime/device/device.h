@@ -172,6 +172,7 @@ struct DeviceInfo {
   bool wrapsHostMemory = false;
   /// Each launch and each copy is a command to a driver, and costs microseconds however small it is.
   bool hasCommandQueue = false;
+  bool replaysLaunches = false;  ///< It sends those of a loop to the driver as one command.
   /// If so, the runtime does as it must on a Radeon: `g[]` has 16-byte slots, and no general shader runs.
   bool hasRadeonLimits = false;
   bool reportsMistakes = false;  ///< Whether users run on it to hear of what is legal but probably not meant.
@@ -186,7 +187,7 @@ struct DeviceInfo {
   std::optional<int> cudaDevice;  ///< Its number, if other libraries can share its memory through CUDA.
 
   bool runsGeneralShaders() const { return runsShaders && !hasRadeonLimits; }
-  const Tuning& tuning() const { return isGpu ? gpuTuning : cpuTuning; }
+  const Tuning& tuning() const { return replaysLaunches ? replayingGpuTuning : isGpu ? gpuTuning : cpuTuning; }
 };
 
 /// `rows` runs of `rowBytes` each, with a distance between runs on either side.

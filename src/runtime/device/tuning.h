@@ -42,7 +42,7 @@ inline constexpr Tuning cpuTuning{.leastRowOfThreads = 16,
                                   .operationsPerByte = 10,
                                   .launchTime = 1000,
                                   .awayPenalty = 3,
-                                  .leastThreadsToDefer = 1 << 14,
+                                  .leastThreadsToDefer = 1 << 17,
                                   .worthCompiling = 6e7};
 
 inline constexpr Tuning gpuTuning{.leastRowOfThreads = 8,
@@ -59,5 +59,12 @@ inline constexpr Tuning gpuTuning{.leastRowOfThreads = 8,
                                   .awayPenalty = 1,
                                   .leastThreadsToDefer = 1,
                                   .worthCompiling = 2e7};
+
+/// In a replayed graph, a small launch costs the host less than recording it for fusion would.
+inline constexpr Tuning replayingGpuTuning = [] {
+  Tuning tuning = gpuTuning;
+  tuning.leastThreadsToDefer = (1 << 20) + 1;
+  return tuning;
+}();
 
 }  // namespace brcc::device

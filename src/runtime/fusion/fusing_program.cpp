@@ -116,7 +116,7 @@ private:
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
     if (launch.groups != 0 || launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty())
       return profile::isOn() ? reasonForEffects(launch) : "it has effects";
-    if (countOf(launch.threads.size) < leastThreads_) return "it has too few elements to gain on a CPU";
+    if (countOf(launch.threads.size) < leastThreads_) return "it has too few elements to gain by fusion";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
     if (isRarelyFused() && !window.hasPending()) {

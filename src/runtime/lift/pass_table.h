@@ -14,6 +14,7 @@ inline constexpr auto passTable = std::to_array<std::string_view>({
     "lift",
     "unroll-array-loops",
     "retype",
+    "thread-exits",
     "fold-coordinates",
     "apply-ranges",
     // When it is specialised, on every engine.

@@ -7,6 +7,7 @@
 #include "runtime/lift/from_il/lifter.h"
 #include "runtime/lift/pass_table.h"
 #include "runtime/lift/passes/coordinates.h"
+#include "runtime/lift/passes/exit_threading.h"
 #include "runtime/lift/passes/retype.h"
 #include "runtime/lift/passes/unrolling.h"
 
@@ -93,6 +94,7 @@ void optimizeShader(Shader& shader) {
     finishPass(shader, "retype");
     optimize(shader.function);
   }
+  threadExits(shader);
   foldCoordinates(shader);
   finishPass(shader, "fold-coordinates");
   simplifyByRanges(shader);

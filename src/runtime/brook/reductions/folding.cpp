@@ -148,6 +148,11 @@ private:
   }
 
   void foldLines(LineView lines, const Region& target) {
+    // Maps fuse into a launch of plain threads, so groups take the first step only where no map is put off.
+    const bool followsNoMap = device_.replaysLaunches && lines.sizes.count() < device_.tuning().leastThreadsToDefer;
+    if (followsNoMap && isGeneral_ && order_ == Order::Free && !kernels_.mapsElements() && gainsByGroups(lines.sizes) &&
+        lines.region.isDense())
+      return foldInGroups(lines.region.flattened(), target.flattened());
     do {
       const bool mayShuffle = isGeneral_ && order_ == Order::Free;
       const FoldStep step = order_ == Order::Sequential
@@ -161,7 +166,6 @@ private:
       lines = next;
       kernels_ = kernels_.afterMapping();
       ownRow_ = 0;
-      // The first launch is never theirs, since maps fuse into it.
       if (mayShuffle && gainsByGroups(left))
         return foldInGroups(next.region.reshaped(1, {static_cast<std::uint32_t>(left.count()), 1, 1, 1}),
                             target.flattened());

@@ -81,7 +81,7 @@ public:
     const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + bytesOf(launch))];
     if (best.isQuick) {
       source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
-    } else if (best.gangs == Gangs::None) {
+    } else if (best.gangs == Gangs::None && units > 1) {
       source_.label.tookSlowPath("ran thread by thread, since its gathers or uneven loops gain nothing by vectors");
     }
   }

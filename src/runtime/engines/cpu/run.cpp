@@ -35,6 +35,15 @@ MemoryBounds boundsOf(const lift::Memory& memory, const device::Launch& launch) 
   return {data + view.byteOffset, data + std::min(end, size)};
 }
 
+bool mayRepeat(const lift::Kernel& kernel, std::span<const MemoryBounds> bounds) {
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (kernel.memories[i].isScattered()) return false;
+    for (std::size_t other = 0; other < bounds.size() && kernel.memories[i].space == lift::Space::Output; ++other)
+      if (other != i && bounds[other].begin < bounds[i].end && bounds[i].begin < bounds[other].end) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void passPlanesAsParameters(lift::Kernel& kernel) {
@@ -65,6 +74,7 @@ Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShap
       bypassesCache_(bypassesCache) {
   for (const lift::Parameter& parameter : kernel.parameters) parameters_.push_back(lift::valueOf(parameter, launch));
   for (const lift::Memory& memory : kernel.memories) memories_.push_back(boundsOf(memory, launch));
+  if (mayRepeat(kernel, memories_)) flags_ |= MayRepeat;
 }
 
 void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const {
@@ -108,7 +118,7 @@ void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, st
     // Units are joined into one call where that keeps the order of their pixels.
     const std::uint64_t count = unit_.height == 1 ? std::min(end - begin, unitsPerRow_ - first) : 1;
     const std::uint64_t rows = count == unitsPerRow_ ? (end - begin) / count : 1;
-    code.run(parameters, memories_.data(), scratch, takesLocks_, x(first), x(first + count), y(row), y(row + rows));
+    code.run(parameters, memories_.data(), scratch, flags_, x(first), x(first + count), y(row), y(row + rows));
     begin += count * rows;
   }
 }

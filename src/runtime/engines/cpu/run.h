@@ -30,7 +30,7 @@ public:
   /// As the kernel numbers them.
   std::span<MemoryBounds> memories() { return memories_; }
   std::span<const MemoryBounds> memories() const { return memories_; }
-  void takeLocks() { takesLocks_ = true; }
+  void takeLocks() { flags_ |= TakesLocks; }
 
   /// Does the units in [begin, end), which are numbered row by row.
   void operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const;
@@ -45,7 +45,8 @@ private:
   std::uint64_t unitsPerRow_, unitsPerPlane_;
   llvm::SmallVector<std::uint32_t, 64> parameters_;
   llvm::SmallVector<MemoryBounds, 16> memories_;
-  bool bypassesCache_, takesLocks_ = false;
+  bool bypassesCache_;
+  std::uint32_t flags_ = 0;
 };
 
 }  // namespace brcc::cpu

@@ -12,8 +12,7 @@ std::vector<Target> supportedTargets() {
 #if defined(__x86_64__)
   // LLVM may use any feature of a level, so the whole level is tested.
   if (__builtin_cpu_supports("x86-64-v4")) targets.push_back(avx512);
-  if (__builtin_cpu_supports("x86-64-v3"))
-    targets.push_back({"avx2", "x86-64-v3", "avx2", 8, 16, true, "llvm.x86.avx2.permd"});
+  if (__builtin_cpu_supports("x86-64-v3")) targets.push_back(avx2);
   if (__builtin_cpu_supports("x86-64-v2")) targets.push_back({"sse4", "x86-64-v2", "sse4", 4, 16});
   targets.push_back({"sse2", "x86-64", "sse2", 4, 16});
 #elif defined(__aarch64__)

@@ -16,8 +16,12 @@ struct Target {
   bool hasFma = false;
   std::string_view permute;  ///< LLVM's intrinsic that picks words of a vector by a vector of indices, if any.
   bool isAvx512 = false;     ///< With registers for masks, and cheap masked stores.
+
+  /// Shuffles are cheap within a *segment* of this many words: half a vector of AVX2, and a whole one elsewhere.
+  unsigned segmentLanes() const { return isAvx512 ? lanes : 4; }
 };
 
+inline constexpr Target avx2{"avx2", "x86-64-v3", "avx2", 8, 16, true, "llvm.x86.avx2.permd"};
 inline constexpr Target avx512{"avx512", "x86-64-v4", "avx512f", 16, 32, true, "llvm.x86.avx512.permvar.si.512", true};
 
 /// How threads are run: as the engine finds best, or always in one way where the kernel allows it.

@@ -25,7 +25,7 @@ public:
   Queue(int device, std::size_t parallelThreads)
       : context(get("open the device", api().retainPrimaryContext, device)),
         stream((InContext(context), get("open a stream", api().createStream, nonBlockingStream))),
-        launcher_(stream, 2 * parallelThreads) {}
+        launcher_(stream, 8 * parallelThreads) {}
 
   auto withLauncher(auto use) {
     const std::scoped_lock lock(mutex_);
@@ -246,6 +246,7 @@ std::unique_ptr<device::Device> openDevice(int ordinal) {
   capabilities.info.parallelThreads = ask(Attribute::Multiprocessors) * ask(Attribute::ThreadsInMultiprocessor);
   capabilities.info.maxBufferBytes = capabilities.info.memoryBytes = get(action, api().deviceMemory, device);
   capabilities.info.cudaDevice = ordinal;
+  capabilities.info.replaysLaunches = true;
   capabilities.driver = fmt::format("CUDA {} {}", driver, compiler.version());
   capabilities.groupSize = ask(Attribute::MaxThreadsInBlock);
   capabilities.groupExtents = {capabilities.groupSize, capabilities.groupSize, 1};

@@ -34,15 +34,17 @@ std::size_t productOf(const std::array<unsigned, 3>& sizes) { return std::size_t
 }  // namespace
 
 void Launcher::launch(Launch launch, bool mayHold) {
-  if (!mayHold || productOf(launch.grid) * productOf(launch.block) > smallLaunch_) submit();
-  if (++inRun_ <= shortestBatch) return launchNow(launch);
-  if (endsBatch(launch)) send(true);
+  const bool isUrgent = !mayHold || productOf(launch.grid) * productOf(launch.block) > smallLaunch_;
+  if (isUrgent) submit();
+  ++inRun_;
+  if (isUrgent || std::max(inRun_, inLastRun_) <= shortestBatch) return launchNow(launch);
+  if (endsBatch(launch)) send();
   held_.push_back(std::move(launch));
 }
 
 void Launcher::submit() {
-  inRun_ = 0;
-  send(false);
+  if (inRun_ != 0) inLastRun_ = std::exchange(inRun_, 0);
+  send();
 }
 
 /// A loop whose constants change never repeats a launch exactly.
@@ -65,7 +67,7 @@ void Launcher::launchNow(Launch& launch) const {
         "launch the kernel");
 }
 
-void Launcher::send(bool isWholeBatch) {
+void Launcher::send() {
   if (held_.empty()) return;
   std::vector<Launch> batch = std::exchange(held_, {});
   const bool hadDropped = std::exchange(hasDropped_, true);
@@ -77,7 +79,7 @@ void Launcher::send(bool isWholeBatch) {
     replay(batch);
   } else {
     for (Launch& launch : batch) launchNow(launch);
-    if (isWholeBatch) replays_.emplace_front(std::move(batch));
+    if (batch.size() >= shortestBatch) replays_.emplace_front(std::move(batch));
     if (replays_.size() > mostReplays) replays_.pop_back();
   }
   hasDropped_ = hadDropped;

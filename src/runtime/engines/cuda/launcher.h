@@ -1,9 +1,10 @@
 // Replays the launches of a program's loop as CUDA graphs, which cost the host and the device about half as much.
 //
-// After any other command, the first launches go straight to the stream, since the program may soon wait for them. In a
-// longer run, small launches are held back in *batches*. A batch ends where its first launch comes again, so that it is
-// a whole number of rounds of the loop. The second batch with the same kernels becomes a graph, and each later one
-// updates the nodes whose arguments have changed and launches that.
+// A *run* is the launches between two other commands. Those of a short run go straight to the stream, since the program
+// may soon wait for them. Once a run is long, or if the last one was, small launches are held back in *batches*. A
+// batch ends with the run, or where its first launch comes again, so that it is a whole number of rounds of the loop.
+// The second batch with the same kernels becomes a graph, and each later one updates the nodes whose arguments have
+// changed and launches that.
 //
 // Nothing may reach the stream while launches are held, so the driver calls `submit` before any other command.
 #pragma once
@@ -56,11 +57,11 @@ private:
   bool endsBatch(const Launch& next) const;
   void launchNow(Launch& launch) const;
   void replay(std::vector<Launch>& batch);
-  void send(bool isWholeBatch);
+  void send();
 
   Stream stream_;
   std::size_t smallLaunch_;
-  std::size_t inRun_ = 0;  ///< The launches since the last other command.
+  std::size_t inRun_ = 0, inLastRun_ = 0;
   std::vector<Launch> held_;
   std::list<Replay> replays_;  ///< The latest first.
   bool hasDropped_ = false;

@@ -16,7 +16,7 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Value;
 
-enum Argument : std::uint8_t { Parameters, Memories, Scratch, TakesLocks, X0, X1, Y0, Y1 };
+enum Argument : std::uint8_t { Parameters, Memories, Scratch, LaunchFlags, X0, X1, Y0, Y1 };
 
 /// Scratch memory holds the group's shared memory, and then a frame for each gang that can be waiting at a barrier.
 /// A frame holds where the gang resumes, its private memory, and the values that it needs after a barrier.
@@ -38,6 +38,8 @@ public:
   ///     threads   b iii iiiiiiii iiiiiiii iiii ii b
   ///     gangs       [--.]        [------]    [..--]
   ///                     [------]          [--]
+  ///
+  /// If threads may run twice, one full gang that overlaps its neighbour takes the place of several of one vector.
   Needs emitWithWholeGangs(const lift::Kernel* border) {
     Surroundings around = readArguments();
     const auto parameter = [&](lift::Parameter::Kind kind) {
@@ -59,26 +61,34 @@ public:
         g_.CreateSelect(g_.CreateICmpSGE(g_.CreateSub(to, from), g_.getInt32(gangsWorthAligning * size_)),
                         g_.getInt32(alignment - 1), g_.getInt32(0));
 
+    const auto misalignmentOf = [&](Value* column) {
+      return g_.CreateAnd(g_.CreateSub(column, argument(X0)), alignmentMask);
+    };
+    Value* mayOverlap = g_.CreateAnd(
+        {has(MayRepeat), g_.getInt1(!layout_.exceedsCache), g_.CreateICmpSGE(g_.CreateSub(to, from), size)});
+
     forEach(argument(Y0), argument(Y1), [&](Value* row) {
       around.row = row;
       forEach(from, to, [&](Value* first) {
-        Value* misalignment = g_.CreateAnd(g_.CreateSub(first, argument(X0)), alignmentMask);
-        Value* hasRoom = g_.CreateICmpSGE(g_.CreateSub(to, first), size);
+        Value *misalignment = misalignmentOf(first), *left = g_.CreateSub(to, first);
+        Value* fits = g_.CreateAnd(g_.CreateIsNull(misalignment), g_.CreateICmpSGE(left, size));
+        Value* overlaps = g_.CreateAnd(mayOverlap, g_.CreateICmpSGE(left, g_.getInt32(size_ / 4 + 1)));
         const auto fullGangs = [&] {
-          Value* end = g_.CreateAdd(first, g_.CreateAnd(g_.CreateSub(to, first), -size_));
-          forEach(first, end, [&](Value* column) {
+          Value* begin = least(first, g_.CreateSub(to, size));
+          Value* end = g_.CreateAdd(begin, g_.CreateSelect(fits, g_.CreateAnd(left, -size_), size));
+          forEach(begin, end, [&](Value* column) {
             emitWholeGang(around, layout_.parts, column, g_.getInt32(0), size);
             return g_.CreateAdd(column, size, "", true, true);
           });
-          return Parts{end};
+          return Parts{g_.CreateSelect(g_.CreateICmpEQ(end, to), to, g_.CreateSub(end, misalignmentOf(end)))};
         };
         const auto oneVector = [&] {
           Value* room = g_.CreateSub(lanes, g_.CreateAnd(misalignment, g_.target.lanes - 1));
-          Value *count = least(room, g_.CreateSub(to, first)), *column = least(first, g_.CreateSub(stop, lanes));
+          Value *count = least(room, left), *column = least(first, g_.CreateSub(stop, lanes));
           emitWholeGang(around, 1, column, g_.CreateSub(first, column), count);
           return Parts{g_.CreateAdd(first, count)};
         };
-        return g_.fastOrSlow(g_.CreateAnd(g_.CreateIsNull(misalignment), hasRoom), fullGangs, oneVector)[0];
+        return g_.fastOrSlow(g_.CreateOr(fits, overlaps), fullGangs, oneVector)[0];
       });
       const auto skippingInterior = [&](Value* column) {
         return g_.CreateSelect(g_.CreateICmpEQ(column, from), to, column);
@@ -154,6 +164,7 @@ private:
   }
 
   Value* argument(Argument which) const { return g_.function.getArg(which); }
+  Value* has(Flags flag) { return g_.CreateIsNotNull(g_.CreateAnd(argument(LaunchFlags), flag)); }
   /// Then the columns of the loop count all the pixels, from 0.
   bool spansRows() const { return layout_.gangs == Gangs::AcrossRows; }
   Value* width() { return g_.CreateSub(argument(X1), argument(X0)); }
@@ -186,9 +197,7 @@ private:
   }
 
   Surroundings readArguments() {
-    Surroundings around{.exceedsCache = layout_.exceedsCache,
-                        .takesLocks = g_.CreateIsNotNull(argument(TakesLocks)),
-                        .pieces = &pieces_};
+    Surroundings around{.exceedsCache = layout_.exceedsCache, .takesLocks = has(TakesLocks), .pieces = &pieces_};
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
       around.parameters.push_back(g_.CreateLoad(g_.getInt32Ty(), at(argument(Parameters), 4 * i)));
     }

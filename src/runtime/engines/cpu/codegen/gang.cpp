@@ -1,5 +1,6 @@
 #include "runtime/engines/cpu/codegen/gang.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -113,30 +114,74 @@ Value* Gang::pick(llvm::ArrayRef<Value*> vectors, llvm::function_ref<unsigned(un
   return result;
 }
 
-// An even count is halved first, since those shuffles serve several offsets.
-Value* Gang::everyNth(llvm::ArrayRef<Value*> vectors, unsigned offset) {
-  const unsigned count = vectors.size();
-  if (count == 1) return vectors[0];
-  if (count == 2 || count % 2 != 0) return pick(vectors, [&](unsigned lane) { return lane * count + offset; });
-  Parts halves;
-  for (unsigned i = 0; i < count; i += 2) halves.push_back(everyNth(vectors.slice(i, 2), offset % 2));
-  return everyNth(halves, offset / 2);
+/// As `pick`, in each segment by itself, as if the vectors were as long as that.
+Value* Gang::pickInSegments(llvm::ArrayRef<Value*> vectors, llvm::function_ref<unsigned(unsigned)> sourceOf) {
+  const unsigned length = target.segmentLanes();
+  return pick(vectors, [&](unsigned lane) {
+    const unsigned source = sourceOf(lane % length);
+    return source / length * target.lanes + lane / length * length + source % length;
+  });
 }
 
-Parts Gang::interleave(llvm::ArrayRef<Value*> vectors) {
+// An even count is halved first, since those shuffles serve several offsets.
+Value* Gang::everyNthInSegments(llvm::ArrayRef<Value*> vectors, unsigned offset) {
   const unsigned count = vectors.size();
-  if (count == 1) return {vectors[0]};
+  if (count == 1) return vectors[0];
+  if (count == 2 || count % 2 != 0)
+    return pickInSegments(vectors, [&](unsigned lane) { return lane * count + offset; });
+  Parts halves;
+  for (unsigned i = 0; i < count; i += 2) halves.push_back(everyNthInSegments(vectors.slice(i, 2), offset % 2));
+  return everyNthInSegments(halves, offset / 2);
+}
+
+Parts Gang::interleaveInSegments(llvm::ArrayRef<Value*> vectors) {
+  const unsigned count = vectors.size(), length = target.segmentLanes();
   Parts result;
   if (count == 4) {
-    const Parts even = interleave({vectors[0], vectors[2]});
-    const Parts odd = interleave({vectors[1], vectors[3]});
-    for (unsigned half = 0; half < 2; ++half) result.append(interleave({even[half], odd[half]}));
+    const Parts even = interleaveInSegments({vectors[0], vectors[2]});
+    const Parts odd = interleaveInSegments({vectors[1], vectors[3]});
+    for (unsigned half = 0; half < 2; ++half) result.append(interleaveInSegments({even[half], odd[half]}));
     return result;
   }
   for (unsigned i = 0; i < count; ++i) {
-    result.push_back(pick(vectors, [&](unsigned lane) {
-      const unsigned position = i * target.lanes + lane;
-      return position % count * target.lanes + position / count;
+    result.push_back(pickInSegments(vectors, [&](unsigned lane) {
+      const unsigned position = i * length + lane;
+      return position % count * length + position / count;
+    }));
+  }
+  return result;
+}
+
+/// LLVM would merge the shuffle that made it with the next, and then cross the segments in each.
+Value* Gang::opaque(Value* words) {
+  llvm::Type* reals = vectorType(ir::Type::F32);
+  return CreateBitCast(CreateArithmeticFence(CreateBitCast(words, reals), reals), words->getType());
+}
+
+Value* Gang::loadEveryNth(Value* start, device::Channel channel, llvm::Align align, unsigned count, unsigned offset) {
+  const unsigned length = count == 1 ? target.lanes : target.segmentLanes();
+  llvm::Type* segment = llvm::FixedVectorType::get(getIntNTy(8 * device::Format{channel}.channelBytes()), length);
+  Parts vectors;
+  for (unsigned i = 0; i < count; ++i) {
+    Parts segments;
+    for (unsigned k = 0; k < target.lanes / length; ++k)
+      segments.push_back(CreateAlignedLoad(segment, CreateConstGEP1_64(segment, start, k * count + i), align));
+    vectors.push_back(segments.size() == 1 ? widen(segments[0], channel)
+                                           : opaque(widen(llvm::concatenateVectors(*this, segments), channel)));
+  }
+  return everyNthInSegments(vectors, offset);
+}
+
+Parts Gang::interleave(llvm::ArrayRef<Value*> vectors) {
+  const unsigned count = vectors.size(), length = target.segmentLanes();
+  if (count == 1) return {vectors[0]};
+  Parts inSegments = interleaveInSegments(vectors), result;
+  if (length == target.lanes) return inSegments;
+  for (Value*& vector : inSegments) vector = opaque(vector);
+  for (unsigned i = 0; i < count; ++i) {
+    result.push_back(pick(inSegments, [&](unsigned lane) {
+      const unsigned segment = (i * target.lanes + lane) / length;
+      return segment % count * target.lanes + segment / count * length + lane % length;
     }));
   }
   return result;

@@ -70,8 +70,9 @@ public:
   /// An i64 with a bit for each lane of these parts.
   llvm::Value* bitsOf(llvm::ArrayRef<llvm::Value*> condition);
 
-  /// Lanes `offset`, `offset + stride`, ... of `stride` vectors laid end to end.
-  llvm::Value* everyNth(llvm::ArrayRef<llvm::Value*> vectors, unsigned offset);
+  /// A vector of the channels `offset`, `offset + count`, ... from `start`, as words. It reads `count` vectors' worth.
+  llvm::Value* loadEveryNth(llvm::Value* start, device::Channel channel, llvm::Align align, unsigned count,
+                            unsigned offset);
   /// The inverse: the first lane of each vector, then the second of each, ...
   Parts interleave(llvm::ArrayRef<llvm::Value*> vectors);
 
@@ -97,6 +98,10 @@ public:
 private:
   llvm::Value* bitsOfPart(llvm::Value* condition);
   llvm::Value* pick(llvm::ArrayRef<llvm::Value*> vectors, llvm::function_ref<unsigned(unsigned)> sourceOf);
+  llvm::Value* pickInSegments(llvm::ArrayRef<llvm::Value*> vectors, llvm::function_ref<unsigned(unsigned)> sourceOf);
+  llvm::Value* everyNthInSegments(llvm::ArrayRef<llvm::Value*> vectors, unsigned offset);
+  Parts interleaveInSegments(llvm::ArrayRef<llvm::Value*> vectors);
+  llvm::Value* opaque(llvm::Value* words);
 
   std::size_t instructions_ = 0;
 };

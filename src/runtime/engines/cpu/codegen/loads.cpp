@@ -134,11 +134,7 @@ private:
     for (const ir::Value load : siblings_) {
       words.append(g_.each([&](unsigned part) {
         Value* plane = region_.isPlanar() ? at(starts[part], offsetOf(channelOf(load))) : starts[part];
-        Parts vectors;
-        for (unsigned i = 0; i < stride; ++i) {
-          vectors.push_back(widen(g_.CreateAlignedLoad(g_.vectorOf(channel_), vectorAt(plane, i), alignment())));
-        }
-        return g_.everyNth(vectors, region_.isPlanar() ? 0 : channelOf(load));
+        return g_.loadEveryNth(plane, moved_.channel, alignment(), stride, region_.isPlanar() ? 0 : channelOf(load));
       }));
     }
     return words;

@@ -26,7 +26,7 @@ public:
       case Op::SMulHigh: return highProduct(true);
       case Op::UMulHigh: return highProduct(false);
       case Op::UDiv: return divide(false);
-      case Op::URem: return divide(true);
+      case Op::URem: return remainder();
       case Op::SMin: return g_.CreateBinaryIntrinsic(Intrinsic::smin, a_, b_);
       case Op::SMax: return g_.CreateBinaryIntrinsic(Intrinsic::smax, a_, b_);
       case Op::UMin: return g_.CreateBinaryIntrinsic(Intrinsic::umin, a_, b_);
@@ -185,6 +185,15 @@ private:
     for (unsigned i = 0; i < g_.target.lanes; ++i) highWords.push_back(i % 2 * g_.target.lanes + (i | 1));
     Value* even = products(32);
     return g_.CreateShuffleVector(even, products(0), highWords);
+  }
+
+  /// An index that wraps around a border is mostly less than twice the divisor, and then needs no division.
+  Value* remainder() {
+    if (!isVector()) return divide(true);
+    Value* reduced = g_.CreateBinaryIntrinsic(Intrinsic::umin, a_, g_.CreateSub(a_, b_));
+    return g_.fastOrSlow(
+        g_.all({g_.toCondition(g_.CreateICmpULT(reduced, b_))}), [&] { return Parts{reduced}; },
+        [&] { return Parts{divide(true)}; })[0];
   }
 
   Value* divide(bool wantsRemainder) {

@@ -1,6 +1,8 @@
 #include "runtime/engines/cpu/codegen/pipeline.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -42,6 +44,24 @@ void removeDeadCode(llvm::Function& function) {
   for (llvm::Instruction* dead : work) dead->eraseFromParent();
 }
 
+/// LLVM leaves a division in its loop, for fear of a divisor of 0. Ours are never 0. Says whether any moved.
+bool hoistDivisions(llvm::Function& function) {
+  bool hasMoved = false;
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&function)) {
+    for (llvm::Instruction& inst : llvm::make_early_inc_range(*block)) {
+      if (inst.getOpcode() != llvm::Instruction::UDiv) continue;
+      for (const llvm::Loop* loop = loops.getLoopFor(block);
+           loop != nullptr && loop->getLoopPreheader() != nullptr && loop->hasLoopInvariantOperands(&inst);
+           loop = loop->getParentLoop())
+        inst.moveBefore(*loop->getLoopPreheader(), loop->getLoopPreheader()->getTerminator()->getIterator());
+      hasMoved |= inst.getParent() != block;
+    }
+  }
+  return hasMoved;
+}
+
 }  // namespace
 
 // LLVM's own pass takes the function's length for each slot, and the updater can take its square for one that lives
@@ -80,7 +100,9 @@ void simplifyBeforeSplitting(llvm::Function& function) {
 void optimize(llvm::Function& function) {
   run(function, {llvm::createEarlyCSEPass()});
   removeDeadCode(function);
-  run(function, {llvm::createCFGSimplificationPass(), llvm::createLICMPass(), llvm::createEarlyCSEPass()});
+  run(function, {llvm::createCFGSimplificationPass(), llvm::createLICMPass()});
+  if (hoistDivisions(function)) run(function, {llvm::createLICMPass()});
+  run(function, {llvm::createEarlyCSEPass()});
 }
 
 }  // namespace brcc::cpu

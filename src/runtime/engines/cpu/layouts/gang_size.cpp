@@ -24,7 +24,7 @@ constexpr std::size_t accessSize = 6;
 std::size_t wordsOf(ir::Type type) { return isWide(type) ? 2 : type != ir::Type::Void; }
 
 struct CodeSize {
-  std::size_t accesses = 0, arithmetic = 0;
+  std::size_t accesses = 0, arithmetic = 0, loadedWords = 0;
 };
 
 CodeSize codeSizeOf(const ir::Function& function, const lift::Shapes& shapes) {
@@ -33,6 +33,7 @@ CodeSize codeSizeOf(const ir::Function& function, const lift::Shapes& shapes) {
     const ir::Inst& inst = function[value];
     if (lift::isAccess(inst.op)) {
       size.accesses += shapes[inst.args[0]].isUniform() ? 1 : accessSize;
+      size.loadedWords += inst.op == ir::Op::Fetch && !shapes[value].isUniform();
     } else if (!shapes[value].isUniform()) {
       size.arithmetic += wordsOf(inst.type);
     }
@@ -60,14 +61,15 @@ std::size_t carriedBy(const ir::Function& function, const lift::Shapes& shapes) 
   return most;
 }
 
-/// A kernel that does little but move wide elements has several vectors in flight in one part, and spills with more.
-unsigned partsToHideLatency(const lift::Kernel& kernel, CodeSize size) {
-  if (kernel.has(ir::Op::Loop) || size.arithmetic > size.accesses) return usualParts;
-  unsigned widest = 1;
+/// A kernel that loads many words, or does little but move wide elements, has several vectors in flight in one part,
+/// and spills with more.
+unsigned partsToHideLatency(const lift::Kernel& kernel, CodeSize size, const Target& target) {
+  if (kernel.has(ir::Op::Loop)) return usualParts;
+  unsigned inFlight = 2 * size.loadedWords > target.registers ? 2 : 1;
   for (const lift::Memory& memory : kernel.memories) {
-    if (memory.isStream()) widest = std::max(widest, memory.format.bytes() / 4);
+    if (memory.isStream() && size.arithmetic <= size.accesses) inFlight = std::max(inFlight, memory.format.bytes() / 4);
   }
-  return usualParts / widest;
+  return usualParts / inFlight;
 }
 
 }  // namespace
@@ -80,7 +82,7 @@ std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes,
                          const std::vector<lift::Walk>& walks) {
   const bool hasBarriers = kernel.has(ir::Op::Barrier);
   const CodeSize size = codeSizeOf(kernel.function, shapes);
-  useful = std::min(useful, partsToHideLatency(kernel, size));
+  useful = std::min(useful, partsToHideLatency(kernel, size, target));
   if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
   const std::size_t carried = carriedBy(kernel.function, shapes);
   const unsigned wholeGroup = kernel.groupSize / target.lanes;

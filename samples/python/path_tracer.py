@@ -33,16 +33,12 @@ kernel void render(Sphere spheres[], float3 horizon, float3 zenith, int paths, o
 }
 """
 k = brook.compile(SOURCE)
-spheres = np.array(
-    [
-        ((0, -100, 0), 100, (0.55, 0.55, 0.5), 0),
-        ((0, 0.8, 0), 0.8, (0.9, 0.9, 0.9), 1),
-        ((-1.6, 0.6, 0.4), 0.6, (0.8, 0.2, 0.15), 0),
-        ((1.6, 0.6, 0.4), 0.6, (0.9, 0.7, 0.25), 0.85),
-        ((0.6, 0.25, 1.5), 0.25, (0.15, 0.3, 0.8), 0),
-    ],
-    k.Sphere,
-)
+spheres = np.zeros(5, k.Sphere)
+spheres[0] = (0, -100, 0), 100, (0.55, 0.55, 0.5), 0
+spheres[1] = (0, 0.8, 0), 0.8, (0.9, 0.9, 0.9), 1
+spheres[2] = (-1.6, 0.6, 0.4), 0.6, (0.8, 0.2, 0.15), 0
+spheres[3] = (1.6, 0.6, 0.4), 0.6, (0.9, 0.7, 0.25), 0.85
+spheres[4] = (0.6, 0.25, 1.5), 0.25, (0.15, 0.3, 0.8), 0
 picture = k.render.over((270, 480))(spheres, (1, 0.95, 0.9), (0.3, 0.5, 1), 64)
 Image.fromarray((255 * picture.clip(0, 1) ** (1 / 2.2)).astype(np.uint8)).save("path_tracer.png")
 

@@ -32,6 +32,24 @@ def test_the_reports_of_check_are_warnings():
             k.swapped(np.zeros((2, 9), np.int32))
 
 
+QUIET = """import brook
+k = brook.compile('kernel void f(int a<>) { if (a < 0) printf("%d;", a); }')
+k.f([-1])
+def resident_pages():
+    return int(open("/proc/self/statm").read().split()[1])
+before = resident_pages()
+for _ in range(5):
+    k.f([1])
+print(resident_pages() - before < 2000)
+"""
+
+
+def test_a_printf_that_does_not_fire_leaves_its_log_alone():
+    if brook.current_device().engine != "cpu":
+        pytest.skip("the log is in the device's memory")
+    assert subprocess.check_output([sys.executable, "-c", QUIET], text=True) == "-1;True\n"
+
+
 FOREVER = """import brook, numpy as np
 k = brook.compile('''kernel void f(float a<>, out float x<>) { x = a; while (x != 1) x = x * 0.5f + 1; }''')
 def run(size, start):
@@ -48,20 +66,30 @@ def run(size, start):
 for size in 1, 100000:
     print(run(size, 1).numpy()[0], flush=True)
     run(size, 3)
+try:
+    print("ready", flush=True)
+    k.f(np.float32([3]))
+except KeyboardInterrupt:
+    pass
 """
 
 
 def test_ctrl_c_ends_a_thread_that_loops_for_ever():
     if brook.current_device().engine != "cpu":
         pytest.skip("a GPU cannot be interrupted")
-    with subprocess.Popen([sys.executable, "-c", FOREVER], stdout=subprocess.PIPE, text=True) as child:
+    command = [sys.executable, "-c", FOREVER]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as child:
         try:
             for _ in range(2):
                 assert child.stdout.readline() == "1.0\n"
                 time.sleep(1)
                 child.send_signal(signal.SIGINT)
                 assert "interrupted" in child.stdout.readline()
+            assert child.stdout.readline() == "ready\n"
+            time.sleep(1)
+            child.send_signal(signal.SIGINT)
             assert child.wait(60) == 0
+            assert child.stderr.read() == ""
         finally:
             child.kill()
 

@@ -150,14 +150,22 @@ private:
     place();
     // Work on streams alone may be left to the device, or be fused with later calls.
     const bool waits = std::ranges::any_of(operands_, &Operand::isExposed);
-    runWithoutGil([&] {
+    const auto work = [&] {
       llvm::SmallVector<binding::Argument, usualParameters> arguments;
       for (Operand& operand : operands_) operand.send(device_);
       for (const Operand& operand : operands_) arguments.append(operand.parameter().isVout ? 2 : 1, operand.argument());
       launch(arguments);
       for (const Operand& operand : operands_) operand.receive(waits);
-    });
+    };
     StreamErrors errors;
+    try {
+      runWithoutGil(work);
+    } catch (const nb::python_error&) {
+      // After Ctrl-C a stream keeps its error, but an array's would only be printed as unchecked.
+      for (const Operand& operand : operands_)
+        if (operand.usesHostMemory()) operand.collectErrors(errors);
+      throw;
+    }
     for (const Operand& operand : operands_) operand.collectErrors(errors);
     errors.report();
     for (const Operand& operand : operands_) operand.writeBack(device_, box);

@@ -30,7 +30,7 @@ public:
     f_.walk(body, [&](Value value) { inside_.insert(value); });
   }
 
-  /// Appends a branch between the two loops, if there is a check to remove.
+  /// Appends a branch between the two loops, if there is something to gain.
   bool run(Loops loops) {
     const auto isObstacle = [&](Value value) {
       return f_[value].op == Op::Loop || f_[value].op == Op::Continue || f_[value].op == Op::Barrier;
@@ -38,7 +38,10 @@ public:
     if (inside_.size() > maxLoopSize || std::ranges::any_of(inside_, isObstacle) || !findCounter()) return false;
     if (loops == Loops::BoundByLaunch && !comesFromParameter(loop_.bound)) return false;
     findChecks();
-    if (checks_.empty()) return false;
+    const auto isFetch = [&](Value value) { return f_[value].op == Op::Fetch; };
+    const bool gainsByBatches =
+        loops == Loops::AlsoUnchecked && runsToItsBound() && std::ranges::any_of(inside_, isFetch);
+    if (checks_.empty() && !gainsByBatches) return false;
 
     const BlockId branches = e_.addNested(Op::If, needsNoChecks());
     e_.appendTo(branches + 1);

@@ -5,8 +5,11 @@
 
 namespace brcc::lift {
 
-/// A loop that runs up to a constant of the launch is likely to be long enough to pay for a test before it.
-enum class Loops : std::uint8_t { All, BoundByLaunch };
+enum class Loops : std::uint8_t {
+  BoundByLaunch,  ///< Those that run up to a constant of the launch, and so are likely to pay for a test before them.
+  All,
+  AlsoUnchecked,  ///< Even those whose checks the interior has removed, so that their loads too go in batches.
+};
 
 /// An exit whose condition never changes keeps the loads after it from starting early. An innermost loop with such
 /// exits gets a copy without them, which runs if none is taken.

@@ -6,7 +6,9 @@ from PIL import Image
 
 ti.init(ti.cpu)
 N, COUNT, STEPS, DT, GRAVITY, STIFFNESS = 128, 8192, 3000, 2e-4, 9.8, 400
-particles = ti.Struct.field({"x": ti.math.vec2, "v": ti.math.vec2, "affine": ti.math.mat2, "volume": float}, (COUNT,))
+particles = ti.Struct.field(
+    {"x": ti.math.vec2, "v": ti.math.vec2, "affine": ti.math.mat2, "volume": float}, shape=COUNT
+)
 grid, speeds = ti.Vector.field(3, float, (N, N)), ti.Vector.field(2, float, (N, N))
 
 

@@ -17,7 +17,7 @@ def render(horizon: vec3, zenith: vec3, paths: int, pixels: ti.types.ndarray(vec
         for _ in range(paths):
             place = (ti.Vector([x + ti.random(), y + ti.random()]) - size / 2) / size.y
             start, way, light = vec3(0, 1.2, 5), vec3(place.x, -place.y - 0.1, -1.4).normalized(), vec3(1)
-            for _ in range(30):
+            for _bounce in range(30):
                 nearest, hit = 1e9, -1
                 for i in ti.static(range(spheres.shape[0])):
                     to = spheres[i].centre - start

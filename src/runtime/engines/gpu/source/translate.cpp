@@ -389,7 +389,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   translation.groupSize = kernel.groupSize;
   const bool isLight = kernel.function.variables.size() <= fewVariables;
   lift::hoistInvariantExits(kernel);
-  if (lift::addUncheckedLoops(kernel) && isLight) translation.registers = registersForBatchedLoads;
+  const lift::Loops loops = translation.interior ? lift::Loops::AlsoUnchecked : lift::Loops::All;
+  if (lift::addUncheckedLoops(kernel, loops) && isLight) translation.registers = registersForBatchedLoads;
   if (!isLight && placement.isSparse && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = allRegisters;
   if (placement.isInPlace || !shader.buffers.empty()) storeLate(kernel);

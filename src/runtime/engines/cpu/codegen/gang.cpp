@@ -159,15 +159,22 @@ Value* Gang::opaque(Value* words) {
 }
 
 Value* Gang::loadEveryNth(Value* start, device::Channel channel, llvm::Align align, unsigned count, unsigned offset) {
-  const unsigned length = count == 1 ? target.lanes : target.segmentLanes();
-  llvm::Type* segment = llvm::FixedVectorType::get(getIntNTy(8 * device::Format{channel}.channelBytes()), length);
+  // Narrow channels are picked while many fit in a register.
+  if (count == 1 || channel != device::Channel::Word) {
+    llvm::Type* all =
+        llvm::FixedVectorType::get(getIntNTy(8 * device::Format{channel}.channelBytes()), count * target.lanes);
+    Value* channels = CreateAlignedLoad(all, start, align);
+    return widen(
+        count == 1 ? channels : CreateShuffleVector(channels, llvm::createStrideMask(offset, count, target.lanes)),
+        channel);
+  }
+  llvm::Type* segment = llvm::FixedVectorType::get(getInt32Ty(), target.segmentLanes());
   Parts vectors;
   for (unsigned i = 0; i < count; ++i) {
     Parts segments;
-    for (unsigned k = 0; k < target.lanes / length; ++k)
+    for (unsigned k = 0; k < target.lanes / target.segmentLanes(); ++k)
       segments.push_back(CreateAlignedLoad(segment, CreateConstGEP1_64(segment, start, k * count + i), align));
-    vectors.push_back(segments.size() == 1 ? widen(segments[0], channel)
-                                           : opaque(widen(llvm::concatenateVectors(*this, segments), channel)));
+    vectors.push_back(segments.size() == 1 ? segments[0] : opaque(llvm::concatenateVectors(*this, segments)));
   }
   return everyNthInSegments(vectors, offset);
 }
@@ -175,7 +182,15 @@ Value* Gang::loadEveryNth(Value* start, device::Channel channel, llvm::Align ali
 Parts Gang::interleave(llvm::ArrayRef<Value*> vectors) {
   const unsigned count = vectors.size(), length = target.segmentLanes();
   if (count == 1) return {vectors[0]};
-  Parts inSegments = interleaveInSegments(vectors), result;
+  Parts result;
+  if (vectors[0]->getType()->getScalarSizeInBits() < 32) {
+    Value* all =
+        CreateShuffleVector(llvm::concatenateVectors(*this, vectors), llvm::createInterleaveMask(target.lanes, count));
+    for (unsigned i = 0; i < count; ++i)
+      result.push_back(CreateShuffleVector(all, llvm::createSequentialMask(i * target.lanes, target.lanes, 0)));
+    return result;
+  }
+  Parts inSegments = interleaveInSegments(vectors);
   if (length == target.lanes) return inSegments;
   for (Value*& vector : inSegments) vector = opaque(vector);
   for (unsigned i = 0; i < count; ++i) {

@@ -65,23 +65,19 @@ private:
         g_.all(g_.both(agrees, effectiveMask())), [&] { return whole(element(first)); }, [&] { return scatter(); });
   }
 
-  /// The vectors of the packed elements, in order; `missing` stands in for a lane that is not stored.
-  Parts packed(const std::array<Parts, 4>& lanes, Value* missing) {
+  /// The vectors of the packed elements, in order, with zeros for a lane that is not stored.
+  Parts packed(const std::array<Parts, 4>& lanes, llvm::Type* type) {
     Parts vectors;
     for (unsigned part = 0; part < g_.parts; ++part) {
       Parts row;
-      for (unsigned lane = 0; lane < channels_; ++lane)
-        row.push_back(lanes[lane].empty() ? missing : lanes[lane][part]);
+      for (const Parts& lane : std::span(lanes).first(channels_))
+        row.push_back(lane.empty() ? llvm::Constant::getNullValue(type) : g_.CreateTrunc(lane[part], type));
       vectors.append(g_.interleave(row));
     }
     return vectors;
   }
 
-  Parts packedWords() {
-    Parts vectors = packed(words_, llvm::Constant::getNullValue(g_.vectorType(ir::Type::I32)));
-    for (Value*& vector : vectors) vector = g_.CreateTrunc(vector, g_.vectorOf(channel_));
-    return vectors;
-  }
+  Parts packedWords() { return packed(words_, g_.vectorOf(channel_)); }
 
   Parts whole(Value* start) {
     const Parts vectors = packedWords();
@@ -123,7 +119,7 @@ private:
     for (const ir::Value store : siblings_)
       laneMasks[channelOf(store)] =
           g_.each([&](unsigned i) { return g_.CreateSExt(mask[i], g_.vectorType(ir::Type::I32)); });
-    const Parts masks = packed(laneMasks, llvm::Constant::getNullValue(g_.vectorType(ir::Type::I32)));
+    const Parts masks = packed(laneMasks, g_.vectorType(ir::Type::I32));
     const Parts vectors = packedWords();
     Value* start = firstElement();
     for (unsigned i = 0; i < vectors.size(); ++i) {

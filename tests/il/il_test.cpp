@@ -240,6 +240,7 @@ TEST(Reader, CanRefuseWhatAmdsAssemblerDoes) {
                                 "uav_xchg_id(0) r0, r1",
                                 "uav_read_inc_id(0) r0, r1, r1",
                                 "lds_udec_id(1) r0, r1",
+                                "uav_dadd_id(0) r0.xy, r1, r1",
                                 "ddiv_zeroop(zero) r0.xy, r1, r1",
                                 "div_zeroop( zero) r0, r1, r1",
                                 "uav_raw_store_id(0)_cached mem, r0, r1",

@@ -34,8 +34,10 @@ Opcode readOpcode(Scanner& scanner) {
   auto consider = [&](const Alias& name) {
     if (name.spelling.size() > found.spelling.size() && scanner.startsWithWord(name.spelling)) found = name;
   };
-  for (unsigned i = 0; i < std::size(opcodeTable); ++i)
-    consider({opcodeTable[i].spelling, static_cast<Opcode>(i), Syntax::Amd});
+  for (unsigned i = 0; i < std::size(opcodeTable); ++i) {
+    const auto opcode = static_cast<Opcode>(i);
+    consider({opcodeTable[i].spelling, opcode, isWideAtomic(opcode) ? Syntax::Extended : Syntax::Amd});
+  }
   for (const Alias& alias : aliases) consider(alias);
   if (scanner.peekWord().empty()) scanner.failExpecting("an instruction");
   if (found.spelling.empty()) refuseWord(scanner, "instruction");

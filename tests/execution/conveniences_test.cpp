@@ -68,6 +68,13 @@ TEST(Extent, ServesKernelsThatRunInTiles) {
               [](Results results) { EXPECT_THAT(results[1].as<int>(), ElementsAre(0, 18000, 0)); });
 }
 
+TEST(Constants, MayBeDivisorsOfZeroBehindATest) {
+  runEachForm("kernel void k(uint m, uint n, uint a<>, out uint o<>) { o = a; if (n != 0) o += m / n; }",
+              {Data::of(std::vector{7U}), Data::of(std::vector{0U}), Data::of(std::vector(100, 5U)),
+               Data::of(std::vector(100, 0U))},
+              [](Results results) { EXPECT_THAT(results[3].as<unsigned>(), testing::Each(5U)); });
+}
+
 TEST(Constants, MayBeBools) {
   for (const char flag : {0, 1}) {
     runEachForm("kernel void k(bool negates, int x<>, out int o<>) { o = negates ? -x : x + negates; }",

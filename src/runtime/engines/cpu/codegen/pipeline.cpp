@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -44,7 +45,7 @@ void removeDeadCode(llvm::Function& function) {
   for (llvm::Instruction* dead : work) dead->eraseFromParent();
 }
 
-/// LLVM leaves a division in its loop, for fear of a divisor of 0. Ours are never 0. Says whether any moved.
+/// LLVM leaves a division in its loop, for fear of a divisor of 0. Says whether any moved.
 bool hoistDivisions(llvm::Function& function) {
   bool hasMoved = false;
   const llvm::DominatorTree dominators(function);
@@ -56,7 +57,12 @@ bool hoistDivisions(llvm::Function& function) {
            loop != nullptr && loop->getLoopPreheader() != nullptr && loop->hasLoopInvariantOperands(&inst);
            loop = loop->getParentLoop())
         inst.moveBefore(*loop->getLoopPreheader(), loop->getLoopPreheader()->getTerminator()->getIterator());
-      hasMoved |= inst.getParent() != block;
+      if (inst.getParent() == block) continue;
+      // The first guard may have been folded away, under a branch that the division has now left.
+      llvm::IRBuilder<> b(&inst);
+      inst.setOperand(1, b.CreateBinaryIntrinsic(llvm::Intrinsic::umax, b.CreateFreeze(inst.getOperand(1)),
+                                                 llvm::ConstantInt::get(inst.getType(), 1)));
+      hasMoved = true;
     }
   }
   return hasMoved;

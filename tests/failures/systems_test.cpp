@@ -99,6 +99,7 @@ TEST_F(Policies, ThatForbidExecutableMemoryAreNamed) {
 TEST_F(Policies, ThePerfMapFollowsNoLink) {
   const auto isVictimLeftAlone = [](bool isHard) {
     const fs::path map = "/tmp/perf-" + std::to_string(getpid()) + ".map", victim = map.string() + ".victim";
+    fs::remove(map);  // An earlier process with this number may have left one.
     std::ofstream(victim).close();
     isHard ? fs::create_hard_link(victim, map) : fs::create_symlink(victim, map);
     setenv("PERF_BUILDID_DIR", "", 1);

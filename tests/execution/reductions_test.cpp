@@ -128,6 +128,28 @@ TEST(Reductions, ChooseByAMapOfTheElement) {
   }
 }
 
+TEST(Reductions, BreakTiesInAMapByFurtherKeys) {
+  struct Nearest {
+    float distance;
+    int rank, place, payload;
+  };
+  std::vector<Nearest> elements;
+  for (int i = 0; i < 600; ++i) elements.push_back({static_cast<float>(i * 7 % 11), i * 5 % 3, i * 13 % 50, i});
+  const std::string type = "typedef struct { float distance; int rank, place, payload; } Nearest;",
+                    head = "float d = abs(a.distance - 4.5f); if (d < r.distance || (d == r.distance && ",
+                    tail = ")) { r = a; r.distance = d; }";
+  const auto loop = [](auto keysOf) {
+    return [=](Nearest a, Nearest& r) {
+      a.distance = std::abs(a.distance - 4.5F);
+      if (keysOf(a) < keysOf(r)) r = a;
+    };
+  };
+  expectLoop(type + reduction("Nearest", head + "a.place < r.place" + tail), elements, Nearest{infinity},
+             loop([](Nearest a) { return std::tuple(a.distance, a.place); }));
+  expectLoop(type + reduction("Nearest", head + "(a.rank > r.rank || a.rank == r.rank && a.place < r.place)" + tail),
+             elements, Nearest{infinity}, loop([](Nearest a) { return std::tuple(a.distance, -a.rank, a.place); }));
+}
+
 TEST(Reductions, ANanHidesNoOtherElement) {
   const std::vector<float> values = withNans(numbers<float>(600));
   expectLoop(reduction("float", "if (a < r) r = a;"), values, {}, [](float a, float& r) { r = std::fmin(r, a); });

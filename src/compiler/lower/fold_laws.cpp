@@ -3,7 +3,7 @@
 //
 // 1. A component has a known operator `op` if body(r, a) = op(r, body(identity, a)) on every probe. If all have one,
 //    body(identity, a) is the map of an element, and the body can serve as the operator only if that map changes
-//    nothing. A component may also follow another's minimum or maximum.
+//    nothing. A component may also follow another's minimum or maximum, with further keys to break ties.
 // 2. Otherwise the body is its own operator, and must be associative. If a probe shows that it is not, one thread runs
 //    the loop as it is written.
 // 3. A body that chooses by comparing reals is stuck on a NaN, and is then given guards against that.
@@ -11,6 +11,7 @@
 
 #include <cfloat>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "compiler/lower/reduction_body.h"
@@ -25,6 +26,8 @@ using sema::Fold;
 using sema::Number;
 using sema::Scalar;
 
+/// The search for them is exponential in this.
+constexpr std::size_t mostKeys = 3;
 constexpr Number notANumber = std::numeric_limits<Number>::quiet_NaN();
 
 bool areSame(Number a, Number b) { return a == b || (std::isnan(a) && std::isnan(b)); }
@@ -151,6 +154,7 @@ public:
 private:
   using Operator = sema::FoldPlan::Component;
   using Operators = std::vector<Operator>;
+  using Key = sema::FoldPlan::Key;
   using Flags = std::vector<bool>;
 
   /// Calls `probe(seed)` for as long as it gives true, and time allows.
@@ -245,25 +249,38 @@ private:
     }
     Operators operators;
     for (const std::optional<Fold> fold : found) operators.push_back({fold.value_or(Fold::Chosen)});
-    for (std::size_t i = 0; i < size_; ++i)
-      if (!found[i] && !findKey(operators, i)) return {};
+    for (std::size_t i = 0; i < size_; ++i) {
+      const auto hasKeys = [&](std::size_t count) { return findKeys(operators, i, count); };
+      if (!found[i] && std::ranges::none_of(std::views::iota(std::size_t{1}, mostKeys + 1), hasKeys)) return {};
+    }
     return operators;
   }
 
-  bool findKey(Operators& operators, std::size_t i) {
+  /// Tries the keys that it has, and then the same with `more` further ones.
+  bool findKeys(Operators& operators, std::size_t i, std::size_t more) {
+    Operator& chosen = operators[i];
+    if (more == 0)
+      return std::ranges::any_of(std::array{false, true}, [&](bool takesTies) {
+        chosen.takesTies = takesTies;
+        return followsKeys(operators, i);
+      });
     for (std::size_t key = 0; key < size_; ++key) {
-      if (operators[key].fold != Fold::Min && operators[key].fold != Fold::Max) continue;
-      for (const bool takesTies : {false, true}) {
-        operators[i] = {.fold = Fold::Chosen, .key = key, .takesTies = takesTies};
-        if (followsKey(operators, i)) return true;
+      if (std::ranges::count(chosen.keys, key, &Key::component) != 0) continue;
+      for (const bool prefersGreater : {false, true}) {
+        const Fold needed = !chosen.keys.empty() ? Fold::Chosen : prefersGreater ? Fold::Max : Fold::Min;
+        if (operators[key].fold != needed) continue;
+        chosen.keys.push_back({key, prefersGreater});
+        if (findKeys(operators, i, more - 1)) return true;
+        chosen.keys.pop_back();
       }
     }
     return false;
   }
 
-  bool followsKey(const Operators& operators, std::size_t i) {
-    const std::size_t key = operators[i].key;
-    const Number start = *identityOf(operators[key].fold, scalars_[key]);
+  bool followsKeys(const Operators& operators, std::size_t i) {
+    const std::vector<Key>& keys = operators[i].keys;
+    const std::size_t first = keys[0].component;
+    const Number start = *identityOf(operators[first].fold, scalars_[first]);
     bool follows = true, hasChosen = false;
     forEachProbe([&](std::uint64_t seed) {
       Components total = element(seed, 0, Samples::Moderate);
@@ -271,13 +288,17 @@ private:
       const auto mapped = body_.apply(startFor(operators, next), next, {seed});
       if (!mapped) return true;
       // Chance would seldom give a tie.
-      if (seed % 3 == 0 && (*mapped)[key] != start && !std::isnan((*mapped)[key])) total[key] = (*mapped)[key];
+      for (const Key& key : std::span(keys).first(seed / 2 % (keys.size() + 1))) {
+        const Number tie = (*mapped)[key.component];
+        if ((*mapped)[first] != start && !std::isnan(tie)) total[key.component] = tie;
+      }
       const auto result = body_.apply(total, next, {seed});
-      if (!result || total[key] == start) return true;
-      const Number own = total[key], other = (*mapped)[key];
-      const bool wins = other == own                       ? operators[i].takesTies
-                        : operators[key].fold == Fold::Min ? other < own
-                                                           : other > own;
+      if (!result || total[first] == start) return true;
+      const auto decides =
+          std::ranges::find_if(keys, [&](Key key) { return (*mapped)[key.component] != total[key.component]; });
+      const bool wins = decides == keys.end()     ? operators[i].takesTies
+                        : decides->prefersGreater ? (*mapped)[decides->component] > total[decides->component]
+                                                  : (*mapped)[decides->component] < total[decides->component];
       hasChosen |= wins;
       return follows = areSame((*result)[i], (wins ? *mapped : total)[i]);
     });

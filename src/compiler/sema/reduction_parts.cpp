@@ -1,6 +1,7 @@
 #include "compiler/sema/reduction_parts.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "core/support/assert.h"
 
@@ -37,15 +38,10 @@ public:
 
   const Function& operatorAlone(const FoldPlan& plan, bool zeroWins) && {
     const std::vector<Expr*> totals = componentsOf(*result_), elements = componentsOf(*element_);
-    // Before their keys change.
+    const std::vector<Expr*> olds = componentsOf(copyOfResult());
     for (std::size_t i = 0; i < totals.size(); ++i) {
-      const FoldPlan::Component how = plan.operators[i];
-      if (how.fold != Fold::Chosen) continue;
-      const Scalar wide = promoted(totals[how.key]->type.scalar);
-      Expr *less = converted(elements[how.key], wide), *greater = converted(totals[how.key], wide);
-      if (plan.operators[how.key].fold == Fold::Max) std::swap(less, greater);
-      Expr* wins = test(how.takesTies ? Operator::LessEqual : Operator::Less, less, greater);
-      assign(totals[i], choice(wins, elements[i], totals[i]));
+      const FoldPlan::Component& how = plan.operators[i];
+      if (how.fold == Fold::Chosen) assign(totals[i], choice(wins(how, elements, olds), elements[i], olds[i]));
     }
     for (std::size_t i = 0; i < totals.size(); ++i) {
       if (Expr* value = apply(plan, i, totals[i], elements[i], zeroWins)) assign(totals[i], value);
@@ -54,9 +50,7 @@ public:
   }
 
   const Function& guardedBody(const FoldPlan& plan) && {
-    Variable& before = module_.variables.emplace_back(
-        Variable{.name = "before", .range = part_.range, .type = result_->type, .initializer = reference(*result_)});
-    add({.kind = StmtKind::Declare, .variable = &before});
+    Variable& before = copyOfResult();
     callBody();
     const std::vector<Expr*> totals = componentsOf(*result_), olds = componentsOf(before),
                              elements = componentsOf(*element_);
@@ -97,6 +91,27 @@ private:
   void assign(Expr* place, Expr* value) {
     add({.kind = StmtKind::Evaluate,
          .expr = make({.kind = ExprKind::Assign, .type = place->type, .operands = {place, value}})});
+  }
+
+  Variable& copyOfResult() {
+    Variable& copy = module_.variables.emplace_back(
+        Variable{.name = "before", .range = part_.range, .type = result_->type, .initializer = reference(*result_)});
+    add({.kind = StmtKind::Declare, .variable = &copy});
+    return copy;
+  }
+
+  /// Whether the element comes before the total in the order of the keys.
+  Expr* wins(const FoldPlan::Component& how, const std::vector<Expr*>& elements, const std::vector<Expr*>& totals) {
+    Expr* winsTie = nullptr;
+    for (const auto& [key, prefersGreater] : std::views::reverse(how.keys)) {
+      const Scalar wide = promoted(totals[key]->type.scalar);
+      Expr *less = converted(elements[key], wide), *greater = converted(totals[key], wide);
+      if (prefersGreater) std::swap(less, greater);
+      winsTie = winsTie == nullptr
+                    ? test(how.takesTies ? Operator::LessEqual : Operator::Less, less, greater)
+                    : choice(test(Operator::Equal, less, greater), winsTie, test(Operator::Less, less, greater));
+    }
+    return winsTie;
   }
 
   void callBody() {
@@ -140,7 +155,7 @@ private:
 
   /// Null if the total stays as it is.
   Expr* apply(const FoldPlan& plan, std::size_t component, Expr* total, Expr* element, bool zeroWins) {
-    const FoldPlan::Component how = plan.operators[component];
+    const FoldPlan::Component& how = plan.operators[component];
     const bool compares =
         how.keepsNan || std::ranges::count(plan.guards, component, &FoldPlan::NanGuard::component) != 0;
     const Scalar scalar = total->type.scalar, wide = promoted(scalar);

@@ -18,11 +18,16 @@ std::optional<Number> identityOf(Fold fold, Scalar scalar);
 
 /// Components count the scalars of the element, in order.
 struct FoldPlan {
+  struct Key {
+    std::size_t component;
+    bool prefersGreater;
+  };
   struct Component {
     Fold fold;
     bool keepsNan = false;  ///< Of a Min or a Max, which otherwise passes over one.
-    std::size_t key = 0;    ///< Of a Chosen: that other component, and whether the later of two equal ones wins.
-    bool takesTies = false;
+    /// Of a Chosen: that other component, and then those that break its ties.
+    std::vector<Key> keys;
+    bool takesTies = false;  ///< Of two elements that are equal in all keys, the later wins.
   };
   /// The body chooses `component` by comparing `key`, and a NaN there would hide the other elements.
   struct NanGuard {

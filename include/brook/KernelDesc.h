@@ -111,6 +111,8 @@ public:
   KernelDesc& mappingFold(const KernelDesc& reduction);
   /// It needs the floats of `indexof` to be exact, so no side of its streams may exceed 2^24.
   KernelDesc& indexesByFloats();
+  /// The argument is a gather of rank 2, whose coordinates a Radeon's shaders never translate.
+  KernelDesc& planeGather(int argument);
   /// Its domain is its first input stream.
   KernelDesc& runsOverInput();
   /// The format of a `printf`, or what an `assert` says when it fails. The runtime then adds a scatter for the log as

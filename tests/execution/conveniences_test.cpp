@@ -62,6 +62,21 @@ TEST(Extent, GivesTheSizesOfEachKindOfArgument) {
               });
 }
 
+TEST(Extent, ServesAKernelThatOnlyMaps) {
+  runEachForm("kernel void k(int a<>, out int o<>) { o = 100 * a + extent(a).x; }",
+              {Data::of(std::vector{1, 2}), Data::of(std::vector(4, 0))},
+              [](Results results) { EXPECT_THAT(results[1].as<int>(), ElementsAre(102, 102, 202, 202)); });
+}
+
+TEST(Gathers, OfLowerRankThanTheirStreamSeeItsFirstRowOrPlane) {
+  const Data cube = Data::of(std::vector{1, 2, 3, 4, 5, 6, 7, 8}, {2, 2, 2});
+  runEachForm(R"(kernel void k(int row[], int plane[][], out int4 o<>) {
+                   o = int4(row[instance().x], plane[instance().x][1], extent(row).x, extent(plane).y); })",
+              {cube, cube, Data::of(std::vector<Int4>(3))}, [](Results results) {
+                EXPECT_THAT(results[2].as<Int4>(), ElementsAre(Int4{1, 2, 2, 2}, Int4{2, 4, 2, 2}, Int4{2, 4, 2, 2}));
+              });
+}
+
 TEST(Extent, ServesKernelsThatRunInTiles) {
   runEachForm("kernel void k(int v<>, out int bins[]) { atomicAdd(bins[v % extent(bins).x], extent(v).y); }",
               {Data::of(std::vector(6000, 7), {2000, 3}), Data::of(std::vector(3, 0))},

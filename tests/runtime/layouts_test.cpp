@@ -124,11 +124,10 @@ TEST(Boxes, DropAScatterOutsideItsSubStream) {
   EXPECT_THAT(contents(plane, 16), ElementsAre(0, 0, 0, 0, 0, 0, 3, 0, 0, 0, 5, 0, 0, 0, 0, 0));
 }
 
-// The kernel declares two axes. A Radeon sees the rows that it folds the stream into, and others see its first plane.
-TEST(Gathers, OfTooLowARankStayInsideTheirStream) {
+TEST(Gathers, OfTooLowARankStayInsideTheFirstPlane) {
   const Stream<int> result = streamOf({1});
   far_texel(streamOf({17, 19, 23}, countingTo(17 * 19 * 23)), result);
-  EXPECT_THAT(contents(result, 1), ElementsAre(17 * 19 * (runsOn("check") ? 23 : 1) - 1));
+  EXPECT_THAT(contents(result, 1), ElementsAre(17 * 19 - 1));
 }
 
 TEST(InPlace, WritesOnlyASmallDomain) {

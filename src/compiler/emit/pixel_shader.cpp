@@ -48,7 +48,7 @@ private:
   void readInputs() {
     for (const ParameterId input : invocation_.parametersOf(Role::Input)) {
       // Beside a scatter an input may have any shape; otherwise it is laid out as the outputs are.
-      const Values texel = shader_.technique.slotOf(Usage::StreamShape, input)
+      const Values texel = shader_.technique.slotOf(Usage::BufferShape, input)
                                ? invocation_.addressing().texelNear(input, invocation_.position())
                                : ownTexel();
       invocation_.argument(input) = slots_.readTexel(input, texel);

@@ -1,6 +1,6 @@
 // Conversions and operators, on the components of scalars and vectors.
 //
-// A narrow integer is an i32 that holds its value, and one of 64 bits an f64 that holds its bits.
+// A narrow integer is an i32 that holds its value.
 #pragma once
 
 #include "compiler/lower/vector_builder.h"

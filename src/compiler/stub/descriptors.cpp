@@ -86,6 +86,8 @@ public:
     for (const auto& [number, message] : facts.messages)
       calls += fmt::format("\n    .message({}, {}, {})", number, quote(message.text), message.isAssertion);
     if (facts.indexesByFloats) calls += "\n    BROOK_IF_EXTENDED(.indexesByFloats())";
+    for (const int argument : facts.planeGathers)
+      calls += fmt::format("\n    BROOK_IF_EXTENDED(.planeGather({}))", argument);
     if (isReduction_) calls += lawsOf(descriptor);
     const std::string names = llvm::join(facts.argumentNames, " ");
     return calls + fmt::format("\n    BROOK_IF_EXTENDED(.argumentNames({}))", quote(names));

@@ -35,6 +35,7 @@ std::string SourceWriter::declarator(const sema::Type& type, std::string_view na
 }
 
 const std::string& SourceWriter::introduce(const sema::Variable& variable) {
+  body_->variables.push_back(&variable);
   return names_[&variable] = body_->declared.emplace_back(*body_->visible.insert(uniqueName(variable.name)).first);
 }
 
@@ -65,6 +66,8 @@ std::string SourceWriter::functionName(const sema::Function& function) {
   children(*function.body);
   if (function.body->fallsThrough && !function.result.isVoid()) body.text += fmt::format("  return {}();\n", result);
   body_ = outer;
+  // The kernels that stand in for a reduction share a body.
+  for (const sema::Variable* variable : body.variables) names_.erase(variable);
 
   const std::string name =
       *fileScope_.insert(uniqueName(syntax::isOperatorName(function.name) ? "operation" : function.name)).first;

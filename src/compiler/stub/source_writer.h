@@ -33,9 +33,10 @@ private:
   struct Body {
     std::string text;
     std::string temporaries;
-    std::vector<std::string> declared;  ///< In the open scopes, in order.
-    std::set<std::string> visible;      ///< The same names, which a new variable must not hide.
-    std::string current;                ///< The target of the compound assignment being written.
+    std::vector<std::string> declared;             ///< In the open scopes, in order.
+    std::set<std::string> visible;                 ///< The same names, which a new variable must not hide.
+    std::vector<const sema::Variable*> variables;  ///< Of all its scopes.
+    std::string current;                           ///< The target of the compound assignment being written.
     std::size_t indent = 1;
     unsigned temporaryCount = 0, sharedCount = 0;
   };

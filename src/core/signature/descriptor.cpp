@@ -46,6 +46,10 @@ Descriptor descriptorOf(const CompiledKernel& compiled) {
   Descriptor descriptor{{pushNamesOf(kernel), kernel.messages, kernel.runsOverInput(), kernel.indexesByFloats,
                          kernel.order, kernel.identity},
                         kernel.part};
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.role == Role::Gather && parameter.rank() == 2)
+      descriptor.facts.planeGathers.push_back(static_cast<int>(parameter.firstPush));
+  }
   for (const Technique* technique : kernel.techniques()) {
     const std::vector<std::string>& shaders = compiled.shadersOf(*technique);
     if (shaders.empty()) continue;

@@ -55,6 +55,7 @@ struct KernelFacts {
   bool indexesByFloats = false;
   Order order = Order::Kept;
   std::vector<std::array<std::uint32_t, 4>> identity;  ///< Of a reduction, by field; empty if it is not known.
+  std::vector<int> planeGathers;                       ///< The arguments that are declared as gathers of rank 2.
 };
 
 struct Descriptor {

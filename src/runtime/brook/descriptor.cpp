@@ -214,6 +214,11 @@ KernelDesc& KernelDesc::indexesByFloats() {
   return *this;
 }
 
+KernelDesc& KernelDesc::planeGather(int argument) {
+  data_->planeGathers.push_back(argument);
+  return *this;
+}
+
 KernelDesc& KernelDesc::runsOverInput() {
   data_->runsOverInput = true;
   return *this;

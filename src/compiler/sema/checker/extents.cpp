@@ -53,8 +53,10 @@ Expr* Checker::extentOf(const Expr& measured, Range range) {
   for (unsigned axis = 0; axis < 4; ++axis) {
     const bool exists = axis < lengths.size();
     Expr* size = exists && isGiven ? sizeOf(axis) : constant(exists ? lengths.rbegin()[axis] : 1, Scalar::Int, range);
-    // The last dimension that is declared takes in any others that the stream has.
-    for (unsigned other = axis + 1; exists && isGiven && axis + 1 == whole->type.rank() && other < 4; ++other)
+    // The last index of a scatter runs on through any further dimensions of its stream. That of a gather does not.
+    const bool runsOn =
+        exists && isGiven && whole->variable->storage == Storage::Scatter && axis + 1 == whole->type.rank();
+    for (unsigned other = axis + 1; runsOn && other < 4; ++other)
       size = binary(Operator::Multiply, {"*", range}, size, sizeOf(other), range);
     sizes.operands.push_back(size);
   }

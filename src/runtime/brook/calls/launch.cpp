@@ -37,6 +37,12 @@ void place(Call& call, const Dispatch& dispatch, Argument& argument) {
     throw Failure(brook::BR_ERROR_INVALID_PARAMATER, "{} and {} are on different devices; use assign() to move one",
                   call.nameOf(argument), call.nameOf(dispatch.leading));
   if (argument.region.isEmpty()) call.substituteZero(argument);
+  if (Region& region = argument.region;
+      dispatch.technique == nullptr &&
+      std::ranges::count(call.descriptor().planeGathers, &argument - call.arguments().data()) != 0) {
+    region.shape[2] = region.shape[3] = 1;
+    region.rank = 2;
+  }
   if (canBind(call, dispatch, argument)) return;
   if (argument.region.storage->isOnDevice())
     profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");

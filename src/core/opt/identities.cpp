@@ -163,8 +163,14 @@ private:
   Value equality() {
     if (a_ == b_) return make_.boolean(op_ == Op::IEq);
     const Inst inner = f_[a_];
-    if (!f_.bitsOf(b_)) return noValue;
     const bool isChoice = inner.op == Op::Select && f_.bitsOf(inner.args[1]) && f_.bitsOf(inner.args[2]);
+    const Inst other = f_[b_];
+    const bool areAlike = inner.op == other.op && inner.args[1] == other.args[1] && inner.args[2] == other.args[2];
+    if (areAlike && (inner.op == Op::Mask || (isChoice && inner.args[1] != inner.args[2]))) {
+      const Value differ = make_.op(Op::Xor, inner.args[0], other.args[0]);
+      return op_ == Op::INe ? differ : make_.op(Op::Not, differ);
+    }
+    if (!f_.bitsOf(b_)) return noValue;
     if (!isChoice && inner.op != Op::Mask) return noValue;
     const Value ifTrue = make_.op(op_, isChoice ? inner.args[1] : make_.i32(~0U), b_);
     const Value ifFalse = make_.op(op_, isChoice ? inner.args[2] : make_.i32(0), b_);

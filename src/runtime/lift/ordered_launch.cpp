@@ -34,10 +34,13 @@ OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch)
   Extent size = threads.size;
   const auto sortAxes = [&] {
     if (countOf(size) < threadsWorthReordering || countOf(size) == size[0]) return;
-    std::ranges::sort(axes, {}, [&](unsigned axis) {
-      return std::tuple(size[axis] == 1, size[axis] != 1 && leading != nullptr ? std::abs(leading->strides[axis]) : 0,
-                        axis);
-    });
+    std::array<std::uint64_t, maxRank> keys{};
+    for (unsigned axis = 0; axis < maxRank; ++axis) {
+      const std::uint64_t stride = size[axis] == 1 ? ~0U : leading != nullptr ? std::abs(leading->strides[axis]) : 0;
+      keys[axis] = stride * maxRank + axis;
+    }
+    if (!std::ranges::is_sorted(keys)) std::ranges::sort(keys);
+    for (unsigned loop = 0; loop < maxRank; ++loop) axes[loop] = keys[loop] % maxRank;
   };
   sortAxes();
   for (unsigned loop = 1, inner = axes[0]; loop < maxRank && !shader.usesPosition; ++loop) {
@@ -59,6 +62,11 @@ OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch)
     if (size[axis] > 1 || (shader.usesPosition && wholeLoops.size[loop] > 1)) depth = std::max(depth, loop + 1);
   }
   if (!loops.isInside(wholeLoops.size)) wholeLoops = loops;
+  for (const auto views : {inputs, outputs, uavs, {&global, 1}})
+    for (const device::View& view : views) bytes += countOf(view.size) * view.format.bytes();
+  // A launch over a part of its outputs is taken to read a like part of its inputs.
+  if (groups == 0 && !isEmpty() && loops.size != wholeLoops.size)
+    bytes /= countOf(wholeLoops.size) / countOf(loops.size);
 }
 
 }  // namespace brcc::lift

@@ -14,10 +14,12 @@ public:
   /// The nanoseconds that a version takes for a unit.
   std::function<float(unsigned version, std::uint64_t unit)> cost;
   bool isPrepared = false;
+  int untimedLaunches = 0;
 
   /// Gives the time that the launches take, and checks that they do each unit once, in order.
   double launch(Autotuner& tuner, std::uint64_t units, int times = 1) {
     time_ = 0;
+    units_ = units;
     for (int i = 0; i < times; ++i) {
       next_ = 0;
       tuner.run(*this, units, units);
@@ -28,6 +30,10 @@ public:
 
 private:
   void compileAlternatives() override { isPrepared = true; }
+  void runUntimed(unsigned version) override {
+    ++untimedLaunches;
+    runAlone(version, 0, units_);
+  }
   float runOnAllCores(unsigned version, std::uint64_t begin, std::uint64_t end) override {
     return runAlone(version, begin, end);
   }
@@ -41,7 +47,7 @@ private:
     return time;
   }
 
-  std::uint64_t next_ = 0;
+  std::uint64_t units_ = 0, next_ = 0;
   double time_ = 0;
 };
 
@@ -55,6 +61,15 @@ TEST(Autotuner, ABriefKernelCompilesNoAlternative) {
   EXPECT_FALSE(workload.isPrepared);
   workload.launch(tuner, 100, 60);
   EXPECT_TRUE(workload.isPrepared);
+}
+
+TEST(Autotuner, BriefLaunchesAreSeldomTimedAndStillTuned) {
+  Autotuner tuner(2, 1e6F);
+  Simulation simulation;
+  simulation.cost = [](unsigned version, std::uint64_t) { return version == 0 ? 50.0F : 10.0F; };
+  simulation.launch(tuner, 100, 1000);
+  EXPECT_GT(simulation.untimedLaunches, 800);
+  EXPECT_LT(simulation.launch(tuner, 100, 1000), 1.2 * 10 * 100 * 1000);
 }
 
 TEST(Autotuner, ALongFirstLaunchChangesOver) {

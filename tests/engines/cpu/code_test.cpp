@@ -1,4 +1,4 @@
-// The code that the cpu engine writes for AVX2. Its results are tested elsewhere, and would not show a lost
+// The code that the cpu engine writes, mostly for AVX2. Its results are tested elsewhere, and would not show a lost
 // optimisation.
 #include <gmock/gmock.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -9,10 +9,9 @@
 
 #include "harness/compiler.h"
 #include "runtime/device/shader.h"
-#include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
-#include "runtime/engines/cpu/linker.h"
+#include "runtime/engines/cpu/entry.h"
 
 namespace brcc::cpu {
 namespace {
@@ -22,11 +21,19 @@ lift::Kernel kernelOf(std::string_view source, std::uint8_t lanes = 1) {
   return lift::specialise(shader, {shader, device::Format{.lanes = lanes}});
 }
 
+std::vector<llvm::Instruction*> callsOf(std::vector<llvm::Instruction*> calls, llvm::StringRef name) {
+  std::erase_if(calls, [&](llvm::Instruction* call) {
+    return !llvm::cast<llvm::CallInst>(call)->getCalledFunction()->getName().starts_with(name);
+  });
+  return calls;
+}
+
 class Code : public testing::Test {
 protected:
   /// The instructions of one kind, after the engine's passes.
-  std::vector<llvm::Instruction*> emit(const lift::Kernel& kernel, unsigned opcode) {
-    emitEntryPoint(module_, kernel, nullptr, avx2, {});
+  std::vector<llvm::Instruction*> emit(const lift::Kernel& kernel, unsigned opcode, Layout layout = {},
+                                       const Target& target = avx2) {
+    emitEntryPoint(module_, kernel, nullptr, target, layout);
     optimize(function());
     std::vector<llvm::Instruction*> found;
     for (llvm::Instruction& inst : llvm::instructions(function()))
@@ -64,24 +71,44 @@ TEST_F(Code, LoadsWideElementsInHalfVectors) {
   EXPECT_GE(std::ranges::count_if(loads, isHalf), 8);
 }
 
-TEST(WholeGangs, OverlapAtTheEndOfARowOnlyIfTheyMay) {
+TEST_F(Code, FindsTheWindowsOfABorderOnceForAllRows) {
   using enum lift::Parameter::Kind;
-  const Target target = supportedTargets().front();
-  const std::uint32_t width = 7 * target.lanes;
-  lift::Kernel kernel = kernelOf("kernel void k(int a<>, out int o<>) { o = a + 1; }");
-  kernel.parameters.insert(kernel.parameters.end(), {{InteriorStart}, {InteriorSize}});
-  const LinkedCode code = link(compile(kernel, nullptr, target, {Gangs::Whole, 4}));
-  std::vector<std::uint32_t> parameters(kernel.parameters.size());
-  parameters.back() = width;
-  const auto runsOfEachThread = [&](std::uint32_t flags) {
-    std::vector<int> counts(width);
-    const std::span bytes = std::as_bytes(std::span(counts));
-    const std::vector inPlace(kernel.memories.size(), MemoryBounds{bytes.data(), bytes.data() + bytes.size()});
-    code.run(parameters.data(), inPlace.data(), nullptr, flags, 0, width, 0, 1);
-    return counts;
+  lift::Kernel kernel =
+      kernelOf("kernel void k(int g[][], int n, out int o<>) { o = g[instance().y][(instance().x + 1) % n]; }");
+  kernel.parameters.insert(kernel.parameters.end(), {{LoopStart}, {LoopSize}});
+  const auto calls = emit(kernel, llvm::Instruction::Call, {Gangs::DownColumns});
+  const llvm::LoopInfo loops{llvm::DominatorTree(function())};
+  const auto depthsOf = [&](llvm::StringRef name) {
+    std::vector<unsigned> depths;
+    for (const llvm::Instruction* call : callsOf(calls, name)) depths.push_back(loops.getLoopDepth(call->getParent()));
+    return depths;
   };
-  EXPECT_THAT(runsOfEachThread(0), testing::Each(1));
-  EXPECT_EQ(std::ranges::count(runsOfEachThread(MayRepeat), 2), target.lanes);
+  EXPECT_THAT(depthsOf("llvm.vector.reduce"), testing::ElementsAre(1, 1));
+  EXPECT_THAT(depthsOf(avx2.permute), testing::ElementsAre(2, 2));
+}
+
+TEST_F(Code, TriesAnAlignedWindowBeforeSearchingForOne) {
+  const auto calls = emit(kernelOf("kernel void k(int g[], int d, out int o<>) { o = g[instance().x ^ d]; }"),
+                          llvm::Instruction::Call);
+  const auto searches = callsOf(calls, "llvm.vector.reduce"), permutations = callsOf(calls, avx2.permute);
+  ASSERT_TRUE(searches.size() == 1 && permutations.size() == 1);
+  EXPECT_FALSE(llvm::DominatorTree(function()).dominates(searches[0], permutations[0]));
+}
+
+TEST_F(Code, TakesAnExactMinimumWithoutComparingOnAvx512) {
+  EXPECT_THAT(emit(kernelOf("kernel void k(float a<>, float b<>, out float o<>) { o = min(a, b); }"),
+                   llvm::Instruction::FCmp, {}, avx512),
+              testing::IsEmpty());
+}
+
+TEST(GangSize, ShrinksAsAKernelLoadsMore) {
+  const auto partsFor = [](std::string_view sum) -> unsigned {
+    const lift::Kernel kernel =
+        kernelOf(fmt::format("kernel void k(float g[], out float o<>) {{ int x = instance().x; o = sin({}); }}", sum));
+    return candidatesFor(kernel, avx512, Room::of(avx512, 1000, 1), Choice::Gangs).layouts[0].parts;
+  };
+  EXPECT_EQ(partsFor("g[x]"), 4);
+  EXPECT_EQ(partsFor("g[x] + g[x + 1] + g[x + 2] + g[x + 3] + g[x + 4]"), 2);
 }
 
 }  // namespace

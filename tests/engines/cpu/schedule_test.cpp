@@ -71,7 +71,7 @@ TEST_P(Schedules, KernelsOfDifferentCostGiveACoreTheSameRows) {
 TEST_P(Schedules, BriefWorkWakesFewCores) {
   EXPECT_EQ(Schedule::of(100, 10, GetParam()).parts, 1);
   EXPECT_EQ(Schedule::of(3, 1e6, GetParam()).parts, 3);
-  const unsigned parts = Schedule::of(1000, 12, GetParam()).parts;
+  const unsigned parts = Schedule::of(1000, 3, GetParam()).parts;
   EXPECT_TRUE(parts > 1 && parts <= 4) << parts;
 }
 

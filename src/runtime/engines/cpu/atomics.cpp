@@ -156,7 +156,7 @@ bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, s
     // Each chunk has a copy to clear and to fold, which must stay a small share of its time.
     const float share = std::min(std::max(threadsInCopy / threads, 32 * copying / alone), 1 / cores);
     time = workers.run(
-        {schedule.units, schedule.parts, static_cast<std::uint64_t>(std::ceil(share * units))},
+        {schedule.units, schedule.parts, static_cast<std::uint64_t>(std::ceil(share * units)), schedule.isBrief},
         [&](std::uint64_t from, std::uint64_t to) { runPrivately(run, code, begin + from, begin + to, stripes); });
   } else if (takesLocks) {
     Run shared = run;

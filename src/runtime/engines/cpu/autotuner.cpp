@@ -17,6 +17,9 @@ constexpr float leastBackoff = 4, mostBackoff = 256;
 constexpr float margin = 0.95F;
 /// A version that is this much slower than when it was chosen has other data.
 constexpr float slowdown = 1.5F;
+/// Timing a shorter launch would add much to it, so one stands for the next few.
+constexpr float briefLaunch = 10'000;
+constexpr std::uint16_t untimedLaunches = 15;
 /// Further ones count as one size. To forget a size instead would start its tuning again each time it came back.
 constexpr std::size_t mostSizes = 32;
 constexpr std::uint64_t allOtherSizes = ~0ULL;
@@ -98,17 +101,31 @@ private:
 }  // namespace
 
 unsigned Autotuner::run(Workload& workload, std::uint64_t units, std::uint64_t sizeKey) {
+  std::atomic<Shortcut>& kept = shortcuts_[sizeKey % shortcuts_.size()];
+  Shortcut shortcut = kept.load(std::memory_order_acquire);
+  if (shortcut.sizeKey == static_cast<std::uint32_t>(sizeKey) && shortcut.launches-- != 0) {
+    kept.store(shortcut, std::memory_order_release);
+    workload.runUntimed(shortcut.version);
+    return shortcut.version;
+  }
+  shortcut.sizeKey = sizeKey;
+
   std::unique_lock lock(mutex_);
   if (bySize_.size() >= mostSizes && !bySize_.contains(sizeKey)) sizeKey = allOtherSizes;
   // Sizes that never repeat must still add up to a tuning phase.
   const Measurements fresh{.best = latest_.best, .untilTuning = std::min(latest_.untilTuning, timeBeforeTuning_)};
-  const auto [kept, isNewSize] = bySize_.try_emplace(sizeKey, fresh);
-  Measurements measurements = kept->second;
+  const auto [known, isNewSize] = bySize_.try_emplace(sizeKey, fresh);
+  Measurements measurements = known->second;
   lock.unlock();
 
   TunedLaunch(workload, units, versions_, measurements).run(isNewSize);
+  const float time = measurements.perUnit * static_cast<float>(units);
+  shortcut.version = measurements.best;
+  shortcut.launches = !isNewSize && measurements.samplesLeft == 0 && time < briefLaunch ? untimedLaunches : 0;
+  kept.store(shortcut, std::memory_order_release);
+  measurements.untilTuning -= time * shortcut.launches;
   lock.lock();
-  latest_ = kept->second = measurements;
+  latest_ = known->second = measurements;
   return measurements.best;
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 
@@ -22,6 +23,8 @@ public:
   /// Both do the units of work in [begin, end), and give the nanoseconds that they took.
   virtual float runAlone(unsigned version, std::uint64_t begin, std::uint64_t end) = 0;
   virtual float runOnAllCores(unsigned version, std::uint64_t begin, std::uint64_t end) = 0;
+  /// Does them all, on all cores.
+  virtual void runUntimed(unsigned version) = 0;
 
 protected:
   ~Workload() = default;
@@ -52,8 +55,15 @@ public:
   };
 
 private:
+  /// Lets the next few launches of a size run without a lock or a clock.
+  struct Shortcut {
+    std::uint32_t sizeKey;
+    std::uint16_t version, launches;
+  };
+
   unsigned versions_;
   float timeBeforeTuning_;
+  std::array<std::atomic<Shortcut>, 17> shortcuts_{};  ///< By size, modulo their number.
   device::ForkSafeMutex mutex_;
   std::map<std::uint64_t, Measurements> bySize_;
   Measurements latest_;

@@ -63,14 +63,10 @@ public:
     if (candidates_.layouts.size() > 1) autotuner_.emplace(candidates_.layouts.size(), candidates_.timeBeforeTuning);
   }
 
-  /// If so, it has given the launch its interior: the columns that whole gangs run.
+  /// If so, it has given the launch its interior.
   bool canRun(lift::OrderedLaunch& launch) const {
     launch.interior = interior_ ? interior_->of(launch) : launch.loops;
-    if (interior_ && countOf(launch.interior.size) == 0) return false;
-    const std::uint32_t start = std::max(launch.interior.offset[0], launch.loops.offset[0]);
-    const std::uint64_t end = std::min(launch.interior.end(0), launch.loops.end(0));
-    launch.interior = Box::rectangle(start, 0, end >= start + machine_.target.lanes ? end - start : 0, 1);
-    return true;
+    return !interior_ || countOf(launch.interior.size) != 0;
   }
 
   void launch(const lift::OrderedLaunch& launch) {
@@ -78,7 +74,7 @@ public:
     const Atomics::Turn turn(atomics_, workload.run);
     const std::uint64_t units = workload.run.units();
     if (!autotuner_) return workload.share(0, 0, units);
-    const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + bytesOf(launch))];
+    const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + launch.bytes)];
     if (best.isQuick) {
       source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
     } else if (best.gangs == Gangs::None && units > 1) {
@@ -98,14 +94,15 @@ public:
 private:
   struct Version {
     LinkedCode code;
-    Workers::Cost cost = Schedule::unknownCost;
+    /// Apart from the code, which other cores read.
+    alignas(64) Workers::Cost cost = Schedule::unknownCost;
   };
 
   struct Launch final : Workload {
     Launch(Variant& variant, const lift::OrderedLaunch& launch)
         : variant(variant),
           run(variant.kernel_, launch, variant.unit_, variant.room_.exceedsCache),
-          bytesInUnit(static_cast<float>(bytesOf(launch)) / static_cast<float>(run.units())) {}
+          bytesInUnit(static_cast<float>(launch.bytes) / static_cast<float>(run.units())) {}
 
     void share(unsigned number, std::uint64_t begin, std::uint64_t end) const {
       Version& version = variant.versions_[number];
@@ -113,7 +110,9 @@ private:
       if (variant.atomics_.isEmpty()) {
         // Without loops, other arguments cannot make a kernel much slower.
         workers.run(end - begin, version.cost, bytesInUnit, variant.hasLoops_,
-                    [&](std::uint64_t from, std::uint64_t to) { run(version.code, begin + from, begin + to); });
+                    [this, &code = version.code, begin](std::uint64_t from, std::uint64_t to) {
+                      run(code, begin + from, begin + to);
+                    });
       } else if (variant.atomics_.run(run, version.code, begin, end, workers, version.cost)) {
         variant.source_.label.tookSlowPath(
             variant.atomics_.onlyAccumulate()
@@ -128,6 +127,7 @@ private:
       run(variant.versions_[version].code, begin, end);
       return nanosecondsSince(start);
     }
+    void runUntimed(unsigned version) override { share(version, 0, run.units()); }
     float runOnAllCores(unsigned version, std::uint64_t begin, std::uint64_t end) override {
       const device::Clock::time_point start = device::Clock::now();
       share(version, begin, end);
@@ -146,7 +146,9 @@ private:
     lift::unrollShortLoops(kernel, unrolledSteps);
     const bool isWhole = suitsWholeGangs(kernel, machine_.target, room_, machine_.choice);
     using enum lift::Interior::Border;
-    if (example != nullptr) interior_ = lift::Interior::find(kernel, *example, isWhole ? AtEndsOfRows : None);
+    if (example != nullptr)
+      interior_ =
+          lift::Interior::find(kernel, *example, isWhole && room_.ifWhole == Gangs::Whole ? AtEndsOfRows : None);
     const auto finish = [&](lift::Kernel& part) {
       passPlanesAsParameters(part);
       if (machine_.target.hasFma) lift::speculateLegacyProducts(part);
@@ -155,9 +157,10 @@ private:
     if (interior_) interior_->specialise(kernel);
     finish(kernel);
     if (isWhole) {
-      room_.gangs = Gangs::Whole;
-      kernel.parameters.insert(kernel.parameters.end(),
-                               {{lift::Parameter::Kind::InteriorStart}, {lift::Parameter::Kind::InteriorSize}});
+      using enum lift::Parameter::Kind;
+      room_.gangs = room_.ifWhole;
+      if (room_.gangs == Gangs::DownColumns) room_.parts = 1;
+      kernel.parameters.insert(kernel.parameters.end(), {{InteriorStart}, {InteriorSize}, {LoopStart}, {LoopSize}});
     }
     if (border_) lift::joinTables(kernel, *border_);
     return kernel;
@@ -234,7 +237,7 @@ private:
     const Target& target = source_.machine.target;
     Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
                                     : Room::of(target, launch.loops.size[0], launch.loops.size[1]);
-    room.exceedsCache = bytesOf(launch) > source_.machine.cacheBytes;
+    room.exceedsCache = launch.bytes > source_.machine.cacheBytes;
     const bool isLarge =
         countOf(launch.wholeLoops.size) + std::size_t{launch.groups} * shader_.groupSize >= threadsWorthAssuming;
     // A group of one thread works through a whole tile.
@@ -242,7 +245,7 @@ private:
         (isLarge && (shader_.isCompute() ? divides_ : shader_.usesPosition)) || shader_.groupSize == 1;
     std::string key = specialisation.key();
     key += {static_cast<char>(room.gangs), static_cast<char>(room.parts),
-            static_cast<char>(room.hasLongRows + 2 * room.exceedsCache), 0};
+            static_cast<char>(2 * static_cast<int>(room.ifWhole) + room.exceedsCache), 0};
     // The last of the variants assumes nothing.
     for (key.back() = mayAssume ? mostExamples : 0;; --key.back()) {
       Variant& variant = variants_.get(key, [&] {

@@ -13,16 +13,11 @@ struct MemoryBounds {
   const std::byte* end;
 };
 
-/// What a launch allows or needs.
-enum Flags : std::uint8_t {
-  TakesLocks = 1,  ///< Other cores run the same launch on the memory of its atomics.
-  MayRepeat = 2,   ///< A thread that runs twice does no harm, since no thread reads what any writes.
-};
-
 /// Runs columns [x0, x1) of rows [y0, y1), neither empty. In a compute shader a row is a group, and a column a thread.
-/// `parameters` and `memories` follow the tables of the `lift::Kernel`.
+/// `parameters` and `memories` follow the tables of the `lift::Kernel`. Atomics take locks if other cores run the same
+/// launch on their memory.
 using EntryPoint = void (*)(const std::uint32_t* parameters, const MemoryBounds* memories, std::byte* scratch,
-                            std::uint32_t flags, std::uint32_t x0, std::uint32_t x1, std::uint32_t y0,
+                            std::uint32_t takesLocks, std::uint32_t x0, std::uint32_t x1, std::uint32_t y0,
                             std::uint32_t y1);
 inline constexpr const char* entrySymbol = "brook_kernel";
 

@@ -35,15 +35,6 @@ MemoryBounds boundsOf(const lift::Memory& memory, const device::Launch& launch) 
   return {data + view.byteOffset, data + std::min(end, size)};
 }
 
-bool mayRepeat(const lift::Kernel& kernel, std::span<const MemoryBounds> bounds) {
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    if (kernel.memories[i].isScattered()) return false;
-    for (std::size_t other = 0; other < bounds.size() && kernel.memories[i].space == lift::Space::Output; ++other)
-      if (other != i && bounds[other].begin < bounds[i].end && bounds[i].begin < bounds[other].end) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 void passPlanesAsParameters(lift::Kernel& kernel) {
@@ -55,16 +46,6 @@ void passPlanesAsParameters(lift::Kernel& kernel) {
   });
 }
 
-std::uint64_t bytesOf(const lift::OrderedLaunch& launch) {
-  std::uint64_t bytes = 0;
-  for (const auto views : {launch.inputs, launch.outputs, launch.uavs, {&launch.global, 1}})
-    for (const device::View& view : views) bytes += countOf(view.size) * view.format.bytes();
-  // A launch over a part of its outputs is taken to read a like part of its inputs.
-  return launch.isEmpty() || launch.groups != 0
-             ? bytes
-             : bytes / (countOf(launch.wholeLoops.size) / countOf(launch.loops.size));
-}
-
 Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, bool bypassesCache)
     : kernel_(kernel),
       area_(kernel.isCompute() ? Box::rectangle(0, 0, 1, launch.groups) : launch.loops),
@@ -74,7 +55,6 @@ Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShap
       bypassesCache_(bypassesCache) {
   for (const lift::Parameter& parameter : kernel.parameters) parameters_.push_back(lift::valueOf(parameter, launch));
   for (const lift::Memory& memory : kernel.memories) memories_.push_back(boundsOf(memory, launch));
-  if (mayRepeat(kernel, memories_)) flags_ |= MayRepeat;
 }
 
 void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const {
@@ -112,13 +92,16 @@ void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, st
   const auto y = [&](std::uint64_t units) {
     return area_.offset[1] + std::min<std::uint64_t>(units * unit_.height, area_.size[1]);
   };
+  // Gangs that go down columns must find the rows still in the cache.
+  constexpr std::uint64_t threadsInCache = 1 << 14, leastRows = 4;
+  const std::uint64_t mostRows = std::max(threadsInCache / area_.size[0], leastRows);
   while (begin != end) {
     const std::uint64_t row = begin / unitsPerRow_;
     const std::uint64_t first = begin % unitsPerRow_;
     // Units are joined into one call where that keeps the order of their pixels.
     const std::uint64_t count = unit_.height == 1 ? std::min(end - begin, unitsPerRow_ - first) : 1;
-    const std::uint64_t rows = count == unitsPerRow_ ? (end - begin) / count : 1;
-    code.run(parameters, memories_.data(), scratch, flags_, x(first), x(first + count), y(row), y(row + rows));
+    const std::uint64_t rows = count == unitsPerRow_ ? std::min((end - begin) / count, mostRows) : 1;
+    code.run(parameters, memories_.data(), scratch, takesLocks_, x(first), x(first + count), y(row), y(row + rows));
     begin += count * rows;
   }
 }

@@ -15,9 +15,6 @@ struct UnitShape {
 /// Makes the positions of the two outer loops derived parameters, so that compiled code runs one plane at a time.
 void passPlanesAsParameters(lift::Kernel& kernel);
 
-/// About those that the launch reads and writes.
-std::uint64_t bytesOf(const lift::OrderedLaunch& launch);
-
 class Run {
 public:
   /// Only the tables of `kernel` are read.
@@ -30,7 +27,7 @@ public:
   /// As the kernel numbers them.
   std::span<MemoryBounds> memories() { return memories_; }
   std::span<const MemoryBounds> memories() const { return memories_; }
-  void takeLocks() { flags_ |= TakesLocks; }
+  void takeLocks() { takesLocks_ = true; }
 
   /// Does the units in [begin, end), which are numbered row by row.
   void operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const;
@@ -46,7 +43,7 @@ private:
   llvm::SmallVector<std::uint32_t, 64> parameters_;
   llvm::SmallVector<MemoryBounds, 16> memories_;
   bool bypassesCache_;
-  std::uint32_t flags_ = 0;
+  bool takesLocks_ = false;
 };
 
 }  // namespace brcc::cpu

@@ -20,7 +20,7 @@ struct Schedule {
   /// `cost` is what a unit takes on one core, in nanoseconds.
   static Schedule of(std::uint64_t units, float cost, unsigned cores) {
     // A part is worth waking a thread for if it takes this long.
-    constexpr float shortestPart = 2500;
+    constexpr float shortestPart = 700;
     // Long enough to stream through memory, and short enough to even out.
     constexpr float shortestChunk = 20'000, longestChunk = 200'000;
     constexpr std::uint64_t usualChunks = 16, chunksIfUnknown = 256;
@@ -36,7 +36,8 @@ struct Schedule {
                             : std::clamp(longestPart / usualChunks, unitsIn(shortestChunk), unitsIn(longestChunk));
     // Equal chunks leave no short one at the end.
     const std::uint64_t chunks = std::max<std::uint64_t>(longestPart / std::max<std::uint64_t>(chunk, 1), 1);
-    return {units, parts, std::max<std::uint64_t>((longestPart + chunks - 1) / chunks, 1)};
+    return {units, parts, std::max<std::uint64_t>((longestPart + chunks - 1) / chunks, 1),
+            longestPart <= unitsIn(longestChunk)};
   }
 
   /// The units that are timed on one core first, when a launch that is expected to be brief might not be.
@@ -50,6 +51,7 @@ struct Schedule {
   std::uint64_t units;
   unsigned parts;
   std::uint64_t chunk;
+  bool isBrief = true;  ///< Waking the threads anew would add much.
 };
 
 }  // namespace brcc::cpu

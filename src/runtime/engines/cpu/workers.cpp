@@ -3,11 +3,13 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
+
+#include <span>
 
 #include "core/system/system.h"
 #include "runtime/device/fork.h"
 #include "runtime/engines/cpu/interruption.h"
+#include "runtime/engines/cpu/standby.h"
 
 namespace brcc::cpu {
 namespace {
@@ -15,20 +17,33 @@ namespace {
 using device::Clock;
 
 /// To time work that takes less than this, in nanoseconds, would add much.
-constexpr float worthTiming = 2000;
+constexpr float worthTiming = 1000;
 
 thread_local bool isInTask = false;
 
 /// In a cache line of its own.
 struct alignas(64) Part {
   std::uint64_t next, end;
-  float time = 0;  ///< Of the thread that started on it.
 };
 
 }  // namespace
 
-struct Workers::Arena : tbb::task_arena {
-  using task_arena::task_arena;
+struct Workers::Arena {
+  explicit Arena(unsigned threads) : arena(threads), standby(arena, threads) {}
+
+  float run(const Schedule& schedule, Standby::Work work) {
+    if (const std::optional<float> time = schedule.isBrief ? standby.run(schedule.parts, work) : std::nullopt)
+      return *time;
+    const Standby::Leave leave(standby);
+    std::atomic<float> time = 0;
+    arena.execute([&] {
+      tbb::parallel_for(0U, schedule.parts, [&](unsigned part) { time += work(part); }, tbb::static_partitioner());
+    });
+    return time;
+  }
+
+  tbb::task_arena arena;
+  Standby standby;
 };
 
 Workers::Workers(unsigned threads)
@@ -45,24 +60,22 @@ float Workers::run(const Schedule& schedule, Task task) {
     task(0, schedule.units);
     return nanosecondsSince(start);
   }
+  // A part of one chunk is not shared further, so it needs no counter.
+  const bool hasChunks = schedule.chunk * schedule.parts < schedule.units;
   llvm::SmallVector<Part, 16> parts;
-  for (unsigned i = 0; i < schedule.parts; ++i) parts.push_back({schedule.start(i), schedule.start(i + 1)});
-  // A part of one chunk is left to oneTBB, which gives it to another thread if its own is slow to wake.
-  const unsigned partsToVisit = schedule.chunk * schedule.parts >= schedule.units ? 1 : schedule.parts;
-  const auto work = [&, isForMainThread = worksForMainThread](unsigned own) {
+  for (unsigned i = 0; hasChunks && i < schedule.parts; ++i)
+    parts.push_back({schedule.start(i), schedule.start(i + 1)});
+  return arena_->run(schedule, [=, parts = std::span(parts), isForMainThread = worksForMainThread](unsigned own) {
     const llvm::SaveAndRestore inTask(isInTask, true), forMainThread(worksForMainThread, isForMainThread);
     const Clock::time_point start = Clock::now();
-    for (unsigned i = 0; i < partsToVisit; ++i) {
-      Part& part = parts[(own + i) % schedule.parts];
+    if (parts.empty()) task(schedule.start(own), schedule.start(own + 1));
+    for (unsigned i = 0; i < parts.size(); ++i) {
+      Part& part = parts[(own + i) % parts.size()];
       for (std::uint64_t begin = 0; (begin = std::atomic_ref(part.next).fetch_add(schedule.chunk)) < part.end;)
         task(begin, std::min(begin + schedule.chunk, part.end));
     }
-    parts[own].time = nanosecondsSince(start);
-  };
-  arena_->execute([&] { tbb::parallel_for(0U, schedule.parts, work, tbb::static_partitioner()); });
-  float time = 0;
-  for (const Part& part : parts) time += part.time;
-  return time;
+    return nanosecondsSince(start);
+  });
 }
 
 void Workers::run(std::uint64_t units, Cost& cost, float bytesInUnit, bool mayVary, Task task) {

@@ -79,8 +79,10 @@ void LaunchRanges::findCounters(BlockId block) {
 
 std::vector<std::uint32_t> LaunchRanges::parameterValues(
     const std::function<std::uint32_t(const Parameter&)>& valueOf) const {
-  std::vector<std::uint32_t> values(parameters_.size());
-  std::ranges::transform(parameters_, values.begin(), valueOf);
+  std::vector<std::uint32_t> values;
+  // With room for a box, which makes them the key of a `LaunchMemo`.
+  values.reserve(parameters_.size() + sizeof(Box) / sizeof(std::uint32_t));
+  std::ranges::transform(parameters_, std::back_inserter(values), valueOf);
   return values;
 }
 

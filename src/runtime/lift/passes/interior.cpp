@@ -18,13 +18,10 @@ Box wholeOf(const OrderedLaunch& launch, std::uint32_t groupSize) {
   return groupSize != 0 ? Box::rectangle(0, 0, groupSize, launch.groups) : launch.wholeLoops;
 }
 
-/// The ends of a row are run without vectors, so they must be a small share of it.
 Box middleOf(Box box, Interior::Border kind) {
   const bool isAllAround = kind == Interior::Border::AllAround;
   for (unsigned loop = 0; loop < (isAllAround ? maxRank : kind != Interior::Border::None); ++loop) {
-    const std::uint32_t size = box.size[loop];
-    const std::uint32_t border =
-        std::min(isAllAround ? size / 4 : std::max(size / 64, std::min(size / 8, 4U)), widestBorder);
+    const std::uint32_t border = std::min(box.size[loop] / 4, widestBorder);
     box.offset[loop] += border;
     box.size[loop] -= 2 * border;
   }

@@ -62,11 +62,12 @@ protected:
     return g_.each([&](unsigned i) { return g_.CreateAdd(g_.CreateMul(indices[i], size[i]), threads[i]); });
   }
 
-  bool followsData(ir::Value value, unsigned depth = 0) const {
+  /// Whether such an operation gives one of the values that make this one differ between threads.
+  bool isMadeWith(ir::Value value, bool (*matches)(ir::Op), unsigned depth = 0) const {
     const ir::Inst& inst = context_.function[value];
-    if (!context_.shapes[value].isVarying || depth == maxIndexDepth) return false;
-    return lift::isAccess(inst.op) ||
-           std::ranges::any_of(inst.operands(), [&](ir::Value arg) { return followsData(arg, depth + 1); });
+    if (context_.shapes[value].isUniform() || depth == maxIndexDepth) return false;
+    return matches(inst.op) ||
+           std::ranges::any_of(inst.operands(), [&](ir::Value arg) { return isMadeWith(arg, matches, depth + 1); });
   }
 
   Parts effectiveMask() { return g_.both(active_.mask, values_.vectors(isValid_)); }

@@ -44,7 +44,7 @@ struct Surroundings {
   llvm::Value *firstThread, *isOwnGang;
   std::array<Parts, 2> pixels;  ///< Each thread's column and row, if the gang spans rows.
   Pieces* pieces;
-  bool isBorder;  ///< The thread is at an end of its row.
+  bool goesDownColumn;  ///< The loop around the gang changes only its row.
 
   bool isWhole() const { return firstThread != nullptr; }
 };

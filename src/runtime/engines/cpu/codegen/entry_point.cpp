@@ -16,7 +16,7 @@ namespace {
 using llvm::BasicBlock;
 using llvm::Value;
 
-enum Argument : std::uint8_t { Parameters, Memories, Scratch, LaunchFlags, X0, X1, Y0, Y1 };
+enum Argument : std::uint8_t { Parameters, Memories, Scratch, TakesLocks, X0, X1, Y0, Y1 };
 
 /// Scratch memory holds the group's shared memory, and then a frame for each gang that can be waiting at a barrier.
 /// A frame holds where the gang resumes, its private memory, and the values that it needs after a barrier.
@@ -30,78 +30,58 @@ public:
         pieces_(isCutIntoPieces(kernel, layout)),
         frames_(kernel.has(ir::Op::Barrier) ? llvm::divideCeil(kernel.groupSize, size_) : 1) {}
 
-  /// A whole gang needs no test of where its streams end, and in the interior none of its indices. The threads at the
-  /// ends of a row run one by one, as `border`. Most of the interior is run by full gangs, which start at multiples of
-  /// a vector. What they leave is run by gangs of one vector, some of whose threads may be idle; the last of those is
-  /// moved back, so that it stays in the interior.
+  /// A whole gang needs no test of where its streams end, and in the interior none of its indices. Full gangs run the
+  /// interior row by row, and start at multiples of a vector. The columns that they leave are run as `border`, by gangs
+  /// of one vector that each go down all the rows. What follows from the column alone, such as the permutation that a
+  /// clamped or wrapped index comes to, is then worked out once. The last such gang is moved back to end with the row,
+  /// and its first threads are idle.
   ///
-  ///     threads   b iii iiiiiiii iiiiiiii iiii ii b
-  ///     gangs       [--.]        [------]    [..--]
-  ///                     [------]          [--]
-  ///
-  /// If threads may run twice, one full gang that overlaps its neighbour takes the place of several of one vector.
-  Needs emitWithWholeGangs(const lift::Kernel* border) {
+  ///     threads   biii iiiiiiii iiiiiiii iiii ib
+  ///     gangs     [--] [------] [------] [--]
+  ///                                        [..--]
+  Needs emitWithWholeGangs(const lift::Kernel& border) {
+    using Kind = lift::Parameter::Kind;
     Surroundings around = readArguments();
-    const auto parameter = [&](lift::Parameter::Kind kind) {
+    const auto parameter = [&](Kind kind) {
       return around
           .parameters[std::ranges::find(kernel_.parameters, lift::Parameter{kind}) - kernel_.parameters.begin()];
     };
     const auto least = [&](Value* a, Value* b) { return g_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, a, b); };
     const auto most = [&](Value* a, Value* b) { return g_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, a, b); };
-    // Only whole lines can bypass the cache.
-    const unsigned alignment = std::min<unsigned>(layout_.exceedsCache ? vectorAlignment / 4 : g_.target.lanes, size_);
-    Value *size = g_.getInt32(size_), *lanes = g_.getInt32(g_.target.lanes),
-          *start = parameter(lift::Parameter::Kind::InteriorStart);
-    Value* stop = g_.CreateAdd(start, parameter(lift::Parameter::Kind::InteriorSize));
-    Value *from = least(most(argument(X0), start), argument(X1)), *to = most(least(argument(X1), stop), from);
-
-    // In a short row, a gang more costs more than accesses that straddle cache lines do.
-    constexpr unsigned gangsWorthAligning = 6;
-    Value* alignmentMask =
-        g_.CreateSelect(g_.CreateICmpSGE(g_.CreateSub(to, from), g_.getInt32(gangsWorthAligning * size_)),
-                        g_.getInt32(alignment - 1), g_.getInt32(0));
-
-    const auto misalignmentOf = [&](Value* column) {
-      return g_.CreateAnd(g_.CreateSub(column, argument(X0)), alignmentMask);
-    };
-    Value* mayOverlap = g_.CreateAnd(
-        {has(MayRepeat), g_.getInt1(!layout_.exceedsCache), g_.CreateICmpSGE(g_.CreateSub(to, from), size)});
-
-    forEach(argument(Y0), argument(Y1), [&](Value* row) {
-      around.row = row;
-      forEach(from, to, [&](Value* first) {
-        Value *misalignment = misalignmentOf(first), *left = g_.CreateSub(to, first);
-        Value* fits = g_.CreateAnd(g_.CreateIsNull(misalignment), g_.CreateICmpSGE(left, size));
-        Value* overlaps = g_.CreateAnd(mayOverlap, g_.CreateICmpSGE(left, g_.getInt32(size_ / 4 + 1)));
-        const auto fullGangs = [&] {
-          Value* begin = least(first, g_.CreateSub(to, size));
-          Value* end = g_.CreateAdd(begin, g_.CreateSelect(fits, g_.CreateAnd(left, -size_), size));
-          forEach(begin, end, [&](Value* column) {
-            emitWholeGang(around, layout_.parts, column, g_.getInt32(0), size);
-            return g_.CreateAdd(column, size, "", true, true);
-          });
-          return Parts{g_.CreateSelect(g_.CreateICmpEQ(end, to), to, g_.CreateSub(end, misalignmentOf(end)))};
-        };
-        const auto oneVector = [&] {
-          Value* room = g_.CreateSub(lanes, g_.CreateAnd(misalignment, g_.target.lanes - 1));
-          Value *count = least(room, left), *column = least(first, g_.CreateSub(stop, lanes));
-          emitWholeGang(around, 1, column, g_.CreateSub(first, column), count);
-          return Parts{g_.CreateAdd(first, count)};
-        };
-        return g_.fastOrSlow(g_.CreateOr(fits, overlaps), fullGangs, oneVector)[0];
+    const auto forEachRow = [&](llvm::function_ref<void()> body) {
+      forEach(argument(Y0), argument(Y1), [&](Value* row) {
+        around.row = row;
+        body();
+        return g_.CreateAdd(row, g_.getInt32(1));
       });
-      const auto skippingInterior = [&](Value* column) {
-        return g_.CreateSelect(g_.CreateICmpEQ(column, from), to, column);
-      };
-      if (border != nullptr) {
-        forEach(skippingInterior(argument(X0)), argument(X1), [&](Value* column) {
-          around.column = column;
-          around.isBorder = true;
-          emitThreadBody(g_, *border, around, false);
-          return skippingInterior(g_.CreateAdd(column, g_.getInt32(1)));
+    };
+    Value *size = g_.getInt32(size_), *lanes = g_.getInt32(g_.target.lanes), *from = argument(X1), *to = from;
+    if (layout_.gangs == Gangs::Whole) {
+      // Only whole lines can bypass the cache.
+      const unsigned alignment = layout_.exceedsCache ? vectorAlignment / 4 : g_.target.lanes;
+      Value* start = parameter(Kind::InteriorStart);
+      Value* stop = least(g_.CreateAdd(start, parameter(Kind::InteriorSize)), argument(X1));
+      start = least(most(start, argument(X0)), argument(X1));
+      Value* skipped = g_.CreateAnd(g_.CreateSub(argument(X0), start), alignment - 1);
+      from = g_.CreateAdd(start, least(skipped, width(start)));
+      to = g_.CreateAdd(from, g_.CreateAnd(most(g_.CreateSub(stop, from), g_.getInt32(0)), -size_));
+      forEachRow([&] {
+        forEach(from, to, [&](Value* column) {
+          emitWholeGang(kernel_, around, column, g_.getInt32(0), size);
+          return g_.CreateAdd(column, size, "", true, true);
         });
-      }
-      return g_.CreateAdd(row, g_.getInt32(1));
+      });
+    }
+    g_.parts = 1;
+    around.goesDownColumn = true;
+    Value* lastStart = g_.CreateSub(g_.CreateAdd(parameter(Kind::LoopStart), parameter(Kind::LoopSize)), lanes);
+    const auto skippingInterior = [&](Value* column) {
+      return g_.CreateSelect(g_.CreateICmpEQ(column, from), to, column);
+    };
+    forEach(skippingInterior(argument(X0)), argument(X1), [&](Value* first) {
+      Value *count = least(lanes, width(first)), *column = least(first, lastStart);
+      forEachRow([&] { emitWholeGang(border, around, column, g_.CreateSub(first, column), count); });
+      return skippingInterior(g_.CreateAdd(first, count));
     });
     g_.CreateRetVoid();
     promoteSlots(g_.function, nullptr);
@@ -153,21 +133,20 @@ public:
 private:
   static constexpr std::uint32_t finished = ~0U;
 
-  void emitWholeGang(Surroundings around, unsigned parts, Value* column, Value* firstThread, Value* count) {
-    g_.parts = parts;
+  void emitWholeGang(const lift::Kernel& kernel, Surroundings around, Value* column, Value* firstThread, Value* count) {
     around.column = column;
     around.firstThread = firstThread;
     around.threads = g_.CreateAdd(firstThread, count);
     around.isOwnGang = g_.CreateAnd(g_.CreateICmpSGE(column, argument(X0)),
                                     g_.CreateICmpSLE(g_.CreateAdd(column, g_.getInt32(g_.size())), argument(X1)));
-    emitBody(g_, kernel_, shapesFor(kernel_, g_.target, layout_.gangs), around);
+    emitBody(g_, kernel, shapesFor(kernel, g_.target, layout_.gangs), around);
   }
 
   Value* argument(Argument which) const { return g_.function.getArg(which); }
-  Value* has(Flags flag) { return g_.CreateIsNotNull(g_.CreateAnd(argument(LaunchFlags), flag)); }
   /// Then the columns of the loop count all the pixels, from 0.
   bool spansRows() const { return layout_.gangs == Gangs::AcrossRows; }
-  Value* width() { return g_.CreateSub(argument(X1), argument(X0)); }
+  Value* width(Value* from) { return g_.CreateSub(argument(X1), from); }
+  Value* width() { return width(argument(X0)); }
   Value* firstColumn() { return kernel_.isCompute() || spansRows() ? g_.getInt32(0) : argument(X0); }
   Value* endColumn() {
     if (spansRows()) return g_.CreateMul(width(), g_.CreateSub(argument(Y1), argument(Y0)));
@@ -197,7 +176,9 @@ private:
   }
 
   Surroundings readArguments() {
-    Surroundings around{.exceedsCache = layout_.exceedsCache, .takesLocks = has(TakesLocks), .pieces = &pieces_};
+    Surroundings around{.exceedsCache = layout_.exceedsCache,
+                        .takesLocks = g_.CreateIsNotNull(argument(TakesLocks)),
+                        .pieces = &pieces_};
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
       around.parameters.push_back(g_.CreateLoad(g_.getInt32Ty(), at(argument(Parameters), 4 * i)));
     }
@@ -347,7 +328,8 @@ void emitEntryPoint(llvm::Module& module, const lift::Kernel& kernel, const lift
   llvm::Function* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, entrySymbol, module);
 
   EntryPointEmitter emitter(*function, kernel, target, layout);
-  const Needs needs = layout.gangs == Gangs::Whole ? emitter.emitWithWholeGangs(border) : emitter.emit();
+  const Needs needs =
+      areWhole(layout.gangs) ? emitter.emitWithWholeGangs(border != nullptr ? *border : kernel) : emitter.emit();
   llvm::Constant* table =
       llvm::ConstantDataArray::get(module.getContext(), llvm::ArrayRef({needs.gangSize, needs.scratchBytes}));
   llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(needsSymbol, table->getType()))->setInitializer(table);

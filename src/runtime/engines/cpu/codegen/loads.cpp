@@ -48,7 +48,8 @@ private:
 
   Parts scattered() {
     if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return walked(step);
-    return mayBeClose() ? windowOrGather() : gather();
+    if (!mayBeClose()) return gather();
+    return context_.around.goesDownColumn && !region_.isPlanar() ? twoWindowsOrGather() : windowOrGather();
   }
 
   /// The greatest index from which `bytes` can be read; negative if there is none.
@@ -153,28 +154,107 @@ private:
   bool mayBeClose() const {
     return !g_.target.permute.empty() && !isPrivate() && std::abs(shape_.stride) <= 1 && !followsData(index_);
   }
+  bool hasBitOperation(ir::Value value) const {
+    return isMadeWith(value, [](ir::Op op) {
+      return op == ir::Op::And || op == ir::Op::Xor || op == ir::Op::SShr || op == ir::Op::UShr;
+    });
+  }
+  bool followsData(ir::Value value) const {
+    return context_.shapes[value].isVarying && isMadeWith(value, lift::isAccess);
+  }
 
-  /// Where the elements of each part lie within one vector's length, loads that vector and permutes it.
+  /// The index as a term that all threads share, such as the start of their row, and the rest.
+  std::pair<Value*, Parts> splitIndex() {
+    Value* shared = g_.getInt32(0);
+    ir::Value rest = index_;
+    while (context_.function[rest].op == ir::Op::IAdd) {
+      const auto& terms = context_.function[rest].args;
+      const unsigned side = context_.shapes[terms[1]].isUniform() ? 1 : 0;
+      if (!context_.shapes[terms[side]].isUniform()) break;
+      shared = g_.CreateAdd(shared, values_.linear(terms[side]).base);
+      rest = terms[1 - side];
+    }
+    return {shared, values_.vectors(rest)};
+  }
+
+  Value* isAnyBeyondVector(const Parts& offsets, const Parts& mask) {
+    const Parts limit = g_.splat(g_.getInt32(g_.target.lanes));
+    return g_.any(
+        g_.both(mask, g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpUGE(offsets[i], limit[i])); })));
+  }
+
+  /// A *window* is a vector's length of elements. It is loaded whole, and permuted.
+  Parts window(const Parts& starts, const Parts& offsets) {
+    Parts words = deinterleave(g_.each([&](unsigned i) { return element(starts[i]); }), channels_);
+    for (unsigned i = 0; i < words.size(); ++i)
+      words[i] = g_.callPure(g_.target.permute, {words[i], offsets[i % g_.parts]});
+    return words;
+  }
+
+  /// For parts whose elements lie within one window. Bit operations on the position leave that aligned, and it is then
+  /// found without a search for the least index.
   Parts windowOrGather() {
     const Parts mask = loadingThreads();
-    const Parts wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
+    const auto [shared, rest] = splitIndex();
     // A plane is padded.
     Value* last =
         region_.isPlanar() ? g_.getInt32(region_.memory.size) : lastStartOf(g_.target.lanes * region_.elementBytes());
-    const Parts starts = g_.each([&](unsigned i) {
-      return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateIntMinReduce(wanted[i]), last);
-    });
-    const Parts offsets = g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(starts[i])[0]); });
-    const Parts limit = g_.splat(g_.getInt32(g_.target.lanes));
-    const Parts isFar = g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpUGE(offsets[i], limit[i])); });
-    const auto window = [&] {
-      Parts words = deinterleave(g_.each([&](unsigned i) { return element(starts[i]); }), channels_);
-      for (unsigned i = 0; i < words.size(); ++i)
-        words[i] = g_.callPure(g_.target.permute, {words[i], offsets[i % g_.parts]});
+    // Gives whether all is well, the starts, and the offsets.
+    const auto placed = [&](const Parts& starts, const Parts& offsets, Value* areInside) {
+      Parts place{g_.CreateAnd(areInside, g_.CreateNot(isAnyBeyondVector(offsets, mask)))};
+      place.append(starts);
+      place.append(offsets);
+      return place;
+    };
+    const auto fromLeast = [&] {
+      const Parts wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
+      const Parts starts = g_.each([&](unsigned i) {
+        return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateIntMinReduce(wanted[i]), last);
+      });
+      return placed(starts, g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(starts[i])[0]); }),
+                    g_.CreateIsNotNeg(last));
+    };
+    const auto aligned = [&] {
+      Parts starts, offsets;
+      Value* areInside = g_.CreateIsNotNeg(last);
+      for (Value* part : rest) {
+        Value* blocks = g_.CreateAnd(part, -g_.target.lanes);
+        starts.push_back(g_.CreateAdd(shared, g_.CreateExtractElement(blocks, std::uint64_t{0})));
+        offsets.push_back(g_.CreateXor(part, g_.CreateShuffleVector(blocks, std::vector(g_.target.lanes, 0))));
+        areInside = g_.CreateAnd(areInside, g_.CreateICmpULE(starts.back(), last));
+      }
+      const Parts place = placed(starts, offsets, areInside);
+      return fastOrSlow(place[0], [&] { return place; }, fromLeast);
+    };
+    const Parts place = hasBitOperation(index_) ? aligned() : fromLeast();
+    const auto parts = [&](unsigned first) { return Parts(llvm::ArrayRef(place).slice(first, g_.parts)); };
+    return fastOrSlow(place[0], [&] { return window(parts(1), parts(1 + g_.parts)); }, [&] { return gather(); });
+  }
+
+  /// At the end of a row, an index that is clamped, mirrored or wrapped lies near its least or its greatest value.
+  /// Only the starts of those two windows depend on the row.
+  Parts twoWindowsOrGather() {
+    const Parts mask = loadingThreads();
+    const auto [shared, rest] = splitIndex();
+    Value* lastLane = g_.getInt32(g_.target.lanes - 1);
+    Value* greatest = g_.CreateIntMaxReduce(g_.choose(mask, rest, g_.splat(g_.getInt32(0)))[0]);
+    Value* high = g_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, greatest, lastLane);
+    Value* low = g_.CreateIntMinReduce(g_.choose(mask, rest, g_.splat(high))[0]);
+    low = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, low, high);
+    Value *fromLow = g_.CreateSub(rest[0], g_.splat(low)[0]), *fromHigh = g_.CreateSub(rest[0], g_.splat(high)[0]);
+    Value* isLow = g_.toCondition(g_.CreateICmpULE(fromLow, g_.splat(lastLane)[0]));
+    const Parts offsets{g_.choose(isLow, fromLow, fromHigh)};
+    Value *lowStart = g_.CreateAdd(shared, low), *highStart = g_.CreateAdd(shared, high);
+    Value* last = lastStartOf(g_.target.lanes * region_.elementBytes());
+    Value* isClose = g_.CreateAnd({g_.CreateIsNotNeg(last), g_.CreateNot(isAnyBeyondVector(offsets, mask)),
+                                   g_.CreateICmpULE(lowStart, last), g_.CreateICmpULE(highStart, last)});
+    const auto windows = [&] {
+      Parts words = window({lowStart}, offsets);
+      const Parts others = window({highStart}, offsets);
+      for (unsigned i = 0; i < words.size(); ++i) words[i] = g_.choose(isLow, words[i], others[i]);
       return words;
     };
-    Value* isClose = g_.CreateAnd(g_.CreateIsNotNeg(last), g_.CreateNot(g_.any(g_.both(mask, isFar))));
-    return fastOrSlow(isClose, window, [&] { return gather(); });
+    return fastOrSlow(isClose, windows, [&] { return gather(); });
   }
 
   /// Each thread walks on by `step` elements. A tile holds what they will read next, for as long as they do.

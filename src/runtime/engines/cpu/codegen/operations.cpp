@@ -26,7 +26,7 @@ public:
       case Op::SMulHigh: return highProduct(true);
       case Op::UMulHigh: return highProduct(false);
       case Op::UDiv: return divide(false);
-      case Op::URem: return remainder();
+      case Op::URem: return divide(true);
       case Op::SMin: return g_.CreateBinaryIntrinsic(Intrinsic::smin, a_, b_);
       case Op::SMax: return g_.CreateBinaryIntrinsic(Intrinsic::smax, a_, b_);
       case Op::UMin: return g_.CreateBinaryIntrinsic(Intrinsic::umin, a_, b_);
@@ -187,15 +187,6 @@ private:
     return g_.CreateShuffleVector(even, products(0), highWords);
   }
 
-  /// An index that wraps around a border is mostly less than twice the divisor, and then needs no division.
-  Value* remainder() {
-    if (!isVector()) return divide(true);
-    Value* reduced = g_.CreateBinaryIntrinsic(Intrinsic::umin, a_, g_.CreateSub(a_, b_));
-    return g_.fastOrSlow(
-        g_.all({g_.toCondition(g_.CreateICmpULT(reduced, b_))}), [&] { return Parts{reduced}; },
-        [&] { return Parts{divide(true)}; })[0];
-  }
-
   Value* divide(bool wantsRemainder) {
     Value* divisor = g_.CreateBinaryIntrinsic(Intrinsic::umax, b_, word(1));
     Value* quotient = isVector() ? quotientByReciprocal(divisor) : g_.CreateUDiv(a_, divisor);
@@ -219,12 +210,22 @@ private:
         (!constant->isZero() || constant->isNegative() == wantsLeast)) {
       return plain;
     }
+    if (g_.target.isAvx512 && isVector() && a_->getType()->getScalarType()->isFloatTy())
+      return range(quieted(a_), quieted(b_), wantsLeast);
     Value* first = bits(a_);
     Value* tie = g_.CreateBinOp(wantsLeast ? llvm::Instruction::Or : llvm::Instruction::And, first, bits(b_));
     Value* ordered = g_.CreateSelect(g_.CreateFCmpUNO(b_, b_), a_, plain);
     Value* isTie = g_.CreateFCmpOEQ(a_, b_);
     return g_.CreateSelect(isTie, g_.CreateBitCast(tie, a_->getType()), ordered);
   }
+
+  /// AVX-512's `vrangeps` is the IR's minimum or maximum, but that it does not pass over a signalling NaN.
+  Value* range(Value* a, Value* b, bool wantsLeast) {
+    constexpr unsigned signOfResult = 4, currentRounding = 4;
+    return g_.callPure("llvm.x86.avx512.mask.range.ps.512", {a, b, g_.getInt32(signOfResult + (wantsLeast ? 0 : 1)), a,
+                                                             g_.getInt16(0xFFFF), g_.getInt32(currentRounding)});
+  }
+  Value* quieted(Value* value) { return range(value, value, true); }
 
   // LLVM's saturating conversions take a vector apart.
   Value* toSigned() {
@@ -376,5 +377,13 @@ private:
 }  // namespace
 
 Value* emitOperation(Gang& gang, Op op, Value* a, Value* b, Value* c) { return Operation(gang, a, b, c).emit(op); }
+
+Value* emitLikelyWrap(Gang& gang, Value* a, Value* b) {
+  Value* reduced = gang.CreateBinaryIntrinsic(Intrinsic::umin, a, gang.CreateSub(a, b));
+  Value* isDone = gang.CreateICmpULT(reduced, b);
+  return gang.fastOrSlow(
+      a->getType()->isVectorTy() ? gang.all({gang.toCondition(isDone)}) : isDone, [&] { return Parts{reduced}; },
+      [&] { return Parts{emitOperation(gang, Op::URem, a, b)}; })[0];
+}
 
 }  // namespace brcc::cpu

@@ -89,13 +89,7 @@ private:
     const auto divide = [&] {
       return Parts{inst.op == Op::UDiv ? g_.CreateUDiv(dividend, divisor) : g_.CreateURem(dividend, divisor)};
     };
-    const auto anyDivisor = [&] {
-      return g_.fastOrSlow(g_.CreateIsNotNull(divisor), divide, [&] { return Parts{g_.getInt32(~0U)}; });
-    };
-    if (inst.op == Op::UDiv || !around_.isBorder) return anyDivisor()[0];
-    // An index that wraps around its stream does so once.
-    Value* wrapped = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, dividend, g_.CreateSub(dividend, divisor));
-    return g_.fastOrSlow(g_.CreateICmpULT(wrapped, divisor), [&] { return Parts{wrapped}; }, anyDivisor)[0];
+    return g_.fastOrSlow(g_.CreateIsNotNull(divisor), divide, [&] { return Parts{g_.getInt32(~0U)}; })[0];
   }
 
   /// An index is nearly always inside its stream, and one predicted branch costs less than a minimum and a maximum.

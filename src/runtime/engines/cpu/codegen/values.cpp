@@ -210,11 +210,13 @@ private:
 
 }  // namespace
 
-Values::Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, Value* lastThread)
+Values::Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, Value* lastThread,
+               bool goesDownColumn)
     : g_(gang),
       kernel_(kernel),
       shapes_(shapes),
       lastThread_(lastThread),
+      goesDownColumn_(goesDownColumn),
       linear_(shapes.values.size()),
       vectors_(shapes.values.size()) {}
 
@@ -224,7 +226,11 @@ void Values::define(ir::Value value, Parts parts) {
 }
 
 void Values::compute(ir::Value value) {
-  if (shapes_[value].isVarying) return define(value, vectorOperation(kernel_.function[value]));
+  const ir::Inst& inst = kernel_.function[value];
+  if (shapes_[value].isVarying) return define(value, vectorOperation(inst));
+  if (inst.op == Op::URem && goesDownColumn_ && shapes_[value].isUniform())
+    return define(value,
+                  Linear{emitLikelyWrap(g_, linear(inst.args[0]).base, linear(inst.args[1]).base), g_.getTrue()});
   define(value, LinearRules(g_, *this, kernel_, shapes_, lastThread_, value).apply());
 }
 
@@ -240,8 +246,11 @@ Linear Values::linear(ir::Value value) {
 Parts Values::vectorOperation(const ir::Inst& inst) {
   std::array<Parts, 3> operands;
   for (unsigned i = 0; i < 3; ++i) operands[i] = i < inst.operands().size() ? vectors(inst.args[i]) : Parts(g_.parts);
-  return g_.each(
-      [&](unsigned i) { return emitOperation(g_, inst.op, operands[0][i], operands[1][i], operands[2][i]); });
+  return g_.each([&](unsigned i) {
+    return inst.op == Op::URem && !goesDownColumn_
+               ? emitLikelyWrap(g_, operands[0][i], operands[1][i])
+               : emitOperation(g_, inst.op, operands[0][i], operands[1][i], operands[2][i]);
+  });
 }
 
 bool Values::isPending(ir::Value value) const { return vectors_[value].empty() && !shapes_[value].isCertain; }

@@ -18,7 +18,8 @@ struct Linear {
 class Values {
 public:
   /// `lastThread` numbers the last thread of the gang that is inside the launch; linear forms ignore those after it.
-  Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, llvm::Value* lastThread);
+  Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, llvm::Value* lastThread,
+         bool goesDownColumn);
 
   void define(ir::Value value, Linear linear) { linear_[value] = linear; }
   void define(ir::Value value, Parts parts);
@@ -44,6 +45,8 @@ private:
   const lift::Kernel& kernel_;
   const lift::Shapes& shapes_;
   llvm::Value* lastThread_;
+  bool goesDownColumn_;  ///< Then it is what differs between threads that mostly leaves the loop, and not what is
+                         ///< uniform.
   std::vector<Linear> linear_;
   std::vector<Parts> vectors_;
   std::vector<ir::Value> defined_;

@@ -24,16 +24,20 @@ constexpr std::size_t accessSize = 6;
 std::size_t wordsOf(ir::Type type) { return isWide(type) ? 2 : type != ir::Type::Void; }
 
 struct CodeSize {
-  std::size_t accesses = 0, arithmetic = 0, loadedWords = 0;
+  std::size_t accesses = 0, arithmetic = 0;
+  std::size_t loadedBytes = 0;  ///< For each thread. A gang loads whole elements, whichever of their lanes it uses.
 };
 
-CodeSize codeSizeOf(const ir::Function& function, const lift::Shapes& shapes) {
+CodeSize codeSizeOf(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  const ir::Function& function = kernel.function;
+  const std::vector<lift::Siblings> siblings = lift::groupAccesses(function);
   CodeSize size;
   function.walk(ir::Function::entry, [&](ir::Value value) {
     const ir::Inst& inst = function[value];
     if (lift::isAccess(inst.op)) {
       size.accesses += shapes[inst.args[0]].isUniform() ? 1 : accessSize;
-      size.loadedWords += inst.op == ir::Op::Fetch && !shapes[value].isUniform();
+      if (inst.op == ir::Op::Fetch && !shapes[value].isUniform() && !siblings[value].empty())
+        size.loadedBytes += std::max(kernel.memories[inst.imm].format.bytes(), 4U);
     } else if (!shapes[value].isUniform()) {
       size.arithmetic += wordsOf(inst.type);
     }
@@ -65,7 +69,9 @@ std::size_t carriedBy(const ir::Function& function, const lift::Shapes& shapes) 
 /// and spills with more.
 unsigned partsToHideLatency(const lift::Kernel& kernel, CodeSize size, const Target& target) {
   if (kernel.has(ir::Op::Loop)) return usualParts;
-  unsigned inFlight = 2 * size.loadedWords > target.registers ? 2 : 1;
+  constexpr std::size_t cacheLine = 64, manyLines = 5, veryManyLines = 24;
+  const std::size_t lines = size.loadedBytes * target.lanes / cacheLine;
+  unsigned inFlight = lines >= veryManyLines ? 4 : lines >= manyLines ? 2 : 1;
   for (const lift::Memory& memory : kernel.memories) {
     if (memory.isStream() && size.arithmetic <= size.accesses) inFlight = std::max(inFlight, memory.format.bytes() / 4);
   }
@@ -81,7 +87,7 @@ std::uint8_t usefulParts(const Target& target, std::uint32_t width) {
 std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target, unsigned useful,
                          const std::vector<lift::Walk>& walks) {
   const bool hasBarriers = kernel.has(ir::Op::Barrier);
-  const CodeSize size = codeSizeOf(kernel.function, shapes);
+  const CodeSize size = codeSizeOf(kernel, shapes);
   useful = std::min(useful, partsToHideLatency(kernel, size, target));
   if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
   const std::size_t carried = carriedBy(kernel.function, shapes);

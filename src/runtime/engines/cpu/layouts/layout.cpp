@@ -80,13 +80,17 @@ Room Room::of(const Target& target, std::uint32_t width, std::uint32_t height) {
   if (4 * width <= 3 * target.lanes && width * height >= target.lanes)
     return {Gangs::AcrossRows, usefulParts(target, width * height)};
   return {4 * width <= target.lanes ? Gangs::None : Gangs::InRows, usefulParts(target, width),
-          width >= 4 * target.lanes};
+          width >= 6 * target.lanes || (width >= 4 * target.lanes && height == 1) ? Gangs::Whole
+          : width >= target.lanes && height > 1                                   ? Gangs::DownColumns
+                                                                                  : Gangs::None};
 }
 
 bool suitsWholeGangs(const lift::Kernel& kernel, const Target& target, Room room, Choice choice) {
   const bool hasArrays = std::ranges::count(kernel.memories, lift::Space::Private, &lift::Memory::space) != 0;
-  return room.hasLongRows && !kernel.isCompute() && choice != Choice::Threads && !hasArrays &&
-         sizeOf(kernel) < largeKernel && !dependsOnLayout(kernel, shapesFor(kernel, target, room.gangs));
+  // A loop needs several vectors in flight.
+  const bool fits = room.ifWhole == Gangs::Whole || (room.ifWhole == Gangs::DownColumns && !kernel.has(Op::Loop));
+  return fits && !kernel.isCompute() && choice != Choice::Threads && !hasArrays && sizeOf(kernel) < largeKernel &&
+         !dependsOnLayout(kernel, shapesFor(kernel, target, room.gangs));
 }
 
 lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs) {

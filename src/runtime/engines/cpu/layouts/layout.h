@@ -10,9 +10,12 @@ namespace brcc::cpu {
 enum class Gangs : std::uint8_t {
   InRows,  ///< Neighbours in a row or a group.
   Whole,   ///< The same, but only in the interior of a row, and never short of threads; see codegen/entry_point.cpp.
-  AcrossRows,  ///< Several narrow rows, end to end.
-  None,        ///< Thread by thread.
+  DownColumns,  ///< Whole gangs of one vector, each of which goes down its columns.
+  AcrossRows,   ///< Several narrow rows, end to end.
+  None,         ///< Thread by thread.
 };
+
+inline bool areWhole(Gangs gangs) { return gangs == Gangs::Whole || gangs == Gangs::DownColumns; }
 
 struct Layout {
   Gangs gangs = Gangs::InRows;
@@ -25,7 +28,7 @@ struct Layout {
 struct Room {
   Gangs gangs;  ///< `None` if the threads are too few to be sure of gaining by vectors.
   std::uint8_t parts;
-  bool hasLongRows = false;  ///< Enough for whole gangs.
+  Gangs ifWhole = Gangs::None;  ///< What the rows are long enough for.
   bool exceedsCache = false;
 
   /// A group counts as a single row.

@@ -1,0 +1,47 @@
+// Indices that are clamped, wrapped, mirrored or permuted, in rows whose ends fall anywhere in a vector.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "execution/forms.h"
+#include "harness/environment.h"
+
+namespace brcc::execution {
+namespace {
+
+// Each is both C++ and Brook+.
+#define FOR_EACH_COLUMN(X) \
+  X(x - 1) X(x + 3) X((x + n - 1) % n) X((x + 2) % n) X(x < 2 ? 2 - x : x - 2) X(n - 1 - x) X(x ^ d) X((x + 1) >> 1)
+
+TEST(Borders, EachThreadReadsItsOwnNeighbours) {
+  constexpr int height = 70, distance = 5;
+#define AS_TEXT(column) "o = 31 * o + g[(y + height - 1) % height][" #column "];"
+  const std::vector widths = test::runsOn("cpu") ? std::vector{16, 19, 40, 49, 96, 101, 207} : std::vector{40, 101};
+  for (const auto& [type, lanes] : {std::pair("uint", 1), {"uint4", 4}}) {
+    const std::string source = fmt::format(
+        "kernel void k({0} g[][], int n, int height, int d, inout {0} o<>) {{"
+        "  int x = instance().x, y = instance().y; {1} }}",
+        type, FOR_EACH_COLUMN(AS_TEXT));
+    for (const int n : widths) {
+      std::vector<unsigned> elements(static_cast<std::size_t>(n) * height * lanes);
+      std::iota(elements.begin(), elements.end(), 1);
+      std::vector<unsigned> wanted = elements;
+      for (int i = 0; i < std::ssize(wanted); ++i) {
+        const int x = i / lanes % n, row = (i / lanes / n + height - 1) % height, d = distance;
+#define AS_VALUE(column) (column),
+        for (const int column : {FOR_EACH_COLUMN(AS_VALUE)})
+          wanted[i] = 31 * wanted[i] + elements[(row * n + std::clamp(column, 0, n - 1)) * lanes + i % lanes];
+      }
+      const Data grid = Data::of(elements, {static_cast<unsigned>(n), height});
+      runCheapForms(source, {grid, Data::of<int>({n}), Data::of<int>({height}), Data::of<int>({distance}), grid},
+                    [&](const std::vector<Data>& results) {
+                      EXPECT_TRUE(results.back().as<unsigned>() == wanted) << type << " in rows of " << n;
+                    });
+    }
+  }
+}
+
+}  // namespace
+}  // namespace brcc::execution

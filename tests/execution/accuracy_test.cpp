@@ -126,7 +126,12 @@ TEST(Accuracy, RootsExponentialsAndLogarithms) {
     mpfr_sqrt(result, x, MPFR_RNDN);
     mpfr_ui_div(result, 1, result, MPFR_RNDN);
   };
-  measure("sqrt(x)", 0.501, unary(mpfr_sqrt), everywhere);
+  measure("sqrt(x)", 0.5, unary(mpfr_sqrt), everywhere);
+  // Beside a power of four, every other root lies a hair from the middle of two doubles.
+  const auto hardest = [](std::mt19937_64& random) {
+    return std::pair(std::ldexp(1 + std::floor(uniform(random, -4000, 4000)) * 0x1p-53, 2 * (random() % 9)), 0.0);
+  };
+  measure("sqrt(x)", 0.5, unary(mpfr_sqrt), hardest, Specials::Without);
   measure("rsqrt(x)", 2, reciprocalRoot, everywhere);
   measure("exp(x)", 2, unary(mpfr_exp), exponents);
   measure("exp2(x)", 2, unary(mpfr_exp2), exponents);

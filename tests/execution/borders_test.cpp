@@ -43,5 +43,20 @@ TEST(Borders, EachThreadReadsItsOwnNeighbours) {
   }
 }
 
+TEST(Borders, OfAGridInAStreamOfRankOneWrapToo) {
+  std::vector<int> elements(9000);
+  std::iota(elements.begin(), elements.end(), 0);
+  for (const int n : {3, 4, 8, 15, 16, 17, 40, 300}) {
+    std::vector<int> wanted(elements.size());
+    for (int i = 0; i < std::ssize(wanted); ++i)
+      wanted[i] = std::min(i / n * n + (i % n + n - 1) % n, elements.back()) + 1000 * (i / n) + (i + 5) % n;
+    runCheapForms(R"(kernel void k(int g[], int n, out int o<>) {
+                       int i = instance().x, x = i % n, y = i / n;
+                       o = g[y * n + (x + n - 1) % n] + 1000 * y + (i + 5) % n; })",
+                  {Data::of(elements), Data::of<int>({n}), Data::of(elements)},
+                  [&](const std::vector<Data>& results) { EXPECT_TRUE(results.back().as<int>() == wanted) << n; });
+  }
+}
+
 }  // namespace
 }  // namespace brcc::execution

@@ -209,6 +209,27 @@ TEST_F(Policy, StopsHoldingBackAKernelThatNothingFusesWith) {
   EXPECT_GE(atOnce, 185);
 }
 
+TEST_F(Policy, NeverStoresTheTermsOfAResidualForTheStepThatFollows) {
+  Stream now = stream(), next = stream();
+  const Stream terms = stream();
+  const std::unique_ptr<device::Buffer> sums = device.allocateScratch(streamBytes);
+  const auto step = [&] {
+    call(stencil, now, next);
+    call(f, now, terms);
+    const device::View input = device::View::rectangle(terms.get(), 0, side, side, side, {.lanes = 1});
+    const device::View output = device::View::rectangle(sums.get(), 0, side, side, side, {.lanes = 1});
+    g->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .threads = Box::rectangle(0, 0, side, side)});
+    std::swap(now, next);
+  };
+  engine.onLaunch = [](const std::string& name) {
+    if (name == "f") std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  };
+  for (int i = 0; i < 2000 && engine.launches["f+g"] < 30; ++i) step();
+  engine.launches.clear();
+  for (int i = 0; i < 100; ++i) step();
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("f+g", 100), Pair("stencil", 100)));
+}
+
 TEST_F(Policy, LetsThreadsLaunchSideBySide) {
   std::atomic<int> inside = 0;
   std::atomic<bool> haveMet = false;

@@ -206,12 +206,12 @@ private:
       case Op::FDiv: return onReals(inst, Div, DDiv);
       case Op::FMad: return onReals(inst, MadIeee, DMad);
       case Op::Fma: return onReals(inst, Fma, DMad);
-      case Op::FMin: return onWords(inst, Min);
-      case Op::FMax: return onWords(inst, Max);
+      case Op::FMin: return onReals(inst, Min, DMin);
+      case Op::FMax: return onReals(inst, Max, DMax);
       case Op::Floor: return onWords(inst, RoundNegInf);
       case Op::Ceil: return onWords(inst, RoundPlusInf);
       case Op::Trunc: return onWords(inst, RoundZ);
-      case Op::Sqrt: return onWords(inst, SqrtVec);
+      case Op::Sqrt: return onReals(inst, SqrtVec, DSqrt);
       case Op::Rsqrt: return onWords(inst, RsqVec);
       case Op::Exp2: return onWords(inst, ExpVec);
       case Op::Log2: return onWords(inst, LogVec);

@@ -143,6 +143,7 @@ private:
   Values routine(Builtin builtin, std::span<const Values> arguments) {
     return callRoutine_(fmt::format("{}_{}", info(builtin).name, nameOf(scalar_)), arguments);
   }
+  bool lacksWide() const { return isDouble() && !b_.hasWideOperations; }
   /// IL has the operation for floats alone.
   Values onFloats(Op op) { return isDouble() ? routine() : b_.map(op, arguments_[0]); }
 
@@ -181,17 +182,17 @@ private:
     return isSigned(scalar_) ? b_.map(Op::SMax, x, b_.map(Op::ISub, splat(0), x)) : x;
   }
   Values min(const Values& x, const Values& y) {
-    if (isDouble()) return routine(Builtin::Min, std::array{x, y});
+    if (lacksWide()) return routine(Builtin::Min, std::array{x, y});
     if (isLong(scalar_)) return b_.map(Op::Select, compute(Operator::Less, y, x), y, x);
     return b_.map(isReal(scalar_) ? Op::FMin : isSigned(scalar_) ? Op::SMin : Op::UMin, x, y);
   }
   Values max(const Values& x, const Values& y) {
-    if (isDouble()) return routine(Builtin::Max, std::array{x, y});
+    if (lacksWide()) return routine(Builtin::Max, std::array{x, y});
     if (isLong(scalar_)) return b_.map(Op::Select, compute(Operator::Less, x, y), y, x);
     return b_.map(isReal(scalar_) ? Op::FMax : isSigned(scalar_) ? Op::SMax : Op::UMax, x, y);
   }
   Values floor(const Values& x) { return isDouble() ? routine(Builtin::Floor, std::array{x}) : b_.map(Op::Floor, x); }
-  Values sqrt(const Values& x) { return isDouble() ? routine(Builtin::Sqrt, std::array{x}) : b_.map(Op::Sqrt, x); }
+  Values sqrt(const Values& x) { return lacksWide() ? routine(Builtin::Sqrt, std::array{x}) : b_.map(Op::Sqrt, x); }
   Values length(const Values& x) { return sqrt(dot(x, x)); }
 
   Values multiply(const Values& x, const Values& y) {

@@ -101,7 +101,7 @@ private:
     return split(b_.op(op, first, join(y)));
   }
   Words bitwise(Op forWords, Op forWholes, Words x, Words y) {
-    return b_.hasLongOperations ? onWholes(forWholes, x, y) : onWords(forWords, x, y);
+    return b_.hasWideOperations ? onWholes(forWholes, x, y) : onWords(forWords, x, y);
   }
   Words choose(Value condition, Words x, Words y) {
     return {b_.op(Op::Select, condition, x.low, y.low), b_.op(Op::Select, condition, x.high, y.high)};
@@ -119,19 +119,19 @@ private:
 
   // A mask is -1 or 0.
   Words add(Words x, Words y) {
-    if (b_.hasLongOperations) return onWholes(Op::LongAdd, x, y);
+    if (b_.hasWideOperations) return onWholes(Op::LongAdd, x, y);
     const Words sums = onWords(Op::IAdd, x, y);
     return {sums.low, b_.op(Op::ISub, sums.high, b_.op(Op::Mask, b_.op(Op::ULt, sums.low, x.low)))};
   }
   Words subtract(Words x, Words y) {
-    if (b_.hasLongOperations) return onWholes(Op::LongSub, x, y);
+    if (b_.hasWideOperations) return onWholes(Op::LongSub, x, y);
     const Words differences = onWords(Op::ISub, x, y);
     return {differences.low, b_.op(Op::IAdd, differences.high, b_.op(Op::Mask, b_.op(Op::ULt, x.low, y.low)))};
   }
   Words negateIf(Value condition, Words x) { return choose(condition, subtract(constant(0), x), x); }
 
   Words multiply(Words x, Words y) {
-    if (b_.hasLongOperations) return onWholes(Op::LongMul, x, y);
+    if (b_.hasWideOperations) return onWholes(Op::LongMul, x, y);
     const Words crossed = onWords(Op::IMul, x, {y.high, y.low});
     const Words lows{b_.op(Op::IMul, x.low, y.low), b_.op(Op::UMulHigh, x.low, y.low)};
     return {lows.low, b_.op(Op::IAdd, lows.high, b_.op(Op::IAdd, crossed.low, crossed.high))};
@@ -147,13 +147,13 @@ private:
   Value passesWord(Value count) { return b_.op(Op::INe, b_.op(Op::And, count, b_.i32(32)), b_.i32(0)); }
 
   Words shiftLeft(Words x, Value count) {
-    if (b_.hasLongOperations) return split(b_.op(Op::LongShl, join(x), count));
+    if (b_.hasWideOperations) return split(b_.op(Op::LongShl, join(x), count));
     const Words moved = onWords(Op::Shl, x, {count, count});
     const Words near{moved.low, b_.op(Op::Or, moved.high, spilled(Op::UShr, x.low, count))};
     return choose(passesWord(count), {b_.i32(0), moved.low}, near);
   }
   Words shiftRight(Op op, Words x, Value count) {
-    if (b_.hasLongOperations) return split(b_.op(op == Op::SShr ? Op::LongSShr : Op::LongUShr, join(x), count));
+    if (b_.hasWideOperations) return split(b_.op(op == Op::SShr ? Op::LongSShr : Op::LongUShr, join(x), count));
     const Words moved{b_.op(Op::UShr, x.low, count), b_.op(op, x.high, count)};
     const Words near{b_.op(Op::Or, moved.low, spilled(Op::Shl, x.high, count)), moved.high};
     const Words far{moved.high, op == Op::SShr ? b_.op(op, x.high, b_.i32(31)) : b_.i32(0)};

@@ -12,11 +12,12 @@ using Values = llvm::SmallVector<ir::Value, 4>;
 
 class VectorBuilder : public ir::Builder {
 public:
-  explicit VectorBuilder(ir::Function& function, bool hasLongOperations = false)
-      : Builder(function), hasLongOperations(hasLongOperations) {}
+  explicit VectorBuilder(ir::Function& function, bool hasWideOperations = false)
+      : Builder(function), hasWideOperations(hasWideOperations) {}
 
-  /// Otherwise arithmetic on 64-bit integers is done word by word, as on a Radeon.
-  const bool hasLongOperations;
+  /// Otherwise, as on R7xx, arithmetic on 64-bit integers is done word by word, and the minimum, maximum and root of
+  /// doubles by routines that give the same bits.
+  const bool hasWideOperations;
 
   /// Calls `make(lane)` for each lane. The instructions that it builds form a pack.
   template <class Make>

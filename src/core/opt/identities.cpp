@@ -148,6 +148,12 @@ private:
     if (left != noValue && right != noValue) return make_.op(Op::Mask, make_.op(op_, left, right));
     if (op_ == Op::And && left != noValue) return make_.op(Op::Select, left, b_, make_.i32(0));
     if (op_ == Op::And && right != noValue) return make_.op(Op::Select, right, a_, make_.i32(0));
+    const Value ifSet = f_.operandOf(a_, Op::Select, 1);
+    const auto choosesIt = [&](Value choice) {
+      return f_.operandOf(choice, Op::Select, 1) == ifSet && f_.bitsOf(f_.operandOf(choice, Op::Select, 2)) == 0;
+    };
+    if (type_ == Type::I32 && choosesIt(a_) && choosesIt(b_))
+      return make_.op(Op::Select, make_.op(op_, f_[a_].args[0], f_[b_].args[0]), ifSet, make_.i32(0));
     return regroup();
   }
 

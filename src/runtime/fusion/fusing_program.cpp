@@ -28,6 +28,11 @@ bool isUnstored(const device::View& view) {
   return stream != nullptr && !stream->contents->isStored();
 }
 
+bool isReadByRecipe(const device::View& view) {
+  const Stream* stream = StreamBuffer::from(view.buffer);
+  return stream != nullptr && stream->plainMemory == nullptr && stream->contents.use_count() > 1;
+}
+
 enum class Role : std::uint8_t { Input, Scatter, Output };
 
 /// A launch with the buffers that `replace` gives for each view and its role. Outputs come last.
@@ -102,10 +107,12 @@ private:
     return *kernel_->traits;
   }
 
-  bool isRarelyFused() const {
+  /// A launch that overwrites what a recipe reads is always kept waiting. To run it could mean storing that recipe's
+  /// result, which the next round of a loop mostly replaces unread.
+  bool isRarelyFused(const device::Launch& launch) const {
     const unsigned launches = kernel_->unfusedLaunches;
-    return !isForced_ && launches >= unfusedLimit && !std::has_single_bit(launches) &&
-           launches % launchesBetweenTests != 0;
+    return !isForced_ && std::ranges::none_of(launch.outputs, isReadByRecipe) && launches >= unfusedLimit &&
+           !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
   }
 
   /// If there is none, the launch's streams have been claimed.
@@ -119,7 +126,7 @@ private:
     if (countOf(launch.threads.size) < leastThreads_) return "it has too few elements to gain by fusion";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
-    if (isRarelyFused() && !window.hasPending()) {
+    if (isRarelyFused(launch) && !window.hasPending()) {
       ++kernel_->unfusedLaunches;
       return "no later call has fused with it lately";
     }
@@ -194,8 +201,9 @@ private:
       if (old != launch.inputs.end()) output.replacedInput = old - launch.inputs.begin();
       streams.push_back(StreamBuffer::from(view.buffer));
     }
+    const bool runsNow = isRarelyFused(launch);
     window.record(std::move(recipe), streams);
-    if (isRarelyFused()) window.runPending();
+    if (runsNow) window.runPending();
     return 0;
   }
 

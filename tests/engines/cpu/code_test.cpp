@@ -64,6 +64,25 @@ TEST_F(Code, CanTakeARemainderWithoutDividing) {
   EXPECT_TRUE(dominators.getNode(quotients[0]->getParent())->isLeaf());
 }
 
+TEST_F(Code, DividesConsecutiveNumbersAsOneScalar) {
+  EXPECT_THAT(
+      emit(kernelOf("kernel void k(uint n, out uint o<>) { o = (uint)instance().x / n; }"), llvm::Instruction::UDiv),
+      testing::SizeIs(1));
+}
+
+TEST_F(Code, KeepsDoublesWholeWhereTheWaysOfLoadingMeet) {
+  const auto phis = emit(kernelOf("kernel void k(double g[], out double o<>) { o = g[instance().x - 1] / 3; }", 2),
+                         llvm::Instruction::PHI);
+  EXPECT_TRUE(std::ranges::any_of(
+      phis, [](const llvm::Instruction* phi) { return phi->getType()->getPrimitiveSizeInBits() == 64 * avx2.lanes; }));
+}
+
+TEST_F(Code, TakesTheRootAndMinimumOfDoublesWithoutRoutines) {
+  EXPECT_THAT(emit(kernelOf("kernel void k(double a<>, double b<>, out double o<>) { o = sqrt(min(a, b)); }", 2),
+                   llvm::Instruction::FCmp, {}, avx512),
+              testing::IsEmpty());
+}
+
 TEST_F(Code, LoadsWideElementsInHalfVectors) {
   const auto loads =
       emit(kernelOf("kernel void k(float4 a<>, out float4 o<>) { o = a.wzyx; }", 4), llvm::Instruction::Load);

@@ -179,6 +179,7 @@ private:
       const Inst& inst = f_[value];
       if (inst.op == Op::Set) assigned[inst.imm].push_back(inst.args[0]);
       if (isAccess(inst.op)) work.insert(work.end(), {inst.args[0], inst.args[1]});
+      if (inst.op == Op::UDiv || inst.op == Op::URem) work.push_back(inst.args[0]);
     });
     while (!work.empty()) {
       const Inst& inst = f_[work.back()];

@@ -38,7 +38,8 @@ struct Shapes {
   const Shape& operator[](ir::Value value) const { return values[value]; }
 };
 
-/// Patterns that repeat within `minThreads` are varying, and so is all that is neither uniform nor part of an index.
+/// Patterns that repeat within `minThreads` are varying, and so is all that is neither uniform nor part of an index or
+/// a dividend.
 Shapes findShapes(const Kernel& kernel, Axis axis, unsigned minThreads);
 
 /// The axis along which an instruction counts, if it is part of the thread's position in its plane.

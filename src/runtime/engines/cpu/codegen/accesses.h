@@ -57,7 +57,8 @@ struct AccessContext {
   const Surroundings& around;
   bool mayBypassCache;
   std::vector<lift::Walk> walks;
-  llvm::Value* staging;  ///< Room for an index and four words for each thread.
+  std::vector<ir::Value> highWords;  ///< By value: a word that it is joined with, as the low one.
+  llvm::Value* staging;              ///< Room for an index and four words for each thread.
 };
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);

@@ -12,6 +12,15 @@ using llvm::Value;
 /// Up to this many instructions, running a branch for no thread costs less than testing whether any takes it.
 constexpr std::size_t maxUntestedBranch = 12;
 
+std::vector<ir::Value> highWordsOf(const ir::Function& function) {
+  std::vector<ir::Value> highWords(function.insts.size());
+  function.walk(ir::Function::entry, [&](ir::Value value) {
+    const ir::Inst& inst = function[value];
+    if (inst.op == Op::MakeDouble || inst.op == Op::MakeLong) highWords[inst.args[0]] = inst.args[1];
+  });
+  return highWords;
+}
+
 class Body {
 public:
   Body(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, const Surroundings& surroundings)
@@ -30,6 +39,7 @@ public:
                   surroundings,
                   surroundings.exceedsCache && gainsByBypassingCache(kernel, shapes),
                   walksToFollow(kernel, shapes, gang.target),
+                  highWordsOf(f_),
                   gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()))},
         siblings_(lift::groupAccesses(f_)),
         mask_(vectorSlots(ir::Type::Bool)) {

@@ -23,15 +23,35 @@ public:
 
   void emit() {
     if (context_.shapes[siblings_[0]].isUniform()) return emitUniform();
-    const Parts words = fastOrSlow(
-        isContiguous(), [&] { return shape_.stride == 0 ? broadcast() : contiguous(); },
-        [&] { return zeroedIfInvalid(scattered()); });
+    Parts words = fastOrSlow(
+        isContiguous(), [&] { return joinHalves(shape_.stride == 0 ? broadcast() : contiguous()); },
+        [&] { return joinHalves(zeroedIfInvalid(scattered())); });
+    forEachPair(words, [&](Value*& low, Value*& high) {
+      high = emitOperation(g_, ir::Op::HighWord, low);
+      low = emitOperation(g_, ir::Op::LowWord, low);
+    });
     for (unsigned i = 0; i < siblings_.size(); ++i)
       values_.define(siblings_[i],
                      g_.each([&](unsigned part) { return laneFrom(words[i * g_.parts + part], siblings_[i]); }));
   }
 
 private:
+  /// Visits the vectors that are the two halves of doubles or of 64-bit integers.
+  void forEachPair(Parts& words, auto visit) const {
+    for (unsigned low = 0; low < siblings_.size() && lanesInChannel() == 1; ++low) {
+      const auto high = std::ranges::find(siblings_, context_.highWords[siblings_[low]]) - siblings_.begin();
+      if (high == std::ssize(siblings_) || channelOf(siblings_[low]) % 2 != 0 || channelOf(siblings_[high]) % 2 == 0)
+        continue;
+      for (unsigned i = 0; i < g_.parts; ++i) visit(words[low * g_.parts + i], words[high * g_.parts + i]);
+    }
+  }
+
+  /// Such values stay whole where the ways of loading meet, so that the quick way needs no shuffles.
+  Parts joinHalves(Parts words) {
+    forEachPair(words, [&](Value*& low, Value*& high) { low = emitOperation(g_, ir::Op::MakeLong, low, high); });
+    return words;
+  }
+
   Value* widen(Value* channels) { return g_.widen(channels, moved_.channel); }
 
   /// A lane from a word that holds it above `bits` other bits.
@@ -49,7 +69,8 @@ private:
   Parts scattered() {
     if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return walked(step);
     if (!mayBeClose()) return gather();
-    return context_.around.goesDownColumn && !region_.isPlanar() ? twoWindowsOrGather() : windowOrGather();
+    const bool hasTwoEnds = context_.around.goesDownColumn || mayWrap(index_);
+    return hasTwoEnds && !region_.isPlanar() ? twoWindowsOrGather() : windowOrGather();
   }
 
   /// The greatest index from which `bytes` can be read; negative if there is none.
@@ -159,6 +180,9 @@ private:
       return op == ir::Op::And || op == ir::Op::Xor || op == ir::Op::SShr || op == ir::Op::UShr;
     });
   }
+  bool mayWrap(ir::Value value) const {
+    return isMadeWith(value, [](ir::Op op) { return op == ir::Op::URem || op == ir::Op::Select; });
+  }
   bool followsData(ir::Value value) const {
     return context_.shapes[value].isVarying && isMadeWith(value, lift::isAccess);
   }
@@ -236,25 +260,30 @@ private:
   Parts twoWindowsOrGather() {
     const Parts mask = loadingThreads();
     const auto [shared, rest] = splitIndex();
-    Value* lastLane = g_.getInt32(g_.target.lanes - 1);
-    Value* greatest = g_.CreateIntMaxReduce(g_.choose(mask, rest, g_.splat(g_.getInt32(0)))[0]);
-    Value* high = g_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, greatest, lastLane);
-    Value* low = g_.CreateIntMinReduce(g_.choose(mask, rest, g_.splat(high))[0]);
-    low = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, low, high);
-    Value *fromLow = g_.CreateSub(rest[0], g_.splat(low)[0]), *fromHigh = g_.CreateSub(rest[0], g_.splat(high)[0]);
-    Value* isLow = g_.toCondition(g_.CreateICmpULE(fromLow, g_.splat(lastLane)[0]));
-    const Parts offsets{g_.choose(isLow, fromLow, fromHigh)};
-    Value *lowStart = g_.CreateAdd(shared, low), *highStart = g_.CreateAdd(shared, high);
-    Value* last = lastStartOf(g_.target.lanes * region_.elementBytes());
-    Value* isClose = g_.CreateAnd({g_.CreateIsNotNeg(last), g_.CreateNot(isAnyBeyondVector(offsets, mask)),
-                                   g_.CreateICmpULE(lowStart, last), g_.CreateICmpULE(highStart, last)});
+    Value *lastLane = g_.getInt32(g_.target.lanes - 1), *last = lastStartOf(g_.target.lanes * region_.elementBytes());
+    Value* areInside = g_.CreateIsNotNeg(last);
+    Parts lowStarts, highStarts, isLow, offsets;
+    for (unsigned i = 0; i < g_.parts; ++i) {
+      Value* greatest = g_.CreateIntMaxReduce(g_.choose(mask[i], rest[i], g_.splat(g_.getInt32(0))[0]));
+      Value* high = g_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, greatest, lastLane);
+      Value* least = g_.CreateIntMinReduce(g_.choose(mask[i], rest[i], g_.splat(g_.getInt32(~0U))[0]));
+      Value* low = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, least, high);
+      Value* fromLow = g_.CreateSub(rest[i], g_.splat(low)[0]);
+      isLow.push_back(g_.toCondition(g_.CreateICmpULE(fromLow, g_.splat(lastLane)[0])));
+      offsets.push_back(g_.choose(isLow[i], fromLow, g_.CreateSub(rest[i], g_.splat(high)[0])));
+      lowStarts.push_back(g_.CreateAdd(shared, low));
+      highStarts.push_back(g_.CreateAdd(shared, high));
+      areInside =
+          g_.CreateAnd({areInside, g_.CreateICmpULE(lowStarts[i], last), g_.CreateICmpULE(highStarts[i], last)});
+    }
     const auto windows = [&] {
-      Parts words = window({lowStart}, offsets);
-      const Parts others = window({highStart}, offsets);
-      for (unsigned i = 0; i < words.size(); ++i) words[i] = g_.choose(isLow, words[i], others[i]);
+      Parts words = window(lowStarts, offsets);
+      const Parts others = window(highStarts, offsets);
+      for (unsigned i = 0; i < words.size(); ++i) words[i] = g_.choose(isLow[i % g_.parts], words[i], others[i]);
       return words;
     };
-    return fastOrSlow(isClose, windows, [&] { return gather(); });
+    return fastOrSlow(g_.CreateAnd(areInside, g_.CreateNot(isAnyBeyondVector(offsets, mask))), windows,
+                      [&] { return gather(); });
   }
 
   /// Each thread walks on by `step` elements. A tile holds what they will read next, for as long as they do.

@@ -1,5 +1,6 @@
 #include "runtime/engines/cpu/codegen/operations.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <numbers>
@@ -210,8 +211,7 @@ private:
         (!constant->isZero() || constant->isNegative() == wantsLeast)) {
       return plain;
     }
-    if (g_.target.isAvx512 && isVector() && a_->getType()->getScalarType()->isFloatTy())
-      return range(quieted(a_), quieted(b_), wantsLeast);
+    if (g_.target.isAvx512 && isVector()) return range(quieted(a_), quieted(b_), wantsLeast);
     Value* first = bits(a_);
     Value* tie = g_.CreateBinOp(wantsLeast ? llvm::Instruction::Or : llvm::Instruction::And, first, bits(b_));
     Value* ordered = g_.CreateSelect(g_.CreateFCmpUNO(b_, b_), a_, plain);
@@ -219,11 +219,22 @@ private:
     return g_.CreateSelect(isTie, g_.CreateBitCast(tie, a_->getType()), ordered);
   }
 
-  /// AVX-512's `vrangeps` is the IR's minimum or maximum, but that it does not pass over a signalling NaN.
+  /// AVX-512's `vrange` is the IR's minimum or maximum, but that it does not pass over a signalling NaN.
   Value* range(Value* a, Value* b, bool wantsLeast) {
     constexpr unsigned signOfResult = 4, currentRounding = 4;
-    return g_.callPure("llvm.x86.avx512.mask.range.ps.512", {a, b, g_.getInt32(signOfResult + (wantsLeast ? 0 : 1)), a,
-                                                             g_.getInt16(0xFFFF), g_.getInt32(currentRounding)});
+    const bool isDouble = a->getType()->getScalarType()->isDoubleTy();
+    const unsigned lanes = g_.target.lanes / (isDouble ? 2 : 1);
+    Parts results;
+    for (unsigned first = 0; first < g_.target.lanes; first += lanes) {
+      const auto part = [&](Value* whole) {
+        return isDouble ? g_.CreateShuffleVector(whole, llvm::createSequentialMask(first, lanes, 0)) : whole;
+      };
+      results.push_back(
+          g_.callPure(isDouble ? "llvm.x86.avx512.mask.range.pd.512" : "llvm.x86.avx512.mask.range.ps.512",
+                      {part(a), part(b), g_.getInt32(signOfResult + (wantsLeast ? 0 : 1)), part(a),
+                       g_.getIntN(lanes, (1U << lanes) - 1), g_.getInt32(currentRounding)}));
+    }
+    return isDouble ? llvm::concatenateVectors(g_, results) : results[0];
   }
   Value* quieted(Value* value) { return range(value, value, true); }
 

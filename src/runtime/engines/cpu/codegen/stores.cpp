@@ -21,7 +21,6 @@ public:
       : Access(context, region, stores, active, storesAllLanes(context.function, region, stores)) {}
 
   void emit() {
-    collectWords();
     if (shape_.isVarying && region_.memory.space == lift::Space::Output && hasAllChannels()) {
       wholeIfConsecutive();
     } else if (shape_.stride != 1) {
@@ -36,7 +35,9 @@ public:
   }
 
 private:
-  void collectWords() {
+  /// By channel; empty for one that is not stored.
+  std::array<Parts, 4> words() {
+    std::array<Parts, 4> words;
     std::array<ir::Value, 4> latest{};
     for (const ir::Value store : siblings_) latest[context_.function[store].lane] = store;
     const std::uint32_t laneMask = ~0U >> (32 - 8 * region_.memory.format.channelBytes());
@@ -45,13 +46,16 @@ private:
       Parts lane = values_.vectors(context_.function[store].args[2]);
       if (lanesInChannel() > 1)
         lane = g_.each([&](unsigned i) { return g_.CreateShl(g_.CreateAnd(lane[i], laneMask), bitsBelow(store)); });
-      Parts& word = words_[channelOf(store)];
+      Parts& word = words[channelOf(store)];
       word = word.empty() ? lane : g_.either(word, lane);
     }
+    return words;
   }
 
   bool hasAllChannels() const {
-    return std::none_of(words_.begin(), words_.begin() + channels_, [](const Parts& word) { return word.empty(); });
+    unsigned stored = 0;
+    for (const ir::Value store : siblings_) stored |= 1U << channelOf(store);
+    return (~stored & ((1U << channels_) - 1)) == 0;
   }
 
   /// Narrow rows usually follow each other without a gap.
@@ -77,7 +81,7 @@ private:
     return vectors;
   }
 
-  Parts packedWords() { return packed(words_, g_.vectorOf(channel_)); }
+  Parts packedWords() { return packed(words(), g_.vectorOf(channel_)); }
 
   Parts whole(Value* start) {
     const Parts vectors = packedWords();
@@ -138,11 +142,12 @@ private:
   Parts blend() {
     const Parts mask = isPrivate() && !active_.mayHaveParted ? values_.vectors(isValid_) : effectiveMask();
     Value* start = firstElement();
+    const std::array<Parts, 4> stored = words();
     for (const ir::Value store : siblings_) {
       for (unsigned i = 0; i < g_.parts; ++i) {
         Value* address = vectorAt(at(start, offsetOf(channelOf(store))), i);
         Value* old = g_.CreateAlignedLoad(g_.vectorOf(channel_), address, alignment());
-        g_.CreateAlignedStore(g_.choose(mask[i], words_[channelOf(store)][i], old), address, alignment());
+        g_.CreateAlignedStore(g_.choose(mask[i], stored[channelOf(store)][i], old), address, alignment());
       }
     }
     return {};
@@ -150,7 +155,8 @@ private:
 
   Parts scatter() {
     stage(0, indices());
-    for (const ir::Value store : siblings_) stage(1 + channelOf(store), words_[channelOf(store)]);
+    const std::array<Parts, 4> stored = words();
+    for (const ir::Value store : siblings_) stage(1 + channelOf(store), stored[channelOf(store)]);
     forEachThread(effectiveMask(), [&](Value* thread) {
       Value* address = element(stagedWord(0, thread));
       for (const ir::Value store : siblings_) {
@@ -160,8 +166,6 @@ private:
     });
     return {};
   }
-
-  std::array<Parts, 4> words_;
 };
 
 class Atomic : Access {

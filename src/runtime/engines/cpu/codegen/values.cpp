@@ -227,6 +227,8 @@ void Values::define(ir::Value value, Parts parts) {
 
 void Values::compute(ir::Value value) {
   const ir::Inst& inst = kernel_.function[value];
+  // LLVM cancels the shuffles that split and join the words of doubles only within a block, so they wait for their use.
+  if (shapes_[value].isVarying && (inst.op == Op::LowWord || inst.op == Op::HighWord)) return;
   if (shapes_[value].isVarying) return define(value, vectorOperation(inst));
   if (inst.op == Op::URem && goesDownColumn_ && shapes_[value].isUniform())
     return define(value,
@@ -243,7 +245,40 @@ Linear Values::linear(ir::Value value) {
   return {g_.constant(inst), g_.getTrue()};
 }
 
+/// A vector of consecutive dividends passes at most one multiple of a divisor that is no smaller than its length, so
+/// one scalar division serves the gang. That is how a kernel finds its row and column in a stream of rank 1.
+Parts Values::divideConsecutive(const ir::Inst& inst) {
+  const Linear dividend = linear(inst.args[0]);
+  Value *divisor = linear(inst.args[1]).base, *lanes = g_.getInt32(g_.target.lanes);
+  Value* isRegular = g_.CreateAnd({dividend.holds, g_.CreateIsNotNeg(dividend.base), g_.CreateICmpSGE(divisor, lanes)});
+  // The quotient and remainder, of scalars or of vectors, once the remainder has grown by less than the divisor.
+  const auto carried = [&](Value* quotient, Value* rest, Value* limit) {
+    return std::pair(g_.CreateAdd(quotient, g_.CreateZExt(g_.CreateICmpUGE(rest, limit), rest->getType())),
+                     emitOperation(g_, Op::UMin, rest, g_.CreateSub(rest, limit)));
+  };
+  const auto byScalar = [&] {
+    Value* quotient = emitOperation(g_, Op::UDiv, dividend.base, divisor);
+    Value* rest = g_.CreateSub(dividend.base, g_.CreateMul(quotient, divisor));
+    return g_.each([&](unsigned) {
+      const auto [quotients, rests] = carried(g_.splat(quotient)[0], g_.sequence(rest, 1)[0], g_.splat(divisor)[0]);
+      std::tie(quotient, rest) = carried(quotient, g_.CreateAdd(rest, lanes), divisor);
+      return inst.op == Op::URem ? rests : quotients;
+    });
+  };
+  return g_.fastOrSlow(isRegular, byScalar, [&] {
+    Parts results;
+    inScope([&] { results = laneByLane(inst); });
+    return results;
+  });
+}
+
 Parts Values::vectorOperation(const ir::Inst& inst) {
+  const bool divides = (inst.op == Op::UDiv || inst.op == Op::URem) && !goesDownColumn_;
+  return divides && shapes_[inst.args[0]].stride == 1 && shapes_[inst.args[1]].isUniform() ? divideConsecutive(inst)
+                                                                                           : laneByLane(inst);
+}
+
+Parts Values::laneByLane(const ir::Inst& inst) {
   std::array<Parts, 3> operands;
   for (unsigned i = 0; i < 3; ++i) operands[i] = i < inst.operands().size() ? vectors(inst.args[i]) : Parts(g_.parts);
   return g_.each([&](unsigned i) {

@@ -39,6 +39,8 @@ public:
 
 private:
   Parts vectorOperation(const ir::Inst& inst);
+  Parts laneByLane(const ir::Inst& inst);
+  Parts divideConsecutive(const ir::Inst& inst);
   bool isPending(ir::Value value) const;
 
   Gang& g_;

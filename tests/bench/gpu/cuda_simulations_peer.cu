@@ -151,7 +151,7 @@ void repeat(Replay& replay, int steps, bool mayReplay, Step step) {
 
 }  // namespace bench
 
-#include "bench/simulations/peer_programs.h"
+#include "bench/simulations/peers.h"
 
 bench::Simulations* makeSimulations() {
   struct Cuda : bench::Simulations {

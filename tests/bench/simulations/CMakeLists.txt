@@ -1,5 +1,5 @@
-add_executable(simulations_bench main.cpp with_brook.cpp)
-brook_add_kernels(simulations_bench simulations.br OPTIONS --fast-math)
+add_executable(simulations_bench main.cpp with_brook.cpp held_out.cpp)
+brook_add_kernels(simulations_bench simulations.br held_out.br OPTIONS --fast-math)
 target_include_directories(simulations_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(simulations_bench PRIVATE brook_device)
 

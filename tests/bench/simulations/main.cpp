@@ -34,6 +34,12 @@ constexpr auto programs = std::to_array<Program>({
     {"breadth-first search", {10'000, 200'000, 3'000'000}},
     {"k-means", {1 << 15, 1 << 20, 1 << 24}},
     {"n-body", {512, 2048, 16384}},
+    {"gas in a tube", {20'000, 400'000, 8'000'000}, true},
+    {"seismic waves", {200, 900, 4500}, true},
+    {"denoising", {160, 700, 3500}, true},
+    {"oscillators", {30'000, 600'000, 12'000'000}, true},
+    {"knapsack", {60'000, 1'000'000, 20'000'000}, true},
+    {"cloth", {150, 600, 3000}, true},
 });
 
 constexpr int rounds = 5, stepsCompared = 6;
@@ -99,9 +105,10 @@ bool compare(const Simulations& peer, std::string_view filter) {
       if (fmt::format("{} {}{}", program.name, sizeNames[i], program.isHeldOut ? " held out" : "").find(filter) ==
           std::string::npos)
         continue;
-      const Times best = bestTimes(*makeInBrook(program.name, size), *peer.make(program.name, size));
+      const auto makeOurs = (program.isHeldOut ? heldOutInBrook() : tunedInBrook()).at(program.name);
+      const Times best = bestTimes(*makeOurs(size), *peer.make(program.name, size));
       // On data of its own, after the timing, so that what is checked is what was fused.
-      const std::unique_ptr<Simulation> ours = makeInBrook(program.name, size), theirs = peer.make(program.name, size);
+      const std::unique_ptr<Simulation> ours = makeOurs(size), theirs = peer.make(program.name, size);
       const int steps = best.theirs < roundSeconds ? stepsCompared : 2;
       ours->run(steps);
       theirs->run(steps);

@@ -14,6 +14,10 @@
 
 #include "bench/simulations/cell.h"
 
+// glibc's vector versions, which its header declares only under -ffast-math.
+extern "C" [[gnu::simd("notinbranch")]] float sinf(float) noexcept;
+extern "C" [[gnu::simd("notinbranch")]] float cosf(float) noexcept;
+
 namespace bench {
 
 /// Each starts at another offset in its page, so that arrays which are walked together do not compete for the cache.
@@ -163,7 +167,7 @@ void repeat(Replay& /*replay*/, int steps, bool /*mayReplay*/, auto step) {
 
 }  // namespace bench
 
-#include "bench/simulations/peer_programs.h"
+#include "bench/simulations/peers.h"
 
 bench::Simulations* makeSimulations() {
   struct OpenMp : bench::Simulations {

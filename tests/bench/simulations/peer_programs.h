@@ -5,7 +5,6 @@
 
 #include <cfloat>
 #include <functional>
-#include <map>
 
 #include "bench/simulations/simulation.h"
 
@@ -366,28 +365,5 @@ struct Bodies : Stepper<float> {
   int count;
   Floats bodies, velocities, planes;
 };
-
-template <class Program>
-std::unique_ptr<Simulation> makeOne(int size) {
-  return std::make_unique<Program>(size);
-}
-
-inline std::unique_ptr<Simulation> makeInPeer(std::string_view program, int size) {
-  static const std::map<std::string_view, std::unique_ptr<Simulation> (*)(int)> programs{
-      {"heat", makeOne<Heat>},
-      {"3D wave", makeOne<Wave>},
-      {"reaction-diffusion", makeOne<Reaction>},
-      {"lattice Boltzmann", makeOne<Boltzmann>},
-      {"conjugate gradients", makeOne<Gradients>},
-      {"multigrid", makeOne<Multigrid>},
-      {"bitonic sort", makeOne<Bitonic>},
-      {"FFT", makeOne<Fourier>},
-      {"particles in cells", makeOne<Particles>},
-      {"breadth-first search", makeOne<Search>},
-      {"k-means", makeOne<KMeans>},
-      {"n-body", makeOne<Bodies>},
-  };
-  return programs.at(program)(size);
-}
 
 }  // namespace bench

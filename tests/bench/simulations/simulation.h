@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -27,7 +28,10 @@ public:
   virtual std::unique_ptr<Simulation> make(std::string_view program, int size) const = 0;
 };
 
-std::unique_ptr<Simulation> makeInBrook(std::string_view program, int size);
+/// Each program by its name, to be made for a size.
+using Makers = std::map<std::string_view, std::unique_ptr<Simulation> (*)(int)>;
+Makers tunedInBrook();
+Makers heldOutInBrook();
 
 /// Random numbers in [low, high), the same for each seed.
 template <class T = float>
@@ -71,6 +75,35 @@ inline std::vector<float> scatteredParticles(int side) {
     particles[i + 1] = 9 * particles[i + 1] + 0.5F + static_cast<float>(row);
   }
   return particles;
+}
+
+/// Three floats for each cell: a gas at rest, of uneven density and energy.
+inline std::vector<float> unevenGas(int cells) {
+  std::vector<float> gas = noise(std::size_t{3} * cells, 1, 1, 2);
+  for (std::size_t i = 1; i < gas.size(); i += 3) gas[i] = 0;
+  return gas;
+}
+
+inline constexpr int seismicReach = 4, knapsackItems = 32;
+
+/// A square of noise, in a frame of zeros that no wave enters.
+inline std::vector<float> framedNoise(int side, std::uint32_t seed, double low, double high) {
+  std::vector<float> values = noise(static_cast<std::size_t>(side) * side, seed, low, high);
+  const auto isInFrame = [&](int i) { return i < seismicReach || i >= side - seismicReach; };
+  for (int i = 0; i < side * side; ++i)
+    if (isInFrame(i % side) || isInFrame(i / side)) values[i] = 0;
+  return values;
+}
+
+/// Three floats for each point of a square, which lies near its place in a grid.
+inline std::vector<float> crumpledCloth(int side) {
+  std::vector<float> points = noise(std::size_t{3} * side * side, 1, -0.2, 0.2);
+  for (std::size_t i = 0; i < points.size(); i += 3) {
+    const std::size_t column = i / 3 % side, row = i / 3 / side;
+    points[i] += static_cast<float>(column);
+    points[i + 1] += static_cast<float>(row);
+  }
+  return points;
 }
 
 }  // namespace bench

@@ -1,59 +1,11 @@
 // The host code of the programs of simulations.br.
-#include <map>
 #include <span>
-#include <stdexcept>
-#include <utility>
 
-#include "bench/simulations/simulation.h"
+#include "bench/simulations/stepping.h"
 #include "simulations.h"
 
 namespace bench {
 namespace {
-
-using brook::Stream;
-using Floats = Stream<float>;
-
-template <class T = float, class Lane = float>
-Stream<T> randomIn(const typename Stream<T>::Shape& shape, std::uint32_t seed, double low = 0, double high = 1) {
-  const Stream<T> stream(shape);
-  stream.read(noise<Lane>(stream.size() * sizeof(T) / sizeof(Lane), seed, low, high).data());
-  return stream;
-}
-
-template <class T>
-Stream<T> streamOf(const std::vector<T>& elements) {
-  const Stream<T> stream(elements.size());
-  stream.read(elements);
-  return stream;
-}
-
-template <class T>
-constexpr std::size_t bytesOf(const Stream<T>& /*stream*/) {
-  return sizeof(T);
-}
-
-/// `step` gives the stream that holds the result.
-template <class Lane = float, class Step>
-std::unique_ptr<Simulation> stepping(Step step) {
-  class Stepper final : public Simulation {
-  public:
-    explicit Stepper(Step step) : step_(std::move(step)) {}
-    void run(int steps) override {
-      for (int i = 0; i < steps; ++i) result_ = step_();
-      if (!result_.finish()) throw std::runtime_error(result_.errorLog());
-    }
-    std::vector<float> result() override {
-      std::vector<Lane> lanes(result_.size() * bytesOf(result_) / sizeof(Lane));
-      result_.write(lanes.data());
-      return {lanes.begin(), lanes.end()};
-    }
-
-  private:
-    std::invoke_result_t<Step> result_;
-    Step step_;
-  };
-  return std::make_unique<Stepper>(std::move(step));
-}
 
 auto heatIn2D(int n) {
   return stepping([u = randomIn({n, n}, 1), next = Floats({n, n})]() mutable {
@@ -226,8 +178,8 @@ auto nBodies(int n) {
 
 }  // namespace
 
-std::unique_ptr<Simulation> makeInBrook(std::string_view program, int size) {
-  static const std::map<std::string_view, std::unique_ptr<Simulation> (*)(int)> programs{
+Makers tunedInBrook() {
+  return {
       {"heat", heatIn2D},
       {"3D wave", waveIn3D},
       {"reaction-diffusion", reactionDiffusion},
@@ -241,7 +193,6 @@ std::unique_ptr<Simulation> makeInBrook(std::string_view program, int size) {
       {"k-means", kMeans},
       {"n-body", nBodies},
   };
-  return programs.at(program)(size);
 }
 
 }  // namespace bench

@@ -23,6 +23,7 @@ public:
   void copy(Value value) {
     Inst inst = e_.function()[value];
     for (Value& arg : inst.operands()) arg = (*this)[arg];
+    e_.setOrigin(inst.origin);
     if (inst.blockCount() != 0) return copyNested(inst);
     copies_[value] = rule_ ? rule_(value, inst) : e_.add(inst);
   }

@@ -24,7 +24,14 @@ public:
   /// Directs what is made from now on to the end of `block`, and returns the block used until now.
   BlockId appendTo(BlockId block) { return std::exchange(block_, block); }
 
-  Value add(const Inst& inst) override { return function_.blocks[block_].emplace_back(function_.create(inst)); }
+  /// For what is made from now on without an origin of its own. `rewrite` sets that of each instruction in turn.
+  void setOrigin(std::uint32_t origin) { origin_ = origin; }
+
+  Value add(const Inst& inst) override {
+    const Value value = function_.create(inst);
+    if (function_[value].origin == 0) function_[value].origin = origin_;
+    return function_.blocks[block_].emplace_back(value);
+  }
   /// Adds an `If` or a `Loop`, and gives the first of its blocks, which are empty.
   BlockId addNested(Op op, Value condition = noValue) {
     const BlockId first = function_.addBlocks(Inst{op}.blockCount());
@@ -42,6 +49,7 @@ private:
       const Inst inst = function_[value];
       for (unsigned i = 0; i < inst.blockCount(); ++i) rewrite(inst.imm + i, rule);
       block_ = id;
+      origin_ = inst.origin;
       if (const std::optional<Value> replacement = rule(inst)) {
         replacements_[value] = *replacement;
       } else {
@@ -51,6 +59,7 @@ private:
   }
 
   BlockId block_ = Function::entry;
+  std::uint32_t origin_ = 0;
   std::vector<Value> replacements_;
 };
 

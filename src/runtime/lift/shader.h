@@ -56,6 +56,8 @@ struct Code {
   std::uint32_t groupSize = 0;            ///< 0 in a pixel shader.
   std::uint32_t largestSide = maxExtent;  ///< Of the launch and of its views.
   device::Observer* observer = nullptr;   ///< Hears of each pass.
+  /// As "file.br:12", by the `origin` of an instruction. The first is empty, for one that has none.
+  std::vector<std::string> sourceLines{1};
 
   bool isCompute() const { return groupSize != 0; }
   bool has(ir::Op op, ir::BlockId block = ir::Function::entry) const;

@@ -7,7 +7,7 @@ namespace brcc::lift {
 
 using namespace ir;
 
-/// One copy of a shader, and the numbers that its values, variables and arrays have there.
+/// One copy of a shader, and the numbers that its values, variables, arrays and origins have there.
 class ShaderBuilder::Copy {
 public:
   Copy(ShaderBuilder& builder, const Shader& source, const Rule& rule)
@@ -18,7 +18,9 @@ public:
         rule_(rule),
         values_(from_.insts.size()),
         firstVariable_(e_.function().variables.size()),
-        firstArray_(e_.function().arrays.size()) {
+        firstArray_(e_.function().arrays.size()),
+        firstOrigin_(builder.shader_.sourceLines.size()) {
+    std::ranges::copy(source.sourceLines, std::back_inserter(builder.shader_.sourceLines));
     Function& to = e_.function();
     to.arrays.insert(to.arrays.end(), from_.arrays.begin(), from_.arrays.end());
     // A variable starts as zero also when the copy is in a loop.
@@ -29,6 +31,8 @@ public:
     for (const Value value : from_.blocks[block]) {
       Inst inst = from_[value];
       inst.pack = 0;
+      inst.origin += firstOrigin_;
+      e_.setOrigin(inst.origin);
       for (Value& operand : inst.operands()) {
         operand = from_.isConstant(operand) ? e_.function().constant(from_[operand].type, from_[operand].imm)
                                             : values_[operand];
@@ -74,7 +78,7 @@ private:
   const Function& from_;
   const Rule& rule_;
   std::vector<Value> values_;
-  std::size_t firstVariable_, firstArray_;
+  std::size_t firstVariable_, firstArray_, firstOrigin_;
 };
 
 Operands ShaderBuilder::position() {

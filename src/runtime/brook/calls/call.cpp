@@ -7,6 +7,7 @@
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/element.h"
 #include "runtime/device/messages.h"
+#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -94,6 +95,10 @@ const ConstImpl& Call::arrayAt(int index) const {
 Argument* Call::find(Role role) {
   const auto found = std::ranges::find(arguments_, role, &Argument::role);
   return found != arguments_.end() ? &*found : nullptr;
+}
+
+void Call::tookSlowPath(const Argument& argument, std::string_view reason) const {
+  if (profile::isOn()) profile::tookSlowPath(fmt::format("{} {}", nameOf(argument), reason));
 }
 
 std::string Call::nameOf(const Argument& argument) const {

@@ -80,6 +80,8 @@ public:
   std::shared_ptr<Report> reportOf(const std::exception& cause) const;
   /// Sets an error, or a warning, in one stream. The call goes on.
   void report(const Argument& argument, const Failure& failure) const;
+  /// Tells the profile. `reason` goes on from the argument's name.
+  void tookSlowPath(const Argument& argument, std::string_view reason) const;
   /// Tells of what is legal but probably not meant, once for each kernel and `kind`. For the check engine.
   void note(std::string_view kind, std::string_view message) const;
 

@@ -7,7 +7,6 @@
 #include "runtime/brook/calls/source.h"
 #include "runtime/brook/calls/surfaces.h"
 #include "runtime/brook/calls/variation.h"
-#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -45,7 +44,7 @@ void place(Call& call, const Dispatch& dispatch, Argument& argument) {
   }
   if (canBind(call, dispatch, argument)) return;
   if (argument.region.storage->isOnDevice())
-    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
+    call.tookSlowPath(argument, "has gaps that the shader cannot step over, so it is copied");
   call.substituteCopy(argument);
 }
 

@@ -7,7 +7,6 @@
 #include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/calls/written_streams.h"
 #include "runtime/brook/settings.h"
-#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -56,7 +55,7 @@ public:
     for (Argument& argument : call_.arguments()) {
       if (argument.isResized) resize(call_, argument, output_, dispatch_.technique != nullptr);
       if (!hasSeveralPasses_ || !call_.readsOldContents(argument)) continue;
-      profile::tookSlowPath("the kernel has several passes, so an inout stream is copied first");
+      call_.tookSlowPath(argument, "is copied first, since the kernel has several passes");
       argument.oldContents = call_.copyOf(argument.region);
     }
     launch(call_, accumulatingInTiles(call_, dispatch_).value_or(dispatch_));
@@ -90,9 +89,8 @@ private:
       if (!overwrites(output, input) || settings::permitsAliasing()) continue;
       const bool copiesOutput =
           output.role == Role::Output && 2 * countOf(dispatch_.domain.size) < countOf(reachOf(input).shape);
-      profile::tookSlowPath(copiesOutput
-                                ? "a stream is both read and written, so the domain is written apart and copied"
-                                : "a stream is both read and written, so it is copied first");
+      call_.tookSlowPath(input, copiesOutput ? "is both read and written, so the domain is written apart and copied"
+                                             : "is both read and written, so it is copied first");
       substituteCopy(copiesOutput ? output : input);
     }
   }

@@ -5,7 +5,6 @@
 #include "runtime/brook/calls/surfaces.h"
 #include "runtime/brook/settings.h"
 #include "runtime/brook/streams/transfer.h"
-#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -32,7 +31,7 @@ void resize(Call& call, Argument& input, const Region& wanted, bool isGeneral) {
     region.shape[axis] = wanted.shape[axis];
   }
   if (isGeneral || (region.shape == wanted.shape && hasSurface(region))) return;
-  profile::tookSlowPath("an input is resized through the host, as this engine needs");
+  call.tookSlowPath(input, "is resized through the host, as this engine needs");
   const Region resized = call.temporary(region, wanted.rank, wanted.shape);
   resample(region, resized);
   region = resized;

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "runtime/brook/streams/transfer.h"
-#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 
@@ -17,11 +16,11 @@ WrittenStreams::WrittenStreams(Call& call, const Dispatch& dispatch)
         targets_, [&](const Target& other) { return &other != &target && other.elements.overlaps(target.elements); });
     if (!isShared) continue;
     if (target.argument->role != Role::Scatter) {
-      profile::tookSlowPath("an output shares elements with another, so it is written apart and copied");
+      call.tookSlowPath(*target.argument, "shares elements with another output, so it is written apart and copied");
       call.substituteCopy(*target.argument, domain_, dispatch.technique == nullptr);
       continue;
     }
-    profile::tookSlowPath("a scatter shares elements with another output, so the host merges them");
+    call.tookSlowPath(*target.argument, "shares elements with another output, so the host merges them");
     call.substituteCopy(*target.argument);
     target.original = download(target.elements);
   }

@@ -8,7 +8,6 @@
 #include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/reductions/folding.h"
 #include "runtime/brook/streams/transfer.h"
-#include "runtime/device/profile.h"
 
 namespace brcc::runtime {
 namespace {
@@ -171,11 +170,11 @@ void runScan(Call& call, const void* first) {
   if (result.isEmpty()) return;
 
   if (!input.region.isUnbroken())
-    profile::tookSlowPath("a sub-stream has gaps that the shader cannot step over, so it is copied");
+    call.tookSlowPath(input, "has gaps that the shader cannot step over, so it is copied");
   if (!input.region.isDense()) call.substituteCopy(input);
   if (!result.isDense() || overwritesWhatItReads(call, result, first == nullptr)) {
     if (result.storage->isOnDevice())
-      profile::tookSlowPath("the results of a scan have gaps or overwrite what it reads, so they are written apart");
+      call.tookSlowPath(output, "has gaps or overwrites what the scan reads, so it is written apart");
     output.region = call.temporary(result, result.rank, result.shape);
   }
   const Region results = output.region;

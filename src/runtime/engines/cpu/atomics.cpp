@@ -92,13 +92,17 @@ Atomics::Atomics(const lift::Kernel& kernel) {
       if (inst.op != ir::Op::Atomic || !kernel.memories[inst.imm].isScattered()) continue;
       const auto kind = static_cast<AtomicKind>(inst.lane);
       auto target = std::ranges::find(targets_, inst.imm, &Target::memory);
-      if (target == targets_.end()) target = targets_.insert(target, {inst.imm, kind, isWide(inst.type)});
+      if (target == targets_.end()) target = targets_.insert(target, {inst.imm, kind, value, isWide(inst.type)});
       target->isAccumulator &= kind == target->kind && isWide(inst.type) == target->isWide && identityOf(kind) &&
                                !isUsed[value] && !isAccessed[inst.imm];
       eachThread_ += times;
     }
   };
   visit(visit, ir::Function::entry, 1);
+}
+
+ir::Value Atomics::firstLocked() const {
+  return isEmpty() ? ir::noValue : std::ranges::min(targets_, {}, &Target::isAccumulator).first;
 }
 
 Atomics::Turn::Turn(const Atomics& atomics, const Run& run) {

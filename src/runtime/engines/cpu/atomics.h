@@ -34,6 +34,9 @@ public:
   /// Whether no thread can tell in which order the atomics happen.
   bool onlyAccumulate() const { return std::ranges::all_of(targets_, &Target::isAccumulator); }
 
+  /// The first that needs a lock whenever several cores run it, or else the first of all.
+  ir::Value firstLocked() const;
+
   /// Does the units in [begin, end) during a turn, and says whether it took locks.
   bool run(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end, Workers& workers,
            Workers::Cost& cost) const;
@@ -42,7 +45,8 @@ private:
   struct Target {
     std::size_t memory;
     ir::AtomicKind kind;
-    bool isWide;  ///< Its atomics have 64 bits.
+    ir::Value first;  ///< Of its atomics.
+    bool isWide;      ///< Its atomics have 64 bits.
     bool isAccumulator = true;
   };
 

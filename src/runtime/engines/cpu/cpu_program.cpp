@@ -10,6 +10,7 @@
 #include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/run.h"
+#include "runtime/engines/cpu/slow_paths.h"
 #include "runtime/lift/module.h"
 #include "runtime/lift/passes/interior.h"
 #include "runtime/lift/passes/legacy_products.h"
@@ -73,13 +74,11 @@ public:
     Launch workload(*this, launch);
     const Atomics::Turn turn(atomics_, workload.run);
     const std::uint64_t units = workload.run.units();
-    if (!autotuner_) return workload.share(0, 0, units);
-    const Layout& best = candidates_.layouts[autotuner_->run(workload, units, units * 31 + launch.bytes)];
-    if (best.isQuick) {
-      source_.label.tookSlowPath("ran untuned code, since the kernel is large and has had little to do");
-    } else if (best.gangs == Gangs::None && units > 1) {
-      source_.label.tookSlowPath("ran thread by thread, since its gathers or uneven loops gain nothing by vectors");
-    }
+    if (!autotuner_) workload.share(0, 0, units);
+    const Layout& best =
+        candidates_.layouts[autotuner_ ? autotuner_->run(workload, units, units * 31 + launch.bytes) : 0];
+    if (const std::string_view reason = slowPaths_.of(best); !reason.empty() && (units > 1 || best.isQuick))
+      source_.label.tookSlowPath(reason);
   }
 
   void compileAlternatives() {
@@ -114,10 +113,7 @@ private:
                       run(code, begin + from, begin + to);
                     });
       } else if (variant.atomics_.run(run, version.code, begin, end, workers, version.cost)) {
-        variant.source_.label.tookSlowPath(
-            variant.atomics_.onlyAccumulate()
-                ? "its atomics take locks, since they are few beside the scatter's size"
-                : "its atomics take locks, since it uses their results or the scatter's elements");
+        variant.source_.label.tookSlowPath(variant.slowPaths_.ofLocks());
       }
     }
 
@@ -203,6 +199,7 @@ private:
   const bool hasLoops_ = kernel_.has(ir::Op::Loop);
   std::string facts_;
   Candidates candidates_;
+  const SlowPaths slowPaths_{kernel_, candidates_, border_ ? *border_ : kernel_, atomics_};
   UnitShape unit_;
   std::array<Version, Autotuner::maxVersions> versions_;
   device::ForkSafeMutex mutex_;

@@ -1,6 +1,9 @@
 #include "runtime/lift/from_il/lifter.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 
 #include "core/support/assert.h"
 #include "runtime/device/device.h"
@@ -58,6 +61,7 @@ private:
     for (std::size_t i = start; i < code_.size() && code_[i].opcode != Opcode::Func; ++i) {
       if (++steps_ > maxSteps || depth_ > maxDepth)
         throw device::Error("the shader is too large once its calls are inlined");
+      locate(code_[i]);
       if (const auto addition = il::FloatAddition::at(std::span(code_).subspan(i))) {
         memories_.addFloat(*addition);
         i += std::tuple_size_v<il::FloatAddition::Loop> - 1;
@@ -68,6 +72,16 @@ private:
     --depth_;
     b_.endRegion();
     returns_.pop_back();
+  }
+
+  void locate(const il::Instruction& instruction) {
+    if (instruction.sourceLine == 0) return b_.setOrigin(0);
+    const auto [origin, isNew] =
+        origins_.try_emplace({instruction.sourceFile, instruction.sourceLine}, shader_.sourceLines.size());
+    if (isNew)
+      shader_.sourceLines.push_back(
+          fmt::format("{}:{}", program_.sourceFiles[instruction.sourceFile], instruction.sourceLine));
+    b_.setOrigin(origin->second);
   }
 
   void translate(std::size_t position) {
@@ -226,6 +240,7 @@ private:
   Registers registers_;
   Memories memories_;
   std::unordered_map<std::uint32_t, std::size_t> functions_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> origins_;  ///< By file and line.
   std::vector<Label> returns_, breaks_, continues_;
   std::vector<OpenSwitch> switches_;
   std::vector<std::size_t> switchStarts_;

@@ -1,5 +1,8 @@
 #include "runtime/engines/cpu/layouts/costs.h"
 
+#include <tuple>
+#include <utility>
+
 #include "runtime/engines/cpu/layouts/access_kinds.h"
 #include "runtime/lift/analyses/siblings.h"
 
@@ -26,7 +29,7 @@ public:
 
   Costs run() {
     const Pair total = of(ir::Function::entry);
-    return {total.ganged, total.alone, hasUnevenLoops_, mayGather_};
+    return {total.ganged, total.alone, hasUnevenLoops_, mayGather_, 2 * lost_ >= total.ganged ? worst_ : ir::noValue};
   }
 
 private:
@@ -45,7 +48,7 @@ private:
 
   Pair ofInstruction(ir::Value value) {
     const ir::Inst& inst = kernel_.function[value];
-    if (inst.op == Op::Loop) return ofLoop(inst.imm);
+    if (inst.op == Op::Loop) return ofLoop(value);
     if (inst.op == Op::If) return ofBranch(inst);
     if (lift::isAccess(inst.op)) return {ofAccess(value), 2 * scalarOperation};
     if (!ir::has(inst.op, ir::Pure) || inst.operands().empty()) return {};
@@ -53,11 +56,16 @@ private:
     return {factor * vectorOperation * share_, factor * scalarOperation};
   }
 
-  Pair ofLoop(ir::BlockId body) {
-    const Pair once = of(body);
+  Pair ofLoop(ir::Value loop) {
+    const ir::BlockId body = kernel_.function[loop].imm;
     const bool isUneven = shapes_.loops[body].breaksApart;
+    const float iterations = usualIterations * (isUneven ? unevenness : 1);
+    const float outerTimes = std::exchange(times_, times_ * iterations);
+    const Pair once = of(body);
+    times_ = outerTimes;
     hasUnevenLoops_ |= isUneven;
-    return {once.ganged * usualIterations * (isUneven ? unevenness : 1), once.alone * usualIterations};
+    lose(loop, once.ganged * (iterations - usualIterations));
+    return {once.ganged * iterations, once.alone * usualIterations};
   }
 
   Pair ofBranch(const ir::Inst& branch) {
@@ -75,10 +83,16 @@ private:
     const bool isPrivate = memory.space == lift::Space::Private;
     if (inst.op == Op::Store || inst.op == Op::Atomic) {
       const bool isWhole = inst.op == Op::Store && (isPrivate ? index.isUniform() : index.stride == 1);
-      return isWhole ? share_ : scatteredWord;
+      return isWhole ? share_ : lose(value, scatteredWord);
     }
     if (walks_[value].step != 0) return 4 * share_;
-    return (isPrivate ? index.isUniform() : isDense(index, memory.format)) ? share_ : gatheredWord;
+    return (isPrivate ? index.isUniform() : isDense(index, memory.format)) ? share_ : lose(value, gatheredWord);
+  }
+
+  float lose(ir::Value value, float cycles) {
+    lost_ += times_ * cycles;
+    if (times_ * cycles > worstLoss_) std::tie(worst_, worstLoss_) = std::pair(value, times_ * cycles);
+    return cycles;
   }
 
   const lift::Kernel& kernel_;
@@ -86,6 +100,9 @@ private:
   const std::vector<lift::Walk>& walks_;
   float share_;
   bool hasUnevenLoops_ = false, mayGather_ = false;
+  float times_ = 1;  ///< How often a gang runs the block that is being estimated.
+  float lost_ = 0, worstLoss_ = 0;
+  ir::Value worst_ = ir::noValue;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ struct Costs {
   float ganged = 0, alone = 0;  ///< In cycles.
   bool hasUnevenLoops = false;
   bool mayGather = false;  ///< Whether some index is only likely to have a stride.
+  /// The access or uneven loop on which a gang loses most by not working as a vector, if it loses half its time so.
+  ir::Value bottleneck = ir::noValue;
 };
 
 /// `lanes` is the number of threads that share a vector.

@@ -103,13 +103,16 @@ Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room 
   const Layout ganged{room.gangs == Gangs::None ? Gangs::InRows : room.gangs,
                       chooseParts(kernel, shapes, target, room.parts, walks)};
   const Layout alone{Gangs::None};
-  Candidates candidates{.layouts = {ganged}, .walksDownRows = std::ranges::any_of(walks, &lift::Walk::isDownRows)};
-  if (needsGangs(kernel) || choice == Choice::Gangs) return candidates;
-  if (choice == Choice::Threads) return {{alone}};
-
   const Costs costs = estimateCosts(kernel, shapes, walks, room.gangs == Gangs::None ? 1 : target.lanes);
+  Candidates candidates{.layouts = {ganged},
+                        .walksDownRows = std::ranges::any_of(walks, &lift::Walk::isDownRows),
+                        .bottleneck = costs.bottleneck};
+  Candidates onlyAlone{.layouts = {alone}, .bottleneck = costs.bottleneck};
+  if (needsGangs(kernel) || choice == Choice::Gangs) return candidates;
+  if (choice == Choice::Threads) return onlyAlone;
+
   const bool prefersThreads = costs.alone < costs.ganged;
-  if (dependsOnLayout(kernel, shapes)) return prefersThreads ? Candidates{{alone}} : candidates;
+  if (dependsOnLayout(kernel, shapes)) return prefersThreads ? onlyAlone : candidates;
 
   const bool isClose = costs.hasUnevenLoops || costs.alone < doubt * costs.ganged;
   if (isClose || costs.mayGather)

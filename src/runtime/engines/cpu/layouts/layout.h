@@ -44,7 +44,8 @@ struct Candidates {
   std::vector<Layout> layouts;  ///< The likeliest to be best comes first.
   /// The others are worth compiling once the kernel runs for this long, in nanoseconds.
   float timeBeforeTuning = 0;
-  bool walksDownRows = false;  ///< Whether the gangs of a column should run one after the other.
+  bool walksDownRows = false;          ///< Whether the gangs of a column should run one after the other.
+  ir::Value bottleneck = ir::noValue;  ///< As in `Costs`.
 };
 
 Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);

@@ -134,6 +134,7 @@ TEST(Reductions, BreakTiesInAMapByFurtherKeys) {
     int rank, place, payload;
   };
   std::vector<Nearest> elements;
+  elements.reserve(600);
   for (int i = 0; i < 600; ++i) elements.push_back({static_cast<float>(i * 7 % 11), i * 5 % 3, i * 13 % 50, i});
   const std::string type = "typedef struct { float distance; int rank, place, payload; } Nearest;",
                     head = "float d = abs(a.distance - 4.5f); if (d < r.distance || (d == r.distance && ",

@@ -247,7 +247,7 @@ private:
         offsets.push_back(g_.CreateXor(part, g_.CreateShuffleVector(blocks, std::vector(g_.target.lanes, 0))));
         areInside = g_.CreateAnd(areInside, g_.CreateICmpULE(starts.back(), last));
       }
-      const Parts place = placed(starts, offsets, areInside);
+      Parts place = placed(starts, offsets, areInside);
       return fastOrSlow(place[0], [&] { return place; }, fromLeast);
     };
     const Parts place = hasBitOperation(index_) ? aligned() : fromLeast();

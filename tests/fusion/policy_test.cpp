@@ -167,6 +167,23 @@ TEST_F(Policy, PutsOffAKernelWhoseFirstCallEndedAChain) {
   EXPECT_EQ(engine.launches["g"], 2);
 }
 
+TEST_F(Policy, PutsOffFewThreadsOnlyIfTheirElementsAreLarge) {
+  constexpr std::uint32_t shortSide = 300;
+  for (const std::uint8_t lanes : {1, 4}) {
+    const std::size_t bytes = std::size_t{4} * lanes * shortSide * shortSide;
+    const Stream in = device.allocate(bytes), out = device.allocate(bytes);
+    const auto viewOf = [&](const Stream& target) {
+      return device::View::rectangle(target.get(), 0, shortSide, shortSide, shortSide, {.lanes = lanes});
+    };
+    const device::View input = viewOf(in), output = viewOf(out);
+    const auto kernel = device.load(shaderWith("mov r1, l0"), {"few"});
+    engine.launches.clear();
+    for (int call = 0; call < 2; ++call)
+      kernel->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .threads = {{}, output.size}});
+    EXPECT_EQ(engine.launches["few"], lanes == 1 ? 2 : 1);
+  }
+}
+
 TEST_F(Policy, NeverWaitsForTheCompilerAndThenKeepsTheFasterWay) {
   for (const bool isFusedSlow : {false, true}) {
     const Stream in = stream(), between = stream(), out = stream();

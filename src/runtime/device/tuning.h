@@ -24,8 +24,9 @@ struct Tuning {
   double bytesPerNanosecond, bytesPerNanosecondAndThread;  ///< A GPU's memory is about as fast as it has threads.
   double operationsPerByte;
   double launchTime;
-  double awayPenalty;                 ///< On the work of a producer that runs at each sample of its result.
-  std::uint32_t leastThreadsToDefer;  ///< Fewer are done about as soon as they could be recorded.
+  double awayPenalty;                            ///< On the work of a producer that runs at each sample of its result.
+  std::uint32_t leastThreadsToDefer;             ///< Fewer are done about as soon as they could be recorded.
+  std::uint64_t leastBytesToDefer = UINT64_MAX;  ///< Fewer threads are worth it if they move this much.
   /// What a fused shader must have been able to save before it is compiled. An exit waits for the compiler, so a run
   /// that ends just then must be long enough to hide that. On a CPU the compiler also takes a core from the kernels.
   double worthCompiling;
@@ -43,6 +44,7 @@ inline constexpr Tuning cpuTuning{.leastRowOfThreads = 16,
                                   .launchTime = 1000,
                                   .awayPenalty = 3,
                                   .leastThreadsToDefer = 1 << 17,
+                                  .leastBytesToDefer = 2 << 20,
                                   .worthCompiling = 6e7};
 
 inline constexpr Tuning gpuTuning{.leastRowOfThreads = 8,

@@ -18,6 +18,11 @@ bool writesAll(const device::View& view, const device::Launch& launch) {
          countOf(view.size) * view.format.bytes() == view.buffer->size();
 }
 
+std::uint64_t bytesOfAnElement(std::span<const device::View> views) {
+  const auto add = [](std::uint64_t bytes, const device::View& view) { return bytes + view.format.bytes(); };
+  return std::accumulate(views.begin(), views.end(), std::uint64_t{0}, add);
+}
+
 /// Whether a `Frame` cannot describe it.
 bool isIrregular(const device::View& view) {
   return view.buffer == nullptr || view.missing != 0 || view.countsChannels;
@@ -71,7 +76,7 @@ public:
       : context_(context),
         kernel_(std::make_shared<Kernel>(context.device.load(module, label), label.name, module)),
         isForced_(context.mode == Mode::Always),
-        leastThreads_(isForced_ ? 1 : context.device.info().tuning().leastThreadsToDefer) {}
+        tuning_(context.device.info().tuning()) {}
 
   bool prepare(const device::Launch& launch, device::Effort effort) override {
     return kernel_->program->prepare(launch, effort);
@@ -79,8 +84,7 @@ public:
 
   device::Ticket launch(const device::Launch& launch) override {
     Gate::Pass pass(context_.gate);
-    const bool isSmall = countOf(launch.threads.size) < leastThreads_ && !profile::isOn();
-    if (isSmall || !pass.tryLock()) {
+    if ((isSmall(launch) && !profile::isOn()) || !pass.tryLock()) {
       if (const std::optional<device::Ticket> ticket = launchIfPlain(launch)) return *ticket;
     }
     Window& window = pass.lock();
@@ -92,6 +96,13 @@ public:
   }
 
 private:
+  bool isSmall(const device::Launch& launch) const {
+    const std::uint64_t threads = countOf(launch.threads.size);
+    if (isForced_) return threads == 0;
+    return threads < tuning_.leastThreadsToDefer &&
+           threads * (bytesOfAnElement(launch.inputs) + bytesOfAnElement(launch.outputs)) < tuning_.leastBytesToDefer;
+  }
+
   /// Takes no lock: a small launch lasts only a few hundred nanoseconds, and none should wait for another thread's.
   std::optional<device::Ticket> launchIfPlain(const device::Launch& launch) const {
     const auto plain = [](const device::View& view, Role) {
@@ -123,7 +134,7 @@ private:
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
     if (launch.groups != 0 || launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty())
       return profile::isOn() ? reasonForEffects(launch) : "it has effects";
-    if (countOf(launch.threads.size) < leastThreads_) return "it has too few elements to gain by fusion";
+    if (isSmall(launch)) return "it has too few elements to gain by fusion";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
     if (isRarelyFused(launch) && !window.hasPending()) {
@@ -243,7 +254,7 @@ private:
   Context& context_;
   std::shared_ptr<Kernel> kernel_;
   const bool isForced_;
-  const std::uint64_t leastThreads_;
+  const device::Tuning& tuning_;
 };
 
 }  // namespace

@@ -169,6 +169,7 @@ TEST_F(Policy, PutsOffAKernelWhoseFirstCallEndedAChain) {
 
 TEST_F(Policy, PutsOffFewThreadsOnlyIfTheirElementsAreLarge) {
   constexpr std::uint32_t shortSide = 300;
+  engine.actAsCpu();
   for (const std::uint8_t lanes : {1, 4}) {
     const std::size_t bytes = std::size_t{4} * lanes * shortSide * shortSide;
     const Stream in = device.allocate(bytes), out = device.allocate(bytes);

@@ -12,6 +12,7 @@ namespace brcc::test {
 class RecordingDevice final : public device::Device {
 public:
   const device::DeviceInfo& info() const override { return info_; }
+  void actAsCpu() { info_.isGpu = false; }
 
   std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
     if (bytesInUse + bytes > capacity) throw device::Error("out of memory");

@@ -25,6 +25,12 @@ kernel void number(int bin<>, out int counts[], out int total[], out int ticket<
   atomicAdd(total[0], 1);
   ticket = atomicAdd(counts[bin], 1);
 }
+kernel void column(float a[], int pitch, out float o<>) {
+  o = a[instance().x * pitch + 3];
+}
+kernel void mirror(float a[], out float o<>) {
+  o = a[extent(a).x - 1 - instance().x] + a[instance().x ^ 1] + a[instance().x / 2];
+}
 """
 
 
@@ -47,6 +53,7 @@ def slow_paths_of(call, folder, **settings):
     [
         ("k.look_up(reals, integers).finish()", "look_up: k.br:9: ", "threads read elements that lie apart"),
         ("k.place_all(integers, reals).finish()", "place_all: k.br:13: ", "threads store to elements that lie apart"),
+        ("k.column(reals, 100).finish()", "column: k.br:20: ", "threads read elements that lie apart"),
     ],
 )
 def test_the_costliest_access_is_named(call, line, cause, tmp_path):
@@ -64,5 +71,6 @@ def test_the_atomic_that_needs_locks_is_named(tmp_path):
     assert "number: k.br:17: atomics take locks, since the kernel uses their results" in table
 
 
-def test_a_stencil_has_no_slow_path(tmp_path):
-    assert "No slow path was taken" in slow_paths_of("k.plain(reals).finish()", tmp_path)
+@pytest.mark.parametrize("kernel", ["plain", "mirror"])
+def test_neighbours_that_stay_close_are_no_slow_path(kernel, tmp_path):
+    assert "No slow path was taken" in slow_paths_of(f"k.{kernel}(reals).finish()", tmp_path)

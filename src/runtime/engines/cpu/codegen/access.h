@@ -29,10 +29,6 @@ public:
 protected:
   using Value = llvm::Value;
 
-  /// Deeper than the clamps and sums between a loaded value and the index made of it; the search is exponential in
-  /// this.
-  static constexpr unsigned maxIndexDepth = 8;
-
   bool isPrivate() const { return region_.memory.space == lift::Space::Private; }
   unsigned lanesInChannel() const { return region_.memory.format.lanes / moved_.lanes; }
   /// The channel of the element, as it is moved, that holds an access's lane; and where in that the lane starts.
@@ -60,14 +56,6 @@ protected:
     const Parts threads = g_.sequence(g_.getInt32(0), 1);
     const Parts size = g_.splat(g_.getInt32(g_.size()));
     return g_.each([&](unsigned i) { return g_.CreateAdd(g_.CreateMul(indices[i], size[i]), threads[i]); });
-  }
-
-  /// Whether such an operation gives one of the values that make this one differ between threads.
-  bool isMadeWith(ir::Value value, bool (*matches)(ir::Op), unsigned depth = 0) const {
-    const ir::Inst& inst = context_.function[value];
-    if (context_.shapes[value].isUniform() || depth == maxIndexDepth) return false;
-    return matches(inst.op) ||
-           std::ranges::any_of(inst.operands(), [&](ir::Value arg) { return isMadeWith(arg, matches, depth + 1); });
   }
 
   Parts effectiveMask() { return g_.both(active_.mask, values_.vectors(isValid_)); }

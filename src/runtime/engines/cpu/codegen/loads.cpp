@@ -68,7 +68,8 @@ private:
 
   Parts scattered() {
     if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return walked(step);
-    if (!mayBeClose()) return gather();
+    if (g_.target.permute.empty() || isPrivate() || !mayBeClose(context_.function, context_.shapes, index_))
+      return gather();
     const bool hasTwoEnds = context_.around.goesDownColumn || mayWrap(index_);
     return hasTwoEnds && !region_.isPlanar() ? twoWindowsOrGather() : windowOrGather();
   }
@@ -171,20 +172,14 @@ private:
     return words;
   }
 
-  /// An index made from the position alone, by clamping, mirroring or halving, often keeps neighbours close.
-  bool mayBeClose() const {
-    return !g_.target.permute.empty() && !isPrivate() && std::abs(shape_.stride) <= 1 && !followsData(index_);
-  }
   bool hasBitOperation(ir::Value value) const {
-    return isMadeWith(value, [](ir::Op op) {
+    return isMadeWith(context_.function, context_.shapes, value, [](ir::Op op) {
       return op == ir::Op::And || op == ir::Op::Xor || op == ir::Op::SShr || op == ir::Op::UShr;
     });
   }
   bool mayWrap(ir::Value value) const {
-    return isMadeWith(value, [](ir::Op op) { return op == ir::Op::URem || op == ir::Op::Select; });
-  }
-  bool followsData(ir::Value value) const {
-    return context_.shapes[value].isVarying && isMadeWith(value, lift::isAccess);
+    return isMadeWith(context_.function, context_.shapes, value,
+                      [](ir::Op op) { return op == ir::Op::URem || op == ir::Op::Select; });
   }
 
   /// The index as a term that all threads share, such as the start of their row, and the rest.

@@ -11,6 +11,8 @@ constexpr std::int32_t maxChannelStride = 8;
 constexpr unsigned leastUses = 4;
 /// More tiles crowd the first cache, and their indices the registers.
 constexpr unsigned maxTiles = 8;
+/// Deeper than the clamps and sums between a loaded value and the index made of it; the search is exponential in this.
+constexpr unsigned maxIndexDepth = 8;
 
 }  // namespace
 
@@ -21,6 +23,26 @@ device::Format packedFormat(device::Format format) {
 
 bool isDense(const lift::Shape& index, device::Format format) {
   return !index.isVarying && index.stride >= 0 && index.stride * packedFormat(format).lanes <= maxChannelStride;
+}
+
+bool isMadeWith(const ir::Function& function, const lift::Shapes& shapes, ir::Value value, bool (*matches)(ir::Op),
+                unsigned depth) {
+  if (shapes[value].isUniform() || depth == maxIndexDepth) return false;
+  const auto has = [&](ir::Value arg) { return isMadeWith(function, shapes, arg, matches, depth + 1); };
+  return matches(function[value].op) || std::ranges::any_of(function[value].operands(), has);
+}
+
+bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
+  const bool followsData = shapes[index].isVarying && isMadeWith(function, shapes, index, lift::isAccess);
+  return std::abs(shapes[index].stride) <= 1 && !followsData;
+}
+
+bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
+  while (function[index].op == ir::Op::IAdd)
+    index = function[index].args[shapes[function[index].args[0]].isVarying ? 0 : 1];
+  const auto steps = [&](ir::Value factor) { return shapes[factor].stride != 0; };
+  return shapes[index].isVarying && function[index].op == ir::Op::IMul &&
+         std::ranges::any_of(function[index].operands(), steps);
 }
 
 std::vector<lift::Walk> walksToFollow(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target) {

@@ -13,6 +13,16 @@ device::Format packedFormat(device::Format format);
 /// Whether elements at this index are close enough to be loaded as whole vectors and picked apart.
 bool isDense(const lift::Shape& index, device::Format format);
 
+/// Whether such an operation gives one of the values that make this one differ between threads.
+bool isMadeWith(const ir::Function& function, const lift::Shapes& shapes, ir::Value value, bool (*matches)(ir::Op),
+                unsigned depth = 0);
+
+/// An index made from the position alone, by clamping, mirroring or halving, often keeps neighbours close.
+bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
+
+/// Whether each thread's index is in a row of its own, of a length that is known only at run time.
+bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
+
 /// The walks for which a tile pays; the others have a step of 0.
 std::vector<lift::Walk> walksToFollow(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target);
 

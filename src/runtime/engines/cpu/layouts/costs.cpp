@@ -86,7 +86,10 @@ private:
       return isWhole ? share_ : lose(value, scatteredWord);
     }
     if (walks_[value].step != 0) return 4 * share_;
-    return (isPrivate ? index.isUniform() : isDense(index, memory.format)) ? share_ : lose(value, gatheredWord);
+    if (isPrivate ? index.isUniform() : isDense(index, memory.format)) return share_;
+    const bool liesApart = isPrivate || !mayBeClose(kernel_.function, shapes_, inst.args[0]) ||
+                           crossesRows(kernel_.function, shapes_, inst.args[0]);
+    return liesApart ? lose(value, gatheredWord) : gatheredWord;
   }
 
   float lose(ir::Value value, float cycles) {

@@ -23,7 +23,7 @@ kernel void place_all(int place<>, out float o[]) {
 }
 kernel void number(int bin<>, out int counts[], out int total[], out int ticket<>) {
   atomicAdd(total[0], 1);
-  ticket = atomicAdd(counts[bin], 1);
+  ticket = atomicAdd(counts[bin], slowly(bin));
 }
 kernel void column(float a[], int pitch, out float o<>) {
   o = a[instance().x * pitch + 3];
@@ -31,6 +31,7 @@ kernel void column(float a[], int pitch, out float o<>) {
 kernel void mirror(float a[], out float o<>) {
   o = a[extent(a).x - 1 - instance().x] + a[instance().x ^ 1] + a[instance().x / 2];
 }
+int slowly(int x) { for (int i = 0; i < 2000; ++i) x = x * x + i; return x; }
 """
 
 
@@ -73,4 +74,5 @@ def test_the_atomic_that_needs_locks_is_named(tmp_path):
 
 @pytest.mark.parametrize("kernel", ["plain", "mirror"])
 def test_neighbours_that_stay_close_are_no_slow_path(kernel, tmp_path):
-    assert "No slow path was taken" in slow_paths_of(f"k.{kernel}(reals).finish()", tmp_path)
+    # The autotuner's choice would depend on the machine's load.
+    assert "No slow path was taken" in slow_paths_of(f"k.{kernel}(reals).finish()", tmp_path, BRT_CPU_LAYOUT="gangs")

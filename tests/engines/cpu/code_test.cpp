@@ -7,19 +7,13 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "harness/compiler.h"
-#include "runtime/device/shader.h"
+#include "engines/cpu/kernel_of.h"
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
 #include "runtime/engines/cpu/entry.h"
 
 namespace brcc::cpu {
 namespace {
-
-lift::Kernel kernelOf(std::string_view source, std::uint8_t lanes = 1) {
-  const lift::Shader shader = lift::lift(device::readShader(harness::compile(source)->kernels.at(0).general.at(0)));
-  return lift::specialise(shader, {shader, device::Format{.lanes = lanes}});
-}
 
 std::vector<llvm::Instruction*> callsOf(std::vector<llvm::Instruction*> calls, llvm::StringRef name) {
   std::erase_if(calls, [&](llvm::Instruction* call) {

@@ -130,49 +130,63 @@ bool Atomics::mayPrivatise(const Run& run) const {
          });
 }
 
-bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end, Workers& workers,
-                  Workers::Cost& cost) const {
+Atomics::Plan Atomics::planFor(const Run& run, std::uint64_t units, float cost, unsigned cores) const {
   float copying = 0;
   for (const Target& target : targets_)
     copying += copyTime * static_cast<float>(bytesOf(run.memories()[target.memory])) / 4;
 
+  // The time of each way.
+  const Schedule schedule = Schedule::of(units, cost, cores);
+  const auto count = static_cast<float>(units), parts = static_cast<float>(schedule.parts);
+  const float threads = count * run.threadsInUnit(), locking = threads * eachThread_ * lockTime;
+  const float alone = cost * count, locked = (alone + locking) / parts, privatised = alone / parts + copying;
+  const bool isLongSum = threads > threadsInCopy && 4 * copying < alone / parts &&
+                         std::ranges::count(targets_, AtomicKind::FAdd, &Target::kind) != 0;
+  if ((isLongSum || privatised < std::min(alone, locked)) && mayPrivatise(run)) {
+    // Each chunk has a copy to clear and to fold, which must stay a small share of its time.
+    const float share = std::min(std::max(threadsInCopy / threads, 32 * copying / alone), 1 / parts);
+    return {Way::Privatised,
+            {units, schedule.parts, static_cast<std::uint64_t>(std::ceil(share * count)), schedule.isBrief}};
+  }
+  return locked < alone ? Plan{Way::Locked, schedule} : Plan{Way::Alone, {units, 1, units}};
+}
+
+bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end, Workers& workers,
+                  Workers::Cost& cost) const {
   const auto plainly = [&](std::uint64_t from, std::uint64_t to) { run(code, begin + from, begin + to); };
-  if (cost == Schedule::unknownCost) {
+  const auto costOf = [&](const Schedule& schedule, Workers::Task task) {
+    return std::max(workers.run(schedule, task), 1.0F) / static_cast<float>(schedule.units);
+  };
+  const auto costOfSample = [&] {
     const std::uint64_t sample = std::min(Schedule::sampleOf(end - begin, 4 * workers.threads()), longestSample);
-    cost = std::max(workers.run({sample, 1, sample}, plainly), 1.0F) / static_cast<float>(sample);
+    const float found = costOf({sample, 1, sample}, plainly);
     begin += sample;
+    return found;
+  };
+  const bool isFirst = cost == Schedule::unknownCost;
+  if (isFirst) cost = costOfSample();
+  if (begin == end) return false;
+  if (planFor(run, end - begin, cost, workers.threads()).way == Way::Locked) {
+    // Contention hides a unit's cost, so one slow measurement would keep the locks for ever. A sample can miss the
+    // costly threads, so it only halves what a whole launch has shown.
+    cost = std::clamp(costOfSample(), isFirst ? 0 : cost / 2, cost.load());
     if (begin == end) return false;
   }
 
-  // The time of each way. A unit's cost counts no locks.
-  const Schedule schedule = Schedule::of(end - begin, cost, workers.threads());
-  const auto units = static_cast<float>(schedule.units), cores = static_cast<float>(schedule.parts);
-  const float threads = units * run.threadsInUnit(), locking = threads * eachThread_ * lockTime;
-  const float alone = cost * units, locked = (alone + locking) / cores, privatised = alone / cores + copying;
-  const bool isLongSum = threads > threadsInCopy && 4 * copying < alone / cores &&
-                         std::ranges::count(targets_, AtomicKind::FAdd, &Target::kind) != 0;
-  const bool privatises = (isLongSum || privatised < std::min(alone, locked)) && mayPrivatise(run);
-  const bool takesLocks = !privatises && locked < alone;
-
-  float time = 0;
-  if (privatises) {
-    std::vector<std::mutex> stripes(schedule.parts);
-    // Each chunk has a copy to clear and to fold, which must stay a small share of its time.
-    const float share = std::min(std::max(threadsInCopy / threads, 32 * copying / alone), 1 / cores);
-    time = workers.run(
-        {schedule.units, schedule.parts, static_cast<std::uint64_t>(std::ceil(share * units)), schedule.isBrief},
-        [&](std::uint64_t from, std::uint64_t to) { runPrivately(run, code, begin + from, begin + to, stripes); });
-  } else if (takesLocks) {
+  const auto [way, schedule] = planFor(run, end - begin, cost, workers.threads());
+  if (way == Way::Locked) {
     Run shared = run;
     shared.takeLocks();
-    time = workers.run(schedule, [&](std::uint64_t from, std::uint64_t to) { shared(code, begin + from, begin + to); });
-    // Contention makes locks slower than was thought, which must not pass for work that is worth sharing.
-    time = std::clamp(time - locking, std::min(time / 8, alone), alone);
+    workers.run(schedule, [&](std::uint64_t from, std::uint64_t to) { shared(code, begin + from, begin + to); });
+  } else if (way == Way::Privatised) {
+    std::vector<std::mutex> stripes(schedule.parts);
+    cost = costOf(schedule, [&](std::uint64_t from, std::uint64_t to) {
+      runPrivately(run, code, begin + from, begin + to, stripes);
+    });
   } else {
-    time = workers.run({schedule.units, 1, schedule.units}, plainly);
+    cost = costOf(schedule, plainly);
   }
-  cost = std::max(time, 1.0F) / units;
-  return takesLocks;
+  return way == Way::Locked;
 }
 
 void Atomics::runPrivately(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end,

@@ -50,6 +50,14 @@ private:
     bool isAccumulator = true;
   };
 
+  enum class Way : std::uint8_t { Alone, Privatised, Locked };
+  struct Plan {
+    Way way;
+    Schedule schedule;
+  };
+
+  /// `cost` is what a unit takes on one core, without locks.
+  Plan planFor(const Run& run, std::uint64_t units, float cost, unsigned cores) const;
   bool mayPrivatise(const Run& run) const;
   void runPrivately(const Run& run, const LinkedCode& code, std::uint64_t begin, std::uint64_t end,
                     std::span<std::mutex> stripes) const;

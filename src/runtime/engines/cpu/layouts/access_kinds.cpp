@@ -38,7 +38,10 @@ bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Va
 }
 
 bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
-  while (function[index].op == ir::Op::IAdd)
+  const auto keepsSteps = [](ir::Op op) {
+    return op == ir::Op::IAdd || op == ir::Op::SMin || op == ir::Op::SMax || op == ir::Op::UMin;
+  };
+  while (keepsSteps(function[index].op))
     index = function[index].args[shapes[function[index].args[0]].isVarying ? 0 : 1];
   const auto steps = [&](ir::Value factor) { return shapes[factor].stride != 0; };
   return shapes[index].isVarying && function[index].op == ir::Op::IMul &&

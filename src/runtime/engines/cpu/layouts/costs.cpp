@@ -14,7 +14,7 @@ using ir::Op;
 // In cycles.
 constexpr float scalarOperation = 0.25F, vectorOperation = 0.5F;
 constexpr float costlyFactor = 16;
-constexpr float gatheredWord = 1.5F, scatteredWord = 4.5F;
+constexpr float gatheredWord = 1.5F, scatteredWord = 4.5F, permutedVector = 10;
 constexpr float mispredictedShare = 4;
 
 constexpr float usualIterations = 8;
@@ -89,7 +89,7 @@ private:
     if (isPrivate ? index.isUniform() : isDense(index, memory.format)) return share_;
     const bool liesApart = isPrivate || !mayBeClose(kernel_.function, shapes_, inst.args[0]) ||
                            crossesRows(kernel_.function, shapes_, inst.args[0]);
-    return liesApart ? lose(value, gatheredWord) : gatheredWord;
+    return liesApart ? lose(value, gatheredWord) : std::min(permutedVector * share_, gatheredWord);
   }
 
   float lose(ir::Value value, float cycles) {

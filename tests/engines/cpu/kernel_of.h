@@ -1,0 +1,15 @@
+#pragma once
+
+#include "harness/compiler.h"
+#include "runtime/device/shader.h"
+#include "runtime/lift/kernel.h"
+
+namespace brcc::cpu {
+
+/// The first kernel of a source, for streams of that many lanes.
+inline lift::Kernel kernelOf(std::string_view source, std::uint8_t lanes = 1) {
+  const lift::Shader shader = lift::lift(device::readShader(harness::compile(source)->kernels.at(0).general.at(0)));
+  return lift::specialise(shader, {shader, device::Format{.lanes = lanes}});
+}
+
+}  // namespace brcc::cpu

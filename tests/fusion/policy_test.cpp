@@ -35,7 +35,8 @@ lift::Module shaderWith(std::string_view code) {
 
 class Policy : public testing::Test {
 protected:
-  explicit Policy(fusion::Mode mode = fusion::Mode::WherePaying) : device(*fusion::fusing(engine, mode).release()) {
+  explicit Policy(fusion::Mode mode = fusion::Mode::WherePaying, device::DeviceInfo info = test::RecordingDevice::gpu())
+      : engine(*new test::RecordingDevice(std::move(info))), device(*fusion::fusing(engine, mode).release()) {
     device::keepForever(&device);
   }
 
@@ -55,7 +56,7 @@ protected:
     download(out);
   }
 
-  test::RecordingDevice& engine = *new test::RecordingDevice;
+  test::RecordingDevice& engine;
   device::Device& device;
   const std::unique_ptr<device::Program> f = device.load(shaderWith("mov r1, l0"), {"f"});
   const std::unique_ptr<device::Program> g = device.load(shaderWith("mov r1, r0"), {"g"});
@@ -66,6 +67,26 @@ protected:
 struct Forced : Policy {
   Forced() : Policy(fusion::Mode::Always) {}
 };
+
+/// A CPU whose cores each have a cache of this share of a stream.
+template <unsigned share>
+struct OnCpu : Policy {
+  OnCpu() : Policy(fusion::Mode::WherePaying, test::RecordingDevice::cpu(streamBytes / share)) {}
+
+  int stepsThatRunAtOnce(int steps) {
+    Stream from = stream(), to = stream();
+    int atOnce = 0;
+    for (int i = 0; i < steps; ++i) {
+      const int before = engine.launches["stencil"];
+      call(stencil, from, to);
+      atOnce += engine.launches["stencil"] == before + 1 ? 1 : 0;
+      std::swap(from, to);
+    }
+    return atOnce;
+  }
+};
+using SmallCaches = OnCpu<64>;
+using LargeCaches = OnCpu<1>;
 
 TEST_F(Forced, StoresAnIntermediateOnlyOnceItIsRead) {
   const Stream in = stream(), between = stream(), out = stream();
@@ -167,9 +188,8 @@ TEST_F(Policy, PutsOffAKernelWhoseFirstCallEndedAChain) {
   EXPECT_EQ(engine.launches["g"], 2);
 }
 
-TEST_F(Policy, PutsOffFewThreadsOnlyIfTheirElementsAreLarge) {
+TEST_F(SmallCaches, PutOffFewThreadsOnlyIfTheirElementsAreLarge) {
   constexpr std::uint32_t shortSide = 300;
-  engine.actAsCpu();
   for (const std::uint8_t lanes : {1, 4}) {
     const std::size_t bytes = std::size_t{4} * lanes * shortSide * shortSide;
     const Stream in = device.allocate(bytes), out = device.allocate(bytes);
@@ -184,6 +204,10 @@ TEST_F(Policy, PutsOffFewThreadsOnlyIfTheirElementsAreLarge) {
     EXPECT_EQ(engine.launches["few"], lanes == 1 ? 2 : 1);
   }
 }
+
+TEST_F(SmallCaches, PutOffALoopForBands) { EXPECT_LT(stepsThatRunAtOnce(3000), 10); }
+
+TEST_F(LargeCaches, LeaveALoopToRunAtOnce) { EXPECT_GT(stepsThatRunAtOnce(3000), 2700); }
 
 TEST_F(Policy, NeverWaitsForTheCompilerAndThenKeepsTheFasterWay) {
   for (const bool isFusedSlow : {false, true}) {

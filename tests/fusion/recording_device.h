@@ -11,8 +11,15 @@ namespace brcc::test {
 
 class RecordingDevice final : public device::Device {
 public:
+  static device::DeviceInfo gpu() { return {.engine = "recording", .isGpu = true, .parallelThreads = 100'000}; }
+  static device::DeviceInfo cpu(std::size_t coreCacheBytes) {
+    return {
+        .engine = "recording", .cores = 2, .coreCacheBytes = coreCacheBytes, .sharedCacheBytes = 32 * coreCacheBytes};
+  }
+
+  explicit RecordingDevice(device::DeviceInfo info) : info_(std::move(info)) {}
+
   const device::DeviceInfo& info() const override { return info_; }
-  void actAsCpu() { info_.isGpu = false; }
 
   std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
     if (bytesInUse + bytes > capacity) throw device::Error("out of memory");
@@ -67,7 +74,7 @@ private:
     std::string name_;
   };
 
-  device::DeviceInfo info_{.engine = "recording", .isGpu = true, .parallelThreads = 100'000};
+  device::DeviceInfo info_;
   std::mutex counting_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "runtime/device/profile.h"
 
@@ -11,7 +12,7 @@ namespace {
 /// They are copied into the recipe.
 constexpr std::size_t mostConstantSlots = 1024;
 /// A kernel that nothing has fused with for this many launches is no longer kept waiting, but now and then as a test.
-constexpr unsigned unfusedLimit = 3, launchesBetweenTests = 64;
+constexpr unsigned unfusedLimit = 3, launchesBetweenTests = 1024;
 
 bool writesAll(const device::View& view, const device::Launch& launch) {
   return view.buffer != nullptr && launch.threads == Box{{}, view.size} && isUnbroken(view.size, view.strides) &&
@@ -33,9 +34,10 @@ bool isUnstored(const device::View& view) {
   return stream != nullptr && !stream->contents->isStored();
 }
 
-bool isReadByRecipe(const device::View& view) {
+bool isReadByLingeringRecipe(const device::View& view) {
   const Stream* stream = StreamBuffer::from(view.buffer);
-  return stream != nullptr && stream->plainMemory == nullptr && stream->contents.use_count() > 1;
+  return stream != nullptr && stream->plainMemory == nullptr &&
+         std::cmp_greater(stream->contents.use_count(), 1 + stream->contents->pendingReaders);
 }
 
 enum class Role : std::uint8_t { Input, Scatter, Output };
@@ -118,11 +120,11 @@ private:
     return *kernel_->traits;
   }
 
-  /// A launch that overwrites what a recipe reads is always kept waiting. To run it could mean storing that recipe's
-  /// result, which the next round of a loop mostly replaces unread.
+  /// A launch that overwrites what a lingering recipe reads is always kept waiting. To run it could mean storing that
+  /// recipe's result, which the next round of a loop mostly replaces unread.
   bool isRarelyFused(const device::Launch& launch) const {
     const unsigned launches = kernel_->unfusedLaunches;
-    return !isForced_ && std::ranges::none_of(launch.outputs, isReadByRecipe) && launches >= unfusedLimit &&
+    return !isForced_ && std::ranges::none_of(launch.outputs, isReadByLingeringRecipe) && launches >= unfusedLimit &&
            !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
   }
 

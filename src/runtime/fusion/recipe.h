@@ -4,9 +4,8 @@
 // three states, and only ever move down this list:
 //
 // - *Pending*: `recipe` is set and has yet to run. The window lists such recipes in the order of their calls.
-// - *Lingering*: the recipe has run, fused with its readers, but this result was not stored. It is computed again if it
-// is
-//   read after all, so the recipe keeps its own inputs.
+// - *Lingering*: the recipe has run, fused with its readers, but this result was not stored. It is computed again if
+//   it is read after all, so the recipe keeps its own inputs.
 // - *Stored*: `recipe` is null, and `memory` holds the elements, unless `failure` says why they could not be computed.
 //
 // In any state, contents are *live* while they are still their stream's. Those that are not last as long as a recipe

@@ -13,6 +13,8 @@ constexpr double mostWork = 2000;
 constexpr std::uint32_t leastThreads = 64;
 /// With fewer rows for each, the cores would have unequal shares.
 constexpr std::uint32_t leastRowsOfStrip = 8;
+/// Streams that fill the cores' own caches fewer times than this gain less by bands than putting calls off costs.
+constexpr std::size_t leastCachesToFill = 2;
 /// For `Mode::Always`, so that small tests have several.
 constexpr std::uint32_t rowsOfTinyBand = 2;
 
@@ -125,7 +127,9 @@ bool Batch::tryToAdd(Step& step) {
   lags_.push_back(lag);
   hazards_ = std::move(hazards);
   strips_ = strips;
-  hasGrown_ |= steps_.size() > 1;
+  hasBands_ =
+      steps_.size() > 1 && (mode_ == Mode::Always || bytes > leastCachesToFill * info_.cores * info_.coreCacheBytes);
+  hasGrown_ |= hasBands_;
   return true;
 }
 
@@ -136,7 +140,10 @@ void Batch::run() const {
     launch.threads.size[axis_] = end - begin;
     steps_[number].kernel->program->launch(launch);
   };
-  if (steps_.size() == 1) return runRows(0, 0, strips_.rows);
+  if (!hasBands_) {
+    for (std::size_t number = 0; number < steps_.size(); ++number) runRows(number, 0, strips_.rows);
+    return;
+  }
   if (profile::isOn()) {
     std::vector<std::string_view> names;
     names.reserve(steps_.size());

@@ -42,7 +42,7 @@ public:
   device::Ticket submit(Step step);
   /// Runs the steps that wait, and gives the cause if that fails.
   std::exception_ptr flush() noexcept;
-  /// Whether a step has joined another since the last call.
+  /// Whether a step has joined others in bands since the last call.
   bool hasGrown() { return std::exchange(hasGrown_, false); }
 
 private:
@@ -69,7 +69,7 @@ private:
   Box threads_;  ///< Of the first step.
   unsigned axis_ = 0;
   Strips strips_;
-  bool hasGrown_ = false;
+  bool hasBands_ = false, hasGrown_ = false;
 };
 
 }  // namespace brcc::fusion

@@ -24,6 +24,7 @@ struct Tuning {
   double bytesPerNanosecond, bytesPerNanosecondAndThread;  ///< A GPU's memory is about as fast as it has threads.
   double operationsPerByte;
   double launchTime;
+  double deferralTime;                           ///< What putting a call off adds to a run. A GPU works meanwhile.
   double awayPenalty;                            ///< On the work of a producer that runs at each sample of its result.
   std::uint32_t leastThreadsToDefer;             ///< Fewer are done about as soon as they could be recorded.
   std::uint64_t leastBytesToDefer = UINT64_MAX;  ///< Fewer threads are worth it if they move this much.
@@ -42,6 +43,7 @@ inline constexpr Tuning cpuTuning{.leastRowOfThreads = 16,
                                   .bytesPerNanosecond = 25,
                                   .operationsPerByte = 10,
                                   .launchTime = 1000,
+                                  .deferralTime = 3000,
                                   .awayPenalty = 3,
                                   .leastThreadsToDefer = 1 << 17,
                                   .leastBytesToDefer = 2 << 20,

@@ -56,7 +56,8 @@ void Pattern::joinTrial() {
   std::shared_ptr<Trial>& trial =
       workshop_.trials[{nameOf(group_), module.key(), std::bit_width(group_.step(group_.begin).threads)}];
   if (!trial)
-    trial = std::make_shared<Trial>(workshop_.device, workshop_.mode, nameOf(group_), module, workshop_.savings);
+    trial = std::make_shared<Trial>(workshop_.device, workshop_.mode, nameOf(group_), group_.members.size(), module,
+                                    workshop_.savings);
   trial_ = trial;
   family_->needsSizes = composition_->needsSizes;
   if (family_->needsSizes) return;

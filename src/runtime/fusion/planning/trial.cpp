@@ -61,10 +61,11 @@ struct Trial::Job {
   std::atomic<bool> isDone = false;
 };
 
-Trial::Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module,
+Trial::Trial(device::Device& device, Mode mode, std::string name, unsigned steps, const lift::Module& module,
              const cache::DiskCache& savings)
     : device_(device),
       mode_(mode),
+      deferral_(steps * device.info().tuning().deferralTime),
       job_(std::make_shared<Job>(device, savings, std::make_shared<Kernel>(nullptr, std::move(name), module),
                                  mode == Mode::Always ? device::Effort::Compile : device::Effort::OnlyFromCache)),
       savedAtNextJob_(worthLoading) {}
@@ -118,10 +119,10 @@ void Trial::checkJob() {
 }
 
 void Trial::judge() {
-  if (apart_.runs >= 2 && fused_.least * clearLead < apart_.least) stage_ = Stage::Accepted;
+  if (apart_.runs >= 2 && fused_.least * clearLead + deferral_ < apart_.least) stage_ = Stage::Accepted;
   if (apart_.runs < timedRuns) return;
   stage_ = Stage::Accepted;
-  if (apart_.least < fused_.least) reject("it was timed, and is slower");
+  if (apart_.least < fused_.least + deferral_) reject("it was timed, and gains too little");
 }
 
 void Trial::reject(std::string_view reason) {

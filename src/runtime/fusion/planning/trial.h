@@ -21,7 +21,7 @@ class Trial {
 public:
   using Run = std::function<device::Ticket()>;
 
-  Trial(device::Device& device, Mode mode, std::string name, const lift::Module& module,
+  Trial(device::Device& device, Mode mode, std::string name, unsigned steps, const lift::Module& module,
         const cache::DiskCache& savings);
 
   bool isRejected() const { return stage_ == Stage::Rejected; }
@@ -49,7 +49,8 @@ private:
 
   device::Device& device_;
   Mode mode_;
-  std::shared_ptr<Job> job_;  ///< Shared with the thread that compiles.
+  std::chrono::duration<double, std::nano> deferral_;  ///< Of all the steps. Apart, they need not be put off.
+  std::shared_ptr<Job> job_;                           ///< Shared with the thread that compiles.
   Stage stage_ = Stage::Counting;
   std::string reason_;
   double saved_ = 0, savedAtNextJob_;

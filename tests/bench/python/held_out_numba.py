@@ -1,11 +1,10 @@
 """The programs of held_out.br in Numba. Each takes one step, and returns its arrays for the next."""
 
 import numpy as np
-from numba import get_num_threads, njit, prange
+from numba import get_num_threads, prange
+from numba_options import inline, jit
 
 F = np.float32
-jit = njit(parallel=True, fastmath=True)
-inline = njit(fastmath=True, inline="always")
 
 
 @jit

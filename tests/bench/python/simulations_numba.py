@@ -2,10 +2,9 @@
 
 import numpy as np
 from numba import get_num_threads, njit, prange
+from numba_options import inline, jit
 
 F, ITERATIONS = np.float32, 20
-jit = njit(parallel=True, fastmath=True)
-inline = njit(fastmath=True, inline="always")
 
 
 @inline
@@ -56,7 +55,7 @@ def collide(f, to, down, y, up, left, x, right):
     to[7, y, x], to[8, y, x] = relaxed(f7, slanted, base, -vx - vy), relaxed(f8, slanted, base, vx - vy)
 
 
-@njit(parallel=True, fastmath=True, error_model="numpy")
+@jit
 def boltzmann(_, f, to):
     n = f.shape[1]
     for y in prange(n):

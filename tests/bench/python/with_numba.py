@@ -6,30 +6,29 @@ import numba
 from numba import float32 as f32
 from numba import prange
 from numba import uint32 as u32
+from numba_options import inline, jit
 
 ABOUT = f"Numba {numba.__version__}"
-kernel = numba.njit(parallel=True, fastmath=True, error_model="numpy")
-helper = numba.njit(fastmath=True, error_model="numpy", inline="always")
 
 
-@kernel
+@jit
 def saxpy(a, x, y, result):
     for i in prange(len(x)):
         result[i] = f32(a) * x[i] + y[i]
 
 
-@helper
+@inline
 def blur_row(row, left, x, right):
     return row[left] + f32(2) * row[x] + row[right]
 
 
-@helper
+@inline
 def blur_at(above, level, below, left, x, right):
     middle = f32(2) * blur_row(level, left, x, right)
     return (blur_row(above, left, x, right) + middle + blur_row(below, left, x, right)) * f32(0.0625)
 
 
-@kernel
+@jit
 def blur(image, result):
     height, width = image.shape
     for y in prange(height):
@@ -42,7 +41,7 @@ def blur(image, result):
         result[y, width - 1] = blur_at(above, level, below, width - 2, width - 1, width - 1)
 
 
-@kernel
+@jit
 def total(x, result):
     running = f32(0)
     for i in prange(len(x)):
@@ -50,7 +49,7 @@ def total(x, result):
     result[0] = running
 
 
-@kernel
+@jit
 def mandelbrot(scale, limit, result):
     for row in prange(result.shape[0]):
         for column in range(result.shape[1]):
@@ -62,7 +61,7 @@ def mandelbrot(scale, limit, result):
             result[row, column] = i
 
 
-@kernel
+@jit
 def nbody(bodies, result):
     flat = bodies.reshape(-1)
     for i in prange(len(bodies)):
@@ -76,7 +75,7 @@ def nbody(bodies, result):
         result[i, 0], result[i, 1], result[i, 2] = ax, ay, az
 
 
-@kernel
+@jit
 def multiply(a, b, result):
     # The loop over columns is innermost, so that it is vectorised.
     for y in prange(len(a)):
@@ -87,7 +86,7 @@ def multiply(a, b, result):
                 result[y, x] += factor * b[k, x]
 
 
-@helper
+@inline
 def normal_distribution(d):
     k = f32(1) / (f32(1) + f32(0.2316419) * abs(d))
     inner = f32(1.781477937) + k * (f32(-1.821255978) + k * f32(1.330274429))
@@ -95,7 +94,7 @@ def normal_distribution(d):
     return f32(1) - tail if d > 0 else tail
 
 
-@kernel
+@jit
 def black_scholes(price, years, result):
     for i in prange(len(price)):
         spread = f32(0.3) * math.sqrt(years[i])
@@ -104,7 +103,7 @@ def black_scholes(price, years, result):
         result[i] = price[i] * normal_distribution(d) - discount * normal_distribution(d - spread)
 
 
-@kernel
+@jit
 def hash(rounds, keys, result):
     for i in prange(len(keys)):
         h = keys[i]
@@ -115,7 +114,7 @@ def hash(rounds, keys, result):
         result[i] = h
 
 
-@kernel
+@jit
 def sparse_product(start, column, value, x, result):
     for i in prange(len(result)):
         running = 0.0
@@ -124,7 +123,7 @@ def sparse_product(start, column, value, x, result):
         result[i] = running
 
 
-@kernel
+@jit
 def search(ordered, keys, result):
     for i in prange(len(keys)):
         low, high = 0, len(ordered)

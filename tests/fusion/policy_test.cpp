@@ -207,6 +207,15 @@ TEST_F(SmallCaches, PutOffFewThreadsOnlyIfTheirElementsAreLarge) {
 
 TEST_F(SmallCaches, PutOffALoopForBands) { EXPECT_LT(stepsThatRunAtOnce(3000), 10); }
 
+TEST_F(SmallCaches, RunAPipelineWithoutBandsIfItUsesNoStreamAgain) {
+  const std::array streams{stream(), stream(), stream(), stream()};
+  for (int round = 0; round < 3; ++round) {
+    for (std::size_t i = 1; i < streams.size(); ++i) call(stencil, streams[i - 1], streams[i]);
+    download(streams.back());
+  }
+  EXPECT_THAT(engine.launches, ElementsAre(Pair("stencil", 9)));
+}
+
 TEST_F(LargeCaches, LeaveALoopToRunAtOnce) { EXPECT_GT(stepsThatRunAtOnce(3000), 2700); }
 
 TEST_F(Policy, NeverWaitsForTheCompilerAndThenKeepsTheFasterWay) {

@@ -127,10 +127,25 @@ bool Batch::tryToAdd(Step& step) {
   lags_.push_back(lag);
   hazards_ = std::move(hazards);
   strips_ = strips;
-  hasBands_ =
-      steps_.size() > 1 && (mode_ == Mode::Always || bytes > leastCachesToFill * info_.cores * info_.coreCacheBytes);
+  hasBands_ = steps_.size() > 1 && (mode_ == Mode::Always || gainsByBands());
   hasGrown_ |= hasBands_;
   return true;
+}
+
+/// In bands each stream is fetched once, even to be overwritten. A whole launch stores past the caches instead.
+bool Batch::gainsByBands() const {
+  std::size_t bytes = 0, written = 0, movedApart = 0;
+  for (const Hazards& used : hazards_) {
+    bytes += used.buffer->size();
+    written += used.afterWrite ? used.buffer->size() : 0;
+  }
+  for (const Step& step : steps_) {
+    for (const device::View& input : step.bound.inputs) movedApart += input.buffer->size();
+    for (const device::View& output : step.bound.outputs) movedApart += output.buffer->size();
+  }
+  if (bytes <= leastCachesToFill * info_.cores * info_.coreCacheBytes) return false;
+  // On a tie, bands were found to be faster only beyond the caches.
+  return bytes > info_.sharedCacheBytes ? bytes + written <= movedApart : bytes + written < movedApart;
 }
 
 void Batch::run() const {

@@ -57,6 +57,7 @@ private:
   bool tryToAdd(Step& step);
   bool hasRows(const device::View& view) const;
   Strips stripsFor(std::uint64_t lag, std::size_t bytes) const;
+  bool gainsByBands() const;
   void run() const;
 
   device::Device& device_;

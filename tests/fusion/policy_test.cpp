@@ -73,12 +73,12 @@ template <unsigned share>
 struct OnCpu : Policy {
   OnCpu() : Policy(fusion::Mode::WherePaying, test::RecordingDevice::cpu(streamBytes / share)) {}
 
-  int stepsThatRunAtOnce(int steps) {
+  int stepsThatRunAtOnce(const std::unique_ptr<device::Program>& kernel, int steps) {
     Stream from = stream(), to = stream();
     int atOnce = 0;
     for (int i = 0; i < steps; ++i) {
       const int before = engine.launches["stencil"];
-      call(stencil, from, to);
+      call(kernel, from, to);
       atOnce += engine.launches["stencil"] == before + 1 ? 1 : 0;
       std::swap(from, to);
     }
@@ -86,6 +86,7 @@ struct OnCpu : Policy {
   }
 };
 using SmallCaches = OnCpu<64>;
+using MediumCaches = OnCpu<8>;
 using LargeCaches = OnCpu<1>;
 
 TEST_F(Forced, StoresAnIntermediateOnlyOnceItIsRead) {
@@ -205,7 +206,7 @@ TEST_F(SmallCaches, PutOffFewThreadsOnlyIfTheirElementsAreLarge) {
   }
 }
 
-TEST_F(SmallCaches, PutOffALoopForBands) { EXPECT_LT(stepsThatRunAtOnce(3000), 10); }
+TEST_F(SmallCaches, PutOffALoopForBands) { EXPECT_LT(stepsThatRunAtOnce(stencil, 3000), 10); }
 
 TEST_F(SmallCaches, RunAPipelineWithoutBandsIfItUsesNoStreamAgain) {
   const std::array streams{stream(), stream(), stream(), stream()};
@@ -216,7 +217,15 @@ TEST_F(SmallCaches, RunAPipelineWithoutBandsIfItUsesNoStreamAgain) {
   EXPECT_THAT(engine.launches, ElementsAre(Pair("stencil", 9)));
 }
 
-TEST_F(LargeCaches, LeaveALoopToRunAtOnce) { EXPECT_GT(stepsThatRunAtOnce(3000), 2700); }
+TEST_F(MediumCaches, PutOffALoopOnlyIfItsBandsFitACoresOwn) {
+  EXPECT_LT(stepsThatRunAtOnce(stencil, 3000), 10);
+  const auto threeHundredRowsAway = device.load(
+      shaderWith("dcl_literal l1, 0, 0x43960000, 0, 0\nadd r2, v0, l1\nsample_resource(0)_sampler(0) r1, r2.xy00"),
+      {"stencil"});
+  EXPECT_GT(stepsThatRunAtOnce(threeHundredRowsAway, 3000), 2700);
+}
+
+TEST_F(LargeCaches, LeaveALoopToRunAtOnce) { EXPECT_GT(stepsThatRunAtOnce(stencil, 3000), 2700); }
 
 TEST_F(Policy, NeverWaitsForTheCompilerAndThenKeepsTheFasterWay) {
   for (const bool isFusedSlow : {false, true}) {

@@ -113,8 +113,10 @@ bool Batch::tryToAdd(Step& step) {
   const std::uint64_t longest = std::max<std::uint64_t>(lag, steps_.empty() ? 0 : std::ranges::max(lags_));
   const Strips strips = stripsFor(longest, bytes);
   lag = (lag + strips.unit - 1) / strips.unit * strips.unit;
-  // The rows between the first launch and the last must stay in the cache that the cores share.
-  const bool staysInCache = mode_ == Mode::Always || bytes / rows * longest * info_.cores <= info_.sharedCacheBytes / 2;
+  // The rows between the first launch and the last must stay in a nearer cache than the whole streams would.
+  const std::size_t shared = info_.sharedCacheBytes / 2;
+  const bool staysInCache =
+      mode_ == Mode::Always || bytes / rows * longest <= (bytes > shared ? shared / info_.cores : info_.coreCacheBytes);
   if (lag > strips.longestLag() || !staysInCache) return false;
 
   for (std::size_t i = 0; i < reaches.size(); ++i) {

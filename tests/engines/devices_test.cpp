@@ -1,6 +1,9 @@
 // What the engines do around their kernels: memory, transfers, limits and the cache.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#if BROOK_ENGINE_CPU
+#include <sys/resource.h>
+#endif
 
 #include <bit>
 #include <cfenv>
@@ -32,6 +35,65 @@ TEST_P(Devices, WorkKeepsItsOrderFromSeveralThreads) {
   }
   for (std::future<void>& thread : threads) thread.get();
 }
+
+TEST_P(Devices, ANewBufferHasZerosWhereverALaunchDoesNotWrite) {
+  device::Device& device = engine();
+  std::string discarder = adder;
+  discarder.insert(discarder.find("add o0"), "discard_logicalnz cb0[0].x\n");
+  const std::vector<device::ConstantSlot> slots{{std::bit_cast<std::uint32_t>(1.0F)}};
+  const std::array<std::span<const device::ConstantSlot>, 1> constants{slots};
+  for (const std::uint32_t count : {20'000U, 600'000U}) {
+    const std::size_t bytes = count * sizeof(float);
+    const auto onesAfter = [&](const std::string& il, std::uint32_t threads, bool isInPlace) {
+      std::vector<float> values(count, 7);
+      device.wait(device.upload(values.data(), *device.allocate(bytes), {bytes}));
+      const auto target = device.allocate(bytes), source = device.allocate(bytes);
+      const std::array output{device::View::rectangle(target.get(), 0, count, 1, count, floats)};
+      const std::array input{device::View::rectangle(source.get(), 0, count, 1, count, floats)};
+      device.load(lift::Module(il), {})
+          ->launch({isInPlace ? output : input, output, {}, constants, Box::rectangle(0, 0, threads, 1)});
+      device.wait(device.download(*target, values.data(), {bytes}));
+      EXPECT_EQ(std::ranges::count(values, 0) + std::ranges::count(values, 1), count);
+      return std::ranges::count(values, 1);
+    };
+    EXPECT_EQ(onesAfter(adder, count, false), count);
+    EXPECT_EQ(onesAfter(adder, count, true), count);
+    EXPECT_EQ(onesAfter(adder, 100, false), 100);
+    EXPECT_EQ(onesAfter(discarder, count, false), 0);
+  }
+}
+
+#if BROOK_ENGINE_CPU
+TEST(CpuEngine, LeavesAnOutputThatItOverwritesUncleared) {
+  struct Watched final : device::Buffer {
+    std::size_t size() const override { return sizeof values; }
+    std::byte* hostData() override { return reinterpret_cast<std::byte*>(values.data()); }
+    void forgetContents() override { isForgotten = true; }
+
+    std::array<float, 16> values{};
+    bool isForgotten = false;
+  } source, target;
+  const std::array input{device::View::rectangle(&source, 0, 16, 1, 16, floats)};
+  const std::array output{device::View::rectangle(&target, 0, 16, 1, 16, floats)};
+  openEngine("cpu")->load(lift::Module(adder), {})->launch({input, output, {}, {}, Box::rectangle(0, 0, 16, 1)});
+  EXPECT_TRUE(target.isForgotten && !source.isForgotten);
+}
+
+TEST(CpuEngine, NeedsNoFreshPagesForStreamsThatALoopMakes) {
+  const auto device = openEngine("cpu");
+  const auto faultsAfter = [&](int rounds) {
+    for (int round = 0; round < rounds; ++round) {
+      std::array<std::unique_ptr<device::Buffer>, 4> buffers;
+      for (auto& buffer : buffers) (buffer = device->allocate(1'600'000))->hostData();
+    }
+    rusage usage{};
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_minflt;
+  };
+  const long early = faultsAfter(20);
+  EXPECT_LT(faultsAfter(100), early + 100);
+}
+#endif
 
 TEST_P(Devices, RectanglesMoveBetweenPitches) {
   device::Device& device = engine();

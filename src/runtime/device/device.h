@@ -144,6 +144,11 @@ struct Launch {
   std::uint64_t foldedInputs = 0;
 
   std::array<std::uint32_t, 3> gridShape() const { return {groups / gridHeight / gridDepth, gridHeight, gridDepth}; }
+  /// Whether it has a thread for each element of the output's whole buffer.
+  bool coversAllOf(const View& output) const {
+    return output.buffer != nullptr && threads == Box{{}, output.size} && isUnbroken(output.size, output.strides) &&
+           countOf(output.size) * output.format.bytes() == output.buffer->size();
+  }
 };
 
 /// Keeps the latest of the tickets that several threads report.

@@ -14,11 +14,6 @@ constexpr std::size_t mostConstantSlots = 1024;
 /// A kernel that nothing has fused with for this many launches is no longer kept waiting, but now and then as a test.
 constexpr unsigned unfusedLimit = 3, launchesBetweenTests = 1024;
 
-bool writesAll(const device::View& view, const device::Launch& launch) {
-  return view.buffer != nullptr && launch.threads == Box{{}, view.size} && isUnbroken(view.size, view.strides) &&
-         countOf(view.size) * view.format.bytes() == view.buffer->size();
-}
-
 std::uint64_t bytesOfAnElement(std::span<const device::View> views) {
   const auto add = [](std::uint64_t bytes, const device::View& view) { return bytes + view.format.bytes(); };
   return std::accumulate(views.begin(), views.end(), std::uint64_t{0}, add);
@@ -144,7 +139,7 @@ private:
       return "no later call has fused with it lately";
     }
     for (const device::View& output : launch.outputs)
-      if (!writesAll(output, launch)) return "it writes only a part of a stream";
+      if (!launch.coversAllOf(output)) return "it writes only a part of a stream";
     if (std::ranges::any_of(launch.inputs, isIrregular))
       return "an input is a field of an array of structs, or its stub is from AMD's compiler";
     const auto isForeign = [](const device::View& view) { return StreamBuffer::from(view.buffer) == nullptr; };
@@ -240,7 +235,6 @@ private:
       const Use use = isInput ? Use::Read : isOutput && overwrites(launch, view) ? Use::Overwrite : Use::Change;
       device::Buffer& memory = memoryOf(*view.buffer, use, pass);
       if (!isOutput) throwIfFailed(view.buffer);
-      if (use == Use::Overwrite) memory.forgetContents();
       return &memory;
     });
     pass.unlock();
@@ -249,7 +243,7 @@ private:
 
   /// Only a shader that is known not to discard is sure to write all its elements.
   bool overwrites(const device::Launch& launch, const device::View& output) const {
-    return kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty() && writesAll(output, launch) &&
+    return kernel_->traits && kernel_->traits->obstacle.empty() && launch.uavs.empty() && launch.coversAllOf(output) &&
            std::ranges::count(launch.inputs, output.buffer, &device::View::buffer) == 0;
   }
 

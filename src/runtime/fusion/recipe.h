@@ -58,6 +58,7 @@ struct Contents {
   device::Ticket ticket = 0;   ///< Of the last such launch that read or made them.
   /// Of a copy to the program's memory, whose failure damages this very memory.
   std::atomic<device::Ticket> download = 0;
+  std::uint64_t lastSearch = 0;  ///< The latest search for damage that reached them.
   unsigned pendingReaders = 0;
   bool isComputed = false;  ///< By a recipe.
   bool isConsumed = false;  ///< A recipe has read them.

@@ -1,16 +1,17 @@
 #include "runtime/fusion/streams.h"
 
-#include <unordered_set>
+#include <utility>
 
 namespace brcc::fusion {
 namespace {
 
-std::exception_ptr damageTo(const Contents& contents, std::unordered_set<const Contents*>& seen) {
+/// Each call of a kernel asks this, so contents that the search has seen are marked, and not kept in a set.
+std::exception_ptr damageTo(Contents& contents, std::uint64_t search) {
   if (contents.failure) return contents.failure;
   if (contents.isStored()) return contents.memory->damage();
   for (const Recipe::Input& input : contents.recipe->inputs) {
-    if (!seen.insert(input.contents.get()).second) continue;
-    if (std::exception_ptr damage = damageTo(*input.contents, seen)) return damage;
+    if (std::exchange(input.contents->lastSearch, search) == search) continue;
+    if (std::exception_ptr damage = damageTo(*input.contents, search)) return damage;
   }
   return nullptr;
 }
@@ -59,8 +60,7 @@ std::exception_ptr StreamBuffer::damage() try {
   Gate::Pass pass(context_.gate);
   if (device::Buffer* memory = stream_->plainMemory) return memory->damage();
   pass.lock();
-  std::unordered_set<const Contents*> seen;
-  return damageTo(*stream_->contents, seen);
+  return damageTo(*stream_->contents, ++context_.searches);
 } catch (const device::Error&) {
   return std::current_exception();
 }

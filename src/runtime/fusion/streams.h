@@ -13,6 +13,7 @@ struct Context {
   MemoryPool pool{device};
   Window window{device, pool, mode};  ///< Reached through a pass.
   Gate gate{window, mode};
+  std::uint64_t searches = 0;  ///< For damage, under the gate's lock.
 };
 
 class StreamBuffer final : public device::Buffer {

@@ -79,6 +79,7 @@ public:
     return move(source.hostData(), static_cast<std::byte*>(target), transfer);
   }
   device::Ticket copy(device::Buffer& source, device::Buffer& target, const device::Transfer& transfer) override {
+    if (transfer.bytes() == target.size() && &source != &target) target.forgetContents();
     return move(source.hostData(), target.hostData(), transfer);
   }
 

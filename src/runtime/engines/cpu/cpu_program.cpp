@@ -214,7 +214,10 @@ public:
 
   device::Ticket launch(const device::Launch& given) override {
     lift::OrderedLaunch launch(shader_, given);
-    if (!launch.isEmpty()) variantFor(launch, Purpose::Launch).launch(launch);
+    if (launch.isEmpty()) return 0;
+    Variant& variant = variantFor(launch, Purpose::Launch);
+    forgetOverwritten(given);
+    variant.launch(launch);
     return 0;
   }
 
@@ -229,6 +232,16 @@ public:
   }
 
 private:
+  /// So a new stream is not cleared first, which one core would do.
+  void forgetOverwritten(const device::Launch& launch) const {
+    if (shader_.discards || shader_.usesGlobal || !shader_.buffers.empty()) return;
+    for (const std::uint32_t number : shader_.outputs) {
+      const device::View& output = launch.outputs[number];
+      if (launch.coversAllOf(output) && std::ranges::count(launch.inputs, output.buffer, &device::View::buffer) == 0)
+        output.buffer->forgetContents();
+    }
+  }
+
   Variant& variantFor(lift::OrderedLaunch& launch, Purpose purpose) {
     const lift::Specialisation specialisation(shader_, launch);
     const Target& target = source_.machine.target;

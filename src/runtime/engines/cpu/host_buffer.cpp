@@ -20,6 +20,13 @@ constexpr std::size_t hugePage = 2 << 20;
 constexpr std::size_t reusedByHeap = 31 << 20;
 /// From here the heap starts each block on a page of its own.
 constexpr std::size_t worthStaggering = 128 << 10;
+/// More than most kernels have streams.
+constexpr std::size_t staggers = 16;
+/// An odd number of lines, so that the staggers fall in different sets of any cache; and a quarter of a page, which is
+/// further than a load runs ahead of a store that it could be mistaken to depend on.
+constexpr std::size_t staggerStep = 17 * vectorAlignment;
+/// Less is cleared in about the time that it takes to note that it has been.
+constexpr std::size_t worthClearingLate = 32 << 10;
 
 std::byte* alignedUp(void* pointer, std::size_t alignment) {
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(pointer) % alignment;
@@ -28,75 +35,85 @@ std::byte* alignedUp(void* pointer, std::size_t alignment) {
 
 /// Streams that are walked together would otherwise compete for the same sets of the cache.
 std::size_t nextStagger() {
-  // More than most kernels have streams.
-  constexpr std::size_t positions = 16;
-  // Odd, so that the positions fall in different sets of any cache; and a quarter of a page, which is further than a
-  // load runs ahead of a store that it could be mistaken to depend on.
-  constexpr std::size_t linesApart = 17;
   static std::atomic<std::size_t> count = 0;
-  const std::size_t position = count++ % positions;
-  return position * linesApart * vectorAlignment;
+  return count++ % staggers * staggerStep;
 }
 
 /// The system takes several times as long to give fresh pages as a kernel does to fill them, and a loop that makes a
-/// stream in each step would pay for that each time.
-class RecentMappings {
+/// stream in each step would pay for that each time. That holds for the heap too, which soon gives pages back.
+class RecentBlocks {
 public:
-  static RecentMappings& instance() {
-    static auto* const recent = new RecentMappings;
+  /// What it keeps never adds to a program's peak.
+  static RecentBlocks& mapped() {
+    static auto* const recent = new RecentBlocks(64 << 20, 0, system::unmapPages);
+    return *recent;
+  }
+  static RecentBlocks& ofHeap() {
+    static auto* const recent = new RecentBlocks(8 << 20, 8 << 20, [](void* block, std::size_t) { std::free(block); });
     return *recent;
   }
 
-  /// Null if it has none of that size. It then frees the others, so what is kept never adds to a program's peak.
+  /// Null if it has none of that size.
   void* take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     const auto found = std::ranges::find(kept_, bytes, &std::span<std::byte>::size);
-    if (found == kept_.end()) return shrinkTo(0), nullptr;
-    void* pages = found->data();
+    if (found == kept_.end()) return shrinkTo(mostBytesAfterMiss_), nullptr;
+    void* block = found->data();
     kept_.erase(found);
     bytes_ -= bytes;
-    return pages;
+    return block;
   }
 
-  void give(void* pages, std::size_t bytes) {
+  void give(void* block, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
-    kept_.emplace(kept_.begin(), static_cast<std::byte*>(pages), bytes);
+    kept_.emplace(kept_.begin(), static_cast<std::byte*>(block), bytes);
     bytes_ += bytes;
-    shrinkTo(mostBytes);
+    shrinkTo(mostBytes_);
   }
 
 private:
-  static constexpr std::size_t mostBytes = 64 << 20;
+  using Release = void (*)(void* block, std::size_t bytes);
 
-  /// So `give` needs no memory.
-  RecentMappings() { kept_.reserve(mostBytes / hugePage + 1); }
+  RecentBlocks(std::size_t mostBytes, std::size_t mostBytesAfterMiss, Release release)
+      : mostBytes_(mostBytes), mostBytesAfterMiss_(mostBytesAfterMiss), release_(release) {
+    // So `give` needs no memory.
+    kept_.reserve(mostBytes / worthStaggering + 1);
+  }
 
   void shrinkTo(std::size_t bytes) {
     for (; bytes_ > bytes; kept_.pop_back()) {
-      system::unmapPages(kept_.back().data(), kept_.back().size());
+      release_(kept_.back().data(), kept_.back().size());
       bytes_ -= kept_.back().size();
     }
   }
 
+  const std::size_t mostBytes_, mostBytesAfterMiss_;
+  const Release release_;
   device::ForkSafeMutex mutex_;
   std::vector<std::span<std::byte>> kept_;  ///< The latest first.
   std::size_t bytes_ = 0;
 };
 
+bool isKeptForReuse(std::size_t heapBytes) { return heapBytes >= worthStaggering && heapBytes < 2 * hugePage; }
+
 }  // namespace
 
 HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
-  const bool isZeroed = contents == Contents::Zeros;
-  const std::size_t stagger = bytes >= worthStaggering ? nextStagger() : 0;
+  const bool isZeroed = contents == Contents::Zeros, isStaggered = bytes >= worthStaggering;
+  const std::size_t stagger = isStaggered ? nextStagger() : 0;
   if (bytes < (isZeroed ? hugePage : reusedByHeap)) {
-    const std::size_t whole = vectorAlignment + stagger + bytes;
-    allocation_ = isZeroed ? std::calloc(whole, 1) : std::malloc(whole);
+    allocatedBytes_ = vectorAlignment + (isStaggered ? staggers * staggerStep : 0) + bytes;
+    if (isKeptForReuse(allocatedBytes_)) allocation_ = RecentBlocks::ofHeap().take(allocatedBytes_);
+    mustBeCleared_ = isZeroed && bytes >= worthClearingLate;
+    if (allocation_ == nullptr)
+      allocation_ = isZeroed && !mustBeCleared_ ? std::calloc(allocatedBytes_, 1) : std::malloc(allocatedBytes_);
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment) + stagger;
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
-    mappedBytes_ = (bytes / hugePage + 3) * hugePage;
-    allocation_ = RecentMappings::instance().take(mappedBytes_);
+    isMapped_ = true;
+    allocatedBytes_ = (bytes / hugePage + 3) * hugePage;
+    allocation_ = RecentBlocks::mapped().take(allocatedBytes_);
     mustBeCleared_ = allocation_ != nullptr && isZeroed;
-    if (allocation_ == nullptr) allocation_ = system::mapPages(mappedBytes_);
+    if (allocation_ == nullptr) allocation_ = system::mapPages(allocatedBytes_);
     if (allocation_ != nullptr) {
       // Only pages that the stream fills are huge, so the slack around it is never resident.
       std::byte* start = alignedUp(allocation_, hugePage);
@@ -108,8 +125,8 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
 }
 
 HostBuffer::~HostBuffer() {
-  if (mappedBytes_ != 0) {
-    RecentMappings::instance().give(allocation_, mappedBytes_);
+  if (isMapped_ || isKeptForReuse(allocatedBytes_)) {
+    (isMapped_ ? RecentBlocks::mapped() : RecentBlocks::ofHeap()).give(allocation_, allocatedBytes_);
   } else {
     std::free(allocation_);
   }
@@ -118,6 +135,10 @@ HostBuffer::~HostBuffer() {
 std::byte* HostBuffer::hostData() {
   if (mustBeCleared_) std::call_once(clearing_, [&] { std::memset(data_, 0, size_); });
   return data_;
+}
+
+void HostBuffer::forgetContents() {
+  if (mustBeCleared_) std::call_once(clearing_, [] {});
 }
 
 }  // namespace brcc::cpu

@@ -20,15 +20,16 @@ public:
 
   std::size_t size() const override { return size_; }
   std::byte* hostData() override;
-  void forgetContents() override { mustBeCleared_ = false; }
+  void forgetContents() override;
 
 private:
   std::size_t size_;
-  std::size_t mappedBytes_ = 0;  ///< 0 if it comes from the heap.
+  std::size_t allocatedBytes_ = 0;
+  bool isMapped_ = false;  ///< Otherwise it comes from the heap.
   void* allocation_ = nullptr;
   std::byte* data_ = nullptr;
-  /// Pages that another buffer had are cleared on first use, which a result that is fused away never has.
-  std::atomic<bool> mustBeCleared_ = false;
+  /// Memory that may have been used before is cleared on first use, unless that use overwrites it.
+  bool mustBeCleared_ = false;
   std::once_flag clearing_;
 };
 

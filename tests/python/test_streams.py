@@ -1,6 +1,7 @@
 """Streams, their slices, and devices."""
 
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -83,6 +84,28 @@ def test_slices_of_slices_and_overlapping_assignment():
     stream[:, 0] = stream[0, :6]
     model[:, 0] = model[0, :6].copy()
     holds(stream, model)
+
+
+@pytest.mark.parametrize(
+    "dtype", [np.float32, np.float64, np.uint8, np.int64, np.complex64, [("a", "f8"), ("b", "i2")]]
+)
+@pytest.mark.parametrize("key", [np.s_[...], np.s_[1:, ::-2], np.s_[..., 1], np.s_[:, 3:, ::2]])
+@pytest.mark.parametrize("last", [3, 4, 7])
+def test_assignment_repeats_a_smaller_value(dtype, key, last):
+    expected = np.zeros((90, 101, last), dtype)
+    stream, shape = brook.Stream(expected), expected[key].shape
+    for part in (), shape[-1:], (*shape[:-1], 1), (shape[0],) + (1,) * (len(shape) - 1):
+        value = (np.arange(np.prod(part, dtype=int)) % 100 + 1).reshape(part).astype(dtype)
+        stream[key] = expected[key] = value
+        assert np.array_equal(stream, expected)
+
+
+def test_a_repeated_number_is_sent_once():
+    stream = brook.Stream.zeros((1000, 1000))
+    with brook.profile() as profile:
+        stream[...] = 3
+    assert re.search(r"host to device +1 +[\d.]+ +0\.000 ", profile.table)
+    assert (stream == 3).all()
 
 
 def test_a_last_axis_serves_as_a_vector_or_as_scalars(k):

@@ -30,6 +30,14 @@ Layout layoutOf(PyArrayObject* array) {
   return layout;
 }
 
+/// In 64 bits, as a real if that is wanted. Null unless it is a `float`, or an `int` of 32 bits.
+nb::object arrayOfNumber(nb::handle value, int wanted) {
+  std::int32_t integer = 0;
+  const bool isInteger = PyLong_CheckExact(value.ptr()) && nb::try_cast(value, integer);
+  if (!isInteger && !PyFloat_CheckExact(value.ptr())) return {};
+  return checked(PyArray_FROM_OT(value.ptr(), isInteger && !PyTypeNum_ISFLOAT(wanted) ? NPY_INT64 : NPY_FLOAT64));
+}
+
 // These say whether each value is sure to fit. They have no branch, so that they run in vectors.
 
 bool narrow(const double* from, float* to, std::size_t count) {
@@ -100,10 +108,12 @@ std::optional<Strides> Array::stridesOf(const ElementType& type) const {
   return elements;
 }
 
-Array Array::narrowed(nb::handle value, nb::handle dtype) {
-  if (!PyArray_CheckExact(value.ptr()) || !PyArray_DescrCheck(dtype.ptr())) return {};
-  const Array wide(nb::borrow(value));
+Array Array::convertQuickly(nb::handle value, nb::handle dtype) {
+  if (!PyArray_DescrCheck(dtype.ptr())) return {};
   const auto* wanted = reinterpret_cast<const PyArray_Descr*>(dtype.ptr());
+  const Array wide(PyArray_CheckExact(value.ptr()) ? nb::borrow(value) : arrayOfNumber(value, wanted->type_num));
+  if (!wide.is_valid()) return {};
+  if (areSameDtype(wide.dtype(), dtype) && PyArray_ISCARRAY_RO(wide.get()) && wanted->type_num != NPY_VOID) return wide;
   const bool isReal = PyArray_TYPE(wide.get()) == NPY_FLOAT64 && wanted->type_num == NPY_FLOAT32;
   const bool isInteger = PyArray_TYPE(wide.get()) == NPY_INT64 && wanted->type_num == NPY_INT32;
   if (!(isReal || isInteger) || !PyArray_ISCARRAY_RO(wide.get()) || !PyArray_ISNBO(wanted->byteorder)) return {};
@@ -122,12 +132,14 @@ Array Array::narrowed(nb::handle value, nb::handle dtype) {
 }
 
 Array Array::convert(nb::handle value, nb::handle dtype, std::string_view subject) {
-  if (Array result = narrowed(value, dtype); result.is_valid()) return result;
+  if (Array result = convertQuickly(value, dtype); result.is_valid()) return result;
   return Array(conversion("to_input")(value, dtype, decode(subject)));
 }
 
 Array Array::broadcastTo(const Shape& shape) const {
-  return Array(nb::module_::import_("numpy").attr("broadcast_to")(*this, tupleOf(shape)).attr("copy")());
+  Array result = empty(dtype(), shape);
+  if (PyArray_CopyInto(result.get(), get()) != 0) throw nb::python_error();
+  return result;
 }
 
 std::span<std::byte> Array::bytes() const {

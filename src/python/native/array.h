@@ -39,9 +39,9 @@ public:
 
 private:
   explicit Array(nb::object array) : object(std::move(array)) {}
-  /// NumPy's default dtypes as kernels' usual ones, converted and checked in one pass. Null in any other case, and if a
-  /// value may not fit.
-  static Array narrowed(nb::handle value, nb::handle dtype);
+  /// An array that has the dtype already; or Python's numbers and NumPy's default dtypes as kernels' usual ones,
+  /// converted and checked in one pass. Null in any other case, and if a value may not fit.
+  static Array convertQuickly(nb::handle value, nb::handle dtype);
   PyArrayObject* get() const { return reinterpret_cast<PyArrayObject*>(ptr()); }
 };
 

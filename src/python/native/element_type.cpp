@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "python/native/errors.h"
 
@@ -11,16 +12,15 @@ namespace {
 
 using namespace signature;
 
-/// Such as `f4`.
-std::string codeOf(Numeric type) {
-  const char kind = type.encoding != Encoding::Plain ? 'u'
-                    : isReal(type.scalar)            ? 'f'
-                    : isSigned(type.scalar)          ? 'i'
-                                                     : 'u';
-  return fmt::format("{}{}", kind, type.componentBytes());
+nb::object dtypeOfComponent(Numeric type) {
+  constexpr std::array<int, 4> reals{0, 0, NPY_FLOAT32, NPY_FLOAT64},
+      signeds{NPY_INT8, NPY_INT16, NPY_INT32, NPY_INT64}, unsigneds{NPY_UINT8, NPY_UINT16, NPY_UINT32, NPY_UINT64};
+  const auto& bySize = type.encoding != Encoding::Plain ? unsigneds
+                       : isReal(type.scalar)            ? reals
+                       : isSigned(type.scalar)          ? signeds
+                                                        : unsigneds;
+  return nb::steal(reinterpret_cast<PyObject*>(PyArray_DescrFromType(bySize[std::countr_zero(type.componentBytes())])));
 }
-
-nb::object makeDtype(nb::handle description) { return nb::module_::import_("numpy").attr("dtype")(description); }
 
 unsigned lanesOf(const Element& element) {
   return isRecord(element) ? 1 : element.bytes / element.leaves[0].type.componentBytes();
@@ -31,7 +31,7 @@ Numeric likeliestNumeric(nb::handle dtype, const Shape& shape) {
   constexpr npy_intp maxLanes = 4;
   for (std::size_t scalar = 0; scalar < scalarNames.size(); ++scalar) {
     Numeric type{static_cast<Scalar>(scalar)};
-    if (type.scalar == Scalar::Bool || !areSameDtype(dtype, makeDtype(nb::cast(codeOf(type))))) continue;
+    if (type.scalar == Scalar::Bool || !areSameDtype(dtype, dtypeOfComponent(type))) continue;
     if (!shape.empty() && shape.back() > 1 && shape.back() <= maxLanes) type.width = shape.back();
     return type;
   }
@@ -65,7 +65,7 @@ bool areSameDtype(nb::handle a, nb::handle b) {
 }
 
 nb::object dtypeOf(const Element& element) {
-  if (!isRecord(element)) return makeDtype(nb::cast(codeOf(element.leaves[0].type)));
+  if (!isRecord(element)) return dtypeOfComponent(element.leaves[0].type);
   nb::list names, formats, offsets;
   for (const Member& member : element.members) {
     Shape shape(member.extents.begin(), member.extents.end());
@@ -79,7 +79,7 @@ nb::object dtypeOf(const Element& element) {
   layout["formats"] = formats;
   layout["offsets"] = offsets;
   layout["itemsize"] = element.bytes;
-  return makeDtype(layout);
+  return nb::module_::import_("numpy").attr("dtype")(layout);
 }
 
 ElementType::ElementType(Element element) : ElementType(element, dtypeOf(element), lanesOf(element)) {}

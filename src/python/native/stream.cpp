@@ -145,6 +145,13 @@ void Stream::assign(nb::handle value) const {
   Array values = Array::convert(value, dtype(), "the value");
   if (broadcast(values.shape(), shape()) != shape())
     raiseValueError("the value has shape {}, which does not broadcast to {}", toText(values.shape()), toText(shape()));
+  constexpr npy_intp worthRepeatingOnDevice = 1 << 12;
+  if (values.shape().size() <= maxRank &&
+      countOf(shape()) >= std::max(worthRepeatingOnDevice, 2 * countOf(values.shape()))) {
+    const Stream few = zeros(dtype(), values.shape(), device());
+    few.assign(values);
+    if (assignOnDevice(few)) return;
+  }
   std::optional<Located> located;
   // What cannot be located is written by reading all of the stream first.
   const Lease lease([&] { return Lease::Needs{need(!(located = locate()))}; });
@@ -158,21 +165,24 @@ void Stream::assign(nb::handle value) const {
 }
 
 void Stream::assign(const Stream& source) const {
-  if (broadcast(source.shape(), shape()) == shape() && areSameDtype(source.dtype(), dtype())) {
-    const Lease lease([&] { return Lease::Needs{need(false)}; });
-    const Stream repeated = source.with(source.layout_.broadcastTo(shape()));
-    for (const SharedType& type : plausibleTypes()) {
-      const std::optional<brook::StreamData> from = repeated.locate(type), to = locate(type);
-      if (!from || !to || source.device() != device()) continue;
-      transfer(*to, [&] {
-        source.waitForOtherLibraries();
-        to->assign(*from);
-        if (source.sharedAddress() != nullptr) to->finish();
-      });
-      return;
-    }
+  const bool matches = broadcast(source.shape(), shape()) == shape() && areSameDtype(source.dtype(), dtype());
+  if (!matches || source.device() != device() || !assignOnDevice(source)) assign(source.toArray());
+}
+
+bool Stream::assignOnDevice(const Stream& source) const {
+  const Lease lease([&] { return Lease::Needs{need(false)}; });
+  const Stream repeated = source.with(source.layout_.broadcastTo(shape()));
+  for (const SharedType& type : plausibleTypes()) {
+    const std::optional<brook::StreamData> from = repeated.locate(type), to = locate(type);
+    if (!from || !to) continue;
+    transfer(*to, [&] {
+      source.waitForOtherLibraries();
+      to->assign(*from);
+      if (source.sharedAddress() != nullptr) to->finish();
+    });
+    return true;
   }
-  assign(source.toArray());
+  return false;
 }
 
 Stream Stream::copy() const {

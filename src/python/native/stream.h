@@ -79,6 +79,8 @@ private:
   llvm::SmallVector<SharedType, 3> plausibleTypes() const;
   std::optional<brook::StreamData> locate(const SharedType& type) const;
   std::optional<Located> locate() const;
+  /// False if a device cannot step through the two alike. The source broadcasts, and has this dtype and device.
+  bool assignOnDevice(const Stream& source) const;
   /// An array over the view's values in one of all the bytes.
   nb::object partOf(nb::handle all, void* bytes) const;
   void rearrangeFor(const SharedType& type) const;

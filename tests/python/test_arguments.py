@@ -170,7 +170,7 @@ def test_a_domain_leaves_other_elements(k):
 )
 def test_shapes_broadcast(k, a, b):
     x, y = (np.arange(np.prod(shape), dtype=np.int32).reshape(shape) for shape in (a, b))
-    same(k.add(x, 100 * y), x + 100 * y)
+    same(k.add(x, 100 * y), x + np.int32(100) * y)
 
 
 def test_inputs_broadcast_to_an_output(k):
@@ -304,6 +304,8 @@ def test_an_old_tensor_is_only_read(k, kind):
 
 @pytest.mark.parametrize("kind", [Tensor, OldWritableTensor, memoryview])
 def test_other_libraries_arrays(k, kind):
+    if kind is Tensor and np.lib.NumpyVersion(np.__version__) < "2.2.5":
+        pytest.skip("this NumPy cannot write through DLPack")
     target = np.zeros(8, np.int32)
     k.add(kind(ints(4)), kind(np.int16([10])), kind(target[::2]))
     k.bump(1, kind(target))

@@ -72,7 +72,7 @@ def test_slices_share_their_elements(k, key, last):
     k.bump(1000, stream[key])
     model[key] += 1000
     holds(stream, model)
-    holds(k.add(stream[key], stream[key]), 2 * model[key])
+    holds(k.add(stream[key], stream[key]), model[key] + model[key])
 
 
 def test_slices_of_slices_and_overlapping_assignment():

@@ -261,6 +261,20 @@ TEST(Stencils, FeedEachOtherInAnyOrder) {
   expectInProfile("column*2, column+add_in_row, column: run in bands", "cpu");
 }
 
+TEST(Stencils, ClampToAnAxisOfOneElement) {
+  const Plane row{50, 1}, upright{1, 50};
+  const Stream<int> in = streamOf(row.shape(), row.values), tagged = streamOf(row.shape()), out = streamOf(row.shape());
+  tag(in, tagged);
+  flip(5, tagged, out);
+  row.each([&](int x, int) { return row.at(x, 0) + x; }).expectIn(out);
+  expectInProfile("tag+flip: fused");
+
+  const Stream<int> thin = streamOf(upright.shape()), wide = streamOf({3, 50});
+  tag(streamOf(upright.shape(), upright.values), thin);
+  flip(50, thin, wide);
+  Plane{3, 50}.each([&](int, int y) { return upright.at(0, 49 - y) + 7 * (49 - y); }).expectIn(wide);
+}
+
 TEST(Stencils, MayMirrorTheirInput) {
   const Plane a{33, 50};
   const Stream<int> between = streamOf(a.shape()), out = streamOf(a.shape());

@@ -166,9 +166,11 @@ private:
   }
 
   Coordinates clamped(Coordinates coordinates, const Frame& frame) {
-    for (unsigned axis = 0; axis < maxRank; ++axis)
-      if (frame.size[axis] != 1)
-        coordinates[axis] = builder_.clamped(coordinates[axis], size(difference(frame.size, unitShape), axis));
+    for (unsigned axis = 0; axis < maxRank; ++axis) {
+      coordinates[axis] = frame.size[axis] == 1
+                              ? e_.i32(0)
+                              : builder_.clamped(coordinates[axis], size(difference(frame.size, unitShape), axis));
+    }
     return coordinates;
   }
 

@@ -80,8 +80,10 @@ Value Registers::word(const il::Register& reg, unsigned lane) {
     case il::File::ObjectIndex: return objectIndex();
     case il::File::ThreadInGroup: return b_.op(Op::ThreadInGroup);
     case il::File::GroupId: return b_.op(Op::Group);
-    case il::File::AbsoluteThread:
-      return b_.op(Op::IAdd, b_.op(Op::IMul, b_.op(Op::Group), b_.i32(shader_.groupSize)), b_.op(Op::ThreadInGroup));
+    case il::File::AbsoluteThread: {
+      const Value thread = b_.op(Op::ThreadInGroup);
+      return b_.op(Op::IAdd, b_.op(Op::IMul, b_.op(Op::Group), b_.i32(shader_.groupSize)), thread);
+    }
     case il::File::ThreadInGroup3d: return lane < 3 ? threadAlong(lane) : b_.i32(0);
     case il::File::GroupId3d: return lane < 3 ? groupAlong(lane) : b_.i32(0);
     case il::File::AbsoluteThread3d:

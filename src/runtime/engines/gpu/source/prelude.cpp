@@ -81,7 +81,8 @@ private:
     const Value dividend = division.args[0], divisor = division.args[1];
     const Value step = stepOf(divisor);
     const Value estimate = e_.op(Op::UMulHigh, dividend, derived(step, Multiplier));
-    const Value half = e_.op(Op::UShr, e_.op(Op::ISub, dividend, estimate), derived(step, FirstShift));
+    const Value firstShift = derived(step, FirstShift);
+    const Value half = e_.op(Op::UShr, e_.op(Op::ISub, dividend, estimate), firstShift);
     const Value sum = e_.op(Op::IAdd, estimate, half);
     Value result = e_.op(Op::UShr, sum, derived(step, SecondShift));
     if (division.op == Op::URem) result = e_.op(Op::ISub, dividend, e_.op(Op::IMul, result, divisor));

@@ -111,7 +111,7 @@ std::optional<Strides> Array::stridesOf(const ElementType& type) const {
 Array Array::convertQuickly(nb::handle value, nb::handle dtype) {
   if (!PyArray_DescrCheck(dtype.ptr())) return {};
   const auto* wanted = reinterpret_cast<const PyArray_Descr*>(dtype.ptr());
-  const Array wide(PyArray_CheckExact(value.ptr()) ? nb::borrow(value) : arrayOfNumber(value, wanted->type_num));
+  Array wide(PyArray_CheckExact(value.ptr()) ? nb::borrow(value) : arrayOfNumber(value, wanted->type_num));
   if (!wide.is_valid()) return {};
   if (areSameDtype(wide.dtype(), dtype) && PyArray_ISCARRAY_RO(wide.get()) && wanted->type_num != NPY_VOID) return wide;
   const bool isReal = PyArray_TYPE(wide.get()) == NPY_FLOAT64 && wanted->type_num == NPY_FLOAT32;

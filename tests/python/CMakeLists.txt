@@ -15,6 +15,13 @@ function(python_test engine)
 endfunction()
 
 python_test(cpu .)
+if(TEST python_cpu)
+  # Batched loops are otherwise only one of the layouts that are timed.
+  add_test(NAME python_cpu_gangs WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_access_patterns.py)
+  set_tests_properties(python_cpu_gangs PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRT_RUNTIME=cpu;BRT_CPU_LAYOUT=gangs;BRT_CACHE_DIR=")
+endif()
 python_test(check test_together.py test_as_arrays.py test_views.py test_arguments.py test_streams.py test_threads.py)
 # PoCL takes most of a second for each kernel.
 python_test(opencl test_streams.py test_as_arrays.py)

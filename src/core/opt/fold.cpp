@@ -139,4 +139,12 @@ Bits fold(Op op, ir::Type type, std::uint64_t a, std::uint64_t b, std::uint64_t 
   return std::nullopt;
 }
 
+ir::Value foldToConstant(ir::Function& f, const ir::Inst& inst) {
+  const auto isConstant = [&](ir::Value operand) { return f.isConstant(operand); };
+  if (inst.operands().empty() || !std::ranges::all_of(inst.operands(), isConstant)) return ir::noValue;
+  const ir::Inst& first = f[inst.args[0]];
+  const auto bits = fold(inst.op, first.type, first.imm, f[inst.args[1]].imm, f[inst.args[2]].imm);
+  return bits ? f.constant(inst.type, *bits) : ir::noValue;
+}
+
 }  // namespace brcc::opt

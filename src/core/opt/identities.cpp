@@ -65,6 +65,7 @@ public:
       case Op::FMul:
       case Op::FDiv: return scaleFloat();
       case Op::FMulZero: return a_ == b_ ? make_.op(Op::FMul, a_, a_) : f_.bitsOf(b_) == 0 ? b_ : noValue;
+      case Op::FMad: return multiplyAndAdd();
       case Op::FMadZero: return a_ == b_ ? make_.op(Op::FMad, a_, a_, c_) : noValue;
       case Op::FNeg: return f_.operandOf(a_, Op::FNeg);
       case Op::FAbs: return magnitude();
@@ -215,6 +216,14 @@ private:
     if (op_ != Op::FDiv || !isPowerOfTwo || std::abs(exponent) > largestExponent) return noValue;
     const Value one = type_ == Type::F64 ? make_.f64(1) : make_.f32(1);
     return make_.op(Op::FMul, a_, make_.op(Op::FDiv, one, b_));
+  }
+
+  /// A table of directions that is written out leaves many factors of 1 and -1.
+  Value multiplyAndAdd() {
+    for (const auto& [factor, other] : {std::pair(a_, b_), std::pair(b_, a_)})
+      if (const auto k = floatOf(factor); k == 1.0 || k == -1.0)
+        return make_.op(k == 1.0 ? Op::FAdd : Op::FSub, c_, other);
+    return noValue;
   }
 
   Value magnitude() {

@@ -96,13 +96,7 @@ private:
       const auto rank = [&](Value value) { return std::pair(function_.isConstant(value), value); };
       if (rank(inst.args[1]) < rank(inst.args[0])) std::swap(inst.args[0], inst.args[1]);
     }
-    if (std::ranges::all_of(inst.operands(), [&](Value arg) { return function_.isConstant(arg); })) {
-      const Inst& first = function_[inst.args[0]];
-      if (const auto bits =
-              fold(inst.op, first.type, first.imm, function_[inst.args[1]].imm, function_[inst.args[2]].imm)) {
-        return function_.constant(inst.type, *bits);
-      }
-    }
+    if (const Value constant = foldToConstant(function_, inst)) return constant;
     if (const Value simpler = applyIdentities(*this, inst)) return simpler;
 
     Value& known = table_.slotFor(inst);

@@ -60,7 +60,11 @@ class Kernel(_native.Launcher):
     def _selecting(self, shape: tuple[int, ...] | None, box: tuple[slice, ...]) -> Kernel:
         if self._compiled.is_reduction:
             raise TypeError(f"{self.__name__}() is a reduction, whose threads cannot be chosen; slice its input")
-        return Kernel(self._module, self._compiled, shape, box)
+        # A loop may do this for each call, and making the signature anew would take longer than a small launch.
+        selected = Kernel.__new__(Kernel)
+        _native.Launcher.__init__(selected, self._compiled, shape, box)
+        vars(selected).update(vars(self), _shape=shape, _box=box)
+        return selected
 
     def __get__(self, instance: object, owner: type | None = None) -> Kernel:
         # With this, help() takes a kernel for a function.

@@ -58,7 +58,6 @@ struct Contents {
   device::Ticket ticket = 0;   ///< Of the last such launch that read or made them.
   /// Of a copy to the program's memory, whose failure damages this very memory.
   std::atomic<device::Ticket> download = 0;
-  std::uint64_t lastSearch = 0;  ///< The latest search for damage that reached them.
   unsigned pendingReaders = 0;
   bool isComputed = false;  ///< By a recipe.
   bool isConsumed = false;  ///< A recipe has read them.
@@ -100,6 +99,7 @@ struct Recipe {
   Box threads;
   /// It has yet to run, alone or fused. Afterwards it lingers only for results that were not stored.
   bool isPending = true;
+  std::uint64_t lastSearch = 0;  ///< The latest search for damage that reached it.
 
   /// A launch that cannot be put off, such as a step of a reduction, still takes its producers in. It has no
   /// `outputs`, but writes these at once.

@@ -5,14 +5,13 @@
 namespace brcc::fusion {
 namespace {
 
-/// Each call of a kernel asks this, so contents that the search has seen are marked, and not kept in a set.
+/// Each call of a kernel asks this, so recipes that the search has seen are marked, and not kept in a set.
 std::exception_ptr damageTo(Contents& contents, std::uint64_t search) {
   if (contents.failure) return contents.failure;
   if (contents.isStored()) return contents.memory->damage();
-  for (const Recipe::Input& input : contents.recipe->inputs) {
-    if (std::exchange(input.contents->lastSearch, search) == search) continue;
+  if (std::exchange(contents.recipe->lastSearch, search) == search) return nullptr;
+  for (const Recipe::Input& input : contents.recipe->inputs)
     if (std::exception_ptr damage = damageTo(*input.contents, search)) return damage;
-  }
   return nullptr;
 }
 

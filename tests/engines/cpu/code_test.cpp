@@ -11,6 +11,8 @@
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
 #include "runtime/engines/cpu/entry.h"
+#include "runtime/lift/passes/loop_versions.h"
+#include "runtime/lift/passes/unrolling.h"
 
 namespace brcc::cpu {
 namespace {
@@ -33,6 +35,12 @@ protected:
     for (llvm::Instruction& inst : llvm::instructions(function()))
       if (inst.getOpcode() == opcode) found.push_back(&inst);
     return found;
+  }
+  /// Those of that many bits, from streams.
+  std::size_t countLoads(const lift::Kernel& kernel, unsigned bits) {
+    return std::ranges::count_if(emit(kernel, llvm::Instruction::Load), [&](const llvm::Instruction* load) {
+      return load->getType()->getPrimitiveSizeInBits() == bits && llvm::cast<llvm::LoadInst>(load)->getAlign() == 1;
+    });
   }
   llvm::Function& function() { return *module_.getFunction(entrySymbol); }
 
@@ -78,16 +86,51 @@ TEST_F(Code, TakesTheRootAndMinimumOfDoublesWithoutRoutines) {
 }
 
 TEST_F(Code, LoadsWideElementsInHalfVectors) {
-  const auto loads =
-      emit(kernelOf("kernel void k(float4 a<>, out float4 o<>) { o = a.wzyx; }", 4), llvm::Instruction::Load);
-  const auto isHalf = [](const llvm::Instruction* load) { return load->getType()->getPrimitiveSizeInBits() == 128; };
-  EXPECT_GE(std::ranges::count_if(loads, isHalf), 8);
+  EXPECT_GE(countLoads(kernelOf("kernel void k(float4 a<>, out float4 o<>) { o = a.wzyx; }", 4), 128), 8);
+}
+
+TEST_F(Code, LoadsDoublesInWholeVectors) {
+  EXPECT_EQ(countLoads(kernelOf("kernel void k(double a<>, out double o<>) { o = a / 3; }", 2), 64 * avx2.lanes), 1);
+}
+
+TEST_F(Code, StoresDoublesWithoutTakingThemApart) {
+  const auto calls =
+      emit(kernelOf("kernel void k(out double o<>) { o = instance().x / 3.0L; }", 2), llvm::Instruction::Call);
+  // A fence marks each shuffle of half vectors.
+  EXPECT_THAT(callsOf(calls, "llvm.arithmetic.fence"), testing::IsEmpty());
+}
+
+TEST_F(Code, GathersEachElementOfSeveralWordsInOneLoad) {
+  EXPECT_EQ(countLoads(kernelOf("kernel void k(float3 g[], int3 i<>, out float3 o<>) { o = g[i.x]; }", 3), 96),
+            avx2.lanes);
+}
+
+TEST_F(Code, LoadsFourStepsOfAWalkAtOnce) {
+  lift::Kernel kernel = kernelOf(R"(kernel void k(float g[][], int n, out float o<>) {
+                                      o = 0; for (int j = 0; j < n; ++j) o += g[instance().x][j]; })");
+  const Candidates candidates = candidatesFor(kernel, avx2, Room::of(avx2, 1000, 1), Choice::Best);
+  EXPECT_TRUE(std::ranges::any_of(candidates.layouts, &Layout::isBatched));
+  lift::addUncheckedLoops(kernel, lift::Loops::AlsoUnchecked);
+  EXPECT_EQ(countLoads(kernel, 128), (16 + 8 + 4) / 4 * avx2.lanes);
+}
+
+TEST_F(Code, FindsTheStartOfARowOutsideItsLoop) {
+  const auto addresses =
+      emit(kernelOf("kernel void k(int a<>, out int o<>) { o = a + 1; }"), llvm::Instruction::GetElementPtr);
+  const llvm::LoopInfo loops{llvm::DominatorTree(function())};
+  EXPECT_EQ(
+      std::ranges::count_if(addresses,
+                            [&](const llvm::Instruction* address) {
+                              return loops.getLoopDepth(address->getParent()) == 1 &&
+                                     llvm::cast<llvm::GetElementPtrInst>(address)->getSourceElementType()->isArrayTy();
+                            }),
+      2);
 }
 
 TEST_F(Code, FindsTheWindowsOfABorderOnceForAllRows) {
   using enum lift::Parameter::Kind;
-  lift::Kernel kernel =
-      kernelOf("kernel void k(int g[][], int n, out int o<>) { o = g[instance().y][(instance().x + 1) % n]; }");
+  lift::Kernel kernel = kernelOf(R"(kernel void k(int g[][], int n, inout int o<>) {
+                                      if (o > 0) o = g[instance().y][(instance().x + 1) % n]; })");
   kernel.parameters.insert(kernel.parameters.end(), {{LoopStart}, {LoopSize}});
   const auto calls = emit(kernel, llvm::Instruction::Call, {Gangs::DownColumns});
   const llvm::LoopInfo loops{llvm::DominatorTree(function())};
@@ -112,6 +155,23 @@ TEST_F(Code, TakesAnExactMinimumWithoutComparingOnAvx512) {
   EXPECT_THAT(emit(kernelOf("kernel void k(float a<>, float b<>, out float o<>) { o = min(a, b); }"),
                    llvm::Instruction::FCmp, {}, avx512),
               testing::IsEmpty());
+}
+
+TEST(ShortLoops, AreWrittenOutWhateverTheirCountersAndBranches) {
+  for (const char* body : {"for (float j = -2; j <= 2; ++j) for (float i = -2; i <= 2; ++i) o += g[p + float2(i, j)];",
+                           "if (o > 0) for (int i = -1; i <= 1; ++i) if (p.x + i >= 0) o += g[p.y][p.x + i];",
+                           "for (int i = -2; i <= 2; ++i) { if (i == 0 || o > 9) continue; o += g[p.y][p.x + i]; }"}) {
+    lift::Kernel kernel =
+        kernelOf(fmt::format("kernel void k(float g[][], inout float o<>) {{ float2 p = indexof(o).xy; {} }}", body));
+    lift::unrollShortLoops(kernel, 800, lift::Depth::Any);
+    EXPECT_FALSE(kernel.has(ir::Op::Loop)) << body;
+  }
+}
+
+TEST(WholeGangs, SuitAScatterThatIsUpdatedInPlace) {
+  const lift::Kernel kernel =
+      kernelOf("kernel void k(out float u[]) { int x = instance().x; if (x % 2) u[x] = u[x - 1]; }");
+  EXPECT_TRUE(suitsWholeGangs(kernel, Room::of(avx2, 1000, 1), Choice::Best));
 }
 
 TEST(GangSize, ShrinksAsAKernelLoadsMore) {

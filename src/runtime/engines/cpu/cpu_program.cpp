@@ -24,8 +24,8 @@ namespace {
 constexpr std::uint32_t rowsAcross = 64;
 /// A gang that walks down its columns fills several tiles before the next one starts.
 constexpr std::uint32_t rowsDown = 64;
-/// Enough for a stencil of three by three. LLVM would take long over the loads of a larger one.
-constexpr std::size_t unrolledSteps = 300;
+/// Enough for a stencil of five by five. LLVM would take long over the loads of a larger one.
+constexpr std::size_t unrolledSteps = 800;
 /// The interior is looked up for each launch.
 constexpr std::uint64_t threadsWorthAssuming = 2048;
 /// Launches that lack the interior of the first get that of their own, but only so often.
@@ -139,8 +139,8 @@ private:
                          const lift::OrderedLaunch* example) {
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation, source_.label.observer.get());
-    lift::unrollShortLoops(kernel, unrolledSteps);
-    const bool isWhole = suitsWholeGangs(kernel, machine_.target, room_, machine_.choice);
+    lift::unrollShortLoops(kernel, unrolledSteps, lift::Depth::Any);
+    const bool isWhole = suitsWholeGangs(kernel, room_, machine_.choice);
     using enum lift::Interior::Border;
     if (example != nullptr)
       interior_ =
@@ -167,13 +167,14 @@ private:
     lift::Kernel kernel = border_ && layout.gangs != Gangs::Whole ? *border_ : kernel_;
     if (layout.gangs == Gangs::None && !layout.isQuick && kernel.has(ir::Op::Loop))
       lift::addUncheckedLoops(kernel, kernel.groupSize == 1 ? lift::Loops::All : lift::Loops::BoundByLaunch);
+    if (layout.isBatched) lift::addUncheckedLoops(kernel, lift::Loops::AlsoUnchecked);
     return kernel;
   }
 
   std::string keyOf(Layout layout) const {
-    return fmt::format("{} {} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(),
-                       static_cast<int>(layout.gangs), layout.parts, layout.isQuick, room_.exceedsCache, facts_,
-                       source_.module.key());
+    return fmt::format("{} {} {} {} {} {} {} {}\n{}", machine_.target.name, hostProcessor(),
+                       static_cast<int>(layout.gangs), layout.parts, layout.isQuick, layout.isBatched,
+                       room_.exceedsCache, facts_, source_.module.key());
   }
 
   LinkedCode load(Layout layout, std::optional<std::string> object = {}) const {

@@ -14,23 +14,11 @@ constexpr std::int64_t largestFloat = 1 << 23;
 
 bool isSmall(Range range) { return range.isWithin(-largestFloat, largestFloat); }
 
-Range ofWord(std::uint32_t word, Type type) {
-  if (type != Type::F32) return isWide(type) ? Range() : Range::exactly(static_cast<std::int32_t>(word));
+LaunchRanges::Bounds ofWord(std::uint32_t word, Type type) {
+  if (type != Type::F32) return {isWide(type) ? Range() : Range::exactly(static_cast<std::int32_t>(word))};
   const auto real = std::bit_cast<float>(word);
-  return std::abs(real) < largestFloat ? Range{std::lround(std::floor(real)), std::lround(std::ceil(real))} : Range();
-}
-
-/// The operation on integers that bounds one on floats.
-std::optional<Op> boundingOf(Op op) {
-  switch (op) {
-    case Op::FAdd: return Op::IAdd;
-    case Op::FSub: return Op::ISub;
-    case Op::FMul:
-    case Op::FMulZero: return Op::IMul;
-    case Op::FMin: return Op::SMin;
-    case Op::FMax: return Op::SMax;
-    default: return std::nullopt;
-  }
+  if (!(std::abs(real) < largestFloat)) return {};
+  return {.range = {std::lround(std::floor(real)), std::lround(std::ceil(real))}, .isWhole = real == std::floor(real)};
 }
 
 bool onlyRounds(Op op) { return op == Op::SToF || op == Op::FToS || (op >= Op::Floor && op <= Op::RoundEven); }
@@ -98,27 +86,34 @@ LaunchRanges::Bounds LaunchRanges::ofCounter(const Counter& counter, std::span<c
   const auto between = [&](Range first, Range end) {
     return Range{first.least, std::max(first.least, end.most - (loop.includesBound || isReal ? 0 : 1))};
   };
-  return {between(start.range, bound.range), between(start.distance, bound.distance)};
+  return {between(start.range, bound.range),
+          between(start.distance, bound.distance),
+          {},
+          start.isWhole && known[loop.step].isWhole};
 }
 
 LaunchRanges::Bounds LaunchRanges::ofOperation(const Inst& inst, std::span<const Bounds> known) const {
   const Bounds &a = known[inst.args[0]], &b = known[inst.args[1]], &c = known[inst.args[2]];
   const Type operands = f_[inst.args[0]].type;
   if (inst.op == Op::Select) {
-    if (a.range.isExact()) return a.range.least != 0 ? Bounds{b.range, b.distance} : Bounds{c.range, c.distance};
-    return {hull(b.range, c.range), hull(b.distance, c.distance)};
+    const Bounds &first = a.range == Range::exactly(0) ? c : b, &second = a.range.isExact() ? first : c;
+    return {
+        hull(first.range, second.range), hull(first.distance, second.distance), {}, first.isWhole && second.isWhole};
   }
-  if (inst.op == Op::AsFloat && a.range.isExact()) return {ofWord(a.range.least, Type::F32)};
+  if (inst.op == Op::AsFloat && a.range.isExact()) return ofWord(a.range.least, Type::F32);
   if (inst.op == Op::Not && operands == Type::Bool) return {combine(Op::ISub, Range::exactly(1), a.range)};
+  const bool keepsWholeNumber = inst.op == Op::ToIndex ? a.range.isWithin(0, b.range.least)
+                                                       : inst.op == Op::FToS && onIntegers(f_[inst.args[0]].op);
+  if (keepsWholeNumber && a.isWhole) return {a.range, a.distance, {Outcome::First}};
   if (inst.op == Op::ToIndex && b.range.isNatural()) return {{0, b.range.most}};
   if (isWide(operands) || (operands == Type::F32 && !isSmall(a.range))) return {};
-  if (onlyRounds(inst.op)) return isSmall(a.range) ? Bounds{a.range, a.distance} : Bounds();
-  if (inst.op == Op::FNeg) return {combine(Op::ISub, Range::exactly(0), a.range)};
-  const std::optional<Op> op = operands == Type::F32 ? boundingOf(inst.op) : inst.op;
+  if (onlyRounds(inst.op)) return isSmall(a.range) ? Bounds{a.range, a.distance, {}, true} : Bounds();
+  if (inst.op == Op::FNeg) return {.range = combine(Op::ISub, Range::exactly(0), a.range), .isWhole = a.isWhole};
+  const std::optional<Op> op = operands == Type::F32 ? onIntegers(inst.op) : inst.op;
   if (!op || inst.operands().size() != 2 || !has(inst.op, Pure) || (operands == Type::F32 && !isSmall(b.range)))
     return {};
 
-  Bounds result{combine(*op, a.range, b.range)};
+  Bounds result{.range = combine(*op, a.range, b.range), .isWhole = a.isWhole && b.isWhole};
   if (operands == Type::F32 && !isSmall(result.range)) return {};
   if (operands == Type::I32) result.outcome = outcomeOf(*op, a.range, b.range);
   // A distance is lost where the value may wrap around.
@@ -150,8 +145,8 @@ std::vector<LaunchRanges::Bounds> LaunchRanges::over(const Box& box, std::span<c
     const Inst& inst = f_[value];
     Bounds& bounds = known[value];
     switch (inst.op) {
-      case Op::Const: bounds.range = ofWord(inst.imm, inst.type); break;
-      case Op::Parameter: bounds.range = ofWord(parameterValues[inst.imm], Type::I32); break;
+      case Op::Const: bounds = ofWord(inst.imm, inst.type); break;
+      case Op::Parameter: bounds = ofWord(parameterValues[inst.imm], Type::I32); break;
       case Op::Pixel: bounds = {along(inst.lane), inst.lane == axis ? Range::exactly(0) : Range()}; break;
       case Op::ThreadInGroup:
       case Op::Group: bounds.range = along(inst.op == Op::Group ? 1 : 0); break;

@@ -22,6 +22,7 @@ public:
     Range range;
     Range distance;   ///< From the thread's own coordinate along the axis that was asked for.
     Outcome outcome;  ///< What the instruction comes to.
+    bool isWhole;     ///< For a float: it is a whole number, and so is each operand of the arithmetic that gave it.
   };
 
   /// Keeps only what `wanted` are computed from. A `Fetch` gives any value of its `fetched` range.

@@ -104,7 +104,29 @@ std::optional<Value> decide(const Code& code, Editor& e, const Inst& inst) {
 
 bool isComparison(Op op) { return op >= Op::IEq && op <= Op::UGe; }
 
+/// A float whose `LaunchRanges::Bounds` say that it is whole.
+Value asInteger(Factory& e, Value real, unsigned depth = 0) {
+  const Inst inst = e.function()[real];
+  if (inst.op == Op::SToF) return inst.args[0];
+  const std::optional<Op> op = onIntegers(inst.op);
+  if (!op || depth == maxDepth) return e.op(Op::FToS, real);
+  const Value first = asInteger(e, inst.args[0], depth + 1);
+  return e.op(*op, first, asInteger(e, inst.args[1], depth + 1));
+}
+
 }  // namespace
+
+std::optional<Op> onIntegers(Op op) {
+  switch (op) {
+    case Op::FAdd: return Op::IAdd;
+    case Op::FSub: return Op::ISub;
+    case Op::FMul:
+    case Op::FMulZero: return Op::IMul;
+    case Op::FMin: return Op::SMin;
+    case Op::FMax: return Op::SMax;
+    default: return std::nullopt;
+  }
+}
 
 bool mayBeIdle(Op op) { return (op >= Op::UDiv && op <= Op::UMax) || op == Op::And || isComparison(op); }
 
@@ -148,6 +170,7 @@ Outcome outcomeOf(Op op, Range a, Range b) {
 
 Value resultOf(Factory& e, const Inst& inst, Outcome outcome) {
   if (outcome.kind == Outcome::Constant) return e.function().constant(inst.type, outcome.number);
+  if (inst.op == Op::ToIndex || inst.op == Op::FToS) return asInteger(e, inst.args[0]);
   if (outcome.number == 0) return inst.args[outcome.kind == Outcome::Second];
   return e.op(Op::ISub, inst.args[0], e.op(Op::IMul, inst.args[1], e.i32(outcome.number)));
 }

@@ -27,7 +27,11 @@ inline Range intersection(Range a, Range b) { return {std::max(a.least, b.least)
 /// Of an operation on two integers, or on two truth values as 0 and 1.
 Range combine(ir::Op op, Range a, Range b);
 
-/// What an operation on two integers comes to, if their ranges decide that.
+/// The operation on integers that does what one on small whole floats does.
+std::optional<ir::Op> onIntegers(ir::Op op);
+
+/// What an operation on two integers comes to, if their ranges decide that. For the conversion of a float to an
+/// integer, `First` is that float's own arithmetic, done on integers.
 struct Outcome {
   enum Kind : std::uint8_t { Unknown, First, Second, Constant };
 

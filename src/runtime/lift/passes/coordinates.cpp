@@ -34,6 +34,7 @@ public:
       switch (inst.op) {
         case Op::FToS:
         case Op::FToU: return truncated(inst);
+        case Op::Floor: return withoutHalf(inst);
         case Op::SMin: return clampedWithoutFloats(inst);
         case Op::IEq:
         case Op::INe: return signsCompared(inst);
@@ -90,6 +91,12 @@ private:
     const std::optional<Exact> value = exact(conversion.args[0]);
     if (!value || (!value->range.isNatural() && (value->hasHalf || conversion.op == Op::FToU))) return std::nullopt;
     return value->whole;
+  }
+
+  /// That is how AMD's compiler gets `indexof` from the centre of the pixel.
+  std::optional<Value> withoutHalf(const Inst& floor) {
+    const std::optional<Exact> value = floor.type == Type::F32 ? exact(floor.args[0]) : std::nullopt;
+    return value && value->hasHalf ? std::optional(e_.op(Op::SToF, value->whole)) : std::nullopt;
   }
 
   /// An integer too large for a float is beyond the edge however it rounds, and truncation differs from the floor only

@@ -28,14 +28,20 @@ Box middleOf(Box box, Interior::Border kind) {
   return box;
 }
 
+Range fetchedRange(const Memory& memory) {
+  const device::Channel channel = memory.format.channel;
+  if (channel == device::Channel::UInt8 || channel == device::Channel::UInt16)
+    return {0, static_cast<std::int64_t>(memory.format.rawOne())};
+  // An index beyond a table gives 0.
+  Range range = memory.table.empty() ? Range() : Range::exactly(0);
+  for (const device::ConstantSlot& slot : memory.table)
+    for (const std::uint32_t word : slot) range = hull(range, Range::exactly(static_cast<std::int32_t>(word)));
+  return range;
+}
+
 std::vector<Range> fetchedRanges(const Kernel& kernel) {
-  std::vector<Range> ranges;
-  ranges.reserve(kernel.memories.size());
-  for (const Memory& memory : kernel.memories) {
-    const bool isUnsigned =
-        memory.format.channel == device::Channel::UInt8 || memory.format.channel == device::Channel::UInt16;
-    ranges.push_back(isUnsigned ? Range{0, static_cast<std::int64_t>(memory.format.rawOne())} : Range());
-  }
+  std::vector<Range> ranges(kernel.memories.size());
+  std::ranges::transform(kernel.memories, ranges.begin(), fetchedRange);
   return ranges;
 }
 
@@ -67,7 +73,8 @@ std::unique_ptr<Interior> Interior::find(const Kernel& kernel, const OrderedLaun
   const Function& f = kernel.function;
   std::vector<Value> candidates;
   f.walk(Function::entry, [&](Value value) {
-    if (mayBeIdle(f[value].op) && f[f[value].args[0]].type == Type::I32) candidates.push_back(value);
+    const bool converts = f[value].op == Op::ToIndex || f[value].op == Op::FToS;
+    if (converts || (mayBeIdle(f[value].op) && f[f[value].args[0]].type == Type::I32)) candidates.push_back(value);
   });
   const LaunchRanges all(kernel, candidates, fetchedRanges(kernel));
   const Box whole = wholeOf(example, kernel.groupSize);

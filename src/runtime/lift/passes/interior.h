@@ -1,9 +1,10 @@
 // Splits a launch into an interior, whose threads need no clamps, range tests or wrapping of indices, and a border.
 //
 // Interval analysis over the middle of an example launch finds the integer instructions that do nothing there: a
-// minimum that always takes one operand, a test that always holds, `(x + 1) % n`. The interior's kernel is the kernel
-// without them. No size is compiled in: for each later launch the same analysis finds the box in which they again do
-// nothing, which may be all of the launch or none of it.
+// minimum that always takes one operand, a test that always holds, `(x + 1) % n`. It also finds the indices that old
+// programs compute in floats which hold only whole numbers. The interior's kernel is the kernel without all that. No
+// size is compiled in: for each later launch the same analysis finds the box in which they again do nothing, which may
+// be all of the launch or none of it.
 #pragma once
 
 #include <memory>

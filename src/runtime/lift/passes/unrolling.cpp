@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ir/copier.h"
+#include "core/opt/fold.h"
 #include "runtime/lift/analyses/indices.h"
 #include "runtime/lift/analyses/ranges.h"
 
@@ -42,19 +43,35 @@ public:
 
   /// False if the loop is long, or has a branch that cannot be told and cannot be kept.
   bool runLoop(BlockId body) {
-    End end = End::Reached;
-    while (end == End::Reached || end == End::Continue) end = ++steps_ > maxSteps_ ? End::Unknown : runBlock(body);
+    End end = End::Continue;
+    while (end == End::Continue)
+      end = ++steps_ > maxSteps_ ? End::Unknown : runAll(Block(f_.blocks[body]), End::Continue);
     return end == End::Break;
   }
 
 private:
   enum class End : std::uint8_t { Reached, Break, Continue, Unknown };
 
-  End runBlock(BlockId block) {
-    for (const Value value : Block(f_.blocks[block])) {
-      if (const End end = ++steps_ > maxSteps_ ? End::Unknown : run(value); end != End::Reached) return end;
+  /// `atEnd` is what it means to reach their end.
+  End runAll(std::span<const Value> values, End atEnd) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (++steps_ > maxSteps_) return End::Unknown;
+      const Inst inst = f_[values[i]];
+      const std::optional<bool> isTaken = inst.op == Op::If ? decide(f_[copier_[inst.args[0]]]) : std::nullopt;
+      End end = End::Reached;
+      if (isTaken) {
+        // A branch inside it may continue, and then needs the rest.
+        if (continues(inst)) return runAll(followedBy(inst.imm + !*isTaken, values.subspan(i + 1)), atEnd);
+        end = runAll(Block(f_.blocks[inst.imm + !*isTaken]), End::Reached);
+      } else if (inst.op == Op::If) {
+        if (continues(inst)) return keepBranch(inst, values.subspan(i + 1), atEnd);
+        end = keepBranch(inst, {}, End::Reached);
+      } else {
+        end = run(values[i]);
+      }
+      if (end != End::Reached) return end;
     }
-    return End::Reached;
+    return atEnd;
   }
 
   End run(Value value) {
@@ -62,33 +79,40 @@ private:
     if (inst.op == Op::Break) return End::Break;
     if (inst.op == Op::Continue) return End::Continue;
     if (inst.op == Op::Loop) return runLoop(inst.imm) ? End::Reached : End::Unknown;
-    if (inst.op == Op::If) {
-      const std::optional<bool> isTaken = decide(f_[copier_[inst.args[0]]]);
-      return isTaken ? runBlock(inst.imm + !*isTaken) : keepsBranches_ ? keepBranch(value) : End::Unknown;
-    }
     copier_.copy(value);
     return End::Reached;
   }
 
-  End keepBranch(Value branch) {
-    bool jumps = false;
+  bool continues(const Inst& branch) const {
+    return code_.has(Op::Continue, branch.imm) || code_.has(Op::Continue, branch.imm + 1);
+  }
+
+  Block followedBy(BlockId block, std::span<const Value> rest) const {
+    Block both = f_.blocks[block];
+    both.insert(both.end(), rest.begin(), rest.end());
+    return both;
+  }
+
+  /// Each side runs on into `rest`, and both must end alike. What they leave the same in a variable stays known.
+  End keepBranch(const Inst& branch, std::span<const Value> rest, End atEnd) {
+    if (!keepsBranches_) return End::Unknown;
+    const BlockId outer = e_.block(), sides = e_.addNested(Op::If, copier_[branch.args[0]]);
+    Variables other = variables_;
+    std::array<End, 2> ends{};
     for (unsigned side = 0; side < 2; ++side) {
-      f_.walk(f_[branch].imm + side, [&](Value value) {
-        ++steps_;
-        jumps |= has(f_[value].op, Terminator);
-        if (f_[value].op == Op::Set) variables_.erase(f_[value].imm);
-      });
+      e_.appendTo(sides + side);
+      ends[side] = runAll(followedBy(branch.imm + side, rest), atEnd);
+      std::swap(variables_, other);
     }
-    if (jumps) return End::Unknown;
-    isInKeptBranch_ = true;
-    copier_.copy(branch);
-    isInKeptBranch_ = false;
-    return End::Reached;
+    e_.appendTo(outer);
+    std::erase_if(variables_, [&](const auto& known) { return other[known.first] != known.second; });
+    return ends[0] == ends[1] ? ends[0] : End::Unknown;
   }
 
   Value emit(const Inst& inst) {
     if (inst.op == Op::Get && variables_.contains(inst.imm)) return variables_[inst.imm];
-    if (inst.op == Op::Set && !isInKeptBranch_) variables_[inst.imm] = inst.args[0];
+    if (inst.op == Op::Set) variables_[inst.imm] = inst.args[0];
+    if (const Value constant = opt::foldToConstant(f_, inst)) return constant;
     // A counter stays one addition from its start.
     const auto step = inst.op == Op::IAdd ? f_.bitsOf(inst.args[1]) : std::nullopt;
     const auto before = step ? f_.bitsOf(f_.operandOf(inst.args[0], Op::IAdd, 1)) : std::nullopt;
@@ -97,13 +121,12 @@ private:
     return e_.op(Op::IAdd, start, e_.i32(*before + *step));
   }
 
-  /// Two constants, or two natural numbers with the same terms, are ordered as their constants are.
+  /// Two natural numbers with the same terms are ordered as their constants are.
   std::optional<bool> decide(const Inst& test) const {
+    if (test.op == Op::Const) return test.imm != 0;
     const bool asksLess = test.op == Op::SLt || test.op == Op::ULt;
     if (!asksLess && test.op != Op::SGe && test.op != Op::UGe) return std::nullopt;
     const Sum a(f_, test.args[0]), b(f_, test.args[1]);
-    if (a.terms.empty() && b.terms.empty() && (test.op == Op::SLt || test.op == Op::SGe))
-      return (a.constant < b.constant) == asksLess;
     const auto isNatural = [&](Value value) { return rangeOf(code_, value).isNatural(); };
     if (a.terms != b.terms || !std::ranges::all_of(test.operands(), isNatural)) return std::nullopt;
     const bool isLess = static_cast<std::int32_t>(std::int64_t{a.constant} - b.constant) < 0;
@@ -115,7 +138,7 @@ private:
   Function& f_;
   Variables variables_;
   std::size_t maxSteps_, steps_ = 0;
-  bool keepsBranches_, isInKeptBranch_ = false;
+  bool keepsBranches_;
   Copier copier_{e_, [this](Value, const Inst& inst) { return emit(inst); }};
 };
 
@@ -132,9 +155,10 @@ bool unrollIn(Code& code, BlockId block, const Policy& policy, unsigned& attempt
     bool isUnrolled = false;
     if (inst.op == Op::Loop && hasAny(f, inst.imm, policy.gains) && attempts != 0) {
       --attempts;
-      e.appendTo(f.addBlocks(1));
+      const BlockId unrolled = f.addBlocks(1);
+      e.appendTo(unrolled);
       changed |= isUnrolled = Unroller(code, e, variables, policy).runLoop(inst.imm);
-      Block emitted = std::exchange(f.blocks[e.block()], {});
+      Block emitted = std::exchange(f.blocks[unrolled], {});
       if (isUnrolled) replacement = std::move(emitted);
     }
     for (unsigned i = 0; i < inst.blockCount() && policy.goesDeep && !isUnrolled; ++i)
@@ -191,10 +215,10 @@ void unrollArrayLoops(Code& code) {
   finishPass(code, "unroll-array-loops");
 }
 
-void unrollShortLoops(Kernel& kernel, std::size_t maxSteps) {
+void unrollShortLoops(Kernel& kernel, std::size_t maxSteps, Depth depth) {
+  const auto loads = [](const Inst& inst) { return inst.op == Op::Fetch; };
   unsigned attempts = maxAttempts;
-  if (unrollIn(kernel, Function::entry, {maxSteps, false, [](const Inst& inst) { return inst.op == Op::Fetch; }},
-               attempts))
+  if (unrollIn(kernel, Function::entry, {maxSteps, depth == Depth::Any, loads}, attempts))
     tidy(kernel, "unroll-short-loops");
 }
 

@@ -8,8 +8,11 @@ namespace brcc::lift {
 /// Those that walk through small local arrays, which then become variables, as in a product of matrices.
 void unrollArrayLoops(Code& code);
 
+/// Whether a loop may have branches and other loops around it, and branches of its own.
+enum class Depth : std::uint8_t { Top, Any };
+
 /// Those over streams. A back end might unroll them too, but only after their loads could have been shared or joined
 /// into vectors. One loop may run `maxSteps` instructions, those that then fold away included.
-void unrollShortLoops(Kernel& kernel, std::size_t maxSteps);
+void unrollShortLoops(Kernel& kernel, std::size_t maxSteps, Depth depth = Depth::Top);
 
 }  // namespace brcc::lift

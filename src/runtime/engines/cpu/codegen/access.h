@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engines/cpu/codegen/accesses.h"
+#include "runtime/engines/cpu/codegen/operations.h"
 #include "runtime/engines/cpu/layouts/access_kinds.h"
 
 namespace brcc::cpu {
@@ -62,10 +63,26 @@ protected:
   /// Whether the threads that are not running have indices as good as those that are.
   bool areAllIndicesReal() const { return context_.around.isWhole() && !active_.mayHaveParted; }
 
+  /// `value` less the thread's column, if it is the sum of that and terms which all threads share; else null.
+  Value* offsetFromColumn(ir::Value value) {
+    const ir::Inst& inst = context_.function[value];
+    if (lift::axisOf(inst) == lift::Axis::Columns) return g_.getInt32(0);
+    if (inst.op != ir::Op::IAdd && inst.op != ir::Op::ISub) return nullptr;
+    const unsigned shared = inst.op == ir::Op::IAdd && context_.shapes[inst.args[0]].isUniform() ? 0 : 1;
+    Value* rest = context_.shapes[inst.args[shared]].isUniform() ? offsetFromColumn(inst.args[1 - shared]) : nullptr;
+    return rest != nullptr ? emitOperation(g_, inst.op, rest, values_.linear(inst.args[shared]).base) : nullptr;
+  }
+
   /// The first thread's element. In a plane it is kept within the padding, so whole vectors are safe to touch.
   Value* firstElement() {
     Value* first = values_.linear(index_).base;
-    if (!region_.isPlanar()) return element(first);
+    if (!region_.isPlanar()) {
+      // So the start of each row leaves the loop. Neither term wraps, since the index and the column are both natural.
+      Value* offset = offsetFromColumn(index_);
+      if (offset == nullptr) return element(first);
+      return g_.CreateGEP(llvm::ArrayType::get(g_.getInt8Ty(), region_.elementBytes()), element(offset),
+                          g_.CreateZExt(context_.around.column, g_.getInt64Ty()));
+    }
     if (isPrivate()) {
       Value* slot = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, first, g_.getInt32(region_.memory.size - 1));
       return element(g_.CreateMul(slot, g_.getInt32(g_.size())));
@@ -85,10 +102,11 @@ protected:
   Value* stagedWord(unsigned row, Value* thread) {
     return g_.CreateLoad(g_.getInt32Ty(), g_.CreateGEP(g_.getInt32Ty(), stagingRow(row), thread));
   }
-  void stage(unsigned row, const Parts& words) {
+  void storeWords(Value* array, const Parts& words) {
     for (unsigned i = 0; i < g_.parts; ++i)
-      g_.CreateAlignedStore(words[i], g_.CreateConstGEP1_64(words[i]->getType(), stagingRow(row), i), llvm::Align(4));
+      g_.CreateAlignedStore(words[i], g_.CreateConstGEP1_64(words[i]->getType(), array, i), llvm::Align(4));
   }
+  void stage(unsigned row, const Parts& words) { storeWords(stagingRow(row), words); }
 
   /// Calls `body` in a loop with the number of each thread in `mask`, in rising order.
   void forEachThread(const Parts& mask, llvm::function_ref<void(Value*)> body) {

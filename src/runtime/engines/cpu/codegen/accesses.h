@@ -1,8 +1,11 @@
 // Loads and stores of a gang: whole vectors where its indices are consecutive, and element by element elsewhere.
 #pragma once
 
+#include <map>
+
 #include "runtime/engines/cpu/codegen/pieces.h"
 #include "runtime/engines/cpu/codegen/values.h"
+#include "runtime/lift/analyses/runs.h"
 #include "runtime/lift/analyses/siblings.h"
 #include "runtime/lift/analyses/walks.h"
 
@@ -49,6 +52,12 @@ struct Surroundings {
   bool isWhole() const { return firstThread != nullptr; }
 };
 
+/// What has been loaded of a run.
+struct LoadedRun {
+  llvm::Value* starts = nullptr;                    ///< An array of each thread's index of it.
+  std::map<unsigned, std::array<Parts, 4>> chunks;  ///< By their first byte.
+};
+
 struct AccessContext {
   Gang& gang;
   Values& values;
@@ -59,6 +68,8 @@ struct AccessContext {
   std::vector<lift::Walk> walks;
   std::vector<ir::Value> highWords;  ///< By value: a word that it is joined with, as the low one.
   llvm::Value* staging;              ///< Room for an index and four words for each thread.
+  lift::Runs runs;
+  mutable std::map<std::uint32_t, LoadedRun> loadedRuns;
 };
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);

@@ -40,7 +40,8 @@ public:
                   surroundings.exceedsCache && gainsByBypassingCache(kernel, shapes),
                   walksToFollow(kernel, shapes, gang.target),
                   highWordsOf(f_),
-                  gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()))},
+                  gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size())),
+                  runsToJoin(kernel, shapes)},
         siblings_(lift::groupAccesses(f_)),
         mask_(vectorSlots(ir::Type::Bool)) {
     for (const ir::Type type : f_.variables) {

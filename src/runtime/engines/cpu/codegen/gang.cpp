@@ -179,14 +179,47 @@ Value* Gang::loadEveryNth(Value* start, device::Channel channel, llvm::Align ali
   return everyNthInSegments(vectors, offset);
 }
 
+Value* Gang::loadEveryNthWide(Value* start, llvm::Align align, unsigned count, unsigned offset) {
+  Value* all = CreateAlignedLoad(llvm::FixedVectorType::get(getInt64Ty(), count * target.lanes), start, align);
+  return CreateShuffleVector(all, llvm::createStrideMask(offset, count, target.lanes));
+}
+
+// Each 128 bits of a vector come straight from memory, so only blocks of 4 by 4 are left to transpose.
+Parts Gang::loadTransposed(llvm::function_ref<Value*(unsigned)> addressOf, llvm::Align align, unsigned count) {
+  constexpr unsigned side = 4;
+  Parts rows;
+  for (unsigned row = 0; row < side; ++row) {
+    Parts blocks;
+    for (unsigned lane = row; lane < target.lanes; lane += side) {
+      Value* words = CreateAlignedLoad(llvm::FixedVectorType::get(getFloatTy(), count), addressOf(lane), align);
+      blocks.push_back(CreateShuffleVector(words, llvm::createSequentialMask(0, count, side - count)));
+    }
+    rows.push_back(opaque(CreateBitCast(blocks.size() == 1 ? blocks[0] : llvm::concatenateVectors(*this, blocks),
+                                        vectorType(ir::Type::I32))));
+  }
+  const auto zip = [&](Value* a, Value* b, unsigned half) {
+    return pick({a, b}, [&](unsigned lane) {
+      return lane % 2 * target.lanes + lane / side * side + 2 * half + lane % side / 2;
+    });
+  };
+  Parts columns;
+  for (unsigned word = 0; word < count; ++word)
+    columns.push_back(zip(zip(rows[0], rows[2], word / 2), zip(rows[1], rows[3], word / 2), word % 2));
+  return columns;
+}
+
 Parts Gang::interleave(llvm::ArrayRef<Value*> vectors) {
   const unsigned count = vectors.size(), length = target.segmentLanes();
-  if (count == 1) return {vectors[0]};
+  const unsigned bits = vectors[0]->getType()->getScalarSizeInBits();
+  if (count == 1 && bits <= 32) return {vectors[0]};
   Parts result;
-  if (vectors[0]->getType()->getScalarSizeInBits() < 32) {
-    Value* all =
-        CreateShuffleVector(llvm::concatenateVectors(*this, vectors), llvm::createInterleaveMask(target.lanes, count));
-    for (unsigned i = 0; i < count; ++i)
+  if (bits != 32) {
+    Value* all = count == 1 ? vectors[0]
+                            : CreateShuffleVector(llvm::concatenateVectors(*this, vectors),
+                                                  llvm::createInterleaveMask(target.lanes, count));
+    const unsigned resultCount = bits == 64 ? 2 * count : count;
+    if (bits == 64) all = CreateBitCast(all, llvm::FixedVectorType::get(getInt32Ty(), resultCount * target.lanes));
+    for (unsigned i = 0; i < resultCount; ++i)
       result.push_back(CreateShuffleVector(all, llvm::createSequentialMask(i * target.lanes, target.lanes, 0)));
     return result;
   }

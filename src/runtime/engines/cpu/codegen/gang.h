@@ -73,7 +73,12 @@ public:
   /// A vector of the channels `offset`, `offset + count`, ... from `start`, as words. It reads `count` vectors' worth.
   llvm::Value* loadEveryNth(llvm::Value* start, device::Channel channel, llvm::Align align, unsigned count,
                             unsigned offset);
-  /// The inverse: the first lane of each vector, then the second of each, ...
+  /// The same for channels of 64 bits.
+  llvm::Value* loadEveryNthWide(llvm::Value* start, llvm::Align align, unsigned count, unsigned offset);
+  /// Loads up to four consecutive words from each thread's address, and gives a vector for each of those words.
+  Parts loadTransposed(llvm::function_ref<llvm::Value*(unsigned lane)> addressOf, llvm::Align align, unsigned count);
+  /// The inverse of `loadEveryNth`: the first lane of each vector, then the second of each, ... as vectors of words, or
+  /// of channels if those are narrower.
   Parts interleave(llvm::ArrayRef<llvm::Value*> vectors);
 
   /// Calls a function without effects, whose result has the type of its first argument.

@@ -23,6 +23,7 @@ public:
 
   void emit() {
     if (context_.shapes[siblings_[0]].isUniform()) return emitUniform();
+    if (context_.runs.contains(siblings_[0])) return emitFromRun(context_.runs.at(siblings_[0]));
     Parts words = fastOrSlow(
         isContiguous(), [&] { return joinHalves(shape_.stride == 0 ? broadcast() : contiguous()); },
         [&] { return joinHalves(zeroedIfInvalid(scattered())); });
@@ -44,6 +45,15 @@ private:
         continue;
       for (unsigned i = 0; i < g_.parts; ++i) visit(words[low * g_.parts + i], words[high * g_.parts + i]);
     }
+  }
+
+  /// Whether the load gives a half of a double or of a 64-bit integer.
+  bool isHalf(ir::Value load) const {
+    const auto isPairWithIt = [&](ir::Value low) {
+      const ir::Value high = context_.highWords[low];
+      return (low == load || high == load) && llvm::is_contained(siblings_, high);
+    };
+    return lanesInChannel() == 1 && channel_->isIntegerTy(32) && std::ranges::any_of(siblings_, isPairWithIt);
   }
 
   /// Such values stay whole where the ways of loading meet, so that the quick way needs no shuffles.
@@ -120,7 +130,10 @@ private:
   Parts contiguous() {
     Value* first = firstElement();
     if (!region_.isPlanar() && context_.around.exceedsCache) prefetchAfter(first);
-    const Parts words = deinterleave(first, shape_.stride * channels_);
+    const unsigned stride = shape_.stride * channels_;
+    const bool areWide = stride % 2 == 0 && !region_.isPlanar() &&
+                         std::ranges::all_of(siblings_, [&](ir::Value load) { return isHalf(load); });
+    const Parts words = areWide ? halvesOfWideChannels(first, stride) : deinterleave(first, stride);
     return region_.isPlanar() && !invalidReadsPadding() ? zeroedIfInvalid(words) : words;
   }
 
@@ -146,6 +159,20 @@ private:
     for (unsigned offset = 0; offset < bytes; offset += vectorAlignment)
       g_.prefetch(at(ahead, offset), Gang::Cache::First);
     g_.flowInto(done);
+  }
+
+  /// LLVM cancels these shuffles against those that join the halves again.
+  Parts halvesOfWideChannels(Value* start, unsigned stride) {
+    Parts words;
+    for (const ir::Value load : siblings_) {
+      const ir::Op half = channelOf(load) % 2 == 0 ? ir::Op::LowWord : ir::Op::HighWord;
+      words.append(g_.each([&](unsigned part) {
+        return emitOperation(
+            g_, half,
+            g_.loadEveryNthWide(vectorAt(start, part * stride), alignment(), stride / 2, channelOf(load) / 2));
+      }));
+    }
+    return words;
   }
 
   Parts deinterleave(Value* start, unsigned stride) {
@@ -253,7 +280,8 @@ private:
   /// At the end of a row, an index that is clamped, mirrored or wrapped lies near its least or its greatest value.
   /// Only the starts of those two windows depend on the row.
   Parts twoWindowsOrGather() {
-    const Parts mask = loadingThreads();
+    // Which threads are running may depend on the row too. The others can at worst cause a gather.
+    const Parts mask = context_.around.goesDownColumn ? values_.vectors(isValid_) : loadingThreads();
     const auto [shared, rest] = splitIndex();
     Value *lastLane = g_.getInt32(g_.target.lanes - 1), *last = lastStartOf(g_.target.lanes * region_.elementBytes());
     Value* areInside = g_.CreateIsNotNeg(last);
@@ -341,7 +369,7 @@ private:
   }
 
   Parts gather() {
-    if (!channel_->isIntegerTy(32)) return channels_ == 1 ? gatherNarrow() : gatherElements();
+    if (!channel_->isIntegerTy(32)) return channels_ == 1 ? gatherNarrow() : gatherNarrowElements();
     const auto isElsewhere = [&](ir::Value load) { return channelOf(load) != channelOf(siblings_[0]); };
     if (channels_ == 1 || std::ranges::none_of(siblings_, isElsewhere)) return gatherWords();
     return channels_ == 2 ? gatherPairs() : gatherElements();
@@ -395,8 +423,51 @@ private:
     return words;
   }
 
-  /// Copies whole elements side by side, and then reads them as if they had been so.
+  /// By word: the `count` that start `bytes` after each thread's element, whose index is in the array `indices`.
+  std::array<Parts, 4> gatherConsecutiveWords(Value* indices, unsigned bytes, unsigned count) {
+    std::array<Parts, 4> words;
+    for (unsigned part = 0; part < g_.parts; ++part) {
+      const auto addressOf = [&](unsigned lane) {
+        Value* index = g_.CreateLoad(g_.getInt32Ty(), at(indices, 4ULL * (part * g_.target.lanes + lane)));
+        return at(element(g_.CreateZExt(index, g_.getInt64Ty())), bytes);
+      };
+      for (unsigned word = 0; Value * vector : g_.loadTransposed(addressOf, alignment(), count))
+        words[word++].push_back(vector);
+    }
+    return words;
+  }
+
   Parts gatherElements() {
+    stage(0, safeIndices());
+    const std::array<Parts, 4> channels = gatherConsecutiveWords(stagingRow(0), 0, channels_);
+    Parts words;
+    for (const ir::Value load : siblings_) words.append(channels[channelOf(load)]);
+    return words;
+  }
+
+  /// A run is loaded in chunks of up to four words, each when it is first needed. The last may overlap the one before.
+  void emitFromRun(lift::PlaceInRun place) {
+    LoadedRun& run = context_.loadedRuns[place.run];
+    if (run.starts == nullptr) {
+      // Some thread is running, so the stream has room for a run at its start, which the others read.
+      const Parts own = indices(), before = g_.splat(g_.getInt32(place.element));
+      const Parts starts = g_.each([&](unsigned i) { return g_.CreateSub(own[i], before[i]); });
+      run.starts = g_.stackSlot(llvm::ArrayType::get(g_.getInt32Ty(), g_.size()));
+      storeWords(run.starts, g_.choose(loadingThreads(), starts, g_.splat(g_.getInt32(0))));
+    }
+    const device::Format format = region_.memory.format;
+    const unsigned runBytes = place.length * format.bytes(), chunkBytes = std::min(runBytes / 4 * 4, 16U);
+    for (const ir::Value load : siblings_) {
+      const unsigned byte = place.element * format.bytes() + context_.function[load].lane * format.channelBytes();
+      const unsigned start = std::min(byte / chunkBytes * chunkBytes, runBytes - chunkBytes);
+      if (!run.chunks.contains(start)) run.chunks[start] = gatherConsecutiveWords(run.starts, start, chunkBytes / 4);
+      const Parts &words = run.chunks[start][(byte - start) / 4], bits = g_.splat(g_.getInt32((byte - start) % 4 * 8));
+      values_.define(load, g_.each([&](unsigned i) { return narrowLane(words[i], bits[i]); }));
+    }
+  }
+
+  /// Copies whole elements side by side, and then reads them as if they had been so.
+  Parts gatherNarrowElements() {
     stage(0, indices());
     const llvm::Align align = alignment();
     forEachThread(effectiveMask(), [&](Value* thread) {

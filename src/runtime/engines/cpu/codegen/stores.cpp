@@ -81,7 +81,30 @@ private:
     return vectors;
   }
 
-  Parts packedWords() { return packed(words(), g_.vectorOf(channel_)); }
+  /// The value of 64 bits whose halves are stored to this channel and the next, or `noValue`.
+  ir::Value wideValueAt(unsigned channel) const {
+    const ir::Function& f = context_.function;
+    std::array<ir::Value, 4> stored{};
+    for (const ir::Value store : siblings_) stored[f[store].lane] = f[store].args[2];
+    const ir::Value whole = f.operandOf(stored[channel], ir::Op::LowWord);
+    return whole == f.operandOf(stored[channel + 1], ir::Op::HighWord) ? whole : ir::noValue;
+  }
+
+  /// Doubles are not taken apart only to be joined again.
+  Parts packedWords() {
+    const bool mayBeWide = region_.memory.format.channel == device::Channel::Word && channels_ % 2 == 0;
+    llvm::SmallVector<Parts, 2> wides;
+    for (unsigned channel = 0; mayBeWide && channel < channels_ && wideValueAt(channel) != ir::noValue; channel += 2)
+      wides.push_back(values_.vectors(wideValueAt(channel)));
+    if (2 * wides.size() != channels_) return packed(words(), g_.vectorOf(channel_));
+    Parts vectors;
+    for (unsigned part = 0; part < g_.parts; ++part) {
+      Parts row;
+      for (const Parts& wide : wides) row.push_back(g_.CreateBitCast(wide[part], g_.vectorType(ir::Type::I64)));
+      vectors.append(g_.interleave(row));
+    }
+    return vectors;
+  }
 
   Parts whole(Value* start) {
     const Parts vectors = packedWords();

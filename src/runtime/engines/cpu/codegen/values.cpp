@@ -245,24 +245,23 @@ Linear Values::linear(ir::Value value) {
   return {g_.constant(inst), g_.getTrue()};
 }
 
-/// A vector of consecutive dividends passes at most one multiple of a divisor that is no smaller than its length, so
-/// one scalar division serves the gang. That is how a kernel finds its row and column in a stream of rank 1.
+/// A gang's consecutive dividends pass at most one multiple of a divisor that is no smaller than the gang, so one
+/// scalar division serves it. That is how a kernel finds its row and column in a stream of rank 1.
 Parts Values::divideConsecutive(const ir::Inst& inst) {
   const Linear dividend = linear(inst.args[0]);
-  Value *divisor = linear(inst.args[1]).base, *lanes = g_.getInt32(g_.target.lanes);
-  Value* isRegular = g_.CreateAnd({dividend.holds, g_.CreateIsNotNeg(dividend.base), g_.CreateICmpSGE(divisor, lanes)});
-  // The quotient and remainder, of scalars or of vectors, once the remainder has grown by less than the divisor.
-  const auto carried = [&](Value* quotient, Value* rest, Value* limit) {
-    return std::pair(g_.CreateAdd(quotient, g_.CreateZExt(g_.CreateICmpUGE(rest, limit), rest->getType())),
-                     emitOperation(g_, Op::UMin, rest, g_.CreateSub(rest, limit)));
-  };
+  Value* divisor = linear(inst.args[1]).base;
+  Value* isRegular = g_.CreateAnd(
+      {dividend.holds, g_.CreateIsNotNeg(dividend.base), g_.CreateICmpSGE(divisor, g_.getInt32(g_.size()))});
+  // Before the branch, where the quotient and the remainder can share it.
+  Value* quotient = emitOperation(g_, Op::UDiv, dividend.base, divisor);
   const auto byScalar = [&] {
-    Value* quotient = emitOperation(g_, Op::UDiv, dividend.base, divisor);
-    Value* rest = g_.CreateSub(dividend.base, g_.CreateMul(quotient, divisor));
-    return g_.each([&](unsigned) {
-      const auto [quotients, rests] = carried(g_.splat(quotient)[0], g_.sequence(rest, 1)[0], g_.splat(divisor)[0]);
-      std::tie(quotient, rest) = carried(quotient, g_.CreateAdd(rest, lanes), divisor);
-      return inst.op == Op::URem ? rests : quotients;
+    const Parts rests = g_.sequence(g_.CreateSub(dividend.base, g_.CreateMul(quotient, divisor)), 1);
+    Value *quotients = g_.splat(quotient)[0], *divisors = g_.splat(divisor)[0];
+    return g_.each([&](unsigned i) {
+      Value* excess = g_.CreateSub(rests[i], divisors);
+      return inst.op == Op::URem
+                 ? emitOperation(g_, Op::UMin, rests[i], excess)
+                 : g_.CreateAdd(g_.CreateAdd(quotients, g_.splat(g_.getInt32(1))[0]), g_.CreateAShr(excess, 31));
     });
   };
   return g_.fastOrSlow(isRegular, byScalar, [&] {

@@ -48,6 +48,15 @@ bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::V
          std::ranges::any_of(function[index].operands(), steps);
 }
 
+lift::Runs runsToJoin(const lift::Kernel& kernel, const lift::Shapes& shapes) {
+  return lift::findRuns(kernel, [&](const ir::Inst& first, std::uint32_t length) {
+    const device::Format format = kernel.memories[first.imm].format;
+    const ir::Value index = first.args[0];
+    const bool liesApart = !mayBeClose(kernel.function, shapes, index) || crossesRows(kernel.function, shapes, index);
+    return length * format.bytes() >= 8 && !isDense(shapes[index], format) && liesApart;
+  });
+}
+
 std::vector<lift::Walk> walksToFollow(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target) {
   const ir::Function& f = kernel.function;
   std::vector<lift::Walk> followed(f.insts.size());

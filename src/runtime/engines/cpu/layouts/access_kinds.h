@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/engines/cpu/target.h"
+#include "runtime/lift/analyses/runs.h"
 #include "runtime/lift/analyses/shapes.h"
 #include "runtime/lift/analyses/walks.h"
 
@@ -22,6 +23,9 @@ bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Va
 
 /// Whether each thread's index is in a row of its own, of a length that is known only at run time.
 bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
+
+/// The runs whose elements would otherwise each be gathered.
+lift::Runs runsToJoin(const lift::Kernel& kernel, const lift::Shapes& shapes);
 
 /// The walks for which a tile pays; the others have a step of 0.
 std::vector<lift::Walk> walksToFollow(const lift::Kernel& kernel, const lift::Shapes& shapes, const Target& target);

@@ -26,6 +26,10 @@ constexpr std::size_t hugeKernel = 4000;
 /// Quick code gives way when it has run for about a quarter of that time.
 constexpr float patiencePerInstruction = 2e4F;
 
+bool usesOrderOfAtomics(const lift::Kernel& kernel) {
+  return kernel.has(Op::Atomic) && (kernel.isCompute() || !Atomics(kernel).onlyAccumulate());
+}
+
 /// Threads that touch the same element see each other's stores in an order that depends on the layout. They cannot
 /// if a memory is stored to in one place outside loops, and read only at the same element, which is the thread's own.
 bool dependsOnLayout(const lift::Kernel& kernel, const lift::Shapes& shapes) {
@@ -36,7 +40,7 @@ bool dependsOnLayout(const lift::Kernel& kernel, const lift::Shapes& shapes) {
     return lift::isAccess(inst.op) &&
            (kernel.memories[inst.imm].isScattered() || kernel.memories[inst.imm].space == lift::Space::Shared);
   };
-  bool depends = kernel.has(Op::Atomic) && (kernel.isCompute() || !Atomics(kernel).onlyAccumulate());
+  bool depends = usesOrderOfAtomics(kernel);
   f.walk(ir::Function::entry, [&](ir::Value value) {
     const ir::Inst& inst = f[value];
     if (inst.op != Op::Store || !isCommon(inst)) return;
@@ -85,12 +89,12 @@ Room Room::of(const Target& target, std::uint32_t width, std::uint32_t height) {
                                                                                   : Gangs::None};
 }
 
-bool suitsWholeGangs(const lift::Kernel& kernel, const Target& target, Room room, Choice choice) {
+bool suitsWholeGangs(const lift::Kernel& kernel, Room room, Choice choice) {
   const bool hasArrays = std::ranges::count(kernel.memories, lift::Space::Private, &lift::Memory::space) != 0;
   // A loop needs several vectors in flight.
   const bool fits = room.ifWhole == Gangs::Whole || (room.ifWhole == Gangs::DownColumns && !kernel.has(Op::Loop));
   return fits && !kernel.isCompute() && choice != Choice::Threads && !hasArrays && sizeOf(kernel) < largeKernel &&
-         !dependsOnLayout(kernel, shapesFor(kernel, target, room.gangs));
+         !usesOrderOfAtomics(kernel);
 }
 
 lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs) {
@@ -108,6 +112,10 @@ Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room 
                         .walksDownRows = std::ranges::any_of(walks, &lift::Walk::isDownRows),
                         .bottleneck = costs.bottleneck};
   Candidates onlyAlone{.layouts = {alone}, .bottleneck = costs.bottleneck};
+  const auto isInLoop = [](const lift::Walk& walk) { return walk.step != 0 && !walk.isDownRows; };
+  const bool walksInLoop = std::ranges::any_of(walks, isInLoop) && sizeOf(kernel) < largeKernel;
+  const Layout batched{.gangs = ganged.gangs, .parts = ganged.parts, .isBatched = true};
+  if (choice == Choice::Gangs && walksInLoop) candidates.layouts = {batched};
   if (needsGangs(kernel) || choice == Choice::Gangs) return candidates;
   if (choice == Choice::Threads) return onlyAlone;
 
@@ -118,7 +126,8 @@ Candidates candidatesFor(const lift::Kernel& kernel, const Target& target, Room 
   if (isClose || costs.mayGather)
     candidates.layouts.insert(prefersThreads ? candidates.layouts.begin() : candidates.layouts.end(), alone);
   if (costs.hasUnevenLoops && ganged.parts > 1) candidates.layouts.push_back({ganged.gangs, 1});
-  candidates.timeBeforeTuning = isClose ? beforeLikelyAlternative : beforeUnlikelyAlternative;
+  if (walksInLoop) candidates.layouts.push_back(batched);
+  candidates.timeBeforeTuning = isClose || walksInLoop ? beforeLikelyAlternative : beforeUnlikelyAlternative;
   return candidates;
 }
 

@@ -22,6 +22,7 @@ struct Layout {
   std::uint8_t parts = 1;     ///< The vectors of a gang; a power of two.
   bool isQuick = false;       ///< Compiled in haste, to start on.
   bool exceedsCache = false;  ///< Inputs are prefetched, and outputs are written past the cache.
+  bool isBatched = false;     ///< Loops take several steps at once, so that a thread that walks a row loads runs.
 };
 
 /// What the shape of a launch allows. Launches that agree in it share their code.
@@ -35,7 +36,7 @@ struct Room {
   static Room of(const Target& target, std::uint32_t width, std::uint32_t height);
 };
 
-bool suitsWholeGangs(const lift::Kernel& kernel, const Target& target, Room room, Choice choice);
+bool suitsWholeGangs(const lift::Kernel& kernel, Room room, Choice choice);
 
 lift::Shapes shapesFor(const lift::Kernel& kernel, const Target& target, Gangs gangs);
 

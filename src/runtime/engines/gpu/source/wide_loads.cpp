@@ -6,6 +6,7 @@
 
 #include "core/ir/editor.h"
 #include "runtime/lift/analyses/indices.h"
+#include "runtime/lift/analyses/runs.h"
 #include "runtime/lift/analyses/shapes.h"
 #include "runtime/lift/analyses/siblings.h"
 
@@ -20,8 +21,6 @@ constexpr unsigned wordBytes = 4;
 constexpr unsigned maxVectorBytes = 16;
 /// A shorter run saves no more than the load that it may add.
 constexpr std::uint32_t minRunLength = 4;
-/// A longer one is read in parts, so that few words wait in registers.
-constexpr unsigned maxRunBytes = 64;
 
 /// By value: whether it is made from what a load gave.
 std::vector<bool> findLoadedValues(const Function& function) {
@@ -37,75 +36,21 @@ std::vector<bool> findLoadedValues(const Function& function) {
   return isLoaded;
 }
 
-/// Consecutive elements that are all read if one is.
-struct Run {
-  std::uint32_t length;
-  std::vector<Value> words;  ///< From its first byte on, once they are loaded.
-};
-
 class Widener {
 public:
   explicit Widener(lift::Kernel& kernel) : kernel_(kernel), e_(kernel.function), f_(kernel.function) {}
 
   bool run() {
-    findRuns(Function::entry);
+    runs_ = lift::findRuns(kernel_, [&](const Inst& first, std::uint32_t length) {
+      const unsigned bytes = kernel_.memories[first.imm].format.bytes();
+      return std::has_single_bit(bytes) && bytes < maxVectorBytes && length >= minRunLength &&
+             isSpreadOut(first.args[0]);
+    });
     if (!runs_.empty()) rebuild(Function::entry);
     return !runs_.empty();
   }
 
 private:
-  struct Place {
-    std::size_t run;
-    std::uint32_t element;
-  };
-  /// The loads of one memory whose indices differ by constants, by those constants.
-  using Family = std::map<std::int32_t, std::vector<Value>>;
-  using Families = std::map<std::pair<std::uint64_t, std::vector<Value>>, Family>;
-
-  bool mayWiden(const Inst& load) const {
-    const Memory& memory = kernel_.memories[load.imm];
-    const unsigned bytes = memory.format.bytes();
-    return memory.space == lift::Space::Input && std::has_single_bit(bytes) && bytes < maxVectorBytes &&
-           f_.bitsOf(load.args[1]).value_or(0) != 0;
-  }
-
-  /// Says whether the block may jump, after which its loads may not run.
-  bool findRuns(BlockId block) {
-    Families families;
-    bool mayJump = false;
-    for (const Value value : f_.blocks[block]) {
-      const Inst& inst = f_[value];
-      bool jumps = has(inst.op, Terminator);
-      for (unsigned i = 0; i < inst.blockCount(); ++i) jumps |= findRuns(inst.imm + i) && inst.op == Op::If;
-      if (jumps) addRuns(std::exchange(families, {}));
-      mayJump |= jumps;
-      if (inst.op != Op::Fetch || !mayWiden(inst)) continue;
-      const lift::Sum index(f_, inst.args[0]);
-      families[{inst.imm, index.terms}][index.constant].push_back(value);
-    }
-    addRuns(families);
-    return mayJump;
-  }
-
-  void addRuns(const Families& families) {
-    for (const auto& [key, family] : families) {
-      const std::uint32_t longest = maxRunBytes / kernel_.memories[key.first].format.bytes();
-      auto next = family.begin();
-      while (next != family.end()) {
-        const auto first = next;
-        std::uint32_t length = 0;
-        for (; next != family.end() && length < longest && next->first == std::int64_t{first->first} + length; ++next)
-          ++length;
-        if (length < minRunLength || !isSpreadOut(f_[first->second.front()].args[0])) continue;
-        for (const auto& [constant, loads] : std::ranges::subrange(first, next)) {
-          for (const Value load : loads)
-            places_[load] = {runs_.size(), static_cast<std::uint32_t>(constant - first->first)};
-        }
-        runs_.push_back({length});
-      }
-    }
-  }
-
   /// Whether neighbouring threads read runs that do not overlap. Runs whose starts are looked up, as the rows of a
   /// sparse matrix are, tend to be short and to share lines, or else long in only a few threads; shifting them costs
   /// more.
@@ -165,14 +110,13 @@ private:
     }
   }
 
-  Value extract(const Inst load, Place place) {
+  Value extract(const Inst load, lift::PlaceInRun place) {
     const Memory memory = kernel_.memories[load.imm];
-    Run& run = runs_[place.run];
-    if (run.words.empty())
-      run.words = loadWords(memory, e_.op(Op::ISub, load.args[0], e_.i32(place.element)), run.length);
+    std::vector<Value>& words = wordsOfRuns_[place.run];
+    if (words.empty()) words = loadWords(memory, e_.op(Op::ISub, load.args[0], e_.i32(place.element)), place.length);
     const unsigned bytes = memory.format.channelBytes(),
                    byte = place.element * memory.format.bytes() + load.lane * bytes;
-    const Value word = run.words[byte / wordBytes];
+    const Value word = words[byte / wordBytes];
     if (bytes == wordBytes) return word;
     const bool isSigned =
         memory.format.channel == device::Channel::Int8 || memory.format.channel == device::Channel::Int16;
@@ -184,7 +128,7 @@ private:
     for (const Value value : std::exchange(f_.blocks[block], {})) {
       for (unsigned i = 0; i < f_[value].blockCount(); ++i) rebuild(f_[value].imm + i);
       e_.appendTo(block);
-      if (const auto place = places_.find(value); place != places_.end()) {
+      if (const auto place = runs_.find(value); place != runs_.end()) {
         const Value extracted = extract(f_[value], place->second);
         f_[value] = lift::copyOf(f_, extracted);
       }
@@ -197,8 +141,8 @@ private:
   Function& f_;
   std::optional<lift::Shapes> shapes_;
   std::vector<bool> isLoaded_;
-  std::vector<Run> runs_;
-  std::unordered_map<Value, Place> places_;
+  lift::Runs runs_;
+  std::map<std::uint32_t, std::vector<Value>> wordsOfRuns_;  ///< From the first byte on, once they are loaded.
 };
 
 }  // namespace

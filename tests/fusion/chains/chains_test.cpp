@@ -1,6 +1,7 @@
 // Chains of calls. compare.cmake runs them with fusion and without, and reads what they print.
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <thread>
 
 #include "fusion/chains/profile.h"
@@ -50,6 +51,29 @@ struct Plane {
   int width, height;
   Ints values = randomInts(width * height);
 };
+
+TEST(Maps, MayIgnoreAnInput) {
+  std::mt19937 random(1);
+  for (int program = 0; program < 12; ++program) {
+    std::vector<Ints> values;
+    std::vector<Stream<int>> streams;
+    while (streams.size() < 4) streams.push_back(streamOf({300}, values.emplace_back(randomInts(300))));
+    std::array<std::array<std::size_t, 3>, 4> calls{{{3, 3, 2}, {0, 0, 1}, {1, 2, 0}, {0, 2, 1}}};
+    if (program != 0)
+      for (auto& call : calls) call[random() % call.size()] = random() % streams.size();
+    for (int round = 0; round < 3; ++round) {
+      for (std::size_t i = 0; i < calls.size(); ++i) {
+        const auto [a, b, result] = calls[i];
+        const bool ignores = i == 1 || i == 2;
+        ignores ? triple_second(streams[a], streams[b], streams[result]) : add(streams[a], streams[b], streams[result]);
+        std::ranges::transform(values[a], values[b], values[result].begin(), [&](unsigned first, unsigned second) {
+          return static_cast<int>(ignores ? 3 * second : first + second);
+        });
+      }
+    }
+    for (const std::size_t i : {3, 0, 2, 1}) EXPECT_EQ(contents(streams[i], 300), values[i]) << "program " << program;
+  }
+}
 
 TEST(Maps, TakeConstantsAtTheCallAndKeepEveryStream) {
   const Ints a = randomInts(1000);

@@ -73,6 +73,7 @@ private:
       const std::optional<Operand> source = g_.sourceOf(input);
       if (source && source->step == step) addReader(own, input, *source, frames);
     });
+    own.lingers = isHeldByLingeringStep(step);
     addStores(step);
     if (own.runsAtHome) {
       if (!g_.frame || g_.frame->count() != g_.step(step).threads) {
@@ -84,6 +85,16 @@ private:
     }
     const bool isSeenAlike = std::ranges::adjacent_find(frames, std::not_equal_to()) == frames.end();
     if (!frames.empty() && isSeenAlike && isElementwise(g_.step(step))) own.borrowedFrame = frames.front();
+  }
+
+  /// A recipe holds all its inputs, also those that its shader never reads.
+  bool isHeldByLingeringStep(unsigned producer) {
+    for (unsigned step = producer + 1; step < g_.end; ++step) {
+      for (const Outline::Access& input : g_.step(step).inputs)
+        if (member(step).lingers && outline_.values[input.value].producer == producer && !mustStore(input.value))
+          return true;
+    }
+    return false;
   }
 
   unsigned foldedSites() const {
@@ -98,7 +109,6 @@ private:
     const InputTraits use = step.traits->input(input.number);
     const bool isFromHome = reader.runsAtHome && g_.readsHome(input);
     own.runsAtHome |= isFromHome;
-    own.lingers |= reader.lingers && !mustStore(g_.input(input).value);
     if (isFromHome && reader.runsAway == 0) return;
 
     const double readerRuns = reader.runsAway + (reader.runsAtHome && !isFromHome ? step.threads : 0);

@@ -122,3 +122,13 @@ def test_red_and_black_points_are_updated_in_place(width):
         k(colour, grid)
         wanted += ((x + y) % 2 == colour) * (x > 0) * (y > 0) * (np.roll(wanted, 1, 0) + np.roll(wanted, 1, 1))
     assert np.array_equal(grid, wanted)
+
+
+@pytest.mark.parametrize("name, real, integer", [("float", "f4", "i4"), ("double", "f8", "i8")])
+def test_atomics_on_a_field_leave_the_others_alone(name, real, integer):
+    k = kernel_of("kernel void k(int i<>, out T sums[]) { atomicAdd(sums[i], (T)1); }", T=name)
+    records = np.zeros(40, [("sum", real), ("id", integer)])
+    # As a real it is a signalling NaN, which even adding -0 would change.
+    records["id"] = signalling = np.array(np.inf, real).view(integer) + 1
+    k(np.arange(300_000, dtype=np.int32) % 40, records["sum"])
+    assert records.tolist() == [(7500, signalling)] * 40

@@ -1,5 +1,6 @@
 #include "runtime/engines/cpu/atomics.h"
 
+#include <bit>
 #include <cmath>
 #include <condition_variable>
 #include <deque>
@@ -37,37 +38,54 @@ Turns& turns = []() -> Turns& {
   return *all;
 }();
 
-/// In blocks of a fixed length, which any compiler makes vectors of.
+/// The identities of 64 bits, 0 and -0, have the high word of those of 32.
+std::uint64_t identityBits(AtomicKind kind, bool isWide) {
+  return std::uint64_t{*identityOf(kind)} << (isWide ? 32 : 0);
+}
+
+/// A word that no thread has changed is left alone, since it may lie between the elements of a view, and be another
+/// field or another thread's. It goes in blocks of a fixed length, which any compiler makes vectors of.
 template <class T>
-void foldAs(std::byte* target, const std::byte* copy, std::size_t bytes, auto fold) {
-  const auto foldBlock = [&](std::size_t offset, auto length) {
-    std::array<T, 8> totals{}, terms{};
-    std::memcpy(totals.data(), target + offset, length);
-    std::memcpy(terms.data(), copy + offset, length);
-    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = fold(totals[i], terms[i]);
-    std::memcpy(target + offset, totals.data(), length);
-  };
-  constexpr std::integral_constant<std::size_t, 8 * sizeof(T)> block;
-  std::size_t done = 0;
-  for (; bytes - done >= block; done += block) foldBlock(done, block);
-  foldBlock(done, bytes - done);
+void foldAs(std::byte* target, const std::byte* copy, std::size_t bytes, std::uint64_t identity, auto fold) {
+  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  const auto foldWord = [&](T* total, Bits term) { *total = fold(*total, std::bit_cast<T>(term)); };
+  constexpr std::size_t length = 8;
+  for (std::size_t done = 0; done < bytes; done += length * sizeof(T)) {
+    std::array<Bits, length> terms;
+    terms.fill(static_cast<Bits>(identity));
+    bytes - done >= sizeof terms ? std::memcpy(terms.data(), copy + done, sizeof terms)
+                                 : std::memcpy(terms.data(), copy + done, bytes - done);
+    unsigned unchanged = 0;
+    for (const Bits term : terms) unchanged += term == static_cast<Bits>(identity);
+    T *totals = reinterpret_cast<T*>(target + done), spare{};
+    if (unchanged == 0) {
+      for (std::size_t i = 0; i < length; ++i) foldWord(totals + i, terms[i]);
+    } else if (unchanged != length) {
+      // A branch for each word would be mispredicted.
+      for (std::size_t i = 0; i < length; ++i) {
+        const std::array<T*, 2> places{totals + i, &spare};
+        foldWord(places[terms[i] == static_cast<Bits>(identity)], terms[i]);
+      }
+    }
+  }
 }
 
 void foldInto(std::byte* target, const std::byte* copy, std::size_t bytes, AtomicKind kind, bool isWide) {
   const StandardArithmetic arithmetic;
-  if (isWide)
-    return kind == AtomicKind::FAdd ? foldAs<double>(target, copy, bytes, std::plus())
-                                    : foldAs<std::uint64_t>(target, copy, bytes, std::plus());
+  const auto as = [&]<class T>(T /*type*/, auto fold) {
+    foldAs<T>(target, copy, bytes, identityBits(kind, isWide), fold);
+  };
+  if (isWide) return kind == AtomicKind::FAdd ? as(double(), std::plus()) : as(std::uint64_t(), std::plus());
   switch (kind) {
-    case AtomicKind::Add: return foldAs<std::uint32_t>(target, copy, bytes, std::plus());
-    case AtomicKind::And: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_and());
-    case AtomicKind::Or: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_or());
-    case AtomicKind::Xor: return foldAs<std::uint32_t>(target, copy, bytes, std::bit_xor());
-    case AtomicKind::SMin: return foldAs<std::int32_t>(target, copy, bytes, std::ranges::min);
-    case AtomicKind::SMax: return foldAs<std::int32_t>(target, copy, bytes, std::ranges::max);
-    case AtomicKind::UMin: return foldAs<std::uint32_t>(target, copy, bytes, std::ranges::min);
-    case AtomicKind::UMax: return foldAs<std::uint32_t>(target, copy, bytes, std::ranges::max);
-    case AtomicKind::FAdd: return foldAs<float>(target, copy, bytes, std::plus());
+    case AtomicKind::Add: return as(std::uint32_t(), std::plus());
+    case AtomicKind::And: return as(std::uint32_t(), std::bit_and());
+    case AtomicKind::Or: return as(std::uint32_t(), std::bit_or());
+    case AtomicKind::Xor: return as(std::uint32_t(), std::bit_xor());
+    case AtomicKind::SMin: return as(std::int32_t(), std::ranges::min);
+    case AtomicKind::SMax: return as(std::int32_t(), std::ranges::max);
+    case AtomicKind::UMin: return as(std::uint32_t(), std::ranges::min);
+    case AtomicKind::UMax: return as(std::uint32_t(), std::ranges::max);
+    case AtomicKind::FAdd: return as(float(), std::plus());
     case AtomicKind::Exchange:
     case AtomicKind::CompareExchange: break;
   }
@@ -196,12 +214,11 @@ void Atomics::runPrivately(const Run& run, const LinkedCode& code, std::uint64_t
   for (const Target& target : targets_) {
     const std::size_t bytes = bytesOf(run.memories()[target.memory]);
     std::byte* copy = copies.emplace_back(bytes, HostBuffer::Contents::Any).hostData();
-    // The identities of 64 bits, 0 and -0, have the same high word.
-    const std::uint32_t identity = *identityOf(target.kind);
+    const std::uint64_t identity = identityBits(target.kind, target.isWide);
     if (target.isWide) {
-      std::fill_n(reinterpret_cast<std::uint64_t*>(copy), bytes / 8, std::uint64_t{identity} << 32);
+      std::fill_n(reinterpret_cast<std::uint64_t*>(copy), bytes / 8, identity);
     } else {
-      std::fill_n(reinterpret_cast<std::uint32_t*>(copy), bytes / 4, identity);
+      std::fill_n(reinterpret_cast<std::uint32_t*>(copy), bytes / 4, static_cast<std::uint32_t>(identity));
     }
     own.memories()[target.memory] = {copy, copy + bytes};
   }

@@ -154,3 +154,25 @@ def test_dlpack(k):
     k.add(array[:, 1], 0, stream[1, :3])
     del stream
     assert array[:, 1].tolist() == [7, 8, 8]
+
+
+@pytest.mark.parametrize("place", [np.asarray, brook.Stream])
+def test_a_first_value_and_pushed_elements_are_complex_like_the_input(place):
+    k = brook.compile("""#include <brook/lib/complex.br>
+    reduce void product(float2 a<>, reduce float2 r<>) { r = cmul(r, a); }
+    kernel void keep(float2 a<>, vout [] float2 o<>) { o = a; if (a.x > 0) push(o); }""")
+    z = place(np.complex64([2j, 3, 1 - 1j]))
+    assert np.asarray(k.product.exclusive_scan(1, z)).tolist() == [1, 2j, 6j]
+    assert np.asarray(k.keep(z)).tolist() == [3, 1 - 1j]
+
+
+def test_outputs_that_overlap_are_refused_even_if_one_is_copied():
+    k = brook.compile("kernel void two(out float2 o<>, out float2 p<>) { o = 1; p = 2; }")
+    pairs = np.zeros((3, 2), np.float32)
+    with pytest.raises(ValueError, match="shares memory with"):
+        k.two(pairs[:, ::-1], pairs)
+
+
+def test_axes_and_sizes_may_be_given_as_numpy_takes_them():
+    stream = brook.Stream.zeros((2, 12))
+    assert (stream.transpose(None).shape, stream.reshape(np.array([6, 4])).shape) == ((12, 2), (6, 4))

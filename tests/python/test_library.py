@@ -54,6 +54,19 @@ def test_complex_numbers(name, dtype, tolerance):
     np.testing.assert_allclose(results, expected, rtol=tolerance, atol=tolerance)
 
 
+@pytest.mark.parametrize("name, dtype", [("float", np.complex64), ("double", np.complex128)])
+def test_a_real_argument_has_no_imaginary_part(name, dtype):
+    k = brook.compile(
+        """#include <brook/lib/complex.br>
+        kernel void f(C z<>, out C m<>, out C d<>, out C p<>, out C q<>, out C r<>) {
+          m = cmul(z, 2.0f), d = cdiv(1, z), p = cpow(z, 2), q = cpow(0.5, z), r = csqrt(z.x);
+        }""",
+        defines={"C": f"{name}2"},
+    )
+    z = dtype([2j, -4 + 1j, 3])
+    np.testing.assert_allclose(k.f(z), [2 * z, 1 / z, z**2, 0.5**z, np.sqrt(z.real + 0j)], atol=1e-5)
+
+
 def test_random_numbers_have_their_distribution_and_depend_only_on_seed_and_position():
     k = brook.compile("""#include <brook/lib/random.br>
     kernel void f(uint seed, out float4 u<>, out float4 n<>, out double2 d<>, out int same<>) {

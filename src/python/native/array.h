@@ -7,7 +7,7 @@
 
 namespace brcc::python {
 
-/// An array, or null. It is contiguous, unless `exactly`, `empty` or `over` was asked for another.
+/// An array, or null. It is contiguous, unless `asGiven`, `exactly`, `empty` or `over` was asked for another.
 class Array : public nb::object {
 public:
   Array() = default;
@@ -17,6 +17,10 @@ public:
   /// A view of `bytes`, which keeps their owner alive.
   static Array over(const Layout& layout, void* bytes, nb::handle owner);
 
+  /// `value` itself if it is an array, in any layout; or null.
+  static Array asGiven(nb::handle value) {
+    return value.is_valid() && PyArray_Check(value.ptr()) ? Array(nb::borrow(value)) : Array();
+  }
   /// `value` itself if it is an array of that type, and contiguous or else one that a stream can wrap; or null.
   static Array exactly(nb::handle value, const ElementType& type, bool mayHaveStrides);
   /// A copy is made only if `value` needs one. Errors start with `subject`. A `dtype` of None keeps the value's.

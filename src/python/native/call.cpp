@@ -8,10 +8,14 @@
 namespace brcc::python {
 namespace {
 
-Array firstElement(nb::handle value, const ElementType& type) {
+Array firstElement(nb::object value, const Operand& input) {
+  const ElementType& type = *input.parameter().type;
   constexpr std::string_view subject = "exclusive_scan() argument 'first'";
+  // Beside complex numbers a real one has no imaginary part, where beside vectors it fills each component.
+  const nb::module_ numpy = nb::module_::import_("numpy");
+  if (input.isComplex() && nb::cast<int>(numpy.attr("ndim")(value)) == 0) value = numpy.attr("complex128")(value);
   const nb::object pairs = type.mayBeComplex() ? pairsIn(value) : nb::object();
-  const Array element = Array::convert(pairs.is_valid() ? nb::handle(pairs) : value, type.dtype(), subject);
+  const Array element = Array::convert(pairs.is_valid() ? pairs : value, type.dtype(), subject);
   const Shape wanted = type.arrayShapeOf({});
   if (broadcast(element.shape(), wanted) != wanted)
     raiseValueError("{} has shape {}, but must have {}", subject, toText(element.shape()), toText(wanted));
@@ -70,7 +74,7 @@ public:
     }
     if (!axis.is_none())
       for (Operand* operand : {&input, &output}) moveLast(*operand, axis);
-    const Array start = first.is_none() ? Array() : firstElement(first, *input.parameter().type);
+    const Array start = first.is_none() ? Array() : firstElement(nb::borrow(first), input);
     const auto bytes = start.is_valid() ? std::optional<binding::HostData>(start.bytes()) : std::nullopt;
     const unsigned length = axis.is_none() ? 0 : input.shape().back();
     if (countOf(input.shape()) != 0)
@@ -175,7 +179,10 @@ private:
     const bool asStreams = givesStreams();
     llvm::SmallVector<nb::handle, usualParameters> outputs;
     for (Operand& operand : operands_) {
-      if (operand.parameter().isVout) operand.adoptPushed(device_, asStreams);
+      if (operand.parameter().isVout) {
+        operand.adoptPushed(device_, asStreams);
+        showLikeInputs(operand);
+      }
       if (operand.parameter().isWritten()) outputs.push_back(operand.object());
     }
     if (outputs.size() == 1) return nb::borrow(outputs[0]);

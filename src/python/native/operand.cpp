@@ -217,10 +217,15 @@ void Operand::place(Device device, std::span<const Operand> all) {
 }
 
 void Operand::separateFrom(const Operand& output) {
-  if (!usesHostMemory() || !output.usesHostMemory() || !array_.overlaps(output.array_)) return;
-  if (parameter_->isWritten())
+  if (!usesHostMemory() || !output.usesHostMemory()) return;
+  const auto destinationOf = [](const Operand& operand) {
+    const Array copiedTo = Array::asGiven(operand.target_);
+    return copiedTo.is_valid() ? copiedTo : operand.array_;
+  };
+  if (parameter_->isWritten() && destinationOf(*this).overlaps(destinationOf(output)))
     raiseValueError("{} shares memory with '{}', and both are written", parameter_->subject,
                     output.parameter_->name.c_str());
+  if (parameter_->isWritten() || !array_.overlaps(output.array_)) return;
   const bool isInStep = role() == Role::Input && output.role() != Role::Scatter && output.route_ == Route::Wrapped &&
                         bytes_.data() == output.bytes_.data() && sizes_ == output.sizes_ &&
                         strides_ == output.strides_ && parameter_->type->isStoredAs(*output.parameter_->type);
@@ -282,6 +287,8 @@ void Operand::adoptPushed(Device device, bool asStream) {
   const Stream pushed = data_ ? Stream(type, type->arrayShapeOf(shape), *data_, device)
                               : Stream::zeros(type, type->arrayShapeOf(shape), device);
   object_ = asStream ? nb::cast(pushed) : pushed.toArray();
+  stream_ = asStream ? nb::inst_ptr<Stream>(object_) : nullptr;
+  array_ = asStream ? Array() : Array::asGiven(object_);
 }
 
 }  // namespace brcc::python

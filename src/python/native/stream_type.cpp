@@ -11,9 +11,10 @@ using namespace nb::literals;
 
 /// As NumPy's methods take them: as arguments, or as one sequence.
 Shape integersIn(const nb::args& arguments) {
-  const bool isSequence = arguments.size() == 1 && PyIndex_Check(arguments[0].ptr()) == 0;
+  const nb::handle only = arguments.size() == 1 ? arguments[0] : nb::handle(arguments);
   Shape integers;
-  for (const nb::handle each : isSequence ? arguments[0] : nb::handle(arguments))
+  const bool isSequence = nb::cast<bool>(nb::module_::import_("numpy").attr("iterable")(only));
+  for (const nb::handle each : isSequence ? only : nb::handle(arguments))
     integers.push_back(nb::cast<npy_intp>(nb::module_::import_("operator").attr("index")(each)));
   return integers;
 }
@@ -92,7 +93,8 @@ void defineViews(nb::class_<Stream>& type) {
     indexed(stream, key).assign(tensors.streamFor(0).is_valid() ? tensors.streamFor(0) : value);
   };
   const auto transposed = [](const Stream& stream, const nb::args& axes) {
-    return stream.with(stream.layout().transposed(integersIn(axes)));
+    const bool isDefault = axes.size() == 1 && axes[0].is_none();
+    return stream.with(stream.layout().transposed(isDefault ? Shape() : integersIn(axes)));
   };
   type.def("__getitem__", indexed, "key"_a.none())
       .def("__setitem__", assignAt, "key"_a.none(), "value"_a.none())

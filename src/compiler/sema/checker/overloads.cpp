@@ -70,6 +70,17 @@ const Candidate* bestOf(std::span<const Candidate> candidates) {
   return best != candidates.end() ? &*best : nullptr;
 }
 
+/// As with an operator, a scalar beside a vector takes the vector's precision. That holds only in the library, since a
+/// user's overloads may be C++ too.
+void preferExactVectors(std::vector<Candidate>& candidates, std::span<Expr* const> arguments) {
+  const auto convertsVector = [&](const Candidate& candidate) {
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      if (candidate.item->isLibrary && arguments[i]->type.width > 1 && candidate.distances[i] != 0) return true;
+    return false;
+  };
+  if (!std::ranges::all_of(candidates, convertsVector)) std::erase_if(candidates, convertsVector);
+}
+
 }  // namespace
 
 bool haveSameParameters(const Function& a, const Function& b) {
@@ -124,6 +135,7 @@ Expr* Checker::callOverloaded(const syntax::Expr& source, std::span<const syntax
       candidates.push_back({item, std::move(*distances)});
   }
 
+  if (bestOf(candidates) == nullptr) preferExactVectors(candidates, arguments);
   const Candidate* best = bestOf(candidates);
   if (best == nullptr) {
     std::vector<std::string> types;

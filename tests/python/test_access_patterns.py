@@ -124,7 +124,7 @@ def test_red_and_black_points_are_updated_in_place(width):
     assert np.array_equal(grid, wanted)
 
 
-@pytest.mark.parametrize("name, real, integer", [("float", "f4", "i4"), ("double", "f8", "i8")])
+@pytest.mark.parametrize(("name", "real", "integer"), [("float", "f4", "i4"), ("double", "f8", "i8")])
 def test_atomics_on_a_field_leave_the_others_alone(name, real, integer):
     k = kernel_of("kernel void k(int i<>, out T sums[]) { atomicAdd(sums[i], (T)1); }", T=name)
     records = np.zeros(40, [("sum", real), ("id", integer)])

@@ -54,7 +54,7 @@ def test_complex_numbers(name, dtype, tolerance):
     np.testing.assert_allclose(results, expected, rtol=tolerance, atol=tolerance)
 
 
-@pytest.mark.parametrize("name, dtype", [("float", np.complex64), ("double", np.complex128)])
+@pytest.mark.parametrize(("name", "dtype"), [("float", np.complex64), ("double", np.complex128)])
 def test_a_real_argument_has_no_imaginary_part(name, dtype):
     k = brook.compile(
         """#include <brook/lib/complex.br>

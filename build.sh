@@ -34,7 +34,8 @@ test_packages=(pocl-opencl-icd git make pkgconf dpkg-dev file gdb)
 python_packages=(python3-dev python3-venv)
 conda_packages=(gxx cmake ninja flex bison fmt llvmdev zlib zstd libxml2-devel tbb-devel sleef ocl-icd opencl-headers gtest gmock
   mpfr)
-lint_packages=(git clang-format-19 clang-tidy-19)
+# From version 22, clang-tidy skips system headers, which saves a third of its time.
+lint_packages=(git clang-format-19 clang-tidy-22)
 
 # Many shells start with an empty "base" active, which nobody chose for this build.
 conda=${CONDA_PREFIX:-}
@@ -113,14 +114,14 @@ demo() {
 
 lint() {
   need "${lint_packages[@]}"
-  require git clang-format-19 run-clang-tidy-19
+  require git clang-format-19 run-clang-tidy-22
   git ls-files -z '*.cpp' '*.c' '*.h' '*.hpp' | xargs -0 clang-format-19 --dry-run --Werror
   "$venv/bin/ruff" check --quiet
   "$venv/bin/ruff" format --quiet --diff
   "$venv/bin/mypy"
   # Generated headers must exist, and generated sources are left out.
   build all
-  run-clang-tidy-19 -quiet -p build -j "$(nproc)" "^$PWD/(src|tests|samples)/" | { grep -v '^\[\|^$\|warnings\? generated' || true; }
+  run-clang-tidy-22 -quiet -p build -j "$(nproc)" "^$PWD/(src|tests|samples)/" | { grep -v '^\[\|^$\|warnings\? generated' || true; }
 }
 
 # New compilers and libraries break builds in the front end and the linker, so this spends no time on optimising.

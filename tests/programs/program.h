@@ -84,7 +84,7 @@ struct Declaration {
 /// No thread changes an element that another uses, but threads may write parts of one stream, and may write a stream
 /// again with the values that it has while others read it.
 struct Program {
-  Type type;
+  Type type = Type::Int;
   unsigned rank;
   bool isCrowded;  ///< It has several threads, and streams that are large enough for `cpu` to put calls off.
   std::vector<Declaration> streams;

@@ -83,7 +83,7 @@ Value fromDouble(double number) { return std::bit_cast<Value>(std::array{number,
 
 Value splitDouble(double number) {
   int exponent = -1;
-  Value result = fromDouble(std::isfinite(number) ? std::frexp(number, &exponent) : number - number);
+  Value result = fromDouble(std::isfinite(number) ? std::frexp(number, &exponent) : number * 0);
   result[0] = 0;
   result[1] = exponent;
   return result;

@@ -191,7 +191,7 @@ private:
     if (memory.space == lift::Space::Constants) {
       const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
       const auto* words = reinterpret_cast<const std::uint32_t*>(slots.data());
-      arguments.constants.emplace_back(words, words + slots.size_bytes() / sizeof *words);
+      arguments.constants.emplace_back(words, words + slots.size() * device::ConstantSlot().size());
       arguments.buffers.emplace_back();
       arguments.words.push_back(0);
       return;

@@ -44,7 +44,7 @@ struct Trial::Job {
   /// Gives the total of all runs.
   double addToSavings() {
     const std::string key = device.info().name + kernel->module.key();
-    if (!savedBefore) savedBefore = std::atof(savings.find(key).value_or("").c_str());
+    if (!savedBefore) savedBefore = std::strtod(savings.find(key).value_or("").c_str(), nullptr);
     savings.store(key, std::to_string(std::llround(*savedBefore + saved)));
     return *savedBefore + saved;
   }

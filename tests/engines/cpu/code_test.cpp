@@ -157,15 +157,21 @@ TEST_F(Code, TakesAnExactMinimumWithoutComparingOnAvx512) {
               testing::IsEmpty());
 }
 
-TEST(ShortLoops, AreWrittenOutWhateverTheirCountersAndBranches) {
+TEST(Stencils, AreWrittenOutWhateverTheirCountersAndBranches) {
   for (const char* body : {"for (float j = -2; j <= 2; ++j) for (float i = -2; i <= 2; ++i) o += g[p + float2(i, j)];",
                            "if (o > 0) for (int i = -1; i <= 1; ++i) if (p.x + i >= 0) o += g[p.y][p.x + i];",
                            "for (int i = -2; i <= 2; ++i) { if (i == 0 || o > 9) continue; o += g[p.y][p.x + i]; }"}) {
     lift::Kernel kernel =
         kernelOf(fmt::format("kernel void k(float g[][], inout float o<>) {{ float2 p = indexof(o).xy; {} }}", body));
-    lift::unrollShortLoops(kernel, 800, lift::Depth::Any);
+    lift::unrollStencils(kernel, 800);
     EXPECT_FALSE(kernel.has(ir::Op::Loop)) << body;
   }
+}
+
+TEST(Stencils, AreNotLoopsThatGather) {
+  lift::Kernel kernel = kernelOf("kernel void k(int g[], inout int o<>) { for (int i = 0; i < 24; ++i) o = g[o]; }");
+  lift::unrollStencils(kernel, 800);
+  EXPECT_TRUE(kernel.has(ir::Op::Loop));
 }
 
 TEST(WholeGangs, SuitAScatterThatIsUpdatedInPlace) {

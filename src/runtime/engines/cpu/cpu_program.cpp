@@ -24,8 +24,8 @@ namespace {
 constexpr std::uint32_t rowsAcross = 64;
 /// A gang that walks down its columns fills several tiles before the next one starts.
 constexpr std::uint32_t rowsDown = 64;
-/// Enough for a stencil of five by five. LLVM would take long over the loads of a larger one.
-constexpr std::size_t unrolledSteps = 800;
+/// LLVM would take long over the loads of a longer loop. The second is enough for five by five.
+constexpr std::size_t unrolledSteps = 300, unrolledStepsOfStencil = 800;
 /// The interior is looked up for each launch.
 constexpr std::uint64_t threadsWorthAssuming = 2048;
 /// Launches that lack the interior of the first get that of their own, but only so often.
@@ -139,7 +139,8 @@ private:
                          const lift::OrderedLaunch* example) {
     const StandardArithmetic arithmetic;
     lift::Kernel kernel = lift::specialise(shader, specialisation, source_.label.observer.get());
-    lift::unrollShortLoops(kernel, unrolledSteps, lift::Depth::Any);
+    lift::unrollShortLoops(kernel, unrolledSteps);
+    lift::unrollStencils(kernel, unrolledStepsOfStencil);
     const bool isWhole = suitsWholeGangs(kernel, room_, machine_.choice);
     using enum lift::Interior::Border;
     if (example != nullptr)

@@ -6,6 +6,8 @@
 #include "core/opt/fold.h"
 #include "runtime/lift/analyses/indices.h"
 #include "runtime/lift/analyses/ranges.h"
+#include "runtime/lift/analyses/shapes.h"
+#include "runtime/lift/analyses/siblings.h"
 
 namespace brcc::lift {
 namespace {
@@ -21,7 +23,7 @@ using Variables = std::unordered_map<std::uint64_t, Value>;
 struct Policy {
   std::size_t maxSteps;
   bool goesDeep;  ///< Into branches and into loops that stay; and a loop's own branches may stay.
-  std::function<bool(const Inst&)> gains;
+  std::function<bool(BlockId body)> gains;
 };
 
 bool hasAny(const Function& f, BlockId block, auto test) {
@@ -153,7 +155,7 @@ bool unrollIn(Code& code, BlockId block, const Policy& policy, unsigned& attempt
     const Inst inst = f[value];
     Block replacement{value};
     bool isUnrolled = false;
-    if (inst.op == Op::Loop && hasAny(f, inst.imm, policy.gains) && attempts != 0) {
+    if (inst.op == Op::Loop && policy.gains(inst.imm) && attempts != 0) {
       --attempts;
       const BlockId unrolled = f.addBlocks(1);
       e.appendTo(unrolled);
@@ -205,9 +207,10 @@ void unrollArrayLoops(Code& code) {
   const Function& f = code.function;
   if (f.arrays.empty() || f.size() > largestShader) return;
   const std::vector<bool> isPromotable = findPromotableArrays(f);
-  const auto gains = [&](const Inst& inst) {
+  const auto walksArray = [&](const Inst& inst) {
     return isArrayAccess(inst) && isPromotable[inst.imm] && !f.isConstant(inst.args[0]);
   };
+  const auto gains = [&](BlockId body) { return hasAny(f, body, walksArray); };
   unsigned attempts = 2 * maxAttempts;
   if (!unrollIn(code, Function::entry, {maxSteps, true, gains}, attempts)) return;
   verifyAfter("unroll-array-loops", f);
@@ -215,11 +218,21 @@ void unrollArrayLoops(Code& code) {
   finishPass(code, "unroll-array-loops");
 }
 
-void unrollShortLoops(Kernel& kernel, std::size_t maxSteps, Depth depth) {
-  const auto loads = [](const Inst& inst) { return inst.op == Op::Fetch; };
+void unrollShortLoops(Kernel& kernel, std::size_t maxSteps) {
+  const auto gains = [&](BlockId body) { return kernel.has(Op::Fetch, body); };
   unsigned attempts = maxAttempts;
-  if (unrollIn(kernel, Function::entry, {maxSteps, depth == Depth::Any, loads}, attempts))
-    tidy(kernel, "unroll-short-loops");
+  if (unrollIn(kernel, Function::entry, {maxSteps, false, gains}, attempts)) tidy(kernel, "unroll-short-loops");
+}
+
+void unrollStencils(Kernel& kernel, std::size_t maxSteps) {
+  if (!kernel.has(Op::Loop)) return;
+  const Shapes shapes = findShapes(kernel, Axis::Columns, 1);
+  const auto gathers = [&](const Inst& inst) { return isAccess(inst.op) && shapes[inst.args[0]].isVarying; };
+  const auto gains = [&](BlockId body) {
+    return kernel.has(Op::Fetch, body) && !hasAny(kernel.function, body, gathers);
+  };
+  unsigned attempts = maxAttempts;
+  if (unrollIn(kernel, Function::entry, {maxSteps, true, gains}, attempts)) tidy(kernel, "unroll-short-loops");
 }
 
 }  // namespace brcc::lift

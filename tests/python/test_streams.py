@@ -156,3 +156,12 @@ def test_the_choice_of_device(k):
             k.add(stream, brook.Stream(stream))
     with pytest.raises(brook.Error, match="no device 'abacus'"):
         brook.use_device("abacus")
+
+
+@pytest.mark.parametrize("size", [200_000, 1_000_000])
+def test_a_new_stream_is_zeros_for_a_call_that_runs_after_its_end(size):
+    add = brook.compile("kernel void add(float a<>, float b<>, out float o<>) { o = a + b; }").add
+    ones = brook.Stream(np.ones(size, np.float32))
+    for _ in range(2 if brook.current_device().engine == "check" else 20):
+        total = add(ones, brook.Stream.zeros(size))
+        assert (add(total, ones).numpy() == 2).all()

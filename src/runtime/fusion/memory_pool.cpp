@@ -38,7 +38,8 @@ Memory MemoryPool::take(std::size_t bytes) {
     trimFor(bytes);
     memory = device_.allocate(bytes);
   }
-  memory->forgetContents();
+  // A launch that waits in a batch may still have to read them.
+  if (memory.use_count() == 1) memory->forgetContents();
   inUse_ += bytes;
   return memory;
 }

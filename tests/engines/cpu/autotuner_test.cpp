@@ -15,6 +15,7 @@ public:
   std::function<float(unsigned version, std::uint64_t unit)> cost;
   bool isPrepared = false;
   int untimedLaunches = 0;
+  std::uint64_t row = 1;
 
   /// Gives the time that the launches take, and checks that they do each unit once, in order.
   double launch(Autotuner& tuner, std::uint64_t units, int times = 1) {
@@ -30,6 +31,7 @@ public:
 
 private:
   void compileAlternatives() override { isPrepared = true; }
+  std::uint64_t unitsInRow() const override { return row; }
   void runUntimed(unsigned version) override {
     ++untimedLaunches;
     runAlone(version, 0, units_);
@@ -87,6 +89,27 @@ TEST(Autotuner, ASlowAlternativeCostsLittle) {
     const int times = static_cast<int>(1'000'000 / units);
     EXPECT_LT(workload.launch(tuner, units, times), 1.06 * 1000 * 1'000'000) << units;
   }
+}
+
+TEST(Autotuner, IsNotMisledByCostlyColumns) {
+  for (std::uint64_t row = 70; row < 130; row += 7) {
+    Autotuner tuner(2, millisecond);
+    Simulation workload;
+    workload.row = row;
+    workload.cost = [&](unsigned version, std::uint64_t unit) {
+      return (unit % row < 10 ? 10'000 : 10) * (version == 0 ? 1.0F : 1.4F);
+    };
+    constexpr int rows = 960, launches = 10;
+    EXPECT_LT(workload.launch(tuner, row * rows, launches), 1.05 * 10 * 10'000 * rows * launches) << row;
+  }
+}
+
+TEST(Autotuner, SettlesThoughAnotherVersionLeadsAtTheStart) {
+  Autotuner tuner(2, millisecond);
+  Simulation workload;
+  workload.cost = [](unsigned version, std::uint64_t unit) { return version == 0 ? 1000 : unit < 1000 ? 500 : 8000; };
+  workload.launch(tuner, 8000, 20);
+  EXPECT_LT(workload.launch(tuner, 8000, 100), 1.05 * 1000 * 8000 * 100);
 }
 
 TEST(Autotuner, OtherDataGetAnotherVersion) {

@@ -1,7 +1,6 @@
 #include "runtime/engines/cpu/autotuner.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace brcc::cpu {
 namespace {
@@ -49,14 +48,21 @@ private:
     workload_.compileAlternatives();
     m_.samplesLeft = rounds * versions_;
     m_.inSamples = 0;
+    m_.bestBeforePhase = m_.best;
     m_.total = m_.worst = {};
+  }
+
+  /// Neighbouring rows are more alike than the parts of one row, so a sample is whole rows unless those are very long.
+  std::uint64_t unitsInSample() const {
+    constexpr std::uint64_t mostGrowth = 8;
+    const std::uint64_t most = units_ / rounds / versions_, row = workload_.unitsInRow();
+    const auto wanted = static_cast<std::uint64_t>(std::min(sampleLength / m_.perUnit, static_cast<float>(most)));
+    return row <= std::min(most, mostGrowth * wanted) ? std::max(wanted / row * row, row) : wanted;
   }
 
   void takeSample() {
     const unsigned version = --m_.samplesLeft % versions_;
-    const auto wanted = static_cast<std::uint64_t>(std::min(sampleLength / m_.perUnit, static_cast<float>(units_)));
-    const std::uint64_t count =
-        std::clamp<std::uint64_t>(std::min(wanted, units_ / rounds / versions_), 1, units_ - done_);
+    const std::uint64_t count = std::clamp<std::uint64_t>(unitsInSample(), 1, units_ - done_);
     const float time = workload_.runAlone(version, done_, done_ + count);
     done_ += count;
     m_.inSamples += time;
@@ -72,8 +78,10 @@ private:
     unsigned best = m_.best;
     for (unsigned version = 0; version < versions_; ++version)
       if (timeOf(version) < std::min(margin * timeOf(m_.best), timeOf(best))) best = version;
-    if (std::exchange(m_.best, best) != best) m_.backoff = 0;
+    m_.best = best;
     if (m_.samplesLeft != 0) return;
+    // Another version may lead for a part of each launch, which is no reason to tune again soon.
+    if (best != m_.bestBeforePhase) m_.backoff = 0;
     m_.backoff = std::clamp(4 * m_.backoff, leastBackoff, mostBackoff);
     m_.untilTuning = m_.backoff * m_.inSamples;
     m_.perUnitWhenChosen = 0;

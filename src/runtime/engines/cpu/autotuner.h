@@ -25,6 +25,7 @@ public:
   virtual float runOnAllCores(unsigned version, std::uint64_t begin, std::uint64_t end) = 0;
   /// Does them all, on all cores.
   virtual void runUntimed(unsigned version) = 0;
+  virtual std::uint64_t unitsInRow() const = 0;
 
 protected:
   ~Workload() = default;
@@ -45,6 +46,7 @@ public:
   /// What is known of launches of one size. Times are in nanoseconds.
   struct Measurements {
     unsigned best = 0;
+    unsigned bestBeforePhase = 0;
     float perUnit = 0;            ///< Of the best on all cores, lately.
     float perUnitWhenChosen = 0;  ///< The same just after the last phase.
     float untilTuning = 0;        ///< The running time that is left before the next phase.

@@ -123,6 +123,7 @@ private:
       run(variant.versions_[version].code, begin, end);
       return nanosecondsSince(start);
     }
+    std::uint64_t unitsInRow() const override { return run.unitsInRow(); }
     void runUntimed(unsigned version) override { share(version, 0, run.units()); }
     float runOnAllCores(unsigned version, std::uint64_t begin, std::uint64_t end) override {
       const device::Clock::time_point start = device::Clock::now();

@@ -21,6 +21,7 @@ public:
   Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShape unit, bool bypassesCache);
 
   std::uint64_t units() const { return unitsPerPlane_ * area_.size[2] * area_.size[3]; }
+  std::uint64_t unitsInRow() const { return unitsPerRow_; }
   float threadsInUnit() const {
     return static_cast<float>(countOf(area_.size) * std::max(kernel_.groupSize, 1U)) / static_cast<float>(units());
   }

@@ -11,6 +11,16 @@ REALS = [("float", np.float32, 2e-4), ("double", np.float64, 1e-12)]
 random = np.random.default_rng(0)
 
 
+@pytest.mark.parametrize("rows", ["{{1, 2}, {3, 4}}", "{{{1, 2}, {3, 4}}}", "{1, 2, 3, 4}"])
+def test_a_matrix_is_initialised_by_its_rows(rows):
+    k = brook.compile(
+        """#include <brook/lib/matrix.br>
+        kernel void f(out float2x2 o<>) { float2x2 m = ROWS; o = m; }""",
+        defines={"ROWS": rows},
+    )
+    assert k.f.over(1)()["rows"].tolist() == [[[1, 2], [3, 4]]]
+
+
 @pytest.mark.parametrize(("name", "dtype", "tolerance"), REALS)
 @pytest.mark.parametrize("n", [2, 3, 4])
 def test_matrices(name, dtype, tolerance, n):

@@ -30,6 +30,11 @@ std::uint32_t Type::wordCount() const {
   return isStruct() ? record->wordCount : isArray() ? length * element->wordCount() : 0;
 }
 
+const Type* Type::onlyArray() const {
+  return isStruct() && record->fields.size() == 1 && record->fields[0].type.isArray() ? &record->fields[0].type
+                                                                                      : nullptr;
+}
+
 bool Type::containsArray() const { return isArray() || (isStruct() && record->containsArray); }
 
 bool Type::operator==(const Type& other) const {

@@ -58,6 +58,8 @@ struct Type {
   /// The scalars and vectors in a value, where each component of a wide vector counts.
   std::uint64_t leafCount() const;
   bool containsArray() const;
+  /// The array, if this is a struct that holds nothing else, as a matrix is; or null.
+  const Type* onlyArray() const;
   /// Its components take a 32-bit word each, or two.
   std::uint32_t wordCount() const;
 

@@ -12,8 +12,10 @@ Array firstElement(nb::object value, const Operand& input) {
   const ElementType& type = *input.parameter().type;
   constexpr std::string_view subject = "exclusive_scan() argument 'first'";
   // Beside complex numbers a real one has no imaginary part, where beside vectors it fills each component.
-  const nb::module_ numpy = nb::module_::import_("numpy");
-  if (input.isComplex() && nb::cast<int>(numpy.attr("ndim")(value)) == 0) value = numpy.attr("complex128")(value);
+  if (input.isComplex()) {
+    const nb::module_ numpy = nb::module_::import_("numpy");
+    if (nb::cast<int>(numpy.attr("ndim")(value)) == 0) value = numpy.attr("complex128")(value);
+  }
   const nb::object pairs = type.mayBeComplex() ? pairsIn(value) : nb::object();
   const Array element = Array::convert(pairs.is_valid() ? pairs : value, type.dtype(), subject);
   const Shape wanted = type.arrayShapeOf({});

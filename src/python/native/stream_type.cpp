@@ -11,10 +11,10 @@ using namespace nb::literals;
 
 /// As NumPy's methods take them: as arguments, or as one sequence.
 Shape integersIn(const nb::args& arguments) {
-  const nb::handle only = arguments.size() == 1 ? arguments[0] : nb::handle(arguments);
+  const bool isSequence =
+      arguments.size() == 1 && nb::cast<bool>(nb::module_::import_("numpy").attr("iterable")(arguments[0]));
   Shape integers;
-  const bool isSequence = nb::cast<bool>(nb::module_::import_("numpy").attr("iterable")(only));
-  for (const nb::handle each : isSequence ? only : nb::handle(arguments))
+  for (const nb::handle each : isSequence ? arguments[0] : nb::handle(arguments))
     integers.push_back(nb::cast<npy_intp>(nb::module_::import_("operator").attr("index")(each)));
   return integers;
 }

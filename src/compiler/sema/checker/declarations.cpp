@@ -294,8 +294,7 @@ Expr* Checker::initializer(const syntax::Expr& source, Type& type) {
   if (type.isError()) return error(source.range);
   const Nesting nesting(*this, source.range);
   // A struct that holds only an array of rows, as a matrix does, may be given its rows without braces around them all.
-  const bool isMatrix = type.isStruct() && type.record->fields.size() == 1 && type.record->fields[0].type.isArray() &&
-                        !type.record->fields[0].type.element->isScalar();
+  const bool isMatrix = type.onlyArray() != nullptr && !type.onlyArray()->element->isScalar();
   const bool listsRows = isMatrix && source.operands.size() > 1 && source.operands[0]->kind == syntax::ExprKind::List;
   const syntax::Expr* const rows = &source;
   noteBrook(listsRows);

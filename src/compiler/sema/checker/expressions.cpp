@@ -184,10 +184,9 @@ Expr* Checker::index(const syntax::Expr& source) {
   Expr* index = value(*source.operands[1]);
   if (base->type.isError()) return base;
   // A struct that holds only an array, as a matrix does, is indexed as that array.
-  if (const Record* record = base->type.isStruct() ? base->type.record : nullptr;
-      record != nullptr && record->fields.size() == 1 && record->fields[0].type.isArray()) {
+  if (const Type* only = base->type.onlyArray()) {
     noteBrook();
-    base = make({.kind = ExprKind::Member, .range = base->range, .type = record->fields[0].type, .operands = {base}});
+    base = make({.kind = ExprKind::Member, .range = base->range, .type = *only, .operands = {base}});
   }
   const Variable* array = base->root();
   if (index->type.isError()) return make({.kind = ExprKind::Index, .range = source.range, .operands = {base, index}});

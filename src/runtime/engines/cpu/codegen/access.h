@@ -46,9 +46,10 @@ protected:
   }
 
   Value* at(Value* pointer, std::uint64_t bytes) { return g_.CreateConstGEP1_64(g_.getInt8Ty(), pointer, bytes); }
-  Value* element(Value* index) {
-    return g_.CreateGEP(llvm::ArrayType::get(g_.getInt8Ty(), region_.elementBytes()), region_.base, index);
+  Value* elementAfter(Value* start, Value* count) {
+    return g_.CreateGEP(llvm::ArrayType::get(g_.getInt8Ty(), region_.elementBytes()), start, count);
   }
+  Value* element(Value* index) { return elementAfter(region_.base, index); }
   Value* vectorAt(Value* start, unsigned number) { return g_.CreateConstGEP1_64(g_.vectorOf(channel_), start, number); }
 
   Parts indices() {
@@ -80,8 +81,8 @@ protected:
       // So the start of each row leaves the loop. Neither term wraps, since the index and the column are both natural.
       Value* offset = offsetFromColumn(index_);
       if (offset == nullptr) return element(first);
-      return g_.CreateGEP(llvm::ArrayType::get(g_.getInt8Ty(), region_.elementBytes()), element(offset),
-                          g_.CreateZExt(context_.around.column, g_.getInt64Ty()));
+      Value* rowStart = element(offset);
+      return elementAfter(rowStart, g_.CreateZExt(context_.around.column, g_.getInt64Ty()));
     }
     if (isPrivate()) {
       Value* slot = g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, first, g_.getInt32(region_.memory.size - 1));

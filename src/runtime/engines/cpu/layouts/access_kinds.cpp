@@ -14,6 +14,18 @@ constexpr unsigned maxTiles = 8;
 /// Deeper than the clamps and sums between a loaded value and the index made of it; the search is exponential in this.
 constexpr unsigned maxIndexDepth = 8;
 
+/// Whether each thread's index is in a row of its own, of a length that is known only at run time.
+bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
+  const auto keepsSteps = [](ir::Op op) {
+    return op == ir::Op::IAdd || op == ir::Op::SMin || op == ir::Op::SMax || op == ir::Op::UMin;
+  };
+  while (keepsSteps(function[index].op))
+    index = function[index].args[shapes[function[index].args[0]].isVarying ? 0 : 1];
+  const auto steps = [&](ir::Value factor) { return shapes[factor].stride != 0; };
+  return shapes[index].isVarying && function[index].op == ir::Op::IMul &&
+         std::ranges::any_of(function[index].operands(), steps);
+}
+
 }  // namespace
 
 device::Format packedFormat(device::Format format) {
@@ -37,23 +49,15 @@ bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Va
   return std::abs(shapes[index].stride) <= 1 && !followsData;
 }
 
-bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
-  const auto keepsSteps = [](ir::Op op) {
-    return op == ir::Op::IAdd || op == ir::Op::SMin || op == ir::Op::SMax || op == ir::Op::UMin;
-  };
-  while (keepsSteps(function[index].op))
-    index = function[index].args[shapes[function[index].args[0]].isVarying ? 0 : 1];
-  const auto steps = [&](ir::Value factor) { return shapes[factor].stride != 0; };
-  return shapes[index].isVarying && function[index].op == ir::Op::IMul &&
-         std::ranges::any_of(function[index].operands(), steps);
+bool liesApart(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
+  return !mayBeClose(function, shapes, index) || crossesRows(function, shapes, index);
 }
 
 lift::Runs runsToJoin(const lift::Kernel& kernel, const lift::Shapes& shapes) {
   return lift::findRuns(kernel, [&](const ir::Inst& first, std::uint32_t length) {
     const device::Format format = kernel.memories[first.imm].format;
     const ir::Value index = first.args[0];
-    const bool liesApart = !mayBeClose(kernel.function, shapes, index) || crossesRows(kernel.function, shapes, index);
-    return length * format.bytes() >= 8 && !isDense(shapes[index], format) && liesApart;
+    return length * format.bytes() >= 8 && !isDense(shapes[index], format) && liesApart(kernel.function, shapes, index);
   });
 }
 

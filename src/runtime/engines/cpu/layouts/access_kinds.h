@@ -21,8 +21,8 @@ bool isMadeWith(const ir::Function& function, const lift::Shapes& shapes, ir::Va
 /// An index made from the position alone, by clamping, mirroring or halving, often keeps neighbours close.
 bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
 
-/// Whether each thread's index is in a row of its own, of a length that is known only at run time.
-bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
+/// Whether neighbouring threads' elements are too far apart for one vector to hold them.
+bool liesApart(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
 
 /// The runs whose elements would otherwise each be gathered.
 lift::Runs runsToJoin(const lift::Kernel& kernel, const lift::Shapes& shapes);

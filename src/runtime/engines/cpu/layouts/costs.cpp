@@ -87,9 +87,8 @@ private:
     }
     if (walks_[value].step != 0) return 4 * share_;
     if (isPrivate ? index.isUniform() : isDense(index, memory.format)) return share_;
-    const bool liesApart = isPrivate || !mayBeClose(kernel_.function, shapes_, inst.args[0]) ||
-                           crossesRows(kernel_.function, shapes_, inst.args[0]);
-    return liesApart ? lose(value, gatheredWord) : std::min(permutedVector * share_, gatheredWord);
+    const bool isGathered = isPrivate || liesApart(kernel_.function, shapes_, inst.args[0]);
+    return isGathered ? lose(value, gatheredWord) : std::min(permutedVector * share_, gatheredWord);
   }
 
   float lose(ir::Value value, float cycles) {

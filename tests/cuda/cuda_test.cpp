@@ -1,6 +1,8 @@
 // The cuda engine over the stand-in. Each case runs in a child process, and the parent never starts an engine.
 #include <gmock/gmock.h>
 
+#include <thread>
+
 #include "cuda/stand_in/stand_in.h"
 #include "failures/children.h"
 #include "failures/small_program.h"
@@ -51,6 +53,28 @@ TEST_F(Cuda, SoAreTheLaunchesBetweenTwoReads) {
   EXPECT_IN_CHILD(loops, "");
 }
 
+/// Says whether each sum was right.
+bool runShortRounds(std::chrono::milliseconds pause) {
+  const brook::Stream<int> values(1000);
+  for (int round = 0; round < 40; ++round) {
+    int sum = 0;
+    values.fill(round);
+    std::this_thread::sleep_for(pause);
+    total(values, sum);
+    if (sum != 1000 * round) return false;
+  }
+  return true;
+}
+
+TEST_F(Cuda, AndShortRunsUnlessTheProgramWorksBetweenItsCalls) {
+  EXPECT_IN_CHILD([] { return runShortRounds({}) && counts().graphLaunches != 0; }, "");
+  EXPECT_IN_CHILD([] { return runShortRounds(std::chrono::milliseconds(1)) && counts().graphLaunches == 0; }, "");
+}
+
+TEST_F(Cuda, KernelsStartWhileTheOneBeforeIsEnding) {
+  EXPECT_IN_CHILD([] { return runLoop(1001, false) == Verdict::Right && counts().earlyStarts > 900; }, "");
+}
+
 TEST_F(Cuda, AGraphTakesNewConstants) {
   EXPECT_IN_CHILD([] { return runLoop(1001, true) == Verdict::Right && counts().graphLaunches > 3; }, "");
 }
@@ -64,9 +88,11 @@ TEST_F(Cuda, SmallStepsNeitherWaitNorAllocate) {
   const auto steps = [] {
     const brook::Stream<int> bins(300), values(300);
     const brook::Stream<float> sums(16);
+    const brook::Stream<Sample> samples(50);
     const auto step = [&](int number) {
       const int factors[] = {number, 3};
       sums.fill(0);
+      samples.fill({-7, 0.5, number});
       add_halves(bins, sums);
       scale(factors, values, values);
       scale(factors, values.domain(0, 2), values.domain(1, 5));
@@ -77,7 +103,10 @@ TEST_F(Cuda, SmallStepsNeitherWaitNorAllocate) {
     const bool wasQuiet = counts().waits == before.waits && counts().allocations == before.allocations;
     std::vector<float> result(16);
     sums.write(result);
-    return wasQuiet && result[0] == 150;
+    std::vector<Sample> filled(50);
+    samples.write(filled);
+    const Sample& last = filled.back();
+    return wasQuiet && result[0] == 150 && last.tag == -7 && last.weight == 0.5 && last.step == 19;
   };
   EXPECT_IN_CHILD(steps, "");
 }
@@ -86,12 +115,29 @@ TEST_F(Cuda, ASmallReductionIsOneLaunchAndOneWait) {
   const auto reduces = [] {
     const brook::Stream<int> values(10000);
     values.fill(3);
-    const stand_in::Counts before = counts();
     int sum = 0;
     total(values, sum);
-    return sum == 30000 && counts().launches == before.launches + 1 && counts().waits == before.waits + 1;
+    values.fill(4);
+    values.finish();
+    const stand_in::Counts before = counts();
+    total(values, sum);
+    return sum == 40000 && counts().launches == before.launches + 1 && counts().waits == before.waits + 1 &&
+           counts().copies == before.copies && counts().clears == before.clears;
   };
   EXPECT_IN_CHILD(reduces, "");
+}
+
+TEST_F(Cuda, AStreamInMemoryThatWasWrittenIsClearedAgain) {
+  const auto declares = [] {
+    std::vector<unsigned> values(60);
+    for (const int length : {4, 3, 50, 60, 60}) {
+      const Stream stream(length);
+      stream.write(values.data());
+      if (length != 50) stream.fill(7);
+    }
+    return values == std::vector(60, 0U);
+  };
+  EXPECT_IN_CHILD(declares, "");
 }
 
 /// Fails each call in turn. The program must then work again.

@@ -30,6 +30,7 @@ unsigned compileAll(const cuda::Nvrtc& compiler, const std::string& source, cons
   const gpu::Dialect dialect{.spellings = &gpu::cudaC,
                              .ordersZeros = true,
                              .convertsNanToZero = true,
+                             .overlapsLaunches = true,
                              .privateBytesPerGroup = gpu::privateBytesPerGpuGroup,
                              .pixelsPerGroup = gpu::usualGroupSize};
   unsigned count = 0;

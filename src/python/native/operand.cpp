@@ -207,7 +207,10 @@ void Operand::place(Device device, std::span<const Operand> all) {
   if (array_.is_valid() && !array_.isContiguous()) strides_ = array_.stridesOf(*parameter_->type);
   // A scatter may be updated by atomics, which need aligned words.
   const bool isUsable = !bytes_.empty() && (role() != Role::Scatter || array_.isAligned());
-  route_ = isUsable && (keepsContents_ || strides_ || device.info().wrapsHostMemory) ? Route::Wrapped : Route::Copied;
+  // A reduction has a quick way to hand a few results to the host.
+  const bool isWrapped =
+      keepsContents_ || strides_ || device.info().wrapsHostMemory || signature::isReductionResult(role());
+  route_ = isUsable && isWrapped ? Route::Wrapped : Route::Copied;
   std::optional<Wrapper>& last = parameter_->lastWrapper;
   if (route_ == Route::Wrapped && !strides_ && last && last->device == device && last->memory == bytes_.data() &&
       last->sizes == sizes_) {

@@ -216,6 +216,8 @@ public:
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
   /// For what is written before it is read, and soon freed. It may hold what an earlier buffer held.
   virtual std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) { return allocate(bytes); }
+  /// Scratch that a kernel writes once, and the host then downloads.
+  virtual std::unique_ptr<Buffer> allocateResult(std::size_t bytes) { return allocateScratch(bytes); }
   /// A buffer that is the caller's memory, which needs no padding; null if the device cannot work there.
   virtual std::unique_ptr<Buffer> wrap(std::span<std::byte> /*memory*/) { return nullptr; }
   /// The same for what another library has allocated on a device that has a `cudaDevice`.

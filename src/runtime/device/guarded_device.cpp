@@ -43,6 +43,10 @@ std::unique_ptr<Buffer> GuardedDevice::allocateScratch(std::size_t bytes) {
   return guarded([&] { return device_->allocateScratch(bytes); });
 }
 
+std::unique_ptr<Buffer> GuardedDevice::allocateResult(std::size_t bytes) {
+  return guarded([&] { return device_->allocateResult(bytes); });
+}
+
 std::unique_ptr<Buffer> GuardedDevice::wrap(std::span<std::byte> memory) {
   return guarded([&] { return device_->wrap(memory); });
 }

@@ -13,6 +13,7 @@ public:
   const DeviceInfo& info() const override { return device_->info(); }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override;
   std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override;
+  std::unique_ptr<Buffer> allocateResult(std::size_t bytes) override;
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override;
   std::unique_ptr<Buffer> wrapDeviceMemory(std::span<std::byte> memory) override;
   std::unique_ptr<Program> load(const lift::Module& module, const Label& label) override;

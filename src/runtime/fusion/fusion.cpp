@@ -25,6 +25,9 @@ public:
   std::unique_ptr<Buffer> allocateScratch(std::size_t bytes) override {
     return retrying([&] { return device_.allocateScratch(bytes); });
   }
+  std::unique_ptr<Buffer> allocateResult(std::size_t bytes) override {
+    return retrying([&] { return device_.allocateResult(bytes); });
+  }
   std::unique_ptr<Buffer> wrap(std::span<std::byte> memory) override { return device_.wrap(memory); }
   std::unique_ptr<Buffer> wrapDeviceMemory(std::span<std::byte> memory) override {
     return device_.wrapDeviceMemory(memory);

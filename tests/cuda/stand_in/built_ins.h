@@ -33,12 +33,14 @@ struct Dimensions {
 inline struct {
   Dimensions thread, block, blockSize, gridSize;
   void (*barrier)();
+  bool hasAwaited;
 } place;
 #define threadIdx place.thread
 #define blockIdx place.block
 #define blockDim place.blockSize
 #define gridDim place.gridSize
 #define __syncthreads place.barrier
+#define AWAIT_EARLIER_KERNEL place.hasAwaited = true
 inline void __threadfence() {}
 
 using std::acos, std::asin, std::atan, std::ceil, std::cos, std::exp, std::exp2, std::fabs, std::floor, std::fma,

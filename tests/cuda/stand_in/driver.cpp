@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -46,6 +47,7 @@ int inContext(auto work) {
 struct Place {
   Triple thread, block, blockSize, gridSize;
   void (*barrier)();
+  bool hasAwaited;
 };
 
 struct Kernel {
@@ -63,6 +65,8 @@ struct Launch {
   Kernel kernel;
   Triple grid, block;
   std::vector<std::byte> arguments;
+  bool startsEarly = false;
+  bool isOrdered = false;  ///< In a graph: it depends on the node before it.
 };
 using Graph = std::list<Launch>;
 
@@ -111,11 +115,16 @@ void run(const Launch& launch) {
   forEach(launch.grid, [&](const Triple& block) {
     *launch.kernel.place = {{}, block, launch.block, launch.grid};
     runBlock(launch);
+    if (launch.startsEarly && !launch.kernel.place->hasAwaited) std::abort();
   });
+  if (launch.startsEarly) ++tallies.earlyStarts;
 }
 
 int move(void* target, const void* source, std::size_t bytes) {
-  return inContext([&] { std::memcpy(target, source, bytes); });
+  return inContext([&] {
+    ++tallies.copies;
+    std::memcpy(target, source, bytes);
+  });
 }
 
 int nothing() {
@@ -214,7 +223,10 @@ int cuMemcpy2DAsync_v2(const cuda::RectangleCopy* copy) {
   });
 }
 int cuMemsetD32Async(unsigned* words, unsigned value, std::size_t count) {
-  return inContext([&] { std::fill_n(words, count, value); });
+  return inContext([&] {
+    ++tallies.clears;
+    std::fill_n(words, count, value);
+  });
 }
 
 /// The file stays open, since the loader knows a library by its name.
@@ -246,6 +258,14 @@ int cuLaunchKernel(cuda::Function function, unsigned x, unsigned y, unsigned z, 
     run(Launch({function, {x, y, z}, {width, height, depth}, 0, nullptr, extra}));
   });
 }
+int cuLaunchKernelEx(const cuda::LaunchConfig* config, cuda::Function function, void**, void** extra) {
+  return inContext([&] {
+    ++tallies.launches;
+    Launch launch({function, config->grid, config->block, 0, nullptr, extra});
+    launch.startsEarly = config->attributeCount != 0;
+    run(launch);
+  });
+}
 
 // A node is its place in the graph, plus 1.
 int cuGraphCreate(Graph** graph) {
@@ -253,19 +273,26 @@ int cuGraphCreate(Graph** graph) {
 }
 int cuGraphAddKernelNode(std::size_t* node, Graph* graph, const std::size_t* before, std::size_t count,
                          const KernelNode* launch) {
-  if (graph->size() != (count == 1 ? *before : 0)) return unknownError;
   return inContext([&] {
-    graph->emplace_back(*launch);
+    const bool isOrdered = graph->size() == (count == 1 ? *before : 0);
+    graph->emplace_back(*launch).isOrdered = isOrdered;
     *node = graph->size();
   });
 }
+int cuGraphAddDependencies_v2(Graph* graph, const std::size_t* from, const std::size_t* to) {
+  return inContext(
+      [&] { graph->back().isOrdered = graph->back().startsEarly = *from + 1 == *to && *to == graph->size(); });
+}
 int cuGraphInstantiateWithFlags(Graph** executable, Graph* graph) {
+  if (!std::ranges::all_of(*graph, &Launch::isOrdered)) std::abort();
   return inContext([&] { *executable = new Graph(*graph); });
 }
 int cuGraphExecKernelNodeSetParams(Graph* executable, std::size_t node, const KernelNode* launch) {
   return inContext([&] {
     ++tallies.nodeUpdates;
-    *std::next(executable->begin(), static_cast<std::ptrdiff_t>(node - 1)) = Launch(*launch);
+    Launch& kept = *std::next(executable->begin(), static_cast<std::ptrdiff_t>(node - 1));
+    const bool startsEarly = kept.startsEarly;
+    (kept = Launch(*launch)).startsEarly = startsEarly;
   });
 }
 int cuGraphLaunch(Graph* executable) {

@@ -9,7 +9,7 @@ void stopFailing();
 bool hasFailed();
 
 struct Counts {
-  unsigned launches, graphLaunches, nodeUpdates, allocations, waits;
+  unsigned launches, graphLaunches, nodeUpdates, earlyStarts, allocations, waits, copies, clears;
 };
 const Counts& counts();
 

@@ -40,7 +40,7 @@ Call::~Call() {
 }
 
 void Call::pushStream(Role role, StreamImpl* stream) {
-  arguments_.push_back({role, stream});
+  arguments_.emplace_back(role, stream);
   if (stream != nullptr) stream->retain();
 }
 
@@ -63,14 +63,14 @@ void Call::replaceStream(Argument& argument, StreamImpl* stream) {
 }
 
 void Call::pushConstant(const ConstImpl* constant) {
-  Argument& argument = arguments_.emplace_back(Argument{Role::Constant});
+  Argument& argument = arguments_.emplace_back(Role::Constant);
   if (constant == nullptr || constant->data == nullptr) return;
   argument.array = *constant;
   argument.value = device::loadElement(static_cast<const std::byte*>(constant->data), formatOf(constant->format));
 }
 
 void Call::pushConstantArray(const ConstImpl* constant, std::span<const unsigned> dimensions) {
-  Argument& argument = arguments_.emplace_back(Argument{Role::ConstantArray});
+  Argument& argument = arguments_.emplace_back(Role::ConstantArray);
   if (constant != nullptr) argument.array = *constant;
   argument.region.shape = unitShape;
   std::copy_n(dimensions.begin(), std::min<std::size_t>(dimensions.size(), maxRank), argument.region.shape.begin());

@@ -27,8 +27,8 @@ brook::StreamData makeLog(Call& call) {
       std::ranges::find_if(call.arguments(), [](const Argument& each) { return each.isStream() && !each.isVout; });
   if (stream == call.arguments().end()) throw Failure(brook::BR_ERROR_KERNEL, "the kernel has no stream to run over");
   // Clearing its megabytes of records would take far longer than most calls, and only those that were written are read.
-  brook::StreamData made =
-      makeStream(*stream->stream->device, ElementType(brook::BR_FORMAT_UINT_1), 1, {words, 1, 1, 1}, true);
+  brook::StreamData made = makeStream(*stream->stream->device, ElementType(brook::BR_FORMAT_UINT_1), 1,
+                                      {words, 1, 1, 1}, Storage::Kind::Scratch);
   constexpr std::uint32_t zero = 0;
   fill(made.impl()->region().part({}, {log::headerWords(messages), 1, 1, 1}), &zero);
   return made;

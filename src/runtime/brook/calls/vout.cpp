@@ -110,7 +110,7 @@ private:
                     call.nameOf(elements_));
 
     const std::uint32_t length = countOf(shape_);
-    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, true);
+    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, Storage::Kind::Scratch);
     const Region& whole = packed_.impl()->region();
     elements_.region = whole.part({}, {count, 1, 1, 1});
     fillWithSentinels(whole.part({count}, {length - count, 1, 1, 1}));

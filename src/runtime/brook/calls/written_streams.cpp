@@ -9,8 +9,9 @@ namespace brcc::runtime {
 
 WrittenStreams::WrittenStreams(Call& call, const Dispatch& dispatch)
     : call_(call), domain_(dispatch.domain), targets_(call.memory()) {
+  targets_.reserve(std::ranges::count_if(call.arguments(), &Argument::isWritten));
   for (Argument& argument : call.arguments())
-    if (argument.isWritten() && !argument.region.isEmpty()) targets_.push_back({&argument, argument.region});
+    if (argument.isWritten() && !argument.region.isEmpty()) targets_.emplace_back(&argument, argument.region);
   for (Target& target : targets_) {
     const bool isShared = std::ranges::any_of(
         targets_, [&](const Target& other) { return &other != &target && other.elements.overlaps(target.elements); });

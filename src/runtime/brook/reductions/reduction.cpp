@@ -76,13 +76,25 @@ void runReduction(Call& call) {
   if (input->region.isEmpty()) return fillWithIdentity(call, *input, *output);
   const Extent factor = factorOf(call, *input, *output);
 
-  // The stub of a reduction to a scalar makes its result on the thread's device, which may not be the input's.
-  const Region result = output->region;
-  const bool isInPlace = &result.device() == &input->region.device() && result.isDense() && !isReadByCall(call, result);
-  const Region target = isInPlace ? result : call.temporary(input->region, result.rank, result.shape);
   if (!input->region.storage->isOnDevice()) call.substituteCopy(*input);
-  foldBlocks(call, FoldKernels::of(call, *input), input->region, target, factor);
-  if (!isInPlace) copy(target, result);
+  const auto foldInto = [&](const Region& target) {
+    foldBlocks(call, FoldKernels::of(call, *input), input->region, target, factor);
+  };
+  const Region result = output->region;
+  if (output->role == Role::ReduceToValue && input->region.device().info().hasCommandQueue) {
+    // The stub downloads its stream next.
+    const brook::StreamData made =
+        makeStream(*input->stream->device, result.type(), result.rank, result.shape, Storage::Kind::Result);
+    foldInto(made.impl()->region());
+    return output->stream->takeElementsOf(*made.impl());
+  }
+  // The stub of a reduction to a scalar makes its result on the thread's device, which may not be the input's.
+  if (&result.device() == &input->region.device() && result.isDense() && !isReadByCall(call, result))
+    return foldInto(result);
+  const Region target = call.temporary(input->region, result.rank, result.shape,
+                                       result.storage->isOnDevice() ? Storage::Kind::Scratch : Storage::Kind::Result);
+  foldInto(target);
+  copy(target, result);
 }
 
 }  // namespace brcc::runtime

@@ -10,9 +10,10 @@ namespace {
 
 std::atomic<MemoryHandler> memoryHandler = nullptr;
 
-std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes, bool isScratch) {
+std::unique_ptr<device::Buffer> allocate(device::Device& device, std::size_t bytes, Storage::Kind kind) {
   try {
-    return isScratch ? device.allocateScratch(bytes) : device.allocate(bytes);
+    if (kind == Storage::Kind::Result) return device.allocateResult(bytes);
+    return kind == Storage::Kind::Zeros ? device.allocate(bytes) : device.allocateScratch(bytes);
   } catch (const device::Error&) {
     const MemoryHandler handler = memoryHandler;
     if (handler == nullptr) throw;
@@ -36,7 +37,7 @@ Storage::Storage(device::Device& device, ElementType type, std::size_t count, Ki
     : device_(device), type_(std::move(type)), isPlanar_(kind != Kind::Structs || type_.isPacked()) {
   buffers_.resize(isPlanar_ ? type_.fields.size() : 1);
   for (unsigned field = 0; field < buffers_.size(); ++field)
-    buffers_[field].reset(allocate(device, count * layoutOf(field).step, kind != Kind::Zeros).release());
+    buffers_[field].reset(allocate(device, count * layoutOf(field).step, kind).release());
 }
 
 Storage::Storage(device::Device& device, ElementType type, WrappedMemory wrapped, bool triesDevice)

@@ -28,8 +28,9 @@ struct WrappedMemory {
 /// them out, or else not on the device at all, and then copies stand in for them.
 class Storage {
 public:
-  /// Scratch is written before it is read. `Structs` is scratch that is laid out as on the host.
-  enum class Kind : std::uint8_t { Zeros, Scratch, Structs };
+  /// Scratch is written before it is read. `Structs` is scratch that is laid out as on the host, and a `Result` is
+  /// scratch that the host is about to download.
+  enum class Kind : std::uint8_t { Zeros, Scratch, Structs, Result };
 
   /// Throws if the device cannot hold it.
   Storage(device::Device& device, ElementType type, std::size_t count, Kind kind);

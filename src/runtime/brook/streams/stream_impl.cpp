@@ -39,11 +39,10 @@ const Region& StreamImpl::region() const {
   return elements;
 }
 
-void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, const Extent& shape, bool isScratch) {
+void StreamImpl::allocate(BaseDevice& home, ElementType type, unsigned rank, const Extent& shape, Storage::Kind kind) {
   requireRoom(home.device.info(), rank, shape);
   device = &home;
-  storage = std::make_unique<Storage>(home.device, std::move(type), countOf(shape),
-                                      isScratch ? Storage::Kind::Scratch : Storage::Kind::Zeros);
+  storage = std::make_unique<Storage>(home.device, std::move(type), countOf(shape), kind);
   elements = Region::dense(*storage, rank, shape);
 }
 
@@ -143,9 +142,9 @@ Extent shapeOf(unsigned rank, const unsigned* dimensions) {
 }
 
 brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape,
-                             bool isScratch) {
+                             Storage::Kind kind) {
   brook::StreamData stream(nullptr);
-  stream.impl()->allocate(device, type, rank, shape, isScratch);
+  stream.impl()->allocate(device, type, rank, shape, kind);
   return stream;
 }
 

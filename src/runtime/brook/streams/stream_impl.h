@@ -23,9 +23,9 @@ public:
   const brcc::runtime::Region& region() const;
   bool exists() const { return elements.storage != nullptr; }
 
-  /// Gives the stream elements of its own, which are zeros unless they are scratch.
+  /// Gives the stream elements of its own.
   void allocate(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::Extent& shape,
-                bool isScratch = false);
+                brcc::runtime::Storage::Kind kind = brcc::runtime::Storage::Kind::Zeros);
   /// Gives the stream the caller's elements, of which `first` is at position 0. Strides count elements.
   void wrap(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::Extent& shape,
             const brcc::Strides& strides, const void* first, bool isWritable);
@@ -87,6 +87,6 @@ Extent shapeOf(unsigned rank, const unsigned* dimensions);
 
 /// Throws if the device cannot hold it.
 brook::StreamData makeStream(BaseDevice& device, const ElementType& type, unsigned rank, const Extent& shape,
-                             bool isScratch = false);
+                             Storage::Kind kind = Storage::Kind::Zeros);
 
 }  // namespace brcc::runtime

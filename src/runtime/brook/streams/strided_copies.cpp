@@ -4,6 +4,7 @@
 
 #include "runtime/brook/descriptor.h"
 #include "runtime/brook/streams/transfer.h"
+#include "runtime/device/element.h"
 #include "runtime/device/profile.h"
 #include "runtime/lift/shader_builder.h"
 
@@ -66,6 +67,18 @@ lift::Module copyingShader(const std::vector<device::View>& inputs, const std::v
   return lift::Module(std::move(builder).finish());
 }
 
+/// Stores a slot of constants to each output.
+lift::Module fillingShader(const std::vector<device::View>& outputs) {
+  lift::ShaderBuilder builder;
+  for (unsigned output = 0; output < outputs.size(); ++output) {
+    for (unsigned lane = 0; lane < outputs[output].format.lanes; ++lane) {
+      const ir::Value word = builder.read({lift::Parameter::Kind::ConstantWord, 0, 4 * output + lane});
+      builder.editor().access(ir::Op::StoreOutput, output, lane, word);
+    }
+  }
+  return lift::Module(std::move(builder).finish());
+}
+
 }  // namespace
 
 void copyOnHost(const Region& source, const Region& target) {
@@ -104,6 +117,24 @@ void copyByKernel(const Region& source, const Region& target) {
         shader.programOn(target.device()).launch({.inputs = inputs, .outputs = outputs, .threads = {{}, target.shape}});
     source.storage->track(ticket);
     target.storage->track(ticket);
+  }
+}
+
+void fillByKernel(const Region& target, const std::byte* element) {
+  static auto* const shaders = new Shader("", "(fill)");
+  const std::vector<Field>& fields = target.type().fields;
+  for (unsigned field = 0; field < fields.size();) {
+    std::vector<device::View> outputs;
+    std::vector<device::ConstantSlot> values;
+    for (; field < fields.size() && outputs.size() < fieldsInKernel; ++field) {
+      outputs.push_back(target.view(field, fields[field].format.raw()));
+      values.push_back(device::loadElement(element + fields[field].hostOffset, outputs.back().format));
+    }
+    const std::span<const device::ConstantSlot> constants = values;
+    Shader& shader = shaders->variant(lanesOf(outputs), [&] { return fillingShader(outputs); });
+    target.storage->track(
+        shader.programOn(target.device())
+            .launch({.outputs = outputs, .constants = {&constants, 1}, .threads = {{}, target.shape}}));
   }
 }
 

@@ -10,6 +10,8 @@ void copyOnHost(const Region& source, const Region& target);
 
 /// Both are on one device, which runs general shaders.
 void copyByKernel(const Region& source, const Region& target);
+/// The same, from one element as the host lays it out. It goes with the launch, so the host does not wait.
+void fillByKernel(const Region& target, const std::byte* element);
 
 /// Asked for each copy that either could make. A kernel is faster, but must be compiled first.
 bool paysToCopyByKernel(const Region& source);

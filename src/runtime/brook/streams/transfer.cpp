@@ -169,6 +169,8 @@ Bytes download(const Region& source) {
 }
 
 void fill(const Region& target, const void* element) {
+  if (!target.storage->isInHostsReach() && !target.isEmpty())
+    return fillByKernel(target, static_cast<const std::byte*>(element));
   OwnedRegion one(element, target.type(), target.part({}, unitShape));
   copy({&one.storage, target.rank, target.shape, {}}, target);
 }

@@ -10,6 +10,9 @@ Api::Api(const system::Library& driver) {
 #define BRCC_CUDA_LOAD(name, symbol, ...) driver.load(name, #symbol);
   BRCC_CUDA_FUNCTIONS(BRCC_CUDA_LOAD)
 #undef BRCC_CUDA_LOAD
+  if (int version = 0; driverVersion(&version) != Status::Success || version < driverWithEarlyStarts) return;
+  driver.load(launchWith, "cuLaunchKernelEx");
+  driver.load(addEdges, "cuGraphAddDependencies_v2");
 }
 
 const Api& api() {

@@ -1,5 +1,5 @@
 // The parts of CUDA's driver API that the engine uses. They are found at run time, so building needs no toolkit. All
-// are in drivers for CUDA 11.4 and later.
+// but two are in drivers for CUDA 11.4 and later.
 #pragma once
 
 #include <array>
@@ -57,6 +57,30 @@ struct KernelNode {
   void **arguments, **extra;
 };
 
+/// `CUlaunchConfig`.
+struct LaunchConfig {
+  /// `CUlaunchAttribute`, as that which lets a kernel start while the one before it is ending.
+  struct EarlyStart {
+    int id = 6;
+    alignas(8) std::array<int, 16> value{1};
+  };
+
+  std::array<unsigned, 3> grid, block;
+  unsigned sharedBytes;
+  Stream stream;
+  const EarlyStart* attributes;
+  unsigned attributeCount;
+};
+
+/// `CUgraphEdgeData`, as that which does the same in a graph.
+struct EarlyEdge {
+  std::uint8_t fromPort = 1, toPort = 0, type = 1;
+  std::array<std::uint8_t, 5> reserved{};
+};
+
+/// The first driver that has both, and the first compute capability.
+inline constexpr int driverWithEarlyStarts = 12030, architectureWithEarlyStarts = 90;
+
 /// One row for each function: its name here, its symbol, and its parameters.
 #define BRCC_CUDA_FUNCTIONS(X)                                                                                      \
   X(init, cuInit, unsigned)                                                                                         \
@@ -106,6 +130,9 @@ struct Api {
 #define BRCC_CUDA_MEMBER(name, symbol, ...) Status (*name)(__VA_ARGS__);
   BRCC_CUDA_FUNCTIONS(BRCC_CUDA_MEMBER)
 #undef BRCC_CUDA_MEMBER
+  // Null before `driverWithEarlyStarts`.
+  Status (*launchWith)(const LaunchConfig*, Function, void**, void**) = nullptr;
+  Status (*addEdges)(Graph, const Node*, const Node*, const EarlyEdge*, std::size_t) = nullptr;
 };
 
 /// Loads the driver on first use. Throws `device::Error` if there is none, or it is too old.

@@ -79,21 +79,22 @@ private:
 
 class CudaKernel final : public gpu::DriverKernel {
 public:
-  CudaKernel(Queue& queue, std::string binary) : queue_(queue), binary_(std::move(binary)) {
+  CudaKernel(Queue& queue, std::string binary, bool startsEarly)
+      : queue_(queue), binary_(std::move(binary)), launch_{.startsEarly = startsEarly} {
     constexpr std::string_view action = "load a kernel";
     constexpr int maxThreadsInBlock = 0;
     const InContext current(queue.context);
     module_.reset(get(action, api().loadModule, binary_.c_str()),
                   [context = queue.context](Module module) { release(context, api().unloadModule, module); });
-    function_ = get(action, api().findFunction, module_.get(), gpu::kernelName);
-    maxGroupSize_ = get(action, api().functionAttribute, maxThreadsInBlock, function_);
+    launch_.function = get(action, api().findFunction, module_.get(), gpu::kernelName);
+    maxGroupSize_ = get(action, api().functionAttribute, maxThreadsInBlock, launch_.function);
   }
 
   /// The module must outlast its launches.
   ~CudaKernel() override {
     if (device::ForkDelay::isInChild() || !hasRun_) return;
     try {
-      queue_.withLauncher([&](Launcher& launcher) { launcher.forget(function_); });
+      queue_.withLauncher([&](Launcher& launcher) { launcher.forget(launch_.function); });
       queue_.enqueue(finishing, api().finishStream);
     } catch (const std::exception&) {
       return;  // The next wait meets the failure again, or hears that launches were dropped.
@@ -105,22 +106,21 @@ public:
 
   void enqueue(const gpu::Command& command) override {
     const auto narrow = [](std::size_t size) { return static_cast<unsigned>(size); };
-    Launch launch{function_,
-                  {narrow(command.groups[0]), narrow(command.groups[1]), narrow(command.groups[2])},
-                  {narrow(command.group[0]), narrow(command.group[1]), 1}};
-    launch.arguments.reserve(command.buffers.size_bytes() + command.words.size_bytes());
+    launch_.grid = {narrow(command.groups[0]), narrow(command.groups[1]), narrow(command.groups[2])};
+    launch_.block = {narrow(command.group[0]), narrow(command.group[1]), 1};
+    launch_.arguments.clear();
     for (const std::span<const std::byte> part : {std::as_bytes(command.buffers), std::as_bytes(command.words)})
-      launch.arguments.insert(launch.arguments.end(), part.begin(), part.end());
+      launch_.arguments.insert(launch_.arguments.end(), part.begin(), part.end());
     // The caller must hear if the driver refuses the first.
-    queue_.withLauncher([&](Launcher& launcher) { launcher.launch(std::move(launch), hasRun_); });
+    queue_.withLauncher([&](Launcher& launcher) { launcher.launch(launch_, hasRun_); });
     hasRun_ = true;
   }
 
 private:
   Queue& queue_;
   std::string binary_;
+  Launch launch_;
   std::shared_ptr<ModuleObject> module_;
-  Function function_;
   std::size_t maxGroupSize_;
   bool hasRun_ = false;
 };
@@ -148,11 +148,10 @@ public:
   }
 
   std::unique_ptr<gpu::DriverKernel> build(const gpu::Translation& translation) override {
-    return std::make_unique<CudaKernel>(queue_, compiler_.compile(translation));
+    return std::make_unique<CudaKernel>(queue_, compiler_.compile(translation), translation.startsEarly);
   }
-  std::unique_ptr<gpu::DriverKernel> load(const gpu::Translation& /*translation*/, const std::string& binary) override
-      try {
-    return std::make_unique<CudaKernel>(queue_, binary);
+  std::unique_ptr<gpu::DriverKernel> load(const gpu::Translation& translation, const std::string& binary) override try {
+    return std::make_unique<CudaKernel>(queue_, binary, translation.startsEarly);
   } catch (const device::Error&) {
     return nullptr;
   }
@@ -252,14 +251,16 @@ std::unique_ptr<device::Device> openDevice(int ordinal) {
   capabilities.groupExtents = {capabilities.groupSize, capabilities.groupSize, 1};
   capabilities.localBytes = ask(Attribute::SharedBytesInBlock);
   capabilities.hasWatchdog = ask(Attribute::HasWatchdog) != 0;
-  capabilities.waitsInDownloads = true;
-  capabilities.dialect = {.spellings = &gpu::cudaC,
-                          .ordersZeros = true,
-                          .convertsNanToZero = true,
-                          .takesPtx = true,
-                          .argumentBytes = 4096,
-                          .privateBytesPerGroup = gpu::privateBytesPerGpuGroup,
-                          .pixelsPerGroup = gpu::usualGroupSize};
+  capabilities.waitsInDownloads = capabilities.reachesPinnedMemory = true;
+  capabilities.dialect = {
+      .spellings = &gpu::cudaC,
+      .ordersZeros = true,
+      .convertsNanToZero = true,
+      .takesPtx = true,
+      .overlapsLaunches = api().launchWith != nullptr && compiler.architecture() >= architectureWithEarlyStarts,
+      .argumentBytes = 4096,
+      .privateBytesPerGroup = gpu::privateBytesPerGpuGroup,
+      .pixelsPerGroup = gpu::usualGroupSize};
   return gpu::openDevice(
       capabilities, [=] { return std::make_unique<CudaDriver>(device, capabilities, compiler); },
       cache::DiskCache::forEngine("cuda"));

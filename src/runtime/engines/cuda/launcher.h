@@ -1,15 +1,18 @@
-// Replays the launches of a program's loop as CUDA graphs, which cost the host and the device about half as much.
+// Replays the launches of a program's loop as CUDA graphs. A whole graph costs the host less than one launch does.
 //
-// A *run* is the launches between two other commands. Those of a short run go straight to the stream, since the program
-// may soon wait for them. Once a run is long, or if the last one was, small launches are held back in *batches*. A
-// batch ends with the run, or where its first launch comes again, so that it is a whole number of rounds of the loop.
-// The second batch with the same kernels becomes a graph, and each later one updates the nodes whose arguments have
-// changed and launches that.
+// A *run* is the launches between two other commands. Small launches are held back in *batches* once their run is long,
+// or from its start if the last run that began with the same kernel was long or *brisk*. In a brisk run the program
+// does little between its calls, so the device loses nothing by starting late. A batch ends with the run, or where its
+// first launch comes again, so that it is a whole number of rounds of the loop. The second batch with the same kernels
+// becomes a graph, and each later one updates the nodes whose arguments have changed and launches that.
 //
 // Nothing may reach the stream while launches are held, so the driver calls `submit` before any other command.
 #pragma once
 
+#include <chrono>
 #include <list>
+#include <span>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -20,6 +23,7 @@ namespace brcc::cuda {
 struct Launch {
   Function function;
   std::array<unsigned, 3> grid, block;
+  bool startsEarly;                  ///< As `gpu::Translation` has it.
   std::vector<std::byte> arguments;  ///< As the kernel's parameters are laid out.
 
   bool operator==(const Launch&) const = default;
@@ -31,7 +35,7 @@ public:
   /// A launch of more threads than `smallLaunch` takes so long that a graph gains nothing.
   Launcher(Stream stream, std::size_t smallLaunch) : stream_(stream), smallLaunch_(smallLaunch) {}
 
-  void launch(Launch launch, bool mayHold);
+  void launch(const Launch& launch, bool mayHold);
   /// Sends the launches that are held to the stream.
   void submit();
   /// Before its module is unloaded, since another function may get its address.
@@ -40,8 +44,11 @@ public:
   bool hasDroppedLaunches() { return std::exchange(hasDropped_, false); }
 
 private:
+  using Batch = std::span<const Launch>;
+  static constexpr std::size_t shortestBatch = 24, longestBatch = 256;
+
   struct Replay {
-    explicit Replay(std::vector<Launch> batch) : launches(std::move(batch)) {}
+    explicit Replay(Batch batch) : launches(batch.begin(), batch.end()) {}
     ~Replay();
     Replay(const Replay&) = delete;
     Replay& operator=(const Replay&) = delete;
@@ -54,15 +61,23 @@ private:
     Executable executable = nullptr;
   };
 
+  void notePause();
   bool endsBatch(const Launch& next) const;
-  void launchNow(Launch& launch) const;
-  void replay(std::vector<Launch>& batch);
+  void launchNow(const Launch& launch) const;
+  void replay(Batch batch);
   void send();
 
   Stream stream_;
   std::size_t smallLaunch_;
-  std::size_t inRun_ = 0, inLastRun_ = 0;
-  std::vector<Launch> held_;
+  struct {
+    Function first = nullptr;
+    std::size_t length = 0;
+    bool isHeld = false, isBrisk = true;
+    std::chrono::steady_clock::time_point lastCall;
+  } run_;
+  std::unordered_set<Function> heldFirsts_;  ///< A run that begins with one of these is held from its start.
+  std::array<Launch, longestBatch> held_;    ///< They keep the memory of their arguments for the next batch.
+  std::size_t heldCount_ = 0;
   std::list<Replay> replays_;  ///< The latest first.
   bool hasDropped_ = false;
 };

@@ -65,8 +65,9 @@ Nvrtc::Nvrtc(const system::Library& library, int architecture) {
   std::erase_if(known, [&](int other) { return other > architecture; });
   if (known.empty()) throw std::runtime_error("the device is too old");
 
-  const bool isExact = std::ranges::max(known) == architecture;
-  target_ = fmt::format("--gpu-architecture={}_{}", isExact ? "sm" : "compute", std::ranges::max(known));
+  architecture_ = std::ranges::max(known);
+  const bool isExact = architecture_ == architecture;
+  target_ = fmt::format("--gpu-architecture={}_{}", isExact ? "sm" : "compute", architecture_);
   library.load(version_, "nvrtcVersion");
   library.load(create_, "nvrtcCreateProgram");
   library.load(destroy_, "nvrtcDestroyProgram");

@@ -14,6 +14,8 @@ public:
   /// 12040, and `architecture` a compute capability as in 90. Throws `device::Error` if there is none.
   static Nvrtc find(int driver, int architecture);
 
+  /// That of its code, which may be older than the device's.
+  int architecture() const { return architecture_; }
   /// Tells the code of two compilers apart.
   std::string version() const;
   /// A binary for the device, or PTX if it is newer than the compiler. Throws `device::Unsupported` with the log.
@@ -36,6 +38,7 @@ private:
   int (*destroy_)(Program*);
   int (*compile_)(Program, int, const char* const*);
   Output log_{}, code_{};
+  int architecture_;
   std::string target_;
 };
 

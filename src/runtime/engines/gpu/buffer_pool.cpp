@@ -8,8 +8,6 @@ namespace brcc::gpu {
 namespace {
 
 constexpr std::size_t maxRoundedBytes = 16 << 20, keptOfEachSize = 4;
-/// Each reduction to a variable makes a stream as small as this.
-constexpr std::size_t maxResultBytes = 256;
 constexpr std::size_t mostRecent = 8;
 /// At most this part of the device's memory stays allocated once a program has freed it.
 constexpr std::size_t keptPart = 8;
@@ -23,9 +21,18 @@ bool isIdle(const Memory& memory) { return memory.use_count() == 1; }
 Memory BufferPool::take(Session& session, std::size_t bytes, Life life) {
   const std::scoped_lock lock(mutex_);
   const bool isRounded = bytes <= (life == Life::Short ? maxRoundedBytes : maxResultBytes);
-  Memory memory = isRounded ? takeRounded(session, std::bit_ceil(bytes)) : takeRecent(session, bytes);
+  Memory memory = life == Life::Result ? takePinned(session)
+                  : isRounded          ? takeRounded(session, std::bit_ceil(bytes))
+                                       : takeRecent(session, bytes);
   session.queue.forgetDamageTo(*memory);
   return memory;
+}
+
+Memory BufferPool::takePinned(Session& session) {
+  if (const auto idle = std::ranges::find_if(pinned_, isIdle); idle != pinned_.end()) return *idle;
+  const Memory memory = std::make_shared<Allocation>(*session.driver, session.driver->allocatePinned(maxResultBytes));
+  memory->isPinned = true;
+  return pinned_.emplace_back(memory);
 }
 
 Memory BufferPool::takeRounded(Session& session, std::size_t bytes) {

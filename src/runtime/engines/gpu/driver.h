@@ -20,7 +20,8 @@ struct Capabilities {
   bool sharesHostMemory = false;
   /// The system resets the device if one command runs for a few seconds, as it does with a GPU that drives a display.
   bool hasWatchdog = false;
-  bool waitsInDownloads = false;  ///< The call that queues one into ordinary memory returns only when it is done.
+  bool waitsInDownloads = false;     ///< The call that queues one into ordinary memory returns only when it is done.
+  bool reachesPinnedMemory = false;  ///< A kernel takes the address of some as a handle.
   std::size_t maxCachedSourceBytes = SIZE_MAX;
 };
 

@@ -37,12 +37,21 @@ public:
       driver().clear(handle, inWholeVectors(bytes));
       return SharedEvent();
     };
-    if (bytes != 0) session().queue.submit({{memory, Use::Write}}, clear);
+    // The stub of a reduction declares a stream in each call, and leaves it as it was.
+    if (bytes != 0 && memory->zeroBytes < inWholeVectors(bytes)) {
+      session().queue.submit({{memory, Use::Write}}, clear);
+      memory->zeroBytes = inWholeVectors(bytes);
+    }
     return std::make_unique<DeviceBuffer>(session().queue, std::move(memory), bytes);
   }
 
   std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
     return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Short), bytes);
+  }
+
+  std::unique_ptr<device::Buffer> allocateResult(std::size_t bytes) override {
+    if (!capabilities_.reachesPinnedMemory || bytes > BufferPool::maxResultBytes) return allocateScratch(bytes);
+    return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Result), bytes);
   }
 
   std::unique_ptr<device::Buffer> wrapDeviceMemory(std::span<std::byte> memory) override {

@@ -18,7 +18,7 @@ namespace brcc::gpu {
 class Allocation {
 public:
   Allocation(Driver& driver, std::size_t bytes) : driver_(driver), handle_(driver.allocate(bytes)) {}
-  /// Another library's.
+  /// Another library's, or pinned memory of the host.
   Allocation(Driver& driver, std::byte* address) : driver_(driver), handle_(address), isOwned_(false) {}
   ~Allocation() {
     if (isOwned_) driver_.free(handle_);
@@ -26,6 +26,10 @@ public:
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   Handle handle() const { return handle_; }
+
+  bool isPinned = false;
+  /// So many of its first bytes are zeros once the queued work is done. Any work that writes it makes this 0.
+  std::atomic<std::size_t> zeroBytes = 0;
 
 private:
   friend class Queue;
@@ -70,6 +74,7 @@ public:
     } catch (...) {
       // This waits for what the work did enqueue, which may be using the caller's memory.
       const std::exception_ptr cause = diagnose();
+      for (const Use& use : uses) use.memory->zeroBytes = 0;
       flush();
       std::rethrow_exception(cause);
     }

@@ -27,7 +27,10 @@ public:
 
   std::size_t size() const override { return size_; }
   std::byte* hostData() override { return nullptr; }
-  std::byte* address() override { return static_cast<std::byte*>(memory_->handle()); }
+  std::byte* address() override {
+    memory_->zeroBytes = 0;  // The other library may write.
+    return static_cast<std::byte*>(memory_->handle());
+  }
   std::exception_ptr damage() override { return queue_.damageTo(*memory_); }
   void forgetDamage() override { queue_.forgetDamageTo(*memory_); }
 

@@ -16,16 +16,21 @@ std::size_t laneCount() { return std::clamp(system::usableCores(), 2U, 8U); }
 std::optional<device::Ticket> Staging::downloadNow(const Memory& source, std::size_t offset, std::byte* target,
                                                    std::size_t bytes) {
   constexpr std::size_t mostBytes = 512 << 10;
+  const auto readAfter = [&](const std::byte* pinned, auto work) {
+    const device::Ticket ticket = session_.queue.submit({{source, Use::Write}}, work);
+    session_.queue.wait(ticket);
+    std::memcpy(target, pinned, bytes);
+    return ticket;
+  };
+  requireDriver();
+  if (source->isPinned)
+    return readAfter(static_cast<const std::byte*>(source->handle()) + offset, [] { return SharedEvent(); });
   const std::unique_lock lock(usingSmall_, std::try_to_lock);
   if (bytes == 0 || bytes > mostBytes || !lock) return std::nullopt;
-  requireDriver();
   if (small_ == nullptr) small_ = session_.driver->allocatePinned(mostBytes);
-  const device::Ticket ticket = session_.queue.submit({{source, Use::Write}}, [=, this, from = source->handle()] {
+  return readAfter(small_, [=, this, from = source->handle()] {
     return session_.driver->download(from, small_, {.rowBytes = bytes, .sourceOffset = offset});
   });
-  session_.queue.wait(ticket);
-  std::memcpy(target, small_, bytes);
-  return ticket;
 }
 
 void Staging::inPieces(std::size_t bytes, const Move& move) {

@@ -39,6 +39,9 @@ ATOMIC(atomic_min, atomicMin) ATOMIC(atomic_max, atomicMax) ATOMIC(atomic_xchg, 
 ATOMIC(atomic_cmpxchg, atomicCAS) ATOMIC(atom_add, atomicAdd) ATOMIC(atom_cmpxchg, atomicCAS)
 )";
 
+constexpr std::string_view awaiting = R"(#define AWAIT_EARLIER_KERNEL asm volatile("griddepcontrol.wait;" ::: "memory")
+)";
+
 constexpr std::string_view floatAddition = R"(INLINE uint add_global_float(volatile uint* word, uint addend) {
   if (fabs(as_float(addend)) < TINY) return add_tiny_float(word, addend);
   return as_uint(atomicAdd((float*)word, as_float(addend)));
@@ -57,7 +60,7 @@ INLINE {}#endif
 )";
 
 std::string preambleOf(const Translation& translation, const Dialect& /*dialect*/) {
-  std::string text = fmt::format("{}#ifdef __CUDA_ARCH__\nINLINE {}#endif\n", basics, unknownZeroInPtx);
+  std::string text = fmt::format("{}#ifdef __CUDA_ARCH__\n{}INLINE {}#endif\n", basics, awaiting, unknownZeroInPtx);
   if (translation.addsFloats)
     text.append(tinyAddend).append("INLINE " + floatAdditionByExchanging("add_tiny_float", "")).append(floatAddition);
   if (translation.addsDoubles)

@@ -40,6 +40,8 @@ struct Dialect {
   bool ordersZeros = false;        ///< `fmin` and `fmax` put -0 below +0, which OpenCL leaves open.
   bool convertsNanToZero = false;  ///< In `convert_int_sat` and its like; Intel's driver and Oclgrind do not.
   bool takesPtx = false;           ///< As inline assembly.
+  /// A kernel may start while the one before it is ending, if it waits for that before it touches memory.
+  bool overlapsLaunches = false;
   /// In a kernel with barriers, PoCL adds more to loops that it takes to be uniform, and is sometimes wrong about that.
   bool synchronisesLoops = false;
   /// PoCL compiles a kernel both alone and in its loop over work-items, and a function that it calls only once.

@@ -25,6 +25,7 @@ constexpr std::size_t maxSharedBytes = 4096;
 constexpr std::uint32_t minTiles = 16;
 /// The work-items that run in step with one at an edge wait for it, and in a narrower launch those are too many.
 constexpr std::uint32_t minStencilWidth = 1024;
+constexpr std::uint32_t fillsOfHugeLaunch = 16;
 /// A group then reads four unbroken runs of a row.
 constexpr std::uint32_t rowStep = usualGroupSize;
 /// A smaller group would leave lanes of any GPU idle.
@@ -317,7 +318,8 @@ Placement placementOf(const lift::Shader& shader, bool hasLoops, const lift::Ord
   Placement placement{.hasOffsets = shader.usesGlobal && launch.global.byteOffset != 0};
   placement.isInPlace = writesAnInput(launch);
   placement.isSparse = hasLoops && threads < parallelThreads;
-  placement.isLarge = threads >= std::uint64_t{parallelThreads} * threadsPerTile;
+  placement.isLarge = threads >= std::uint64_t{parallelThreads} * (hasLoops ? threadsPerTile : 1);
+  placement.isHuge = threads >= std::uint64_t{parallelThreads} * fillsOfHugeLaunch;
   placement.isLong = placement.isLarge || (hasLoops && shader.isCompute() && threads >= parallelThreads / 4);
   std::uint32_t counts = launch.loops.offset[0] | area.width;
   const auto note = [&](const device::View& view) {

@@ -25,12 +25,14 @@ struct Placement {
   bool hasOffsets = false;         ///< Some stream starts after the start of its buffer.
   bool isInPlace = false;          ///< An input shares its buffer with a stream that is written.
   bool isSparse = false;           ///< The threads loop, and are too few to fill the device.
-  bool isLarge = false;            ///< They fill it several times.
+  bool isLarge = false;            ///< They fill it, and several times if they loop.
+  bool isHuge = false;             ///< They fill it so often that the time to start the launch does not matter.
   bool isLong = false;             ///< It is large, or its groups loop on much of the device. It is no part of the key.
 
   char key() const {
-    return static_cast<char>(static_cast<unsigned>(tiling) << 5 | isLarge << 4 | isSparse << 3 | isInPlace << 2 |
-                             mayPack << 1 | hasOffsets);
+    const unsigned size = isSparse ? 0 : 1 + isLarge + isHuge;
+    return static_cast<char>(static_cast<unsigned>(tiling) << 5 | size << 3 | isInPlace << 2 | mayPack << 1 |
+                             hasOffsets);
   }
 };
 

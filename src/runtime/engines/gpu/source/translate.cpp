@@ -66,6 +66,18 @@ std::size_t spillBytesOf(const lift::Kernel& kernel, const Dialect& dialect) {
   return bytes * groupSize > dialect.privateBytesPerGroup ? bytes : 0;
 }
 
+bool storesInLoop(const lift::Kernel& kernel) {
+  const Function& f = kernel.function;
+  bool stores = false;
+  f.walk(Function::entry, [&](Value loop) {
+    if (f[loop].op != Op::Loop || !kernel.has(Op::Fetch, f[loop].imm)) return;
+    f.walk(f[loop].imm, [&](Value value) {
+      stores |= (f[value].op == Op::Store || f[value].op == Op::Atomic) && kernel.memories[f[value].imm].isBound();
+    });
+  });
+  return stores;
+}
+
 class Printer {
 public:
   Printer(const lift::Kernel& kernel, const Dialect& dialect, const Translation& translation)
@@ -116,7 +128,7 @@ private:
     };
     for (const Memory& memory : translation_.buffers) {
       const bool isReadOnly = memory.space == Space::Input || memory.space == Space::Constants;
-      const bool isRestricted = isReadOnly && !(memory.isStream() && translation_.isInPlace);
+      const bool isRestricted = isReadOnly && (!memory.isStream() || translation_.hasStableInputs);
       add(fmt::format("{}{}{}* {}", s_.global, isReadOnly ? "const " : "", unitType(memory),
                       isRestricted ? s_.restricted : ""),
           nameOf(memory));
@@ -167,6 +179,7 @@ private:
 
   /// In a compute shader, `x` is the thread and `y` the group.
   void printPrologue() {
+    if (translation_.startsEarly) line("AWAIT_EARLIER_KERNEL;");
     const std::size_t grid = translation_.parameters.size(), slice = translation_.sliceWord();
     if (kernel_.isCompute()) {
       line("const uint x = get_local_id(0), y = get_group_id(0) + {} / {}, z = 0;", word(slice), kernel_.groupSize);
@@ -377,8 +390,11 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation, observer);
   Translation translation;
   lift::unrollShortLoops(kernel, unrolledSteps);
+  translation.gathers =
+      std::ranges::any_of(shader.inputs, [](const lift::InputUse& input) { return (input.otherAxes & 2) != 0; });
+  const bool isStraight = !kernel.has(Op::Loop);
   const bool mayBranch =
-      placement.tiling == Tiling::Stencil && !kernel.has(Op::Loop) && kernel.function.size() <= maxCopiedInstructions;
+      placement.tiling == Tiling::Stencil && isStraight && kernel.function.size() <= maxCopiedInstructions;
   if (example != nullptr)
     translation.interior = lift::Interior::find(
         kernel, *example, mayBranch ? lift::Interior::Border::AllAround : lift::Interior::Border::None);
@@ -391,13 +407,20 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::hoistInvariantExits(kernel);
   const lift::Loops loops = translation.interior ? lift::Loops::AlsoUnchecked : lift::Loops::All;
   if (lift::addUncheckedLoops(kernel, loops) && isLight) translation.registers = registersForBatchedLoads;
+  const bool foldsStencil = specialisation.foldedInputs != 0 && translation.gathers;
+  if (foldsStencil || (translation.tiling >= Tiling::AlongRow && isStraight && !kernel.isCompute()))
+    translation.registers = registersForTiles;
   if (!isLight && placement.isSparse && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = allRegisters;
-  if (placement.isInPlace || !shader.buffers.empty()) storeLate(kernel);
+  // The compiler would move loads of stable inputs above the wait for the earlier kernel, so a kernel has one or the
+  // other. A loop that stores needs stable inputs, to start its next loads meanwhile.
+  translation.startsEarly =
+      dialect.overlapsLaunches && !placement.isHuge && (placement.isInPlace || !storesInLoop(kernel));
+  translation.hasStableInputs = !placement.isInPlace && !translation.startsEarly;
+  if (!translation.hasStableInputs || !shader.buffers.empty()) storeLate(kernel);
   if (!placement.hasOffsets) widenLoads(kernel);
   lift::speculateLegacyProducts(kernel);
   translation.hasOffsets = placement.hasOffsets;
-  translation.isInPlace = placement.isInPlace;
   translation.spillBytes = spillBytesOf(kernel, dialect);
   translation.prelude = Prelude::extractFrom(kernel);
   translation.parameters = kernel.parameters;
@@ -417,8 +440,6 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   translation.hasFences = kernel.has(Op::Fence);
   translation.hasLoops = kernel.has(Op::Loop);
   translation.isSparse = placement.isSparse;
-  translation.gathers =
-      std::ranges::any_of(shader.inputs, [](const lift::InputUse& input) { return (input.otherAxes & 2) != 0; });
   const std::size_t pointers = translation.buffers.size() + (translation.spillBytes != 0 ? 1 : 0);
   translation.hasWordsInBuffer = 4 * translation.wordCount() + 8 * pointers > dialect.argumentBytes;
   translation.source = Printer(kernel, dialect, translation).print();

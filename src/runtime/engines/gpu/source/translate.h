@@ -11,9 +11,10 @@ namespace brcc::gpu {
 inline constexpr const char* kernelName = "brook_kernel";
 
 /// Without an allowance of registers, NVIDIA's compiler saves them by waiting for each load before it starts the next.
-/// The first is for a light loop, unrolled so that many loads are in flight; the second for a heavy loop, where there
-/// are too few other work-items to use what it would save.
-inline constexpr std::uint32_t registersForBatchedLoads = 64, allRegisters = 255;
+/// The first is for a light loop, unrolled so that many loads are in flight; the second for a work-item that runs
+/// several threads or rows of a stencil; the third for a heavy loop, where there are too few other work-items to use
+/// what it would save.
+inline constexpr std::uint32_t registersForBatchedLoads = 64, registersForTiles = 128, allRegisters = 255;
 
 /// The kernel takes a buffer for each bound memory. If it has `spillBytes`, one with that many for each work-item
 /// follows. Its words come last: one for each parameter, the width and height of the grid, where in the grid this slice
@@ -35,8 +36,10 @@ struct Translation {
   bool hasWideAtomics = false;
   bool hasLoops = false;
   bool isSparse = false;
-  bool gathers = false;  ///< Whether it reads an input outside its own row.
-  bool isInPlace = false;
+  bool gathers = false;      ///< Whether it reads an input outside its own row.
+  bool startsEarly = false;  ///< See `Dialect::overlapsLaunches`.
+  /// No work writes its inputs while it runs, so the compiler may load them sooner, and through any cache.
+  bool hasStableInputs = false;
   std::size_t localBytes = 0;
   std::size_t spillBytes = 0;  ///< Those of a work-item's local arrays, if they are too large for private memory.
 

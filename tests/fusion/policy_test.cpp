@@ -1,4 +1,5 @@
 // When launches run, and what memory and compilation they may cost.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <malloc.h>
 
@@ -288,6 +289,38 @@ TEST_F(Policy, NeverStoresTheTermsOfAResidualForTheStepThatFollows) {
   engine.launches.clear();
   for (int i = 0; i < 100; ++i) step();
   EXPECT_THAT(engine.launches, ElementsAre(Pair("f+g", 100), Pair("stencil", 100)));
+}
+
+TEST_F(Policy, TakesTwoStepsOfAStencilAtOnceHoweverManyFieldsItHas) {
+  constexpr unsigned fields = 4;
+  std::string declarations, code;
+  for (unsigned field = 0; field < fields; ++field) {
+    declarations += fmt::format(R"(dcl_output_usage(generic) o{0}.xyzw
+      dcl_resource_id({0})_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+    )",
+                                field);
+    for (const char* offset : {"xx", "xy", "yx", "xz", "zx"})
+      code += fmt::format("add r1, v0, l0.{}xx\nsample_resource({})_sampler(0) r1, r1.xy00\nadd r0.x, r0, r1\n", offset,
+                          field);
+    code += fmt::format("mov o{}.x, r0\n", field);
+  }
+  const auto step = device.load(lift::Module(fmt::format(R"(il_ps_2_0
+    dcl_input_position_interp(linear_noperspective) v0.xy__
+    dcl_literal l0, 0, 0x3F800000, 0xBF800000, 0
+    {}{}end)",
+                                                         declarations, code)),
+                                {"step"});
+  std::vector<Stream> streams;
+  std::vector<device::View> now, next;
+  for (unsigned i = 0; i < 2 * fields; ++i)
+    (i < fields ? now : next)
+        .push_back(device::View::rectangle(streams.emplace_back(stream()).get(), 0, side, side, side, {.lanes = 1}));
+  for (int i = 0; i < 5000 && !engine.launches.contains("step*2"); ++i) {
+    step->launch({.inputs = now, .outputs = next, .threads = Box::rectangle(0, 0, side, side)});
+    std::swap(now, next);
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+  EXPECT_TRUE(engine.launches.contains("step*2"));
 }
 
 TEST_F(Policy, LetsThreadsLaunchSideBySide) {

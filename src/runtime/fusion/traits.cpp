@@ -84,6 +84,9 @@ private:
     ++input.sites;
     input.samples += times;
     input.isScattered |= hasLoadedOperand(read);
+    if (!coordinates_.insert(read.args).second) return;
+    ++traits_.sites;
+    traits_.samples += times;
   }
 
   /// A loop that counts up to a constant runs from about 0, or from as far below.
@@ -100,6 +103,7 @@ private:
   Traits& traits_;
   std::vector<bool> isLoaded_, holdsLoaded_;  ///< By value and by variable: whether it comes from a stream.
   std::set<std::pair<std::uint64_t, ir::Operands>> sites_;
+  std::set<ir::Operands> coordinates_;
 };
 
 }  // namespace

@@ -27,6 +27,9 @@ struct Traits {
   /// Why it can take no part in a fused shader; empty if it can. If not, the rest is unset.
   std::string_view obstacle;
   std::vector<InputTraits> inputs;  ///< By resource, up to the last that is read.
+  /// As an input has them, but for all inputs together, where reads at the same coordinates count once.
+  unsigned sites = 0;
+  double samples = 0;
   bool approximates = false;
   std::size_t size = 0;  ///< In operations.
   double work = 0;       ///< Of one thread, in simple operations, roughly.

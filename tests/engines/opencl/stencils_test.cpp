@@ -85,5 +85,49 @@ TEST(Stencils, AgreeAtTheEdgesAndBetweenThem) {
   }
 }
 
+TEST(Stencils, TheThreadsOfATileShareTheirSamplesOnATorusToo) {
+  Job job{.il = R"(il_ps_2_0
+    dcl_input_position_interp(linear_noperspective) v0.xy__
+    dcl_output_generic o0
+    dcl_resource_id(0)_type(2d,unnorm)_fmtx(float)_fmty(float)_fmtz(float)_fmtw(float)
+    dcl_cb cb0[1]
+    dcl_literal l0, -1, 1, 0, 0
+    ftoi r0.xy, v0
+    iadd r1.x, r0.y, cb0[0].x
+    iadd r1.x, r1.x, l0.x
+    iadd r1.y, r0.y, l0.y
+    imax r2.x, cb0[0].x, cb0[0].x_neg(xyzw)
+    umod r0.zw, r1.xxxy, r2.x
+    itof r0, r0
+    sample_resource(0)_sampler(0) r3, r0.xzxz
+    sample_resource(0)_sampler(0) r4, r0.xwxw
+    iadd o0.x, r3.x, r4.x
+    end)",
+          .inputs = {{.format = {.lanes = 1}, .width = width, .height = height}},
+          .outputs = {{.format = {.lanes = 1}, .width = width, .height = height}},
+          .pixels = {0, 0, width, height}};
+  const lift::Shader shader = lift::lift(device::readShader(job.il));
+  device::Placeholder buffer;
+  const device::View view = device::View::rectangle(&buffer, 0, width, height, width, {.lanes = 1});
+  const device::ConstantSlot rows{height};
+  const std::span<const device::ConstantSlot> slots(&rows, 1);
+  const lift::OrderedLaunch example(shader, {{&view, 1}, {&view, 1}, {}, {&slots, 1}, {{}, view.size}});
+  const gpu::Translation translation =
+      gpu::translate(shader, lift::Specialisation(shader, example), {gpu::Tiling::Stencil}, {}, &example);
+  EXPECT_EQ(translation.registers, gpu::registersForTiles);
+  std::size_t loads = 0;
+  for (std::size_t at = 0; (at = translation.source.find("i0_4[", at + 1)) != std::string::npos;) ++loads;
+  EXPECT_EQ(loads, 10 + 2) << "ten rows for a tile of eight, and two for a thread near an edge";
+
+  std::mt19937 random(1);
+  for (std::size_t i = 0; i < job.inputs[0].size(); ++i) job.inputs[0].bytes += static_cast<char>(random());
+  const auto device = openclWith([](opencl::Capabilities& limits) { limits.info.parallelThreads = 1; });
+  const auto program = device->load(lift::Module(job.il), {});
+  for (const std::uint32_t period : {height, height - 20, -height, 0U}) {
+    job.constants = {{{period}}};
+    EXPECT_TRUE(areEqual(run(*device, *program, job), interpret(job))) << period;
+  }
+}
+
 }  // namespace
 }  // namespace brcc::test

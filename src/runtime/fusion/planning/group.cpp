@@ -106,19 +106,37 @@ private:
     if (g_.input(input).format != g_.output(source).format) g_.obstacle = "a stream is read as another type";
     const Outline::Step& step = g_.step(input.step);
     const Group::Member& reader = member(input.step);
-    const InputTraits use = step.traits->input(input.number);
+    InputTraits use = step.traits->input(input.number);
     const bool isFromHome = reader.runsAtHome && g_.readsHome(input);
     own.runsAtHome |= isFromHome;
     if (isFromHome && reader.runsAway == 0) return;
 
+    g_.repeatsForStencil |= use.samples > 1 && !use.isScattered && g_.input(input).frame == g_.frame;
+    removeSharedReads(use, input, source.step);
     const double readerRuns = reader.runsAway + (reader.runsAtHome && !isFromHome ? step.threads : 0);
     const bool isFolded = (step.foldedInputs >> input.number & 1) != 0;
     const double runs = isFolded ? g_.input(input).frame.count() : readerRuns * use.samples;
     own.runsAway += runs;
-    g_.repeatsForStencil |= use.samples > 1 && !use.isScattered && g_.input(input).frame == g_.frame;
     own.runsScattered += use.isScattered ? runs : reader.runsScattered * use.samples;
     own.copies = std::min<std::size_t>(own.copies + std::size_t{reader.copies} * use.sites, mostOperations);
     frames.push_back(g_.frameOf(input));
+  }
+
+  /// One run of a producer gives all its results, such as the two fields whose neighbours a stencil reads.
+  void removeSharedReads(InputTraits& use, Operand input, unsigned producer) const {
+    const Traits& reader = *g_.step(input.step).traits;
+    double samples = reader.samples;
+    unsigned sites = reader.sites;
+    for (Operand other{input.step, 0}; other.number < input.number; ++other.number) {
+      const InputTraits earlier = reader.input(other.number);
+      const std::optional<Operand> source = g_.sourceOf(other);
+      if (earlier.isAtOwnPosition || !source || source->step != producer || g_.frameOf(other) != g_.frameOf(input))
+        continue;
+      samples -= std::min(samples, earlier.samples);
+      sites -= std::min(sites, earlier.sites);
+    }
+    use.samples = std::min(use.samples, samples);
+    use.sites = std::min(use.sites, sites);
   }
 
   bool mustStore(unsigned value) const {

@@ -6,6 +6,7 @@
 #include "core/ir/editor.h"
 #include "core/opt/fold.h"
 #include "core/opt/passes.h"
+#include "runtime/lift/analyses/indices.h"
 #include "runtime/lift/pass_table.h"
 
 namespace brcc::lift {
@@ -172,6 +173,15 @@ Value resultOf(Factory& e, const Inst& inst, Outcome outcome) {
   if (outcome.kind == Outcome::Constant) return e.function().constant(inst.type, outcome.number);
   if (inst.op == Op::ToIndex || inst.op == Op::FToS) return asInteger(e, inst.args[0]);
   if (outcome.number == 0) return inst.args[outcome.kind == Outcome::Second];
+  // `(x + n - 1) % n` becomes `x - 1`, so that neighbouring threads are seen to read the same elements.
+  Sum rest(e.function(), inst.args[0]);
+  if (const auto divisor = std::ranges::find(rest.terms, inst.args[1]);
+      outcome.number == 1 && divisor != rest.terms.end()) {
+    rest.terms.erase(divisor);
+    Value sum = e.i32(0);
+    for (const Value term : rest.terms) sum = e.op(Op::IAdd, sum, term);
+    return e.op(Op::IAdd, sum, e.i32(rest.constant));
+  }
   return e.op(Op::ISub, inst.args[0], e.op(Op::IMul, inst.args[1], e.i32(outcome.number)));
 }
 

@@ -49,7 +49,8 @@ std::vector<std::uint32_t> valuesFor(const LaunchRanges& ranges, const OrderedLa
   return ranges.parameterValues([&](const Parameter& parameter) { return valueOf(parameter, launch); });
 }
 
-/// Without those that are the same for all threads, which cost nothing.
+/// Without those that are the same for all threads, which cost nothing. But a divisor stays, since the `n` in
+/// `(x + n - 1) % n` cancels only once it is known to be its own magnitude.
 std::map<Value, Outcome> outcomesIn(const Function& f, std::span<const Value> values,
                                     const std::vector<LaunchRanges::Bounds>& bounds) {
   const auto isExact = [&](Value value) { return bounds[value].range.isExact(); };
@@ -63,6 +64,10 @@ std::map<Value, Outcome> outcomesIn(const Function& f, std::span<const Value> va
     if (f[value].op == Op::SMin && neededLimits.contains(limitOf(value))) continue;
     if (bounds[value].outcome.kind != Outcome::Unknown && !std::ranges::all_of(f[value].operands(), isExact))
       outcomes.emplace(value, bounds[value].outcome);
+    if (f[value].op != Op::URem || !outcomes.contains(value) || bounds[value].outcome.number == 0) continue;
+    if (const Value divisor = f[value].args[1];
+        f[divisor].op == Op::SMax && isExact(divisor) && bounds[divisor].outcome.kind != Outcome::Unknown)
+      outcomes.emplace(divisor, bounds[divisor].outcome);
   }
   return outcomes;
 }

@@ -210,6 +210,17 @@ TEST(Language, TakesTheOlderDialect) {
                });
 }
 
+TEST(Language, AnOutArgumentIsCopiedAfterTheOthersHaveRun) {
+  expectValues("kernel int next(out int x) { return ++x; } kernel void scale(out int x, int by) { x *= by; }",
+               "int2 v = n; o = n; scale(o, next(o)); scale(v.y, next(v.y)); o += 1000 * v.y;",
+               [](int n) { return 1001 * (n + 1) * (n + 1); });
+}
+
+TEST(Language, FabsFminAndFmaxGiveRealsForIntegers) {
+  EXPECT_AS_IN_C(o = (int)(fabs(n) / 2 * 10 + fmax(n, 1) / 2 * 100 + fminf(n, 3) / 2 * 1000););
+  EXPECT_AS_IN_C(o = (int)fmax(16777217 + 2 * n, 0););
+}
+
 TEST(Language, ConstructorsAreCutOrFilledWithZeros) {
   expectValues(
       "kernel int digits(int4 v) { return dot(v, int4(1000, 100, 10, 1)); }",

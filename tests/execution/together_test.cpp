@@ -109,6 +109,27 @@ TEST(Atomics, InSharedAndLocalMemory) {
               [&](Results results) { EXPECT_EQ(results[1].as<float>(), expected); });
 }
 
+TEST(Groups, ThreadsBeyondTheDomainTakeTicketsToo) {
+  runEachForm(R"(Attribute[GroupSize(64)] kernel void k(out int o[]) {
+      shared int next, done[100];
+      if (instanceInGroup().x == 0) next = 0;
+      syncGroup();
+      for (int job = atomicAdd(next, 1); job < 100; job = atomicAdd(next, 1)) done[job] = job;
+      syncGroup();
+      o[instance().x] = done[99] + 1000 * next;
+    })",
+              {Data::of(Ints(70))}, [&](Results results) { EXPECT_EQ(results[0].as<int>(), Ints(70, 164099)); });
+}
+
+TEST(Tiles, ASumThatCountsItsCarriesIsNotTakenToBeAssociative) {
+  Ints halves(2 * 10000);
+  for (std::size_t i = 0; i < halves.size(); i += 2) halves[i] = INT_MIN;
+  runEachForm(
+      "reduce void k(uint2 a<>, reduce uint2 r<>) { r.x += a.x; if (r.x < a.x) r.y++; }",
+      {Data::of(halves, {10000}), Data::of(Ints(2), {1})},
+      [&](Results results) { EXPECT_EQ(results[1].as<int>(), (Ints{0, 5000})); }, "-w0");
+}
+
 TEST(Groups, OfTwoAndThreeDimensionsAreBoxes) {
   const Ints image = randomInts(11 * 6, 100);
   Ints sums(image.size());

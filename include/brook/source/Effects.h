@@ -10,17 +10,18 @@
 namespace brook {
 namespace source {
 
+/// A thread that only completes its group takes part if it uses the result. Its scatters are dropped elsewhere.
 template <class T>
-T atomicExch(T& element, T value) {
-  if (!thread().isInDomain) return T();
+T atomicExch(T& element, T value, bool isUsed = false) {
+  if (!thread().isInDomain && !isUsed) return T();
   const T old = element;
   element = value;
   return old;
 }
 
 template <class T>
-T atomicCAS(T& element, T expected, T value) {
-  return atomicExch(element, element == expected ? value : element);
+T atomicCAS(T& element, T expected, T value, bool isUsed = false) {
+  return atomicExch(element, element == expected ? value : element, isUsed);
 }
 
 template <class T, int N>
@@ -33,10 +34,10 @@ Vector<T, N> sub(const Vector<T, N>& x, const Vector<T, N>& y) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
-#define BROOK_ATOMIC(name, expression)   \
-  template <class T>                     \
-  T name(T& x, T y) {                    \
-    return atomicExch<T>(x, expression); \
+#define BROOK_ATOMIC(name, expression)           \
+  template <class T>                             \
+  T name(T& x, T y, bool isUsed = false) {       \
+    return atomicExch<T>(x, expression, isUsed); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -344,10 +344,17 @@ private:
     std::optional<FoldLaws::Counterexample> example;
     std::size_t probes = 0, slips = 0;
     bool isCertain = false;
+    // Overflow breaks the law for bodies that are never meant to meet it, as in `(r + a) % m`. So it is tried only for
+    // the components that nothing else changes, such as the count of a sum's carries.
+    const std::vector<unsigned> usual = outcomes({});
+    const auto isIdle = [&](std::size_t i) { return usual[i] <= KeptTotal && !isReal(scalars_[i]); };
+    const bool hasIdle = std::ranges::any_of(std::views::iota(std::size_t{0}, size_), isIdle);
     forEachProbe([&](std::uint64_t seed) {
+      const bool overflows = hasIdle && seed != scramble(0) && seed % 2 == 0;
       // The first makes a message that is easy to follow.
       const auto pick = [&](unsigned which, Number plain) {
-        return seed == scramble(0) ? Components(size_, plain) : element(seed, which, Samples::Moderate);
+        if (seed == scramble(0)) return Components(size_, plain);
+        return element(seed, which, overflows ? Samples::Finite : Samples::Moderate);
       };
       const Components x = pick(0, 3), y = pick(1, 5), z = pick(2, 2);
       const auto xy = body_.apply(x, y, {seed}), yz = body_.apply(y, z, {seed});
@@ -362,14 +369,14 @@ private:
       for (std::size_t i = 0; i < size_ && !isCertain; ++i) {
         const Number error = std::abs((*left)[i] - (*right)[i]);
         const Number epsilon = !isReal(scalars_[i]) ? 0 : scalars_[i] == Scalar::Float ? FLT_EPSILON : DBL_EPSILON;
-        if (error <= roundings * epsilon * scale) continue;
+        if (error <= roundings * epsilon * scale || (overflows && !isIdle(i))) continue;
         hasSlipped = true;
         isCertain = epsilon == 0 || error > large * scale;
         if (example && !isCertain) continue;
         example = {fmt::format("{}, {} and {}", spell(x[i], i), spell(y[i], i), spell(z[i], i)), spell((*left)[i], i),
                    spell((*right)[i], i)};
       }
-      ++probes;
+      probes += !overflows;
       slips += hasSlipped;
       return !isCertain;
     });

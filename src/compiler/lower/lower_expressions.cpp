@@ -145,11 +145,12 @@ Values Lowerer::call(const Expr& expr) {
     const sema::Variable& parameter = *parameters[i];
     const Expr& argument = *expr.operands[i];
     if (parameter.takesPlace()) sources[i] = place(argument);
-    if (isCopiedBack(parameter.storage)) {
-      values[i] = convert(b_, places_.load(sources[i]), argument.type.scalar, parameter.type.scalar);
-    } else if (!parameter.type.isArray()) {
-      values[i] = value(argument);
-    }
+    if (!isCopiedBack(parameter.storage) && !parameter.type.isArray()) values[i] = value(argument);
+  }
+  // Another argument may have changed what an `out` one refers to.
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (isCopiedBack(parameters[i]->storage))
+      values[i] = convert(b_, places_.load(sources[i]), expr.operands[i]->type.scalar, parameters[i]->type.scalar);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (parameters[i]->type.isArray()) {

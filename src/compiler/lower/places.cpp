@@ -205,6 +205,8 @@ ir::Value Places::updateFixed(const Place& place, const Atomic& atomic) {
     const ir::Value index = b_.op(Op::IAdd, slotOf(place, offset), b_.i32(place.variable->sharedBase + words[0]));
     return b_.access(Op::AtomicShared, 0, static_cast<unsigned>(atomic.kind), index, atomic.operand, atomic.expected);
   };
+  // The threads that complete a group add nothing to its counts, but one that takes a ticket needs a true one.
+  if (place.home == Home::Shared && atomic.isSeen) return update();
   return b_.onlyIf(environment_.isInDomain(), update, b_.typeOf(atomic.operand));
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "compiler/stub/source_writer.h"
@@ -193,11 +194,11 @@ std::string SourceWriter::compoundLiteral(const Expr& expr) {
 std::string SourceWriter::atomic(const Expr& expr) {
   const std::string_view name = info(expr.builtin).name;
   if (expr.operands[0]->kind != ExprKind::Swizzle || expr.type.isScalar())
-    return fmt::format("brk::{}({})", name, list(expr.operands));
+    return fmt::format("brk::{}({}, {})", name, list(expr.operands), !expr.isDropped);
   const Target place = target(*expr.operands[0], true);
   const std::string copy = temporary(expr.type), result = temporary(expr.type);
-  return fmt::format("({0}{1} = {2}, {3} = {4}, {1} = brk::{5}({3}, {1}), {6}, {1})", place.setUp, result,
-                     operand(*expr.operands[1]), copy, read(place), name, write(place, copy));
+  return fmt::format("({0}{1} = {2}, {3} = {4}, {1} = brk::{5}({3}, {1}, {7}), {6}, {1})", place.setUp, result,
+                     operand(*expr.operands[1]), copy, read(place), name, write(place, copy), !expr.isDropped);
 }
 
 std::string SourceWriter::index(const Expr& expr) {
@@ -269,26 +270,38 @@ std::string SourceWriter::assignment(const Expr& expr, bool isUsed) {
 /// An output is passed by reference where that is the same as copying it in and back.
 std::string SourceWriter::call(const Expr& expr) {
   const std::vector<const sema::Variable*> parameters = expr.function->operands();
-  std::string before, arguments, after;
-  for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+  const auto needsCopy = [&](std::size_t i) {
     const Expr& argument = *expr.operands[i];
-    const sema::Variable& parameter = *parameters[i];
     const auto sharesVariable = [&](const Expr* other) {
       return other != &argument && other->root() == argument.root();
     };
+    return isCopiedBack(parameters[i]->storage) &&
+           (argument.kind != ExprKind::Variable || argument.type != parameters[i]->type ||
+            std::ranges::any_of(expr.operands, sharesVariable));
+  };
+  const bool hasCopies = std::ranges::any_of(std::views::iota(std::size_t{0}, expr.operands.size()), needsCopy);
+  // The copies are made last, since another argument may change what they copy.
+  std::string before, copying, arguments, after;
+  for (std::size_t i = 0; i < expr.operands.size(); ++i) {
+    const Expr& argument = *expr.operands[i];
+    const sema::Variable& parameter = *parameters[i];
     if (i != 0) arguments += ", ";
-    if (!isCopiedBack(parameter.storage) || (argument.kind == ExprKind::Variable && argument.type == parameter.type &&
-                                             std::ranges::none_of(expr.operands, sharesVariable))) {
-      arguments += list(std::span(expr.operands).subspan(i, 1));
+    if (!needsCopy(i)) {
+      const std::string text = list(std::span(expr.operands).subspan(i, 1));
+      const bool goesFirst = hasCopies && !parameter.takesPlace();
+      const std::string passed = goesFirst ? temporary(parameter.type) : text;
+      if (goesFirst) before += fmt::format("{} = {}, ", passed, text);
+      arguments += passed;
       continue;
     }
     const Target place = target(argument, true);
     const std::string copy = temporary(parameter.type);
-    before +=
-        fmt::format("{}{} = {}, ", place.setUp, copy, converted(read(place), argument.type.scalar, parameter.type));
+    before += place.setUp;
+    copying += fmt::format("{} = {}, ", copy, converted(read(place), argument.type.scalar, parameter.type));
     arguments += copy;
     after += ", " + write(place, converted(copy, parameter.type.scalar, argument.type));
   }
+  before += copying;
   std::string text = fmt::format("kernels::{}({})", functionName(*expr.function), arguments);
   if (before.empty()) return text;
   if (expr.type.isVoid()) return fmt::format("({}{}{}, void())", before, text, after);

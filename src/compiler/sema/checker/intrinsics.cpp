@@ -84,6 +84,11 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
 
   Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
   if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);
+  // C's `fabs`, `fmin` and `fmax` give reals for integers too.
+  if (const std::string_view name = source.word.text; type->isInteger() && row.name != name && name.starts_with('f')) {
+    result = convertScalar(result, name.ends_with('f') ? Scalar::Float : Scalar::Double);
+    result->isWeak = !name.ends_with('f') && !options_.isLenient;
+  }
   return result->type.isNumeric() && result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
 }
 

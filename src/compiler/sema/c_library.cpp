@@ -38,8 +38,12 @@ const LibraryConstant* findLibraryConstant(std::string_view name) {
 
 namespace {
 
+/// Each word of the list stands between spaces. A search that began with the space would stop at every one.
 bool isIn(std::string_view list, std::string_view word) {
-  return list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+  for (std::size_t at = 0; (at = list.find(word, at + 1)) != std::string_view::npos;) {
+    if (list[at - 1] == ' ' && list.substr(at + word.size()).starts_with(' ')) return true;
+  }
+  return false;
 }
 
 }  // namespace

@@ -85,7 +85,8 @@ bool isCppKeyword(std::string_view word) {
                                                   "using",         "virtual",     "void",
                                                   "volatile",      "wchar_t",     "while",
                                                   "xor",           "xor_eq"};
-  return isAmong(word, keywords);
+  static_assert(std::ranges::is_sorted(keywords));
+  return std::ranges::binary_search(keywords, word);
 }
 
 bool isTakenInCpp(std::string_view word) {

@@ -1,4 +1,5 @@
-flex_target(lexer ${PROJECT_SOURCE_DIR}/grammar/lexer.l ${CMAKE_CURRENT_BINARY_DIR}/lexer.cpp)
+# Full tables halve the work for each byte.
+flex_target(lexer ${PROJECT_SOURCE_DIR}/grammar/lexer.l ${CMAKE_CURRENT_BINARY_DIR}/lexer.cpp COMPILE_FLAGS -Cfe)
 bison_target(parser ${PROJECT_SOURCE_DIR}/grammar/parser.y ${CMAKE_CURRENT_BINARY_DIR}/grammar.cpp
   DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/grammar.h COMPILE_FLAGS "-Wall -Wno-precedence -Werror")
 set_source_files_properties(${FLEX_lexer_OUTPUTS} ${BISON_parser_OUTPUT_SOURCE} PROPERTIES COMPILE_OPTIONS -w)

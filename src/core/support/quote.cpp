@@ -3,11 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace brcc {
+namespace {
+
+/// A table, since every byte of a stub's IL is looked up.
+constexpr auto needsEscape = [] {
+  std::array<bool, 256> table{};
+  for (unsigned c = 0; c < table.size(); ++c) table[c] = c < ' ' || c >= 0x7F || c == '"' || c == '\\' || c == '?';
+  return table;
+}();
+
+}  // namespace
 
 void appendQuoted(std::string& output, std::string_view text) {
-  const auto isSpecial = [](unsigned char c) { return c < ' ' || c >= 0x7F || c == '"' || c == '\\' || c == '?'; };
+  const auto isSpecial = [](unsigned char c) { return needsEscape[c]; };
   output += '"';
   while (!text.empty()) {
     const std::size_t plain = std::ranges::find_if(text, isSpecial) - text.begin();

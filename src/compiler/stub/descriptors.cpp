@@ -163,7 +163,8 @@ namespace {
         DescriptorPrinter(unit.options, kernel.signature.isReduction, text).print(descriptorOf(kernel));
     text += define(kernel, description);
   }
-  return text + "\n}\n#ifdef __GNUC__\n#pragma GCC diagnostic pop\n#endif\n";
+  text += "\n}\n#ifdef __GNUC__\n#pragma GCC diagnostic pop\n#endif\n";
+  return text;
 }
 
 }  // namespace brcc::stub

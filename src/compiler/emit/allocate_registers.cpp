@@ -9,6 +9,9 @@ namespace brcc::emit {
 namespace {
 
 constexpr unsigned allLanes = 0xF;
+/// The sets of free lanes, in the order in which they are tried, and where those of each size begin.
+constexpr std::array tightestFirst{1U, 2U, 4U, 8U, 3U, 12U, 5U, 6U, 9U, 10U, 7U, 11U, 13U, 14U, allLanes};
+constexpr std::array firstWithRoomFor{0U, 0U, 4U, 10U, 14U};
 
 class Allocator {
 public:
@@ -99,9 +102,8 @@ private:
   }
 
   std::uint32_t findRegister(const Member& bundle) {
-    // The tightest fit first.
-    for (const unsigned lanes : {1U, 2U, 4U, 8U, 3U, 12U, 5U, 6U, 9U, 10U, 7U, 11U, 13U, 14U, allLanes}) {
-      if (std::popcount(lanes) < bundle.size || (bundle.wishes & ~lanes) != 0) continue;
+    for (const unsigned lanes : std::span(tightestFirst).subspan(firstWithRoomFor[bundle.size])) {
+      if ((bundle.wishes & ~lanes) != 0) continue;
       for (std::vector<std::uint32_t>& candidates = byFreeLanes_[lanes]; !candidates.empty();) {
         const std::uint32_t reg = candidates.back();
         candidates.pop_back();

@@ -48,15 +48,20 @@ private:
   }
   Register scratch(std::uint32_t number) const { return Register::of(File::Temp, allocation_.registerCount + number); }
 
+  bool isSameRegister(const Operand& a, const Operand& b) const {
+    if (a.file != b.file) return false;
+    if (a.isTemp()) return allocation_.lanes[a.number].reg == allocation_.lanes[b.number].reg;
+    return a.isLiteral() || registerOf(a) == registerOf(b);
+  }
   bool isSamePlace(const Operand& a, const Operand& b) const {
-    return registerOf(a) == registerOf(b) && (a.isLiteral() ? a.number == b.number : laneOf(a) == laneOf(b));
+    return isSameRegister(a, b) && (a.isLiteral() ? a.number == b.number : laneOf(a) == laneOf(b));
   }
 
   bool canJoin(std::span<const Operation> group, const Operation& next) const {
     const Operation& first = group[0];
     if (next.opcode != first.opcode || (next.form != Form::Lanewise && next.form != Form::Fetch)) return false;
     if (next.number != first.number || next.isGatherIndex != first.isGatherIndex) return false;
-    if (next.form == Form::Lanewise && registerOf(next.destination) != registerOf(first.destination)) return false;
+    if (next.form == Form::Lanewise && !isSameRegister(next.destination, first.destination)) return false;
     // The check engine reads the lanes of a gather's index as x, y, z, w.
     if (next.isGatherIndex && (next.pack != first.pack || laneOf(next.destination) < laneOf(group.back().destination)))
       return false;
@@ -65,7 +70,7 @@ private:
     const bool isShift = next.opcode == Opcode::IShl || next.opcode == Opcode::IShr || next.opcode == Opcode::UShr;
     for (unsigned i = 0; i < next.sourceCount; ++i) {
       const Operand& source = next.sources[i];
-      if (registerOf(source) != registerOf(first.sources[i]) || source.abs != first.sources[i].abs) return false;
+      if (!isSameRegister(source, first.sources[i]) || source.abs != first.sources[i].abs) return false;
       if ((next.form == Form::Fetch || (isShift && i == 1)) && !isSamePlace(source, first.sources[i])) return false;
     }
     return std::ranges::none_of(group, [&](const Operation& earlier) { return mustFollow(next, earlier); });
@@ -132,7 +137,7 @@ private:
     const bool negatesY = std::exchange(y.negate, false);
     const auto isZero = [](const Operand& operand) { return operand.isLiteral() && operand.number == 0; };
     il::Source result{.reg = scratch(scratchNumber)};
-    if (registerOf(x) == registerOf(y)) {
+    if (isSameRegister(x, y)) {
       result = source({&x, &y});
     } else if (isZero(x) || isZero(y)) {
       result = source({isZero(x) ? &y : &x});
@@ -165,7 +170,7 @@ private:
     for (unsigned i = 0; i < targets.size(); ++i) {
       if (targets[i] == nullptr) continue;
       mask |= 1U << i;
-      isInPlace &= laneOf(*targets[i]) == i && registerOf(*targets[i]) == registerOf(*any);
+      isInPlace &= laneOf(*targets[i]) == i && isSameRegister(*targets[i], *any);
     }
     instruction.destination = {isInPlace ? registerOf(*any) : scratch(resultScratch), il::maskOf(mask)};
     append(instruction);
@@ -178,7 +183,7 @@ private:
 
   /// Words in lanes x, y and so on.
   il::Source element(std::span<const Operand> words) {
-    const auto isBesideFirst = [&](const Operand& word) { return registerOf(word) == registerOf(words[0]); };
+    const auto isBesideFirst = [&](const Operand& word) { return isSameRegister(word, words[0]); };
     Lanes lanes{};
     for (unsigned i = 0; i < words.size(); ++i) lanes[i] = &words[i];
     if (std::ranges::all_of(words, isBesideFirst)) return source(lanes);

@@ -24,8 +24,9 @@ std::vector<Interval> liveIntervals(Machine& machine) {
     const auto touch = [&](Word word) {
       Interval& interval = intervals[word];
       interval.first = std::min(interval.first, i);
-      const auto entered = std::ranges::upper_bound(openLoops, interval.first);
-      interval.last = std::max(interval.last, entered != openLoops.end() ? loopEnds[*entered] : i);
+      const bool isFromOutside = !openLoops.empty() && interval.first < openLoops.back();
+      const std::uint32_t last = isFromOutside ? loopEnds[*std::ranges::upper_bound(openLoops, interval.first)] : i;
+      interval.last = std::max(interval.last, last);
     };
     operation.forEachRead(touch);
     operation.forEachWrite(touch);

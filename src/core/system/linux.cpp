@@ -46,13 +46,18 @@ std::size_t lastLevelCacheBytes() { return std::max(sysconf(_SC_LEVEL3_CACHE_SIZ
 std::size_t coreCacheBytes() { return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L); }
 
 void tuneHeapForShortRun() {
-  constexpr int mebibyte = 1 << 20;
+  constexpr int mebibyte = 1 << 20, hugePage = 2 * mebibyte, step = 128 * mebibyte;
   // Growing the heap in small steps would add 5%.
   mallopt(M_ARENA_MAX, 1);
-  mallopt(M_TOP_PAD, 128 * mebibyte);
+  mallopt(M_TOP_PAD, step);
   mallopt(M_MMAP_THRESHOLD, 32 * mebibyte);
   // Small blocks are merged as they are freed, while they are still in the cache.
   mallopt(M_MXFAST, 0);
+  // Page faults would add 10%. A block that is never touched grows the heap, and then fills it up to a huge page.
+  static void* volatile filler = std::malloc(mebibyte);
+  const std::size_t bytes = mebibyte + -(reinterpret_cast<std::uintptr_t>(filler) + mebibyte) % hugePage;
+  if (filler != nullptr) preferHugePages(static_cast<std::byte*>(filler) + bytes, step - hugePage);
+  filler = std::realloc(filler, bytes);
 }
 
 void* mapPages(std::size_t bytes) {

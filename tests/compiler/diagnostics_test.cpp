@@ -355,6 +355,8 @@ TEST(Diagnostics, SuggestNamesAndShowCycles) {
   EXPECT_THAT(messages(body("flaot4 x;")), HasSubstr("did you mean 'float4'?"));
   EXPECT_THAT(messages("kernel int f() { return g(); } kernel int g() { return f(); }"), HasSubstr("f -> g -> f"));
   EXPECT_THAT(messages("#include \"sizes.h\"\n" + body("o = TILE_WIDTH;")), HasSubstr("'sizes.h' was not found"));
+  for (const std::string type : {"struct alignas(16) T { float y; };", "struct T : B {};", "enum T : char { one };"})
+    EXPECT_THAT(messages(type + "\n" + body("T t;")), HasSubstr("note: kernels cannot use a type that has an"));
   EXPECT_THAT(messages("#line 70 \"made.br\"\n" + body("o = zzz;")), HasSubstr("made.br:73:5: error"));
 }
 

@@ -140,6 +140,19 @@ TEST_F(Cuda, AStreamInMemoryThatWasWrittenIsClearedAgain) {
   EXPECT_IN_CHILD(declares, "");
 }
 
+TEST_F(Cuda, ButNotOneThatIsOverwritten) {
+  const auto overwrites = [] {
+    std::vector<unsigned> values(100, 2);
+    const Stream read(100), assigned(100), computed(100);
+    read.read(values);
+    assigned.assign(read);
+    mix(1, assigned, computed);
+    computed.write(values);
+    return values == std::vector(100, 7U) && counts().clears == 0;
+  };
+  EXPECT_IN_CHILD(overwrites, "");
+}
+
 /// Fails each call in turn. The program must then work again.
 bool survivesEach(bool isLasting, auto program) {
   unsigned reported = 0;

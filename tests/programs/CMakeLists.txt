@@ -4,7 +4,7 @@ brook_add_kernels(random_programs kernels.br OPTIONS -p cpu)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/random_programs_kernels/kernels.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Building the kernels is what takes time, and most on PoCL.
-foreach(run "check;0;150" "source;0;150" "cpu;0;30" "cpu;always;60" "opencl;always;3")
+foreach(run "check;0;150" "source;0;150" "cpu;0;30" "cpu;always;60" "opencl;always;3" "cuda;0;30" "cuda;always;30")
   list(POP_FRONT run engine fusion count)
   if(engine STREQUAL source OR engine IN_LIST tested_engines)
     add_test(NAME random_programs_${engine}_fusion_${fusion} COMMAND random_programs 0 ${count})

@@ -143,6 +143,17 @@ std::span<const Item* const> Outline::declaring(std::string_view name) const {
   return found == byName_.end() ? std::span<const Item* const>() : found->second;
 }
 
+const Token* Outline::unreadTag(std::string_view name) const {
+  bool isInHead = false;
+  for (const Token* token = source_.tokens.data(); token->kind != TokenKind::End; ++token) {
+    const bool hasAttribute = isInHead && (token[-1].is(')') || token[-1].is(']')) && token[1].is('{');
+    if (isInHead && token->is(name) && (hasAttribute || token[1].is(':'))) return token;
+    isInHead = token->is("struct") || token->is("class") || token->is("enum") ||
+               (isInHead && !token->is('{') && !token->is(';'));
+  }
+  return nullptr;
+}
+
 TopLevel Outline::parse(const Item& item, Diagnostics& diagnostics) {
   return syntax::parse(item.tokens, typeNames_, sources_, diagnostics);
 }

@@ -37,6 +37,8 @@ public:
   std::span<const Item> templates() const { return templates_; }
   /// In source order.
   std::span<const Item* const> declaring(std::string_view name) const;
+  /// Where a struct, class or enum of that name is defined in a form that gives no item; or null.
+  const Token* unreadTag(std::string_view name) const;
 
   TopLevel parse(const Item& item, Diagnostics& diagnostics);
 

@@ -231,6 +231,8 @@ void Checker::reportUnknown(const syntax::Name& name, bool isType) {
     const std::string hint = suggest(name.text, candidates);
     Diagnostic& diagnostic = isType ? report<Diag::UnknownType>(name.range, name.text, hint)
                                     : report<Diag::Undeclared>(name.range, name.text, hint);
+    if (const syntax::Token* tag = isType ? outline_.unreadTag(name.text) : nullptr)
+      diagnostic.note(tag->range, "kernels cannot use a type that has an attribute, a base or an underlying type");
     for (const syntax::Include& include : outline_.source().includes) {
       if (include.isQuoted && include.isMissing()) {
         diagnostic.note(include.directive,

@@ -12,6 +12,7 @@
 #include "runtime/engines/cpu/run.h"
 #include "runtime/engines/cpu/slow_paths.h"
 #include "runtime/lift/module.h"
+#include "runtime/lift/overwritten.h"
 #include "runtime/lift/passes/interior.h"
 #include "runtime/lift/passes/legacy_products.h"
 #include "runtime/lift/passes/loop_versions.h"
@@ -219,7 +220,7 @@ public:
     lift::OrderedLaunch launch(shader_, given);
     if (launch.isEmpty()) return 0;
     Variant& variant = variantFor(launch, Purpose::Launch);
-    forgetOverwritten(given);
+    lift::forgetOverwritten(shader_, given);
     variant.launch(launch);
     return 0;
   }
@@ -235,16 +236,6 @@ public:
   }
 
 private:
-  /// So a new stream is not cleared first, which one core would do.
-  void forgetOverwritten(const device::Launch& launch) const {
-    if (shader_.discards || shader_.usesGlobal || !shader_.buffers.empty()) return;
-    for (const std::uint32_t number : shader_.outputs) {
-      const device::View& output = launch.outputs[number];
-      if (launch.coversAllOf(output) && std::ranges::count(launch.inputs, output.buffer, &device::View::buffer) == 0)
-        output.buffer->forgetContents();
-    }
-  }
-
   Variant& variantFor(lift::OrderedLaunch& launch, Purpose purpose) {
     const lift::Specialisation specialisation(shader_, launch);
     const Target& target = source_.machine.target;

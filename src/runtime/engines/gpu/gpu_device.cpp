@@ -15,12 +15,6 @@ using device::Transfer;
 /// A driver may copy ordinary memory before it returns, which from here on takes longer than waking a thread.
 constexpr std::size_t backgroundBytes = 1 << 20;
 
-/// Kernels may load a whole vector for the last elements.
-std::size_t inWholeVectors(std::size_t bytes) {
-  constexpr std::size_t vectorBytes = 16;
-  return std::max((bytes + vectorBytes - 1) / vectorBytes, std::size_t{1}) * vectorBytes;
-}
-
 class GpuDevice final : public device::Device {
 public:
   GpuDevice(Capabilities capabilities, DriverOpener open, cache::DiskCache cache)
@@ -32,31 +26,21 @@ public:
   const device::DeviceInfo& info() const override { return capabilities_.info; }
 
   std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
-    Memory memory = take(bytes, BufferPool::Life::Any);
-    const auto clear = [=, this, handle = memory->handle()] {
-      driver().clear(handle, inWholeVectors(bytes));
-      return SharedEvent();
-    };
-    // The stub of a reduction declares a stream in each call, and leaves it as it was.
-    if (bytes != 0 && memory->zeroBytes < inWholeVectors(bytes)) {
-      session().queue.submit({{memory, Use::Write}}, clear);
-      memory->zeroBytes = inWholeVectors(bytes);
-    }
-    return std::make_unique<DeviceBuffer>(session().queue, std::move(memory), bytes);
+    return std::make_unique<DeviceBuffer>(session(), take(bytes, BufferPool::Life::Any), bytes, bytes != 0);
   }
 
   std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
-    return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Short), bytes);
+    return std::make_unique<DeviceBuffer>(session(), take(bytes, BufferPool::Life::Short), bytes);
   }
 
   std::unique_ptr<device::Buffer> allocateResult(std::size_t bytes) override {
     if (!capabilities_.reachesPinnedMemory || bytes > BufferPool::maxResultBytes) return allocateScratch(bytes);
-    return std::make_unique<DeviceBuffer>(session().queue, take(bytes, BufferPool::Life::Result), bytes);
+    return std::make_unique<DeviceBuffer>(session(), take(bytes, BufferPool::Life::Result), bytes);
   }
 
   std::unique_ptr<device::Buffer> wrapDeviceMemory(std::span<std::byte> memory) override {
-    Queue& queue = session().queue;
-    return std::make_unique<DeviceBuffer>(queue, std::make_shared<Allocation>(driver(), memory.data()), memory.size());
+    Session& opened = session();
+    return std::make_unique<DeviceBuffer>(opened, std::make_shared<Allocation>(driver(), memory.data()), memory.size());
   }
 
   std::unique_ptr<device::Program> load(const lift::Module& module, const device::Label& label) override {
@@ -65,6 +49,7 @@ public:
 
   Ticket upload(const void* source, device::Buffer& target, const Transfer& transfer) override {
     const auto* from = static_cast<const std::byte*>(source);
+    if (transfer.bytes() == target.size()) target.forgetContents();
     const Memory& memory = DeviceBuffer::memoryOf(target);
     return submit(transfer, {memory, Use::Write}, false, [=, this, to = memory->handle()] {
       if (!isStaged(transfer)) return driver().upload(from, to, transfer);
@@ -93,6 +78,7 @@ public:
   Ticket copy(device::Buffer& source, device::Buffer& target, const Transfer& transfer) override {
     if (transfer.bytes() == 0) return 0;
     if (&source == &target) return copyWithin(source, transfer);
+    if (transfer.bytes() == target.size()) target.forgetContents();
     const Memory &original = DeviceBuffer::memoryOf(source), &copied = DeviceBuffer::memoryOf(target);
     return session().queue.submit(
         {{original, Use::Read}, {copied, Use::Write}},

@@ -9,6 +9,7 @@
 #include "runtime/engines/gpu/pacing.h"
 #include "runtime/engines/gpu/source/translate.h"
 #include "runtime/lift/module.h"
+#include "runtime/lift/overwritten.h"
 
 namespace brcc::gpu {
 namespace {
@@ -242,6 +243,7 @@ public:
     lift::OrderedLaunch launch(shader_, given);
     if (launch.isEmpty()) return 0;
     Variant& variant = variantFor(launch, device::Effort::Compile);
+    lift::forgetOverwritten(shader_, launch);
     Arguments arguments = variant.argumentsOf(launch);
     const bool isPaced = arguments.isPaced;
     auto work = [owner = variants_, &variant, arguments = std::move(arguments)]() mutable {

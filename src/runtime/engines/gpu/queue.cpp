@@ -36,10 +36,7 @@ device::Ticket Queue::postpone(Job job) {
 
 void Queue::issue(const Uses& uses) {
   ++issued_;
-  for (const Use& use : uses) {
-    use.memory->lastUse_ = issued_;
-    if (use.kind != Use::Read) use.memory->zeroBytes.store(0, std::memory_order_relaxed);
-  }
+  for (const Use& use : uses) use.memory->lastUse_ = issued_;
 }
 
 void Queue::recordEnqueued(const Uses& uses, SharedEvent event, std::exception_ptr damage) {
@@ -135,7 +132,6 @@ std::exception_ptr Queue::damageTo(const Allocation& allocation) try {
 void Queue::forgetDamageTo(Allocation& allocation) {
   if (ForkDelay::isInChild()) return;
   const std::scoped_lock lock(mutex_);
-  if (knownDamageTo(allocation)) allocation.zeroBytes = 0;
   allocation.damage_ = nullptr;
   if (allocation.lastChange_ <= finished_) allocation.lastChange_ = 0;
 }

@@ -28,8 +28,6 @@ public:
   Handle handle() const { return handle_; }
 
   bool isPinned = false;
-  /// So many of its first bytes are zeros once the queued work is done. Any work that writes it makes this 0.
-  std::atomic<std::size_t> zeroBytes = 0;
 
 private:
   friend class Queue;
@@ -74,7 +72,6 @@ public:
     } catch (...) {
       // This waits for what the work did enqueue, which may be using the caller's memory.
       const std::exception_ptr cause = diagnose();
-      for (const Use& use : uses) use.memory->zeroBytes = 0;
       flush();
       std::rethrow_exception(cause);
     }

@@ -27,4 +27,23 @@ std::unique_ptr<DriverKernel> Session::build(const Translation& translation, dev
   return kernel;
 }
 
+void DeviceBuffer::forgetContents() {
+  if (!needsClearing_.load(std::memory_order_acquire) || device::ForkDelay::isInChild()) return;
+  // Another thread may be queuing the clearing, which must not land after the caller's work.
+  const std::scoped_lock lock(clearing_);
+  needsClearing_ = false;
+}
+
+void DeviceBuffer::clear() {
+  requireDriver();
+  const std::scoped_lock lock(clearing_);
+  if (!needsClearing_) return;
+  session_.queue.submit({{memory_, Use::Write}},
+                        [driver = session_.driver.get(), handle = memory_->handle(), bytes = inWholeVectors(size_)] {
+                          driver->clear(handle, bytes);
+                          return SharedEvent();
+                        });
+  needsClearing_ = false;
+}
+
 }  // namespace brcc::gpu

@@ -18,26 +18,40 @@ struct Session {
   Queue queue{*driver};
 };
 
+/// Kernels may load a whole vector for the last elements.
+inline std::size_t inWholeVectors(std::size_t bytes) {
+  constexpr std::size_t vectorBytes = 16;
+  return std::max((bytes + vectorBytes - 1) / vectorBytes, std::size_t{1}) * vectorBytes;
+}
+
+/// One that is to start as zeros is cleared at its first use, unless that overwrites it.
 class DeviceBuffer final : public device::Buffer {
 public:
-  DeviceBuffer(Queue& queue, Memory memory, std::size_t size)
-      : queue_(queue), memory_(std::move(memory)), size_(size) {}
+  DeviceBuffer(Session& session, Memory memory, std::size_t size, bool startsAsZeros = false)
+      : session_(session), memory_(std::move(memory)), size_(size), needsClearing_(startsAsZeros) {}
 
-  static const Memory& memoryOf(device::Buffer& buffer) { return static_cast<DeviceBuffer&>(buffer).memory_; }
+  /// For work that is about to be queued.
+  static const Memory& memoryOf(device::Buffer& buffer) {
+    auto& own = static_cast<DeviceBuffer&>(buffer);
+    if (own.needsClearing_.load(std::memory_order_acquire)) own.clear();
+    return own.memory_;
+  }
 
   std::size_t size() const override { return size_; }
   std::byte* hostData() override { return nullptr; }
-  std::byte* address() override {
-    memory_->zeroBytes = 0;  // The other library may write.
-    return static_cast<std::byte*>(memory_->handle());
-  }
-  std::exception_ptr damage() override { return queue_.damageTo(*memory_); }
-  void forgetDamage() override { queue_.forgetDamageTo(*memory_); }
+  std::byte* address() override { return static_cast<std::byte*>(memoryOf(*this)->handle()); }
+  void forgetContents() override;
+  std::exception_ptr damage() override { return session_.queue.damageTo(*memory_); }
+  void forgetDamage() override { session_.queue.forgetDamageTo(*memory_); }
 
 private:
-  Queue& queue_;
+  void clear();
+
+  Session& session_;
   Memory memory_;
   std::size_t size_;
+  std::atomic<bool> needsClearing_;
+  std::mutex clearing_;
 };
 
 }  // namespace brcc::gpu

@@ -17,6 +17,7 @@ namespace {
 using Stream = brook::Stream<int>;
 
 bool isOnOpenCl() { return brcc::test::runsOn("opencl"); }
+bool hasDriver() { return isOnOpenCl() || brcc::test::runsOn("cuda"); }
 
 /// Strikes at each chance in turn. The program must then work again.
 bool survivesEach(Fault fault) {
@@ -93,7 +94,7 @@ TEST(Exit, MayInterruptTheFirstCallOfAnotherThread) {
 
 TEST(Fork, GivesTheChildAnEngineOrAnError) {
   const auto forkAfterWork = [] {
-    const Verdict inTheChild = isOnOpenCl() ? Verdict::Reported : Verdict::Right;
+    const Verdict inTheChild = hasDriver() ? Verdict::Reported : Verdict::Right;
     return runSmallProgram() == Verdict::Right && inChild(runSmallProgram) == static_cast<int>(inTheChild) &&
            runSmallProgram() == Verdict::Right;
   };
@@ -101,7 +102,7 @@ TEST(Fork, GivesTheChildAnEngineOrAnError) {
 }
 
 TEST(Fork, MayInterruptTheFirstCallOfAnotherThread) {
-  if (isOnOpenCl()) GTEST_SKIP();
+  if (hasDriver()) GTEST_SKIP();
   for (const int milliseconds : {0, 1, 3, 6, 12, 25, 50}) {
     const auto forkEarly = [milliseconds] {
       setenv("BRT_CACHE_DIR", "", 1);

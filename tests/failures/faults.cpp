@@ -2,6 +2,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 #include <dlfcn.h>
 
 #include <array>
@@ -79,6 +80,7 @@ void disguise(cl_device_info what, void* value) {
   if (what == CL_DEVICE_DOUBLE_FP_CONFIG) give(cl_device_fp_config{0});
   if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE) give(std::size_t{256});
   if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) give(cl_bool{CL_FALSE});
+  if (what == CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) give(cl_bool{CL_TRUE});
   if (what == CL_DEVICE_VENDOR_ID && posedVendor != 0) give(posedVendor.load());
   // Shorter than any driver's own list.
   if (what == CL_DEVICE_EXTENSIONS && posedVendor == amd) give(std::to_array("cl_amd_device_attribute_query"));

@@ -27,6 +27,7 @@ std::vector<T> contentsOf(const Stream<T>& stream) {
 class Drivers : public testing::Test {
   void SetUp() override {
     if (!test::runsOn("opencl")) GTEST_SKIP();
+    setenv("BRT_FUSION", "0", 1);  // On a real GPU a call could be put off until the fault is over.
   }
 };
 
@@ -55,7 +56,7 @@ TEST_F(Drivers, OfAmdRunLargerGroupsThanTheyReport) {
 TEST_F(Drivers, WithAWatchdogGetALoopOfUnknownLengthInSlices) {
   const auto isCut = [] {
     poseAsSmallGpu();
-    const Stream<unsigned> o(1 << 21);
+    const Stream<unsigned> o(1 << 23);
     const unsigned before = kernelCommands();
     churn(1, o);
     const std::vector<unsigned> values = contentsOf(o);

@@ -155,7 +155,7 @@ TEST(Reductions, TakeInTranslatedMapsThatUseTheirPosition) {
   total(terms, sum);
   EXPECT_EQ(sum, 3 * sumOf(tagged));
   EXPECT_EQ(contents(between, a.size()), tagged);
-  expectInProfile("tag+triple+total: fused");
+  expectFusedReduction("tag+triple+total: fused");
 }
 
 TEST(Reductions, TakeInMapsAlongRowsAndInOrder) {
@@ -179,7 +179,7 @@ TEST(Reductions, TakeInStructs) {
   for (const int v : a) expected += v * 0.1 * v - v + (v & 255);
   EXPECT_NEAR(sum, expected, 1e-12 * expected);
   printDigest(std::vector{sum});
-  expectInProfile("to_body+weigh+total_double: fused");
+  expectFusedReduction("to_body+weigh+total_double: fused");
 }
 
 TEST(Reductions, StoreWhatAnIterationGoesOnWith) {
@@ -201,8 +201,8 @@ TEST(Reductions, StoreWhatAnIterationGoesOnWith) {
   EXPECT_NEAR(sums.back(), std::inner_product(residual.begin(), residual.end(), residual.begin(), 0.0),
               sums.back() * 1e-5);
   for (const std::vector<float>& values : {sums, residual, contents(x, countOf(shape))}) printDigest(values);
-  expectInProfile("smooth+product+total_real: fused");
-  expectInProfile("axpy*2+product+total_real: fused");
+  expectFusedReduction("smooth+product+total_real: fused");
+  expectFusedReduction("axpy*2+product+total_real: fused");
 }
 
 TEST(Gathers, RunTheirProducerAtEachSample) {
@@ -364,7 +364,7 @@ TEST(Reductions, OfStructsTakeInTheirMap) {
   EXPECT_EQ(sums.count, 5000);
   EXPECT_EQ(sums.sum, sumOf(a));
   EXPECT_EQ(sums.squares, sumOf(mapped(a, [](int v) { return v * v % 1000; })));
-  expectInProfile("to_moments+total_moments: fused");
+  expectFusedReduction("to_moments+total_moments: fused");
 }
 
 TEST(Errors, ReachTheEndOfAChainAtOnce) {

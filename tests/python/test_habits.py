@@ -18,6 +18,7 @@ from IPython.core.interactiveshell import InteractiveShell
 import brook
 
 ROOT = Path(__file__).parents[2]
+on_cpu = pytest.mark.skipif(brook.current_device().engine != "cpu", reason="a GPU has its own memory, and no fork")
 
 
 def test_help_and_signature(k):
@@ -50,7 +51,7 @@ def test_defines_includes_and_files_as_editors_save_them(tmp_path):
     assert pickle.loads(pickled)([0, 1]).tolist() == [0, 124]
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=on_cpu), "spawn"])
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_multiprocessing(k, method):
     rows = np.ones((3, 500_000), np.int32)
@@ -61,6 +62,7 @@ def test_multiprocessing(k, method):
             pool.apply(brook.compile, ["kernel void"])
 
 
+@on_cpu
 def test_other_threads_run_during_a_call():
     # This kernel ends only once another thread has changed the array that it is given.
     wait = brook.compile("""kernel void wait(int limit, out int flags[]) {

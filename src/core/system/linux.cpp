@@ -56,8 +56,9 @@ void tuneHeapForShortRun() {
   // Page faults would add 10%. A block that is never touched grows the heap, and then fills it up to a huge page.
   static void* volatile filler = std::malloc(mebibyte);
   const std::size_t bytes = mebibyte + -(reinterpret_cast<std::uintptr_t>(filler) + mebibyte) % hugePage;
-  if (filler != nullptr) preferHugePages(static_cast<std::byte*>(filler) + bytes, step - hugePage);
-  filler = std::realloc(filler, bytes);
+  if (filler == nullptr) return;
+  preferHugePages(static_cast<std::byte*>(filler) + bytes, step - hugePage);
+  if (void* grown = std::realloc(filler, bytes)) filler = grown;
 }
 
 void* mapPages(std::size_t bytes) {

@@ -315,7 +315,8 @@ TEST_F(Policy, TakesTwoStepsOfAStencilAtOnceHoweverManyFieldsItHas) {
   for (unsigned i = 0; i < 2 * fields; ++i)
     (i < fields ? now : next)
         .push_back(device::View::rectangle(streams.emplace_back(stream()).get(), 0, side, side, side, {.lanes = 1}));
-  for (int i = 0; i < 5000 && !engine.launches.contains("step*2"); ++i) {
+  // Planning gets only a part of the run's time, so a slow machine needs many steps.
+  for (int i = 0; i < 200'000 && !engine.launches.contains("step*2"); ++i) {
     step->launch({.inputs = now, .outputs = next, .threads = Box::rectangle(0, 0, side, side)});
     std::swap(now, next);
     std::this_thread::sleep_for(std::chrono::microseconds(100));

@@ -18,15 +18,22 @@ protected:
     if (workers.threads() < 2) GTEST_SKIP() << "there is one core";
   }
 
-  /// The first part lasts until another thread has begun the second.
+  /// The first part lasts until another thread has begun the second. A launch never waits for a thread that has missed
+  /// its offer, so this tries again if none comes.
   void runBothAtOnce(auto second, bool isBrief = true) {
+    const std::thread::id caller = std::this_thread::get_id();
     std::atomic<bool> hasBegun = false;
-    workers.run({2, 2, 1, isBrief}, [&](std::uint64_t part, std::uint64_t) {
-      while (part == 0 && !hasBegun) std::this_thread::yield();
-      if (part == 0) return;
-      hasBegun = true;
-      second();
-    });
+    for (int attempt = 0; attempt < 100 && !hasBegun; ++attempt) {
+      const auto limit = std::chrono::steady_clock::now() + 200ms;
+      workers.run({2, 2, 1, isBrief}, [&](std::uint64_t, std::uint64_t) {
+        if (std::this_thread::get_id() == caller) {
+          while (!hasBegun && std::chrono::steady_clock::now() < limit) std::this_thread::yield();
+        } else if (!hasBegun.exchange(true)) {
+          second();
+        }
+      });
+    }
+    EXPECT_TRUE(hasBegun) << "no other thread took a part";
   }
 
   Workers workers{2};

@@ -53,7 +53,7 @@ void tuneHeapForShortRun() {
   mallopt(M_MMAP_THRESHOLD, 32 * mebibyte);
   // Small blocks are merged as they are freed, while they are still in the cache.
   mallopt(M_MXFAST, 0);
-  // Page faults would add 10%. A block that is never touched grows the heap, and then fills it up to a huge page.
+  // Page faults would add 3%. A block that is never touched grows the heap, and then fills it up to a huge page.
   static void* volatile filler = std::malloc(mebibyte);
   const std::size_t bytes = mebibyte + -(reinterpret_cast<std::uintptr_t>(filler) + mebibyte) % hugePage;
   if (filler == nullptr) return;

@@ -73,6 +73,8 @@ public:
   virtual std::size_t size() const = 0;
   /// The bytes themselves, if the host can address them; else null.
   virtual std::byte* hostData() = 0;
+  /// For a caller of `hostData` who is done with them. Once all are, the engine may lay them out in its own way.
+  virtual void endHostAccess() {}
   /// Where they are in the device's own address space, for another library. It is null if that cannot know them.
   virtual std::byte* address() { return hostData(); }
   /// For a caller who is about to write all of it, so that it need not be cleared first.
@@ -85,6 +87,21 @@ public:
   virtual std::exception_ptr damage() { return nullptr; }
   /// For a caller who has passed the damage on, so that it spreads no further.
   virtual void forgetDamage() {}
+};
+
+/// `Buffer::hostData`, for as long as it lives.
+class HostAccess {
+public:
+  explicit HostAccess(Buffer& buffer) : buffer_(buffer), data_(buffer.hostData()) {}
+  ~HostAccess() { buffer_.endHostAccess(); }
+  HostAccess(const HostAccess&) = delete;
+  HostAccess& operator=(const HostAccess&) = delete;
+
+  std::byte* data() const { return data_; }
+
+private:
+  Buffer& buffer_;
+  std::byte* data_;
 };
 
 /// Stands in for a buffer in `Program::prepare`.

@@ -42,6 +42,11 @@ std::byte* StreamBuffer::hostData() {
   return memoryOf(*this, Use::Change, pass).hostData();
 }
 
+/// Its contents have stayed since `hostData`, so this needs no pass.
+void StreamBuffer::endHostAccess() {
+  if (isOnHost_) stream_->contents->memory->endHostAccess();
+}
+
 device::Ticket StreamBuffer::startDeferredWork() try {
   if (stream_->plainMemory != nullptr) return 0;
   Gate::Pass pass(context_.gate);

@@ -28,6 +28,7 @@ public:
   std::size_t size() const override { return bytes_; }
   /// The bytes may move when the calling thread is no longer inside `Device::runTasks`.
   std::byte* hostData() override;
+  void endHostAccess() override;
   device::Ticket startDeferredWork() override;
   std::exception_ptr damage() override;
   void forgetDamage() override;

@@ -102,13 +102,19 @@ private:
   Value emit(Op op, const Memory& memory, unsigned lane, Value index, Value isValid, Value word = noValue) {
     if (lane >= memory.format.lanes) return e_.i32(memory.space == Space::Input ? absentWord(lane) : 0);
     if (memory.format.isNormalized()) return emitNormalized(op, memory, lane, index, isValid, word);
-    return e_.access(op, numberOf(memory), lane, index, isValid, word);
+    if (!memory.plane) return e_.access(op, numberOf(memory), lane, index, isValid, word);
+    return e_.access(op, numberOf({memory.space, memory.number, words(1), 0, {}, lane}), 0, index, isValid, word);
+  }
+
+  /// If it is kept in planes, `emit` chooses one.
+  Memory streamAt(std::size_t binding, Space space, std::uint32_t number) const {
+    Memory memory{space, number, specialisation_[binding].format()};
+    if (specialisation_.isPlanar(binding)) memory.plane = 0;
+    return memory;
   }
 
   std::size_t numberOf(const Memory& memory) {
-    auto known = std::ranges::find_if(kernel_.memories, [&](const Memory& other) {
-      return other.space == memory.space && other.number == memory.number;
-    });
+    auto known = std::ranges::find(kernel_.memories, memory.name(), &Memory::name);
     if (known == kernel_.memories.end()) known = kernel_.memories.insert(known, memory);
     return known - kernel_.memories.begin();
   }
@@ -120,7 +126,7 @@ private:
   Memory bufferMemory(const Inst& inst) const {
     const BufferUse& buffer = shader_.buffers[inst.imm];
     const std::size_t first = shader_.inputs.size() + shader_.outputs.size() + shader_.usesGlobal;
-    return {buffer.isSrv ? Space::Input : Space::Uav, buffer.number, specialisation_[first + inst.imm].format()};
+    return streamAt(first + inst.imm, buffer.isSrv ? Space::Input : Space::Uav, buffer.number);
   }
 
   Value accessBuffer(const Inst& inst) {
@@ -208,7 +214,7 @@ private:
   Value storeOutput(const Inst& inst) {
     const std::size_t position = std::ranges::find(shader_.outputs, inst.imm) - shader_.outputs.begin();
     const Binding binding = specialisation_[shader_.inputs.size() + position];
-    const Memory view{Space::Output, number(inst), binding.format()};
+    const Memory view = streamAt(shader_.inputs.size() + position, Space::Output, number(inst));
     const Value index = indexIn(view, binding, [&](unsigned axis) { return ownCoordinate(axis); });
     return accessView(Op::Store, view, binding, inst.lane, index, inst.args[0]);
   }
@@ -217,7 +223,7 @@ private:
     const auto input = std::ranges::find(shader_.inputs, inst.imm, &InputUse::number);
     BRCC_ASSERT(input != shader_.inputs.end());
     const Binding binding = specialisation_[input - shader_.inputs.begin()];
-    const Memory view{Space::Input, number(inst), binding.format()};
+    const Memory view = streamAt(input - shader_.inputs.begin(), Space::Input, number(inst));
     const bool isFolded = inst.imm < 64 && (specialisation_.foldedInputs >> inst.imm & 1) != 0;
     // Rows that are all clamped alike can be shared between the threads of a column.
     const unsigned freeAxes = binding.coveredAxes & ~(otherAxes_[inst.imm] & 1U << common_.axisOf(1));
@@ -281,11 +287,10 @@ void joinTables(Kernel& first, Kernel& second) {
     if (place == table.size()) table.push_back(entry);
     return place;
   };
-  const auto nameOf = [](const Memory& memory) { return std::pair(memory.space, memory.number); };
   second.function.walk(Function::entry, [&](Value value) {
     Inst& inst = second.function[value];
     if (inst.op == Op::Parameter) inst.imm = placeIn(first.parameters, second.parameters[inst.imm], std::identity());
-    if (namesMemory(inst.op)) inst.imm = placeIn(first.memories, second.memories[inst.imm], nameOf);
+    if (namesMemory(inst.op)) inst.imm = placeIn(first.memories, second.memories[inst.imm], std::mem_fn(&Memory::name));
   });
   second.parameters = first.parameters;
   second.memories = first.memories;
@@ -315,11 +320,11 @@ std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device
                                                                          : memory.table;
 }
 
-const device::View& viewOf(const Memory& memory, const device::Launch& launch) {
-  if (memory.space == Space::Global) return launch.global;
-  if (memory.space == Space::Uav) return launch.uavs[memory.number];
-  BRCC_ASSERT(memory.space == Space::Input || memory.space == Space::Output);
-  return (memory.space == Space::Input ? launch.inputs : launch.outputs)[memory.number];
+const device::View& viewOf(Space space, std::uint32_t number, const device::Launch& launch) {
+  if (space == Space::Global) return launch.global;
+  if (space == Space::Uav) return launch.uavs[number];
+  BRCC_ASSERT(space == Space::Input || space == Space::Output);
+  return (space == Space::Input ? launch.inputs : launch.outputs)[number];
 }
 
 }  // namespace brcc::lift

@@ -1,6 +1,8 @@
 // A shader specialised for its streams: what an engine turns into code.
 #pragma once
 
+#include <tuple>
+
 #include "runtime/lift/pass_table.h"
 #include "runtime/lift/specialisation.h"
 
@@ -16,7 +18,9 @@ struct Memory {
   std::uint32_t size = 0;  ///< The elements of a shared or private memory.
 
   std::vector<device::ConstantSlot> table;  ///< Constants that the shader brings with it, in place of a `cb`.
+  std::optional<std::uint8_t> plane;        ///< Set if it is only that lane of a stream which is kept in planes.
 
+  auto name() const { return std::tuple(space, number, plane); }
   bool isStream() const { return space < Space::Constants; }
   /// Whether threads both read and write it, at any index.
   bool isScattered() const { return space == Space::Global || space == Space::Uav; }
@@ -85,6 +89,9 @@ void joinTables(Kernel& first, Kernel& second);
 std::span<const device::ConstantSlot> slotsOf(const Memory& memory, const device::Launch& launch);
 
 /// The view that a launch binds to a stream.
-const device::View& viewOf(const Memory& memory, const device::Launch& launch);
+const device::View& viewOf(Space space, std::uint32_t number, const device::Launch& launch);
+inline const device::View& viewOf(const Memory& memory, const device::Launch& launch) {
+  return viewOf(memory.space, memory.number, launch);
+}
 
 }  // namespace brcc::lift

@@ -53,6 +53,13 @@ public:
     return binding;
   }
 
+  /// The streams of these bindings, a bit for each, have a plane for each lane. They are typed, and of whole words.
+  void setPlanar(std::uint64_t bindings) {
+    planar_ = bindings;
+    if (bindings != 0) add(std::array{bindings, foldedInputs});
+  }
+  bool isPlanar(std::size_t index) const { return index < 64 && (planar_ >> index & 1) != 0; }
+
   const std::string& key() const { return bytes_; }
 
   Common common;
@@ -61,6 +68,7 @@ public:
 private:
   void add(const auto& facts) { bytes_.append(reinterpret_cast<const char*>(&facts), sizeof facts); }
 
+  std::uint64_t planar_ = 0;
   std::string bytes_;  ///< A string, so that a few bindings need no allocation.
 };
 

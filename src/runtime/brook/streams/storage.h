@@ -69,6 +69,10 @@ public:
   std::byte* hostDataOf(unsigned field) const {
     return (isOnDevice() ? buffer(field).hostData() : wrapped_.bytes.data()) + layoutOf(field).offset;
   }
+  /// The same for a while: `access` keeps the bytes in the host's layout.
+  std::byte* hostDataOf(unsigned field, std::optional<device::HostAccess>& access) const {
+    return isOnDevice() ? access.emplace(buffer(field)).data() + layoutOf(field).offset : hostDataOf(field);
+  }
 
   /// Records work that uses the storage.
   void track(device::Ticket ticket) { device::raiseTo(original_->lastTicket_, ticket); }

@@ -83,8 +83,9 @@ lift::Module fillingShader(const std::vector<device::View>& outputs) {
 
 void copyOnHost(const Region& source, const Region& target) {
   const auto copyField = [&](unsigned field) {
-    const std::byte* from = source.storage->hostDataOf(field);
-    std::byte* to = target.storage->hostDataOf(field);
+    std::optional<device::HostAccess> reading, writing;
+    const std::byte* from = source.storage->hostDataOf(field, reading);
+    std::byte* to = target.storage->hostDataOf(field, writing);
     const std::ptrdiff_t fromStep = source.storage->layoutOf(field).step, toStep = target.storage->layoutOf(field).step;
     forEachPosition(source.shape, 1, [&](const Extent& row) {
       copyElements(from + source.part(row, unitShape).first * fromStep, source.strides[0] * fromStep,

@@ -10,7 +10,7 @@ else()
 endif()
 
 # Only compiled kernels call SLEEF, which the linker cannot know.
-brook_library(cpu FOLDERS codegen layouts USES brook_lift brook_cache TBB::tbb ${llvm_libraries}
+brook_library(cpu FOLDERS codegen layouts planes USES brook_lift brook_cache TBB::tbb ${llvm_libraries}
   -Wl,--push-state,--no-as-needed,${SLEEF_LIBRARY},--pop-state)
 target_include_directories(brook_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 

@@ -4,15 +4,17 @@
 
 #include <cstring>
 
+#include "core/system/system.h"
 #include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/cpu_program.h"
-
-#include "core/system/system.h"
 #include "runtime/engines/cpu/host_buffer.h"
 #include "runtime/engines/cpu/interruption.h"
+#include "runtime/engines/cpu/planes/vector_buffer.h"
 
 namespace brcc::cpu {
 namespace {
+
+using device::HostAccess;
 
 /// A thread copies at least this much at a time.
 constexpr std::size_t copyGrain = 2 << 20;
@@ -59,6 +61,8 @@ public:
   const device::DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<device::Buffer> allocate(std::size_t bytes) override {
+    if (bytes >= VectorBuffer::leastBytes || machine_.choice == Choice::Planes)
+      return std::make_unique<VectorBuffer>(bytes);
     return std::make_unique<HostBuffer>(bytes, HostBuffer::Contents::Zeros);
   }
   std::unique_ptr<device::Buffer> allocateScratch(std::size_t bytes) override {
@@ -73,14 +77,14 @@ public:
 
   device::Ticket upload(const void* source, device::Buffer& target, const device::Transfer& transfer) override {
     if (transfer.bytes() == target.size()) target.forgetContents();
-    return move(static_cast<const std::byte*>(source), target.hostData(), transfer);
+    return move(static_cast<const std::byte*>(source), HostAccess(target).data(), transfer);
   }
   device::Ticket download(device::Buffer& source, void* target, const device::Transfer& transfer) override {
-    return move(source.hostData(), static_cast<std::byte*>(target), transfer);
+    return move(HostAccess(source).data(), static_cast<std::byte*>(target), transfer);
   }
   device::Ticket copy(device::Buffer& source, device::Buffer& target, const device::Transfer& transfer) override {
     if (transfer.bytes() == target.size() && &source != &target) target.forgetContents();
-    return move(source.hostData(), target.hostData(), transfer);
+    return move(HostAccess(source).data(), HostAccess(target).data(), transfer);
   }
 
   void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override {

@@ -9,6 +9,7 @@
 #include "runtime/engines/cpu/autotuner.h"
 #include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/perf_map.h"
+#include "runtime/engines/cpu/planes/plane_chooser.h"
 #include "runtime/engines/cpu/run.h"
 #include "runtime/engines/cpu/slow_paths.h"
 #include "runtime/lift/module.h"
@@ -214,12 +215,14 @@ private:
 class CpuProgram final : public device::Program {
 public:
   CpuProgram(Machine& machine, const lift::Module& module, const device::Label& label)
-      : source_{machine, module, label}, shader_(module.lifted()) {}
+      : source_{machine, module, label}, shader_(module.lifted()), planes_(shader_, machine) {}
 
   device::Ticket launch(const device::Launch& given) override {
     lift::OrderedLaunch launch(shader_, given);
     if (launch.isEmpty()) return 0;
-    Variant& variant = variantFor(launch, Purpose::Launch);
+    lift::Specialisation specialisation(shader_, launch);
+    const PlaneChooser::Use use(planes_, launch, specialisation);
+    Variant& variant = variantFor(launch, specialisation, Purpose::Launch);
     lift::forgetOverwritten(shader_, given);
     variant.launch(launch);
     return 0;
@@ -228,7 +231,7 @@ public:
   bool prepare(const device::Launch& given, device::Effort effort) override try {
     const bool mayCompile = effort == device::Effort::Compile;
     lift::OrderedLaunch launch(shader_, given);
-    Variant& variant = variantFor(launch, mayCompile ? Purpose::Prepare : Purpose::LoadFromCache);
+    Variant& variant = variantFor(launch, {shader_, launch}, mayCompile ? Purpose::Prepare : Purpose::LoadFromCache);
     if (mayCompile) variant.compileAlternatives();
     return true;
   } catch (const cache::NotCached&) {
@@ -236,8 +239,7 @@ public:
   }
 
 private:
-  Variant& variantFor(lift::OrderedLaunch& launch, Purpose purpose) {
-    const lift::Specialisation specialisation(shader_, launch);
+  Variant& variantFor(lift::OrderedLaunch& launch, const lift::Specialisation& specialisation, Purpose purpose) {
     const Target& target = source_.machine.target;
     Room room = shader_.isCompute() ? Room::of(target, shader_.groupSize, 1)
                                     : Room::of(target, launch.loops.size[0], launch.loops.size[1]);
@@ -267,6 +269,7 @@ private:
   const lift::Shader& shader_;
   /// As the threads of a compute shader do to find their position, mostly for nothing.
   bool divides_ = shader_.has(ir::Op::URem);
+  PlaneChooser planes_;
   cache::Variants<Variant> variants_;
 };
 

@@ -1,10 +1,10 @@
 #include "runtime/engines/cpu/run.h"
 
 #include "core/ir/editor.h"
-
 #include "core/support/standard_arithmetic.h"
 #include "runtime/engines/cpu/host_buffer.h"
 #include "runtime/engines/cpu/interruption.h"
+#include "runtime/engines/cpu/planes/vector_buffer.h"
 
 namespace brcc::cpu {
 namespace {
@@ -30,9 +30,12 @@ MemoryBounds boundsOf(const lift::Memory& memory, const device::Launch& launch) 
   const device::View& view = lift::viewOf(memory, launch);
   const std::size_t size = view.buffer->size();
   if (view.byteOffset + memory.format.bytes() > size) return nothing;
-  const std::byte* data = view.buffer->hostData();
-  const std::size_t end = memory.isScattered() ? view.byteOffset + (view.last() + 1) * view.format.bytes() : size;
-  return {data + view.byteOffset, data + std::min(end, size)};
+  const std::size_t end =
+      memory.isScattered() ? std::min<std::size_t>(view.byteOffset + (view.last() + 1) * view.format.bytes(), size) : size;
+  VectorBuffer* vectors = VectorBuffer::from(view.buffer);
+  const std::byte* data = vectors != nullptr ? vectors->plane(memory.plane.value_or(0)) : view.buffer->hostData();
+  if (!memory.plane) return {data + view.byteOffset, data + end};
+  return {data + view.byteOffset / view.format.lanes, data + end / view.format.lanes};
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ Choice chosenLayout() {
   if (wanted.empty()) return Choice::Best;
   if (wanted == "gangs") return Choice::Gangs;
   if (wanted == "threads") return Choice::Threads;
-  throw device::Error("BRT_CPU_LAYOUT is '" + wanted + "', which is neither 'gangs' nor 'threads'");
+  if (wanted == "planes") return Choice::Planes;
+  throw device::Error("BRT_CPU_LAYOUT is '" + wanted + "', which is not 'gangs', 'threads' or 'planes'");
 }
 
 }  // namespace brcc::cpu

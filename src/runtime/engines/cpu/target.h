@@ -24,8 +24,9 @@ struct Target {
 inline constexpr Target avx2{"avx2", "x86-64-v3", "avx2", 8, 16, true, "llvm.x86.avx2.permd"};
 inline constexpr Target avx512{"avx512", "x86-64-v4", "avx512f", 16, 32, true, "llvm.x86.avx512.permvar.si.512", true};
 
-/// How threads are run: as the engine finds best, or always in one way where the kernel allows it.
-enum class Choice : std::uint8_t { Best, Gangs, Threads };
+/// How threads are run: as the engine finds best, or always in one way where the kernel allows it. With `Planes`, every
+/// stream that can be is kept in planes.
+enum class Choice : std::uint8_t { Best, Gangs, Threads, Planes };
 
 /// Those that this machine can run, widest first.
 std::vector<Target> supportedTargets();

@@ -26,6 +26,7 @@ public:
   explicit Workers(unsigned threads);
   ~Workers();
 
+  unsigned cores() const { return threads_; }
   /// Those that the calling thread can use: 1 inside a task, since the others have tasks of their own.
   unsigned threads() const;
 

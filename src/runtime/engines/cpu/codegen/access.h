@@ -3,6 +3,7 @@
 
 #include "runtime/engines/cpu/codegen/accesses.h"
 #include "runtime/engines/cpu/codegen/operations.h"
+#include "runtime/engines/cpu/codegen/patterns.h"
 #include "runtime/engines/cpu/layouts/access_kinds.h"
 
 namespace brcc::cpu {
@@ -58,6 +59,13 @@ protected:
     const Parts threads = g_.sequence(g_.getInt32(0), 1);
     const Parts size = g_.splat(g_.getInt32(g_.size()));
     return g_.each([&](unsigned i) { return g_.CreateAdd(g_.CreateMul(indices[i], size[i]), threads[i]); });
+  }
+
+  /// The gangs at the end of a row are not aligned.
+  std::optional<Pattern> indexPattern() {
+    const Surroundings& around = context_.around;
+    if (isPrivate() || around.goesDownColumn || !around.pixels[0].empty()) return std::nullopt;
+    return patternOf(g_, values_, context_.function, context_.shapes, around.column, index_);
   }
 
   Parts effectiveMask() { return g_.both(active_.mask, values_.vectors(isValid_)); }

@@ -16,7 +16,7 @@ namespace brcc::cpu {
 struct Region {
   lift::Memory memory;
   llvm::Value* base = nullptr;
-  llvm::Value* end = nullptr;  ///< Of the buffer, if the memory is bound.
+  llvm::Value* bytes = nullptr;  ///< From there to the end of the buffer, if the memory is bound.
   std::uint64_t planeBytes = 0;
 
   bool isPlanar() const { return !memory.isBound(); }

@@ -187,7 +187,11 @@ private:
       if (memory.isBound()) {
         Value* extent = at(argument(Memories), sizeof(MemoryBounds) * around.regions.size());
         region.base = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(MemoryBounds, begin)));
-        region.end = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(MemoryBounds, end)));
+        Value* end = g_.CreateLoad(g_.getPtrTy(), at(extent, offsetof(MemoryBounds, end)));
+        region.bytes = g_.CreatePtrDiff(g_.getInt8Ty(), end, region.base);
+        // The planes of a stream are equally long, so their accesses can share their tests.
+        for (const Region& other : around.regions)
+          if (other.memory.space == memory.space && other.memory.number == memory.number) region.bytes = other.bytes;
       }
       if (memory.space == lift::Space::Shared) {
         region.planeBytes = llvm::alignTo(4ULL * memory.size, vectorAlignment) + planePadding(g_);

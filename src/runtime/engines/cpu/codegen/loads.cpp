@@ -69,6 +69,26 @@ private:
 
   Parts scattered() {
     if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return walked(step);
+    if (const std::optional<Pattern> pattern = indexPattern()) return patterned(*pattern);
+    return irregular();
+  }
+
+  Parts patterned(const Pattern& pattern) {
+    Value* last = lastWindow();
+    const bool permutes = !g_.target.permute.empty();
+    Value* isClose = permutes ? g_.CreateICmpULT(pattern.reach, g_.getInt32(g_.target.lanes)) : pattern.isConsecutive;
+    Value* holds = g_.CreateAnd(g_.CreateAnd(isClose, g_.CreateIsNotNeg(last)), pattern.holds);
+    for (Value* start : pattern.starts) holds = g_.CreateAnd(holds, g_.CreateICmpULE(start, last));
+    const auto vectors = [&] {
+      const Parts words = deinterleave(g_.each([&](unsigned i) { return element(pattern.starts[i]); }), channels_);
+      if (!permutes) return words;
+      return fastOrSlow(
+          pattern.isConsecutive, [&] { return words; }, [&] { return permuted(words, Parts(g_.parts, pattern.offsets)); });
+    };
+    return fastOrSlow(holds, vectors, [&] { return irregular(); });
+  }
+
+  Parts irregular() {
     if (g_.target.permute.empty() || isPrivate() || !mayBeClose(context_.function, context_.shapes, index_))
       return gather();
     const bool hasTwoEnds = context_.around.goesDownColumn || mayWrap(index_);
@@ -77,12 +97,17 @@ private:
 
   /// The greatest index from which `bytes` can be read; negative if there is none.
   Value* lastStartOf(unsigned bytes) {
-    Value* spare = g_.CreateSub(g_.CreatePtrDiff(g_.getInt8Ty(), region_.end, region_.base), g_.getInt64(bytes));
+    Value* spare = g_.CreateSub(region_.bytes, g_.getInt64(bytes));
     const unsigned size = region_.elementBytes();
     Value* starts = g_.CreateSDiv(g_.CreateAdd(spare, g_.getInt64(size)), g_.getInt64(size));
     Value* last = g_.CreateSub(starts, g_.getInt64(1));
     return g_.CreateTrunc(g_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, last, g_.getInt64(INT32_MAX)),
                           g_.getInt32Ty());
+  }
+
+  /// The same for a vector's length of elements. A plane is padded.
+  Value* lastWindow() {
+    return region_.isPlanar() ? g_.getInt32(region_.memory.size) : lastStartOf(g_.target.lanes * region_.elementBytes());
   }
 
   Value* scalar(Value* address, ir::Value load) {
@@ -175,11 +200,6 @@ private:
     return words;
   }
 
-  bool hasBitOperation(ir::Value value) const {
-    return isMadeWith(context_.function, context_.shapes, value, [](ir::Op op) {
-      return op == ir::Op::And || op == ir::Op::Xor || op == ir::Op::SShr || op == ir::Op::UShr;
-    });
-  }
   bool mayWrap(ir::Value value) const {
     return isMadeWith(context_.function, context_.shapes, value,
                       [](ir::Op op) { return op == ir::Op::URem || op == ir::Op::Select; });
@@ -207,50 +227,25 @@ private:
 
   /// A *window* is a vector's length of elements. It is loaded whole, and permuted.
   Parts window(const Parts& starts, const Parts& offsets) {
-    Parts words = deinterleave(g_.each([&](unsigned i) { return element(starts[i]); }), channels_);
+    return permuted(deinterleave(g_.each([&](unsigned i) { return element(starts[i]); }), channels_), offsets);
+  }
+
+  Parts permuted(Parts words, const Parts& offsets) {
     for (unsigned i = 0; i < words.size(); ++i)
       words[i] = g_.callPure(g_.target.permute, {words[i], offsets[i % g_.parts]});
     return words;
   }
 
-  /// For parts whose elements lie within one window. Bit operations on the position leave that aligned, and it is then
-  /// found without a search for the least index.
+  /// For parts whose elements lie within one window.
   Parts windowOrGather() {
-    const Parts mask = loadingThreads();
-    const auto [shared, rest] = splitIndex();
-    // A plane is padded.
-    Value* last =
-        region_.isPlanar() ? g_.getInt32(region_.memory.size) : lastStartOf(g_.target.lanes * region_.elementBytes());
-    // Gives whether all is well, the starts, and the offsets.
-    const auto placed = [&](const Parts& starts, const Parts& offsets, Value* areInside) {
-      Parts place{g_.CreateAnd(areInside, g_.CreateNot(isAnyBeyondVector(offsets, mask)))};
-      place.append(starts);
-      place.append(offsets);
-      return place;
-    };
-    const auto fromLeast = [&] {
-      const Parts wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
-      const Parts starts = g_.each([&](unsigned i) {
-        return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateIntMinReduce(wanted[i]), last);
-      });
-      return placed(starts, g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(starts[i])[0]); }),
-                    g_.CreateIsNotNeg(last));
-    };
-    const auto aligned = [&] {
-      Parts starts, offsets;
-      Value* areInside = g_.CreateIsNotNeg(last);
-      for (Value* part : rest) {
-        Value* blocks = g_.CreateAnd(part, -g_.target.lanes);
-        starts.push_back(g_.CreateAdd(shared, g_.CreateExtractElement(blocks, std::uint64_t{0})));
-        offsets.push_back(g_.CreateXor(part, g_.CreateShuffleVector(blocks, std::vector(g_.target.lanes, 0))));
-        areInside = g_.CreateAnd(areInside, g_.CreateICmpULE(starts.back(), last));
-      }
-      Parts place = placed(starts, offsets, areInside);
-      return fastOrSlow(place[0], [&] { return place; }, fromLeast);
-    };
-    const Parts place = hasBitOperation(index_) ? aligned() : fromLeast();
-    const auto parts = [&](unsigned first) { return Parts(llvm::ArrayRef(place).slice(first, g_.parts)); };
-    return fastOrSlow(place[0], [&] { return window(parts(1), parts(1 + g_.parts)); }, [&] { return gather(); });
+    const Parts mask = loadingThreads(), wanted = g_.choose(mask, indices(), g_.splat(g_.getInt32(~0U)));
+    Value* last = lastWindow();
+    const Parts starts = g_.each([&](unsigned i) {
+      return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateIntMinReduce(wanted[i]), last);
+    });
+    const Parts offsets = g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(starts[i])[0]); });
+    return fastOrSlow(g_.CreateAnd(g_.CreateIsNotNeg(last), g_.CreateNot(isAnyBeyondVector(offsets, mask))),
+                      [&] { return window(starts, offsets); }, [&] { return gather(); });
   }
 
   /// At the end of a row, an index that is clamped, mirrored or wrapped lies near its least or its greatest value.

@@ -24,7 +24,7 @@ public:
     if (shape_.isVarying && region_.memory.space == lift::Space::Output && hasAllChannels()) {
       wholeIfConsecutive();
     } else if (shape_.stride != 1) {
-      scatter();
+      irregular();
     } else if (region_.isPlanar()) {
       fastOrSlow(values_.linear(index_).holds, [&] { return blend(); }, [&] { return scatter(); });
     } else {
@@ -67,6 +67,19 @@ private:
         g_.each([&](unsigned i) { return g_.toCondition(g_.CreateICmpEQ(actual[i], consecutive[i])); });
     fastOrSlow(
         g_.all(g_.both(agrees, effectiveMask())), [&] { return whole(element(first)); }, [&] { return scatter(); });
+  }
+
+  Parts irregular() {
+    const std::optional<Pattern> pattern = hasAllChannels() && !region_.isPlanar() ? indexPattern() : std::nullopt;
+    if (!pattern) return scatter();
+    const auto vectors = [&] {
+      const Parts words = packedWords();
+      for (unsigned i = 0; i < words.size(); ++i)
+        g_.CreateAlignedStore(words[i], vectorAt(element(pattern->starts[i / channels_]), i % channels_), alignment());
+      return Parts();
+    };
+    return fastOrSlow(g_.CreateAnd({pattern->isConsecutive, pattern->holds, g_.all(effectiveMask())}), vectors,
+                      [&] { return scatter(); });
   }
 
   /// The vectors of the packed elements, in order, with zeros for a lane that is not stored.
@@ -124,8 +137,7 @@ private:
     llvm::MDNode* hint = llvm::MDNode::get(g_.getContext(), llvm::ConstantAsMetadata::get(g_.getInt32(1)));
     // One that is small beside the launch's other streams will be read from the cache.
     constexpr std::uint64_t leastBypassedBytes = 6 << 20;
-    Value* room = g_.CreatePtrDiff(g_.getInt8Ty(), region_.end, region_.base);
-    Value* isLarge = g_.CreateICmpUGE(room, g_.getInt64(leastBypassedBytes));
+    Value* isLarge = g_.CreateICmpUGE(region_.bytes, g_.getInt64(leastBypassedBytes));
     return fastOrSlow(
         g_.CreateOr(g_.CreateNot(isLarge), isUnaligned), [&] { return store(alignment(), nullptr); },
         [&] { return store(llvm::Align(vectorBytes), hint); });
@@ -136,7 +148,7 @@ private:
     Value* isRegular = g_.target.isAvx512               ? isConsecutive
                        : mayRewrite && hasAllChannels() ? g_.CreateAnd(isConsecutive, context_.around.isOwnGang)
                                                         : g_.getFalse();
-    return fastOrSlow(isRegular, [&] { return masked(); }, [&] { return scatter(); });
+    return fastOrSlow(isRegular, [&] { return masked(); }, [&] { return irregular(); });
   }
 
   /// Where masked stores are slow, the elements of the threads that are not running are written back.

@@ -4,6 +4,7 @@
 
 #include "core/support/assert.h"
 #include "runtime/engines/cpu/codegen/operations.h"
+#include "runtime/engines/cpu/layouts/access_kinds.h"
 #include "runtime/lift/analyses/ranges.h"
 #include "runtime/lift/analyses/stride_rules.h"
 
@@ -229,6 +230,8 @@ void Values::compute(ir::Value value) {
   const ir::Inst& inst = kernel_.function[value];
   // LLVM cancels the shuffles that split and join the words of doubles only within a block, so they wait for their use.
   if (shapes_[value].isVarying && (inst.op == Op::LowWord || inst.op == Op::HighWord)) return;
+  // An access needs the vectors of such an index only on its slow path.
+  if (shapes_[value].isVarying && hasPattern(kernel_.function, shapes_, value)) return;
   if (shapes_[value].isVarying) return define(value, vectorOperation(inst));
   if (inst.op == Op::URem && goesDownColumn_ && shapes_[value].isUniform())
     return define(value,

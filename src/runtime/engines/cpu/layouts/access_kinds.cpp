@@ -26,6 +26,40 @@ bool crossesRows(const ir::Function& function, const lift::Shapes& shapes, ir::V
          std::ranges::any_of(function[index].operands(), steps);
 }
 
+/// How a value follows from the column. Each is also all of those after it.
+enum class Form : std::uint8_t {
+  Bits,  ///< Each bit is made from at most one of the column's.
+  Sum,   ///< A sum of multiples of such values, and of uniform ones.
+  Other,
+};
+
+/// A clamp counts as its first operand, and a division as a shift, since both are tested for.
+Form formOf(const ir::Function& function, const lift::Shapes& shapes, ir::Value value, int& stepsLeft) {
+  using ir::Op;
+  const ir::Inst& inst = function[value];
+  if (shapes[value].isUniform() || lift::axisOf(inst) == lift::Axis::Columns) return Form::Bits;
+  if (--stepsLeft < 0 || inst.type != ir::Type::I32 || inst.operands().size() != 2) return Form::Other;
+  const auto of = [&](unsigned i) { return formOf(function, shapes, inst.args[i], stepsLeft); };
+  if (inst.op == Op::IAdd || inst.op == Op::ISub) return of(0) == Form::Other ? Form::Other : std::max(of(1), Form::Sum);
+  const unsigned moving = ir::has(inst.op, ir::Commutative) && shapes[inst.args[0]].isUniform() ? 1 : 0;
+  if (!shapes[inst.args[1 - moving]].isUniform()) return Form::Other;
+  switch (inst.op) {
+    case Op::IMul: return std::max(of(moving), Form::Sum);
+    case Op::Shl:
+    case Op::SMin:
+    case Op::SMax:
+    case Op::UMin: return of(moving);
+    case Op::And:
+    case Op::Or:
+    case Op::Xor:
+    case Op::SShr:
+    case Op::UShr:
+    case Op::UDiv:
+    case Op::URem: return of(moving) == Form::Bits ? Form::Bits : Form::Other;
+    default: return Form::Other;
+  }
+}
+
 }  // namespace
 
 device::Format packedFormat(device::Format format) {
@@ -47,6 +81,15 @@ bool isMadeWith(const ir::Function& function, const lift::Shapes& shapes, ir::Va
 bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
   const bool followsData = shapes[index].isVarying && isMadeWith(function, shapes, index, lift::isAccess);
   return std::abs(shapes[index].stride) <= 1 && !followsData;
+}
+
+bool hasPattern(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {
+  const auto takesBits = [](ir::Op op) {
+    using enum ir::Op;
+    return op == And || op == Or || op == Xor || op == SShr || op == UShr || op == UDiv || op == URem;
+  };
+  int stepsLeft = 24;
+  return formOf(function, shapes, index, stepsLeft) != Form::Other && isMadeWith(function, shapes, index, takesBits);
 }
 
 bool liesApart(const ir::Function& function, const lift::Shapes& shapes, ir::Value index) {

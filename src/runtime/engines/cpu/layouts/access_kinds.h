@@ -21,6 +21,10 @@ bool isMadeWith(const ir::Function& function, const lift::Shapes& shapes, ir::Va
 /// An index made from the position alone, by clamping, mirroring or halving, often keeps neighbours close.
 bool mayBeClose(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
 
+/// Whether the index is a sum of terms that shift, mask or divide the thread's column, as in a butterfly;
+/// codegen/patterns.h has what that allows.
+bool hasPattern(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
+
 /// Whether neighbouring threads' elements are too far apart for one vector to hold them.
 bool liesApart(const ir::Function& function, const lift::Shapes& shapes, ir::Value index);
 

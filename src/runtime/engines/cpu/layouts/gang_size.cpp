@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "runtime/lift/analyses/siblings.h"
 
@@ -65,6 +66,24 @@ std::size_t carriedBy(const ir::Function& function, const lift::Shapes& shapes) 
   return most;
 }
 
+/// The most vector registers that one part needs at once, in a kernel without loops.
+std::size_t pressureOf(const ir::Function& function, const lift::Shapes& shapes) {
+  std::vector<ir::Value> order;
+  function.walk(ir::Function::entry, [&](ir::Value value) { order.push_back(value); });
+  std::vector<bool> isLive(function.insts.size());
+  std::size_t live = 0, most = 0;
+  for (const ir::Value value : std::views::reverse(order)) {
+    if (isLive[value]) live -= wordsOf(function[value].type);
+    for (const ir::Value operand : function[value].operands()) {
+      if (!shapes[operand].isVarying || isLive[operand]) continue;
+      isLive[operand] = true;
+      live += wordsOf(function[operand].type);
+    }
+    most = std::max(most, live);
+  }
+  return most;
+}
+
 /// A kernel that loads many words, or does little but move wide elements, has several vectors in flight in one part,
 /// and spills with more.
 unsigned partsToHideLatency(const lift::Kernel& kernel, CodeSize size, const Target& target) {
@@ -90,7 +109,8 @@ std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes,
   const CodeSize size = codeSizeOf(kernel, shapes);
   useful = std::min(useful, partsToHideLatency(kernel, size, target));
   if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
-  const std::size_t carried = carriedBy(kernel.function, shapes);
+  const bool isStraight = !hasBarriers && !kernel.has(ir::Op::Loop);
+  const std::size_t carried = (isStraight ? pressureOf : carriedBy)(kernel.function, shapes);
   const unsigned wholeGroup = kernel.groupSize / target.lanes;
   if (hasBarriers && std::has_single_bit(kernel.groupSize) && wholeGroup != 0 && wholeGroup <= partsOfWholeGroup &&
       kernel.groupSize <= shapes.maxThreads && wholeGroup * (size.accesses + size.arithmetic) <= 2 * maxCodeSize)

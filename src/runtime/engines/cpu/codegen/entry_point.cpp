@@ -31,8 +31,8 @@ public:
         frames_(kernel.has(ir::Op::Barrier) ? llvm::divideCeil(kernel.groupSize, size_) : 1) {}
 
   /// A whole gang needs no test of where its streams end, and in the interior none of its indices. Full gangs run the
-  /// interior row by row, and start at multiples of a vector. The columns that they leave are run as `border`, by gangs
-  /// of one vector that each go down all the rows. What follows from the column alone, such as the permutation that a
+  /// interior row by row, and start at multiples of a vector; single vectors do what is left of it. The other columns
+  /// are run as `border`, by gangs of one vector that each go down all the rows. What follows from the column alone, such as the permutation that a
   /// clamped or wrapped index comes to, is then worked out once. The last such gang is moved back to end with the row,
   /// and its first threads are idle.
   ///
@@ -55,7 +55,7 @@ public:
         return g_.CreateAdd(row, g_.getInt32(1));
       });
     };
-    Value *size = g_.getInt32(size_), *lanes = g_.getInt32(g_.target.lanes), *from = argument(X1), *to = from;
+    Value *lanes = g_.getInt32(g_.target.lanes), *from = argument(X1), *to = from;
     if (layout_.gangs == Gangs::Whole) {
       // Only whole lines can bypass the cache.
       const unsigned alignment = layout_.exceedsCache ? vectorAlignment / 4 : g_.target.lanes;
@@ -64,12 +64,20 @@ public:
       start = least(most(start, argument(X0)), argument(X1));
       Value* skipped = g_.CreateAnd(g_.CreateSub(argument(X0), start), alignment - 1);
       from = g_.CreateAdd(start, least(skipped, width(start)));
-      to = g_.CreateAdd(from, g_.CreateAnd(most(g_.CreateSub(stop, from), g_.getInt32(0)), -size_));
-      forEachRow([&] {
-        forEach(from, to, [&](Value* column) {
-          emitWholeGang(kernel_, around, column, g_.getInt32(0), size);
-          return g_.CreateAdd(column, size, "", true, true);
+      Value* columns = most(g_.CreateSub(stop, from), g_.getInt32(0));
+      Value* endOfFull = g_.CreateAdd(from, g_.CreateAnd(columns, -size_));
+      const bool hasLeftOver = layout_.parts != 1 && &border != &kernel_;
+      to = hasLeftOver ? g_.CreateAdd(from, g_.CreateAnd(columns, -g_.target.lanes)) : endOfFull;
+      const auto runInterior = [&](Value* first, Value* end, unsigned parts) {
+        g_.parts = parts;
+        forEach(first, end, [&](Value* column) {
+          emitWholeGang(kernel_, around, column, g_.getInt32(0), g_.getInt32(g_.size()));
+          return g_.CreateAdd(column, g_.getInt32(g_.size()), "", true, true);
         });
+      };
+      forEachRow([&] {
+        runInterior(from, endOfFull, layout_.parts);
+        if (hasLeftOver) runInterior(endOfFull, to, 1);
       });
     }
     g_.parts = 1;

@@ -20,7 +20,7 @@ add_test(NAME engines COMMAND engines_test)
 set_tests_properties(engines PROPERTIES ENVIRONMENT "BRT_CACHE_DIR=;BRT_VERIFY=1;BROOK_TEST_CUDA=$<BOOL:${BROOK_TEST_CUDA}>")
 
 if(BROOK_ENGINE_CPU)
-  add_executable(cpu_code_test cpu/atomics_test.cpp cpu/code_test.cpp cpu/workers_test.cpp)
+  add_executable(cpu_code_test cpu/atomics_test.cpp cpu/code_test.cpp cpu/planes_test.cpp cpu/workers_test.cpp)
   target_compile_options(cpu_code_test PRIVATE -O0)
   target_include_directories(cpu_code_test SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_link_libraries(cpu_code_test PRIVATE GTest::gmock_main compiler_harness brook_cpu brook_device)

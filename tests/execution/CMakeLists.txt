@@ -11,4 +11,6 @@ if(TARGET brook_cpu_module AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_test(NAME execution_cpu_${target} COMMAND execution_test)
     set_tests_properties(execution_cpu_${target} PROPERTIES ENVIRONMENT "BRT_RUNTIME=cpu;BRT_CPU_TARGET=${target};BRT_CACHE_DIR=")
   endforeach()
+  # Where the machine has no wider vectors, it would otherwise repeat `execution_cpu`.
+  set_property(TEST execution_cpu_avx2 APPEND PROPERTY ENVIRONMENT BRT_CPU_LAYOUT=planes)
 endif()

@@ -9,6 +9,9 @@ set_tests_properties(runtime_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
 if(TARGET brook_cpu_module)
   add_test(NAME runtime_one_core COMMAND runtime_test --gtest_filter=Scan.*)
   set_tests_properties(runtime_one_core PROPERTIES ENVIRONMENT "BRT_RUNTIME=cpu;BRT_CPU_THREADS=1;BRT_CACHE_DIR=")
+  add_test(NAME runtime_planes COMMAND runtime_test)
+  set_tests_properties(runtime_planes PROPERTIES
+    ENVIRONMENT "BRT_RUNTIME=cpu;BRT_CPU_LAYOUT=planes;BRT_FUSION=always;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
 endif()
 
 # Old programs are C++98, and may hold streams in objects with static storage.

@@ -54,8 +54,7 @@ void Operand::use(nb::handle value) {
   array_ = Array::exactly(value_, type, !signature::isHostData(role()));
   if (array_.is_valid() && (array_.isWritable() || !parameter_->isWritten())) return setShape(array_.shape());
 
-  const Stream* stream =
-      nb::isinstance<Stream>(value_) && nb::inst_ready(value_) ? nb::inst_ptr<Stream>(value_) : nullptr;
+  const Stream* stream = Stream::from(value_);
   if (stream != nullptr) device_ = stream->device();
   // As an array, it is seen to overlap those that were made of it.
   if (stream != nullptr && stream->sharedAddress() != nullptr && device_->info().wrapsHostMemory)
@@ -269,8 +268,7 @@ void Operand::receive(bool waits) const {
 }
 
 void Operand::collectErrors(StreamErrors& errors) const {
-  if (data_) errors.collect(*data_);
-  if (stream_ != nullptr && data_) stream_->collectErrors(*data_, errors);
+  if (data_) stream_ != nullptr ? stream_->collectErrors(*data_, errors) : errors.collect(*data_);
 }
 
 void Operand::writeBack(Device device, std::span<const nb::slice> box) const {

@@ -5,6 +5,7 @@
 #include "python/native/gil.h"
 #include "python/native/placement.h"
 #include "python/native/running.h"
+#include "runtime/brook/streams/stream_impl.h"
 
 namespace brcc::python {
 namespace {
@@ -45,6 +46,14 @@ Stream::Stream(SharedType type, const Shape& shape, const brook::StreamData& dat
       layout_(shape, whole_->type->dtype()),
       isWhole_(true) {}
 
+const Stream* Stream::from(nb::handle object) {
+  // nanobind would look the type up each time.
+  static auto* const type = reinterpret_cast<PyTypeObject*>(nb::type<Stream>().ptr());
+  return object.is_valid() && PyObject_TypeCheck(object.ptr(), type) && nb::inst_ready(object)
+             ? nb::inst_ptr<Stream>(object)
+             : nullptr;
+}
+
 Stream Stream::zeros(SharedType type, const Shape& shape, Device device) {
   const brook::StreamData data = allocate(*type, shape, device);
   return {std::move(type), shape, data, device};
@@ -76,7 +85,7 @@ Stream Stream::with(Layout layout) const {
 std::optional<brook::StreamData> Stream::dataAs(const SharedType& type, const Sizes& sizes, bool mayRearrange) const {
   const Whole& whole = *whole_;
   if (isWhole_ && whole.address == nullptr && whole.type->isStoredAs(*type) && whole.data.rank() == sizes.rank &&
-      Sizes(*type->elementsIn(whole.shape), sizes.rank) == sizes)
+      whole.data.impl()->elements.shape == sizes.extents)
     return whole.data;
   if (const auto placement = placementOf(layout_.asReal(), *whole.type, *type, sizes))
     return binding::viewOf(whole.data, type->element(), *placement);

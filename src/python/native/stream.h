@@ -22,6 +22,9 @@ public:
   /// The bytes that another library has on a GPU. They must outlive it and its views.
   static Stream borrowing(std::span<std::byte> memory, Device device);
 
+  /// Null for any other object.
+  static const Stream* from(nb::handle object);
+
   const Layout& layout() const { return layout_; }
   const Shape& shape() const { return layout_.shape; }
   nb::handle dtype() const { return layout_.dtype; }

@@ -22,8 +22,8 @@ nb::object helper(const char* name) { return nb::module_::import_("brook._dlpack
 
 bool isSurelyOnHost(nb::handle object) {
   PyObject* value = object.ptr();
-  return value == nullptr || PyArray_Check(value) || PyFloat_Check(value) || PyLong_Check(value) ||
-         PyTuple_Check(value) || PyArray_IsScalar(value, Generic) || nb::isinstance<Stream>(object);
+  return value == nullptr || Stream::from(object) != nullptr || PyArray_Check(value) || PyFloat_Check(value) || PyLong_Check(value) ||
+         PyTuple_Check(value) || PyArray_IsScalar(value, Generic);
 }
 
 Layout layoutOf(const nb::ndarray<nb::ro>& array) {
@@ -52,7 +52,8 @@ npy_intp baseFor(const Tensor& first) {
 BorrowedTensors::BorrowedTensors(std::span<const nb::handle> objects) {
   std::vector<Tensor> tensors;
   for (std::size_t number = 0; number < objects.size(); ++number) {
-    const nb::object ordinal = isSurelyOnHost(objects[number]) ? nb::none() : helper("gpu_of")(objects[number]);
+    if (isSurelyOnHost(objects[number])) continue;
+    const nb::object ordinal = helper("gpu_of")(objects[number]);
     if (ordinal.is_none()) continue;
     const Device device = Device::ofCuda(nb::cast<int>(ordinal));
     const nb::object lent =
@@ -68,9 +69,7 @@ BorrowedTensors::BorrowedTensors(std::span<const nb::handle> objects) {
 
   // A stream that was exported may have come back as one of those.
   for (std::size_t number = 0; number < objects.size(); ++number) {
-    const Stream* stream = objects[number].is_valid() && nb::isinstance<Stream>(objects[number])
-                               ? nb::inst_ptr<Stream>(objects[number])
-                               : nullptr;
+    const Stream* stream = Stream::from(objects[number]);
     if (stream == nullptr || stream->sharedAddress() == nullptr || !stream->device().info().cudaDevice) continue;
     stream->finish();
     tensors.push_back({number, stream->layout(), stream->device()});

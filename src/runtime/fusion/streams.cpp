@@ -32,7 +32,8 @@ StreamBuffer::StreamBuffer(Context& context, std::size_t bytes) : context_(conte
 StreamBuffer::~StreamBuffer() { context_.gate.destroy(std::move(stream_)); }
 
 Stream* StreamBuffer::from(device::Buffer* buffer) {
-  if (buffer == nullptr || typeid(*buffer) != typeid(StreamBuffer)) return nullptr;
+  // Only this module makes them, so the names of the types need not be compared.
+  if (buffer == nullptr || &typeid(*buffer) != &typeid(StreamBuffer)) return nullptr;
   return static_cast<StreamBuffer*>(buffer)->stream_.get();
 }
 

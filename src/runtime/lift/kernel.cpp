@@ -178,9 +178,25 @@ private:
     unsigned loop = 0;
     while (common_.axisOf(loop) != axis) ++loop;
     if (axis >= common_.rank) return e_.i32(0);
-    const Value value = loop < common_.depth ? e_.access(Op::Pixel, 0, loop) : parameter({Kind::BoxStart, axis});
+    const Value value = common_.shortRow != 0 && axis < 2
+                            ? e_.op(axis == 0 ? Op::URem : Op::UDiv, e_.access(Op::Pixel, 0, 0), e_.i32(common_.shortRow))
+                        : loop < common_.depth ? e_.access(Op::Pixel, 0, loop)
+                                               : parameter({Kind::BoxStart, axis});
     ownAxes_[value] = axis;
     return value;
+  }
+
+  bool isOwn(Value coordinate, unsigned axis) const {
+    const auto own = ownAxes_.find(coordinate);
+    return own != ownAxes_.end() && own->second == axis;
+  }
+
+  /// Counted from the thread's own element where it can be, so that no division is left of a neighbour's.
+  Value indexInJoinedRows(Value column, Value row) {
+    const bool isRelative = isOwn(column, 0);
+    const Value rows = isRelative ? e_.op(Op::ISub, row, ownCoordinate(1)) : row;
+    return e_.op(Op::IAdd, e_.op(Op::IMul, rows, e_.i32(common_.shortRow)),
+                 isRelative ? e_.access(Op::Pixel, 0, 0) : column);
   }
 
   /// The terms of the outer loops come first, so that they can leave the inner ones.
@@ -188,9 +204,10 @@ private:
     const bool isInput = view.space == Space::Input;
     Value index =
         binding.hasFirst ? parameter({isInput ? Kind::InputFirst : Kind::OutputFirst, view.number}) : e_.i32(0);
+    const bool joinsRows = binding.innerStride == Binding::joinedRows;
     for (unsigned loop = maxRank; loop-- != 0;) {
       const unsigned axis = common_.axisOf(loop);
-      if (axis >= common_.rank) continue;
+      if (axis >= common_.rank || (joinsRows && axis < 2)) continue;
       const unsigned literal = loop == 0                          ? binding.innerStride
                                : axis == 0 && binding.hasUnitRows ? 1
                                                                   : Binding::anyStride;
@@ -200,7 +217,9 @@ private:
                                : parameter({isInput ? Kind::InputStride : Kind::OutputStride, view.number, axis});
       index = e_.op(Op::IAdd, index, e_.op(Op::IMul, coordinate, stride));
     }
-    return index;
+    if (!joinsRows) return index;
+    const Value column = coordinateAlong(0);
+    return e_.op(Op::IAdd, index, indexInJoinedRows(column, coordinateAlong(1)));
   }
 
   Value accessView(Op op, Memory view, Binding binding, unsigned lane, Value index, Value word = noValue) {
@@ -230,8 +249,7 @@ private:
     bool isClamped = false;
     Value index = indexIn(view, binding, [&](unsigned axis) {
       const Value coordinate = inst.args[axis];
-      const bool isOwn = ownAxes_.contains(coordinate) && ownAxes_[coordinate] == axis;
-      if (isFolded || (isOwn && (freeAxes >> axis & 1) != 0)) return coordinate;
+      if (isFolded || (isOwn(coordinate, axis) && (freeAxes >> axis & 1) != 0)) return coordinate;
       isClamped = true;
       const Value last = e_.op(Op::ISub, parameter({Kind::InputSize, number(inst), axis}), e_.i32(1));
       return clampedCoordinate(kernel_, e_, coordinate, last);

@@ -26,12 +26,19 @@ bool continues(const Shader& shader, const device::Launch& launch, unsigned inne
          });
 }
 
+bool hasShortRows(const device::View& output, const Box& threads) {
+  constexpr std::uint32_t longestRow = 12, fewestRows = 32;
+  const std::uint32_t row = output.size[0];
+  return row > 1 && row <= longestRow && output.size[1] >= fewestRows && threads.size[0] == row &&
+         output.strides[0] == 1 && std::cmp_equal(output.strides[1], row) && output.missing == 0;
+}
+
 }  // namespace
 
-OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch) : Launch(launch) {
+OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch, bool joinsShortRows) : Launch(launch) {
   const bool hasOutput = !shader.outputs.empty() && shader.outputs[0] < outputs.size();
   const device::View* leading = hasOutput ? &outputs[shader.outputs[0]] : nullptr;
-  Extent size = threads.size;
+  Extent offset = threads.offset, size = threads.size, whole = leading != nullptr ? leading->size : Extent();
   const auto sortAxes = [&] {
     if (countOf(size) < threadsWorthReordering || countOf(size) == size[0]) return;
     std::array<std::uint64_t, maxRank> keys{};
@@ -52,12 +59,20 @@ OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch)
       inner = outer;
     }
   }
-  if (size != threads.size) sortAxes();
+  if (joinsShortRows && shader.usesPosition && leading != nullptr && hasShortRows(*leading, threads)) {
+    shortRow = size[0];
+    offset[0] = shortRow * std::exchange(offset[1], 0);
+    size[0] *= std::exchange(size[1], 1);
+    whole[0] *= std::exchange(whole[1], 1);
+    axes = {0, 2, 3, 1};
+  } else if (size != threads.size) {
+    sortAxes();
+  }
   for (unsigned loop = 0; loop < maxRank; ++loop) {
     const unsigned axis = axes[loop];
-    loops.offset[loop] = threads.offset[axis];
+    loops.offset[loop] = offset[axis];
     loops.size[loop] = size[axis];
-    wholeLoops.size[loop] = leading != nullptr ? leading->size[axis] : 0;
+    wholeLoops.size[loop] = whole[axis];
     // A launch over one plane shares the kernel of the whole.
     if (size[axis] > 1 || (shader.usesPosition && wholeLoops.size[loop] > 1)) depth = std::max(depth, loop + 1);
   }

@@ -25,6 +25,7 @@ Binding bindingOf(const device::View& view, const OrderedLaunch& launch) {
   binding.hasFirst = view.first != 0;
   binding.hasUnitRows = view.strides[0] == 1;
   binding.innerStride = inner >= 0 && inner <= longestLiteralStride ? inner : Binding::anyStride;
+  if (launch.shortRow != 0 && inner == 1 && view.strides[1] == launch.shortRow) binding.innerStride = Binding::joinedRows;
   return binding;
 }
 
@@ -115,6 +116,7 @@ Specialisation::Specialisation(const Shader& shader, const OrderedLaunch& launch
   for (const BufferUse& buffer : shader.buffers) add(bindingOf(formatOf(buffer, launch)));
   common.axes = launch.axes[0] | launch.axes[1] << 2 | launch.axes[2] << 4 | launch.axes[3] << 6;
   common.depth = launch.depth;
+  common.shortRow = launch.shortRow;
   common.buffersOverlap = shader.needsLockstep && hasBufferTwice(shader, launch);
   add(common);
   if (foldedInputs != 0) add(foldedInputs);

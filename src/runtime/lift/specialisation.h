@@ -11,6 +11,8 @@ namespace brcc::lift {
 /// The format of a stream, and what makes the addresses in a view simpler.
 struct Binding {
   static constexpr unsigned anyStride = 15;
+  /// The stride is 1, and the next is `OrderedLaunch::shortRow`.
+  static constexpr unsigned joinedRows = 14;
 
   device::Channel channel : 3 = device::Channel::Word;
   std::uint8_t lastLane : 2 = 3;
@@ -33,7 +35,8 @@ public:
     bool isLarge : 1 = false;       ///< Some side is beyond `maxExtent`.
     bool hasShortRows : 1 = false;  ///< The last row of some input lacks elements.
     /// For a shader that needs lockstep: two of its UAVs, or one and `g[]`, are in one buffer.
-    bool buffersOverlap = false;
+    bool buffersOverlap : 1 = false;
+    std::uint8_t shortRow : 7 = 0;  ///< As in `OrderedLaunch`.
 
     unsigned axisOf(unsigned loop) const { return axes >> 2 * loop & 3; }
   };

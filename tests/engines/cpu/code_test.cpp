@@ -7,6 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "core/ir/reader.h"
 #include "engines/cpu/kernel_of.h"
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
@@ -28,8 +29,8 @@ class Code : public testing::Test {
 protected:
   /// The instructions of one kind, after the engine's passes.
   std::vector<llvm::Instruction*> emit(const lift::Kernel& kernel, unsigned opcode, Layout layout = {},
-                                       const Target& target = avx2) {
-    emitEntryPoint(module_, kernel, nullptr, target, layout);
+                                       const Target& target = avx2, const lift::Kernel* border = nullptr) {
+    emitEntryPoint(module_, kernel, border, target, layout);
     optimize(function());
     std::vector<llvm::Instruction*> found;
     for (llvm::Instruction& inst : llvm::instructions(function()))
@@ -143,12 +144,40 @@ TEST_F(Code, FindsTheWindowsOfABorderOnceForAllRows) {
   EXPECT_THAT(depthsOf(avx2.permute), testing::ElementsAre(2, 2));
 }
 
-TEST_F(Code, TriesAnAlignedWindowBeforeSearchingForOne) {
-  const auto calls = emit(kernelOf("kernel void k(int g[], int d, out int o<>) { o = g[instance().x ^ d]; }"),
-                          llvm::Instruction::Call);
-  const auto searches = callsOf(calls, "llvm.vector.reduce"), permutations = callsOf(calls, avx2.permute);
-  ASSERT_TRUE(searches.size() == 1 && permutations.size() == 1);
-  EXPECT_FALSE(llvm::DominatorTree(function()).dominates(searches[0], permutations[0]));
+TEST_F(Code, FindsThePatternOfAButterflyOnceForAllItsVectors) {
+  const auto calls =
+      emit(kernelOf("kernel void k(int g[], int d, out int o<>) { int x = instance().x; o = g[(x >> 1 & -d) + (x & d)]; }"),
+           llvm::Instruction::Call);
+  const llvm::LoopInfo loops{llvm::DominatorTree(function())};
+  const auto searches = callsOf(calls, "llvm.vector.reduce.umax");
+  ASSERT_FALSE(searches.empty());
+  for (const llvm::Instruction* search : searches) EXPECT_LE(loops.getLoopDepth(search->getParent()), 1);
+}
+
+TEST_F(Code, ScattersTheRunsOfAButterflyAsVectors) {
+  lift::Kernel kernel{.memories = {{lift::Space::Uav, 0, {.lanes = 1}}}};
+  kernel.parameters.resize(2);
+  kernel.function = ir::read(R"(%mask: i32 = parameter #0
+                                %size: i32 = parameter #1
+                                %x: i32 = pixel.x
+                                %start: i32 = and %x, %mask
+                                %index: i32 = iadd %start, %x
+                                %isValid: bool = ult %index, %size
+                                store #0.x %index, %isValid, %x)");
+  const auto stores = emit(kernel, llvm::Instruction::Store);
+  EXPECT_TRUE(std::ranges::any_of(stores, [](const llvm::Instruction* store) {
+    return store->getOperand(0)->getType()->isVectorTy() && llvm::cast<llvm::StoreInst>(store)->getAlign() == 1;
+  }));
+}
+
+TEST_F(Code, RunsWhatFullGangsLeaveOfTheInteriorWithoutTheBordersTests) {
+  using enum lift::Parameter::Kind;
+  lift::Kernel interior = kernelOf("kernel void k(float a<>, out float o<>) { o = sqrt(a); }");
+  interior.parameters.insert(interior.parameters.end(), {{InteriorStart}, {InteriorSize}, {LoopStart}, {LoopSize}});
+  lift::Kernel border = kernelOf("kernel void k(float a<>, out float o<>) { o = a; }");
+  lift::joinTables(interior, border);
+  EXPECT_THAT(callsOf(emit(interior, llvm::Instruction::Call, {Gangs::Whole, 4}, avx2, &border), "llvm.sqrt"),
+              testing::SizeIs(4 + 1));
 }
 
 TEST_F(Code, TakesAnExactMinimumWithoutComparingOnAvx512) {
@@ -188,6 +217,16 @@ TEST(GangSize, ShrinksAsAKernelLoadsMore) {
   };
   EXPECT_EQ(partsFor("g[x]"), 4);
   EXPECT_EQ(partsFor("g[x] + g[x + 1] + g[x + 2] + g[x + 3] + g[x + 4]"), 2);
+}
+
+TEST(GangSize, ShrinksAsAKernelKeepsMoreValues) {
+  const auto partsFor = [](std::string_view result) -> unsigned {
+    const lift::Kernel kernel = kernelOf(fmt::format(
+        "kernel void k(float a<>, out float o<>) {{ float4 p = a * float4(2, 3, 4, 5); o = sin({}); }}", result));
+    return candidatesFor(kernel, avx2, Room::of(avx2, 1000, 1), Choice::Gangs).layouts[0].parts;
+  };
+  EXPECT_EQ(partsFor("p.x * p.y"), 4);
+  EXPECT_EQ(partsFor("dot(p * p.yzwx + p.zwxy, p * p.wxyz) / dot(p, p)"), 1);
 }
 
 }  // namespace

@@ -218,7 +218,7 @@ public:
       : source_{machine, module, label}, shader_(module.lifted()), planes_(shader_, machine) {}
 
   device::Ticket launch(const device::Launch& given) override {
-    lift::OrderedLaunch launch(shader_, given);
+    lift::OrderedLaunch launch(shader_, given, true);
     if (launch.isEmpty()) return 0;
     lift::Specialisation specialisation(shader_, launch);
     const PlaneChooser::Use use(planes_, launch, specialisation);
@@ -230,7 +230,7 @@ public:
 
   bool prepare(const device::Launch& given, device::Effort effort) override try {
     const bool mayCompile = effort == device::Effort::Compile;
-    lift::OrderedLaunch launch(shader_, given);
+    lift::OrderedLaunch launch(shader_, given, true);
     Variant& variant = variantFor(launch, {shader_, launch}, mayCompile ? Purpose::Prepare : Purpose::LoadFromCache);
     if (mayCompile) variant.compileAlternatives();
     return true;

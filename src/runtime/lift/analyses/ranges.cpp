@@ -207,6 +207,11 @@ Range combine(Op op, Range a, Range b) {
       const auto [least, most] = std::minmax({a.least * b.least, a.least * b.most, a.most * b.least, a.most * b.most});
       return unlessWrapped(least, most);
     }
+    case Op::UMulHigh: {
+      // As in a division by a constant.
+      const std::int64_t factor = static_cast<std::uint32_t>(b.least);
+      return isConstant && a.isNatural() ? Range{a.least * factor >> 32, a.most * factor >> 32} : Range{};
+    }
     case Op::SMin: return {std::min(a.least, b.least), std::min(a.most, b.most)};
     case Op::SMax: return {std::max(a.least, b.least), std::max(a.most, b.most)};
     case Op::UMin:

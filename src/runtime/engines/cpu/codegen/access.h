@@ -68,6 +68,17 @@ protected:
     return patternOf(g_, values_, context_.function, context_.shapes, around.column, index_);
   }
 
+  /// Whether it holds, and gives every thread a valid index. A test against a size needs no vectors.
+  Value* isValidThroughout(const Pattern& pattern) {
+    const ir::Inst& test = context_.function[isValid_];
+    if (test.op != ir::Op::ULt || test.args[0] != index_ || !context_.shapes[test.args[1]].isUniform())
+      return g_.CreateAnd(pattern.holds, g_.all(values_.vectors(isValid_)));
+    Value* room = g_.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, values_.linear(test.args[1]).base, pattern.reach);
+    Value* holds = pattern.holds;
+    for (Value* start : pattern.starts) holds = g_.CreateAnd(holds, g_.CreateICmpULT(start, room));
+    return holds;
+  }
+
   Parts effectiveMask() { return g_.both(active_.mask, values_.vectors(isValid_)); }
   /// Whether the threads that are not running have indices as good as those that are.
   bool areAllIndicesReal() const { return context_.around.isWhole() && !active_.mayHaveParted; }

@@ -24,7 +24,7 @@ public:
     if (context_.runs.contains(siblings_[0])) return emitFromRun(context_.runs.at(siblings_[0]));
     Parts words = fastOrSlow(
         isContiguous(), [&] { return joinHalves(shape_.stride == 0 ? broadcast() : contiguous()); },
-        [&] { return joinHalves(zeroedIfInvalid(scattered())); });
+        [&] { return joinHalves(scattered()); });
     forEachPair(words, [&](Value*& low, Value*& high) {
       high = emitOperation(g_, ir::Op::HighWord, low);
       low = emitOperation(g_, ir::Op::LowWord, low);
@@ -68,16 +68,16 @@ private:
   }
 
   Parts scattered() {
-    if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return walked(step);
-    if (const std::optional<Pattern> pattern = indexPattern()) return patterned(*pattern);
-    return irregular();
+    if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return zeroedIfInvalid(walked(step));
+    const std::optional<Pattern> pattern = indexPattern();
+    return pattern ? patterned(*pattern) : zeroedIfInvalid(irregular());
   }
 
   Parts patterned(const Pattern& pattern) {
     Value* last = lastWindow();
     const bool permutes = !g_.target.permute.empty();
     Value* isClose = permutes ? g_.CreateICmpULT(pattern.reach, g_.getInt32(g_.target.lanes)) : pattern.isConsecutive;
-    Value* holds = g_.CreateAnd(g_.CreateAnd(isClose, g_.CreateIsNotNeg(last)), pattern.holds);
+    Value* holds = g_.CreateAnd(g_.CreateAnd(isClose, g_.CreateIsNotNeg(last)), isValidThroughout(pattern));
     for (Value* start : pattern.starts) holds = g_.CreateAnd(holds, g_.CreateICmpULE(start, last));
     const auto vectors = [&] {
       const Parts words = deinterleave(g_.each([&](unsigned i) { return element(pattern.starts[i]); }), channels_);
@@ -85,7 +85,7 @@ private:
       return fastOrSlow(
           pattern.isConsecutive, [&] { return words; }, [&] { return permuted(words, Parts(g_.parts, pattern.offsets)); });
     };
-    return fastOrSlow(holds, vectors, [&] { return irregular(); });
+    return fastOrSlow(holds, vectors, [&] { return zeroedIfInvalid(irregular()); });
   }
 
   Parts irregular() {

@@ -190,9 +190,25 @@ private:
 
   Value* divide(bool wantsRemainder) {
     Value* divisor = g_.CreateBinaryIntrinsic(Intrinsic::umax, b_, word(1));
-    Value* quotient = isVector() ? quotientByReciprocal(divisor) : g_.CreateUDiv(a_, divisor);
+    Value* quotient = !isVector()                         ? g_.CreateUDiv(a_, divisor)
+                      : llvm::getSplatValue(b_) != nullptr ? quotientByProduct(llvm::getSplatValue(b_))
+                                                           : quotientByReciprocal(divisor);
     Value* result = wantsRemainder ? g_.CreateSub(a_, g_.CreateMul(quotient, divisor)) : quotient;
     return g_.CreateOr(result, g_.CreateSExt(g_.CreateIsNull(b_), a_->getType()));
+  }
+
+  /// Granlund and Montgomery's method, for a divisor that the threads share. Its multiplier can leave a loop.
+  Value* quotientByProduct(Value* shared) {
+    Value *one = g_.getInt32(1), *divisor = g_.CreateBinaryIntrinsic(Intrinsic::umax, shared, one);
+    Value* bits =
+        g_.CreateSub(g_.getInt32(32), g_.CreateBinaryIntrinsic(Intrinsic::ctlz, g_.CreateSub(divisor, one), g_.getFalse()));
+    Value* wide = g_.CreateZExt(divisor, g_.getInt64Ty());
+    Value* excess = g_.CreateSub(g_.CreateShl(g_.getInt64(1), g_.CreateZExt(bits, g_.getInt64Ty())), wide);
+    Value* multiplier = g_.CreateAdd(g_.CreateTrunc(g_.CreateUDiv(g_.CreateShl(excess, 32), wide), g_.getInt32Ty()), one);
+    Value* high = emitOperation(g_, Op::UMulHigh, a_, g_.splat(multiplier)[0]);
+    Value* firstShift = g_.CreateBinaryIntrinsic(Intrinsic::umin, bits, one);
+    Value* sum = g_.CreateAdd(high, g_.CreateLShr(g_.CreateSub(a_, high), g_.splat(firstShift)[0]));
+    return g_.CreateLShr(sum, g_.splat(g_.CreateSub(bits, firstShift))[0]);
   }
 
   /// (a + 0.5) / b is further from any integer than doubles round, and the reciprocal can leave a loop.

@@ -78,7 +78,7 @@ private:
         g_.CreateAlignedStore(words[i], vectorAt(element(pattern->starts[i / channels_]), i % channels_), alignment());
       return Parts();
     };
-    return fastOrSlow(g_.CreateAnd({pattern->isConsecutive, pattern->holds, g_.all(effectiveMask())}), vectors,
+    return fastOrSlow(g_.CreateAnd({pattern->isConsecutive, isValidThroughout(*pattern), active_.isEveryone}), vectors,
                       [&] { return scatter(); });
   }
 

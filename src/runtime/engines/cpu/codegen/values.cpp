@@ -1,11 +1,13 @@
 #include "runtime/engines/cpu/codegen/values.h"
 
 #include <bit>
+#include <ranges>
 
 #include "core/support/assert.h"
 #include "runtime/engines/cpu/codegen/operations.h"
 #include "runtime/engines/cpu/layouts/access_kinds.h"
 #include "runtime/lift/analyses/ranges.h"
+#include "runtime/lift/analyses/siblings.h"
 #include "runtime/lift/analyses/stride_rules.h"
 
 namespace brcc::cpu {
@@ -209,6 +211,20 @@ private:
   Value* holds_;
 };
 
+/// By value: whether it serves for more than to find elements.
+std::vector<bool> findData(const ir::Function& function) {
+  std::vector<ir::Value> order;
+  function.walk(ir::Function::entry, [&](ir::Value value) { order.push_back(value); });
+  std::vector<bool> isData(function.insts.size());
+  for (const ir::Value value : std::views::reverse(order)) {
+    const ir::Inst& inst = function[value];
+    const bool isAccess = lift::isAccess(inst.op);
+    if (!isAccess && ir::has(inst.op, ir::Pure) && !isData[value]) continue;
+    for (const ir::Value operand : inst.operands().subspan(isAccess ? 2 : 0)) isData[operand] = true;
+  }
+  return isData;
+}
+
 }  // namespace
 
 Values::Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shapes, Value* lastThread,
@@ -218,6 +234,7 @@ Values::Values(Gang& gang, const lift::Kernel& kernel, const lift::Shapes& shape
       shapes_(shapes),
       lastThread_(lastThread),
       goesDownColumn_(goesDownColumn),
+      isData_(findData(kernel.function)),
       linear_(shapes.values.size()),
       vectors_(shapes.values.size()) {}
 
@@ -231,7 +248,7 @@ void Values::compute(ir::Value value) {
   // LLVM cancels the shuffles that split and join the words of doubles only within a block, so they wait for their use.
   if (shapes_[value].isVarying && (inst.op == Op::LowWord || inst.op == Op::HighWord)) return;
   // An access needs the vectors of such an index only on its slow path.
-  if (shapes_[value].isVarying && hasPattern(kernel_.function, shapes_, value)) return;
+  if (shapes_[value].isVarying && !isData_[value] && hasPattern(kernel_.function, shapes_, value)) return;
   if (shapes_[value].isVarying) return define(value, vectorOperation(inst));
   if (inst.op == Op::URem && goesDownColumn_ && shapes_[value].isUniform())
     return define(value,

@@ -49,6 +49,7 @@ private:
   llvm::Value* lastThread_;
   bool goesDownColumn_;  ///< Then it is what differs between threads that mostly leaves the loop, and not what is
                          ///< uniform.
+  std::vector<bool> isData_;
   std::vector<Linear> linear_;
   std::vector<Parts> vectors_;
   std::vector<ir::Value> defined_;

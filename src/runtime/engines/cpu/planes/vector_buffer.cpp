@@ -24,7 +24,8 @@ VectorBuffer::VectorBuffer(std::size_t bytes)
     : size_(bytes), memory_(std::max(bytes, bytes + transpositionSlack), HostBuffer::Contents::Zeros) {}
 
 VectorBuffer* VectorBuffer::from(device::Buffer* buffer) {
-  return buffer != nullptr && typeid(*buffer) == typeid(VectorBuffer) ? static_cast<VectorBuffer*>(buffer) : nullptr;
+  // Only this module makes them, so the names of the types need not be compared.
+  return buffer != nullptr && &typeid(*buffer) == &typeid(VectorBuffer) ? static_cast<VectorBuffer*>(buffer) : nullptr;
 }
 
 std::byte* VectorBuffer::hostData() {

@@ -57,6 +57,18 @@ void MemoryPool::give(Memory memory) noexcept {
   trimFor(0);
 }
 
+bool MemoryPool::canGive(std::size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (spares_.contains(bytes)) return true;
+  trimFor(bytes);
+  return spares_.empty() || inUse_ + spare_ + bytes <= limit();
+}
+
+void MemoryPool::trim() {
+  const std::scoped_lock lock(mutex_);
+  trimFor(0);
+}
+
 void MemoryPool::freeSpares() {
   const std::scoped_lock lock(mutex_);
   spares_.clear();
@@ -75,9 +87,13 @@ bool MemoryPool::hasRoomFor(std::size_t bytes) const {
 
 std::size_t MemoryPool::limit() const { return declared_ + std::max(declared_ / 4, leastAllowance); }
 
+/// To let go of what a batch still uses would free nothing, and its next launch would take more.
 void MemoryPool::trimFor(std::size_t bytes) {
-  while (!spares_.empty() && inUse_ + spare_ + bytes > limit())
-    spare_ -= spares_.extract(std::prev(spares_.end())).key();
+  for (auto spare = spares_.begin(); spare != spares_.end() && inUse_ + spare_ + bytes > limit();) {
+    const bool isFree = spare->second.use_count() == 1;
+    if (isFree) spare_ -= spare->first;
+    spare = isFree ? spares_.erase(spare) : std::next(spare);
+  }
 }
 
 }  // namespace brcc::fusion

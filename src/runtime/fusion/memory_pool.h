@@ -21,7 +21,11 @@ public:
 
   /// It may hold anything.
   Memory take(std::size_t bytes);
+  /// Otherwise `take` would exceed the allowance because of spares that a batch still uses.
+  bool canGive(std::size_t bytes);
   void give(Memory memory) noexcept;
+  /// Frees the spares that exceed the allowance, once a batch has let go of them.
+  void trim();
   void freeSpares();
 
   /// What may be in use beyond the sizes of the program's streams.

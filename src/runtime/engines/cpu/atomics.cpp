@@ -191,7 +191,9 @@ bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, s
     if (begin == end) return false;
   }
 
-  const auto [way, schedule] = planFor(run, end - begin, cost, workers.threads());
+  const Plan plan = planFor(run, end - begin, cost, workers.threads());
+  const Way way = plan.way;
+  const Schedule& schedule = plan.schedule;
   if (way == Way::Locked) {
     Run shared = run;
     shared.takeLocks();
@@ -199,7 +201,9 @@ bool Atomics::run(const Run& run, const LinkedCode& code, std::uint64_t begin, s
   } else if (way == Way::Privatised) {
     std::vector<std::mutex> stripes(schedule.parts);
     cost = costOf(schedule, [&](std::uint64_t from, std::uint64_t to) {
-      runPrivately(run, code, begin + from, begin + to, stripes);
+      // A single core gets all of its chunks at once.
+      for (; from < to; from += schedule.chunk)
+        runPrivately(run, code, begin + from, begin + std::min(from + schedule.chunk, to), stripes);
     });
   } else {
     cost = costOf(schedule, plainly);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "core/system/system.h"
@@ -64,6 +65,11 @@ public:
     return block;
   }
 
+  void clear() {
+    const std::scoped_lock lock(mutex_);
+    shrinkTo(0);
+  }
+
   void give(void* block, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     kept_.emplace(kept_.begin(), static_cast<std::byte*>(block), bytes);
@@ -98,47 +104,62 @@ bool isKeptForReuse(std::size_t heapBytes) { return heapBytes >= worthStaggering
 
 }  // namespace
 
-HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes) {
-  const bool isZeroed = contents == Contents::Zeros, isStaggered = bytes >= worthStaggering;
+HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes), isZeroed_(contents == Contents::Zeros) {
+  const bool isStaggered = bytes >= worthStaggering;
   const std::size_t stagger = isStaggered ? nextStagger() : 0;
-  if (bytes < (isZeroed ? hugePage : reusedByHeap)) {
+  if (bytes < (isZeroed_ ? hugePage : reusedByHeap)) {
     allocatedBytes_ = vectorAlignment + (isStaggered ? staggers * staggerStep : 0) + bytes;
     if (isKeptForReuse(allocatedBytes_)) allocation_ = RecentBlocks::ofHeap().take(allocatedBytes_);
-    mustBeCleared_ = isZeroed && bytes >= worthClearingLate;
+    startsLate_ = isZeroed_ && bytes >= worthClearingLate;
     if (allocation_ == nullptr)
-      allocation_ = isZeroed && !mustBeCleared_ ? std::calloc(allocatedBytes_, 1) : std::malloc(allocatedBytes_);
+      allocation_ = isZeroed_ && !startsLate_ ? std::calloc(allocatedBytes_, 1) : std::malloc(allocatedBytes_);
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment) + stagger;
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
-    isMapped_ = true;
+    isMapped_ = startsLate_ = true;
     allocatedBytes_ = (bytes / hugePage + 3) * hugePage;
-    allocation_ = RecentBlocks::mapped().take(allocatedBytes_);
-    mustBeCleared_ = allocation_ != nullptr && isZeroed;
-    if (allocation_ == nullptr) allocation_ = system::mapPages(allocatedBytes_);
-    if (allocation_ != nullptr) {
-      // Only pages that the stream fills are huge, so the slack around it is never resident.
-      std::byte* start = alignedUp(allocation_, hugePage);
-      system::preferHugePages(start, (stagger + bytes) / hugePage * hugePage);
-      data_ = start + stagger;
+    allocation_ = system::mapPages(allocatedBytes_);
+    if (allocation_ == nullptr) {
+      RecentBlocks::mapped().clear();
+      allocation_ = system::mapPages(allocatedBytes_);
     }
+    if (allocation_ != nullptr) data_ = alignedUp(allocation_, hugePage) + stagger;
   }
   if (data_ == nullptr) throw device::Error(fmt::format("out of memory for {} bytes", bytes));
 }
 
 HostBuffer::~HostBuffer() {
-  if (isMapped_ || isKeptForReuse(allocatedBytes_)) {
+  if (isMapped_ && !hasBegun_) {
+    system::unmapPages(allocation_, allocatedBytes_);
+  } else if (isMapped_ || isKeptForReuse(allocatedBytes_)) {
     (isMapped_ ? RecentBlocks::mapped() : RecentBlocks::ofHeap()).give(allocation_, allocatedBytes_);
   } else {
     std::free(allocation_);
   }
 }
 
+void HostBuffer::beginUse() {
+  bool hasZeros = isMapped_;
+  if (isMapped_) {
+    const std::size_t stagger = data_ - alignedUp(allocation_, hugePage);
+    if (void* used = RecentBlocks::mapped().take(allocatedBytes_)) {
+      system::unmapPages(std::exchange(allocation_, used), allocatedBytes_);
+      hasZeros = false;
+    }
+    data_ = alignedUp(allocation_, hugePage) + stagger;
+    // Only pages that the stream fills are huge, so the slack around it is never resident.
+    system::preferHugePages(data_ - stagger, (stagger + size_) / hugePage * hugePage);
+  }
+  if (isZeroed_ && !hasZeros) std::memset(data_, 0, size_);
+  hasBegun_.store(true, std::memory_order_release);
+}
+
 std::byte* HostBuffer::hostData() {
-  if (mustBeCleared_) std::call_once(clearing_, [&] { std::memset(data_, 0, size_); });
+  if (startsLate_ && !hasBegun_.load(std::memory_order_acquire)) std::call_once(beginning_, [&] { beginUse(); });
   return data_;
 }
 
 void HostBuffer::forgetContents() {
-  if (mustBeCleared_) std::call_once(clearing_, [] {});
+  if (startsLate_) isZeroed_.store(false, std::memory_order_relaxed);
 }
 
 }  // namespace brcc::cpu

@@ -1,6 +1,7 @@
 // Memory for streams and for scratch.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "runtime/device/device.h"
@@ -23,14 +24,18 @@ public:
   void forgetContents() override;
 
 private:
+  void beginUse();
+
   std::size_t size_;
   std::size_t allocatedBytes_ = 0;
   bool isMapped_ = false;  ///< Otherwise it comes from the heap.
   void* allocation_ = nullptr;
   std::byte* data_ = nullptr;
-  /// Memory that may have been used before is cleared on first use, unless that use overwrites it.
-  bool mustBeCleared_ = false;
-  std::once_flag clearing_;
+  /// A large one gets its pages and its zeros when it is first used, since fusion often gives the stream other memory
+  /// before that, and a launch often overwrites it.
+  bool startsLate_ = false;
+  std::once_flag beginning_;
+  std::atomic<bool> isZeroed_, hasBegun_ = false;
 };
 
 }  // namespace brcc::cpu

@@ -186,7 +186,9 @@ std::exception_ptr Batch::flush() noexcept {
         if (const std::shared_ptr<Contents> contents = result.lock()) contents->failure = failure;
     }
   }
+  const bool heldMemory = !steps_.empty();
   steps_.clear();
+  if (heldMemory) pool_.trim();
   lags_.clear();
   hazards_.clear();
   return failure;

@@ -57,7 +57,10 @@ device::Buffer* Results::add(const Recipe& recipe, unsigned output, Contents* re
   Result& result = results_.emplace_back(
       recipe.result(output) != nullptr ? recipe.outputs[output].contents : std::weak_ptr<Contents>(), replaced);
   if (replaced != nullptr) return replaced->memory.get();
-  result.taken = batch_.pool().take(countOf(view.size) * view.format.bytes());
+  const std::size_t bytes = countOf(view.size) * view.format.bytes();
+  // If that fails, the results that it was to give have the failure, and pass it on.
+  if (!batch_.pool().canGive(bytes)) batch_.flush();
+  result.taken = batch_.pool().take(bytes);
   return result.taken.get();
 }
 

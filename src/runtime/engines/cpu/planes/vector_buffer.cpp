@@ -36,7 +36,8 @@ std::byte* VectorBuffer::hostData() {
 }
 
 void VectorBuffer::pin() {
-  hostData();
+  ++hostUsers_;
+  pack();
   isPinned_ = true;
 }
 

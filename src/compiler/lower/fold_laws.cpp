@@ -131,11 +131,12 @@ public:
     // An index beside a maximum needs no operator but the body.
     if (!plan.mapsElements && std::ranges::count(plan.operators, Fold::Chosen, &Operator::fold) != 0) plan = {};
     // `r += a + c` is associative too, and Stanford's own tests expect it to start from the first element as it is.
-    if (dialect == Dialect::Stanford && plan.mapsElements && !findCounterexample()) plan = {};
+    if (dialect == Dialect::Stanford && plan.mapsElements && !findCounterexample(outcomes({}))) plan = {};
     if (plan.operators.empty()) {
-      laws.counterexample = findCounterexample();
+      const std::vector<unsigned> usual = outcomes({});
+      laws.counterexample = findCounterexample(usual);
       if (laws.counterexample) laws.order = signature::Order::Sequential;
-      if (!laws.counterexample) plan.guards = findNanGuards();
+      if (!laws.counterexample) plan.guards = findNanGuards(usual);
       return laws;
     }
     for (std::size_t i = 0; i < size_; ++i) {
@@ -146,7 +147,8 @@ public:
     }
     if (std::ranges::all_of(plan.operators, [](const auto& each) { return each.fold > Fold::Last; })) {
       laws.order = signature::Order::Free;
-      laws.identity = body_.wordsOf(startFor(plan.operators, Components(size_)));
+      const Values identity = body_.wordsOf(startFor(plan.operators, Components(size_)));
+      laws.identity.assign(identity.begin(), identity.end());
     }
     return laws;
   }
@@ -339,14 +341,13 @@ private:
 
   /// Rounding alone does not break the law. Cancellation can magnify it now and then, so a difference must be large, or
   /// else occur often.
-  std::optional<FoldLaws::Counterexample> findCounterexample() {
+  std::optional<FoldLaws::Counterexample> findCounterexample(const std::vector<unsigned>& usual) {
     constexpr Number large = 1e-2, roundings = 8;
     std::optional<FoldLaws::Counterexample> example;
     std::size_t probes = 0, slips = 0;
     bool isCertain = false;
     // Overflow breaks the law for bodies that are never meant to meet it, as in `(r + a) % m`. So it is tried only for
     // the components that nothing else changes, such as the count of a sum's carries.
-    const std::vector<unsigned> usual = outcomes({});
     const auto isIdle = [&](std::size_t i) { return usual[i] <= KeptTotal && !isReal(scalars_[i]); };
     const bool hasIdle = std::ranges::any_of(std::views::iota(std::size_t{0}, size_), isIdle);
     forEachProbe([&](std::uint64_t seed) {
@@ -402,9 +403,8 @@ private:
     return seen;
   }
 
-  std::vector<sema::FoldPlan::NanGuard> findNanGuards() {
+  std::vector<sema::FoldPlan::NanGuard> findNanGuards(const std::vector<unsigned>& usual) {
     std::vector<sema::FoldPlan::NanGuard> guards;
-    const std::vector<unsigned> usual = outcomes({});
     const auto isChosen = [&](std::size_t i) { return usual[i] == (KeptTotal | TookElement); };
     for (std::size_t key = 0; key < size_; ++key) {
       if (!isChosen(key) || !isReal(scalars_[key])) continue;

@@ -163,7 +163,7 @@ public:
     for (const std::uint32_t slots : f_.arrays) arrays_.emplace_back(4 * slots);
   }
 
-  std::optional<std::vector<std::uint32_t>> run() && {
+  std::optional<Values> run() && {
     return run(ir::Function::entry) == Flow::Onward ? std::optional(std::move(outputs_)) : std::nullopt;
   }
 
@@ -256,9 +256,9 @@ private:
   const ir::Function& f_;
   Circumstances circumstances_;
   const std::uint64_t lastStep_ = body_.steps_ + maxSteps;
-  std::array<std::vector<std::uint32_t>, 2> inputs_;
-  std::vector<std::uint32_t> outputs_;
-  std::vector<Cell> values_, variables_;
+  std::array<Values, 2> inputs_;
+  Values outputs_;
+  llvm::SmallVector<Cell, 64> values_, variables_;
   std::vector<std::vector<Cell>> arrays_;
 };
 
@@ -268,8 +268,8 @@ ReductionBody::ReductionBody(const sema::Function& reduction, MathLibrary& libra
   opt::optimize(function_);
 }
 
-std::vector<std::uint32_t> ReductionBody::wordsOf(const Components& components) const {
-  std::vector<std::uint32_t> words;
+Values ReductionBody::wordsOf(const Components& components) const {
+  Values words;
   for (std::size_t i = 0; i < scalars_.size(); ++i) {
     const std::uint64_t bits = encode(components[i], scalars_[i]);
     for (unsigned word = 0; word < signature::wordsOf(scalars_[i]); ++word) words.push_back(bits >> 32 * word);
@@ -279,7 +279,7 @@ std::vector<std::uint32_t> ReductionBody::wordsOf(const Components& components) 
 
 std::optional<Components> ReductionBody::apply(const Components& total, const Components& element,
                                                Circumstances circumstances) {
-  const std::optional<std::vector<std::uint32_t>> words = Interpreter(*this, total, element, circumstances).run();
+  const std::optional<Values> words = Interpreter(*this, total, element, circumstances).run();
   if (!words) return std::nullopt;
   Components result;
   const std::uint32_t* next = words->data();

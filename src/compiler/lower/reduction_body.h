@@ -8,7 +8,7 @@
 namespace brcc::lower {
 
 /// The scalars of an element, in order.
-using Components = std::vector<sema::Number>;
+using Components = llvm::SmallVector<sema::Number, 4>;
 
 /// All that a run of the body depends on, beside the result so far and the element.
 struct Circumstances {
@@ -34,7 +34,7 @@ public:
   std::uint64_t steps() const { return steps_; }
 
   /// As a shader holds them.
-  std::vector<std::uint32_t> wordsOf(const Components& components) const;
+  Values wordsOf(const Components& components) const;
 
 private:
   class Interpreter;

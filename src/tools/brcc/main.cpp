@@ -1,3 +1,4 @@
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -48,6 +49,8 @@ int run(const Options& options) {
       show(fmt::format("compiled kernel {}\n", each.kernel->name), llvm::errs());
     for (const OutputFile& file : compilation->files) show(fmt::format("wrote {}\n", file.path), llvm::errs());
   }
+  // The process is about to end, and freeing the trees node by node would add 3%.
+  llvm::BuryPointer(std::move(compilation));
   return EXIT_SUCCESS;
 }
 

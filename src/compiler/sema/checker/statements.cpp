@@ -76,6 +76,8 @@ bool Checker::isDiscard(const syntax::Expr& source) {
 
 void Checker::fillBlock(const syntax::Stmt& source, Stmt& block) {
   for (const syntax::Stmt* child : source.children) {
+    // Of a function that no kernel calls, all that matters is whether it is Brook+.
+    if (isCheckingHostItems_ && !context_->use->isValid) return;
     if (child->kind == Source::Declaration) {
       declaration(*child->declaration, block.children);
     } else {

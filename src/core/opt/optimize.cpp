@@ -6,8 +6,16 @@
 namespace brcc::opt {
 namespace {
 
-/// A round ends by exposing work for the next. Two are nearly always enough, and a bound keeps the time linear.
-constexpr int maxRounds = 4;
+/// A round ends by exposing work for the next. Two are nearly always enough, but a math routine on a constant loses its
+/// branches one after another. A bound keeps the time linear.
+constexpr int maxRounds = 16;
+
+std::size_t countBranches(const ir::Function& function) {
+  std::size_t count = 0;
+  if (function.blocks.size() > 1)
+    function.walk(ir::Function::entry, [&](ir::Value value) { count += function[value].op == ir::Op::If; });
+  return count;
+}
 
 class Runner {
 public:
@@ -30,15 +38,15 @@ private:
 void optimize(ir::Function& function, Verification verification) {
   const Runner run(function, verification);
   for (int round = 1;; ++round) {
-    // Folding a branch away lets more variables be promoted.
-    const bool mayHaveFoldedBranches = round == 1 && function.blocks.size() > 1;
     run(promoteVariables);
+    const std::size_t branches = countBranches(function);
     run(simplify);
     run(removeDeadCode);
     if (round == maxRounds) break;
     const bool split = run(splitArrays);
     const bool flattened = run(flattenBranches);
-    if (!split && !flattened && !mayHaveFoldedBranches) break;
+    // Folding a branch away lets more variables be promoted.
+    if (!split && !flattened && countBranches(function) == branches) break;
   }
   if (run(hoistInvariants)) run(simplify);
 }

@@ -200,7 +200,10 @@ private:
   }
 
   void launch() {
-    if (isScan(result_)) return line("__brook_kernel.scan({});", result_ == Result::Scan ? "NULL" : "&__first");
+    // A domain is an error, which `run` reports.
+    if (isScan(result_))
+      line("if (!_domainOffset && !_domainSize) return __brook_kernel.scan({});",
+           result_ == Result::Scan ? "NULL" : "&__first");
     if (kernel_.isCompute()) {
       const auto [x, y, z] = kernel_.groupShape;
       line("unsigned int __group[] = {{{}, {}, {}}};", x, y, z);

@@ -36,6 +36,13 @@ void passOnErrors(Call& call) {
   }
 }
 
+void refuseDomain(Call& call, const brook::ArgumentInfo* info) {
+  if (info == nullptr || (info->startExecDomain == nullptr && info->domainDimension == nullptr)) return;
+  // The stub goes on to copy its stream to the user's variable, which must be left alone.
+  if (const Argument* variable = call.find(Role::ReduceToValue)) variable->stream->elements.shape[0] = 0;
+  throw Failure(brook::BR_ERROR_DOMAIN, "a reduction or scan has no domain; to take a part, pass a sub-stream");
+}
+
 void attempt(Call& call, auto action) {
   passOnErrors(call);
   std::optional<profile::Call> profiled;
@@ -59,7 +66,10 @@ void attempt(Call& call, auto action) {
 
 void run(Call& call, const brook::ArgumentInfo* info) {
   attempt(call, [&] {
-    if (call.findResult() != nullptr) return runReduction(call);
+    if (call.findResult() != nullptr) {
+      refuseDomain(call, info);
+      return runReduction(call);
+    }
     std::optional<KernelLog> log;
     if (!call.descriptor().messages.empty()) log.emplace(call);
     const Box domain =

@@ -84,6 +84,12 @@ TEST(Kernel, TakesConstants) {
   EXPECT_THAT(contents(result, 3), ElementsAre(65524.5, 65514.5, 65504.5));
 }
 
+TEST(Kernel, KnowsItsPlaceInAResizedInputWithoutTranslation) {
+  const Stream<int> result = streamOf({6});
+  place_plain(streamOf({3}, Ints(3)), result);
+  EXPECT_THAT(contents(result, 6), ElementsAre(0, 0, 1, 1, 2, 2));
+}
+
 TEST(Kernel, ResizesInputs) {
   const Stream<int> result = streamOf({4, 2}), small = streamOf({2, 1}, Ints{1, 2});
   add(small, streamOf({1, 4}, Ints{10, 20, 30, 40}), result);
@@ -197,6 +203,25 @@ TEST(Reduction, FoldsBlocks) {
     total(streamOf(from, values), result);
     EXPECT_EQ(contents(result, expected.size()), expected) << testing::PrintToString(from);
   }
+}
+
+TEST(Reduction, RefusesADomain) {
+  const Stream<int> values = streamOf({4}, Ints{1, 2, 3, 4}), result = streamOf({1}), totals = streamOf({4});
+  total.domainSize(uint4(2, 1, 1, 1));
+  total(values, result);
+  expectError(result, BR_ERROR_DOMAIN, "pass a sub-stream");
+  total.domainOffset(uint4(2, 0, 0, 0));
+  total.scan(values, totals);
+  expectError(totals, BR_ERROR_DOMAIN, "pass a sub-stream");
+
+  int sum = -1;
+  total.domainSize(uint4(2, 1, 1, 1));
+  testing::internal::CaptureStderr();
+  total(values, sum);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("pass a sub-stream"));
+  EXPECT_EQ(sum, -1);
+  total(values, sum);
+  EXPECT_EQ(sum, 10);
 }
 
 TEST(Reduction, OfAPrimeLengthIsATree) {

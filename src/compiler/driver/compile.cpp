@@ -31,9 +31,13 @@ bool isIndexedOperator(std::string_view kernel, const syntax::Preprocessed& sour
   });
 }
 
-/// A reduction to one value takes a stream of any size even under -r, and these may have to take it in one launch.
-bool needsEverySize(const signature::KernelSignature& kernel) {
-  return kernel.part == signature::Part::MappingFold || kernel.order == signature::Order::Sequential;
+/// Even under -r.
+bool needsTranslatedForm(const signature::KernelSignature& kernel) {
+  // A reduction to one value takes a stream of any size, and these may have to take it in one launch.
+  if (kernel.part == signature::Part::MappingFold || kernel.order == signature::Order::Sequential) return true;
+  // AMD's runtime runs only that form of a compute kernel, and the plain one cannot give `indexof` of a resized input.
+  return kernel.isCompute() || std::ranges::count(kernel.translated.constants, signature::Usage::SizeBeforeResizing,
+                                                  &signature::Constant::usage) != 0;
 }
 
 class Pipeline {
@@ -100,8 +104,7 @@ private:
                                            Diagnostics& diagnostics) {
     signature::CompiledKernel compiled{std::move(planned)};
     signature::KernelSignature& kernel = compiled.signature;
-    // AMD's runtime runs only the translated form of a compute kernel, so even -r keeps it.
-    const bool translates = options_.translates || kernel.isCompute() || needsEverySize(kernel);
+    const bool translates = options_.translates || needsTranslatedForm(kernel);
     for (std::size_t pass = 0; pass < kernel.plain.passes.size(); ++pass) {
       compiled.plain.push_back(compileShader({function, kernel, kernel.plain, pass}, diagnostics));
       if (translates)

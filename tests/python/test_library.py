@@ -64,6 +64,28 @@ def test_complex_numbers(name, dtype, tolerance):
     np.testing.assert_allclose(results, expected, rtol=tolerance, atol=tolerance)
 
 
+@pytest.mark.parametrize(("name", "dtype", "tolerance"), REALS)
+def test_complex_numbers_at_the_ends_of_the_range(name, dtype, tolerance):
+    k = brook.compile(
+        """#include <brook/lib/complex.br>
+        kernel void f(C z<>, C x<>, out C d<>, out C h<>, out C l<>, out C r<>, out C p<>, out C e<>) {
+          d = cdiv(z, conj(z)), h = cdiv(z, C(2, 2)), l = clog(z), r = csqrt(z), p = cpow(z, 0.5), e = cexp(x);
+        }""",
+        defines={"C": f"{name}2"},
+    )
+    top, pair = float(np.finfo(dtype).max), np.result_type(dtype, np.complex64)
+    unit, angles = np.array([0.9 + 0.9j, -0.8 + 0.9j, 0.99 - 0.3j]), np.array([0.78, 2.36, -0.8])
+    results = k.f((unit * top).astype(pair), (math.log(top) + 0.25 + 1j * angles).astype(pair))
+    root = np.sqrt(unit) * math.sqrt(top)
+    expected = [unit / unit.conj(), unit / (2 + 2j) * top, np.log(unit) + math.log(top), root, root]
+    expected.append(np.exp(0.25 + 1j * angles) * top)
+    np.testing.assert_allclose(np.array(results) / 2, np.array(expected) / 2, rtol=tolerance)
+    least = float(np.finfo(dtype).smallest_subnormal)
+    results = k.f(pair.type(least + least * 1j), 0j)
+    expected = [np.log(1 + 1j) + math.log(least), np.sqrt(1 + 1j) * math.sqrt(least)]
+    np.testing.assert_allclose(results[2:4], expected, rtol=tolerance)
+
+
 @pytest.mark.parametrize(("name", "dtype"), [("float", np.complex64), ("double", np.complex128)])
 def test_a_real_argument_has_no_imaginary_part(name, dtype):
     k = brook.compile(

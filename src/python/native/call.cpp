@@ -36,7 +36,8 @@ public:
       const Parameter& parameter = operand.parameter();
       if (!operand.object().is_valid() && !parameter.isVout)
         make(operand, threads.shapeFor(parameter), !writesAll || !isElementwise(parameter));
-      if (parameter.role == Role::Input && !threads.repeatInputs() && operand.shape() != threads.shape())
+      const bool isRepeated = threads.repeatInputs() && !parameter.isMeasured;
+      if (parameter.role == Role::Input && !isRepeated && operand.shape() != threads.shape())
         operand.expandTo(threads.shape());
     }
     if (!threads.areNone()) {

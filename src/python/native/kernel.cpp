@@ -36,6 +36,7 @@ Parameter::Parameter(const signature::KernelSignature& kernel, std::size_t numbe
       subject(fmt::format("{}() argument '{}'", kernel.name, name.c_str())),
       role(kernel.parameters[number].role),
       isVout(kernel.parameters[number].isVout),
+      isMeasured(kernel.translated.slotOf(signature::Usage::SizeBeforeResizing, number).has_value()),
       extents(kernel.parameters[number].extents),
       type(std::make_shared<ElementType>(kernel.parameters[number].element)) {}
 

@@ -33,6 +33,7 @@ struct Parameter {
   std::string subject;  ///< What its errors start with.
   Role role;
   bool isVout;
+  bool isMeasured;               ///< An input of which the kernel asks `extent` or `indexof`.
   bool isStoredInPlace = false;  ///< A scatter in which each thread writes only the element at its own position.
   signature::Extents extents;
   SharedType type;

@@ -178,6 +178,25 @@ def test_inputs_broadcast_to_an_output(k):
     same(k.lengths([1, 1, 1, 2], [1, 10]), np.float32([7, 70]))
 
 
+def test_a_broadcast_input_has_the_shape_of_the_threads():
+    k = brook.compile("""#define MEASURE int4(extent(a).xy, (int2)indexof(a).xy)
+        kernel void map(int a<>, int b<>, out int4 o<>) { o = MEASURE; }
+        kernel void scatter(int a<>, int b<>, out int4 o[][]) { o[instance().xy] = MEASURE; }""")
+    expected = np.int32([[[3, 2, x, y] for x in range(3)] for y in range(2)])
+    for kernel in (k.map, k.scatter):
+        for a in (ints(3), ints(2, 1), 7):
+            same(kernel(a, ints(2, 3)), expected)
+
+
+@pytest.mark.parametrize("dtype", [">c8", ">c16"])
+def test_complex_numbers_may_be_big_endian(dtype):
+    real = "float2" if dtype == ">c8" else "double2"
+    k = brook.compile("kernel void swap(C a<>, out C o<>) { o = a.yx; }", defines={"C": real})
+    z, result = np.array([1 + 2j, 3 - 4j], dtype), np.zeros(2, dtype)
+    k.swap(z, result)
+    assert k.swap(z).tolist() == result.tolist() == np.asarray(k.swap(brook.Stream(z))).tolist() == [2 + 1j, -4 + 3j]
+
+
 def test_an_axis_may_be_longer_than_a_side_of_a_stream(k):
     is_radeon = brook.current_device().engine == "check"
     a = ints(8193 if is_radeon else 2**22 + 1, 2)

@@ -165,7 +165,7 @@ nb::object pairsIn(nb::handle value) {
     return array.is_none() ? nb::object() : pairsIn(array);
   }
   auto* array = reinterpret_cast<PyArrayObject*>(value.ptr());
-  if (!PyArray_ISCOMPLEX(array) || PyArray_TYPE(array) == NPY_CLONGDOUBLE || !PyArray_ISNOTSWAPPED(array)) return {};
+  if (!PyArray_ISCOMPLEX(array) || PyArray_TYPE(array) == NPY_CLONGDOUBLE) return {};
   return Array::over(layoutOf(array).asReal(), PyArray_DATA(array), value);
 }
 

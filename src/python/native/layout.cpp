@@ -139,6 +139,8 @@ Layout Layout::asReal() const {
   if (!isComplex()) return *this;
   Layout real = *this;
   real.dtype = dtypeNumbered(itemBytes() == 2 * sizeof(float) ? NPY_FLOAT32 : NPY_FLOAT64);
+  if (!PyDataType_ISNOTSWAPPED(reinterpret_cast<PyArray_Descr*>(dtype.ptr())))
+    real.dtype = real.dtype.attr("newbyteorder")();
   real.shape.push_back(2);
   real.strides.push_back(real.itemBytes());
   return real;

@@ -91,6 +91,18 @@ TEST(Language, BitsRemaindersAndSteps) {
                });
 }
 
+TEST(Language, CsFunctionsTakeIntsAsDoubles) {
+  EXPECT_AS_IN_C(int big = 46000 + n; o = (int)sqrt(big * big - 1););
+  EXPECT_AS_IN_C(o = (int)pow(4097 + n, 2) + (int)fmod(100000001 + n, 7););
+  EXPECT_AS_IN_C(o = (int)floor(16777217 + n) + (int)log2(33554431 + n););
+  expectValues("", "float m = frexp(33554431 + n, o);", [](int n) { return n > 0 ? 26 : 25; });
+  EXPECT_AS_IN_C(o = (int)floorf(16777217 + n) + (int)fmodf(100000001.0 + n, 7) + (int)fabsf(16777217.0 + n););
+}
+
+TEST(Language, TheSuffixLIsHarmlessWhereItsSizeDoesNotMatter) {
+  EXPECT_AS_IN_C(long long x = 1L << 20; o = (int)(x + 3L + (1LL << 40 >> 30)) + n * 2L;);
+}
+
 TEST(Language, AVolatileVariableIsRoundedEvenUnderFastMath) {
   const Data input = Data::of(std::vector{1 + 0x1p-13F});
   runEachForm(

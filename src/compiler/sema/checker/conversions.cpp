@@ -27,6 +27,20 @@ bool isLossy(const Expr& expr, Scalar to) {
   return convertConstant(*expr.constant, from, to) != expr.constant;
 }
 
+/// Whether it may have another value where `long` has 64 bits.
+bool dependsOnSizeOfLong(const Expr& expr) {
+  const bool isArithmetic = expr.kind == ExprKind::Binary || expr.kind == ExprKind::Unary;
+  return expr.hasSuffixL && isArithmetic && (!expr.constant || std::abs(*expr.constant) >= 0x1p31);
+}
+
+/// A function of an int that comes out as well in floats, since rounding the argument changes it no more than that.
+bool isAsGoodInFloats(const Expr& expr) {
+  using enum Builtin;
+  constexpr std::array insensitive{Sqrt, Cbrt, Log, Log2, Log10};
+  return expr.kind == ExprKind::Builtin && std::ranges::count(insensitive, expr.builtin) != 0 &&
+         expr.operands[0]->kind == ExprKind::Convert && expr.operands[0]->operands[0]->type.isInteger();
+}
+
 }  // namespace
 
 Expr* Checker::make(Expr expr) {
@@ -46,11 +60,13 @@ Expr* Checker::reference(Variable& variable, Range range) {
 Expr* Checker::convertScalar(Expr* expr, Scalar to) {
   if (expr->type.scalar == to) return expr;
   const Type type = Type::of(to, expr->type.width);
+  if (isLong(to) && dependsOnSizeOfLong(*expr)) report<Diag::SuffixL>(expr->range);
   if (expr->constant) {
     if (const auto known = convertConstant(*expr->constant, expr->type.scalar, to)) {
       Expr* converted = constant(*known, to, expr->range);
       // An integer does not make `1 / 3.0` any less a matter of literals.
       converted->isWeak = to == Scalar::Double && expr->type.isInteger() && !options_.isLenient;
+      converted->hasSuffixL = expr->hasSuffixL && to == Scalar::UInt;
       return converted;
     }
   }
@@ -61,6 +77,13 @@ Expr* Checker::convertScalar(Expr* expr, Scalar to) {
                  .range = expr->range,
                  .type = type,
                  .operands = {parts[0], convertScalar(parts[1], to), convertScalar(parts[2], to)}});
+  }
+  if (expr->isWeak && to == Scalar::Float && isAsGoodInFloats(*expr)) {
+    return arithmetic({.kind = ExprKind::Builtin,
+                       .builtin = expr->builtin,
+                       .range = expr->range,
+                       .type = type,
+                       .operands = {convertScalar(expr->operands[0]->operands[0], to)}});
   }
   if (expr->isWeak && expr->kind == ExprKind::Swizzle && expr->operands[0]->type.isScalar()) {
     return resize(convertScalar(expr->operands[0], to), type.width);
@@ -122,6 +145,9 @@ Type Checker::commonType(std::span<Expr* const> operands) const {
 Expr* Checker::arithmetic(Expr expr) {
   const auto inputs = std::span(expr.operands).subspan(expr.kind == ExprKind::Conditional ? 1 : 0);
   expr.isWeak = expr.type.scalar == Scalar::Double && std::ranges::all_of(inputs, &Expr::isWeak);
+  // The count of a shift has no bearing on its type.
+  expr.hasSuffixL = expr.type.isInteger() && bitsOf(expr.type.scalar) == 32 &&
+                    std::ranges::any_of(isShift(expr.op) ? inputs.first(1) : inputs, &Expr::hasSuffixL);
   expr.natural = Scalar::Bool;
   expr.zeroWins = options_.zeroWins && expr.type.scalar == Scalar::Float;
   expr.isApproximate = options_.fastMath;

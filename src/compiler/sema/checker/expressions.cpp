@@ -130,7 +130,9 @@ Expr* Checker::literal(const syntax::Expr& source) {
     return constant(static_cast<std::int64_t>(literal.integer), Scalar::Int, source.range);
   if (!literal.isLongLong && literal.integer <= UINT32_MAX) {
     const bool isUnsigned = literal.isUnsigned || literal.integer > INT32_MAX;
-    return constant(literal.integer, isUnsigned ? Scalar::UInt : Scalar::Int, source.range);
+    Expr* expr = constant(literal.integer, isUnsigned ? Scalar::UInt : Scalar::Int, source.range);
+    expr->hasSuffixL = literal.isLong;
+    return expr;
   }
   if (literal.isLong) return reject("the suffix L gives 32 bits; for 64, write LL");
   const bool isUnsigned = literal.isUnsigned || literal.integer > INT64_MAX;

@@ -28,6 +28,12 @@ Type resultOf(Result result, const Type& operands) {
   return Type::none();
 }
 
+/// C's functions on reals take ints as doubles. Stanford's were those of Cg, which has only floats.
+bool takesAsDoubles(std::span<Expr* const> arguments, const Type& reals, Dialect dialect) {
+  const auto isInt = [](const Expr* argument) { return argument->type.isScalar() && argument->type.isInteger(); };
+  return reals.scalar == Scalar::Float && dialect != Dialect::Stanford && std::ranges::all_of(arguments, isInt);
+}
+
 }  // namespace
 
 std::optional<Type> Checker::operandType(const syntax::Expr& source, const BuiltinInfo& row,
@@ -76,18 +82,24 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   auto type = operandType(source, row, expr.operands);
   if (!type) return error(source.range);
   if (builtin == Builtin::Rotate) type->scalar = promoted(expr.operands[0]->type.scalar);
-  for (Expr*& operand : expr.operands) operand = convert(operand, *type);
+  const std::string_view name = source.word.text;
+  const bool isInC =
+      row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC || row.name != name;
+  const bool hasSuffixF = row.name != name && name.ends_with('f');
+  const bool widensInts = isInC && !hasSuffixF && takesAsDoubles(expr.operands, *type, options_.dialect);
+  if (hasSuffixF || widensInts) type->scalar = hasSuffixF ? Scalar::Float : Scalar::Double;
+  for (Expr*& operand : expr.operands)
+    operand = convert(hasSuffixF ? convertScalar(operand, Scalar::Float) : operand, *type);
   expr.type = resultOf(row.result, *type);
-  const bool isInC = row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC ||
-                     row.name != source.word.text;
   noteBrook(!isInC && builtin != Builtin::Abs);
 
   Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
+  result->isWeak |= widensInts && result->type.scalar == Scalar::Double && !options_.isLenient;
   if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);
   // C's `fabs`, `fmin` and `fmax` give reals for integers too.
-  if (const std::string_view name = source.word.text; type->isInteger() && row.name != name && name.starts_with('f')) {
-    result = convertScalar(result, name.ends_with('f') ? Scalar::Float : Scalar::Double);
-    result->isWeak = !name.ends_with('f') && !options_.isLenient;
+  if (type->isInteger() && row.name != name && name.starts_with('f')) {
+    result = convertScalar(result, Scalar::Double);
+    result->isWeak = !options_.isLenient;
   }
   return result->type.isNumeric() && result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
 }
@@ -102,8 +114,10 @@ Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> 
   }
   noteBrook();
   Expr* number = value(*source.operands[0]);
-  const auto type = operandType(source, info(Builtin::Fraction), {&number, 1});
+  auto type = operandType(source, info(Builtin::Fraction), {&number, 1});
   if (!type) return error(source.range);
+  const bool widensInt = result == Builtin::Significand && takesAsDoubles({&number, 1}, *type, options_.dialect);
+  if (widensInt) type->scalar = Scalar::Double;
 
   const Range range = source.range;
   Variable& input = module_.variables.emplace_back(Variable{"x", range, *type, Storage::Value});
@@ -126,6 +140,7 @@ Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> 
   };
 
   Expr call{.kind = ExprKind::Call,
+            .isWeak = widensInt && !options_.isLenient,
             .range = range,
             .type = function.result,
             .function = &function,

@@ -26,6 +26,13 @@ Scalar narrowestResult(Operator op, std::optional<Number> right) {
   return leavesOneWord ? Scalar::UInt : Scalar::ULongLong;
 }
 
+/// Of two constant ints.
+bool overflows(const Expr& binary) {
+  if (!binary.constant || binary.type.scalar != Scalar::Int || binary.op > Operator::Multiply) return false;
+  const Number a = *binary.operands[0]->constant, b = *binary.operands[1]->constant;
+  return binary.constant != (binary.op == Operator::Add ? a + b : binary.op == Operator::Subtract ? a - b : a * b);
+}
+
 }  // namespace
 
 Expr* Checker::prefix(const syntax::Expr& source) {
@@ -83,6 +90,14 @@ Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* r
                              .range = range,
                              .type = isComparison(op) ? Type::of(Scalar::Bool, type.width) : type,
                              .operands = {convert(left, type), convert(right, type)}});
+  const unsigned bits = bitsOf(type.scalar);
+  const bool shiftsTooFar = isShift(op) && right->constant && (*right->constant < 0 || *right->constant >= bits);
+  if (result->hasSuffixL && (shiftsTooFar || overflows(*result))) {
+    report<Diag::SuffixL>(range);
+  } else if (shiftsTooFar) {
+    const std::uint64_t count = bitsOfInteger(*right->constant);
+    report<Diag::ShiftCount>(right->range, spell(type), bits, static_cast<std::int64_t>(count), count % bits);
+  }
   result->natural = std::min(result->natural, narrowestResult(op, right->constant));
   return result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
 }

@@ -131,7 +131,7 @@ TEST(Groups, ThreadsBeyondTheDomainWriteOutSharedMemory) {
   };
   for (const std::string writeOut : {"if (counts[me] != 0) atomicAdd(bins[me], counts[me]);", "add(counts, me, bins);"})
     runEachForm(R"(int same(int x) { int y; y = x; return y; }
-      void add(int from[], int i, int to[]) { int count = from[i]; atomicAdd(to[i], same(count)); }
+      static void add(int from[], int i, int to[]) { int count = from[i]; atomicAdd(to[i], same(count)); }
       Attribute[GroupSize(64)] kernel void k(int a<>, out int bins[], out int threads[]) {
         shared int counts[64];
         int me = instanceInGroup().x;

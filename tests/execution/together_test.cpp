@@ -121,50 +121,6 @@ TEST(Groups, ThreadsBeyondTheDomainTakeTicketsToo) {
               {Data::of(Ints(70))}, [&](Results results) { EXPECT_EQ(results[0].as<int>(), Ints(70, 164099)); });
 }
 
-TEST(Groups, ThreadsBeyondTheDomainWriteOutSharedMemory) {
-  const Ints values = randomInts(70, 64);
-  Ints bins(64), expected(64);
-  for (const int value : values) ++expected[value & 63];
-  const auto verify = [&](Results results) {
-    EXPECT_EQ(results[1].as<int>(), expected);
-    EXPECT_EQ(results[2].as<int>(), (Ints{35, 35}));
-  };
-  for (const std::string writeOut : {"if (counts[me] != 0) atomicAdd(bins[me], counts[me]);", "add(counts, me, bins);"})
-    runEachForm(R"(int same(int x) { int y; y = x; return y; }
-      static void add(int from[], int i, int to[]) { int count = from[i]; atomicAdd(to[i], same(count)); }
-      Attribute[GroupSize(64)] kernel void k(int a<>, out int bins[], out int threads[]) {
-        shared int counts[64];
-        int me = instanceInGroup().x;
-        counts[me] = 0;
-        syncGroup();
-        atomicAdd(counts[a & 63], 1);
-        syncGroup();
-        )" + writeOut +
-                    "atomicAdd(threads[me & 1], 1); }",
-                {Data::of(values), Data::of(bins), Data::of(Ints(2))}, verify);
-}
-
-TEST(Groups, ATileIsTransposedWholeAtTheEdge) {
-  const Ints image = randomInts(6 * 5, 100);
-  Ints turned(image.size());
-  for (int i = 0; i < 6 * 5; ++i) turned[i % 6 * 5 + i / 6] = image[i];
-  runEachForm(
-      R"(Attribute[GroupSize(4, 4)] kernel void k(int a[][], out int same[][], out int o[][]) {
-      shared int tile[4][4];
-      int2 me = instanceInGroup().xy, to = (instance().xy - me).yx + me;
-      tile[me.y][me.x] = a[instance().xy];
-      syncGroup();
-      same[instance().xy] = tile[me.y][me.x];
-      if (to.x < 5 && to.y < 6) o[to] = tile[me.x][me.y];
-    })",
-      {Data::of(image, {6, 5}), Data::of(Ints(30), {6, 5}), Data::of(Ints(30), {5, 6})},
-      [&](Results results) {
-        EXPECT_EQ(results[1].as<int>(), image);
-        EXPECT_EQ(results[2].as<int>(), turned);
-      },
-      "-w0");
-}
-
 TEST(Tiles, ASumThatCountsItsCarriesIsNotTakenToBeAssociative) {
   Ints halves(2 * 10000);
   for (std::size_t i = 0; i < halves.size(); i += 2) halves[i] = INT_MIN;

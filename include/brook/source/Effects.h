@@ -10,16 +10,6 @@
 namespace brook {
 namespace source {
 
-/// While it lives, a thread that only completes its group counts as in the domain.
-class WholeGroup {
-public:
-  WholeGroup() : wasInDomain_(thread().isInDomain) { const_cast<Thread&>(thread()).isInDomain = true; }
-  ~WholeGroup() { const_cast<Thread&>(thread()).isInDomain = wasInDomain_; }
-
-private:
-  bool wasInDomain_;
-};
-
 /// A thread that only completes its group takes part if it uses the result. Its scatters are dropped elsewhere.
 template <class T>
 T atomicExch(T& element, T value, bool isUsed = false) {

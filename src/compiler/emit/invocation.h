@@ -3,7 +3,6 @@
 
 #include <map>
 #include <set>
-#include <utility>
 
 #include "compiler/emit/addressing.h"
 
@@ -26,7 +25,8 @@ public:
   /// The words of a parameter that is no array: what the kernel starts with, and afterwards what an output holds.
   Values& argument(ParameterId parameter) { return arguments_[parameter]; }
 
-  ir::Value guardStores(ir::Value condition) override { return std::exchange(guard_, condition); }
+  /// From here on, the thread has effects beyond its group only where the condition holds. `noValue` lifts that.
+  void guardStores(ir::Value condition) { guard_ = condition; }
   void runKernel();
   /// What a reduction makes of an element before it folds it.
   Values mapElement(const Values& element);

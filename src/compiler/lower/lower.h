@@ -47,9 +47,6 @@ public:
   virtual ir::Value atomic(const StreamAccess& access, const Atomic& atomic) = 0;
   /// False for the threads that only complete a group. Their atomics and messages are dropped.
   virtual ir::Value isInDomain() = 0;
-  /// From here on, the thread has effects beyond its group only where the condition holds. `noValue` lifts that. Gives
-  /// the condition that held before.
-  virtual ir::Value guardStores(ir::Value /*condition*/) { return ir::noValue; }
   virtual void print(std::uint32_t message, const Values& words) = 0;
   virtual void failAssertion(std::uint32_t message) = 0;
   /// Nothing if the shader has the array as a stream.

@@ -135,12 +135,7 @@ void Lowerer::statement(const sema::Stmt& stmt) {
       for (const sema::Stmt* child : stmt.children) statement(*child);
       break;
     case StmtKind::Declare: declare(*stmt.variable); break;
-    case StmtKind::Evaluate: {
-      const ir::Value guard = stmt.isOfWholeGroup ? environment_.guardStores(ir::noValue) : ir::noValue;
-      value(*stmt.expr);
-      if (stmt.isOfWholeGroup) environment_.guardStores(guard);
-      break;
-    }
+    case StmtKind::Evaluate: value(*stmt.expr); break;
     case StmtKind::If:
       b_.beginIf(value(*stmt.expr)[0]);
       statement(*stmt.children[0]);

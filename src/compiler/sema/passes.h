@@ -18,9 +18,6 @@ void checkUpdates(const Function& kernel, Diagnostics& diagnostics);
 /// Places the shared variables of a compute kernel, in slices if R7xx can run it.
 void layOutSharedMemory(Function& kernel, const Options& options, Diagnostics& diagnostics);
 
-/// Marks the statements in which a group writes out its shared memory. It gets the whole module.
-void findGroupResults(Module& module);
-
 /// Gives ints to the subscripts and casts that take a position from `indexof`. It gets the whole module.
 void keepPositionsExact(Module& module);
 

@@ -110,8 +110,7 @@ void SourceWriter::statement(const Stmt& stmt) {
   switch (stmt.kind) {
     case StmtKind::Block: return block(stmt, "", stmt);
     case StmtKind::Declare: return declaration(stmt);
-    case StmtKind::Evaluate:
-      return line(stmt, (stmt.isOfWholeGroup ? "brk::WholeGroup(), " : "") + effect(*stmt.expr) + ";");
+    case StmtKind::Evaluate: return line(stmt, effect(*stmt.expr) + ";");
     case StmtKind::If:
       block(stmt, fmt::format("if ({}) ", expression(*stmt.expr)), *stmt.children[0]);
       if (stmt.children.size() > 1) block(*stmt.children[1], "else ", *stmt.children[1]);

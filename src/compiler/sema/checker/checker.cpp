@@ -9,7 +9,6 @@ Module check(syntax::Outline& outline, std::span<const syntax::Item* const> host
              Diagnostics& diagnostics) {
   Module module = Checker(outline, options, diagnostics).run(hostItems);
   keepPositionsExact(module);
-  findGroupResults(module);
   for (Function& function : module.functions) {
     if (!function.use->isValid || !function.use->isForKernels) continue;
     checkAssignments(function, diagnostics);

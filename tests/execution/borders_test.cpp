@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "execution/forms.h"
 #include "harness/environment.h"
@@ -39,6 +40,36 @@ TEST(Borders, EachThreadReadsItsOwnNeighbours) {
                     [&](const std::vector<Data>& results) {
                       EXPECT_TRUE(results.back().as<unsigned>() == wanted) << type << " in rows of " << n;
                     });
+    }
+  }
+}
+
+TEST(Borders, OfShortRowsAreThoseOfEachAxis) {
+  constexpr int width = 83, height = 4;
+  const auto compiled = harness::compile(R"(kernel void k(int g[][][], int n, int a<>, inout int o<>) {
+    int c = instance().x, x = instance().y, y = instance().z;
+    o += g[y][x - 1][c] + 3 * g[y + 1][(x + 2) % n][c] + 5 * g[y][x][c + 1] + 7 * g[y][x + 1][0] + 11 * a + c * x; })");
+  for (const int colours : {2, 3, 7, 9}) {
+    std::vector<int> elements(static_cast<std::size_t>(colours) * width * height);
+    std::iota(elements.begin(), elements.end(), 1);
+    const auto g = [&](int y, int x, int c) {
+      return elements[(std::min(y, height - 1) * width + std::clamp(x, 0, width - 1)) * colours +
+                      std::min(c, colours - 1)];
+    };
+    const auto across = static_cast<unsigned>(colours);
+    const Data grid = Data::of(elements, {across, width, height});
+    for (const unsigned start : {0, 6}) {
+      std::vector<int> wanted = elements;
+      for (int i = 0; i < std::ssize(wanted); ++i) {
+        const int c = i % colours, x = i / colours % width, y = i / colours / width;
+        if (std::cmp_less(x, start)) continue;
+        wanted[i] += g(y, x - 1, c) + 3 * g(y + 1, (x + 2) % width, c) + 5 * g(y, x, c + 1) + 7 * g(y, x + 1, 0) +
+                     11 * g(y, x, c) + c * x;
+      }
+      std::vector arguments{grid, Data::of<int>({width}), grid, grid};
+      harness::run(compiled->kernels.at(0), arguments,
+                   {.domain = harness::Domain{{0, start}, {across, width - start, height, 1}}});
+      EXPECT_TRUE(arguments.back().as<int>() == wanted) << "rows of " << colours << ", from " << start;
     }
   }
 }

@@ -11,9 +11,10 @@ namespace brcc::execution {
 namespace {
 
 // Each is both C++ and Brook+.
-#define FOR_EACH_INDEX(X)                                                                                         \
-  X(x ^ d) X(x / d) X(x % d + 7) X((x >> 1 & -d) + (x & (d - 1)) - 3) X(x / d * 2 * d + x % d) X(x | d) \
-  X(x >> (d & 7)) X(100 - (x & ~d)) X((x & 12) * d) X((x ^ 1) << (d & 31) << 24) X(~x & 63)
+#define FOR_EACH_INDEX(X)                                                                                      \
+  X(x ^ d)                                                                                                     \
+  X(x / d) X(x % d + 7) X((x >> 1 & -d) + (x & (d - 1)) - 3) X(x / d * 2 * d + x % d) X(x | d) X(x >> (d & 7)) \
+      X(100 - (x & ~d)) X((x & 12) * d) X((x ^ 1) << (d & 31) << 24) X(~x & 63)
 
 class Patterns : public testing::TestWithParam<unsigned> {
 protected:
@@ -53,7 +54,8 @@ TEST_P(Patterns, EachThreadReadsItsOwnElement) {
 #define AS_VALUE(index) static_cast<int>(index),
         for (const int index : {FOR_EACH_INDEX(AS_VALUE)}) {
           for (unsigned lane = 0; lane < lanes; ++lane)
-            wanted[x * lanes + lane] = 31 * wanted[x * lanes + lane] + words[std::clamp(index, 0, length - 1) * lanes + lane];
+            wanted[x * lanes + lane] =
+                31 * wanted[x * lanes + lane] + words[std::clamp(index, 0, length - 1) * lanes + lane];
         }
       }
       EXPECT_TRUE(results.back().template as<unsigned>() == wanted) << "from " << begin << " with " << d;
@@ -69,17 +71,33 @@ TEST_P(Patterns, EachThreadStoresItsOwnPairAndNothingBeyond) {
   const std::vector<unsigned> words = numbered(lanes);
   const Data stream = Data::of(words, {length});
   for (const int d : distances) {
-    run(compiled->kernels.at(0), {stream, Data::of<int>({d}), stream, stream}, [&](const auto& results, int begin, int end) {
-      std::vector<unsigned> wanted = words;
-      for (int x = begin; x < end; ++x) {
-        const int i = x / d * 2 * d + x % d;
-        for (unsigned lane = 0; lane < lanes; ++lane) {
-          if (i < length) wanted[i * lanes + lane] = words[x * lanes + lane];
-          if (i + d < length) wanted[(i + d) * lanes + lane] = ~words[x * lanes + lane];
-        }
-      }
-      EXPECT_TRUE(results.back().template as<unsigned>() == wanted) << "from " << begin << " with " << d;
-    });
+    run(compiled->kernels.at(0), {stream, Data::of<int>({d}), stream, stream},
+        [&](const auto& results, int begin, int end) {
+          std::vector<unsigned> wanted = words;
+          for (int x = begin; x < end; ++x) {
+            const int i = x / d * 2 * d + x % d;
+            for (unsigned lane = 0; lane < lanes; ++lane) {
+              if (i < length) wanted[i * lanes + lane] = words[x * lanes + lane];
+              if (i + d < length) wanted[(i + d) * lanes + lane] = ~words[x * lanes + lane];
+            }
+          }
+          EXPECT_TRUE(results.back().template as<unsigned>() == wanted) << "from " << begin << " with " << d;
+        });
+  }
+}
+
+TEST(Division, ByAConstantOfTheCallIsExactForEveryDividend) {
+  const auto compiled = harness::compile("kernel void k(uint d, uint a<>, out uint2 o<>) { o = uint2(a / d, a % d); }");
+  for (const unsigned d : {1U, 2U, 3U, 7U, 641U, 65536U, 65537U, 0x7FFFFFFFU, 0x80000000U, 0x80000001U, ~0U}) {
+    std::vector<unsigned> dividends, wanted;
+    for (unsigned i = 0; i < 256; ++i) {
+      const unsigned multiple = ~0U / d / (1 + i % 16) * d;
+      dividends.insert(dividends.end(), {i, ~i, multiple - i / 16, multiple + i / 16});
+    }
+    for (const unsigned a : dividends) wanted.insert(wanted.end(), {a / d, a % d});
+    std::vector arguments{Data::of<unsigned>({d}), Data::of(dividends), Data::of(std::vector<uint2>(dividends.size()))};
+    harness::run(compiled->kernels.at(0), arguments);
+    EXPECT_TRUE(arguments.back().as<unsigned>() == wanted) << d;
   }
 }
 

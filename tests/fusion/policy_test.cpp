@@ -134,6 +134,19 @@ TEST_F(Forced, NeedsAtMostAQuarterMoreMemory) {
   EXPECT_EQ(engine.bytesInUse, 0);
 }
 
+TEST_F(SmallCaches, ALoopThatMakesAStreamInEachStepRunsInBandsInTheMemoryOfTwo) {
+  Stream from = stream();
+  for (int step = 0; step < 100; ++step) {
+    Stream to = stream();
+    call(stencil, from, to);
+    from = std::move(to);
+  }
+  download(from);
+  EXPECT_GT(engine.launches["stencil"], 1000);
+  EXPECT_LE(engine.mostBytes, 3 * streamBytes);
+  EXPECT_EQ(engine.bytesInUse, streamBytes);
+}
+
 TEST_F(Forced, NeedsNoMoreMemoryForMoreCalls) {
   Stream from = stream(), to = stream();
   const auto heapAfter = [&](int calls) {

@@ -21,6 +21,10 @@ if(TEST python_cpu)
     COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_access_patterns.py)
   set_tests_properties(python_cpu_gangs PROPERTIES ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRT_RUNTIME=cpu;BRT_CPU_LAYOUT=gangs;BRT_CACHE_DIR=")
+  add_test(NAME python_one_core WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_simulations.py)
+  set_tests_properties(python_one_core PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRT_RUNTIME=cpu;BRT_CPU_THREADS=1;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
 endif()
 python_test(check test_together.py test_as_arrays.py test_views.py test_arguments.py test_streams.py test_threads.py)
 # PoCL takes most of a second for each kernel.

@@ -22,8 +22,8 @@ nb::object helper(const char* name) { return nb::module_::import_("brook._dlpack
 
 bool isSurelyOnHost(nb::handle object) {
   PyObject* value = object.ptr();
-  return value == nullptr || Stream::from(object) != nullptr || PyArray_Check(value) || PyFloat_Check(value) || PyLong_Check(value) ||
-         PyTuple_Check(value) || PyArray_IsScalar(value, Generic);
+  return value == nullptr || Stream::from(object) != nullptr || PyArray_Check(value) || PyFloat_Check(value) ||
+         PyLong_Check(value) || PyTuple_Check(value) || PyArray_IsScalar(value, Generic);
 }
 
 Layout layoutOf(const nb::ndarray<nb::ro>& array) {

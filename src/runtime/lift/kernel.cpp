@@ -178,8 +178,8 @@ private:
     unsigned loop = 0;
     while (common_.axisOf(loop) != axis) ++loop;
     if (axis >= common_.rank) return e_.i32(0);
-    const Value value = common_.shortRow != 0 && axis < 2
-                            ? e_.op(axis == 0 ? Op::URem : Op::UDiv, e_.access(Op::Pixel, 0, 0), e_.i32(common_.shortRow))
+    const Value value = common_.shortRow != 0 && axis < 2 ? e_.op(axis == 0 ? Op::URem : Op::UDiv,
+                                                                  e_.access(Op::Pixel, 0, 0), e_.i32(common_.shortRow))
                         : loop < common_.depth ? e_.access(Op::Pixel, 0, loop)
                                                : parameter({Kind::BoxStart, axis});
     ownAxes_[value] = axis;

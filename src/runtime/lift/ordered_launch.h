@@ -20,10 +20,10 @@ struct OrderedLaunch : device::Launch {
   std::array<std::uint8_t, maxRank> axes{0, 1, 2, 3};  ///< By loop. Along those beyond `depth`, there is one position.
   unsigned depth = 2;
   std::uint8_t shortRow = 0;  ///< If not 0, the innermost loop runs through axes 0 and 1, in rows of this length.
-  Box loops;                ///< By loop.
-  Box wholeLoops;           ///< The same for a launch over all of the first output.
-  std::uint64_t bytes = 0;  ///< About those that it reads and writes.
-  Box interior;             ///< Left to an engine whose kernel tests for it.
+  Box loops;                  ///< By loop.
+  Box wholeLoops;             ///< The same for a launch over all of the first output.
+  std::uint64_t bytes = 0;    ///< About those that it reads and writes.
+  Box interior;               ///< Left to an engine whose kernel tests for it.
 };
 
 }  // namespace brcc::lift

@@ -25,7 +25,8 @@ Binding bindingOf(const device::View& view, const OrderedLaunch& launch) {
   binding.hasFirst = view.first != 0;
   binding.hasUnitRows = view.strides[0] == 1;
   binding.innerStride = inner >= 0 && inner <= longestLiteralStride ? inner : Binding::anyStride;
-  if (launch.shortRow != 0 && inner == 1 && view.strides[1] == launch.shortRow) binding.innerStride = Binding::joinedRows;
+  if (launch.shortRow != 0 && inner == 1 && view.strides[1] == launch.shortRow)
+    binding.innerStride = Binding::joinedRows;
   return binding;
 }
 

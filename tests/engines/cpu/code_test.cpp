@@ -12,6 +12,7 @@
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
 #include "runtime/engines/cpu/entry.h"
+#include "runtime/lift/passes/interior.h"
 #include "runtime/lift/passes/loop_versions.h"
 #include "runtime/lift/passes/unrolling.h"
 
@@ -61,16 +62,22 @@ TEST_F(Code, DividesOnceInARow) {
 
 TEST_F(Code, CanTakeARemainderWithoutDividing) {
   const auto quotients =
-      emit(kernelOf("kernel void k(uint n, uint a<>, out uint o<>) { o = a % n; }"), llvm::Instruction::FPToUI);
+      emit(kernelOf("kernel void k(uint n<>, uint a<>, out uint o<>) { o = a % n; }"), llvm::Instruction::FPToUI);
   ASSERT_EQ(quotients.size(), 1);
   const llvm::DominatorTree dominators(function());
   EXPECT_TRUE(dominators.getNode(quotients[0]->getParent())->isLeaf());
 }
 
 TEST_F(Code, DividesConsecutiveNumbersAsOneScalar) {
-  EXPECT_THAT(
-      emit(kernelOf("kernel void k(uint n, out uint o<>) { o = (uint)instance().x / n; }"), llvm::Instruction::UDiv),
-      testing::SizeIs(1));
+  const auto divisions =
+      emit(kernelOf("kernel void k(uint n, out uint o<>) { o = (uint)instance().x / n; }"), llvm::Instruction::UDiv);
+  EXPECT_EQ(std::ranges::count_if(divisions, [](const llvm::Value* each) { return each->getType()->isIntegerTy(32); }),
+            1);
+}
+
+TEST_F(Code, DividesByASharedDivisorWithoutDoubles) {
+  EXPECT_THAT(emit(kernelOf("kernel void k(uint n, uint a<>, out uint o<>) { o = a / n; }"), llvm::Instruction::FPToUI),
+              testing::IsEmpty());
 }
 
 TEST_F(Code, KeepsDoublesWholeWhereTheWaysOfLoadingMeet) {
@@ -145,9 +152,9 @@ TEST_F(Code, FindsTheWindowsOfABorderOnceForAllRows) {
 }
 
 TEST_F(Code, FindsThePatternOfAButterflyOnceForAllItsVectors) {
-  const auto calls =
-      emit(kernelOf("kernel void k(int g[], int d, out int o<>) { int x = instance().x; o = g[(x >> 1 & -d) + (x & d)]; }"),
-           llvm::Instruction::Call);
+  const auto calls = emit(
+      kernelOf("kernel void k(int g[], int d, out int o<>) { int x = instance().x; o = g[(x >> 1 & -d) + (x & d)]; }"),
+      llvm::Instruction::Call);
   const llvm::LoopInfo loops{llvm::DominatorTree(function())};
   const auto searches = callsOf(calls, "llvm.vector.reduce.umax");
   ASSERT_FALSE(searches.empty());
@@ -201,6 +208,21 @@ TEST(Stencils, AreNotLoopsThatGather) {
   lift::Kernel kernel = kernelOf("kernel void k(int g[], inout int o<>) { for (int i = 0; i < 24; ++i) o = g[o]; }");
   lift::unrollStencils(kernel, 800);
   EXPECT_TRUE(kernel.has(ir::Op::Loop));
+}
+
+TEST(ShortRows, AreOneLoopWhoseInteriorNeedsNoDivision) {
+  const lift::Shader shader = shaderOf(R"(kernel void k(float g[][][], out float o<>) {
+                                            int4 p = instance(); o = g[p.z][p.y + 1][p.x] + g[p.z][p.y - 2][p.x]; })");
+  device::Placeholder buffer;
+  const device::View view{&buffer, 0, {3, 100, 5, 1}, stridesOf({3, 100, 5, 1}), {.lanes = 1}};
+  const lift::OrderedLaunch launch(shader, {.inputs = {&view, 1}, .outputs = {&view, 1}, .threads = {{}, view.size}},
+                                   true);
+  EXPECT_EQ(launch.loops.size, (Extent{300, 5, 1, 1}));
+  lift::Kernel kernel = lift::specialise(shader, {shader, launch});
+  const auto interior = lift::Interior::find(kernel, launch, lift::Interior::Border::AtEndsOfRows);
+  ASSERT_TRUE(interior && kernel.has(ir::Op::UMulHigh));
+  interior->specialise(kernel);
+  EXPECT_FALSE(kernel.has(ir::Op::UMulHigh));
 }
 
 TEST(WholeGangs, SuitAScatterThatIsUpdatedInPlace) {

@@ -6,9 +6,13 @@
 
 namespace brcc::cpu {
 
+inline lift::Shader shaderOf(std::string_view source) {
+  return lift::lift(device::readShader(harness::compile(source)->kernels.at(0).general.at(0)));
+}
+
 /// The first kernel of a source, for streams of that many lanes.
 inline lift::Kernel kernelOf(std::string_view source, std::uint8_t lanes = 1) {
-  const lift::Shader shader = lift::lift(device::readShader(harness::compile(source)->kernels.at(0).general.at(0)));
+  const lift::Shader shader = shaderOf(source);
   return lift::specialise(shader, {shader, device::Format{.lanes = lanes}});
 }
 

@@ -41,11 +41,29 @@ TEST(Transposition, PutsEachLaneInItsPlaneAndBack) {
   }
 }
 
+TEST(NewMemory, IsThatOfAFreedStreamOnlyOnceItIsUsed) {
+  constexpr std::size_t bytes = 8 << 20;
+  VectorBuffer(bytes).hostData()[bytes / 2] = std::byte{1};
+  const VectorBuffer unused(bytes);
+  const auto nonzeroIn = [](device::Buffer& buffer) {
+    return std::ranges::count(std::span(buffer.hostData(), bytes), std::byte{1});
+  };
+  {
+    VectorBuffer overwritten(bytes);
+    overwritten.pin();
+    overwritten.forgetContents();
+    EXPECT_EQ(nonzeroIn(overwritten), 1);
+  }
+  VectorBuffer read(bytes);
+  EXPECT_EQ(nonzeroIn(read), 0);
+}
+
 TEST(Preferences, AreForPlanesOnlyWhereNeighboursUseNeighbouringFloats) {
   const auto ofGather = [](std::string_view type, std::string_view element) {
     const lift::Kernel kernel = kernelOf(
-        fmt::format("kernel void k({0} g[][], int n, out {0} o<>) {{ int x = instance().x, y = instance().y; o = {1} * 3; }}",
-                    type, element),
+        fmt::format(
+            "kernel void k({0} g[][], int n, out {0} o<>) {{ int x = instance().x, y = instance().y; o = {1} * 3; }}",
+            type, element),
         2);
     const auto gather = std::ranges::find(kernel.memories, lift::Space::Input, &lift::Memory::space);
     return preferencesOf(kernel, avx2).at(gather - kernel.memories.begin());
@@ -68,7 +86,8 @@ protected:
   Planes() { device_->upload(expected_.data(), *buffer_, {buffer_->size()}); }
 
   void advance(unsigned launches) {
-    for (unsigned i = 0; i < launches; ++i) adds_->launch({.inputs = {&view, 1}, .outputs = {&view, 1}, .threads = {{}, view.size}});
+    for (unsigned i = 0; i < launches; ++i)
+      adds_->launch({.inputs = {&view, 1}, .outputs = {&view, 1}, .threads = {{}, view.size}});
     for (std::size_t i = 0; i < expected_.size(); ++i) expected_[i] += launches * (1 + i % 3);
   }
   bool isIntact() {

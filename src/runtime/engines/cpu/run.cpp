@@ -30,8 +30,9 @@ MemoryBounds boundsOf(const lift::Memory& memory, const device::Launch& launch) 
   const device::View& view = lift::viewOf(memory, launch);
   const std::size_t size = view.buffer->size();
   if (view.byteOffset + memory.format.bytes() > size) return nothing;
-  const std::size_t end =
-      memory.isScattered() ? std::min<std::size_t>(view.byteOffset + (view.last() + 1) * view.format.bytes(), size) : size;
+  const std::size_t end = memory.isScattered()
+                              ? std::min<std::size_t>(view.byteOffset + (view.last() + 1) * view.format.bytes(), size)
+                              : size;
   VectorBuffer* vectors = VectorBuffer::from(view.buffer);
   const std::byte* data = vectors != nullptr ? vectors->plane(memory.plane.value_or(0)) : view.buffer->hostData();
   if (!memory.plane) return {data + view.byteOffset, data + end};

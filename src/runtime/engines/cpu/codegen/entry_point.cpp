@@ -32,9 +32,9 @@ public:
 
   /// A whole gang needs no test of where its streams end, and in the interior none of its indices. Full gangs run the
   /// interior row by row, and start at multiples of a vector; single vectors do what is left of it. The other columns
-  /// are run as `border`, by gangs of one vector that each go down all the rows. What follows from the column alone, such as the permutation that a
-  /// clamped or wrapped index comes to, is then worked out once. The last such gang is moved back to end with the row,
-  /// and its first threads are idle.
+  /// are run as `border`, by gangs of one vector that each go down all the rows. What follows from the column alone,
+  /// such as the permutation that a clamped or wrapped index comes to, is then worked out once. The last such gang is
+  /// moved back to end with the row, and its first threads are idle.
   ///
   ///     threads   biii iiiiiiii iiiiiiii iiii ib
   ///     gangs     [--] [------] [------] [--]

@@ -83,7 +83,8 @@ private:
       const Parts words = deinterleave(g_.each([&](unsigned i) { return element(pattern.starts[i]); }), channels_);
       if (!permutes) return words;
       return fastOrSlow(
-          pattern.isConsecutive, [&] { return words; }, [&] { return permuted(words, Parts(g_.parts, pattern.offsets)); });
+          pattern.isConsecutive, [&] { return words; },
+          [&] { return permuted(words, Parts(g_.parts, pattern.offsets)); });
     };
     return fastOrSlow(holds, vectors, [&] { return zeroedIfInvalid(irregular()); });
   }
@@ -107,7 +108,8 @@ private:
 
   /// The same for a vector's length of elements. A plane is padded.
   Value* lastWindow() {
-    return region_.isPlanar() ? g_.getInt32(region_.memory.size) : lastStartOf(g_.target.lanes * region_.elementBytes());
+    return region_.isPlanar() ? g_.getInt32(region_.memory.size)
+                              : lastStartOf(g_.target.lanes * region_.elementBytes());
   }
 
   Value* scalar(Value* address, ir::Value load) {
@@ -244,8 +246,9 @@ private:
       return g_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, g_.CreateIntMinReduce(wanted[i]), last);
     });
     const Parts offsets = g_.each([&](unsigned i) { return g_.CreateSub(wanted[i], g_.splat(starts[i])[0]); });
-    return fastOrSlow(g_.CreateAnd(g_.CreateIsNotNeg(last), g_.CreateNot(isAnyBeyondVector(offsets, mask))),
-                      [&] { return window(starts, offsets); }, [&] { return gather(); });
+    return fastOrSlow(
+        g_.CreateAnd(g_.CreateIsNotNeg(last), g_.CreateNot(isAnyBeyondVector(offsets, mask))),
+        [&] { return window(starts, offsets); }, [&] { return gather(); });
   }
 
   /// At the end of a row, an index that is clamped, mirrored or wrapped lies near its least or its greatest value.

@@ -190,7 +190,7 @@ private:
 
   Value* divide(bool wantsRemainder) {
     Value* divisor = g_.CreateBinaryIntrinsic(Intrinsic::umax, b_, word(1));
-    Value* quotient = !isVector()                         ? g_.CreateUDiv(a_, divisor)
+    Value* quotient = !isVector()                          ? g_.CreateUDiv(a_, divisor)
                       : llvm::getSplatValue(b_) != nullptr ? quotientByProduct(llvm::getSplatValue(b_))
                                                            : quotientByReciprocal(divisor);
     Value* result = wantsRemainder ? g_.CreateSub(a_, g_.CreateMul(quotient, divisor)) : quotient;
@@ -200,11 +200,12 @@ private:
   /// Granlund and Montgomery's method, for a divisor that the threads share. Its multiplier can leave a loop.
   Value* quotientByProduct(Value* shared) {
     Value *one = g_.getInt32(1), *divisor = g_.CreateBinaryIntrinsic(Intrinsic::umax, shared, one);
-    Value* bits =
-        g_.CreateSub(g_.getInt32(32), g_.CreateBinaryIntrinsic(Intrinsic::ctlz, g_.CreateSub(divisor, one), g_.getFalse()));
+    Value* bits = g_.CreateSub(g_.getInt32(32),
+                               g_.CreateBinaryIntrinsic(Intrinsic::ctlz, g_.CreateSub(divisor, one), g_.getFalse()));
     Value* wide = g_.CreateZExt(divisor, g_.getInt64Ty());
     Value* excess = g_.CreateSub(g_.CreateShl(g_.getInt64(1), g_.CreateZExt(bits, g_.getInt64Ty())), wide);
-    Value* multiplier = g_.CreateAdd(g_.CreateTrunc(g_.CreateUDiv(g_.CreateShl(excess, 32), wide), g_.getInt32Ty()), one);
+    Value* multiplier =
+        g_.CreateAdd(g_.CreateTrunc(g_.CreateUDiv(g_.CreateShl(excess, 32), wide), g_.getInt32Ty()), one);
     Value* high = emitOperation(g_, Op::UMulHigh, a_, g_.splat(multiplier)[0]);
     Value* firstShift = g_.CreateBinaryIntrinsic(Intrinsic::umin, bits, one);
     Value* sum = g_.CreateAdd(high, g_.CreateLShr(g_.CreateSub(a_, high), g_.splat(firstShift)[0]));

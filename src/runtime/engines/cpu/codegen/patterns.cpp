@@ -24,7 +24,7 @@ public:
 
 private:
   struct Term {
-    Parts firsts;     ///< f(X) of each part.
+    Parts firsts;   ///< f(X) of each part.
     Value* byLane;  ///< f(lane), but for what is added to all lanes.
   };
 
@@ -32,8 +32,7 @@ private:
 
   Term evaluate(ir::Value value) {
     const ir::Inst& inst = f_[value];
-    if (shapes_[value].isUniform())
-      return {Parts(g_.parts, values_.linear(value).base), g_.splat(g_.getInt32(0))[0]};
+    if (shapes_[value].isUniform()) return {Parts(g_.parts, values_.linear(value).base), g_.splat(g_.getInt32(0))[0]};
     if (lift::axisOf(inst))
       return {g_.each([&](unsigned i) { return g_.CreateAdd(column_, g_.getInt32(i * g_.target.lanes)); }), lanes()};
     if (inst.op == Op::IAdd || inst.op == Op::ISub) {

@@ -40,7 +40,8 @@ Form formOf(const ir::Function& function, const lift::Shapes& shapes, ir::Value 
   if (shapes[value].isUniform() || lift::axisOf(inst) == lift::Axis::Columns) return Form::Bits;
   if (--stepsLeft < 0 || inst.type != ir::Type::I32 || inst.operands().size() != 2) return Form::Other;
   const auto of = [&](unsigned i) { return formOf(function, shapes, inst.args[i], stepsLeft); };
-  if (inst.op == Op::IAdd || inst.op == Op::ISub) return of(0) == Form::Other ? Form::Other : std::max(of(1), Form::Sum);
+  if (inst.op == Op::IAdd || inst.op == Op::ISub)
+    return of(0) == Form::Other ? Form::Other : std::max(of(1), Form::Sum);
   const unsigned moving = ir::has(inst.op, ir::Commutative) && shapes[inst.args[0]].isUniform() ? 1 : 0;
   if (!shapes[inst.args[1 - moving]].isUniform()) return Form::Other;
   switch (inst.op) {

@@ -29,7 +29,9 @@ void forEachBinding(const lift::Shader& shader, auto visit) {
 
 /// The part of its streams that a launch covers.
 float shareOf(const lift::OrderedLaunch& launch) {
-  return launch.groups != 0 ? 1 : static_cast<float>(countOf(launch.loops.size)) / static_cast<float>(countOf(launch.wholeLoops.size));
+  return launch.groups != 0
+             ? 1
+             : static_cast<float>(countOf(launch.loops.size)) / static_cast<float>(countOf(launch.wholeLoops.size));
 }
 
 }  // namespace
@@ -60,7 +62,7 @@ PlaneChooser::Use::Use(PlaneChooser& chooser, const lift::OrderedLaunch& launch,
     const device::View& view = lift::viewOf(space, number, launch);
     VectorBuffer* buffer = VectorBuffer::from(view.buffer);
     if (buffer == nullptr || buffer->isPinned()) return;
-    isByElement && binding < mostBindings && buffer->suits(view) ? streams_.push_back({buffer, binding}) : buffer->pin();
+    isByElement&& binding < mostBindings && buffer->suits(view) ? streams_.push_back({buffer, binding}) : buffer->pin();
   });
   if (streams_.empty()) return;
   chooser.choose(streams_, launch, specialisation);
@@ -97,9 +99,11 @@ void PlaneChooser::choose(std::span<const Use::Stream> streams, const lift::Orde
   for (const Use::Stream& stream : streams)
     if (gains(stream)) stream.buffer->addPasses(shareOf(launch));
   for (const Use::Stream& stream : streams)
-    if (preferences_[stream.binding] == Preference::Packed && isWantedPlanar(stream)) device::HostAccess{*stream.buffer};
+    if (preferences_[stream.binding] == Preference::Packed && isWantedPlanar(stream))
+      device::HostAccess{*stream.buffer};
   const auto isDue = [&](const Use::Stream& stream, float share) {
-    return gains(stream) && !stream.buffer->isPlanar() && stream.buffer->hasMade(share * passesWorthTransposing * cores);
+    return gains(stream) && !stream.buffer->isPlanar() &&
+           stream.buffer->hasMade(share * passesWorthTransposing * cores);
   };
   if (!isHot || std::ranges::none_of(streams, [&](const Use::Stream& stream) { return isDue(stream, 1); })) return;
   // Those that are nearly due change with it, so that the kernel is not compiled for each mixture on the way.

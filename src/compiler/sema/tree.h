@@ -136,12 +136,13 @@ struct Expr {
   Operator op = Operator::Add;
   Builtin builtin = Builtin::Abs;
   Scalar natural = Scalar::ULongLong;  ///< The narrowest type that an integer was promoted from.
-  bool isWeak = false;                 ///< A double made of unsuffixed literals, which is a float beside a float.
-  bool zeroWins = false;               ///< In its products of floats, 0 times anything is 0.
-  bool isApproximate = false;          ///< An intrinsic under `--fast-math`, which takes the quickest formula.
-  bool isIndexof = false;              ///< The Convert that makes floats of a position.
-  bool yieldsOld = false;              ///< A postfix `++` or `--`.
-  bool isDropped = false;              ///< It is a whole statement.
+  bool isWeak = false;                 ///< A double made of unsuffixed literals or ints, and a float beside a float.
+  bool hasSuffixL = false;     ///< A literal such as `1L`, or arithmetic on one, which may be meant to have 64 bits.
+  bool zeroWins = false;       ///< In its products of floats, 0 times anything is 0.
+  bool isApproximate = false;  ///< An intrinsic under `--fast-math`, which takes the quickest formula.
+  bool isIndexof = false;      ///< The Convert that makes floats of a position.
+  bool yieldsOld = false;      ///< A postfix `++` or `--`.
+  bool isDropped = false;      ///< It is a whole statement.
   std::array<std::uint8_t, 4> lanes{};
   /// A Member's field; or, on a write to sliced shared memory, the element's place among those of its thread.
   std::uint32_t index = 0;

@@ -104,11 +104,12 @@ bool isKeptForReuse(std::size_t heapBytes) { return heapBytes >= worthStaggering
 
 }  // namespace
 
-HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes), isZeroed_(contents == Contents::Zeros) {
+HostBuffer::HostBuffer(std::size_t bytes, Contents contents, std::size_t slack)
+    : size_(bytes), isZeroed_(contents == Contents::Zeros) {
   const bool isStaggered = bytes >= worthStaggering;
   const std::size_t stagger = isStaggered ? nextStagger() : 0;
   if (bytes < (isZeroed_ ? hugePage : reusedByHeap)) {
-    allocatedBytes_ = vectorAlignment + (isStaggered ? staggers * staggerStep : 0) + bytes;
+    allocatedBytes_ = vectorAlignment + (isStaggered ? staggers * staggerStep : 0) + bytes + slack;
     if (isKeptForReuse(allocatedBytes_)) allocation_ = RecentBlocks::ofHeap().take(allocatedBytes_);
     startsLate_ = isZeroed_ && bytes >= worthClearingLate;
     if (allocation_ == nullptr)
@@ -116,7 +117,7 @@ HostBuffer::HostBuffer(std::size_t bytes, Contents contents) : size_(bytes), isZ
     if (allocation_ != nullptr) data_ = alignedUp(allocation_, vectorAlignment) + stagger;
   } else if (bytes < std::numeric_limits<std::size_t>::max() / 2) {
     isMapped_ = startsLate_ = true;
-    allocatedBytes_ = (bytes / hugePage + 3) * hugePage;
+    allocatedBytes_ = ((bytes + slack) / hugePage + 3) * hugePage;
     allocation_ = system::mapPages(allocatedBytes_);
     if (allocation_ == nullptr) {
       RecentBlocks::mapped().clear();

@@ -13,8 +13,8 @@ class HostBuffer final : public device::Buffer {
 public:
   enum class Contents : std::uint8_t { Zeros, Any };
 
-  /// Throws `device::Error` if the memory is not to be had.
-  HostBuffer(std::size_t bytes, Contents contents);
+  /// Throws `device::Error` if the memory is not to be had. `slack` more bytes follow, which may hold anything.
+  HostBuffer(std::size_t bytes, Contents contents, std::size_t slack = 0);
   ~HostBuffer() override;
   HostBuffer(const HostBuffer&) = delete;
   HostBuffer& operator=(const HostBuffer&) = delete;

@@ -20,8 +20,7 @@ std::uint32_t generation = (system::onFork(nullptr, nullptr, [] { ++generation; 
 
 }  // namespace
 
-VectorBuffer::VectorBuffer(std::size_t bytes)
-    : size_(bytes), memory_(std::max(bytes, bytes + transpositionSlack), HostBuffer::Contents::Zeros) {}
+VectorBuffer::VectorBuffer(std::size_t bytes) : memory_(bytes, HostBuffer::Contents::Zeros, transpositionSlack) {}
 
 VectorBuffer* VectorBuffer::from(device::Buffer* buffer) {
   // Only this module makes them, so the names of the types need not be compared.
@@ -45,7 +44,7 @@ bool VectorBuffer::suits(const device::View& view) {
   const device::Format format = view.format;
   if (format.channel != device::Channel::Word || format.lanes == 1 || view.countsChannels) return false;
   if (std::uint8_t none = 0; lanes_ == 0) lanes_.compare_exchange_strong(none, format.lanes);
-  return lanes_ == format.lanes && view.byteOffset % format.bytes() == 0 && size_ % format.bytes() == 0;
+  return lanes_ == format.lanes && view.byteOffset % format.bytes() == 0 && size() % format.bytes() == 0;
 }
 
 void VectorBuffer::addPasses(float share) {
@@ -70,7 +69,7 @@ void VectorBuffer::hold() {
 
 void VectorBuffer::changeLayout() {
   const device::ForkDelay delay;
-  (isPlanar_ ? packPlanes : makePlanes)(memory_.hostData(), size_ / 4 / lanes_, lanes_);
+  (isPlanar_ ? packPlanes : makePlanes)(memory_.hostData(), size() / 4 / lanes_, lanes_);
   isPlanar_ = !isPlanar_;
 }
 
@@ -106,7 +105,7 @@ void VectorBuffer::packIfHostWaits() {
 }
 
 std::byte* VectorBuffer::plane(unsigned lane) {
-  return memory_.hostData() + (lane == 0 ? 0 : lane * planeBytesFor(size_ / 4 / lanes_));
+  return memory_.hostData() + (lane == 0 ? 0 : lane * planeBytesFor(size() / 4 / lanes_));
 }
 
 }  // namespace brcc::cpu

@@ -25,7 +25,7 @@ public:
   /// Null for any other kind.
   static VectorBuffer* from(device::Buffer* buffer);
 
-  std::size_t size() const override { return size_; }
+  std::size_t size() const override { return memory_.size(); }
   std::byte* hostData() override;
   void endHostAccess() override { --hostUsers_; }
   void forgetContents() override { memory_.forgetContents(); }
@@ -56,7 +56,6 @@ private:
   bool tryToEnter(std::uint32_t amount);
   void changeLayout();
 
-  const std::size_t size_;
   HostBuffer memory_;
   std::atomic<std::uint8_t> lanes_ = 0;  ///< As the first launch saw it.
   std::atomic<bool> isPlanar_ = false, isPinned_ = false;

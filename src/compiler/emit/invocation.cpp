@@ -238,7 +238,7 @@ Invocation::FieldUse& Invocation::noteWrite(const lower::StreamAccess& access) {
 Value Invocation::atomic(const lower::StreamAccess& access, const lower::Atomic& atomic) {
   FieldUse& use = noteWrite(access);
   use.hasWideAtomics |= access.words.size() > 1;
-  use.hasOtherUse |= !atomic.isDropped || use.hasWideAtomics;
+  use.hasOtherUse |= atomic.isSeen || use.hasWideAtomics;
   use.droppedAtomics.insert(atomic.kind);
   const signature::Uav* uav = uavOf(access);
   BRCC_ASSERT(uav != nullptr && "a kernel with atomics has all its scatters in UAVs");

@@ -28,8 +28,7 @@ struct StreamAccess {
 struct Atomic {
   AtomicKind kind;
   ir::Value operand, expected;
-  bool isDropped = false;  ///< The old bits are not used.
-  bool isSeen = false;     ///< The kernel's own code uses them, and not just a loop that exchanges.
+  bool isSeen = false;  ///< The kernel's own code uses the old bits, and not just a loop that exchanges.
 };
 
 /// How a shader reaches the arrays among its kernel's parameters. That depends on its form, so the emitter supplies it.

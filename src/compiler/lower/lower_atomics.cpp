@@ -47,7 +47,7 @@ Values Lowerer::atomic(const Expr& expr) {
 ir::Value Lowerer::updateInOneStep(const Expr& expr, const Place& target, ir::Value operand, ir::Value expected) {
   const sema::Scalar scalar = expr.type.scalar;
   return places_.update(target, {*kindOf(expr.builtin, scalar), reinterpret(b_, {operand}, bitsTypeOf(scalar))[0],
-                                 expected, expr.isDropped, !expr.isDropped});
+                                 expected, !expr.isDropped});
 }
 
 /// The first guess is 0, which is also what an exchange gives outside the memory. Once the value has been seen, an
@@ -65,7 +65,7 @@ ir::Value Lowerer::updateByExchanging(const Expr& expr, const Place& target, ir:
   const Label loop = b_.beginLoop();
   const ir::Value guess = b_.get(state[0]);
   const ir::Value found =
-      places_.update(target, {AtomicKind::CompareExchange, b_.get(state[1]), guess, false, !expr.isDropped});
+      places_.update(target, {AtomicKind::CompareExchange, b_.get(state[1]), guess, !expr.isDropped});
   const ir::Value next = updated(found), hasWon = areEqual(found, guess);
   b_.setAll(state, {found, next});
   b_.breakIf(b_.op(Op::Or, hasWon, areEqual(found, next)), loop);

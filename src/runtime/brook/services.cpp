@@ -1,8 +1,5 @@
 #include "runtime/brook/services.h"
 
-#include "runtime/brook/streams/reservation.h"
-#include "runtime/brook/streams/transfer.h"
-#include "runtime/device/element.h"
 #include "service_kernels.h"
 
 namespace brcc::runtime {
@@ -41,17 +38,6 @@ brook::StreamData converted(const brook::StreamData& source, const ElementType& 
   copy_lanes(brook::Stream<float4>(source.impl()), brook::Stream<float4>(target.impl()));
   target.impl()->throwError();
   return target;
-}
-
-void fillWith(const brook::StreamData& stream, const std::byte* element) {
-  const Region& region = stream.impl()->region();
-  const ElementType& type = region.type();
-  if (type.isPacked() && region.device().info().runsShaders && region.storage->isOnDevice()) {
-    const auto [x, y, z, w] = device::loadElement(element, type.fields[0].format);
-    return fill_lanes(uint4(x, y, z, w), brook::Stream<uint4>(stream.impl()));
-  }
-  const Reservation reservation(region);
-  fill(region, element);
 }
 
 void addMarks(const brook::StreamData& marks, const brook::StreamData& more) {

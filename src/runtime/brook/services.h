@@ -12,9 +12,6 @@ void scanCounts(const brook::StreamData& counts, const brook::StreamData& sums, 
 /// A copy of a stream of scalars or vectors, with the values that a kernel would give a stream of `type`.
 brook::StreamData converted(const brook::StreamData& source, const ElementType& type);
 
-/// `element` is laid out as the host has it.
-void fillWith(const brook::StreamData& stream, const std::byte* element);
-
 /// Marks are `uint`s, 0 or 1.
 void addMarks(const brook::StreamData& marks, const brook::StreamData& more);
 std::uint32_t countMarks(const brook::StreamData& marks);

@@ -2,9 +2,9 @@
 #include <cstring>
 
 #include "brook/StreamData.h"
-#include "runtime/brook/services.h"
 #include "runtime/brook/streams/reservation.h"
 #include "runtime/brook/streams/stream_impl.h"
+#include "runtime/brook/streams/strided_copies.h"
 #include "runtime/brook/streams/transfer.h"
 
 using namespace brcc;
@@ -123,7 +123,14 @@ void StreamData::assign(const StreamData& source) const {
 }
 
 void StreamData::fill(const void* element) const {
-  stream_->attempt(BR_ERROR_READ, "fill", [&] { fillWith(*this, static_cast<const std::byte*>(element)); });
+  stream_->attempt(BR_ERROR_READ, "fill", [&] {
+    const Region& region = stream_->region();
+    const Reservation reservation(region);
+    // On a CPU too, a kernel takes all the cores, and can be fused.
+    if (region.storage->isOnDevice() && region.device().info().runsGeneralShaders() && !region.isEmpty())
+      return fillByKernel(region, static_cast<const std::byte*>(element));
+    brcc::runtime::fill(region, element);
+  });
 }
 
 bool StreamData::matchesLength(size_t length, BRerror code) const {

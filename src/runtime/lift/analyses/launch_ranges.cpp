@@ -116,6 +116,9 @@ LaunchRanges::Bounds LaunchRanges::ofOperation(const Inst& inst, std::span<const
   Bounds result{.range = combine(*op, a.range, b.range), .isWhole = a.isWhole && b.isWhole};
   if (operands == Type::F32 && !isSmall(result.range)) return {};
   if (operands == Type::I32) result.outcome = outcomeOf(*op, a.range, b.range);
+  // Of two that are equal, a constant tells more.
+  if (*op == Op::SMin && result.outcome.isOperand() && a.range == b.range && f_.isConstant(inst.args[1]))
+    result.outcome = {Outcome::Second};
   // A distance is lost where the value may wrap around.
   if (result.range == Range()) return result;
   if (result.outcome.isOperand()) {

@@ -15,8 +15,8 @@ constexpr unsigned maxRunBytes = 64;
 
 class Finder {
 public:
-  Finder(const Kernel& kernel, const std::function<bool(const Inst&, std::uint32_t)>& gains)
-      : kernel_(kernel), f_(kernel.function), gains_(gains) {}
+  Finder(const Kernel& kernel, const std::function<bool(const Inst&, std::uint32_t)>& gains, bool withUavs)
+      : kernel_(kernel), f_(kernel.function), gains_(gains), withUavs_(withUavs) {}
 
   Runs run() {
     visit(Function::entry);
@@ -38,13 +38,26 @@ private:
       for (unsigned i = 0; i < inst.blockCount(); ++i) jumps |= visit(inst.imm + i) && inst.op == Op::If;
       if (jumps) addRuns(std::exchange(families, {}));
       mayJump |= jumps;
-      const bool isSureToRead = inst.op == Op::Fetch && f_.bitsOf(inst.args[1]).value_or(0) != 0;
-      if (!isSureToRead || kernel_.memories[inst.imm].space != Space::Input) continue;
+      // What may write to a UAV ends its runs.
+      if (has(inst.op, Writes) || inst.blockCount() != 0)
+        std::erase_if(families, [&](const auto& family) { return addIfOfUav(family); });
+      if (!isRead(inst) || f_.bitsOf(inst.args[1]).value_or(0) == 0) continue;
       const Sum index(f_, inst.args[0]);
       families[{inst.imm, index.terms}][index.constant].push_back(value);
     }
     addRuns(families);
     return mayJump;
+  }
+
+  bool isRead(const Inst& inst) const {
+    if (inst.op == Op::Load) return withUavs_ && kernel_.memories[inst.imm].space == Space::Uav;
+    return inst.op == Op::Fetch && kernel_.memories[inst.imm].space == Space::Input;
+  }
+
+  bool addIfOfUav(const Families::value_type& family) {
+    const bool isOfUav = kernel_.memories[family.first.first].space == Space::Uav;
+    if (isOfUav) addRuns({family});
+    return isOfUav;
   }
 
   void addRuns(const Families& families) {
@@ -69,14 +82,15 @@ private:
   const Kernel& kernel_;
   const Function& f_;
   const std::function<bool(const Inst&, std::uint32_t)>& gains_;
+  bool withUavs_;
   Runs places_;
   std::uint32_t count_ = 0;
 };
 
 }  // namespace
 
-Runs findRuns(const Kernel& kernel, const std::function<bool(const Inst&, std::uint32_t)>& gains) {
-  return Finder(kernel, gains).run();
+Runs findRuns(const Kernel& kernel, const std::function<bool(const Inst&, std::uint32_t)>& gains, bool withUavs) {
+  return Finder(kernel, gains, withUavs).run();
 }
 
 }  // namespace brcc::lift

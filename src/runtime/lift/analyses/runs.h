@@ -16,7 +16,8 @@ struct PlaceInRun {
 /// By the value of each `fetch` that is part of a run. All those of a run are in one block.
 using Runs = std::unordered_map<ir::Value, PlaceInRun>;
 
-/// Those that `gains` accepts, by the load of their first element and their length.
-Runs findRuns(const Kernel& kernel, const std::function<bool(const ir::Inst& first, std::uint32_t length)>& gains);
+/// Those that `gains` accepts, by the load of their first element and their length. `withUavs` adds runs of `load`.
+Runs findRuns(const Kernel& kernel, const std::function<bool(const ir::Inst& first, std::uint32_t length)>& gains,
+              bool withUavs = false);
 
 }  // namespace brcc::lift

@@ -49,10 +49,22 @@ std::vector<std::uint32_t> valuesFor(const LaunchRanges& ranges, const OrderedLa
   return ranges.parameterValues([&](const Parameter& parameter) { return valueOf(parameter, launch); });
 }
 
+/// Whether it keeps a constant, such as the 3 of `rows[i][3]`, inside a stream.
+bool clampsConstant(const Kernel& kernel, const Inst& inst) {
+  const Function& f = kernel.function;
+  if (inst.op != Op::SMin || std::ranges::none_of(inst.operands(), [&](Value arg) { return f.isConstant(arg); }))
+    return false;
+  const Inst& last = f[inst.args[f.isConstant(inst.args[0])]];
+  const Inst& size = f[last.op == Op::IAdd || last.op == Op::ISub ? last.args[0] : inst.args[0]];
+  return size.op == Op::Parameter && kernel.parameters[size.imm].kind == Parameter::Kind::InputSize;
+}
+
 /// Without those that are the same for all threads, which cost nothing. But a divisor stays, since the `n` in
-/// `(x + n - 1) % n` cancels only once it is known to be its own magnitude.
-std::map<Value, Outcome> outcomesIn(const Function& f, std::span<const Value> values,
+/// `(x + n - 1) % n` cancels only once it is known to be its own magnitude. So does the clamp of a
+/// constant, which hides that a thread reads consecutive elements.
+std::map<Value, Outcome> outcomesIn(const Kernel& kernel, std::span<const Value> values,
                                     const std::vector<LaunchRanges::Bounds>& bounds) {
+  const Function& f = kernel.function;
   const auto isExact = [&](Value value) { return bounds[value].range.isExact(); };
   const auto limitOf = [&](Value minimum) { return f[minimum].args[isExact(f[minimum].args[1])]; };
   std::set<Value> neededLimits;
@@ -62,8 +74,8 @@ std::map<Value, Outcome> outcomesIn(const Function& f, std::span<const Value> va
   for (const Value value : values) {
     // If a stencil clamps the row below but not its own, the threads of a GPU's tile no longer share their loads.
     if (f[value].op == Op::SMin && neededLimits.contains(limitOf(value))) continue;
-    if (bounds[value].outcome.kind != Outcome::Unknown && !std::ranges::all_of(f[value].operands(), isExact))
-      outcomes.emplace(value, bounds[value].outcome);
+    const bool isFree = std::ranges::all_of(f[value].operands(), isExact) && !clampsConstant(kernel, f[value]);
+    if (bounds[value].outcome.kind != Outcome::Unknown && !isFree) outcomes.emplace(value, bounds[value].outcome);
     if (f[value].op != Op::URem || !outcomes.contains(value) || bounds[value].outcome.number == 0) continue;
     if (const Value divisor = f[value].args[1];
         f[divisor].op == Op::SMax && isExact(divisor) && bounds[divisor].outcome.kind != Outcome::Unknown)
@@ -84,7 +96,7 @@ std::unique_ptr<Interior> Interior::find(const Kernel& kernel, const OrderedLaun
   const LaunchRanges all(kernel, candidates, fetchedRanges(kernel));
   const Box whole = wholeOf(example, kernel.groupSize);
   const auto outcomesOver = [&](const Box& box) {
-    return outcomesIn(f, candidates, all.over(box, valuesFor(all, example)));
+    return outcomesIn(kernel, candidates, all.over(box, valuesFor(all, example)));
   };
   const std::map<Value, Outcome> everywhere = outcomesOver(whole);
   std::map<Value, Outcome> outcomes =

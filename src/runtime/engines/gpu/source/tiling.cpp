@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/ir/editor.h"
+#include "runtime/engines/gpu/source/wide_loads.h"
 #include "runtime/lift/analyses/shapes.h"
 #include "runtime/lift/analyses/siblings.h"
 
@@ -280,6 +281,8 @@ private:
 bool pack(lift::Kernel& kernel) {
   const lift::Shapes shapes = lift::findShapes(kernel, Axis::Columns, 1);
   if (kernel.function.size() > maxInstructions || !mayTile(kernel, shapes)) return false;
+  // The runs of neighbouring work-items would lie four times as far apart, and share no cache line.
+  if (hasLoadsToWiden(kernel)) return false;
   const std::vector<bool> isPacked = findPackedMemories(kernel, shapes);
   if (!isPacked.empty()) Tiler(kernel, shapes, Tiling::Packed, isPacked).run();
   return !isPacked.empty();

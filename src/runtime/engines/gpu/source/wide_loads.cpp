@@ -40,14 +40,22 @@ class Widener {
 public:
   explicit Widener(lift::Kernel& kernel) : kernel_(kernel), e_(kernel.function), f_(kernel.function) {}
 
-  bool run() {
-    runs_ = lift::findRuns(kernel_, [&](const Inst& first, std::uint32_t length) {
-      const unsigned bytes = kernel_.memories[first.imm].format.bytes();
-      return std::has_single_bit(bytes) && bytes < maxVectorBytes && length >= minRunLength &&
-             isSpreadOut(first.args[0]);
-    });
-    if (!runs_.empty()) rebuild(Function::entry);
+  bool findRuns() {
+    runs_ = lift::findRuns(
+        kernel_,
+        [&](const Inst& first, std::uint32_t length) {
+          const unsigned bytes = kernel_.memories[first.imm].format.bytes();
+          return std::has_single_bit(bytes) && bytes < maxVectorBytes && length >= minRunLength &&
+                 isSpreadOut(first.args[0]);
+        },
+        true);
     return !runs_.empty();
+  }
+
+  void run() {
+    if (!findRuns()) return;
+    rebuild(Function::entry);
+    lift::tidy(kernel_, "widen-loads");
   }
 
 private:
@@ -89,7 +97,7 @@ private:
     for (unsigned i = 0; i <= vectors; ++i) {
       const Value index = e_.op(Op::IAdd, start, e_.i32(i)), isNeeded = i < vectors ? e_.boolean(true) : overhangs;
       for (unsigned lane = 0; lane < lanes; ++lane)
-        words.push_back(e_.access(Op::Fetch, source, lane, index, isNeeded));
+        words.push_back(e_.access(memory.isScattered() ? Op::Load : Op::Fetch, source, lane, index, isNeeded));
     }
     for (unsigned step = lanes / 2; step * wordBytes >= std::max(elementBytes, wordBytes); step /= 2) {
       const Value moves = hasBit(skipped, step * wordBytes);
@@ -147,8 +155,8 @@ private:
 
 }  // namespace
 
-void widenLoads(lift::Kernel& kernel) {
-  if (Widener(kernel).run()) lift::tidy(kernel, "widen-loads");
-}
+void widenLoads(lift::Kernel& kernel) { Widener(kernel).run(); }
+
+bool hasLoadsToWiden(lift::Kernel& kernel) { return Widener(kernel).findRuns(); }
 
 }  // namespace brcc::gpu

@@ -10,4 +10,6 @@ namespace brcc::gpu {
 /// The vectors are a second memory of the same stream, which must start its buffer.
 void widenLoads(lift::Kernel& kernel);
 
+bool hasLoadsToWiden(lift::Kernel& kernel);
+
 }  // namespace brcc::gpu

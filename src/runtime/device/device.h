@@ -178,6 +178,8 @@ struct DeviceInfo {
   /// Each launch and each copy is a command to a driver, and costs microseconds however small it is.
   bool hasCommandQueue = false;
   bool replaysLaunches = false;  ///< It sends those of a loop to the driver as one command.
+  /// A group that has started is never starved by others, so they may wait for it. OpenCL does not promise that.
+  bool hasForwardProgress = false;
   /// If so, the runtime does as it must on a Radeon: `g[]` has 16-byte slots, and no general shader runs.
   bool hasRadeonLimits = false;
   bool reportsMistakes = false;  ///< Whether users run on it to hear of what is legal but probably not meant.

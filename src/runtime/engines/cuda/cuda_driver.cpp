@@ -245,7 +245,7 @@ std::unique_ptr<device::Device> openDevice(int ordinal) {
   capabilities.info.parallelThreads = ask(Attribute::Multiprocessors) * ask(Attribute::ThreadsInMultiprocessor);
   capabilities.info.maxBufferBytes = capabilities.info.memoryBytes = get(action, api().deviceMemory, device);
   capabilities.info.cudaDevice = ordinal;
-  capabilities.info.replaysLaunches = true;
+  capabilities.info.replaysLaunches = capabilities.info.hasForwardProgress = true;
   capabilities.driver = fmt::format("CUDA {} {}", driver, compiler.version());
   capabilities.groupSize = ask(Attribute::MaxThreadsInBlock);
   capabilities.groupExtents = {capabilities.groupSize, capabilities.groupSize, 1};

@@ -55,6 +55,8 @@ public:
   /// Its only outputs are how many elements each thread pushes to the `vout` parameters, or the totals of a
   /// reduction's tiles.
   Pass& tallies();
+  /// It can push in a single pass, into room for an element from each thread.
+  Pass& pushesAtMostOnce();
 
   PassData* getData() const { return data_; }
 

@@ -68,6 +68,7 @@ std::string bindingsOf(const PassDescriptor& pass) {
   if (const auto& box = pass.groupBox) add(".boxGroups({}, {}, {})", (*box)[0], (*box)[1], (*box)[2]);
   if (pass.hasExactDomain) add("BROOK_IF_EXTENDED(.exactDomain())");
   if (pass.tallies) add(".tallies()");
+  if (pass.pushesAtMostOnce) add(".pushesAtMostOnce()");
   return text;
 }
 

@@ -18,7 +18,8 @@ PassDescriptor describePass(const KernelSignature& kernel, const Technique& tech
                            .scatters = bindingsOf(pass.scatters),
                            .isCompute = kernel.isCompute() || technique.isTiled(),
                            .hasExactDomain = technique.keepsToDomain(),
-                           .tallies = pass.tallies};
+                           .tallies = pass.tallies,
+                           .pushesAtMostOnce = pass.pushesAtMostOnce};
   for (const auto& [push, leaf, rank, parts] : kernel.uavSlotsOf(pass))
     described.uavs.push_back({{static_cast<int>(push), leaf}, rank, parts});
   for (const Constant& constant : technique.constants)

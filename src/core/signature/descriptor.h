@@ -39,6 +39,7 @@ struct PassDescriptor {
   std::optional<std::array<std::uint32_t, 4>> groupBox;
   bool hasExactDomain = false;  ///< The last two arguments are the domain, and the shader keeps to it.
   bool tallies = false;
+  bool pushesAtMostOnce = false;
 };
 
 struct TechniqueDescriptor {

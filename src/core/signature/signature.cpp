@@ -17,7 +17,7 @@ std::vector<UavSlot> KernelSignature::uavSlotsOf(const Pass& pass) const {
   for (const Uav& uav : pass.uavs)
     slots.push_back({uav.field.push, uav.field.leaf, (*this)[uav.field].rank(), uav.parts});
   for (const Field& field : pass.carries) slots.push_back({field.push, field.leaf, 1, 1});
-  if (pass.hasLog) slots.push_back({pushCount, 0, 1, 1});
+  if (pass.hasLog || pass.hasGroupWords) slots.push_back({pushCount, 0, 1, 1});
   return slots;
 }
 

@@ -70,7 +70,7 @@ enum class Usage : std::uint8_t {
   Pitch,
   SizeBeforeResizing,
   Strides,
-  Tiles,  ///< The number of elements and of those in a tile; whether a scan is exclusive, and starts afresh in each.
+  Tiles,  ///< The number of elements and of those in a tile, the flags of tiles.h, and a scanning thread's items.
   DomainOffset,  ///< This and the next are of no parameter; they are pushed after the last.
   DomainSize,
 };
@@ -104,7 +104,9 @@ struct Pass {
   std::vector<Uav> uavs;        ///< A pass that has any has no `g[]`.
   /// The UAVs after those, in a tiled technique: for each tile, the fold of all the elements before it.
   std::vector<Field> carries;
-  bool hasLog = false;  ///< The UAV after those takes what `printf` and `assert` report.
+  bool hasLog = false;            ///< The UAV after those takes what `printf` and `assert` report.
+  bool hasGroupWords = false;     ///< Or it holds those of tiles.h.
+  bool pushesAtMostOnce = false;  ///< Each thread of this compaction does, and it can run in a single pass.
 };
 
 /// The ways to run a kernel. A Radeon has the first two. The others are general: their shaders read views of up to four
@@ -173,7 +175,7 @@ struct KernelSignature {
   Technique plain{Form::Plain}, translated{Form::Translated}, general{Form::General};
   Technique serial{Form::Serial}, grouped{Form::Grouped};
   ParameterId leadingOutput = noParameter;  ///< Its shape is the default domain. It may be an input.
-  std::uint32_t pushCount = 0;  ///< Of the parameters. The runtime's own argument, a log or carries, comes next.
+  std::uint32_t pushCount = 0;  ///< Of the parameters. The runtime's own come next: a log, or group words and carries.
   bool pushesDomain = false;
 
   const Parameter& operator[](const Field& field) const { return parameters[field.parameter]; }

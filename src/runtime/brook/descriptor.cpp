@@ -129,6 +129,11 @@ Pass& Pass::exactDomain() {
   return *this;
 }
 
+Pass& Pass::pushesAtMostOnce() {
+  data_->pushesAtMostOnce = true;
+  return *this;
+}
+
 Pass& Pass::tallies() {
   data_->tallies = true;
   return *this;

@@ -15,10 +15,12 @@ add_test(NAME gpu_plans_chains COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:
   -P ${PROJECT_SOURCE_DIR}/tests/fusion/chains/compare.cmake)
 set_tests_properties(gpu_plans_disguise gpu_plans_runtime gpu_plans_chains PROPERTIES ENVIRONMENT
   "LD_PRELOAD=$<TARGET_FILE:gpu_disguise>;BRT_RUNTIME=opencl;BRT_VERIFY=1;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
+get_test_property(gpu_plans_runtime ENVIRONMENT environment)
+add_test(NAME gpu_plans_single_pass COMMAND runtime_test --gtest_filter=Scan.*Order*:Scan.Maps*:Scan.OfFloats*:Scan.Compacts*)
+set_tests_properties(gpu_plans_single_pass PROPERTIES ENVIRONMENT "${environment};FORWARD_PROGRESS=1")
 if(BROOK_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   add_test(NAME gpu_plans_axes WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/python
     COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_as_arrays.py -k "along_axes and Stream")
-  get_test_property(gpu_plans_runtime ENVIRONMENT environment)
   set_tests_properties(gpu_plans_axes PROPERTIES ENVIRONMENT "${environment};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endif()

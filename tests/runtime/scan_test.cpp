@@ -59,7 +59,7 @@ TEST(Scan, MapsTheElementsButNotTheFirstValueOrTheCarries) {
 
 TEST(Scan, KeepsTheOrderOfElements) {
   std::vector<Step> steps;
-  for (const int value : randomInts(70001)) steps.push_back({2U * value + 1, 7U * value});
+  for (const int value : randomInts(140001)) steps.push_back({2U * value + 1, 7U * value});
   const Stream<Step> out(steps.size());
   chain_steps.exclusiveScan(streamOf(steps), out, Step{3, 4});
   const std::vector<Step> results = elementsOf(out);
@@ -96,6 +96,36 @@ TEST(Scan, OfFloatsStaysNearTheExactSum) {
   tenths.fill(0.1F);
   running_total.scan(tenths, tenths);
   EXPECT_NEAR(elementsOf(tenths).back(), 300'000, 30);
+}
+
+TEST(Scan, OfFloatsIsTheSameEachTime) {
+  if (runsOn("check") || runsOn("source")) GTEST_SKIP() << "it would take long";
+  std::vector<float> values;
+  for (const int value : randomInts(2'000'000)) values.push_back(0.37F * static_cast<float>(value));
+  const Stream<float> in = streamOf(values), first(values.size()), second(values.size());
+  running_total.scan(in, first);
+  running_total.scan(in, second);
+  EXPECT_EQ(elementsOf(first), elementsOf(second));
+}
+
+TEST(Scan, CompactsNoneFewOrAll) {
+  const unsigned rows = runsOn("check") ? 7 : 107, width = 1003;
+  Ints values(std::size_t{rows} * width);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int>(i * 7919 % 1000);
+  for (const Point& shape : {Point{rows * width}, Point{width, rows}}) {
+    const Stream<int> in = streamOf(values, shape);
+    Stream<int> kept;
+    for (const int limit : {0, 30, 500, 1000}) {
+      keep_below(limit, in, kept);
+      Ints expected;
+      std::ranges::copy_if(values, std::back_inserter(expected), [&](int value) { return value < limit; });
+      EXPECT_EQ(kept.pushedCount(), expected.size());
+      if (shape.size() == 2) expected.resize((expected.size() + width - 1) / width * width);
+      EXPECT_EQ(elementsOf(kept), expected) << limit;
+    }
+    keep_twice(in, kept);
+    EXPECT_EQ(elementsOf(kept).at(2 * values.size() - 1), values.back());
+  }
 }
 
 TEST(Scan, TakesSubStreams) {

@@ -198,10 +198,11 @@ private:
     const sema::Type& type = declared(leading()).type;
     if (declared(firstInput()).type != type) return;
     Pass pass = tiledPassFor(outputs_);
-    for (const Field& field : outputs_) pass.carries.push_back({field.parameter, field.leaf, pushes_});
+    for (const Field& field : outputs_) pass.carries.push_back({field.parameter, field.leaf, pushes_ + 1});
     planTiled(kernel_.serial, 1, {pass});
     Pass folding = tiledPassFor(outputs_);
     folding.tallies = true;
+    pass.hasGroupWords = true;
     if (const std::uint32_t items = tiles::itemsPerThread(type.wordCount()); items != 0)
       planTiled(kernel_.grouped, tiles::threads * items, {folding, pass});
   }
@@ -212,13 +213,27 @@ private:
            !function_.needsUavs();
   }
 
+  /// In the text of the kernel's own body.
+  unsigned countPushes() const {
+    unsigned count = 0;
+    sema::forEachExpression(*function_.body, [&](const sema::Expr& expr) {
+      count += expr.kind == sema::ExprKind::Variable && expr.variable == function_.vouts[0].all;
+    });
+    return count;
+  }
+
   /// Tiles count their pushes, and then make them from their carries. The threads' positions are never stored.
   void planCompaction() {
     Pass counting = tiledPassFor({}), pushing = tiledPassFor(scatters_);
     counting.tallies = true;
     counting.carries = pushing.carries = outputs_;
     planTiled(kernel_.serial, 1, {pushing});
-    planTiled(kernel_.grouped, tiles::threads * tiles::itemsPerThread(1), {counting, pushing});
+    pushing.pushesAtMostOnce = tiles::isBrief(function_) && countPushes() == 1;
+    std::uint32_t inputWords = 0;
+    for (const Field& field : wholes_)
+      inputWords += kernel_[field].role == Role::Input ? declared(field).type.wordCount() : 0;
+    planTiled(kernel_.grouped, tiles::threads * tiles::pushingItemsPerThread(pushing.pushesAtMostOnce, inputWords),
+              {counting, pushing});
   }
 
   bool mayAccumulate() const {

@@ -31,7 +31,7 @@ std::string meaningOf(const KernelSignature& kernel, const Constant& constant) {
     case Usage::SizeBeforeResizing:
       return fmt::format("int4 size of stream {} before it was resized to match the output", name());
     case Usage::Strides: return fmt::format("int4 strides of {}: what a step in x, y, z, w adds to an index", name());
-    case Usage::Tiles: return "int4 tiles: the number of elements, those in a tile, and 1 if a scan is exclusive";
+    case Usage::Tiles: return "int4 tiles: the number of elements, those in a tile, flags, and a thread's items";
     case Usage::DomainOffset: return "int4 domain offset: the first thread's position, 0 by default";
     case Usage::DomainSize: break;
   }
@@ -86,6 +86,7 @@ std::vector<std::string> describe(const KernelSignature& kernel, const Technique
   for (const Field& field : pass.carries)
     row(fmt::format("uav{}", next++), fmt::format("{} before each tile", declarationOf(kernel, field)));
   if (pass.hasLog) row(fmt::format("uav{}", next), "the log of printf and assert");
+  if (pass.hasGroupWords) row(fmt::format("uav{}", next), "a count of groups, and the totals of their tiles");
   return lines;
 }
 

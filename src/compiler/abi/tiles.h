@@ -35,14 +35,17 @@ inline std::uint32_t batchOf(const sema::Function& kernel) {
 /// The same for a brief reduction, whose tiles are short.
 inline constexpr std::uint32_t foldedBatch = 8;
 
-/// The neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
-/// fits. It is odd, so that threads meet in no bank.
+/// The most neighbouring elements that a thread scans in shared memory, beside two partial results; 0 if not even one
+/// fits. It is odd, so that threads meet in no bank. A round is long, since it may wait for those of other groups.
 constexpr std::uint32_t itemsPerThread(std::uint32_t elementWords) {
-  constexpr std::uint32_t mostItems = 15, partials = 2, slotsIn = il::limits::sharedBytes / (4 * threads);
+  constexpr std::uint32_t mostItems = 47, partials = 2, slotsIn = il::limits::sharedBytes / (4 * threads);
   if (slotsIn / elementWords <= partials) return 0;
-  // Half of the memory leaves room for more groups.
-  const std::uint32_t wanted = std::max(slotsIn / 2 / elementWords, partials + 1) - partials;
-  return (std::min(wanted, mostItems) - 1) | 1;
+  return (std::min(slotsIn / elementWords - partials, mostItems) - 1) | 1;
+}
+
+/// The same for the counts of a compaction. A long round needs a thread to keep its inputs in registers.
+constexpr std::uint32_t pushingItemsPerThread(bool isSinglePass, std::uint32_t inputWords) {
+  return isSinglePass && inputWords == 1 ? 45 : 15;
 }
 
 }  // namespace brcc::abi::tiles

@@ -116,7 +116,7 @@ il::Program emitIl(const Shader& shader, const ir::Function& function, bool opti
   declareLocalArrays(function, program);
   describeSharedMemory(shader.kernel.shared, program);
 
-  Machine machine = selectInstructions(function, program.isGeneral, optimizes);
+  Machine machine = selectInstructions(function, shader.technique.form, optimizes);
   if (optimizes) coalesce(machine);
   const Allocation allocation = allocateRegisters(machine);
   assemble(machine, allocation, sources, program);

@@ -8,6 +8,7 @@
 
 #include "core/il/program.h"
 #include "core/ir/ir.h"
+#include "core/signature/signature.h"
 #include "core/support/source.h"
 
 namespace brcc::emit {
@@ -104,7 +105,7 @@ struct Allocation {
   std::uint32_t registerCount = 0;
 };
 
-Machine selectInstructions(const ir::Function& function, bool isGeneral, bool optimizes);
+Machine selectInstructions(const ir::Function& function, signature::Form form, bool optimizes);
 std::vector<Interval> liveIntervals(Machine& machine);
 /// Removes the operations whose results are unused, and the copies whose two sides can be one word.
 void coalesce(Machine& machine);

@@ -29,9 +29,10 @@ constexpr std::array atomicsOfIl{il::Atomic::Add,  il::Atomic::And,  il::Atomic:
 
 class Selector {
 public:
-  Selector(const ir::Function& function, bool isGeneral, bool optimizes)
+  Selector(const ir::Function& function, signature::Form form, bool optimizes)
       : function_(function),
-        isGeneral_(isGeneral),
+        isGeneral_(form >= signature::Form::General),
+        isTiled_(form >= signature::Form::Serial),
         optimizes_(optimizes),
         words_(function.insts.size()),
         isDone_(function.insts.size()),
@@ -443,9 +444,9 @@ private:
                       (isUavAccess && loadedUavs_.contains(inst.imm) && storedUavs_.contains(inst.imm));
   }
 
-  /// A fence on memory takes a GPU far longer than the barrier does.
+  /// A fence on memory takes a GPU far longer than the barrier does. The threads of a tile need none.
   void barrier() {
-    const std::uint32_t memories = il::FenceLds | (mayReadStores_ ? il::FenceMemory : 0);
+    const std::uint32_t memories = il::FenceLds | (mayReadStores_ && !isTiled_ ? il::FenceMemory : 0);
     add(Opcode::Fence, Form::Scalar, {}, {}).number = il::FenceThreads | memories;
   }
 
@@ -489,7 +490,7 @@ private:
   }
 
   const ir::Function& function_;
-  bool isGeneral_, optimizes_;
+  bool isGeneral_, isTiled_, optimizes_;
   Machine machine_;
   std::vector<Pair> words_;
   std::vector<bool> isDone_, isUsed_;
@@ -506,8 +507,8 @@ private:
 
 }  // namespace
 
-Machine selectInstructions(const ir::Function& function, bool isGeneral, bool optimizes) {
-  return Selector(function, isGeneral, optimizes).run();
+Machine selectInstructions(const ir::Function& function, signature::Form form, bool optimizes) {
+  return Selector(function, form, optimizes).run();
 }
 
 }  // namespace brcc::emit

@@ -17,14 +17,13 @@ public:
         tile_(tile),
         me_(b_.op(Op::ThreadInGroup)),
         first_(b_.op(Op::IAdd, tile.begin, me_)),
-        total_(b_.declare(tile.load(first_))) {}
+        total_(b_.declare(tile.load(first_))),
+        shared_(b_, tile.threads, total_.size()) {}
 
-  void run() {
+  Values run() {
     foldOwnElements();
     foldAcrossThreads();
-    b_.beginIf(b_.op(Op::IEq, me_, b_.i32(0)));
-    tile_.store(b_.getAll(total_));
-    b_.endIf();
+    return b_.getAll(total_);
   }
 
 private:
@@ -46,24 +45,16 @@ private:
     });
   }
 
-  /// Each word of an element has a plane of its own.
-  Values addressesOf(Value thread) {
-    const Value first = b_.op(Op::Shl, thread, b_.i32(2));
-    return b_.lanes(total_.size(),
-                    [&](unsigned word) { return b_.op(Op::IAdd, first, b_.i32(4 * word * tile_.threads)); });
-  }
-
   /// In each step the upper half of the threads that are left hand their totals to the lower.
   void foldAcrossThreads() {
     b_.count(b_.i32(1), b_.i32(std::bit_width(tile_.threads)), 1, [&](Value step) {
       const Value half = b_.op(Op::UShr, b_.i32(tile_.threads), step);
       b_.beginIf(b_.op(Op::ULt, b_.op(Op::ISub, me_, half), half));
-      b_.map(Op::StoreShared, addressesOf(me_), b_.getAll(total_));
+      shared_.write(me_, b_.getAll(total_));
       b_.endIf();
       b_.op(Op::Barrier);
       b_.beginIf(b_.op(Op::ULt, me_, half));
-      addIf(b_.op(Op::ULt, b_.op(Op::IAdd, first_, half), tile_.end),
-            b_.map(Op::LoadShared, addressesOf(b_.op(Op::IAdd, me_, half))));
+      addIf(b_.op(Op::ULt, b_.op(Op::IAdd, first_, half), tile_.end), shared_.read(b_.op(Op::IAdd, me_, half)));
       b_.endIf();
     });
   }
@@ -72,10 +63,11 @@ private:
   const TileFold& tile_;
   Value me_, first_;
   std::vector<ir::Variable> total_;
+  SharedElements shared_;
 };
 
 }  // namespace
 
-void foldAsGroup(lower::VectorBuilder& builder, const TileFold& tile) { GroupFold(builder, tile).run(); }
+Values foldAsGroup(lower::VectorBuilder& builder, const TileFold& tile) { return GroupFold(builder, tile).run(); }
 
 }  // namespace brcc::emit

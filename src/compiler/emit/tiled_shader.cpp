@@ -3,13 +3,16 @@
 #include "compiler/emit/stage.h"
 #include "compiler/emit/tables.h"
 #include "compiler/emit/tile_fold.h"
+#include "compiler/emit/tile_look_back.h"
 #include "compiler/emit/tile_scan.h"
+#include "core/signature/tiles.h"
 
 namespace brcc::emit {
 namespace {
 
 using ir::Op;
 using ir::Value;
+namespace tiles = signature::tiles;
 
 std::uint32_t itemsPerThread(const Shader& shader) {
   return shader.technique.roundLength / shader.technique.tileThreads();
@@ -30,13 +33,10 @@ public:
         shader_(invocation.shader()),
         b_(invocation.builder()),
         leading_(shader_.signature.leadingOutput),
-        tile_(b_.op(Op::Group)) {
-    const Values tiles = invocation.slots().constant(Usage::Tiles, leading_, 4);
-    begin_ = b_.op(Op::IMul, tile_, tiles[1]);
-    end_ = b_.op(Op::UMin, b_.op(Op::IAdd, begin_, tiles[1]), tiles[0]);
-    isExclusive_ = b_.op(Op::INe, tiles[2], b_.i32(0));
-    followsAnother_ = b_.op(Op::And, b_.op(Op::INe, tile_, b_.i32(0)), b_.op(Op::IEq, tiles[3], b_.i32(0)));
-  }
+        control_(invocation.slots().constant(Usage::Tiles, leading_, 4)),
+        tile_(chooseTile()),
+        begin_(b_.op(Op::IMul, tile_, control_[1])),
+        end_(b_.op(Op::UMin, b_.op(Op::IAdd, begin_, control_[1]), control_[0])) {}
 
   void build() {
     if (shader_.signature.isReduction) return shader_.pass().tallies ? foldReduction() : scanReduction();
@@ -48,6 +48,32 @@ public:
 private:
   /// For each parameter, the words of a stream's element that a thread starts with.
   using Elements = std::vector<Values>;
+
+  bool mayLookBack() const { return shader_.pass().hasGroupWords || shader_.pass().pushesAtMostOnce; }
+  /// A compaction has them in place of its carries.
+  std::uint32_t uavOfGroupWords() const { return shader_.signature.uavSlotsOf(shader_.pass()).size() - 1; }
+
+  Value has(tiles::Flags flag) {
+    if (flag == tiles::SinglePass && !mayLookBack()) return b_.boolean(false);
+    return b_.op(Op::INe, b_.op(Op::And, control_[2], b_.i32(flag)), b_.i32(0));
+  }
+
+  /// A device may start groups in any order, and none must wait for one that has not started.
+  Value chooseTile() {
+    if (!mayLookBack()) return b_.op(Op::Group);
+    const ir::Variable tile = b_.declare({b_.op(Op::Group)})[0];
+    const Value address = b_.i32(4 * shader_.technique.tileThreads());
+    b_.beginIf(has(tiles::SinglePass));
+    inFirstThread(b_, [&] {
+      b_.op(Op::StoreShared, address,
+            b_.access(Op::AtomicBuffer, uavOfGroupWords(), static_cast<unsigned>(AtomicKind::Add),
+                      b_.i32(tiles::counterWord), b_.i32(1), b_.i32(0)));
+    });
+    b_.op(Op::Barrier);
+    b_.set(tile, b_.op(Op::LoadShared, address));
+    b_.endIf();
+    return b_.get(tile);
+  }
 
   Elements load(Value index) {
     Elements elements(shader_.signature.parameters.size());
@@ -66,6 +92,14 @@ private:
     invocation_.runKernel();
   }
 
+  /// The neighbours that a thread takes. Engines load four bytes as one word, but stores would then lie apart.
+  std::uint32_t runLength() const {
+    const auto suits = [](const signature::Parameter& parameter) {
+      return parameter.role == Role::Input ? parameter.element.bytes == 1 : !isStreamOutput(parameter.role);
+    };
+    return abi::tiles::isBrief(shader_.kernel) && std::ranges::all_of(shader_.signature.parameters, suits) ? 4 : 1;
+  }
+
   /// Calls `visit(index, elements)` for this thread's share of the tile.
   void forEachElement(auto visit) {
     const std::uint32_t threads = shader_.technique.tileThreads(),
@@ -79,11 +113,14 @@ private:
     const Value rest = b_.op(Op::URem, b_.op(Op::ISub, end_, begin_), b_.i32(batchLength));
     const Value endOfBatches = b_.op(Op::ISub, end_, rest);
     b_.count(begin_, endOfBatches, batchLength, [&](Value start) {
-      const auto indexAt = [&, first = b_.op(Op::IAdd, start, me)](Value step) { return b_.op(Op::IAdd, first, step); };
+      const std::uint32_t run = runLength();
+      const Value first = b_.op(Op::IAdd, start, b_.op(Op::IMul, me, b_.i32(run)));
+      const auto indexAt = [&](Value step) { return b_.op(Op::IAdd, first, step); };
+      const auto indexOf = [&](std::uint32_t i) { return indexAt(b_.i32(i / run * run * threads + i % run)); };
       std::vector<Elements> batch;
-      for (std::uint32_t step = 0; step < batchLength; step += threads) batch.push_back(load(indexAt(b_.i32(step))));
+      while (batch.size() < batchLength / threads) batch.push_back(load(indexOf(batch.size())));
       if (abi::tiles::isBrief(shader_.kernel)) {
-        for (std::uint32_t i = 0; i < batch.size(); ++i) visit(indexAt(b_.i32(i * threads)), batch[i]);
+        for (std::uint32_t i = 0; i < batch.size(); ++i) visit(indexOf(i), batch[i]);
       } else {
         b_.count(b_.i32(0), b_.i32(batchLength), threads,
                  [&](Value step) { visit(indexAt(step), chosen(batch, step)); });
@@ -156,18 +193,32 @@ private:
       invocation_.guardStores(stores);
       return b_.onlyIf(b_.op(Op::ULt, index, end_), [&] { return pushFrom(place, index, elements); });
     };
-    run({.begin = begin_,
-         .end = end_,
-         .carry = carry(),
-         .hasCarry = b_.boolean(true),
-         .isExclusive = b_.boolean(true),
-         .isUnrolled = abi::tiles::isBrief(shader_.kernel),
-         .fetch = [&](Value index) { return load(index); },
-         .elementOf = [&](Value index,
-                          const Elements& given) { return Values{runAt(index, given, b_.i32(0), b_.boolean(false))}; },
-         .store = [&](Value index, const Elements& given,
-                      const Values& place) { runAt(index, given, place[0], ir::noValue); },
-         .fold = [&](const Values& total, const Values& count) { return b_.map(Op::IAdd, total, count); }});
+    const TileScan scan{
+        .begin = begin_,
+        .end = end_,
+        .carry = b_.map(Op::Select, {has(tiles::SinglePass)}, {b_.i32(0)}, carry()),
+        .hasCarry = b_.boolean(true),
+        .isExclusive = b_.boolean(true),
+        .fetch = [&](Value index) { return load(index); },
+        .elementOf = [&](Value index,
+                         const Elements& given) { return Values{runAt(index, given, b_.i32(0), b_.boolean(false))}; },
+        .store = [&](Value index, const Elements& given,
+                     const Values& place) { runAt(index, given, place[0], ir::noValue); },
+        .fold = [&](const Values& total, const Values& count) { return b_.map(Op::IAdd, total, count); }};
+    GroupPlan plan = planFor(scan, b_.i32(itemsPerThread(shader_)));
+    plan.isUnrolled = plan.keepsFetched = abi::tiles::isBrief(shader_.kernel);
+    plan.totalBefore = [&, lookBack = plan.totalBefore](const SharedElements& shared, const Values& total) {
+      const Values before = lookBack(shared, total);
+      const Value all =
+          b_.op(Op::Select, b_.op(Op::IEq, tile_, b_.i32(0)), total[0], b_.op(Op::IAdd, before[0], total[0]));
+      b_.beginIf(b_.op(Op::IEq, end_, control_[0]));
+      inFirstThread(b_, [&] {
+        b_.access(Op::StoreBuffer, uavOfGroupWords(), 0, b_.i32(tiles::pushesWord), b_.boolean(true), all);
+      });
+      b_.endIf();
+      return before;
+    };
+    scanAsGroup(b_, scan, plan);
   }
 
   ParameterId foldedInput() { return invocation_.parametersOf(Role::Input).at(0); }
@@ -181,13 +232,14 @@ private:
 
   void foldReduction() {
     invocation_.start({});
-    foldAsGroup(b_, {.begin = begin_,
-                     .end = end_,
-                     .threads = shader_.technique.tileThreads(),
-                     .batch = abi::tiles::isBrief(shader_.kernel) ? abi::tiles::foldedBatch : 1,
-                     .load = [&](Value index) { return invocation_.loadElement(foldedInput(), index); },
-                     .fold = std::bind_front(&TiledShader::fold, this),
-                     .store = [&](const Values& total) { invocation_.storeElement(leading_, tile_, total); }});
+    const Values total =
+        foldAsGroup(b_, {.begin = begin_,
+                         .end = end_,
+                         .threads = shader_.technique.tileThreads(),
+                         .batch = abi::tiles::isBrief(shader_.kernel) ? abi::tiles::foldedBatch : 1,
+                         .load = [&](Value index) { return invocation_.loadElement(foldedInput(), index); },
+                         .fold = std::bind_front(&TiledShader::fold, this)});
+    inFirstThread(b_, [&] { invocation_.storeElement(leading_, tile_, total); });
   }
 
   void scanReduction() {
@@ -204,16 +256,22 @@ private:
       b_.endIf();
     };
     invocation_.start({});
-    run({.begin = begin_,
-         .end = end_,
-         .carry = carry(),
-         .hasCarry = b_.op(Op::Or, isExclusive_, followsAnother_),
-         .isExclusive = isExclusive_,
-         .isUnrolled = map == nullptr || abi::tiles::isBrief(*map->callees.at(0)),
-         .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, inside(index))}; },
-         .elementOf = [&](Value, const Elements& fetched) { return invocation_.mapElement(fetched[0]); },
-         .store = store,
-         .fold = std::bind_front(&TiledShader::fold, this)});
+    // The first tile has a carry if the scan is exclusive, and so has each that starts afresh.
+    const Value startsScan = b_.op(Op::Or, b_.op(Op::IEq, tile_, b_.i32(0)), has(tiles::Apart));
+    const TileScan scan{.begin = begin_,
+                        .end = end_,
+                        .carry = carry(),
+                        .hasCarry = b_.op(Op::Or, b_.op(Op::And, startsScan, has(tiles::Exclusive)),
+                                          b_.op(Op::Not, b_.op(Op::Or, startsScan, has(tiles::SinglePass)))),
+                        .isExclusive = has(tiles::Exclusive),
+                        .fetch = [&](Value index) { return Elements{invocation_.loadElement(input, inside(index))}; },
+                        .elementOf = [&](Value, const Elements& fetched) { return invocation_.mapElement(fetched[0]); },
+                        .store = store,
+                        .fold = std::bind_front(&TiledShader::fold, this)};
+    if (shader_.technique.tileThreads() == 1) return scanSerially(b_, scan);
+    GroupPlan plan = planFor(scan, control_[3]);
+    plan.isUnrolled = map == nullptr || abi::tiles::isBrief(*map->callees.at(0));
+    scanAsGroup(b_, scan, plan);
   }
 
   Values carry() {
@@ -225,16 +283,22 @@ private:
     return words;
   }
 
-  void run(const TileScan& scan) {
-    const std::uint32_t threads = shader_.technique.tileThreads();
-    threads == 1 ? scanSerially(b_, scan) : scanAsGroup(b_, scan, threads, itemsPerThread(shader_));
+  GroupPlan planFor(const TileScan& scan, Value items) {
+    const Value lastTile = b_.op(Op::UDiv, b_.op(Op::ISub, control_[0], b_.i32(1)), control_[1]);
+    const LookBack chain{uavOfGroupWords(), tile_, b_.op(Op::IAdd, lastTile, b_.i32(1)), scan.fold};
+    return {.threads = shader_.technique.tileThreads(),
+            .mostItems = itemsPerThread(shader_),
+            .items = items,
+            .looksBack = has(tiles::SinglePass),
+            .totalBefore = std::bind_front(lookBack, std::ref(b_), chain)};
   }
 
   Invocation& invocation_;
   const Shader& shader_;
   lower::VectorBuilder& b_;
   ParameterId leading_;
-  Value tile_, begin_, end_, isExclusive_, followsAnother_;
+  Values control_;  ///< The constant `Usage::Tiles`.
+  Value tile_, begin_, end_;
 };
 
 class TiledStage final : public Stage {

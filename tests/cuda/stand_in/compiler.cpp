@@ -8,11 +8,15 @@
 #include <fstream>
 #include <sstream>
 
+#include "cuda/stand_in/stand_in.h"
+
 namespace {
 
 struct Program {
   std::string source, log, binary;
 };
+
+std::string latest;
 
 std::string contentsOf(const std::filesystem::path& path) {
   std::ostringstream text;
@@ -37,6 +41,8 @@ extern "C" void run(const std::byte* arguments) { callPacked(brook_kernel, argum
 
 }  // namespace
 
+const std::string& brcc::stand_in::latestSource() { return latest; }
+
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's.
 extern "C" {
 
@@ -50,6 +56,7 @@ int nvrtcDestroyProgram(Program** program) {
 }
 
 int nvrtcCompileProgram(Program* program) {
+  latest = program->source;
   std::string folder = std::filesystem::temp_directory_path() / "stand-in-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) return 1;
   std::ofstream(folder + "/kernel.cpp") << program->source << entries;

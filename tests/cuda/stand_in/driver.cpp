@@ -111,8 +111,11 @@ void runBlock(const Launch& launch) {
     for (Waiting& next : std::exchange(waiting, {})) resume(std::move(next));
 }
 
+/// A device may start blocks in any order, so this takes each row of them from its end.
 void run(const Launch& launch) {
-  forEach(launch.grid, [&](const Triple& block) {
+  tallies.blocks = launch.grid[0] * launch.grid[1] * launch.grid[2];
+  forEach(launch.grid, [&](Triple block) {
+    block[0] = launch.grid[0] - 1 - block[0];
     *launch.kernel.place = {{}, block, launch.block, launch.grid};
     runBlock(launch);
     if (launch.startsEarly && !launch.kernel.place->hasAwaited) std::abort();

@@ -1,6 +1,8 @@
 // A stand-in for NVIDIA's driver and NVRTC. It builds kernels with the host's compiler, and runs each command at once.
 #pragma once
 
+#include <string>
+
 namespace brcc::stand_in {
 
 /// Makes the driver's call of that number fail, counted from now, and if it is `lasting` all later ones.
@@ -10,7 +12,11 @@ bool hasFailed();
 
 struct Counts {
   unsigned launches, graphLaunches, nodeUpdates, earlyStarts, allocations, waits, copies, clears;
+  unsigned blocks;  ///< Of the latest launch.
 };
 const Counts& counts();
+
+/// Of the kernel that was compiled last.
+const std::string& latestSource();
 
 }  // namespace brcc::stand_in

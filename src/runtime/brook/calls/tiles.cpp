@@ -3,6 +3,23 @@
 #include <algorithm>
 
 namespace brcc::runtime {
+namespace {
+
+/// Each table is added to the same few words, so there are no more than can run at once, and each takes a few times as
+/// many elements as it has words.
+std::uint32_t lengthToAccumulate(Call& call, const device::DeviceInfo& device, std::uint32_t round,
+                                 std::uint32_t count) {
+  constexpr std::uint32_t threads = signature::threadsOfGroupedTile, elementsPerWord = 4;
+  std::size_t words = 0;
+  for (const Argument& argument : call.arguments())
+    if (argument.role == Role::Scatter) words += countOf(argument.region.shape) * argument.region.type().hostSize / 4;
+  const std::uint32_t shortest = std::clamp<std::size_t>(words * elementsPerWord / threads * threads, threads, round);
+  const std::uint32_t length = std::max((count - 1) / (device.parallelThreads * 3 / 4 / threads) + 1, shortest);
+  const std::uint32_t unit = length < round ? threads : round;
+  return ((length - 1) / unit + 1) * unit;
+}
+
+}  // namespace
 
 const brook::TechniqueData* tiledTechniqueFor(const brook::KernelDescData& kernel, const device::Device& device) {
   if (!device.info().runsGeneralShaders()) return nullptr;
@@ -19,6 +36,11 @@ bool areStreamsInStep(Call& call, const Box& domain) {
   });
 }
 
+bool takesSinglePass(const brook::TechniqueData& technique, const device::Device& device) {
+  const device::DeviceInfo& info = device.info();
+  return info.hasForwardProgress && info.tuning().scanningGroups != 0 && technique.roundLength != 1;
+}
+
 std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique, const device::Device& device,
                             std::uint32_t count) {
   // Long enough that starting and ending a tile cost nothing on a CPU.
@@ -31,11 +53,7 @@ std::uint32_t tileLengthFor(TileWork work, const brook::TechniqueData& technique
   const std::uint32_t round = technique.roundLength;
   const auto inRounds = [&](std::uint32_t length) { return ((length - 1) / round + 1) * round; };
   if (count <= fewRounds * round) return inRounds(count);
-  if (std::uint32_t groups = info.tuning().scanningGroups; groups != 0) {
-    // Each table is added to the same few words, so there are no more than surely run at once.
-    if (work == TileWork::Accumulation) groups = info.parallelThreads / 2 / signature::threadsOfGroupedTile;
-    return inRounds((count - 1) / groups + 1);
-  }
+  if (const std::uint32_t groups = info.tuning().scanningGroups; groups != 0) return inRounds((count - 1) / groups + 1);
   if (work == TileWork::ScanOfReals) return inRounds(count <= longTile ? count : tileOfReals);
   return inRounds(info.cores == 1 ? count : longTile);
 }
@@ -52,7 +70,7 @@ std::optional<Dispatch> accumulatingInTiles(Call& call, const Dispatch& dispatch
   // A CPU's engine has a copy for each core instead.
   if (device.info().tuning().scanningGroups == 0) return std::nullopt;
   return inTiles(dispatch.code, *kernel.grouped, dispatch.leading, dispatch.domain,
-                 tileLengthFor(TileWork::Accumulation, *kernel.grouped, device, threads));
+                 lengthToAccumulate(call, device.info(), kernel.grouped->roundLength, threads));
 }
 
 }  // namespace brcc::runtime

@@ -12,6 +12,8 @@
 namespace brcc::runtime {
 namespace {
 
+namespace tiles = signature::tiles;
+
 struct Threads {
   BaseDevice* device = nullptr;
   unsigned rank = 0;
@@ -77,10 +79,29 @@ public:
   void startByTile(Call& call) {
     scanCounts(counts_, counts_, false);
     const Region& starts = positions_.region = counts_.impl()->region();
-    std::uint32_t count = 0;
-    startDownload(starts.part({starts.shape[0] - 1}, unitShape), &count);
-    finishIntact(*starts.storage);
-    makeRoom(call, count);
+    makeRoom(call, countAt(starts.shape[0] - 1));
+  }
+
+  /// In a single pass the elements are stored before they are counted, so there is room for one from each thread. That
+  /// is only done where it takes little of the device's memory.
+  bool canSpareRoom() const {
+    constexpr std::size_t partOfMemory = 16;
+    return countOf(threads_.shape) * type_.hostSize <= threads_.device->device.info().maxBufferBytes / partOfMemory;
+  }
+
+  /// `push` stores the elements, and counts them.
+  void pushInSinglePass(Call& call, std::uint32_t tileCount, auto push) {
+    constexpr std::uint32_t zero = 0, smallPart = 4;
+    const std::uint32_t most = countOf(threads_.shape);
+    const brook::StreamData spare = makePacked(most);
+    const Region room = elements_.region = spare.impl()->region();
+    positions_.region = makeCounts(1, {tiles::wordsOfLookBack(tileCount, 1), 1, 1, 1}, Storage::Kind::Scratch);
+    fill(positions_.region, &zero);
+    push();
+    // The stream keeps all the room, unless it needs only a small part.
+    const std::uint32_t count = countAt(tiles::pushesWord);
+    makeRoom(call, count, count >= most / smallPart || !isOneRow() ? &spare : nullptr);
+    copy(room.part({}, {count, 1, 1, 1}), elements_.region);
   }
 
   void handOver() const {
@@ -94,12 +115,25 @@ public:
 private:
   bool isOneRow() const { return threads_.rank == 1 || elements_.stream->takesPushesInOneRow; }
 
-  Region makeCounts(unsigned rank, const Extent& shape) {
-    counts_ = makeStream(*threads_.device, ElementType(brook::BR_FORMAT_UINT_1), rank, shape);
+  Region makeCounts(unsigned rank, const Extent& shape, Storage::Kind kind = Storage::Kind::Zeros) {
+    counts_ = makeStream(*threads_.device, ElementType(brook::BR_FORMAT_UINT_1), rank, shape, kind);
     return counts_.impl()->region();
   }
 
-  void makeRoom(Call& call, std::uint32_t count) {
+  brook::StreamData makePacked(std::uint32_t length) const {
+    return makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, Storage::Kind::Scratch);
+  }
+
+  std::uint32_t countAt(std::uint32_t index) const {
+    const Region& counts = counts_.impl()->region();
+    std::uint32_t count = 0;
+    startDownload(counts.part({index}, unitShape), &count);
+    finishIntact(*counts.storage);
+    return count;
+  }
+
+  /// In the start of `spare`, if that is not null.
+  void makeRoom(Call& call, std::uint32_t count, const brook::StreamData* spare = nullptr) {
     count_ = count;
     const unsigned outermost = isOneRow() ? 0 : threads_.rank - 1;
     shape_ = isOneRow() ? unitShape : threads_.shape;
@@ -110,8 +144,9 @@ private:
                     call.nameOf(elements_));
 
     const std::uint32_t length = countOf(shape_);
-    packed_ = makeStream(*threads_.device, type_, 1, {length, 1, 1, 1}, Storage::Kind::Scratch);
-    const Region& whole = packed_.impl()->region();
+    packed_ = spare != nullptr ? *spare : makePacked(length);
+    Region& whole = packed_.impl()->elements;
+    whole = whole.part({}, {length, 1, 1, 1});
     elements_.region = whole.part({}, {count, 1, 1, 1});
     fillWithSentinels(whole.part({count}, {length - count, 1, 1, 1}));
   }
@@ -152,13 +187,22 @@ void pushInTiles(Call& call, Vout& vout, const Threads& threads) {
   const device::Device& device = threads.device->device;
   const brook::TechniqueData &counting = *call.descriptor().grouped,
                              &pushing = *tiledTechniqueFor(call.descriptor(), device);
-  const std::uint32_t count = countOf(threads.shape),
-                      tileLength = tileLengthFor(TileWork::Scan, counting, device, count);
+  const std::uint32_t count = countOf(threads.shape);
   const Argument& leading = *call.find(Role::Output);
+  const auto push = [&](std::uint32_t tileLength, std::uint32_t flags) {
+    Dispatch dispatch = inTiles(call.code, pushing, leading, {{}, threads.shape}, tileLength);
+    if (pushing.passes.back().pushesAtMostOnce) steer(dispatch, flags);
+    launch(call, dispatch);
+  };
+  if (pushing.passes.back().pushesAtMostOnce && takesSinglePass(pushing, device) && vout.canSpareRoom()) {
+    const std::uint32_t round = pushing.roundLength;
+    return vout.pushInSinglePass(call, (count - 1) / round + 1, [&] { push(round, tiles::SinglePass); });
+  }
+  const std::uint32_t tileLength = tileLengthFor(TileWork::Scan, counting, device, count);
   vout.countByTile((count - 1) / tileLength + 1);
   launch(call, inTiles(call.code, counting, leading, {{}, threads.shape}, tileLength, true));
   vout.startByTile(call);
-  launch(call, inTiles(call.code, pushing, leading, {{}, threads.shape}, tileLength));
+  push(tileLength, 0);
 }
 
 }  // namespace

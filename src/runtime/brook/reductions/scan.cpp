@@ -1,9 +1,11 @@
-// How a scan runs. With a tiled technique, a reduction first gives the total of each tile. The scan of those totals
-// gives each tile its carry, the fold of all that precedes it, and a group then scans each tile from its carry. Without
-// one, the scan is made of reductions of pairs, as in Blelloch's "Prefix sums and their applications".
+// How a scan runs. Where a group may wait for others, it takes one launch, in which each tile looks back for its carry:
+// the fold of all that precedes it. Elsewhere a reduction first gives the total of each tile, and the scan of those
+// gives the carries. Without a tiled technique, the scan is made of reductions of pairs, as in Blelloch's "Prefix sums
+// and their applications".
 #include "runtime/brook/reductions/scan.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/brook/calls/tiles.h"
 #include "runtime/brook/reductions/folding.h"
@@ -11,6 +13,8 @@
 
 namespace brcc::runtime {
 namespace {
+
+namespace tiles = signature::tiles;
 
 // A run is a region of rank 1.
 Extent sized(std::uint32_t length) { return {length, 1, 1, 1}; }
@@ -51,7 +55,7 @@ public:
     }
     const Region carries = temporary(lines);
     if (first_ != nullptr) fill(carries, first_);
-    scanTiles(*tiled, from, to, carries, length, true);
+    scanTiles(*tiled, from, to, carries, length, tiles::Apart);
   }
 
 private:
@@ -69,32 +73,57 @@ private:
     foldBlocks(call_, kernels_, slice(from, 0, lengthOf(totals) * factor), totals, sized(factor));
   }
 
+  Region carriesFor(std::uint32_t tileCount) {
+    const Region carries = temporary(tileCount);
+    if (first_ != nullptr) fill(slice(carries, 0, 1), first_);
+    return carries;
+  }
+
   void byTiles(const brook::TechniqueData& technique, const Region& from, const Region& to) {
+    if (lengthOf(from) > technique.roundLength && takesSinglePass(technique, model_.device()))
+      return scanTiles(technique, from, to, carriesFor(1), technique.roundLength, tiles::SinglePass);
     // How reals are grouped changes their rounding, so that must not depend on the number of cores.
     const TileWork work =
         std::ranges::any_of(model_.type().fields, &Field::isReal) ? TileWork::ScanOfReals : TileWork::Scan;
     const std::uint32_t tileLength =
         isSequential_ ? lengthOf(from) : tileLengthFor(work, technique, model_.device(), lengthOf(from));
-    const std::uint32_t tiles = (lengthOf(from) - 1) / tileLength + 1;
-    const Region carries = temporary(tiles);
-    if (first_ != nullptr) upload(first_, slice(carries, 0, 1));
-    if (tiles > 1) {
-      const Region totals = slice(carries, 1, tiles - 1), known = first_ != nullptr ? carries : totals;
+    const std::uint32_t tileCount = (lengthOf(from) - 1) / tileLength + 1;
+    const Region carries = carriesFor(tileCount);
+    if (tileCount > 1) {
+      const Region totals = slice(carries, 1, tileCount - 1), known = first_ != nullptr ? carries : totals;
       foldInto(totals, from, tileLength);
       Scanner(call_, kernels_.afterMapping(), nullptr).run(known, known);
     }
-    scanTiles(technique, from, to, carries, tileLength, false);
+    scanTiles(technique, from, to, carries, tileLength, 0);
   }
 
   void scanTiles(const brook::TechniqueData& technique, const Region& from, const Region& to, const Region& carries,
-                 std::uint32_t tileLength, bool areApart) {
+                 std::uint32_t tileLength, std::uint32_t flags) {
     call_.find(Role::Input)->region = from;
     output_.region = to;
     call_.arguments().back().region = carries;
     Dispatch dispatch = inTiles(kernels_.forElements, technique, output_, {{}, from.shape}, tileLength);
-    dispatch.control[2] = first_ != nullptr ? 1 : 0;
-    dispatch.control[3] = areApart ? 1 : 0;
+    if (first_ != nullptr) flags |= tiles::Exclusive;
+    dispatch.control[2] = flags;
+    if (technique.roundLength == 1) return launch(call_, dispatch);
+    // Short tiles have short rounds, in few sizes since each is compiled. A thread's items are odd in number.
+    constexpr std::uint32_t threads = signature::threadsOfGroupedTile;
+    const std::uint32_t needed = (std::min(tileLength, lengthOf(from)) - 1) / threads + 1;
+    steer(dispatch, flags, std::min(std::bit_ceil(needed + 1) - 1, technique.roundLength / threads));
+    launchWithGroupWords(dispatch, (flags & tiles::SinglePass) != 0 ? (lengthOf(from) - 1) / tileLength + 1 : 0);
+  }
+
+  void launchWithGroupWords(const Dispatch& dispatch, std::uint32_t tilesThatLookBack) {
+    constexpr std::uint32_t zero = 0;
+    std::uint32_t elementWords = 0;
+    for (const Field& field : model_.type().fields) elementWords += field.format.lanes;
+    const std::uint32_t count = tiles::wordsOfLookBack(tilesThatLookBack, elementWords);
+    Storage words(model_.device(), ElementType(brook::BR_FORMAT_UINT_1), count, Storage::Kind::Scratch);
+    Argument& place = call_.arguments().last(2).front();
+    place = {.role = Role::Gather, .region = Region::dense(words, 1, sized(count))};
+    if (tilesThatLookBack != 0) fill(place.region, &zero);
     launch(call_, dispatch);
+    place = {Role::Constant};
   }
 
   void byReductions(const Region& from, const Region& to) {
@@ -162,7 +191,8 @@ bool overwritesWhatItReads(Call& call, const Region& result, bool isInclusive) {
 void runScan(Call& call, const void* first) {
   if (call.find(Role::Input) == nullptr || call.find(Role::Reduce) == nullptr)
     throw Failure(brook::BR_ERROR_KERNEL, "a scan needs an input stream and a stream for its results");
-  // The carries of the tiles are one more argument.
+  // The group words and the carries of the tiles are two more arguments. A constant keeps the place of the first.
+  call.pushConstant(nullptr);
   call.pushStream(Role::Gather, call.find(Role::Reduce)->stream);
   Argument &input = *call.find(Role::Input), &output = *call.find(Role::Reduce);
   const Region result = output.region;

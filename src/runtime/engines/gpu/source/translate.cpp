@@ -66,16 +66,36 @@ std::size_t spillBytesOf(const lift::Kernel& kernel, const Dialect& dialect) {
   return bytes * groupSize > dialect.privateBytesPerGroup ? bytes : 0;
 }
 
-bool storesInLoop(const lift::Kernel& kernel) {
+/// Only outermost loops matter, since they hold all that their inner ones do.
+bool storesInLoop(const lift::Kernel& kernel, BlockId block = Function::entry) {
   const Function& f = kernel.function;
-  bool stores = false;
-  f.walk(Function::entry, [&](Value loop) {
-    if (f[loop].op != Op::Loop || !kernel.has(Op::Fetch, f[loop].imm)) return;
-    f.walk(f[loop].imm, [&](Value value) {
+  return std::ranges::any_of(f.blocks[block], [&](Value nest) {
+    if (f[nest].op == Op::If) return storesInLoop(kernel, f[nest].imm) || storesInLoop(kernel, f[nest].imm + 1);
+    if (f[nest].op != Op::Loop || !kernel.has(Op::Fetch, f[nest].imm)) return false;
+    bool stores = false;
+    f.walk(f[nest].imm, [&](Value value) {
       stores |= (f[value].op == Op::Store || f[value].op == Op::Atomic) && kernel.memories[f[value].imm].isBound();
     });
+    return stores;
   });
-  return stores;
+}
+
+/// An atomic that only reads, as a thread's does that waits for another group.
+bool isPoll(const Function& f, const Inst& inst) {
+  return inst.op == Op::Atomic && static_cast<AtomicKind>(inst.lane) == AtomicKind::Or && f.bitsOf(inst.args[1]) == 0;
+}
+
+/// Whether its groups wait for each other, and could keep all that they load in few registers.
+bool waitsWithFewWords(const lift::Kernel& kernel) {
+  constexpr std::size_t fewWords = 48;
+  const Function& f = kernel.function;
+  bool polls = false;
+  std::size_t words = 0;
+  f.walk(Function::entry, [&](Value value) {
+    polls |= isPoll(f, f[value]);
+    words += (f[value].op == Op::Load || f[value].op == Op::Fetch) && kernel.memories[f[value].imm].isStream();
+  });
+  return kernel.isCompute() && polls && words <= fewWords;
 }
 
 class Printer {
@@ -95,7 +115,8 @@ public:
     const bool isApart = keepsBodyApart();
     if (isApart) printBodyFunction();
     // Given the size of a group, NVIDIA's compiler chooses the number of registers itself.
-    const bool tellsSize = kernel_.isCompute() && translation_.registers != allRegisters;
+    const bool tellsSize =
+        kernel_.isCompute() && translation_.registers != allRegisters && !translation_.wantsManyGroups;
     line("{} void {} {}({}) {{", s_.kernel, tellsSize ? fmt::format(fmt::runtime(s_.groupSize), kernel_.groupSize) : "",
          kernelName, listed(&Argument::declaration, ",\n    "));
     ++depth_;
@@ -294,6 +315,9 @@ private:
     const auto kind = static_cast<AtomicKind>(inst.lane);
     const bool isLong = isWide(inst.type);
     const std::string_view type = isLong ? "ulong" : kind == SMin || kind == SMax ? "int" : "uint";
+    // NVIDIA's volatile loads are atomic, and do not queue up as updates do.
+    if (dialect_.takesPtx && isPoll(f_, inst))
+      return fmt::format("*(volatile {}{}*)&{}", addressSpaceOf(kernel_.memories[inst.imm]), type, elementOf(inst));
     if (kind == FAdd)
       return fmt::format("add_{}_{}((volatile {}{}*)&{}, {})",
                          isGlobal(kernel_.memories[inst.imm]) ? "global" : "local", isLong ? "double" : "float",
@@ -412,6 +436,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
     translation.registers = registersForTiles;
   if (!isLight && placement.isSparse && kernel.groupSize <= maxGroupWithAllRegisters)
     translation.registers = allRegisters;
+  translation.wantsManyGroups = dialect.takesPtx && waitsWithFewWords(kernel);
+  if (translation.wantsManyGroups) translation.registers = registersForBatchedLoads;
   // The compiler would move loads of stable inputs above the wait for the earlier kernel, so a kernel has one or the
   // other. A loop that stores needs stable inputs, to start its next loads meanwhile.
   translation.startsEarly =

@@ -36,8 +36,9 @@ struct Translation {
   bool hasWideAtomics = false;
   bool hasLoops = false;
   bool isSparse = false;
-  bool gathers = false;      ///< Whether it reads an input outside its own row.
-  bool startsEarly = false;  ///< See `Dialect::overlapsLaunches`.
+  bool wantsManyGroups = false;  ///< Some run while others wait, so `registers` is a limit.
+  bool gathers = false;          ///< Whether it reads an input outside its own row.
+  bool startsEarly = false;      ///< See `Dialect::overlapsLaunches`.
   /// No work writes its inputs while it runs, so the compiler may load them sooner, and through any cache.
   bool hasStableInputs = false;
   std::size_t localBytes = 0;

@@ -187,6 +187,15 @@ TEST_F(Code, RunsWhatFullGangsLeaveOfTheInteriorWithoutTheBordersTests) {
               testing::SizeIs(4 + 1));
 }
 
+TEST_F(Code, DoesConsecutiveAtomicsInOneLoop) {
+  const auto sums = emit(kernelOf(R"(kernel void k(float a<>, int i<>, float b<>, out float g[]) {
+                                       atomicAdd(g[i], a); atomicAdd(g[i + 1], b); atomicAdd(g[i + 2], a); })"),
+                         llvm::Instruction::FAdd);
+  std::map<const llvm::BasicBlock*, unsigned> byBlock;
+  for (const llvm::Instruction* sum : sums) ++byBlock[sum->getParent()];
+  EXPECT_THAT(byBlock, testing::Contains(testing::Pair(testing::_, 3 * avx2.lanes)));
+}
+
 TEST_F(Code, TakesAnExactMinimumWithoutComparingOnAvx512) {
   EXPECT_THAT(emit(kernelOf("kernel void k(float a<>, float b<>, out float o<>) { o = min(a, b); }"),
                    llvm::Instruction::FCmp, {}, avx512),

@@ -15,6 +15,8 @@ constexpr std::uint32_t leastThreads = 64;
 constexpr std::uint32_t leastRowsOfStrip = 8;
 /// Streams that fill the cores' own caches fewer times than this gain less by bands than putting calls off costs.
 constexpr std::size_t leastCachesToFill = 2;
+/// The launches of a smaller band would cost more than a nearer cache saves.
+constexpr std::size_t leastBandBytes = 512 << 10;
 /// For `Mode::Always`, so that small tests have several.
 constexpr std::uint32_t rowsOfTinyBand = 2;
 
@@ -81,7 +83,7 @@ Strips Batch::stripsFor(std::uint64_t lag, std::size_t bytes) const {
   if (mode_ == Mode::Always)
     return {rows, std::clamp<std::uint32_t>(rows / (2 * lag + 1), 1, info_.cores), 1, rowsOfTinyBand};
   const std::uint32_t unit = (leastThreads - 1) / (countOf(threads_.size) / rows) + 1;
-  const std::size_t bandUnits = info_.coreCacheBytes / 2 * std::uint64_t{rows} / bytes / unit;
+  const std::size_t bandUnits = std::max(info_.coreCacheBytes / 2, leastBandBytes) * rows / bytes / unit;
   return {rows, info_.cores, unit, static_cast<std::uint32_t>(std::clamp<std::size_t>(bandUnits * unit, unit, rows))};
 }
 

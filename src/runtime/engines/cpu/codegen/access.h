@@ -118,7 +118,7 @@ protected:
   }
 
   /// Where the `row`-th array of a word for each thread starts in the staging area.
-  Value* stagingRow(unsigned row) { return at(context_.staging, 4ULL * row * g_.size()); }
+  Value* stagingRow(unsigned row) { return at(staging_, 4ULL * row * g_.size()); }
   Value* stagedWord(unsigned row, Value* thread) {
     return g_.CreateLoad(g_.getInt32Ty(), g_.CreateGEP(g_.getInt32Ty(), stagingRow(row), thread));
   }
@@ -167,6 +167,7 @@ protected:
   device::Format moved_;
   llvm::Type* channel_;
   unsigned channels_;  ///< From one element to the next.
+  Value* staging_ = context_.staging;
 };
 
 }  // namespace brcc::cpu

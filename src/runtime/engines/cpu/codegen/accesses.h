@@ -26,6 +26,11 @@ struct Region {
 /// The bytes of zeros before and after a plane of shared memory: as many as a gang reads at a stride of four words.
 inline std::size_t planePadding(const Gang& gang) { return std::size_t{gang.size()} * 16; }
 
+/// Room for an index and four words for each thread.
+inline llvm::Value* newStaging(Gang& gang) {
+  return gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size()));
+}
+
 /// The threads that are running.
 struct Active {
   Parts mask;
@@ -67,15 +72,21 @@ struct AccessContext {
   bool mayBypassCache;
   std::vector<lift::Walk> walks;
   std::vector<ir::Value> highWords;  ///< By value: a word that it is joined with, as the low one.
-  llvm::Value* staging;              ///< Room for an index and four words for each thread.
+  std::vector<bool> isUsed;          ///< By value.
+  llvm::Value* staging;
   lift::Runs runs;
   mutable std::map<std::uint32_t, LoadedRun> loadedRuns;
 };
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);
 void emitStores(const AccessContext& context, const Region& region, const lift::Siblings& stores, const Active& active);
-/// One thread after another.
-void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active);
+
+struct Update {
+  lift::Siblings atomic;  ///< Just one.
+  Active active;
+};
+/// One thread after another. None of them needs the result of an earlier one.
+void emitAtomics(const AccessContext& context, std::span<const Update> updates);
 /// For one thread. Gives the old word.
 llvm::Value* emitAtomicUpdate(Gang& gang, llvm::Value* takesLocks, ir::AtomicKind kind, llvm::Value* address,
                               llvm::Value* operand, llvm::Value* expected);

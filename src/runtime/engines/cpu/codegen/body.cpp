@@ -11,6 +11,8 @@ using llvm::Value;
 
 /// Up to this many instructions, running a branch for no thread costs less than testing whether any takes it.
 constexpr std::size_t maxUntestedBranch = 12;
+/// As many as the corners of a cube.
+constexpr std::size_t mostUpdatesInLoop = 8;
 
 std::vector<ir::Value> highWordsOf(const ir::Function& function) {
   std::vector<ir::Value> highWords(function.insts.size());
@@ -19,6 +21,14 @@ std::vector<ir::Value> highWordsOf(const ir::Function& function) {
     if (inst.op == Op::MakeDouble || inst.op == Op::MakeLong) highWords[inst.args[0]] = inst.args[1];
   });
   return highWords;
+}
+
+std::vector<bool> usedValuesOf(const ir::Function& function) {
+  std::vector<bool> isUsed(function.insts.size());
+  function.walk(ir::Function::entry, [&](ir::Value value) {
+    for (const ir::Value operand : function[value].operands()) isUsed[operand] = true;
+  });
+  return isUsed;
 }
 
 class Body {
@@ -40,7 +50,8 @@ public:
                   surroundings.exceedsCache && gainsByBypassingCache(kernel, shapes),
                   walksToFollow(kernel, shapes, gang.target),
                   highWordsOf(f_),
-                  gang.stackSlot(llvm::ArrayType::get(gang.getInt32Ty(), 5ULL * gang.size())),
+                  usedValuesOf(f_),
+                  newStaging(gang),
                   runsToJoin(kernel, shapes)},
         siblings_(lift::groupAccesses(f_)),
         mask_(vectorSlots(ir::Type::Bool)) {
@@ -99,7 +110,38 @@ private:
   }
 
   void emitBlock(ir::BlockId id) {
-    values_.inScope([&] { around_.pieces->emitBlock(g_, f_, id, [&](ir::Value value) { emitInstruction(value); }); });
+    values_.inScope([&] {
+      around_.pieces->emitBlock(g_, f_, id, [&](ir::Value value) {
+        if (tryToPutOff(value)) return;
+        if (!ir::has(f_[value].op, ir::Pure)) emitUpdates();
+        emitInstruction(value);
+      });
+      emitUpdates();
+    });
+  }
+
+  /// Atomics whose results are dropped wait for those that follow, so that one loop over the threads does them all.
+  /// Mostly each stands alone in a test of its index.
+  bool tryToPutOff(ir::Value value) {
+    const ir::Inst& inst = f_[value];
+    const bool isTested =
+        inst.op == Op::If && f_.blocks[inst.imm + 1].empty() && f_.blocks[inst.imm].size() <= maxUntestedBranch;
+    const auto steps = isTested ? std::span(f_.blocks[inst.imm]) : std::span<const ir::Value>(&value, 1);
+    if (steps.empty() || f_[steps.back()].op != Op::Atomic || accesses_.isUsed[steps.back()]) return false;
+    const auto isCheap = [&](ir::Value step) {
+      return ir::has(f_[step].op, ir::Pure) && !ir::has(f_[step].op, ir::Costly);
+    };
+    if (!std::all_of(steps.begin(), steps.end() - 1, isCheap)) return false;
+    if (updates_.size() == mostUpdatesInLoop) emitUpdates();
+    for (const ir::Value step : steps.first(steps.size() - 1)) emitInstruction(step);
+    Active threads = active();
+    if (isTested) threads.mask = g_.both(threads.mask, values_.vectors(inst.args[0]));
+    updates_.push_back({{steps.back()}, threads});
+    return true;
+  }
+
+  void emitUpdates() {
+    if (!updates_.empty()) emitAtomics(accesses_, std::exchange(updates_, {}));
   }
 
   void emitInstruction(ir::Value value) {
@@ -121,7 +163,7 @@ private:
       case Op::Fetch:
       case Op::Load:
       case Op::Store: return access(inst, siblings_[value]);
-      case Op::Atomic: return emitAtomic(accesses_, around_.regions[inst.imm], value, active());
+      case Op::Atomic: return emitAtomics(accesses_, std::array{Update{{value}, active()}});
       case Op::Fence: g_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return;
       default: return values_.compute(value);
     }
@@ -262,6 +304,7 @@ private:
   std::vector<lift::Siblings> siblings_;
   Parts mask_;
   std::vector<Slots> variables_;
+  std::vector<Update> updates_;
   OpenLoop loop_{};
   unsigned divergence_ = 0;  ///< How many of the constructs around may have parted the threads.
 };

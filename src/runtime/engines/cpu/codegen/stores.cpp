@@ -1,5 +1,3 @@
-#include <llvm/Transforms/Utils/LowerAtomic.h>
-
 #include "runtime/engines/cpu/codegen/access.h"
 #include "runtime/engines/cpu/entry.h"
 
@@ -203,109 +201,10 @@ private:
   }
 };
 
-class Atomic : Access {
-public:
-  using Access::Access;
-
-  void emit() {
-    for (unsigned operand = 0; operand < rows.size(); ++operand) {
-      if (!isUniform(operand)) stage(rows[operand], values_.vectors(inst_.args[operand]));
-    }
-    // One core runs a whole group. Beside a locked instruction, it does not matter how the threads are found.
-    Value* takesLocks = region_.isPlanar() ? g_.getFalse() : context_.around.takesLocks;
-    fastOrSlow(
-        g_.CreateAnd(g_.all(active_.mask), g_.CreateNot(takesLocks)), [&] { return updateAll(); },
-        [&] {
-          forEachThread(active_.mask, [&](Value* thread) { update(thread, takesLocks); });
-          return Parts();
-        });
-    values_.define(siblings_[0], g_.each([&](unsigned part) {
-      llvm::Type* type = g_.vectorType(inst_.type);
-      return g_.CreateAlignedLoad(type, g_.CreateConstGEP1_64(type, stagingRow(rows[1]), part), llvm::Align(4));
-    }));
-  }
-
-private:
-  /// Where each operand is staged. Two have room for 64 bits, and the result replaces the first of those.
-  static constexpr std::array rows{0U, 1U, 3U};
-
-  bool isUniform(unsigned operand) const { return context_.shapes[inst_.args[operand]].isUniform(); }
-  llvm::Type* typeOf(unsigned operand) { return g_.scalarType(context_.function[inst_.args[operand]].type); }
-  Value* slotOf(unsigned operand, Value* thread) {
-    return g_.CreateGEP(typeOf(operand), stagingRow(rows[operand]), thread);
-  }
-  Value* operandOf(unsigned operand, Value* thread) {
-    if (isUniform(operand)) return values_.linear(inst_.args[operand]).base;
-    return g_.CreateAlignedLoad(typeOf(operand), slotOf(operand, thread), llvm::Align(4));
-  }
-
-  bool isResultUsed() const {
-    bool isUsed = false;
-    context_.function.walk(ir::Function::entry, [&](ir::Value user) {
-      isUsed |= std::ranges::count(context_.function[user].operands(), siblings_[0]) != 0;
-    });
-    return isUsed;
-  }
-
-  void update(Value* thread, Value* takesLocks) {
-    Value* address = element(g_.CreateZExt(operandOf(0, thread), g_.getInt64Ty()));
-    Value* operand = operandOf(1, thread);
-    Value* old = emitAtomicUpdate(g_, takesLocks, static_cast<ir::AtomicKind>(inst_.lane), address, operand,
-                                  operandOf(2, thread));
-    if (isResultUsed_) g_.CreateAlignedStore(old, slotOf(1, thread), llvm::Align(4));
-  }
-
-  /// A vector's worth in each round.
-  Parts updateAll() {
-    llvm::BasicBlock* before = g_.GetInsertBlock();
-    g_.flowInto(g_.newBlock());
-    llvm::PHINode* first = g_.CreatePHI(g_.getInt64Ty(), 2);
-    for (unsigned lane = 0; lane < g_.target.lanes; ++lane)
-      update(g_.CreateAdd(first, g_.getInt64(lane)), g_.getFalse());
-    Value* next = g_.CreateAdd(first, g_.getInt64(g_.target.lanes));
-    first->addIncoming(g_.getInt64(0), before);
-    first->addIncoming(next, g_.GetInsertBlock());
-    g_.continueIf(g_.CreateICmpEQ(next, g_.getInt64(g_.size())), first->getParent());
-    return {};
-  }
-
-  const ir::Inst& inst_ = context_.function[siblings_[0]];
-  const bool isResultUsed_ = isResultUsed();
-};
-
 }  // namespace
-
-Value* emitAtomicUpdate(Gang& gang, Value* takesLocks, ir::AtomicKind kind, Value* address, Value* operand,
-                        Value* expected) {
-  using enum llvm::AtomicRMWInst::BinOp;
-  constexpr std::array operations{Add, And, Or, Xor, Min, Max, UMin, UMax, Xchg, Xchg, FAdd};
-  constexpr auto order = llvm::AtomicOrdering::SequentiallyConsistent;
-  const llvm::AtomicRMWInst::BinOp operation = operations[static_cast<unsigned>(kind)];
-  const bool compares = kind == ir::AtomicKind::CompareExchange;
-  llvm::Type* word = operand->getType();
-  const llvm::Align size(word->getIntegerBitWidth() / 8);
-  if (kind == ir::AtomicKind::FAdd)
-    operand = gang.CreateBitCast(operand, size == 8 ? gang.getDoubleTy() : gang.getFloatTy());
-  const auto locked = [&]() -> Parts {
-    if (!compares) return {gang.CreateAtomicRMW(operation, address, operand, size, order)};
-    return {gang.CreateExtractValue(gang.CreateAtomicCmpXchg(address, expected, operand, size, order, order), 0)};
-  };
-  const auto plain = [&]() -> Parts {
-    Value* old = gang.CreateLoad(operand->getType(), address);
-    Value* updated = llvm::buildAtomicRMWValue(operation, gang, old, operand);
-    gang.CreateStore(compares ? gang.CreateSelect(gang.CreateICmpEQ(old, expected), updated, old) : updated, address);
-    return {old};
-  };
-  return gang.CreateBitCast(gang.fastOrSlow(gang.CreateNot(takesLocks), plain, locked)[0], word);
-}
 
 void emitStores(const AccessContext& context, const Region& region, const Siblings& stores, const Active& active) {
   Store(context, region, stores, active).emit();
-}
-
-void emitAtomic(const AccessContext& context, const Region& region, ir::Value atomic, const Active& active) {
-  const Siblings alone{atomic};
-  Atomic(context, region, alone, active, false).emit();
 }
 
 }  // namespace brcc::cpu

@@ -95,12 +95,17 @@ TEST(Language, CsFunctionsTakeIntsAsDoubles) {
   EXPECT_AS_IN_C(int big = 46000 + n; o = (int)sqrt(big * big - 1););
   EXPECT_AS_IN_C(o = (int)pow(4097 + n, 2) + (int)fmod(100000001 + n, 7););
   EXPECT_AS_IN_C(o = (int)floor(16777217 + n) + (int)log2(33554431 + n););
+  EXPECT_AS_IN_C(o = (int)fmod(n - 100000001, 7) + (int)fmod(n - 9, 5u) + (int)(pow(4097 + n, 2) / (n + 9)););
+  EXPECT_AS_IN_C(float rest = fmod(100000001 + n, 7); o = rest + 2 * (round(n + 8) / 16););
+  expectValues("", "o = 1000 * asfloat(asint(sqrt(n + 9) / (n + 9)));",
+               [](int n) { return static_cast<int>(1000 / std::sqrt(n + 9)); });
   expectValues("", "float m = frexp(33554431 + n, o);", [](int n) { return n > 0 ? 26 : 25; });
   EXPECT_AS_IN_C(o = (int)floorf(16777217 + n) + (int)fmodf(100000001.0 + n, 7) + (int)fabsf(16777217.0 + n););
 }
 
 TEST(Language, TheSuffixLIsHarmlessWhereItsSizeDoesNotMatter) {
   EXPECT_AS_IN_C(long long x = 1L << 20; o = (int)(x + 3L + (1LL << 40 >> 30)) + n * 2L;);
+  EXPECT_AS_IN_C(long long x = n & 0xFFL; o = (int)(x + (n - 7) % 10L + (n - 7) / 2L););
 }
 
 TEST(Language, AVolatileVariableIsRoundedEvenUnderFastMath) {

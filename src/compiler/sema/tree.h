@@ -137,6 +137,8 @@ struct Expr {
   Builtin builtin = Builtin::Abs;
   Scalar natural = Scalar::ULongLong;  ///< The narrowest type that an integer was promoted from.
   bool isWeak = false;                 ///< A double made of unsuffixed literals or ints, and a float beside a float.
+  /// Such as `sqrt(i) / i`. It is weak, and is computed in floats if its result becomes a float.
+  bool isFunctionOfInts = false;
   bool hasSuffixL = false;     ///< A literal such as `1L`, or arithmetic on one, which may be meant to have 64 bits.
   bool zeroWins = false;       ///< In its products of floats, 0 times anything is 0.
   bool isApproximate = false;  ///< An intrinsic under `--fast-math`, which takes the quickest formula.

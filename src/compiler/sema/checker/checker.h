@@ -199,6 +199,8 @@ private:
 
   // intrinsics.cpp
   Expr* callBuiltin(const syntax::Expr& source, Builtin builtin);
+  /// The result of one of C's functions whose value is that integer.
+  Expr* realOfInts(Expr* integer);
   Expr* callSplitting(const syntax::Expr& source, std::optional<Builtin> result,
                       std::initializer_list<Builtin> outputs);
   Expr* push(const syntax::Expr& source);

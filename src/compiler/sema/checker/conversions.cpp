@@ -30,15 +30,20 @@ bool isLossy(const Expr& expr, Scalar to) {
 /// Whether it may have another value where `long` has 64 bits.
 bool dependsOnSizeOfLong(const Expr& expr) {
   const bool isArithmetic = expr.kind == ExprKind::Binary || expr.kind == ExprKind::Unary;
-  return expr.hasSuffixL && isArithmetic && (!expr.constant || std::abs(*expr.constant) >= 0x1p31);
+  if (!expr.hasSuffixL || !isArithmetic) return false;
+  if (expr.constant) return std::abs(*expr.constant) >= 0x1p31;
+  using enum Operator;
+  constexpr std::array neverOverflow{BitAnd, BitOr, BitXor, Divide, Remainder, ShiftRight};
+  const bool isSafe =
+      std::ranges::count(neverOverflow, expr.op) != 0 && (isSigned(expr.type.scalar) || expr.op == BitAnd);
+  return !isSafe ||
+         std::ranges::any_of(expr.operands, [](const Expr* operand) { return dependsOnSizeOfLong(*operand); });
 }
 
-/// A function of an int that comes out as well in floats, since rounding the argument changes it no more than that.
-bool isAsGoodInFloats(const Expr& expr) {
-  using enum Builtin;
-  constexpr std::array insensitive{Sqrt, Cbrt, Log, Log2, Log10};
-  return expr.kind == ExprKind::Builtin && std::ranges::count(insensitive, expr.builtin) != 0 &&
-         expr.operands[0]->kind == ExprKind::Convert && expr.operands[0]->operands[0]->type.isInteger();
+/// Whether it is an integer as a double, which holds it exactly.
+bool isWidenedInt(const Expr& expr) {
+  if (expr.kind != ExprKind::Convert || expr.type.scalar != Scalar::Double) return false;
+  return expr.operands[0]->type.isInteger() && !isLong(expr.operands[0]->type.scalar);
 }
 
 }  // namespace
@@ -78,12 +83,12 @@ Expr* Checker::convertScalar(Expr* expr, Scalar to) {
                  .type = type,
                  .operands = {parts[0], convertScalar(parts[1], to), convertScalar(parts[2], to)}});
   }
-  if (expr->isWeak && to == Scalar::Float && isAsGoodInFloats(*expr)) {
-    return arithmetic({.kind = ExprKind::Builtin,
-                       .builtin = expr->builtin,
-                       .range = expr->range,
-                       .type = type,
-                       .operands = {convertScalar(expr->operands[0]->operands[0], to)}});
+  if (isWidenedInt(*expr) && (to == Scalar::Float || to == promoted(expr->operands[0]->type.scalar)))
+    return convertScalar(expr->operands[0], to);
+  if (expr->isFunctionOfInts && to == Scalar::Float) {
+    Expr inFloats{.kind = expr->kind, .op = expr->op, .builtin = expr->builtin, .range = expr->range, .type = type};
+    for (Expr* operand : expr->operands) inFloats.operands.push_back(convertScalar(operand, to));
+    return arithmetic(std::move(inFloats));
   }
   if (expr->isWeak && expr->kind == ExprKind::Swizzle && expr->operands[0]->type.isScalar()) {
     return resize(convertScalar(expr->operands[0], to), type.width);
@@ -144,7 +149,11 @@ Type Checker::commonType(std::span<Expr* const> operands) const {
 /// Finishes a node that computes on its operands, passing on what they say of its precision.
 Expr* Checker::arithmetic(Expr expr) {
   const auto inputs = std::span(expr.operands).subspan(expr.kind == ExprKind::Conditional ? 1 : 0);
-  expr.isWeak = expr.type.scalar == Scalar::Double && std::ranges::all_of(inputs, &Expr::isWeak);
+  const bool isDouble = expr.type.scalar == Scalar::Double;
+  const auto isWeakOrInt = [](const Expr* input) { return input->isWeak || isWidenedInt(*input); };
+  expr.isFunctionOfInts |=
+      isDouble && std::ranges::any_of(inputs, &Expr::isFunctionOfInts) && std::ranges::all_of(inputs, isWeakOrInt);
+  expr.isWeak = expr.isFunctionOfInts || (isDouble && std::ranges::all_of(inputs, &Expr::isWeak));
   // The count of a shift has no bearing on its type.
   expr.hasSuffixL = expr.type.isInteger() && bitsOf(expr.type.scalar) == 32 &&
                     std::ranges::any_of(isShift(expr.op) ? inputs.first(1) : inputs, &Expr::hasSuffixL);

@@ -209,8 +209,10 @@ Expr* Checker::index(const syntax::Expr& source) {
   // A wider vector is welcome, so that `values[indexof(result)]` works at any rank.
   const Type& type = index->type.width > 1 ? base->type.innermost() : *base->type.element;
   if (index->type.width > rank) index = resize(index, rank);
-  index = convertScalar(index, promoted(index->type.scalar));
   noteBrook(!index->type.isScalar() || !index->type.isInteger());
+  // As in `g[floor(x / 2)]`.
+  if (index->isFunctionOfInts && index->kind == ExprKind::Convert) index = index->operands[0];
+  index = convertScalar(index, promoted(index->type.scalar));
   const bool isSized = base->type.length != 0 && array != nullptr && array->storage != Storage::Gather &&
                        array->storage != Storage::Scatter;
   if (isSized && index->constant && (*index->constant < 0 || *index->constant >= base->type.length)) {

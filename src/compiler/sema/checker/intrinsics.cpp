@@ -28,10 +28,17 @@ Type resultOf(Result result, const Type& operands) {
   return Type::none();
 }
 
-/// C's functions on reals take ints as doubles. Stanford's were those of Cg, which has only floats.
-bool takesAsDoubles(std::span<Expr* const> arguments, const Type& reals, Dialect dialect) {
+/// C's functions on reals take ints as doubles. Those of Stanford's dialect, and AMD's under `-a`, take them as floats.
+bool takesAsDoubles(std::span<Expr* const> arguments, const Type& reals, const auto& options) {
   const auto isInt = [](const Expr* argument) { return argument->type.isScalar() && argument->type.isInteger(); };
-  return reals.scalar == Scalar::Float && dialect != Dialect::Stanford && std::ranges::all_of(arguments, isInt);
+  return reals.scalar == Scalar::Float && options.dialect != Dialect::Stanford && !options.isLenient &&
+         std::ranges::all_of(arguments, isInt);
+}
+
+bool roundsToWhole(Builtin builtin) {
+  using enum Builtin;
+  return builtin == Floor || builtin == Ceil || builtin == Trunc || builtin == Round || builtin == RoundAway ||
+         builtin == Rint;
 }
 
 }  // namespace
@@ -58,9 +65,10 @@ std::optional<Type> Checker::operandType(const syntax::Expr& source, const Built
     if (type.width != 4 && type.width != 1) return reject(*arguments[0], "four components");
     return Type::of(Scalar::Float, 4);
   }
+  const bool takesWords = row.operands == Operands::Word || row.operands == Operands::Bits;
+  if (takesWords && arguments[0]->isWeak && row.result != Result::Doubles) type.scalar = Scalar::Float;
   if (row.operands == Operands::Word && type.wordCount() != 1) return reject(*arguments[0], "one 32-bit word");
   if (row.operands == Operands::Bits) {
-    if (arguments[0]->isWeak && row.result != Result::Doubles) type.scalar = Scalar::Float;
     if (type.wordCount() > 4) return reject(*arguments[0], "at most four 32-bit words");
     if (row.result == Result::Doubles && type.wordCount() % 2 != 0)
       return reject(*arguments[0], "two 32-bit words for each double");
@@ -86,22 +94,31 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   const bool isInC =
       row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC || row.name != name;
   const bool hasSuffixF = row.name != name && name.ends_with('f');
-  const bool widensInts = isInC && !hasSuffixF && takesAsDoubles(expr.operands, *type, options_.dialect);
+  const bool widensInts = isInC && !hasSuffixF && takesAsDoubles(expr.operands, *type, options_);
+  // These need no arithmetic on reals.
+  if (widensInts && roundsToWhole(builtin)) return realOfInts(expr.operands[0]);
+  if (widensInts && builtin == Builtin::Fmod && expr.operands[1]->constant > 0 &&
+      commonType(expr.operands).scalar == promoted(expr.operands[0]->type.scalar))
+    return realOfInts(binary(Operator::Remainder, source.word, expr.operands[0], expr.operands[1], source.range));
   if (hasSuffixF || widensInts) type->scalar = hasSuffixF ? Scalar::Float : Scalar::Double;
   for (Expr*& operand : expr.operands)
     operand = convert(hasSuffixF ? convertScalar(operand, Scalar::Float) : operand, *type);
   expr.type = resultOf(row.result, *type);
+  expr.isFunctionOfInts = widensInts && expr.type.scalar == Scalar::Double;
   noteBrook(!isInC && builtin != Builtin::Abs);
 
   Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
-  result->isWeak |= widensInts && result->type.scalar == Scalar::Double && !options_.isLenient;
   if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);
   // C's `fabs`, `fmin` and `fmax` give reals for integers too.
-  if (type->isInteger() && row.name != name && name.starts_with('f')) {
-    result = convertScalar(result, Scalar::Double);
-    result->isWeak = !options_.isLenient;
-  }
+  if (type->isInteger() && row.name != name && name.starts_with('f')) return realOfInts(result);
   return result->type.isNumeric() && result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
+}
+
+Expr* Checker::realOfInts(Expr* integer) {
+  Expr* real = convertScalar(integer, Scalar::Double);
+  real->isWeak = !options_.isLenient;
+  real->isFunctionOfInts = real->isWeak && !isLong(integer->type.scalar);
+  return real;
 }
 
 /// `frexp(x, e)`, `modf(x, whole)` and `sincos(x, s, c)` have outputs, so each becomes the call of a function that is
@@ -116,8 +133,8 @@ Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> 
   Expr* number = value(*source.operands[0]);
   auto type = operandType(source, info(Builtin::Fraction), {&number, 1});
   if (!type) return error(source.range);
-  const bool widensInt = result == Builtin::Significand && takesAsDoubles({&number, 1}, *type, options_.dialect);
-  if (widensInt) type->scalar = Scalar::Double;
+  const bool widensInt = result == Builtin::Significand && takesAsDoubles({&number, 1}, *type, options_);
+  if (widensInt || number->isFunctionOfInts) type->scalar = widensInt ? Scalar::Double : Scalar::Float;
 
   const Range range = source.range;
   Variable& input = module_.variables.emplace_back(Variable{"x", range, *type, Storage::Value});
@@ -140,7 +157,7 @@ Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> 
   };
 
   Expr call{.kind = ExprKind::Call,
-            .isWeak = widensInt && !options_.isLenient,
+            .isWeak = widensInt,
             .range = range,
             .type = function.result,
             .function = &function,

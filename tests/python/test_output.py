@@ -59,7 +59,7 @@ def run(size, start):
         result.finish()
     except KeyboardInterrupt:
         try:
-            result.numpy()
+            result[1:].numpy() if size > 1 else result.numpy()
         except brook.Error as error:
             print(error, flush=True)
     return result

@@ -25,7 +25,7 @@ brook::StreamData streamOver(BaseDevice& device, auto makeBuffer) {
 brook::StreamData viewOf(const brook::StreamData& stream, const brook::StreamData::ElementType& type,
                          const Placement& placement) {
   brook::StreamData view(nullptr);
-  view.impl()->descendFrom(*stream.impl());
+  view.impl()->descendFrom(*stream.impl(), brook::BR_ERROR_KERNEL);
   view.impl()->attempt(brook::BR_ERROR_DOMAIN, "a view", [&] {
     Storage& storage = stream.impl()->region().storage->seenAs(ElementType(type), placement.field);
     view.impl()->elements = {&storage, placement.rank, placement.shape, placement.strides, placement.first};
@@ -35,7 +35,7 @@ brook::StreamData viewOf(const brook::StreamData& stream, const brook::StreamDat
 
 brook::StreamData inLines(const brook::StreamData& stream, unsigned length) {
   brook::StreamData view(nullptr);
-  view.impl()->descendFrom(*stream.impl());
+  view.impl()->descendFrom(*stream.impl(), brook::BR_ERROR_KERNEL);
   view.impl()->attempt(brook::BR_ERROR_DOMAIN, "a scan", [&] { view.impl()->elements = stream.impl()->region(); });
   view.impl()->scannedLength = length;
   return view;

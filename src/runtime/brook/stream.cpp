@@ -33,7 +33,7 @@ Region subRegion(const Region& whole, const unsigned* start, const unsigned* end
 StreamData derive(const StreamData& parent, std::string_view operation, auto select) {
   StreamData child(new StreamImpl);
   StreamImpl& stream = *child.impl();
-  stream.descendFrom(*parent.impl());
+  stream.descendFrom(*parent.impl(), BR_ERROR_DOMAIN);
   stream.attempt(BR_ERROR_DOMAIN, operation, [&] { stream.elements = select(parent.impl()->region()); });
   return child;
 }

@@ -170,11 +170,22 @@ TEST_F(Planes, AreUndoneForGoodByAViewOfOtherElements) {
 TEST_F(Planes, StayUntilTheLaunchesThatHoldThemEnd) {
   advance(many);
   buffer().hold();
-  std::future<bool> download = std::async(std::launch::async, [&] { return isIntact(); });
-  EXPECT_EQ(download.wait_for(50ms), std::future_status::timeout);
+  std::future<void> access = std::async(std::launch::async, [&] { const device::HostAccess bytes(buffer()); });
+  EXPECT_EQ(access.wait_for(50ms), std::future_status::timeout);
   EXPECT_TRUE(buffer().isPlanar());
   buffer().release();
-  EXPECT_TRUE(download.get());
+  access.get();
+  EXPECT_FALSE(buffer().isPlanar());
+  EXPECT_TRUE(isIntact());
+}
+
+TEST_F(Planes, ThatALaunchHoldsKeepNoOtherReaderWaiting) {
+  advance(many);
+  buffer().hold();
+  EXPECT_TRUE(isIntact());
+  read("kernel void k(uint3 g[], out uint3 o<>) { o = g[g[instance().x].x]; }", view);
+  EXPECT_TRUE(buffer().isPlanar());
+  buffer().release();
 }
 
 TEST_F(Planes, AreNotHeldInAForkedChildByTheLaunchesOfItsParent) {
@@ -183,7 +194,7 @@ TEST_F(Planes, AreNotHeldInAForkedChildByTheLaunchesOfItsParent) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(20);
-    _exit(isIntact() ? 0 : 1);
+    _exit(isIntact() && !buffer().isPlanar() ? 0 : 1);
   }
   int status = -1;
   waitpid(child, &status, 0);

@@ -61,9 +61,9 @@ void StreamImpl::wrap(BaseDevice& home, ElementType type, unsigned rank, const E
   elements = {storage.get(), rank, shape, strides, span.before};
 }
 
-void StreamImpl::descendFrom(StreamImpl& parent) {
+void StreamImpl::descendFrom(StreamImpl& parent, brook::BRerror code) {
   device = parent.device;
-  parent.passErrorsTo(*this, brook::BR_ERROR_DOMAIN);
+  parent.passErrorsTo(*this, code);
   parent_.emplace(&parent);
   damageNoted = parent.damageNoted.load();
   if (parent.storage) return;

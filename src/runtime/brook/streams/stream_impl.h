@@ -30,8 +30,8 @@ public:
   void wrap(BaseDevice& home, brcc::runtime::ElementType type, unsigned rank, const brcc::Extent& shape,
             const brcc::Strides& strides, const void* first, bool isWritable);
 
-  /// Makes this new stream a sub-stream, which has no elements yet.
-  void descendFrom(StreamImpl& parent);
+  /// Makes this new stream a sub-stream, which has no elements yet. It gets its parent's errors as `code`.
+  void descendFrom(StreamImpl& parent, brook::BRerror code);
   /// The nearest of the streams that this one was cut from which the program may still ask for its errors.
   std::optional<brook::StreamData> parent() const;
   /// Leaves `other` without any.

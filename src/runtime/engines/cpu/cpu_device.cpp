@@ -80,11 +80,11 @@ public:
     return move(static_cast<const std::byte*>(source), HostAccess(target).data(), transfer);
   }
   device::Ticket download(device::Buffer& source, void* target, const device::Transfer& transfer) override {
-    return move(HostAccess(source).data(), static_cast<std::byte*>(target), transfer);
+    return read(source, static_cast<std::byte*>(target), transfer);
   }
   device::Ticket copy(device::Buffer& source, device::Buffer& target, const device::Transfer& transfer) override {
     if (transfer.bytes() == target.size() && &source != &target) target.forgetContents();
-    return move(HostAccess(source).data(), HostAccess(target).data(), transfer);
+    return read(source, HostAccess(target).data(), transfer);
   }
 
   void runTasks(std::uint32_t count, const std::function<void(std::uint32_t)>& task) override {
@@ -100,6 +100,13 @@ public:
   void wait(device::Ticket /*ticket*/) override {}
 
 private:
+  /// It does not wait for another thread's kernel that reads the source's planes.
+  device::Ticket read(device::Buffer& source, std::byte* target, const device::Transfer& transfer) {
+    VectorBuffer* vectors = VectorBuffer::from(&source);
+    const auto copy = vectors != nullptr && !vectors->tryToPack() ? vectors->packedCopy() : nullptr;
+    return move(HostAccess(copy ? *copy : source).data(), target, transfer);
+  }
+
   device::Ticket move(const std::byte* source, std::byte* target, const device::Transfer& transfer) {
     const std::size_t bytes = transfer.bytes();
     // Cut as launches are, so each core first touches the pages that it will work on.

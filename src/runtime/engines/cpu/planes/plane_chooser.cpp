@@ -99,8 +99,7 @@ void PlaneChooser::choose(std::span<const Use::Stream> streams, const lift::Orde
   for (const Use::Stream& stream : streams)
     if (gains(stream)) stream.buffer->addPasses(shareOf(launch));
   for (const Use::Stream& stream : streams)
-    if (preferences_[stream.binding] == Preference::Packed && isWantedPlanar(stream))
-      device::HostAccess{*stream.buffer};
+    if (preferences_[stream.binding] == Preference::Packed && isWantedPlanar(stream)) stream.buffer->tryToPack();
   const auto isDue = [&](const Use::Stream& stream, float share) {
     return gains(stream) && !stream.buffer->isPlanar() &&
            stream.buffer->hasMade(share * passesWorthTransposing * cores);

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
+#include <cstring>
 #include <thread>
 #include <typeinfo>
 
@@ -82,22 +83,33 @@ void VectorBuffer::tryToMakePlanes() {
   passes_ = 0;
 }
 
-void VectorBuffer::pack() {
-  constexpr std::chrono::microseconds pause{50};
+bool VectorBuffer::tryToPack() {
   // Planes that are just being made are waited for.
   hold();
   release();
-  while (isPlanar_) {
-    if (!tryToEnter(changing)) {
-      std::this_thread::sleep_for(pause);
-      continue;
-    }
+  if (isPlanar_) {
+    if (!tryToEnter(changing)) return false;
     const auto leave = llvm::make_scope_exit([&] { users_ -= changing; });
-    if (!isPlanar_) break;
+    if (!isPlanar_) return true;
     changeLayout();
     if (passes_ < passesThatPay) patience_ = 4 * patience_;
   }
   passes_.store(0, std::memory_order_relaxed);
+  return true;
+}
+
+void VectorBuffer::pack() {
+  constexpr std::chrono::microseconds pause{50};
+  while (!tryToPack()) std::this_thread::sleep_for(pause);
+}
+
+std::unique_ptr<device::Buffer> VectorBuffer::packedCopy() {
+  auto copy = std::make_unique<HostBuffer>(size(), HostBuffer::Contents::Any, transpositionSlack);
+  hold();
+  const auto leave = llvm::make_scope_exit([&] { release(); });
+  std::memcpy(copy->hostData(), memory_.hostData(), size() + transpositionSlack);
+  if (isPlanar_) packPlanes(copy->hostData(), size() / 4 / lanes_, lanes_);
+  return copy;
 }
 
 void VectorBuffer::packIfHostWaits() {

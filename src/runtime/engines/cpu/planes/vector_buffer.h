@@ -5,7 +5,7 @@
 //
 // - Only launches that `hold` the buffer see planes, and the layout does not change while one does.
 // - It is packed from `hostData` until `endHostAccess`. To pack it waits for the launches that hold it, and later ones
-//   then wait for that. To make planes waits for nobody.
+//   then wait for that. So a transfer that only reads it takes a copy instead. To make planes waits for nobody.
 // - A buffer that some launch sees as anything but vectors of one length is *pinned*: packed for good, and never held.
 #pragma once
 
@@ -42,8 +42,11 @@ public:
   /// Whether it has made that many since it was last needed packed, or more if planes have not lasted.
   bool hasMade(float passes) const { return passes_.load(std::memory_order_relaxed) >= passes * patience_; }
   void tryToMakePlanes();
+  /// Fails while a launch holds its planes.
+  bool tryToPack();
   void pack();
   void packIfHostWaits();
+  std::unique_ptr<device::Buffer> packedCopy();
 
   void hold();
   void release() { --users_; }

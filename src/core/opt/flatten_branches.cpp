@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 /// Beyond these, running both branches costs more than the branch did.
-constexpr unsigned maxOperations = 3;
+constexpr unsigned usualMaxOperations = 3;
 constexpr std::size_t maxInstructions = 32;
 
 struct Choice {
@@ -21,7 +21,7 @@ struct Choice {
 
 class Flattener {
 public:
-  explicit Flattener(Function& function) : function_(function) {}
+  Flattener(Function& function, unsigned maxOperations) : function_(function), maxOperations_(maxOperations) {}
 
   bool run(BlockId id) {
     bool changed = false;
@@ -56,7 +56,7 @@ private:
           if (choice != choices.end() && choice->values[side] != noValue) return {};
         } else {
           operations += inst.pack == 0 || inst.pack != std::exchange(lastPack, inst.pack);
-          if (!has(inst.op, Pure) || has(inst.op, Costly) || has(inst.op, Observed) || operations > maxOperations)
+          if (!has(inst.op, Pure) || has(inst.op, Costly) || has(inst.op, Observed) || operations > maxOperations_)
             return {};
         }
       }
@@ -93,10 +93,15 @@ private:
   }
 
   Function& function_;
+  unsigned maxOperations_;
 };
 
 }  // namespace
 
-bool flattenBranches(ir::Function& function) { return Flattener(function).run(ir::Function::entry); }
+bool flattenBranches(ir::Function& function) { return flattenBranchesOfUpTo(function, usualMaxOperations); }
+
+bool flattenBranchesOfUpTo(ir::Function& function, unsigned operations) {
+  return Flattener(function, operations).run(ir::Function::entry);
+}
 
 }  // namespace brcc::opt

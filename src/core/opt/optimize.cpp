@@ -53,6 +53,7 @@ void optimize(ir::Function& function, Verification verification) {
 
 void optimizeInexactly(ir::Function& function, Verification verification) {
   const Runner run(function, verification);
+  if (run(shareReciprocals) && run(simplify)) run(removeDeadCode);
   if (run(relaxFloatingPoint)) run(removeDeadCode);
 }
 

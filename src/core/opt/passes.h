@@ -16,13 +16,18 @@ bool simplify(ir::Function& function);
 
 /// Replaces an `if` that only chooses between cheap values by selects.
 bool flattenBranches(ir::Function& function);
+/// The same for a machine whose threads mostly run both branches anyway.
+bool flattenBranchesOfUpTo(ir::Function& function, unsigned operations);
 
 /// Moves loop-invariant instructions out of loops.
 bool hoistInvariants(ir::Function& function);
 
 bool removeDeadCode(ir::Function& function);
 
-/// For `--fast-math`, and the one pass that changes results: fuses multiplies with adds, and regroups constants.
+// These two are for `--fast-math`, and the only passes that change results.
+/// Multiplies by a reciprocal where that saves divisions.
+bool shareReciprocals(ir::Function& function);
+/// Fuses multiplies with adds, and regroups constants.
 bool relaxFloatingPoint(ir::Function& function);
 
 struct Pass {
@@ -36,6 +41,7 @@ inline constexpr std::array passTable = {Pass{"promote-variables", promoteVariab
                                          Pass{"flatten-branches", flattenBranches},
                                          Pass{"hoist-invariants", hoistInvariants},
                                          Pass{"remove-dead-code", removeDeadCode},
+                                         Pass{"share-reciprocals", shareReciprocals},
                                          Pass{"relax-floating-point", relaxFloatingPoint}};
 
 /// Whether the verifier runs after each pass. It throws an internal error that names the pass.

@@ -1,5 +1,3 @@
-#include <bit>
-#include <cmath>
 #include <utility>
 
 #include "core/opt/fold.h"
@@ -22,7 +20,6 @@ public:
     bool changed = false;
     for (const Value value : std::exchange(function_.blocks[id], {})) {
       for (unsigned i = 0; i < function_[value].blockCount(); ++i) changed |= run(function_[value].imm + i);
-      changed |= useReciprocal(value);
       changed |= regroup(value) || fuse(value, function_.blocks[id]);
       function_.blocks[id].push_back(value);
     }
@@ -30,22 +27,6 @@ public:
   }
 
 private:
-  bool useReciprocal(Value value) {
-    const Inst inst = function_[value];
-    if (inst.op != Op::FDiv || !function_.isConstant(inst.args[1])) return false;
-    const bool isDouble = inst.type == Type::F64;
-    const std::uint64_t one = isDouble ? std::bit_cast<std::uint64_t>(1.0) : std::bit_cast<std::uint32_t>(1.0F);
-    const std::uint64_t bits = *fold(Op::FDiv, inst.type, one, function_[inst.args[1]].imm);
-    if (!(isDouble ? std::isnormal(std::bit_cast<double>(bits))
-                   : std::isnormal(std::bit_cast<float>(static_cast<std::uint32_t>(bits))))) {
-      return false;
-    }
-    const Value reciprocal = function_.constant(inst.type, bits);
-    function_[value].op = Op::FMul;
-    function_[value].args[1] = reciprocal;
-    return true;
-  }
-
   /// (x op k1) op k2 becomes x op (k1 op k2).
   bool regroup(Value value) {
     const Inst outer = function_[value];

@@ -44,6 +44,31 @@ TEST(Borders, EachThreadReadsItsOwnNeighbours) {
   }
 }
 
+TEST(Borders, OfAGridInAFlatStreamAreThoseOfItsRows) {
+  const auto compiled = harness::compile(R"(kernel void k(int g[], int n, int a<>, inout int o<>) {
+    int i = instance().x, x = i % n, y = i / n;
+    o += (x > 0 && x < n - 1 ? g[i - 1] + 3 * g[i + n] : 5 * y) + 7 * g[y * n + (x + 1) % n] + 11 * a + i / (2 * n); })");
+  constexpr int length = 3 * 5 * 7 * 64;
+  std::vector<int> elements(length);
+  std::iota(elements.begin(), elements.end(), 1);
+  const auto g = [&](int i) { return elements[std::clamp(i, 0, length - 1)]; };
+  const Data stream = Data::of(elements);
+  for (const int n : {105, 32, 448, 100, -64, 7, length}) {
+    for (const auto& [start, end] : {std::pair{0, length}, {3, length - 1}, {1000, 2500}}) {
+      std::vector<int> wanted = elements;
+      for (int i = start; i < end; ++i) {
+        const int x = i % n, y = i / n;
+        wanted[i] += (x > 0 && x < n - 1 ? g(i - 1) + 3 * g(i + n) : 5 * y) + 7 * g(y * n + (x + 1) % n) + 11 * g(i) +
+                     i / (2 * n);
+      }
+      std::vector arguments{stream, Data::of<int>({n}), stream, stream};
+      const harness::Domain domain{{static_cast<unsigned>(start)}, {static_cast<unsigned>(end - start), 1, 1, 1}};
+      harness::run(compiled->kernels.at(0), arguments, {.domain = domain});
+      EXPECT_TRUE(arguments.back().as<int>() == wanted) << "rows of " << n << ", from " << start;
+    }
+  }
+}
+
 TEST(Borders, OfShortRowsAreThoseOfEachAxis) {
   constexpr int width = 83, height = 4;
   const auto compiled = harness::compile(R"(kernel void k(int g[][][], int n, int a<>, inout int o<>) {

@@ -44,6 +44,8 @@ public:
     e_.rewrite([&](const Inst& inst) -> std::optional<Value> {
       switch (inst.op) {
         case Op::Pixel: return ownCoordinate(inst.lane);
+        case Op::UDiv:
+        case Op::URem: return rowOrColumn(inst);
         case Op::ThreadInGroup: return shader_.groupSize == 1 ? std::optional(e_.i32(0)) : std::nullopt;
         case Op::Read: return read(inst);
         case Op::StoreOutput: return storeOutput(inst);
@@ -177,13 +179,27 @@ private:
   Value ownCoordinate(unsigned axis) {
     unsigned loop = 0;
     while (common_.axisOf(loop) != axis) ++loop;
-    if (axis >= common_.rank) return e_.i32(0);
-    const Value value = common_.shortRow != 0 && axis < 2 ? e_.op(axis == 0 ? Op::URem : Op::UDiv,
-                                                                  e_.access(Op::Pixel, 0, 0), e_.i32(common_.shortRow))
-                        : loop < common_.depth ? e_.access(Op::Pixel, 0, loop)
-                                               : parameter({Kind::BoxStart, axis});
+    if (axis >= common_.rank || (common_.isCutIntoRows && axis != 0)) return e_.i32(0);
+    const Value value =
+        common_.isCutIntoRows ? positionInCutRows()
+        : common_.shortRow != 0 && axis < 2
+            ? e_.op(axis == 0 ? Op::URem : Op::UDiv, e_.access(Op::Pixel, 0, 0), e_.i32(common_.shortRow))
+        : loop < common_.depth ? e_.access(Op::Pixel, 0, loop)
+                               : parameter({Kind::BoxStart, axis});
     ownAxes_[value] = axis;
     return value;
+  }
+
+  Value positionInCutRows() {
+    const Value row = e_.access(Op::Pixel, 0, 1);
+    const Value start = e_.op(Op::IMul, row, parameter(*shader_.rowLength));
+    return e_.op(Op::IAdd, start, e_.access(Op::Pixel, 0, 0));
+  }
+
+  std::optional<Value> rowOrColumn(const Inst& division) {
+    if (!common_.isCutIntoRows || !isOwn(division.args[0], 0) || divisorOf(kernel_, division) != shader_.rowLength)
+      return std::nullopt;
+    return e_.access(Op::Pixel, 0, division.op == Op::UDiv ? 1 : 0);
   }
 
   bool isOwn(Value coordinate, unsigned axis) const {

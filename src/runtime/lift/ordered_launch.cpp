@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/lift/specialisation.h"
+
 namespace brcc::lift {
 namespace {
 
@@ -26,6 +28,11 @@ bool continues(const Shader& shader, const device::Launch& launch, unsigned inne
          });
 }
 
+const device::View* leadingOutputOf(const Shader& shader, const device::Launch& launch) {
+  const bool hasOutput = !shader.outputs.empty() && shader.outputs[0] < launch.outputs.size();
+  return hasOutput ? &launch.outputs[shader.outputs[0]] : nullptr;
+}
+
 bool hasShortRows(const device::View& output, const Box& threads) {
   constexpr std::uint32_t longestRow = 12, fewestRows = 32;
   const std::uint32_t row = output.size[0];
@@ -35,9 +42,37 @@ bool hasShortRows(const device::View& output, const Box& threads) {
 
 }  // namespace
 
-OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch, bool joinsShortRows) : Launch(launch) {
-  const bool hasOutput = !shader.outputs.empty() && shader.outputs[0] < outputs.size();
-  const device::View* leading = hasOutput ? &outputs[shader.outputs[0]] : nullptr;
+OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch, bool reshapesRows) : Launch(launch) {
+  isCutIntoRows = reshapesRows && shader.rowLength && tryToCutIntoRows(shader);
+  if (!isCutIntoRows) orderAxes(shader, reshapesRows);
+  if (!loops.isInside(wholeLoops.size)) wholeLoops = loops;
+  for (const auto views : {inputs, outputs, uavs, {&global, 1}})
+    for (const device::View& view : views) bytes += countOf(view.size) * view.format.bytes();
+  // A launch over a part of its outputs is taken to read a like part of its inputs.
+  if (groups == 0 && !isEmpty() && loops.size != wholeLoops.size)
+    bytes /= countOf(wholeLoops.size) / countOf(loops.size);
+}
+
+bool OrderedLaunch::tryToCutIntoRows(const Shader& shader) {
+  constexpr std::uint32_t shortestRow = 32;
+  const std::uint32_t row = valueOf(*shader.rowLength, *this);
+  const bool isFlat =
+      groups == 0 && sum(threads.offset, threads.size) == Extent{threads.offset[0] + threads.size[0], 1, 1, 1};
+  if (!isFlat || foldedInputs != 0 || row < shortestRow || threads.size[0] / row < 2) return false;
+  const std::uint32_t first = threads.offset[0] / row, end = (threads.end(0) - 1) / row + 1;
+  // The threads that are skipped may still load their own elements.
+  const auto endsInLastRow = [&](const device::View& view) {
+    return view.size[0] >= threads.end(0) && view.size[0] < std::uint64_t{end} * row;
+  };
+  if (std::ranges::any_of(inputs, endsInLastRow) || std::ranges::any_of(outputs, endsInLastRow)) return false;
+  const device::View* leading = leadingOutputOf(shader, *this);
+  loops = Box::rectangle(0, first, row, end - first);
+  wholeLoops = Box::rectangle(0, 0, row, leading != nullptr ? leading->size[0] / row : 0);
+  return true;
+}
+
+void OrderedLaunch::orderAxes(const Shader& shader, bool joinsShortRows) {
+  const device::View* leading = leadingOutputOf(shader, *this);
   Extent offset = threads.offset, size = threads.size, whole = leading != nullptr ? leading->size : Extent();
   const auto sortAxes = [&] {
     if (countOf(size) < threadsWorthReordering || countOf(size) == size[0]) return;
@@ -53,7 +88,7 @@ OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch,
   for (unsigned loop = 1, inner = axes[0]; loop < maxRank && !shader.usesPosition; ++loop) {
     const unsigned outer = axes[loop];
     if (size[outer] == 1) continue;
-    if (continues(shader, launch, inner, size[inner], outer)) {
+    if (continues(shader, *this, inner, size[inner], outer)) {
       size[inner] *= std::exchange(size[outer], 1);
     } else {
       inner = outer;
@@ -76,12 +111,6 @@ OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch,
     // A launch over one plane shares the kernel of the whole.
     if (size[axis] > 1 || (shader.usesPosition && wholeLoops.size[loop] > 1)) depth = std::max(depth, loop + 1);
   }
-  if (!loops.isInside(wholeLoops.size)) wholeLoops = loops;
-  for (const auto views : {inputs, outputs, uavs, {&global, 1}})
-    for (const device::View& view : views) bytes += countOf(view.size) * view.format.bytes();
-  // A launch over a part of its outputs is taken to read a like part of its inputs.
-  if (groups == 0 && !isEmpty() && loops.size != wholeLoops.size)
-    bytes /= countOf(wholeLoops.size) / countOf(loops.size);
 }
 
 }  // namespace brcc::lift

@@ -44,6 +44,7 @@ void noteAlignment(Shader& shader, const Inst& access) {
 void findBindings(Shader& shader) {
   shader.inputs.clear();
   shader.usesPosition = false;
+  shader.rowLength.reset();
   shader.function.walk(Function::entry, [&](Value value) {
     const Inst& inst = shader.function[value];
     if (inst.op == Op::Read) noteRead(shader, inst);
@@ -51,6 +52,9 @@ void findBindings(Shader& shader) {
       noteAlignment(shader, inst);
     if (inst.op == Op::StoreOutput && std::ranges::count(shader.outputs, inst.imm) == 0)
       shader.outputs.push_back(inst.imm);
+    if ((inst.op == Op::UDiv || inst.op == Op::URem) && !shader.rowLength &&
+        isOwnCoordinate(shader.function, inst.args[0], 0))
+      shader.rowLength = divisorOf(shader, inst);
     shader.usesGlobal |= inst.op == Op::LoadGlobal || inst.op == Op::StoreGlobal;
   });
   shader.function.walk(Function::entry,
@@ -69,6 +73,20 @@ Value Code::read(Factory& factory, const Parameter& parameter) {
   const std::size_t number = std::ranges::find(parameters, parameter) - parameters.begin();
   if (number == parameters.size()) parameters.push_back(parameter);
   return factory.access(Op::Parameter, number, 0);
+}
+
+std::optional<Parameter> divisorOf(const Code& code, const Inst& division) {
+  const Function& f = code.function;
+  Value divisor = division.args[1];
+  // A signed division takes its magnitude.
+  for (unsigned side = 0; side < 2 && f[divisor].op == Op::SMax; ++side) {
+    const Inst& other = f[f[divisor].args[1 - side]];
+    if (other.op == Op::ISub && f.bitsOf(other.args[0]) == 0 && other.args[1] == f[divisor].args[side])
+      divisor = other.args[1];
+  }
+  const bool isConstant =
+      f[divisor].op == Op::Parameter && code.parameters[f[divisor].imm].kind == Parameter::Kind::ConstantWord;
+  return isConstant ? std::optional(code.parameters[f[divisor].imm]) : std::nullopt;
 }
 
 std::size_t Shader::placeOf(const BufferUse& buffer) {

@@ -90,14 +90,19 @@ struct Shader : Code {
   std::vector<std::uint32_t> outputs;
   bool usesGlobal = false;
   bool discards = false;
-  bool needsLockstep = false;     ///< As in `il::Program`.
-  bool usesPosition = false;      ///< For more than to find its own elements.
+  bool needsLockstep = false;  ///< As in `il::Program`.
+  bool usesPosition = false;   ///< For more than to find its own elements.
+  /// A constant that the position's x is divided by, as the `n` in `i % n` and `i / n`.
+  std::optional<Parameter> rowLength;
   std::uint32_t sliceWords = 0;   ///< R7xx shared memory, for each thread.
   std::uint32_t sharedWords = 0;  ///< Evergreen shared memory, for the group.
 
   /// In `buffers`, to which it is added if it is new.
   std::size_t placeOf(const BufferUse& buffer);
 };
+
+/// The constant that a division divides by, if it is positive.
+std::optional<Parameter> divisorOf(const Code& code, const ir::Inst& division);
 
 /// Throws `device::Error` if the program is too large once its calls are inlined.
 Shader lift(const il::Program& program, device::Observer* observer = nullptr);

@@ -118,6 +118,7 @@ Specialisation::Specialisation(const Shader& shader, const OrderedLaunch& launch
   common.axes = launch.axes[0] | launch.axes[1] << 2 | launch.axes[2] << 4 | launch.axes[3] << 6;
   common.depth = launch.depth;
   common.shortRow = launch.shortRow;
+  common.isCutIntoRows = launch.isCutIntoRows;
   common.buffersOverlap = shader.needsLockstep && hasBufferTwice(shader, launch);
   add(common);
   if (foldedInputs != 0) add(foldedInputs);

@@ -36,7 +36,8 @@ public:
     bool hasShortRows : 1 = false;  ///< The last row of some input lacks elements.
     /// For a shader that needs lockstep: two of its UAVs, or one and `g[]`, are in one buffer.
     bool buffersOverlap : 1 = false;
-    std::uint8_t shortRow : 7 = 0;  ///< As in `OrderedLaunch`.
+    std::uint8_t shortRow : 6 = 0;  ///< As in `OrderedLaunch`, like the next.
+    bool isCutIntoRows : 1 = false;
 
     unsigned axisOf(unsigned loop) const { return axes >> 2 * loop & 3; }
   };

@@ -12,6 +12,7 @@
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
 #include "runtime/engines/cpu/entry.h"
+#include "runtime/engines/cpu/layouts/narrow_lanes.h"
 #include "runtime/lift/passes/interior.h"
 #include "runtime/lift/passes/loop_versions.h"
 #include "runtime/lift/passes/unrolling.h"
@@ -202,6 +203,38 @@ TEST_F(Code, TakesAnExactMinimumWithoutComparingOnAvx512) {
               testing::IsEmpty());
 }
 
+TEST_F(Code, DividesBytesInOneVectorForTheWholeGang) {
+  const lift::Kernel kernel =
+      kernelOf("kernel void k(uchar a<>, uchar b<>, out uchar o<>) { o = (a + b) / 9; }", 1, device::Channel::UInt8);
+  const auto quotients = emit(kernel, llvm::Instruction::UDiv, {Gangs::InRows, 4});
+  ASSERT_THAT(quotients, testing::SizeIs(1));
+  EXPECT_EQ(quotients[0]->getType(), llvm::FixedVectorType::get(llvm::Type::getInt16Ty(function().getContext()), 32));
+  // That is how words are divided.
+  const auto multipliesPairs = [](const llvm::Instruction& inst) {
+    return inst.getOpcode() == llvm::Instruction::Mul && inst.getType()->isVectorTy() &&
+           inst.getType()->getScalarSizeInBits() == 64;
+  };
+  EXPECT_TRUE(llvm::none_of(llvm::instructions(function()), multipliesPairs));
+}
+
+TEST(NarrowLanes, AreAsWideAsTheNumbersThatAreComparedOrDivided) {
+  const auto bitsFor = [](std::string_view body) {
+    lift::Kernel kernel =
+        kernelOf(fmt::format("kernel void k(uchar a<>, uchar b<>, int t, out uchar o<>) {{ {} }}", body), 1,
+                 device::Channel::UInt8);
+    flattenForNarrowLanes(kernel);
+    const lift::Shapes shapes = shapesFor(kernel, avx2, Gangs::InRows);
+    const NarrowLanes lanes(kernel, shapes);
+    return lanes.coversAllStores() ? lanes.bits() : 32;
+  };
+  EXPECT_EQ(bitsFor("o = a + b + t;"), 8);
+  EXPECT_EQ(bitsFor("if (a != 0) { if (b < 2 || b > 3) o = 0; else o = a ^ 9; } else { o = (b == 3) + t; }"), 8);
+  EXPECT_EQ(bitsFor("o = a > t;"), 16);
+  EXPECT_EQ(bitsFor("o = (a + 8 * b) / 9;"), 16);
+  EXPECT_EQ(bitsFor("o = (a * b * 2) >> 9;"), 32);
+  EXPECT_EQ(bitsFor("o = (uchar)(a * 0.3f);"), 32);
+}
+
 TEST(Stencils, AreWrittenOutWhateverTheirCountersAndBranches) {
   for (const char* body : {"for (float j = -2; j <= 2; ++j) for (float i = -2; i <= 2; ++i) o += g[p + float2(i, j)];",
                            "if (o > 0) for (int i = -1; i <= 1; ++i) if (p.x + i >= 0) o += g[p.y][p.x + i];",
@@ -232,6 +265,21 @@ TEST(ShortRows, AreOneLoopWhoseInteriorNeedsNoDivision) {
   ASSERT_TRUE(interior && kernel.has(ir::Op::UMulHigh));
   interior->specialise(kernel);
   EXPECT_FALSE(kernel.has(ir::Op::UMulHigh));
+}
+
+TEST(FlatStreams, AreCutIntoTheRowsThatTheirThreadsDivideBy) {
+  const lift::Shader shader =
+      shaderOf("kernel void k(int n, out int o<>) { int i = instance().x; o = i % n ^ i / n; }");
+  device::Placeholder buffer;
+  const device::View view = device::View::rectangle(&buffer, 0, 1000, 1, 1000, {.lanes = 1});
+  const std::vector<device::ConstantSlot> slots(8, {50, 50, 50, 50});
+  const std::span<const device::ConstantSlot> constants = slots;
+  const lift::OrderedLaunch launch(
+      shader, {.outputs = {&view, 1}, .constants = {&constants, 1}, .threads = {{70}, {100, 1, 1, 1}}}, true);
+  EXPECT_EQ(launch.loops.offset, (Extent{0, 1, 0, 0}));
+  EXPECT_EQ(launch.loops.size, (Extent{50, 3, 1, 1}));
+  const lift::Kernel kernel = lift::specialise(shader, {shader, launch});
+  EXPECT_FALSE(kernel.has(ir::Op::UDiv) || kernel.has(ir::Op::URem));
 }
 
 TEST(WholeGangs, SuitAScatterThatIsUpdatedInPlace) {

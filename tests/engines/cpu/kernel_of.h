@@ -11,9 +11,10 @@ inline lift::Shader shaderOf(std::string_view source) {
 }
 
 /// The first kernel of a source, for streams of that many lanes.
-inline lift::Kernel kernelOf(std::string_view source, std::uint8_t lanes = 1) {
+inline lift::Kernel kernelOf(std::string_view source, std::uint8_t lanes = 1,
+                             device::Channel channel = device::Channel::Word) {
   const lift::Shader shader = shaderOf(source);
-  return lift::specialise(shader, {shader, device::Format{.lanes = lanes}});
+  return lift::specialise(shader, {shader, device::Format{channel, lanes}});
 }
 
 }  // namespace brcc::cpu

@@ -8,6 +8,7 @@
 #include "runtime/engines/cpu/atomics.h"
 #include "runtime/engines/cpu/autotuner.h"
 #include "runtime/engines/cpu/codegen/compiler.h"
+#include "runtime/engines/cpu/layouts/narrow_lanes.h"
 #include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/planes/plane_chooser.h"
 #include "runtime/engines/cpu/run.h"
@@ -155,6 +156,7 @@ private:
     };
     if (interior_ && interior_->hasBorder()) finish(border_.emplace(kernel));
     if (interior_) interior_->specialise(kernel);
+    flattenForNarrowLanes(kernel);
     finish(kernel);
     if (isWhole) {
       using enum lift::Parameter::Kind;

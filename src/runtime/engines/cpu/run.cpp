@@ -57,6 +57,10 @@ Run::Run(const lift::Kernel& kernel, const lift::OrderedLaunch& launch, UnitShap
       unitsPerRow_((area_.size[0] + unit.width - 1) / unit.width),
       unitsPerPlane_(unitsPerRow_ * ((area_.size[1] + unit.height - 1) / unit.height)),
       bypassesCache_(bypassesCache) {
+  if (launch.isCutIntoRows) {
+    firstColumn_ = launch.threads.offset[0] % area_.size[0];
+    lastRowEnd_ = (launch.threads.end(0) - 1) % area_.size[0] + 1;
+  }
   for (const lift::Parameter& parameter : kernel.parameters) parameters_.push_back(lift::valueOf(parameter, launch));
   for (const lift::Memory& memory : kernel.memories) memories_.push_back(boundsOf(memory, launch));
 }
@@ -99,13 +103,24 @@ void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, st
   // Gangs that go down columns must find the rows still in the cache.
   constexpr std::uint64_t threadsInCache = 1 << 14, leastRows = 4;
   const std::uint64_t mostRows = std::max(threadsInCache / area_.size[0], leastRows);
+  const auto runRectangle = [&](std::uint32_t x0, std::uint32_t x1, std::uint32_t y0, std::uint32_t y1) {
+    const auto run = [&](std::uint32_t from, std::uint32_t to, std::uint32_t top, std::uint32_t bottom) {
+      if (from < to && top < bottom)
+        code.run(parameters, memories_.data(), scratch, takesLocks_, from, to, top, bottom);
+    };
+    const bool startsLate = y0 == area_.offset[1] && x0 < firstColumn_,
+               endsEarly = y1 == area_.end(1) && x1 > lastRowEnd_;
+    if (startsLate) run(firstColumn_, x1, y0, y0 + 1);
+    run(x0, x1, y0 + startsLate, y1 - endsEarly);
+    if (endsEarly) run(x0, lastRowEnd_, y1 - 1, y1);
+  };
   while (begin != end) {
     const std::uint64_t row = begin / unitsPerRow_;
     const std::uint64_t first = begin % unitsPerRow_;
     // Units are joined into one call where that keeps the order of their pixels.
     const std::uint64_t count = unit_.height == 1 ? std::min(end - begin, unitsPerRow_ - first) : 1;
     const std::uint64_t rows = count == unitsPerRow_ ? std::min((end - begin) / count, mostRows) : 1;
-    code.run(parameters, memories_.data(), scratch, takesLocks_, x(first), x(first + count), y(row), y(row + rows));
+    runRectangle(x(first), x(first + count), y(row), y(row + rows));
     begin += count * rows;
   }
 }

@@ -39,6 +39,8 @@ private:
 
   const lift::Kernel& kernel_;
   Box area_;
+  /// For a launch that is cut into rows: where its first row starts, and where its last one ends.
+  std::uint32_t firstColumn_ = 0, lastRowEnd_ = ~0U;
   UnitShape unit_;
   std::uint64_t unitsPerRow_, unitsPerPlane_;
   llvm::SmallVector<std::uint32_t, 64> parameters_;

@@ -238,6 +238,16 @@ Range combine(Op op, Range a, Range b) {
 
 Range rangeOf(const Code& code, Value value) { return rangeAt(code, value, 0); }
 
+Range rangeOf(device::Channel channel) {
+  switch (channel) {
+    case device::Channel::Int8: return {INT8_MIN, INT8_MAX};
+    case device::Channel::UInt8: return {0, UINT8_MAX};
+    case device::Channel::Int16: return {INT16_MIN, INT16_MAX};
+    case device::Channel::UInt16: return {0, UINT16_MAX};
+    default: return {};
+  }
+}
+
 unsigned trailingZerosOf(const Function& function, Value value) { return zerosAt(function, value, 0); }
 
 void simplifyByRanges(Code& code) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "runtime/device/device.h"
 #include "runtime/lift/shader.h"
 
 namespace brcc::lift {
@@ -48,6 +49,8 @@ Outcome outcomeOf(ir::Op op, Range a, Range b);
 ir::Value resultOf(ir::Factory& factory, const ir::Inst& inst, Outcome outcome);
 
 Range rangeOf(const Code& code, ir::Value value);
+/// Of the words that are loaded from such channels.
+Range rangeOf(device::Channel channel);
 
 /// How many of the lowest bits are sure to be 0.
 unsigned trailingZerosOf(const ir::Function& function, ir::Value value);

@@ -29,11 +29,8 @@ Box middleOf(Box box, Interior::Border kind) {
 }
 
 Range fetchedRange(const Memory& memory) {
-  const device::Channel channel = memory.format.channel;
-  if (channel == device::Channel::UInt8 || channel == device::Channel::UInt16)
-    return {0, static_cast<std::int64_t>(memory.format.rawOne())};
   // An index beyond a table gives 0.
-  Range range = memory.table.empty() ? Range() : Range::exactly(0);
+  Range range = memory.table.empty() ? rangeOf(memory.format.channel) : Range::exactly(0);
   for (const device::ConstantSlot& slot : memory.table)
     for (const std::uint32_t word : slot) range = hull(range, Range::exactly(static_cast<std::int32_t>(word)));
   return range;

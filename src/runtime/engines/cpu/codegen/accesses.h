@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "runtime/engines/cpu/codegen/narrow_values.h"
 #include "runtime/engines/cpu/codegen/pieces.h"
-#include "runtime/engines/cpu/codegen/values.h"
 #include "runtime/lift/analyses/runs.h"
 #include "runtime/lift/analyses/siblings.h"
 #include "runtime/lift/analyses/walks.h"
@@ -66,6 +66,7 @@ struct LoadedRun {
 struct AccessContext {
   Gang& gang;
   Values& values;
+  NarrowValues& narrow;
   const ir::Function& function;
   const lift::Shapes& shapes;
   const Surroundings& around;

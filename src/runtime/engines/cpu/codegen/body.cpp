@@ -42,8 +42,10 @@ public:
                 gang.CreateSub(surroundings.isWhole() ? gang.getInt32(gang.size()) : surroundings.threads,
                                gang.getInt32(1)),
                 surroundings.goesDownColumn),
+        narrow_(gang, values_, kernel, shapes),
         accesses_{gang,
                   values_,
+                  narrow_,
                   f_,
                   shapes,
                   surroundings,
@@ -165,7 +167,7 @@ private:
       case Op::Store: return access(inst, siblings_[value]);
       case Op::Atomic: return emitAtomics(accesses_, std::array{Update{{value}, active()}});
       case Op::Fence: g_.CreateFence(llvm::AtomicOrdering::AcquireRelease); return;
-      default: return values_.compute(value);
+      default: values_.compute(value); narrow_.compute(value);
     }
   }
 
@@ -300,6 +302,7 @@ private:
   const lift::Shapes& shapes_;
   const Surroundings& around_;
   Values values_;
+  NarrowValues narrow_;
   AccessContext accesses_;
   std::vector<lift::Siblings> siblings_;
   Parts mask_;

@@ -1,3 +1,5 @@
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "runtime/engines/cpu/codegen/gather.h"
 #include "runtime/engines/cpu/codegen/operations.h"
 #include "runtime/engines/cpu/codegen/tiles.h"
@@ -23,8 +25,11 @@ public:
     if (context_.shapes[siblings_[0]].isUniform()) return emitUniform();
     if (context_.runs.contains(siblings_[0])) return emitFromRun(context_.runs.at(siblings_[0]));
     Parts words = fastOrSlow(
-        isContiguous(), [&] { return joinHalves(shape_.stride == 0 ? broadcast() : contiguous()); },
-        [&] { return joinHalves(scattered()); });
+        isContiguous(),
+        [&] { return withNarrowForms(joinHalves(shape_.stride == 0 ? broadcast() : contiguous()), true); },
+        [&] { return withNarrowForms(joinHalves(scattered()), false); });
+    for (const ir::Value load : llvm::reverse(siblings_))
+      if (context_.narrow.has(load)) context_.narrow.define(load, words.pop_back_val(), moved_.channel);
     forEachPair(words, [&](Value*& low, Value*& high) {
       high = emitOperation(g_, ir::Op::HighWord, low);
       low = emitOperation(g_, ir::Op::LowWord, low);
@@ -35,6 +40,24 @@ public:
   }
 
 private:
+  /// Appends a vector of the whole gang's channels for each load that is narrow.
+  Parts withNarrowForms(Parts words, bool areContiguous) {
+    const unsigned stride = shape_.stride * channels_;
+    for (unsigned i = 0; i < siblings_.size(); ++i) {
+      if (!context_.narrow.has(siblings_[i])) continue;
+      if (areContiguous) {
+        Value* all =
+            g_.CreateAlignedLoad(llvm::FixedVectorType::get(channel_, stride * g_.size()), firstElement(), alignment());
+        words.push_back(
+            g_.CreateShuffleVector(all, llvm::createStrideMask(channelOf(siblings_[i]), stride, g_.size())));
+      } else {
+        Value* all = llvm::concatenateVectors(g_, llvm::ArrayRef(words).slice(std::size_t{i} * g_.parts, g_.parts));
+        words.push_back(g_.CreateTrunc(all, all->getType()->getWithNewType(channel_)));
+      }
+    }
+    return words;
+  }
+
   /// Visits the vectors that are the two halves of doubles or of 64-bit integers.
   void forEachPair(Parts& words, auto visit) const {
     for (unsigned low = 0; low < siblings_.size() && lanesInChannel() == 1; ++low) {
@@ -80,7 +103,7 @@ private:
     Value* holds = g_.CreateAnd(g_.CreateAnd(isClose, g_.CreateIsNotNeg(last)), isValidThroughout(pattern));
     for (Value* start : pattern.starts) holds = g_.CreateAnd(holds, g_.CreateICmpULE(start, last));
     const auto vectors = [&] {
-      const Parts words = deinterleave(g_.each([&](unsigned i) { return element(pattern.starts[i]); }), channels_);
+      Parts words = deinterleave(g_.each([&](unsigned i) { return element(pattern.starts[i]); }), channels_);
       if (!permutes) return words;
       return fastOrSlow(
           pattern.isConsecutive, [&] { return words; },

@@ -1,3 +1,5 @@
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "runtime/engines/cpu/codegen/access.h"
 #include "runtime/engines/cpu/entry.h"
 
@@ -41,7 +43,8 @@ private:
     const std::uint32_t laneMask = ~0U >> (32 - 8 * region_.memory.format.channelBytes());
     for (const ir::Value store : latest) {
       if (store == ir::noValue) continue;
-      Parts lane = values_.vectors(context_.function[store].args[2]);
+      Parts lane = context_.narrow.has(store) ? context_.narrow.storedWords(store)
+                                              : values_.vectors(context_.function[store].args[2]);
       if (lanesInChannel() > 1)
         lane = g_.each([&](unsigned i) { return g_.CreateShl(g_.CreateAnd(lane[i], laneMask), bitsBelow(store)); });
       Parts& word = words[channelOf(store)];
@@ -117,8 +120,18 @@ private:
     return vectors;
   }
 
+  /// All the gang's packed elements as one vector.
+  Value* packedNarrowly() {
+    Parts channels(channels_);
+    for (const ir::Value store : siblings_) channels[channelOf(store)] = context_.narrow.stored(store, channel_);
+    if (channels_ == 1) return channels[0];
+    return g_.CreateShuffleVector(llvm::concatenateVectors(g_, channels),
+                                  llvm::createInterleaveMask(g_.size(), channels_));
+  }
+
   Parts whole(Value* start) {
-    const Parts vectors = packedWords();
+    const bool isNarrow = std::ranges::all_of(siblings_, [&](ir::Value store) { return context_.narrow.has(store); });
+    const Parts vectors = isNarrow ? Parts{packedNarrowly()} : packedWords();
     const auto store = [&](llvm::Align align, llvm::MDNode* hint) {
       for (unsigned i = 0; i < vectors.size(); ++i) {
         g_.CreateAlignedStore(vectors[i], vectorAt(start, i), align)
@@ -126,7 +139,7 @@ private:
       }
       return Parts();
     };
-    const unsigned vectorBytes = g_.target.lanes * moved_.channelBytes();
+    const unsigned vectorBytes = vectors[0]->getType()->getPrimitiveSizeInBits() / 8;
     // A line that bypasses the cache must be written whole.
     const bool fillsLines = vectorBytes >= 16 && vectorBytes * vectors.size() % vectorAlignment == 0;
     if (!fillsLines || !context_.mayBypassCache) return store(alignment(), nullptr);
@@ -138,7 +151,7 @@ private:
     Value* isLarge = g_.CreateICmpUGE(region_.bytes, g_.getInt64(leastBypassedBytes));
     return fastOrSlow(
         g_.CreateOr(g_.CreateNot(isLarge), isUnaligned), [&] { return store(alignment(), nullptr); },
-        [&] { return store(llvm::Align(vectorBytes), hint); });
+        [&] { return store(llvm::Align(std::min<std::size_t>(vectorBytes, vectorAlignment)), hint); });
   }
 
   Parts inPart(Value* isConsecutive) {

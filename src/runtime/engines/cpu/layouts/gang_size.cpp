@@ -4,6 +4,7 @@
 #include <bit>
 #include <ranges>
 
+#include "runtime/engines/cpu/layouts/narrow_lanes.h"
 #include "runtime/lift/analyses/siblings.h"
 
 namespace brcc::cpu {
@@ -107,10 +108,12 @@ std::uint8_t chooseParts(const lift::Kernel& kernel, const lift::Shapes& shapes,
                          const std::vector<lift::Walk>& walks) {
   const bool hasBarriers = kernel.has(ir::Op::Barrier);
   const CodeSize size = codeSizeOf(kernel, shapes);
-  useful = std::min(useful, partsToHideLatency(kernel, size, target));
-  if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
   const bool isStraight = !hasBarriers && !kernel.has(ir::Op::Loop);
-  const std::size_t carried = (isStraight ? pressureOf : carriedBy)(kernel.function, shapes);
+  // All the parts of a narrow value share a register or two.
+  const bool isNarrow = isStraight && NarrowLanes(kernel, shapes).coversAllStores();
+  if (!isNarrow) useful = std::min(useful, partsToHideLatency(kernel, size, target));
+  if (std::ranges::any_of(walks, &lift::Walk::step)) useful = std::min(useful, partsThatWalk);
+  const std::size_t carried = isNarrow ? 0 : (isStraight ? pressureOf : carriedBy)(kernel.function, shapes);
   const unsigned wholeGroup = kernel.groupSize / target.lanes;
   if (hasBarriers && std::has_single_bit(kernel.groupSize) && wholeGroup != 0 && wholeGroup <= partsOfWholeGroup &&
       kernel.groupSize <= shapes.maxThreads && wholeGroup * (size.accesses + size.arithmetic) <= 2 * maxCodeSize)

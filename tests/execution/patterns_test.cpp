@@ -17,7 +17,7 @@ namespace {
   X(x % d + 7)                         \
   X((x >> 1 & -d) + (x & (d - 1)) - 3) \
   X(x / d * 2 * d + x % d)             \
-  X(x | d) X(x >> (d & 7)) X(100 - (x & ~d)) X((x & 12) * d) X((x ^ 1) << (d & 31) << 24) X(~x & 63)
+  X(x | d) X(x >> (d & 7)) X(100 - (x & ~d)) X((x & 12) * d) X((x ^ 1) << (d & 31) << 24) X(~x & 63) X(2400 + d - x)
 
 class Patterns : public testing::TestWithParam<unsigned> {
 protected:

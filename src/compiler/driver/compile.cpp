@@ -172,7 +172,7 @@ private:
     const signature::Form firstForm = shader.kernel.needsUavs() ? signature::Form::Translated : signature::Form::Plain;
     if (shader.kernel.groupUse != nullptr && shader.technique.form == firstForm)
       warnOfDivergence(function, diagnostics);
-    optimize(function);
+    optimize(function, shader.kernel.isReduction);
     if (options_.action == Action::ShowIr) {
       const std::string title = abi::describe(shader.signature, shader.technique, shader.passIndex)[0];
       result_.listing += fmt::format("; {}\n{}\n", title, ir::print(function));
@@ -201,11 +201,11 @@ private:
     }
   }
 
-  void optimize(ir::Function& function) const {
+  void optimize(ir::Function& function, bool isReduction) const {
     const opt::Verification verification = options_.verifiesIr ? opt::Verification::On : opt::Verification::Off;
     if (options_.verifiesIr) ir::requireValid(function, "lowering");
     if (options_.optimizes) opt::optimize(function, verification);
-    if (options_.language.fastMath) opt::optimizeInexactly(function, verification);
+    if (options_.language.fastMath) opt::optimizeInexactly(function, isReduction, verification);
   }
 
   /// Works on a copy, so that the warning does not depend on -O0.

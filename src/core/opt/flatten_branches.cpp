@@ -10,7 +10,7 @@ namespace {
 using namespace ir;
 
 /// Beyond these, running both branches costs more than the branch did.
-constexpr unsigned usualMaxOperations = 3;
+constexpr unsigned maxOperations = 3;
 constexpr std::size_t maxInstructions = 32;
 
 struct Choice {
@@ -21,14 +21,14 @@ struct Choice {
 
 class Flattener {
 public:
-  Flattener(Function& function, unsigned maxOperations) : function_(function), maxOperations_(maxOperations) {}
+  Flattener(Function& function, const Flattening& rules) : function_(function), rules_(rules) {}
 
   bool run(BlockId id) {
     bool changed = false;
     for (const Value value : std::exchange(function_.blocks[id], {})) {
       const Inst inst = function_[value];
       for (unsigned i = 0; i < inst.blockCount(); ++i) changed |= run(inst.imm + i);
-      if (auto choices = inst.op == Op::If ? choicesOf(inst) : std::nullopt) {
+      if (auto choices = inst.op == Op::If && rules_.suits(inst) ? choicesOf(inst) : std::nullopt) {
         flatten(inst, *choices, function_.blocks[id]);
         changed = true;
       } else {
@@ -56,8 +56,8 @@ private:
           if (choice != choices.end() && choice->values[side] != noValue) return {};
         } else {
           operations += inst.pack == 0 || inst.pack != std::exchange(lastPack, inst.pack);
-          if (!has(inst.op, Pure) || has(inst.op, Costly) || has(inst.op, Observed) || operations > maxOperations_)
-            return {};
+          const bool isCheap = has(inst.op, Pure) && !has(inst.op, Costly) && !has(inst.op, Observed);
+          if (operations > rules_.maxOperations || !(isCheap || rules_.mayAlwaysRun(inst))) return {};
         }
       }
     }
@@ -93,15 +93,18 @@ private:
   }
 
   Function& function_;
-  unsigned maxOperations_;
+  const Flattening& rules_;
 };
 
 }  // namespace
 
-bool flattenBranches(ir::Function& function) { return flattenBranchesOfUpTo(function, usualMaxOperations); }
+bool flattenBranches(ir::Function& function) {
+  return flattenBranchesBy(function,
+                           {maxOperations, [](const Inst&) { return true; }, [](const Inst&) { return false; }});
+}
 
-bool flattenBranchesOfUpTo(ir::Function& function, unsigned operations) {
-  return Flattener(function, operations).run(ir::Function::entry);
+bool flattenBranchesBy(ir::Function& function, const Flattening& rules) {
+  return Flattener(function, rules).run(ir::Function::entry);
 }
 
 }  // namespace brcc::opt

@@ -51,9 +51,10 @@ void optimize(ir::Function& function, Verification verification) {
   if (run(hoistInvariants)) run(simplify);
 }
 
-void optimizeInexactly(ir::Function& function, Verification verification) {
+void optimizeInexactly(ir::Function& function, bool isReduction, Verification verification) {
   const Runner run(function, verification);
   if (run(shareReciprocals) && run(simplify)) run(removeDeadCode);
+  if (!isReduction) run(relaxExtremes);
   if (run(relaxFloatingPoint)) run(removeDeadCode);
 }
 

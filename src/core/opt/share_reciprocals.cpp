@@ -13,11 +13,6 @@ namespace {
 
 using namespace ir;
 
-/// An error in the last bit of its operand can change its result by 1, as in `floor(index / width)`.
-bool roundsToWhole(Op op) {
-  return (op >= Op::Floor && op <= Op::RoundEven) || op == Op::FToS || op == Op::FToU || op == Op::Sample;
-}
-
 class Reciprocals {
 public:
   explicit Reciprocals(Function& function) : f_(function), facts_(function.insts.size()) {}

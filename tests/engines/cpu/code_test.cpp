@@ -12,6 +12,7 @@
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
 #include "runtime/engines/cpu/entry.h"
+#include "runtime/engines/cpu/layouts/flattening.h"
 #include "runtime/engines/cpu/layouts/narrow_lanes.h"
 #include "runtime/lift/passes/interior.h"
 #include "runtime/lift/passes/loop_versions.h"
@@ -217,12 +218,34 @@ TEST_F(Code, DividesBytesInOneVectorForTheWholeGang) {
   EXPECT_TRUE(llvm::none_of(llvm::instructions(function()), multipliesPairs));
 }
 
+TEST_F(Code, LoadsFallingIndicesAsReversedVectors) {
+  const auto shuffles = emit(kernelOf("kernel void k(float g[], int t, out float o<>) { o = g[t - instance().x]; }"),
+                             llvm::Instruction::ShuffleVector);
+  EXPECT_TRUE(std::ranges::any_of(shuffles, [](const llvm::Instruction* shuffle) {
+    return llvm::cast<llvm::ShuffleVectorInst>(shuffle)->isReverse();
+  }));
+}
+
+TEST(Branches, BecomeSelectsIfTheyDivergeAndLoadOnlyPlainVectors) {
+  const auto keepsBranch = [](std::string_view body) {
+    lift::Kernel kernel =
+        kernelOf(fmt::format("kernel void k(float a<>, float b<>, float g[], int t, inout float o<>) {{ {} }}", body));
+    EXPECT_TRUE(kernel.has(ir::Op::If)) << body;
+    flattenDivergentBranches(kernel, avx2);
+    return kernel.has(ir::Op::If);
+  };
+  EXPECT_FALSE(keepsBranch("o = a > 0 ? (a - b) * b + 1 : (g[t] - a) * 3;"));
+  EXPECT_TRUE(keepsBranch("o = t > 0 ? (a - b) * b + 1 : (g[t] - a) * 3;"));
+  EXPECT_TRUE(keepsBranch("if (a > 0) o = g[instance().x - t];"));
+  EXPECT_TRUE(keepsBranch("if (a > 0) o = sqrt(b);"));
+}
+
 TEST(NarrowLanes, AreAsWideAsTheNumbersThatAreComparedOrDivided) {
   const auto bitsFor = [](std::string_view body) {
     lift::Kernel kernel =
         kernelOf(fmt::format("kernel void k(uchar a<>, uchar b<>, int t, out uchar o<>) {{ {} }}", body), 1,
                  device::Channel::UInt8);
-    flattenForNarrowLanes(kernel);
+    flattenDivergentBranches(kernel, avx2);
     const lift::Shapes shapes = shapesFor(kernel, avx2, Gangs::InRows);
     const NarrowLanes lanes(kernel, shapes);
     return lanes.coversAllStores() ? lanes.bits() : 32;

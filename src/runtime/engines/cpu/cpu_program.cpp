@@ -8,7 +8,7 @@
 #include "runtime/engines/cpu/atomics.h"
 #include "runtime/engines/cpu/autotuner.h"
 #include "runtime/engines/cpu/codegen/compiler.h"
-#include "runtime/engines/cpu/layouts/narrow_lanes.h"
+#include "runtime/engines/cpu/layouts/flattening.h"
 #include "runtime/engines/cpu/perf_map.h"
 #include "runtime/engines/cpu/planes/plane_chooser.h"
 #include "runtime/engines/cpu/run.h"
@@ -156,7 +156,7 @@ private:
     };
     if (interior_ && interior_->hasBorder()) finish(border_.emplace(kernel));
     if (interior_) interior_->specialise(kernel);
-    flattenForNarrowLanes(kernel);
+    if (specialisation.foldedInputs == 0) flattenDivergentBranches(kernel, machine_.target);
     finish(kernel);
     if (isWhole) {
       using enum lift::Parameter::Kind;

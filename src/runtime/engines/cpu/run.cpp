@@ -72,24 +72,34 @@ void Run::operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t 
   std::byte* scratch = code.needs.scratchBytes <= nearby.size()
                            ? nearby.data()
                            : large.emplace(code.needs.scratchBytes, HostBuffer::Contents::Any).hostData();
-  if (kernel_.loops <= 2) {
-    runInterruptibly([&] { runInPlane(code, parameters_.data(), scratch, begin, end); });
-  } else {
-    auto parameters = parameters_;
-    for (std::uint64_t plane = begin / unitsPerPlane_, first = plane * unitsPerPlane_; first < end;
-         ++plane, first += unitsPerPlane_) {
-      const Extent position = sum(area_.offset, positionOf(plane, {1, 1, area_.size[2], area_.size[3]}));
-      for (std::size_t i = 0; i < parameters.size(); ++i)
-        if (kernel_.parameters[i].kind == lift::Parameter::Kind::Derived)
-          parameters[i] = position[kernel_.parameters[i].number];
-      runInterruptibly([&] {
-        runInPlane(code, parameters.data(), scratch, std::max(begin, first) - first,
-                   std::min(end - first, unitsPerPlane_));
-      });
-    }
-  }
+  // Before the call, since an interruption runs no destructors.
+  decltype(parameters_) inPlane;
+  if (kernel_.loops > 2) inPlane = parameters_;
+  runInterruptibly([&] {
+    kernel_.loops > 2 ? runPlanes(code, inPlane, scratch, begin, end)
+                      : runInPlane(code, parameters_.data(), scratch, begin, end);
+  });
   // Stores that bypass the cache are ordered by nothing weaker.
   if (bypassesCache_) drainStores();
+}
+
+void Run::runPlanes(const LinkedCode& code, std::span<std::uint32_t> parameters, std::byte* scratch,
+                    std::uint64_t begin, std::uint64_t end) const {
+  // The kernel may use neither position.
+  std::uint32_t unused = 0;
+  const auto positionAlong = [&](unsigned loop) -> std::uint32_t& {
+    const auto found = std::ranges::find(kernel_.parameters, lift::Parameter{lift::Parameter::Kind::Derived, loop});
+    return found != kernel_.parameters.end() ? parameters[found - kernel_.parameters.begin()] : unused;
+  };
+  std::uint32_t &z = positionAlong(2), &w = positionAlong(3);
+  const std::uint64_t plane = begin / unitsPerPlane_;
+  Extent position = sum(area_.offset, positionOf(plane, {1, 1, area_.size[2], area_.size[3]}));
+  for (std::uint64_t first = plane * unitsPerPlane_; first < end; first += unitsPerPlane_) {
+    z = position[2];
+    w = position[3];
+    runInPlane(code, parameters.data(), scratch, std::max(begin, first) - first, std::min(end - first, unitsPerPlane_));
+    if (++position[2] == area_.end(2)) position = {0, 0, area_.offset[2], position[3] + 1};
+  }
 }
 
 void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, std::byte* scratch, std::uint64_t begin,
@@ -102,7 +112,6 @@ void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, st
   };
   // Gangs that go down columns must find the rows still in the cache.
   constexpr std::uint64_t threadsInCache = 1 << 14, leastRows = 4;
-  const std::uint64_t mostRows = std::max(threadsInCache / area_.size[0], leastRows);
   const auto runRectangle = [&](std::uint32_t x0, std::uint32_t x1, std::uint32_t y0, std::uint32_t y1) {
     const auto run = [&](std::uint32_t from, std::uint32_t to, std::uint32_t top, std::uint32_t bottom) {
       if (from < to && top < bottom)
@@ -114,6 +123,10 @@ void Run::runInPlane(const LinkedCode& code, const std::uint32_t* parameters, st
     run(x0, x1, y0 + startsLate, y1 - endsEarly);
     if (endsEarly) run(x0, lastRowEnd_, y1 - 1, y1);
   };
+  // A plane of few threads would spend longer on the divisions below.
+  if (begin == 0 && end == unitsPerPlane_ && unit_.height == 1 && area_.size[1] <= leastRows)
+    return runRectangle(area_.offset[0], area_.end(0), area_.offset[1], area_.end(1));
+  const std::uint64_t mostRows = std::max(threadsInCache / area_.size[0], leastRows);
   while (begin != end) {
     const std::uint64_t row = begin / unitsPerRow_;
     const std::uint64_t first = begin % unitsPerRow_;

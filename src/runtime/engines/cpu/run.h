@@ -34,6 +34,8 @@ public:
   void operator()(const LinkedCode& code, std::uint64_t begin, std::uint64_t end) const;
 
 private:
+  void runPlanes(const LinkedCode& code, std::span<std::uint32_t> parameters, std::byte* scratch, std::uint64_t begin,
+                 std::uint64_t end) const;
   void runInPlane(const LinkedCode& code, const std::uint32_t* parameters, std::byte* scratch, std::uint64_t begin,
                   std::uint64_t end) const;
 

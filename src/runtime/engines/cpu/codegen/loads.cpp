@@ -92,8 +92,23 @@ private:
 
   Parts scattered() {
     if (const std::int32_t step = context_.walks[siblings_[0]].step; step != 0) return zeroedIfInvalid(walked(step));
+    if (shape_.stride == -1 && !region_.isPlanar()) return reversed();
     const std::optional<Pattern> pattern = indexPattern();
     return pattern ? patterned(*pattern) : zeroedIfInvalid(irregular());
+  }
+
+  Parts reversed() {
+    const Linear index = values_.linear(index_);
+    Value *least = g_.CreateSub(index.base, g_.getInt32(g_.size() - 1)),
+          *last = lastStartOf(g_.size() * region_.elementBytes());
+    const auto vectors = [&] {
+      Parts words = deinterleave(
+          g_.each([&](unsigned i) { return vectorAt(element(least), (g_.parts - 1 - i) * channels_); }), channels_);
+      for (Value*& vector : words) vector = g_.CreateVectorReverse(vector);
+      return words;
+    };
+    return fastOrSlow(g_.CreateAnd({index.holds, isAllValid(), g_.CreateIsNotNeg(last), g_.CreateICmpULE(least, last)}),
+                      vectors, [&] { return zeroedIfInvalid(irregular()); });
   }
 
   Parts patterned(const Pattern& pattern) {

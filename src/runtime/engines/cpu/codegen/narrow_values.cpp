@@ -23,7 +23,7 @@ void NarrowValues::define(ir::Value load, Value* channels, device::Channel chann
 }
 
 void NarrowValues::compute(ir::Value value) {
-  if (has(value)) vectors_[value] = operation(f_[value]);
+  if (has(value)) vectors_[value] = g_.CreateSExt(operation(f_[value]), type_);
 }
 
 Value* NarrowValues::stored(ir::Value store, llvm::Type* channel) {
@@ -45,8 +45,7 @@ Value* NarrowValues::vectorOf(ir::Value value, std::optional<lift::Range> limits
     shared = g_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, shared, g_.getInt32(limits->least));
     shared = g_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, shared, g_.getInt32(limits->most));
   }
-  if (f_[value].type != ir::Type::Bool) shared = g_.CreateTrunc(shared, type_->getScalarType());
-  return g_.CreateVectorSplat(g_.size(), shared);
+  return g_.CreateVectorSplat(g_.size(), g_.CreateSExtOrTrunc(shared, type_->getScalarType()));
 }
 
 Value* NarrowValues::operation(const ir::Inst& inst) {
@@ -66,10 +65,10 @@ Value* NarrowValues::operation(const ir::Inst& inst) {
     case Op::SShr:
     case Op::UShr: return binary(lanes_.readsAsSigned(inst) ? llvm::Instruction::AShr : llvm::Instruction::LShr);
     case Op::Not: return g_.CreateNot(vectorOf(inst.args[0]));
-    case Op::Mask: return g_.CreateSExt(vectorOf(inst.args[0]), type_);
+    case Op::Mask: return vectorOf(inst.args[0]);
     case Op::Select: {
       const std::array operands{vectorOf(inst.args[0]), vectorOf(inst.args[1]), vectorOf(inst.args[2])};
-      return g_.CreateSelect(operands[0], operands[1], operands[2]);
+      return g_.choose(operands[0], operands[1], operands[2]);
     }
     default: return onWholeOperands(inst);
   }

@@ -34,7 +34,7 @@ private:
   const ir::Function& f_;
   NarrowLanes lanes_;
   llvm::Type* type_;
-  std::vector<llvm::Value*> vectors_;  ///< By value. A condition is a vector of i1.
+  std::vector<llvm::Value*> vectors_;  ///< By value. A condition is all ones or zero.
 };
 
 }  // namespace brcc::cpu

@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "core/opt/passes.h"
 #include "runtime/engines/cpu/layouts/access_kinds.h"
 #include "runtime/lift/analyses/siblings.h"
 
@@ -51,12 +50,6 @@ std::optional<Idiom> idiomOf(const ir::Function& function, const ir::Inst& inst)
   const std::uint64_t scale = 1ULL << (wordBits + *count), divisor = (scale - 1) / *constant + 1;
   if (divisor > UINT16_MAX || (divisor * *constant - scale) * UINT16_MAX >= scale) return std::nullopt;
   return Idiom{Idiom::Division, inner.args[0], static_cast<std::uint32_t>(divisor)};
-}
-
-void flattenForNarrowLanes(lift::Kernel& kernel) {
-  constexpr unsigned mostOperations = 24;
-  while (storesNarrowChannels(kernel) && opt::flattenBranchesOfUpTo(kernel.function, mostOperations))
-    lift::optimize(kernel.function);
 }
 
 NarrowLanes::NarrowLanes(const lift::Kernel& kernel, const lift::Shapes& shapes) : shapes_(&shapes) {

@@ -38,9 +38,6 @@ private:
   bool coversAllStores_ = false;
 };
 
-/// A variable cannot be narrow, so a kernel that stores bytes or shorts gets selects in place of its short branches.
-void flattenForNarrowLanes(lift::Kernel& kernel);
-
 /// An instruction and the one before it that serve as one, or nothing.
 struct Idiom {
   enum Kind : std::uint8_t { SignExtension, Division };

@@ -1,9 +1,10 @@
 // Python's handler of SIGINT only notes the signal, for the main thread to act on when it next runs Python. So a
 // handler of ours goes in front of it, and interrupts the engine too. `signal.signal` removes ours, which is therefore
-// looked for before each piece of work.
+// looked for before each piece of work, unless that has only just been done.
 #include "python/native/running.h"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <utility>
 #include <vector>
@@ -34,6 +35,12 @@ void onInterrupt(int signal) {
 }
 
 void installHandler() {
+  // The system call would be a sixth of a small kernel's call.
+  constexpr std::chrono::microseconds justNow{30};
+  static std::chrono::steady_clock::time_point lastLook;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - lastLook < justNow) return;
+  lastLook = now;
   struct sigaction action{};
   sigaction(SIGINT, nullptr, &action);
   const bool isPlain =

@@ -226,6 +226,19 @@ TEST_F(Code, LoadsFallingIndicesAsReversedVectors) {
   }));
 }
 
+TEST_F(Code, PrefetchesEachRowOfAStencilOnce) {
+  const lift::Shader shader = shaderOf(
+      "kernel void k(float g[], int n, out float o<>) { int x = instance().x; o = g[x - 1] + g[x] + g[x + 1] + g[x + "
+      "n]; }");
+  device::Placeholder buffer;
+  const device::View view = device::View::rectangle(&buffer, 0, 1000, 1, 1000, {.lanes = 1});
+  const lift::OrderedLaunch launch(shader, {.inputs = {&view, 1}, .outputs = {&view, 1}, .threads = {{}, view.size}});
+  lift::Kernel kernel = lift::specialise(shader, {shader, launch});
+  lift::Interior::find(kernel, launch, lift::Interior::Border::AtEndsOfRows)->specialise(kernel);
+  EXPECT_THAT(callsOf(emit(kernel, llvm::Instruction::Call, {.parts = 2, .exceedsCache = true}), "llvm.prefetch"),
+              testing::SizeIs(2));
+}
+
 TEST(Branches, BecomeSelectsIfTheyDivergeAndLoadOnlyPlainVectors) {
   const auto keepsBranch = [](std::string_view body) {
     lift::Kernel kernel =

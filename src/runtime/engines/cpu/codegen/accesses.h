@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "runtime/engines/cpu/codegen/narrow_values.h"
 #include "runtime/engines/cpu/codegen/pieces.h"
@@ -36,6 +37,7 @@ struct Active {
   Parts mask;
   llvm::Value* isEveryone;
   bool mayHaveParted;  ///< Otherwise the threads that are not running are no part of this call.
+  bool isInLoop;       ///< One of the kernel's own.
 };
 
 /// What the code around the body gives it.
@@ -77,6 +79,8 @@ struct AccessContext {
   llvm::Value* staging;
   lift::Runs runs;
   mutable std::map<std::uint32_t, LoadedRun> loadedRuns;
+  /// A memory, and the terms of an index but for its constant. Loads that differ only in that share their lines.
+  mutable std::set<std::pair<std::uint64_t, std::vector<ir::Value>>> prefetchedRows;
 };
 
 void emitLoads(const AccessContext& context, const Region& region, const lift::Siblings& loads, const Active& active);

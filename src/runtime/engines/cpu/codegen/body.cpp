@@ -106,9 +106,10 @@ private:
 
   Active active() {
     const Parts mask = load(mask_);
-    if (divergence_ != 0) return {mask, g_.all(mask), true};
+    const bool isInLoop = loop_.exit != nullptr;
+    if (divergence_ != 0) return {mask, g_.all(mask), true, isInLoop};
     Value* running = around_.isWhole() ? g_.CreateSub(around_.threads, around_.firstThread) : around_.threads;
-    return {mask, g_.CreateICmpEQ(running, g_.getInt32(g_.size())), false};
+    return {mask, g_.CreateICmpEQ(running, g_.getInt32(g_.size())), false, isInLoop};
   }
 
   void emitBlock(ir::BlockId id) {

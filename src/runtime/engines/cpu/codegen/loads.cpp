@@ -4,6 +4,7 @@
 #include "runtime/engines/cpu/codegen/operations.h"
 #include "runtime/engines/cpu/codegen/tiles.h"
 #include "runtime/engines/cpu/entry.h"
+#include "runtime/lift/analyses/indices.h"
 
 namespace brcc::cpu {
 namespace {
@@ -203,6 +204,17 @@ private:
   /// Asks for what this load will want in a few more steps like its last one, be they along a row or down a column.
   void prefetchAfter(Value* first) {
     const unsigned bytes = g_.size() * region_.elementBytes() * shape_.stride;
+    const auto prefetchGang = [&](Value* start) {
+      for (unsigned offset = 0; offset < bytes; offset += vectorAlignment)
+        g_.prefetch(at(start, offset), Gang::Cache::First);
+    };
+    const lift::Sum index(context_.function, index_);
+    const bool isNeighbour =
+        std::cmp_less_equal(std::abs(std::int64_t{index.constant}), vectorAlignment / region_.elementBytes());
+    if (isNeighbour && !context_.prefetchedRows.emplace(context_.function[siblings_[0]].imm, index.terms).second)
+      return;
+    if (!active_.isInLoop && !context_.around.goesDownColumn) return prefetchGang(at(first, bytesAhead));
+
     llvm::BasicBlock* done = g_.newBlock();
     // Volatile keeps it out of the registers.
     llvm::AllocaInst* previous = g_.stackSlot(g_.getPtrTy());
@@ -211,9 +223,7 @@ private:
     g_.continueIf(g_.CreateICmpSGE(step, g_.getInt64(bytes)), done);
     Value* onward = g_.CreateMul(step, g_.getInt64(llvm::divideCeil(bytesAhead, bytes)));
     Value* isInLongRows = g_.CreateICmpUGE(step, g_.getInt64(longRowBytes));
-    Value* ahead = g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateSelect(isInLongRows, g_.getInt64(bytes), onward));
-    for (unsigned offset = 0; offset < bytes; offset += vectorAlignment)
-      g_.prefetch(at(ahead, offset), Gang::Cache::First);
+    prefetchGang(g_.CreateGEP(g_.getInt8Ty(), first, g_.CreateSelect(isInLongRows, g_.getInt64(bytes), onward)));
     g_.flowInto(done);
   }
 

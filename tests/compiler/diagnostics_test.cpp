@@ -236,6 +236,7 @@ const std::vector<Case> expressionCases = {
     {"suffix-l", body("long long x = `1UL << n; o = x;")},
     {"suffix-l", body("o = 5LL + `n * 1000000L;")},
     {"suffix-l", body("o = 5LL + `n * 1000000L / 3;")},
+    {"suffix-l", body("long long x = `n * 3000000000; o = x;")},
     {"suffix-l", body("o = 5ULL & `~0UL;")},
     {"misplaced-statement", body("`break;")},
     {"misplaced-statement", body("switch (n) { default: `continue; }")},

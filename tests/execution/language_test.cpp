@@ -105,6 +105,8 @@ TEST(Language, CsFunctionsTakeIntsAsDoubles) {
 
 TEST(Language, TheSuffixLIsHarmlessWhereItsSizeDoesNotMatter) {
   EXPECT_AS_IN_C(long long x = 1L << 20; o = (int)(x + 3L + (1LL << 40 >> 30)) + n * 2L;);
+  EXPECT_AS_IN_C(long long x = -3000000000; unsigned h = n * 2654435761;
+                 o = (int)((x + 3000000001 + (n & 4294967295)) % 1000 + h % 7););
   EXPECT_AS_IN_C(long long x = n & 0xFFL; o = (int)(x + (n - 7) % 10L + (n - 7) / 2L););
 }
 

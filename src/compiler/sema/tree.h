@@ -131,6 +131,9 @@ enum class ExprKind : std::uint8_t {
   Assert,
 };
 
+/// A literal that has 32 bits here, and 64 in C on Linux.
+enum class LongLiteral : std::uint8_t { None, DecimalBeyondInt, SuffixL };
+
 struct Expr {
   ExprKind kind = ExprKind::Error;
   Operator op = Operator::Add;
@@ -139,12 +142,12 @@ struct Expr {
   bool isWeak = false;                 ///< A double made of unsuffixed literals or ints, and a float beside a float.
   /// Such as `sqrt(i) / i`. It is weak, and is computed in floats if its result becomes a float.
   bool isFunctionOfInts = false;
-  bool hasSuffixL = false;     ///< A literal such as `1L`, or arithmetic on one, which may be meant to have 64 bits.
-  bool zeroWins = false;       ///< In its products of floats, 0 times anything is 0.
-  bool isApproximate = false;  ///< An intrinsic under `--fast-math`, which takes the quickest formula.
-  bool isIndexof = false;      ///< The Convert that makes floats of a position.
-  bool yieldsOld = false;      ///< A postfix `++` or `--`.
-  bool isDropped = false;      ///< It is a whole statement.
+  LongLiteral longLiteral = LongLiteral::None;  ///< What it is, or is computed from.
+  bool zeroWins = false;                        ///< In its products of floats, 0 times anything is 0.
+  bool isApproximate = false;                   ///< An intrinsic under `--fast-math`, which takes the quickest formula.
+  bool isIndexof = false;                       ///< The Convert that makes floats of a position.
+  bool yieldsOld = false;                       ///< A postfix `++` or `--`.
+  bool isDropped = false;                       ///< It is a whole statement.
   std::array<std::uint8_t, 4> lanes{};
   /// A Member's field; or, on a write to sliced shared memory, the element's place among those of its thread.
   std::uint32_t index = 0;

@@ -30,8 +30,8 @@ bool isLossy(const Expr& expr, Scalar to) {
 /// Whether it may have another value where `long` has 64 bits.
 bool dependsOnSizeOfLong(const Expr& expr) {
   const bool isArithmetic = expr.kind == ExprKind::Binary || expr.kind == ExprKind::Unary;
-  if (!expr.hasSuffixL || !isArithmetic) return false;
-  if (expr.constant) return std::abs(*expr.constant) >= 0x1p31;
+  if (expr.longLiteral == LongLiteral::None || !isArithmetic) return false;
+  if (expr.constant && expr.longLiteral == LongLiteral::SuffixL) return std::abs(*expr.constant) >= 0x1p31;
   using enum Operator;
   constexpr std::array neverOverflow{BitAnd, BitOr, BitXor, Divide, Remainder, ShiftRight};
   const bool isSafe =
@@ -71,7 +71,7 @@ Expr* Checker::convertScalar(Expr* expr, Scalar to) {
       Expr* converted = constant(*known, to, expr->range);
       // An integer does not make `1 / 3.0` any less a matter of literals.
       converted->isWeak = to == Scalar::Double && expr->type.isInteger() && !options_.isLenient;
-      converted->hasSuffixL = expr->hasSuffixL && to == Scalar::UInt;
+      if (to == Scalar::UInt) converted->longLiteral = expr->longLiteral;
       return converted;
     }
   }
@@ -155,8 +155,9 @@ Expr* Checker::arithmetic(Expr expr) {
       isDouble && std::ranges::any_of(inputs, &Expr::isFunctionOfInts) && std::ranges::all_of(inputs, isWeakOrInt);
   expr.isWeak = expr.isFunctionOfInts || (isDouble && std::ranges::all_of(inputs, &Expr::isWeak));
   // The count of a shift has no bearing on its type.
-  expr.hasSuffixL = expr.type.isInteger() && bitsOf(expr.type.scalar) == 32 &&
-                    std::ranges::any_of(isShift(expr.op) ? inputs.first(1) : inputs, &Expr::hasSuffixL);
+  for (const Expr* input : isShift(expr.op) ? inputs.first(1) : inputs)
+    if (expr.type.isInteger() && bitsOf(expr.type.scalar) == 32)
+      expr.longLiteral = std::max(expr.longLiteral, input->longLiteral);
   expr.natural = Scalar::Bool;
   expr.zeroWins = options_.zeroWins && expr.type.scalar == Scalar::Float;
   expr.isApproximate = options_.fastMath;

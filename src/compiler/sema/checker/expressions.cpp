@@ -131,7 +131,9 @@ Expr* Checker::literal(const syntax::Expr& source) {
   if (!literal.isLongLong && literal.integer <= UINT32_MAX) {
     const bool isUnsigned = literal.isUnsigned || literal.integer > INT32_MAX;
     Expr* expr = constant(literal.integer, isUnsigned ? Scalar::UInt : Scalar::Int, source.range);
-    expr->hasSuffixL = literal.isLong;
+    if (isUnsigned && !literal.isUnsigned && !source.word.text.starts_with('0'))
+      expr->longLiteral = LongLiteral::DecimalBeyondInt;
+    if (literal.isLong) expr->longLiteral = LongLiteral::SuffixL;
     return expr;
   }
   if (literal.isLong) return reject("the suffix L gives 32 bits; for 64, write LL");

@@ -11,12 +11,6 @@ Operator binaryOperator(std::string_view spelling) {
 
 bool needsIntegers(Operator op) { return op >= Operator::BitAnd && op <= Operator::ShiftRight; }
 
-bool isPlainDecimal(const syntax::Expr& source) {
-  const std::string_view text = source.word.text;
-  return source.kind == syntax::ExprKind::Literal && text[0] != '0' &&
-         text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
 /// A type that is sure to hold the result.
 Scalar narrowestResult(Operator op, std::optional<Number> right) {
   if (op == Operator::BitAnd && right >= 0 && right <= 0xFFFFFFFF)
@@ -45,7 +39,8 @@ Expr* Checker::prefix(const syntax::Expr& source) {
     return error(source.range);
   }
   // Such a literal is a uint here, and 64 bits in C. Only the least int needs no more.
-  if (symbol == '-' && operand->type.scalar == Scalar::UInt && isPlainDecimal(*source.operands[0]))
+  if (symbol == '-' && operand->longLiteral == LongLiteral::DecimalBeyondInt &&
+      source.operands[0]->kind == syntax::ExprKind::Literal)
     return constant(-*operand->constant, operand->constant == 0x1p31 ? Scalar::Int : Scalar::LongLong, source.range);
 
   operand = convertScalar(operand, symbol == '!' ? Scalar::Bool : promoted(operand->type.scalar));
@@ -92,7 +87,7 @@ Expr* Checker::binary(Operator op, const syntax::Name& word, Expr* left, Expr* r
                              .operands = {convert(left, type), convert(right, type)}});
   const unsigned bits = bitsOf(type.scalar);
   const bool shiftsTooFar = isShift(op) && right->constant && (*right->constant < 0 || *right->constant >= bits);
-  if (result->hasSuffixL && (shiftsTooFar || overflows(*result))) {
+  if (result->longLiteral == LongLiteral::SuffixL && (shiftsTooFar || overflows(*result))) {
     report<Diag::SuffixL>(range);
   } else if (shiftsTooFar) {
     const std::uint64_t count = bitsOfInteger(*right->constant);

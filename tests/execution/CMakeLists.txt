@@ -2,8 +2,9 @@ brook_test(execution USES runner_harness ${MPFR_LIBRARY})
 brook_add_kernels(execution_test stubs.br OPTIONS -p cpu -w0)
 brook_test_each_engine(execution execution_test)
 
-# The C library, not our routines, gives `source` its special functions.
-add_test(NAME execution_source COMMAND execution_test --gtest_filter=-Accuracy.*)
+# The C library, not our routines, gives `source` its special functions. The other suites are about vector code, and have
+# no C++ forms.
+add_test(NAME execution_source COMMAND execution_test --gtest_filter=-Accuracy.*:Narrow*:*Patterns*:ReshapedRows.*:Division.ByAConstant*)
 set_tests_properties(execution_source PROPERTIES ENVIRONMENT BRT_RUNTIME=source)
 
 if(TARGET brook_cpu_module AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

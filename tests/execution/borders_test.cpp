@@ -44,7 +44,7 @@ TEST(Borders, EachThreadReadsItsOwnNeighbours) {
   }
 }
 
-TEST(Borders, OfAGridInAFlatStreamAreThoseOfItsRows) {
+TEST(ReshapedRows, OfAGridInAFlatStreamHaveItsBorders) {
   const auto compiled = harness::compile(R"(kernel void k(int g[], int n, int a<>, inout int o<>) {
     int i = instance().x, x = i % n, y = i / n;
     o += (x > 0 && x < n - 1 ? g[i - 1] + 3 * g[i + n] : 5 * y) + 7 * g[y * n + (x + 1) % n] + 11 * a + i / (2 * n); })");
@@ -53,7 +53,7 @@ TEST(Borders, OfAGridInAFlatStreamAreThoseOfItsRows) {
   std::iota(elements.begin(), elements.end(), 1);
   const auto g = [&](int i) { return elements[std::clamp(i, 0, length - 1)]; };
   const Data stream = Data::of(elements);
-  for (const int n : {105, 32, 448, 100, -64, 7, length}) {
+  for (const int n : {105, 64, 448, 100, -64, 7, length}) {
     for (const auto& [start, end] : {std::pair{0, length}, {3, length - 1}, {1000, 2500}}) {
       std::vector<int> wanted = elements;
       for (int i = start; i < end; ++i) {
@@ -69,7 +69,7 @@ TEST(Borders, OfAGridInAFlatStreamAreThoseOfItsRows) {
   }
 }
 
-TEST(Borders, OfShortRowsAreThoseOfEachAxis) {
+TEST(ReshapedRows, ThatAreShortHaveTheBordersOfEachAxis) {
   constexpr int width = 83, height = 4;
   const auto compiled = harness::compile(R"(kernel void k(int g[][][], int n, int a<>, inout int o<>) {
     int c = instance().x, x = instance().y, y = instance().z;

@@ -99,6 +99,9 @@ TEST(Language, CsFunctionsTakeIntsAsDoubles) {
   EXPECT_AS_IN_C(float rest = fmod(100000001 + n, 7); o = rest + 2 * (round(n + 8) / 16););
   expectValues("", "o = 1000 * asfloat(asint(sqrt(n + 9) / (n + 9)));",
                [](int n) { return static_cast<int>(1000 / std::sqrt(n + 9)); });
+  EXPECT_AS_IN_C(o = (int)fmin(n, 5U) + (int)(fabs(n - 2147483644) / 4););
+  expectValues("", "double q; modf(floor(1073741825 + n), q); o = q; modf(16777217, q); o -= q;",
+               [](int n) { return 1073741825 + n - 16777217; });
   expectValues("", "float m = frexp(33554431 + n, o);", [](int n) { return n > 0 ? 26 : 25; });
   EXPECT_AS_IN_C(o = (int)floorf(16777217 + n) + (int)fmodf(100000001.0 + n, 7) + (int)fabsf(16777217.0 + n););
 }
@@ -108,6 +111,22 @@ TEST(Language, TheSuffixLIsHarmlessWhereItsSizeDoesNotMatter) {
   EXPECT_AS_IN_C(long long x = -3000000000; unsigned h = n * 2654435761;
                  o = (int)((x + 3000000001 + (n & 4294967295)) % 1000 + h % 7););
   EXPECT_AS_IN_C(long long x = n & 0xFFL; o = (int)(x + (n - 7) % 10L + (n - 7) / 2L););
+}
+
+TEST(Language, AQuotientThatIsRoundedIsExactEvenUnderFastMath) {
+  // The reciprocal of 49 is too small as a double, and that of 41 as a float.
+  for (const auto& [type, width] : {std::pair{"double", 49}, {"float", 41}}) {
+    const Data input = Data::of(std::vector{width, 2 * width});
+    runEachForm(
+        fmt::format(R"(kernel void k(int width, int n<>, out int o<>) {{
+          {0} i = n, w = width, q = 0;
+          if (n > 0) q = (i + w) / w;
+          o = floor(i / w) + 10 * (int)(2 * i / w) + 100 * (int)(long long)(abs(-i / w)) + 1000 * trunc(q); }})",
+                    type),
+        {Data::of<int>({width}), input, input},
+        [](const std::vector<Data>& results) { EXPECT_EQ(results[2].as<int>(), (std::vector{2121, 3242})); },
+        "--fast-math -w0");
+  }
 }
 
 TEST(Language, AVolatileVariableIsRoundedEvenUnderFastMath) {

@@ -41,12 +41,6 @@ bool relaxExtremes(ir::Function& function);
 /// Fuses multiplies with adds, and regroups constants.
 bool relaxFloatingPoint(ir::Function& function);
 
-/// An error in the last bit of its operand can change its result by 1, as in `floor(index / width)`.
-inline bool roundsToWhole(ir::Op op) {
-  using enum ir::Op;
-  return (op >= Floor && op <= RoundEven) || op == FToS || op == FToU || op == Sample;
-}
-
 struct Pass {
   std::string_view name;
   bool (*run)(ir::Function&);

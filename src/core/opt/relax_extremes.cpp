@@ -1,39 +1,26 @@
 // A minimum or maximum of floats that ignores a NaN and orders the zeros takes six instructions on most CPUs, and
 // `a < b ? a : b` takes one.
 #include <map>
-#include <ranges>
 #include <utility>
 
 #include "core/opt/passes.h"
+#include "core/opt/rounded_values.h"
 
 namespace brcc::opt {
 namespace {
 
 using namespace ir;
 
-/// By value: whether an index may be made from it. Engines remove the clamps of those.
-std::vector<bool> findCoordinates(const Function& function) {
-  std::vector<Value> order;
-  function.walk(Function::entry, [&](Value value) { order.push_back(value); });
-  std::vector<bool> isCoordinate(function.insts.size());
-  for (const Value value : std::views::reverse(order)) {
-    const Inst& inst = function[value];
-    if (!roundsToWhole(inst.op) && !isCoordinate[value]) continue;
-    for (const Value operand : inst.operands()) isCoordinate[operand] = true;
-  }
-  return isCoordinate;
-}
-
 class Extremes {
 public:
-  explicit Extremes(Function& function) : f_(function), isCoordinate_(findCoordinates(function)) {}
+  explicit Extremes(Function& function) : f_(function), isRounded_(findRoundedValues(function)) {}
 
   bool relax(BlockId id) {
     bool changed = false;
     for (const Value value : std::exchange(f_.blocks[id], {})) {
       const Inst inst = f_[value];
       for (unsigned i = 0; i < inst.blockCount(); ++i) changed |= relax(inst.imm + i);
-      if (gains(inst) && !isCoordinate_[value]) {
+      if (gains(inst) && !isRounded_[value]) {
         const Value isFirst = f_.blocks[id].emplace_back(comparisonFor(inst));
         f_[value].op = Op::Select;
         f_[value].args = {isFirst, inst.args[0], inst.args[1]};
@@ -63,7 +50,7 @@ private:
   }
 
   Function& f_;
-  std::vector<bool> isCoordinate_;
+  std::vector<bool> isRounded_;                   ///< Engines remove the clamps of indices.
   std::map<std::uint32_t, std::uint32_t> packs_;  ///< Of the comparisons, by that of the extremes.
 };
 

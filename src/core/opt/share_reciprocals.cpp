@@ -7,6 +7,7 @@
 
 #include "core/opt/fold.h"
 #include "core/opt/passes.h"
+#include "core/opt/rounded_values.h"
 
 namespace brcc::opt {
 namespace {
@@ -15,12 +16,10 @@ using namespace ir;
 
 class Reciprocals {
 public:
-  explicit Reciprocals(Function& function) : f_(function), facts_(function.insts.size()) {}
+  explicit Reciprocals(Function& function)
+      : f_(function), isRounded_(findRoundedValues(function)), facts_(function.insts.size()) {}
 
   bool run() {
-    f_.walk(Function::entry, [&](Value value) {
-      for (const Value operand : f_[value].operands()) facts_[operand].isRounded |= roundsToWhole(f_[value].op);
-    });
     survey(Function::entry, 0);
     rewrite(Function::entry);
     return hasChanged_;
@@ -28,14 +27,13 @@ public:
 
 private:
   struct Facts {
-    bool isRounded = false;
     bool isUniform = true;
     unsigned loopDepth = 0;
     unsigned divisions = 0;  ///< By it. One in a loop that it is outside counts twice.
     Value reciprocal = noValue;
   };
 
-  bool isCandidate(Value value) const { return f_[value].op == Op::FDiv && !facts_[value].isRounded; }
+  bool isCandidate(Value value) const { return f_[value].op == Op::FDiv && !isRounded_[value]; }
 
   void survey(BlockId block, unsigned loopDepth) {
     for (const Value value : f_.blocks[block]) {
@@ -101,6 +99,7 @@ private:
   }
 
   Function& f_;
+  std::vector<bool> isRounded_;
   std::vector<Facts> facts_;  ///< By value.
   bool hasChanged_ = false;
 };

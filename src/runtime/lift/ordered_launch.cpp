@@ -54,7 +54,7 @@ OrderedLaunch::OrderedLaunch(const Shader& shader, const device::Launch& launch,
 }
 
 bool OrderedLaunch::tryToCutIntoRows(const Shader& shader) {
-  constexpr std::uint32_t shortestRow = 32;
+  constexpr std::uint32_t shortestRow = 64;
   const std::uint32_t row = valueOf(*shader.rowLength, *this);
   const bool isFlat =
       groups == 0 && sum(threads.offset, threads.size) == Extent{threads.offset[0] + threads.size[0], 1, 1, 1};

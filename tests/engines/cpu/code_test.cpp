@@ -308,12 +308,12 @@ TEST(FlatStreams, AreCutIntoTheRowsThatTheirThreadsDivideBy) {
       shaderOf("kernel void k(int n, out int o<>) { int i = instance().x; o = i % n ^ i / n; }");
   device::Placeholder buffer;
   const device::View view = device::View::rectangle(&buffer, 0, 1000, 1, 1000, {.lanes = 1});
-  const std::vector<device::ConstantSlot> slots(8, {50, 50, 50, 50});
+  const std::vector<device::ConstantSlot> slots(8, {100, 100, 100, 100});
   const std::span<const device::ConstantSlot> constants = slots;
   const lift::OrderedLaunch launch(
-      shader, {.outputs = {&view, 1}, .constants = {&constants, 1}, .threads = {{70}, {100, 1, 1, 1}}}, true);
+      shader, {.outputs = {&view, 1}, .constants = {&constants, 1}, .threads = {{170}, {200, 1, 1, 1}}}, true);
   EXPECT_EQ(launch.loops.offset, (Extent{0, 1, 0, 0}));
-  EXPECT_EQ(launch.loops.size, (Extent{50, 3, 1, 1}));
+  EXPECT_EQ(launch.loops.size, (Extent{100, 3, 1, 1}));
   const lift::Kernel kernel = lift::specialise(shader, {shader, launch});
   EXPECT_FALSE(kernel.has(ir::Op::UDiv) || kernel.has(ir::Op::URem));
 }

@@ -83,8 +83,12 @@ Expr* Checker::convertScalar(Expr* expr, Scalar to) {
                  .type = type,
                  .operands = {parts[0], convertScalar(parts[1], to), convertScalar(parts[2], to)}});
   }
-  if (isWidenedInt(*expr) && (to == Scalar::Float || to == promoted(expr->operands[0]->type.scalar)))
-    return convertScalar(expr->operands[0], to);
+  if (isWidenedInt(*expr)) {
+    Expr* integer = expr->operands[0];
+    // That of `fabs` was an int before it became unsigned.
+    const bool wasInt = expr->isFunctionOfInts && integer->kind == ExprKind::Convert && to == Scalar::Int;
+    if (to == Scalar::Float || to == promoted(integer->type.scalar) || wasInt) return convertScalar(integer, to);
+  }
   if (expr->isFunctionOfInts && to == Scalar::Float) {
     Expr inFloats{.kind = expr->kind, .op = expr->op, .builtin = expr->builtin, .range = expr->range, .type = type};
     for (Expr* operand : expr->operands) inFloats.operands.push_back(convertScalar(operand, to));

@@ -93,6 +93,11 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
   const std::string_view name = source.word.text;
   const bool isInC =
       row.source == BuiltinInfo::Source::C || row.source == BuiltinInfo::Source::AmdAndC || row.name != name;
+  // C's `fabs`, `fmin` and `fmax` give reals for integers too.
+  const bool givesReal = type->isInteger() && row.name != name && name.starts_with('f');
+  const auto isSignedInt = [](const Expr* operand) { return isSigned(promoted(operand->type.scalar)); };
+  if (givesReal && type->scalar == Scalar::UInt && std::ranges::any_of(expr.operands, isSignedInt))
+    type->scalar = Scalar::LongLong;
   const bool hasSuffixF = row.name != name && name.ends_with('f');
   const bool widensInts = isInC && !hasSuffixF && takesAsDoubles(expr.operands, *type, options_);
   // These need no arithmetic on reals.
@@ -109,8 +114,10 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
 
   Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
   if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);
-  // C's `fabs`, `fmin` and `fmax` give reals for integers too.
-  if (type->isInteger() && row.name != name && name.starts_with('f')) return realOfInts(result);
+  // The magnitude of the least int is no int.
+  if (givesReal && !hasSuffixF)
+    return realOfInts(builtin == Builtin::Abs && type->scalar == Scalar::Int ? convertScalar(result, Scalar::UInt)
+                                                                             : result);
   return result->type.isNumeric() && result->type.scalar == Scalar::Bool ? convertScalar(result, Scalar::Int) : result;
 }
 
@@ -133,8 +140,12 @@ Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> 
   Expr* number = value(*source.operands[0]);
   auto type = operandType(source, info(Builtin::Fraction), {&number, 1});
   if (!type) return error(source.range);
-  const bool widensInt = result == Builtin::Significand && takesAsDoubles({&number, 1}, *type, options_);
-  if (widensInt || number->isFunctionOfInts) type->scalar = widensInt ? Scalar::Double : Scalar::Float;
+  std::vector<Expr*> places;
+  for (const syntax::Expr* place : std::span(source.operands).subspan(1)) places.push_back(expression(*place));
+  // What is made from ints follows the type of the outputs, and an exponent needs all of its bits.
+  const bool isOfInts = number->isFunctionOfInts || takesAsDoubles({&number, 1}, *type, options_);
+  const bool widensInt = isOfInts && (result == Builtin::Significand || places[0]->type.scalar == Scalar::Double);
+  if (isOfInts) type->scalar = widensInt ? Scalar::Double : Scalar::Float;
 
   const Range range = source.range;
   Variable& input = module_.variables.emplace_back(Variable{"x", range, *type, Storage::Value});
@@ -166,7 +177,7 @@ Expr* Checker::callSplitting(const syntax::Expr& source, std::optional<Builtin> 
     Variable& output = module_.variables.emplace_back(Variable{"part", range, *type, Storage::Reference});
     function.parameters.push_back(&output);
     add(StmtKind::Evaluate, assign(reference(output, range), partOfInput(part), range));
-    call.operands.push_back(argument(expression(*source.operands[call.operands.size()]), output, function));
+    call.operands.push_back(argument(places[call.operands.size() - 1], output, function));
   }
   if (result) add(StmtKind::Return, partOfInput(*result));
   return make(std::move(call));

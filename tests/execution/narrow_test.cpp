@@ -36,9 +36,9 @@ protected:
     for (const int t : {-70000, -129, -1, 0, 100, 255, 256, 65536 + 7}) {
       std::vector<Data> arguments{stream, Data::of<int>({t}), stream};
       harness::run(compiled->kernels.at(0), arguments, {});
-      std::vector<Channel> wanted;
+      std::vector<Channel> wanted(values.size());
       for (std::size_t i = 0; i < values.size(); ++i)
-        wanted.push_back(static_cast<Channel>(oracle(values[i], values[i + lanes < values.size() ? i + lanes : i], t)));
+        wanted[i] = static_cast<Channel>(oracle(values[i], values[i + lanes < values.size() ? i + lanes : i], t));
       EXPECT_TRUE(arguments.back().as<Channel>() == wanted) << expression << " with " << t;
     }
   }

@@ -1,7 +1,5 @@
 #include "runtime/engines/cpu/planes/vector_buffer.h"
 
-#include <llvm/ADT/ScopeExit.h>
-
 #include <cstring>
 #include <thread>
 #include <typeinfo>
@@ -18,6 +16,14 @@ constexpr float passesThatPay = 64;
 
 /// How many forks this process is from the first.
 std::uint32_t generation = (system::onFork(nullptr, nullptr, [] { ++generation; }), 0);
+
+/// Undoes a `tryToEnter`, also if memory runs short.
+struct Leave {
+  ~Leave() { users -= amount; }
+
+  std::atomic<std::uint64_t>& users;
+  std::uint32_t amount;
+};
 
 }  // namespace
 
@@ -76,7 +82,7 @@ void VectorBuffer::changeLayout() {
 
 void VectorBuffer::tryToMakePlanes() {
   if (isPlanar_ || hostUsers_ != 0 || !tryToEnter(changing)) return;
-  const auto leave = llvm::make_scope_exit([&] { users_ -= changing; });
+  const Leave leave{users_, changing};
   // `hostData` counts itself before it looks for a change, so one of the two notices the other.
   if (isPlanar_ || hostUsers_ != 0) return;
   changeLayout();
@@ -89,7 +95,7 @@ bool VectorBuffer::tryToPack() {
   release();
   if (isPlanar_) {
     if (!tryToEnter(changing)) return false;
-    const auto leave = llvm::make_scope_exit([&] { users_ -= changing; });
+    const Leave leave{users_, changing};
     if (!isPlanar_) return true;
     changeLayout();
     if (passes_ < passesThatPay) patience_ = 4 * patience_;
@@ -106,7 +112,7 @@ void VectorBuffer::pack() {
 std::unique_ptr<device::Buffer> VectorBuffer::packedCopy() {
   auto copy = std::make_unique<HostBuffer>(size(), HostBuffer::Contents::Any, transpositionSlack);
   hold();
-  const auto leave = llvm::make_scope_exit([&] { release(); });
+  const Leave leave{users_, 1};
   std::memcpy(copy->hostData(), memory_.hostData(), size() + transpositionSlack);
   if (isPlanar_) packPlanes(copy->hostData(), size() / 4 / lanes_, lanes_);
   return copy;

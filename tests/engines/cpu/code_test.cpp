@@ -9,6 +9,7 @@
 
 #include "core/ir/reader.h"
 #include "engines/cpu/kernel_of.h"
+#include "runtime/engines/cpu/codegen/compiler.h"
 #include "runtime/engines/cpu/codegen/entry_point.h"
 #include "runtime/engines/cpu/codegen/pipeline.h"
 #include "runtime/engines/cpu/entry.h"
@@ -270,6 +271,20 @@ TEST(NarrowLanes, AreAsWideAsTheNumbersThatAreComparedOrDivided) {
   EXPECT_EQ(bitsFor("o = (a * b * 2) >> 9;"), 32);
   EXPECT_EQ(bitsFor("o = (uchar)(a * 0.3f);"), 32);
 }
+
+#if defined(__x86_64__)
+TEST(NarrowLanes, CompileForAvx512OnAnyMachine) {
+  for (const auto& [type, lanes, channel] : {std::tuple{"uchar", 1, device::Channel::UInt8},
+                                             {"char3", 3, device::Channel::Int8},
+                                             {"ushort3", 3, device::Channel::UInt16}}) {
+    const lift::Kernel kernel = kernelOf(
+        fmt::format("kernel void k({0} a<>, {0} b<>, out {0} o<>) {{ o = a > b ? (a + b) >> 1 : min(a, 9) * b; }}",
+                    type),
+        lanes, channel);
+    EXPECT_NO_THROW(compile(kernel, nullptr, avx512, {Gangs::InRows, 4})) << type;
+  }
+}
+#endif
 
 TEST(Stencils, AreWrittenOutWhateverTheirCountersAndBranches) {
   for (const char* body : {"for (float j = -2; j <= 2; ++j) for (float i = -2; i <= 2; ++i) o += g[p + float2(i, j)];",

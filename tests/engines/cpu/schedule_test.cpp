@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "runtime/engines/cpu/sharing_policy.h"
+
 namespace brcc::cpu {
 namespace {
 
@@ -78,6 +80,39 @@ TEST_P(Schedules, BriefWorkWakesFewCores) {
 TEST_P(Schedules, TheSerialSampleIsASmallShareOfOneCoresWork) {
   for (const std::uint64_t units : {1'000, 1'000'000})
     EXPECT_LE(Schedule::sampleOf(units, GetParam()), units / GetParam() / 8);
+}
+
+class Sharing : public testing::Test {
+protected:
+  /// For a launch over 300 KB that takes one core so many nanoseconds.
+  unsigned partsOf(float time) { return policy.scheduleFor(100, time / 100, 3000, 2).parts; }
+  void observeDelay(float delay) {
+    for (int i = 0; i < 50; ++i) policy.observe(1000 + delay, 1000);
+  }
+
+  SharingPolicy policy;
+};
+
+TEST_F(Sharing, StartsWithLongerLaunchesWhereCoresLieFarApart) {
+  observeDelay(1500);
+  EXPECT_EQ(partsOf(3000), 1);
+  EXPECT_EQ(partsOf(20'000), 2);
+  observeDelay(200);
+  EXPECT_EQ(partsOf(3000), 2);
+}
+
+TEST_F(Sharing, TakesABriefLaunchOnlySoonAfterALongOne) {
+  EXPECT_EQ(partsOf(500), 1);
+  EXPECT_EQ(partsOf(5000), 2);
+  for (unsigned i = 0; i < SharingPolicy::launchesThatFollow; ++i) EXPECT_EQ(partsOf(500), 2);
+  EXPECT_EQ(partsOf(500), 1);
+}
+
+TEST_F(Sharing, IsTriedAgainAfterALongDelay) {
+  observeDelay(1e6);
+  int launches = 0;
+  while (launches < 10'000 && partsOf(3000) == 1) ++launches;
+  EXPECT_TRUE(launches > 1000 && launches < 10'000) << launches;
 }
 
 }  // namespace

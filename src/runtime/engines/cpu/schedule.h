@@ -13,14 +13,13 @@ namespace brcc::cpu {
 struct Schedule {
   static constexpr float unknownCost = 1e9F;
 
-  /// In nanoseconds. However fast a launch is, it counts as this slow, so that its streams stay in the caches of the
-  /// cores that had them.
+  /// What fetching a byte from another core's cache takes, in nanoseconds.
   static constexpr float leastForByte = 0.04F;
+  /// A part is worth another core if it takes this long, and longer where the cores lie far apart.
+  static constexpr float usualShortestPart = 700;
 
   /// `cost` is what a unit takes on one core, in nanoseconds.
-  static Schedule of(std::uint64_t units, float cost, unsigned cores) {
-    // A part is worth waking a thread for if it takes this long.
-    constexpr float shortestPart = 700;
+  static Schedule of(std::uint64_t units, float cost, unsigned cores, float shortestPart = usualShortestPart) {
     // Long enough to stream through memory, and short enough to even out.
     constexpr float shortestChunk = 20'000, longestChunk = 200'000;
     constexpr std::uint64_t usualChunks = 16, chunksIfUnknown = 256;

@@ -80,19 +80,30 @@ float Workers::run(const Schedule& schedule, Task task) {
 
 void Workers::run(std::uint64_t units, Cost& cost, float bytesInUnit, bool mayVary, Task task) {
   const unsigned cores = threads();
-  float perUnit = std::max(cost.load(std::memory_order_relaxed), bytesInUnit * Schedule::leastForByte);
-  if (cores == 1 || units == 1 || (!mayVary && perUnit * static_cast<float>(units) < worthTiming))
+  if (cores == 1 || units == 1) return task(0, units);
+  const float perUnit = cost.load(std::memory_order_relaxed);
+  if (!mayVary && std::max(perUnit, bytesInUnit * Schedule::leastForByte) * static_cast<float>(units) < worthTiming)
     return task(0, units);
+  Schedule schedule = policy_.scheduleFor(units, perUnit, bytesInUnit, cores);
   std::uint64_t done = 0;
   float time = 0;
-  if (mayVary && Schedule::of(units, perUnit, cores).parts == 1) {
+  if (mayVary && schedule.parts == 1) {
     done = Schedule::sampleOf(units, cores);
     time = run({done, 1, done}, task);
     // The sample is too short to measure, unless it shows a change.
-    if (time > worthTiming) perUnit = time / static_cast<float>(done);
+    schedule = time > worthTiming
+                   ? policy_.scheduleFor(units - done, time / static_cast<float>(done), bytesInUnit, cores)
+                   : Schedule{units - done, 1, units - done};
   }
-  time += run(Schedule::of(units - done, perUnit, cores),
-              [&](std::uint64_t begin, std::uint64_t end) { task(done + begin, done + end); });
+  const auto rest = [&](std::uint64_t begin, std::uint64_t end) { task(done + begin, done + end); };
+  if (schedule.parts == 1) {
+    time += run(schedule, rest);
+  } else {
+    const Clock::time_point start = Clock::now();
+    const float inParts = run(schedule, done == 0 ? task : Task(rest));
+    policy_.observe(nanosecondsSince(start), inParts / static_cast<float>(schedule.parts));
+    time += inParts;
+  }
   cost.store(std::max(time, 1.0F) / static_cast<float>(units), std::memory_order_relaxed);
 }
 

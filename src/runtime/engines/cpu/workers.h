@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "runtime/device/label.h"
-#include "runtime/engines/cpu/schedule.h"
+#include "runtime/engines/cpu/sharing_policy.h"
 
 namespace brcc::cpu {
 
@@ -41,6 +41,7 @@ private:
 
   unsigned threads_;
   std::unique_ptr<Arena> arena_;
+  alignas(64) SharingPolicy policy_;  ///< Apart from what other cores read.
 };
 
 }  // namespace brcc::cpu

@@ -222,6 +222,24 @@ TEST_F(SmallCaches, PutOffFewThreadsOnlyIfTheirElementsAreLarge) {
 
 TEST_F(SmallCaches, PutOffALoopForBands) { EXPECT_LT(stepsThatRunAtOnce(stencil, 3000), 10); }
 
+TEST_F(SmallCaches, PutOffAPartOfAStreamOnlyIfItIsMostOrABorderAmongOtherCalls) {
+  const Stream from = stream(), to = stream();
+  const auto isPutOff = [&](const Box& threads) {
+    const device::View input = device::View::rectangle(from.get(), 0, side, side, side, {.lanes = 1});
+    const device::View output = device::View::rectangle(to.get(), 0, side, side, side, {.lanes = 1});
+    const std::map<std::string, int> before = engine.launches;
+    stencil->launch({.inputs = {&input, 1}, .outputs = {&output, 1}, .threads = threads});
+    return engine.launches == before;
+  };
+  const Box interior = Box::rectangle(1, 1, side - 2, side - 2), border = Box::rectangle(0, 0, 1, side);
+  EXPECT_FALSE(isPutOff(interior)) << "a first call";
+  EXPECT_FALSE(isPutOff(border));
+  EXPECT_TRUE(isPutOff(interior));
+  EXPECT_TRUE(isPutOff(border));
+  EXPECT_FALSE(isPutOff(Box::rectangle(0, 0, side, side / 2)));
+  EXPECT_EQ(engine.mostBytes, 2 * streamBytes);
+}
+
 TEST_F(SmallCaches, RunAPipelineWithoutBandsIfItUsesNoStreamAgain) {
   const std::array streams{stream(), stream(), stream(), stream()};
   for (int round = 0; round < 3; ++round) {

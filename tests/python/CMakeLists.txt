@@ -21,6 +21,10 @@ if(TEST python_cpu)
     COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_access_patterns.py)
   set_tests_properties(python_cpu_gangs PROPERTIES ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRT_RUNTIME=cpu;BRT_CPU_LAYOUT=gangs;BRT_CACHE_DIR=")
+  add_test(NAME python_cpu_fused WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_parts_of_streams.py)
+  set_tests_properties(python_cpu_fused PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;BRT_RUNTIME=cpu;BRT_FUSION=always;BRT_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache")
   add_test(NAME python_one_core WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider test_simulations.py)
   set_tests_properties(python_one_core PROPERTIES ENVIRONMENT

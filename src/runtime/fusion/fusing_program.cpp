@@ -24,6 +24,10 @@ bool isIrregular(const device::View& view) {
   return view.buffer == nullptr || view.missing != 0 || view.countsChannels;
 }
 
+bool writesPart(const device::Launch& launch) {
+  return !std::ranges::all_of(launch.outputs, [&](const device::View& output) { return launch.coversAllOf(output); });
+}
+
 bool isUnstored(const device::View& view) {
   const Stream* stream = StreamBuffer::from(view.buffer);
   return stream != nullptr && !stream->contents->isStored();
@@ -100,6 +104,17 @@ private:
            threads * (bytesOfAnElement(launch.inputs) + bytesOfAnElement(launch.outputs)) < tuning_.leastBytesToDefer;
   }
 
+  /// For a launch that writes a part. Cores have equal shares of a stream's rows, so it must be most of it or little.
+  bool suitsBands(const device::Launch& launch) const {
+    const device::DeviceInfo& info = context_.device.info();
+    const auto suits = [&](const device::View& output) {
+      if (output.buffer == nullptr) return false;
+      const std::size_t all = output.buffer->size(), written = countOf(launch.threads.size) * output.format.bytes();
+      return isForced_ || (all > info.cores * info.coreCacheBytes && (4 * written >= 3 * all || 32 * written <= all));
+    };
+    return info.cores != 0 && std::ranges::all_of(launch.outputs, suits);
+  }
+
   /// Takes no lock: a small launch lasts only a few hundred nanoseconds, and none should wait for another thread's.
   std::optional<device::Ticket> launchIfPlain(const device::Launch& launch) const {
     const auto plain = [](const device::View& view, Role) {
@@ -131,17 +146,18 @@ private:
     if (launch.foldedInputs != 0) return "it reduces a stream that is already stored";
     if (launch.groups != 0 || launch.global.buffer != nullptr || !launch.uavs.empty() || launch.outputs.empty())
       return profile::isOn() ? reasonForEffects(launch) : "it has effects";
-    if (isSmall(launch)) return "it has too few elements to gain by fusion";
+    const bool isPart = writesPart(launch);
+    if (isSmall(launch) && (!isPart || countOf(launch.threads.size) == 0 || window.largePending() == 0))
+      return "it has too few elements to gain by fusion";
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
     if (isRarelyFused(launch) && !window.hasPending()) {
       ++kernel_->unfusedLaunches;
       return "no later call has fused with it lately";
     }
-    for (const device::View& output : launch.outputs)
-      if (!launch.coversAllOf(output)) return "it writes only a part of a stream";
-    if (std::ranges::any_of(launch.inputs, isIrregular))
-      return "an input is a field of an array of structs, or its stub is from AMD's compiler";
+    if (isPart && !suitsBands(launch)) return "it writes only a part of a stream";
+    if (std::ranges::any_of(launch.inputs, isIrregular) || (isPart && std::ranges::any_of(launch.outputs, isIrregular)))
+      return "a stream is a field of an array of structs, or its stub is from AMD's compiler";
     const auto isForeign = [](const device::View& view) { return StreamBuffer::from(view.buffer) == nullptr; };
     if (std::ranges::any_of(launch.inputs, isForeign) || std::ranges::any_of(launch.outputs, isForeign))
       return "it works on a copy of a stream, or on the program's own memory";
@@ -202,14 +218,19 @@ private:
 
   device::Ticket record(const device::Launch& launch, Window& window) {
     std::shared_ptr<Recipe> recipe = recipeFor(launch);
+    recipe->writesPart = writesPart(launch);
+    recipe->isSmall = isSmall(launch);
     std::vector<Stream*> streams;
     for (const device::View& view : launch.outputs) {
       Recipe::Output& output = recipe->outputs.emplace_back(Recipe::Output{.view = view});
       const auto old = std::ranges::find(launch.inputs, view.buffer, &device::View::buffer);
       if (old != launch.inputs.end()) output.replacedInput = old - launch.inputs.begin();
       streams.push_back(StreamBuffer::from(view.buffer));
+      if (!recipe->writesPart || output.replacedInput) continue;
+      output.replacedInput = recipe->inputs.size();
+      recipe->inputs.push_back({streams.back()->contents, view});
     }
-    const bool runsNow = isRarelyFused(launch);
+    const bool runsNow = !recipe->isSmall && isRarelyFused(launch);
     window.record(std::move(recipe), streams);
     if (runsNow) window.runPending();
     return 0;

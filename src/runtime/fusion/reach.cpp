@@ -31,8 +31,13 @@ std::vector<ir::Value> coordinatesOf(const ir::Function& function, std::span<con
 class ReachAnalysis::Search {
 public:
   Search(const ReachAnalysis& analysis, std::span<const std::uint32_t> parameters, unsigned axis, std::uint32_t length,
-         std::uint32_t input)
-      : analysis_(analysis), parameters_(parameters), axis_(axis), length_(length), input_(input) {}
+         std::uint32_t input, bool isCircle)
+      : analysis_(analysis),
+        parameters_(parameters),
+        axis_(axis),
+        length_(length),
+        input_(input),
+        isCircle_(isCircle) {}
 
   std::uint32_t over(Box piece) {
     if (++pieces_ > mostPieces) return length_;
@@ -62,31 +67,37 @@ private:
       return std::max(turn - coordinate.distance.least, coordinate.distance.most - turn);
     };
     const std::int64_t length = length_;
-    return coordinate.range.isWithin(0, length - 1) ? std::min({after(0), after(length), after(-length)}) : after(0);
+    return isCircle_ && coordinate.range.isWithin(0, length - 1) ? std::min({after(0), after(length), after(-length)})
+                                                                 : after(0);
   }
 
   const ReachAnalysis& analysis_;
   std::span<const std::uint32_t> parameters_;
   unsigned axis_;
   std::uint32_t length_, input_;
+  bool isCircle_;
   unsigned pieces_ = 0;
 };
 
 ReachAnalysis::ReachAnalysis(const lift::Shader& shader)
     : shader_(shader), reads_(readsOf(shader.function)), ranges_(shader, coordinatesOf(shader.function, reads_)) {}
 
-std::vector<std::uint32_t> ReachAnalysis::along(unsigned axis, const device::Launch& launch) const {
+std::vector<std::uint32_t> ReachAnalysis::along(unsigned axis, std::uint32_t length,
+                                                const device::Launch& launch) const {
   const lift::OrderedLaunch ordered(shader_, launch);
   std::vector<std::uint32_t> key =
       ranges_.parameterValues([&](const lift::Parameter& parameter) { return valueOf(parameter, ordered); });
   key.insert(key.end(), launch.threads.size.begin(), launch.threads.size.end());
-  key.push_back(axis);
+  key.insert(key.end(), launch.threads.offset.begin(), launch.threads.offset.end());
+  key.insert(key.end(), {axis, length});
+  for (const device::View& input : launch.inputs) key.push_back(input.size[axis]);
   return known_.get(key, [&] {
     std::vector<std::uint32_t> reaches;
     for (const lift::InputUse& input : shader_.inputs) {
       reaches.resize(std::max<std::size_t>(reaches.size(), input.number + 1));
-      if ((input.otherAxes >> axis & 1) != 0)
-        reaches[input.number] = Search(*this, key, axis, launch.threads.size[axis], input.number).over(launch.threads);
+      if ((input.otherAxes >> axis & 1) == 0) continue;
+      const bool isCircle = launch.inputs[input.number].size[axis] == length;
+      reaches[input.number] = Search(*this, key, axis, length, input.number, isCircle).over(launch.threads);
     }
     return reaches;
   });

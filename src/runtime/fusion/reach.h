@@ -11,9 +11,9 @@ public:
   /// The shader must outlive this.
   explicit ReachAnalysis(const lift::Shader& shader);
 
-  /// By resource, along one axis of a launch that starts at 0, for inputs as long as the launch. The axis counts as a
-  /// circle, so that a periodic border is near. Where no bound can be proved, it is the whole length.
-  std::vector<std::uint32_t> along(unsigned axis, const device::Launch& launch) const;
+  /// By resource, along one axis, for inputs that have all the launch's positions. For one of the given `length` the
+  /// axis counts as a circle, so that a periodic border is near. Where no bound can be proved, it is that length.
+  std::vector<std::uint32_t> along(unsigned axis, std::uint32_t length, const device::Launch& launch) const;
 
 private:
   class Search;

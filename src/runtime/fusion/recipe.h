@@ -34,7 +34,7 @@ using Constants = std::vector<std::vector<device::ConstantSlot>>;
 struct Recipe;
 struct Stream;
 
-/// One version of a stream's elements. A launch that writes them all makes a new one.
+/// One version of a stream's elements. A launch that is put off, or that writes them all, makes a new one.
 struct Contents {
   Contents(MemoryPool& pool, std::size_t bytes) : pool(pool), bytes(bytes) {}
   ~Contents() {
@@ -99,6 +99,10 @@ struct Recipe {
   Box threads;
   /// It has yet to run, alone or fused. Afterwards it lingers only for results that were not stored.
   bool isPending = true;
+  /// It leaves some elements of its outputs as they were, so each has a `replacedInput`, which the shader need not
+  /// read. Such results are always stored.
+  bool writesPart = false;
+  bool isSmall = false;          ///< It is put off only so that the calls around it can run together.
   std::uint64_t lastSearch = 0;  ///< The latest search for damage that reached it.
 
   /// A launch that cannot be put off, such as a step of a reduction, still takes its producers in. It has no

@@ -12,6 +12,8 @@ namespace {
 /// A full window runs its older half, which then holds a whole number of rounds of most loops. Since the newer half has
 /// overwritten their streams, few of its results are stored.
 constexpr std::size_t halfWindow = 12;
+/// With the small launches among them, such as those that set a grid's borders.
+constexpr std::size_t mostPending = 8 * halfWindow;
 constexpr std::size_t mostUnstored = 64;
 /// A stream that has several uses in a round of a loop is stored in all of them, if one needs it.
 constexpr unsigned resultsStoredAfterUse = 4;
@@ -38,8 +40,10 @@ void walkBehind(const Recipe& recipe, Seen& seen, auto visit) {
 
 }  // namespace
 
+std::size_t Window::largePending() const { return std::ranges::count(pending_, false, &Recipe::isSmall); }
+
 void Window::record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> outputs) {
-  if (pending_.size() == 2 * halfWindow) runOlderHalf();
+  if (pending_.size() == mostPending || (!recipe->isSmall && largePending() == 2 * halfWindow)) runOlderHalf();
   for (const Recipe::Input& input : recipe->inputs) {
     noteUse(*input.contents);
     input.contents->isConsumed = true;
@@ -48,7 +52,7 @@ void Window::record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> out
 
   std::vector<std::shared_ptr<Contents>> results;
   for (const Stream* stream : outputs) results.push_back(std::make_shared<Contents>(pool_, stream->contents->bytes));
-  unstored_.reserve(mostUnstored + (2 * halfWindow + 1) * il::limits::generalOutputs);
+  unstored_.reserve(mostUnstored + (mostPending + 1) * il::limits::generalOutputs);
   pending_.push_back(recipe);
   // Nothing fails from here on.
   recipe->number = ++recorded_;
@@ -168,11 +172,11 @@ void Window::settle() noexcept {
 
 /// It ends where a plan for all of them would end a group.
 void Window::runOlderHalf() {
-  std::size_t count = halfWindow;
+  std::size_t count = pending_.size() / 2;
   if (const auto recipes = collect(pending_.size(), nullptr); recipes.size() == pending_.size()) {
     Outline outline(recipes);
     for (Outline::Value& value : outline.values) value.isWanted = value.isKept;
-    count = planner_.planFor(std::move(outline)).cutNear(halfWindow);
+    count = planner_.planFor(std::move(outline)).cutNear(count);
   }
   runThrough(count);
 }

@@ -11,8 +11,10 @@ public:
       : device_(device), pool_(pool), mode_(mode), planner_(device, mode) {}
 
   bool hasPending() const { return !pending_.empty(); }
+  /// Those that are put off for their own sake.
+  std::size_t largePending() const;
 
-  /// The recipe has its inputs, and writes all of each stream. All those streams have been claimed.
+  /// The recipe has its inputs. Those and the streams that it writes have been claimed.
   void record(std::shared_ptr<Recipe> recipe, std::span<Stream* const> outputs);
   /// Runs all that is pending, with a sink as its last step.
   device::Ticket runWith(std::shared_ptr<Recipe> sink);

@@ -57,6 +57,26 @@ TEST(Bands, AreSlabsOfACube) {
   expectInProfile("cube*12: run in bands", "cpu");
 }
 
+TEST(Bands, TakeAnInteriorAndItsBorders) {
+  constexpr int width = 20, height = 120;
+  const auto step = [](auto& from, auto& to) {
+    relax.domainOffset(uint4(1, 1, 0, 0));
+    relax.domainSize(uint4(width - 2, height - 2, 1, 1));
+    relax(from, to);
+    for (const int x : {0, width - 1})
+      border(from.domain(int2(x, 0), int2(x + 1, height)), to.domain(int2(x, 0), int2(x + 1, height)));
+    border(from.domain(int2(0, 2), int2(width, 3)), to.domain(int2(0, 0), int2(width, 1)));
+    border(from.domain(int2(0, height - 2), int2(width, height - 1)),
+           to.domain(int2(0, height - 1), int2(width, height)));
+  };
+  expectLoop({width, height}, step, [](auto at, int x, int y, int) {
+    if (y == 0 || y == height - 1) return at(x, y == 0 ? 2 : y - 1) + 1;
+    if (x == 0 || x == width - 1) return at(x, y) + 1;
+    return at(x, y - 1) + 2 * at(x, y + 1) + 3 * at(x - 1, y) + at(x + 1, y);
+  });
+  expectInProfile("relax, border*4, relax, border*4: run in bands", "cpu");
+}
+
 TEST(Bands, EndAtAGatherThatFollowsData) {
   expectLoop(
       {5, 128}, [](auto& from, auto& to) { wander(from, to); },

@@ -84,9 +84,10 @@ std::vector<Group> cheapestGroups(const Outline& outline, const Rates& rates, bo
   best[0].time = 0;
   for (unsigned end = 1; end < best.size(); ++end) {
     for (unsigned begin = end; begin-- != 0;) {
+      if (begin + 1 != end && outline.steps[begin].isSink) break;
       const Group group(outline, begin, end);
       if (!group.obstacle.empty() || (!mayRepeatWork && group.repeatsWork())) continue;
-      if (rates.runsInBands && group.repeatsForStencil && !group.hasSink()) continue;
+      if (rates.runsInBands && group.repeatsForStencil && !group.runsAtOnce()) continue;
       const double time = best[begin].time + nanosecondsFor(group, rates);
       if (time < best[end].time) best[end] = {time, begin};
     }

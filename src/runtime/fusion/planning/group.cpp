@@ -24,6 +24,8 @@ public:
   explicit Builder(Group& group) : g_(group), outline_(*group.outline) {}
 
   void run() {
+    checkSinks();
+    if (!g_.obstacle.empty()) return;
     chooseFrame();
     for (unsigned step = g_.end; step-- != g_.begin && g_.obstacle.empty();) place(step);
     if (!g_.obstacle.empty()) return;
@@ -35,6 +37,17 @@ private:
   using Operand = Group::Operand;
 
   Group::Member& member(unsigned step) { return g_.members[step - g_.begin]; }
+
+  /// A part is written in place, so the rest of the stream must be there, and other threads must not read it.
+  void checkSinks() {
+    const auto isChanged = [&](const Outline::Access& access) {
+      return std::ranges::count(g_.step(g_.end - 1).changedValues, access.value) != 0;
+    };
+    for (const Outline::Step& step : std::span(outline_.steps).subspan(g_.begin, g_.members.size() - 1)) {
+      if (step.isSink || std::ranges::any_of(step.inputs, isChanged) || std::ranges::any_of(step.outputs, isChanged))
+        g_.obstacle = "a call writes only a part of a stream";
+    }
+  }
 
   /// A step that needs its position is spared a division if the group has its frame.
   void chooseFrame() {
@@ -223,6 +236,7 @@ bool Group::readsHome(Operand operand) const {
 }
 
 bool Group::isStored(unsigned value) const {
+  if (hasSink() && outline->values[value].producer == end - 1) return true;
   return std::ranges::any_of(stores, [&](const Store& store) { return output(store.output).value == value; });
 }
 

@@ -34,6 +34,8 @@ struct Group {
   const Outline::Access& input(Operand operand) const { return step(operand.step).inputs[operand.number]; }
   const Outline::Access& output(Operand operand) const { return step(operand.step).outputs[operand.number]; }
   bool hasSink() const { return step(end - 1).isSink; }
+  /// Otherwise it can wait for the groups after it, and run in bands with them.
+  bool runsAtOnce() const { return hasSink() && step(end - 1).outputs.empty(); }
   /// Null if the input is in memory by the time that the group runs.
   std::optional<Operand> sourceOf(Operand input) const;
   /// Whether the step reads that input in the frame that it has borrowed.

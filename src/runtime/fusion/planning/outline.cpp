@@ -64,14 +64,15 @@ Outline::Outline(Recipes recipes) {
     for (unsigned number = 0; number < recipe->outputs.size(); ++number) {
       const device::View& view = recipe->outputs[number].view;
       const Contents* result = recipe->result(number);
-      const Value value{step.threads * view.format.bytes(), steps.size() - 1, number, false,
-                        result != nullptr && result->isWanted};
+      const std::optional<unsigned> changed = recipe->writesPart ? recipe->outputs[number].replacedInput : std::nullopt;
+      if (changed) step.changedValues.push_back(step.inputs[*changed].value);
+      const Value value{changed ? recipe->inputs[*changed].contents->bytes : step.threads * view.format.bytes(),
+                        steps.size() - 1, number, false, result != nullptr && result->isWanted};
       const long owners = result != nullptr ? recipe->outputs[number].contents.use_count() : 0;
       step.outputs.push_back({add(result, owners, value), Frame::of(view), view.format});
     }
-    if (!recipe->sink) continue;
-    step.isSink = true;
-    step.foldedInputs = recipe->sink->foldedInputs;
+    step.isSink = recipe->sink || recipe->writesPart;
+    if (recipe->sink) step.foldedInputs = recipe->sink->foldedInputs;
   }
   for (std::size_t i = 0; i < values.size(); ++i) values[i].isKept = known[i].otherOwners != 0;
 }

@@ -53,7 +53,9 @@ struct Outline {
     std::shared_ptr<const Traits> traits;
     std::uint64_t threads = 0;
     std::vector<Access> inputs, outputs;
+    /// It may take its producers in, but ends its group: a launch that runs at once, or one that writes a part.
     bool isSink = false;
+    std::vector<unsigned> changedValues;  ///< What the latter's outputs held before.
     std::uint64_t foldedInputs = 0;
 
     auto operator<=>(const Step&) const = default;

@@ -11,7 +11,9 @@ namespace {
 constexpr std::size_t mostPlans = 256;
 
 bool feeds(const Group& group, const Outline::Step& step) {
-  return std::ranges::any_of(step.inputs, [&](const Outline::Access& input) { return group.isStored(input.value); });
+  return std::ranges::any_of(step.inputs, [&](const Outline::Access& input) {
+    return group.isStored(input.value) && std::ranges::count(step.changedValues, input.value) == 0;
+  });
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ unsigned Plan::cutNear(unsigned steps) const {
 void Plan::explain(bool runsInBands) const {
   for (std::size_t i = 1; !isProvisional && i < patterns.size(); ++i) {
     const Group &first = patterns[i - 1].group(), &second = patterns[i].group();
-    if (!feeds(first, second.step(second.begin))) continue;
+    if (first.hasSink() || !feeds(first, second.step(second.begin))) continue;
     const Group both(*first.outline, first.begin, second.end);
     if (both.repeatsForStencil && runsInBands) continue;
     const std::string_view reason = both.obstacle.empty() ? "it would repeat more work than it saves" : both.obstacle;

@@ -20,12 +20,6 @@ constexpr std::size_t leastBandBytes = 512 << 10;
 /// For `Mode::Always`, so that small tests have several.
 constexpr std::uint32_t rowsOfTinyBand = 2;
 
-unsigned outermostAxisOf(const Extent& size) {
-  unsigned axis = maxRank - 1;
-  while (axis != 0 && size[axis] == 1) --axis;
-  return axis;
-}
-
 /// Whoever needs a strip runs it, or waits for the core that already does. So no core waits for one that has yet to
 /// wake.
 class StripStates {
@@ -64,39 +58,50 @@ device::Ticket Batch::submit(Step step) {
 }
 
 bool Batch::suits(const Step& step) const {
-  if (info_.cores == 0 || !step.mayWait) return false;
+  if (info_.cores == 0 || !step.mayWait || step.bound.outputs.empty()) return false;
   const Traits& traits = *step.kernel->traits;
-  const Extent& size = step.bound.threads.size;
-  return traits.obstacle.empty() &&
-         (mode_ == Mode::Always ||
-          (traits.work <= mostWork && size[outermostAxisOf(size)] >= info_.cores * leastRowsOfStrip));
+  return traits.obstacle.empty() && (mode_ == Mode::Always || traits.work <= mostWork);
 }
 
-/// Whether its rows are those of the batch, and lie where every other such view of the buffer has them.
-bool Batch::hasRows(const device::View& view) const {
-  return isUnbroken(view.size, view.strides) && countOf(view.size) * view.format.bytes() == view.buffer->size() &&
-         outermostAxisOf(view.size) == axis_ && view.size[axis_] == threads_.size[axis_];
+/// By input: how many rows lie between one that a thread reads and the one that it writes, at most.
+std::vector<std::uint32_t> Batch::reachesOf(const Step& step) const {
+  const auto [axis, firstRow] = step.placement;
+  const BoundLaunch& bound = step.bound;
+  std::vector<std::uint32_t> reaches = axis ? step.kernel->traits->reach->along(*axis, rows_, bound.launch())
+                                            : std::vector<std::uint32_t>(bound.inputs.size());
+  for (std::size_t i = 0; i < reaches.size(); ++i) {
+    const std::optional<Placement> input = Placement::of(bound.inputs[i], rows_);
+    const bool isAlike =
+        input && input->axis == axis && (!axis || bound.threads.end(*axis) <= bound.inputs[i].size[*axis]);
+    reaches[i] =
+        isAlike ? reaches[i] + std::max(firstRow, input->firstRow) - std::min(firstRow, input->firstRow) : rows_;
+  }
+  return reaches;
 }
 
 Strips Batch::stripsFor(std::uint64_t lag, std::size_t bytes) const {
-  const std::uint32_t rows = threads_.size[axis_];
   if (mode_ == Mode::Always)
-    return {rows, std::clamp<std::uint32_t>(rows / (2 * lag + 1), 1, info_.cores), 1, rowsOfTinyBand};
-  const std::uint32_t unit = (leastThreads - 1) / (countOf(threads_.size) / rows) + 1;
-  const std::size_t bandUnits = std::max(info_.coreCacheBytes / 2, leastBandBytes) * rows / bytes / unit;
-  return {rows, info_.cores, unit, static_cast<std::uint32_t>(std::clamp<std::size_t>(bandUnits * unit, unit, rows))};
+    return {rows_, std::clamp<std::uint32_t>(rows_ / (2 * lag + 1), 1, info_.cores), 1, rowsOfTinyBand};
+  const std::uint32_t unit = (leastThreads - 1) / rowLength_ + 1;
+  const std::size_t bandUnits = std::max(info_.coreCacheBytes / 2, leastBandBytes) * rows_ / bytes / unit;
+  return {rows_, info_.cores, unit, static_cast<std::uint32_t>(std::clamp<std::size_t>(bandUnits * unit, unit, rows_))};
 }
 
 bool Batch::tryToAdd(Step& step) {
   const BoundLaunch& bound = step.bound;
   if (steps_.empty()) {
-    threads_ = bound.threads;
-    axis_ = outermostAxisOf(threads_.size);
+    const device::View& output = bound.outputs.front();
+    rows_ = rowsOf(output);
+    if (rows_ < (mode_ == Mode::Always ? 1 : info_.cores * leastRowsOfStrip)) return false;
+    rowLength_ = output.buffer->size() / output.format.bytes() / rows_;
   }
-  if (!std::ranges::all_of(bound.outputs, [&](const device::View& view) { return hasRows(view); })) return false;
+  const auto placementOf = [&](const device::View& view) { return Placement::of(view, rows_); };
+  const std::optional<Placement> placement = placementOf(bound.outputs.front());
+  if (!placement || std::cmp_not_equal(std::ranges::count(bound.outputs, placement, placementOf), bound.outputs.size()))
+    return false;
+  step.placement = *placement;
 
-  const std::uint32_t rows = threads_.size[axis_];
-  std::vector<std::uint32_t> reaches = step.kernel->traits->reach->along(axis_, bound.launch());
+  const std::vector<std::uint32_t> reaches = reachesOf(step);
   std::vector<Hazards> hazards = hazards_;
   const auto hazardsOf = [&](const device::View& view) -> Hazards& {
     const auto known = std::ranges::find(hazards, view.buffer, &Hazards::buffer);
@@ -104,7 +109,6 @@ bool Batch::tryToAdd(Step& step) {
   };
   std::uint64_t lag = 0;
   for (std::size_t i = 0; i < reaches.size(); ++i) {
-    if (!hasRows(bound.inputs[i])) reaches[i] = rows;
     if (const std::optional<std::uint64_t> written = hazardsOf(bound.inputs[i]).afterWrite)
       lag = std::max(lag, *written + reaches[i]);
   }
@@ -117,8 +121,8 @@ bool Batch::tryToAdd(Step& step) {
   lag = (lag + strips.unit - 1) / strips.unit * strips.unit;
   // The rows between the first launch and the last must stay in a nearer cache than the whole streams would.
   const std::size_t shared = info_.sharedCacheBytes / 2;
-  const bool staysInCache =
-      mode_ == Mode::Always || bytes / rows * longest <= (bytes > shared ? shared / info_.cores : info_.coreCacheBytes);
+  const bool staysInCache = mode_ == Mode::Always ||
+                            bytes / rows_ * longest <= (bytes > shared ? shared / info_.cores : info_.coreCacheBytes);
   if (lag > strips.longestLag() || !staysInCache) return false;
 
   for (std::size_t i = 0; i < reaches.size(); ++i) {
@@ -144,23 +148,35 @@ bool Batch::gainsByBands() const {
     written += used.afterWrite ? used.buffer->size() : 0;
   }
   for (const Step& step : steps_) {
-    for (const device::View& input : step.bound.inputs) movedApart += input.buffer->size();
-    for (const device::View& output : step.bound.outputs) movedApart += output.buffer->size();
+    const BoundLaunch& bound = step.bound;
+    // A launch over a part of its output is taken to use a like part of each view.
+    const double share = static_cast<double>(countOf(bound.threads.size)) / countOf(bound.outputs.front().size);
+    for (const auto* views : {&bound.inputs, &bound.outputs}) {
+      for (const device::View& view : *views)
+        movedApart += share * std::min<std::size_t>(countOf(view.size) * view.format.bytes(), view.buffer->size());
+    }
   }
   if (bytes <= leastCachesToFill * info_.cores * info_.coreCacheBytes) return false;
   // On a tie, bands were found to be faster only beyond the caches.
   return bytes > info_.sharedCacheBytes ? bytes + written <= movedApart : bytes + written < movedApart;
 }
 
+void Batch::runRows(const Step& step, std::uint32_t begin, std::uint32_t end) {
+  device::Launch launch = step.bound.launch();
+  const auto [axis, firstRow] = step.placement;
+  begin = std::max(begin, firstRow + (axis ? launch.threads.offset[*axis] : 0));
+  end = std::min<std::uint64_t>(end, firstRow + (axis ? launch.threads.end(*axis) : 1));
+  if (begin >= end) return;
+  if (axis) {
+    launch.threads.offset[*axis] = begin - firstRow;
+    launch.threads.size[*axis] = end - begin;
+  }
+  step.kernel->program->launch(launch);
+}
+
 void Batch::run() const {
-  const auto runRows = [&](std::size_t number, std::uint32_t begin, std::uint32_t end) {
-    device::Launch launch = steps_[number].bound.launch();
-    launch.threads.offset[axis_] = begin;
-    launch.threads.size[axis_] = end - begin;
-    steps_[number].kernel->program->launch(launch);
-  };
   if (!hasBands_) {
-    for (std::size_t number = 0; number < steps_.size(); ++number) runRows(number, 0, strips_.rows);
+    for (const Step& step : steps_) runRows(step, 0, rows_);
     return;
   }
   if (profile::isOn()) {
@@ -169,11 +185,14 @@ void Batch::run() const {
     for (const Step& step : steps_) names.push_back(step.kernel->name);
     profile::recordFusion(joinedName(names, ", "), "run in bands");
   }
+  const auto runStep = [&](std::size_t number, std::uint32_t begin, std::uint32_t end) {
+    runRows(steps_[number], begin, end);
+  };
   StripStates states(strips_.count);
   device_.runTasks(strips_.count, [&](std::uint32_t strip) {
-    const auto runStrip = [&](std::uint32_t number) { strips_.runStrip(number, lags_, runRows); };
+    const auto runStrip = [&](std::uint32_t number) { strips_.runStrip(number, lags_, runStep); };
     if (states.require(strip, runStrip) && states.require((strip + 1) % strips_.count, runStrip))
-      strips_.runSeam(strip, lags_, runRows);
+      strips_.runSeam(strip, lags_, runStep);
   });
 }
 

@@ -1,6 +1,6 @@
 // Temporal blocking: on a CPU, consecutive launches run together, so that the streams between them stay in the caches.
 //
-// The launches of a batch have the same length along their outermost axis, whose positions are called rows here,
+// The streams of a batch have the same length along their outermost axis, whose positions are called rows here,
 // whatever the rank. Each launch has a *lag*: the rows by which it must stay behind the first, so that it reads nothing
 // that an earlier launch has yet to write, and overwrites nothing that one has yet to read. Each core gets a *strip* of
 // rows, and runs all the launches over it in *bands* that fit its cache. A launch leaves out its lag at both ends of
@@ -11,6 +11,7 @@
 //     launch 1   s|               |ss|               |s
 //     launch 0   |                 ||                 |
 //
+// A launch that writes only a part of its streams, such as a border, skips the rows that it has no threads in.
 // Each element is computed once, by the same code as without a batch, and in the streams' own memory.
 #pragma once
 
@@ -18,6 +19,7 @@
 
 #include "runtime/fusion/fusion.h"
 #include "runtime/fusion/running/bound_launch.h"
+#include "runtime/fusion/running/rows.h"
 #include "runtime/fusion/running/strips.h"
 
 namespace brcc::fusion {
@@ -29,6 +31,7 @@ public:
     BoundLaunch bound;
     std::vector<std::weak_ptr<Contents>> results;  ///< They get the failure, if it fails after `submit` has returned.
     bool mayWait = true;
+    Placement placement{};  ///< Of its outputs, once it has joined.
   };
 
   Batch(device::Device& device, MemoryPool& pool, Mode mode)
@@ -37,6 +40,7 @@ public:
   Batch(const Batch&) = delete;
   Batch& operator=(const Batch&) = delete;
 
+  device::Device& device() const { return device_; }
   MemoryPool& pool() const { return pool_; }
   /// Runs the step now, or after the earlier ones. Throws if it fails, or an earlier one does.
   device::Ticket submit(Step step);
@@ -55,10 +59,11 @@ private:
 
   bool suits(const Step& step) const;
   bool tryToAdd(Step& step);
-  bool hasRows(const device::View& view) const;
+  std::vector<std::uint32_t> reachesOf(const Step& step) const;
   Strips stripsFor(std::uint64_t lag, std::size_t bytes) const;
   bool gainsByBands() const;
   void run() const;
+  static void runRows(const Step& step, std::uint32_t begin, std::uint32_t end);
 
   device::Device& device_;
   const device::DeviceInfo& info_;
@@ -67,8 +72,8 @@ private:
   std::vector<Step> steps_;
   std::vector<std::uint32_t> lags_;
   std::vector<Hazards> hazards_;
-  Box threads_;  ///< Of the first step.
-  unsigned axis_ = 0;
+  std::uint32_t rows_ = 0;
+  std::size_t rowLength_ = 0;  ///< In the first step's output.
   Strips strips_;
   bool hasBands_ = false, hasGrown_ = false;
 };

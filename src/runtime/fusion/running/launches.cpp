@@ -1,5 +1,7 @@
 #include "runtime/fusion/running/launches.h"
 
+#include <ranges>
+
 namespace brcc::fusion {
 namespace {
 
@@ -42,7 +44,6 @@ BoundLaunch bind(const Group& group, const Composition& composition, Recipes rec
     const device::View view = in(memoryOfInput(input), recipes[input.step]->inputs[input.number].view);
     bound.inputs.push_back(group.isBorrowed(input) ? group.member(input.step).borrowedFrame->over(view) : view);
   }
-  if (const std::optional<Recipe::Sink>& sink = recipes[group.end - 1]->sink) bound.outputs = sink->outputs;
   for (const Group::Store& store : group.stores) {
     const device::View view{.buffer = memoryOfStore(store), .format = group.output(store.output).format};
     const auto count = static_cast<std::uint32_t>(group.frame->count());
@@ -58,18 +59,11 @@ device::Ticket runAlone(const std::shared_ptr<Recipe>& recipe, Batch& batch) {
   const Recipes alone(&recipe, 1);
   BoundLaunch bound(recipe->constants, recipe->threads);
   bound.inputs.reserve(recipe->inputs.size());
-  for (const Recipe::Input& input : recipe->inputs) bound.inputs.push_back(in(memoryOf(input), input.view));
-  if (recipe->sink) {
-    bound.outputs = recipe->sink->outputs;
-    bound.foldedInputs = recipe->sink->foldedInputs;
-  }
+  for (const Recipe::Input& input : recipe->inputs | std::views::take(recipe->kernel->traits->inputs.size()))
+    bound.inputs.push_back(in(memoryOf(input), input.view));
+  if (recipe->sink) bound.foldedInputs = recipe->sink->foldedInputs;
   Results results(batch);
-  for (unsigned number = 0; number < recipe->outputs.size(); ++number) {
-    const std::optional<unsigned> old = recipe->outputs[number].replacedInput;
-    const bool isInPlace = old && areLastReaders(alone, recipe->inputs[*old].contents);
-    device::Buffer* memory = results.add(*recipe, number, isInPlace ? recipe->inputs[*old].contents.get() : nullptr);
-    bound.outputs.push_back(in(memory, recipe->outputs[number].view));
-  }
+  bound.outputs = results.addOutputs(alone);
   return results.compute(alone, recipe->kernel, std::move(bound));
 }
 
@@ -79,6 +73,7 @@ device::Ticket runFused(const Group& group, const Composition& composition, std:
   BoundLaunch bound = bind(
       group, composition, recipes, [&](Operand input) { return memoryOf(recipes[input.step]->inputs[input.number]); },
       [&](const Group::Store& store) { return results.add(store, group, recipes); });
+  if (group.hasSink()) bound.outputs = results.addOutputs(membersOf(group, recipes));
   return results.compute(membersOf(group, recipes), std::move(kernel), std::move(bound));
 }
 
@@ -93,8 +88,12 @@ BoundLaunch launchLike(const Group& group, const Composition& composition, Recip
         const bool isInPlace = replacedBy(store, group, recipes) != nullptr;
         return standIn(isInPlace ? group.input(*store.replaced) : group.output(store.output));
       });
-  if (group.hasSink())
-    for (device::View& output : bound.outputs) output.buffer = another();
+  if (const Recipe& last = *recipes[group.end - 1]; last.sink) {
+    for (const device::View& output : last.sink->outputs) bound.outputs.push_back(in(another(), output));
+  } else if (last.writesPart) {
+    for (const Recipe::Output& output : last.outputs)
+      bound.outputs.push_back(in(standIn(group.input({group.end - 1, *output.replacedInput})), output.view));
+  }
   bound.memory = std::move(placeholders);
   return bound;
 }

@@ -54,14 +54,30 @@ Results::~Results() {
 
 device::Buffer* Results::add(const Recipe& recipe, unsigned output, Contents* replaced) {
   const device::View& view = recipe.outputs[output].view;
+  const Contents* rest =
+      recipe.writesPart ? recipe.inputs[*recipe.outputs[output].replacedInput].contents.get() : nullptr;
   Result& result = results_.emplace_back(
       recipe.result(output) != nullptr ? recipe.outputs[output].contents : std::weak_ptr<Contents>(), replaced);
   if (replaced != nullptr) return replaced->memory.get();
-  const std::size_t bytes = countOf(view.size) * view.format.bytes();
+  const std::size_t bytes = rest != nullptr ? rest->bytes : countOf(view.size) * view.format.bytes();
   // If that fails, the results that it was to give have the failure, and pass it on.
-  if (!batch_.pool().canGive(bytes)) batch_.flush();
+  if (rest != nullptr || !batch_.pool().canGive(bytes)) batch_.flush();
   result.taken = batch_.pool().take(bytes);
+  if (rest != nullptr) batch_.device().copy(*rest->memory, *result.taken, {bytes});
   return result.taken.get();
+}
+
+std::vector<device::View> Results::addOutputs(Recipes recipes) {
+  const Recipe& recipe = *recipes.back();
+  if (recipe.sink) return recipe.sink->outputs;
+  std::vector<device::View> views;
+  for (unsigned number = 0; number < recipe.outputs.size(); ++number) {
+    const std::optional<unsigned> old = recipe.outputs[number].replacedInput;
+    const bool isInPlace = old && areLastReaders(recipes, recipe.inputs[*old].contents);
+    views.emplace_back(recipe.outputs[number].view).buffer =
+        add(recipe, number, isInPlace ? recipe.inputs[*old].contents.get() : nullptr);
+  }
+  return views;
 }
 
 device::Buffer* Results::add(const Group::Store& store, const Group& group, Recipes recipes) {

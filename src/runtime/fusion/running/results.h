@@ -24,7 +24,8 @@ public:
   Results(const Results&) = delete;
   Results& operator=(const Results&) = delete;
 
-  device::Buffer* add(const Recipe& recipe, unsigned output, Contents* replaced);
+  /// The views of all outputs of the last of these recipes, which run together.
+  std::vector<device::View> addOutputs(Recipes recipes);
   device::Buffer* add(const Group::Store& store, const Group& group, Recipes recipes);
 
   /// Submits the launch, and counts the results as stored. They keep any failure, which only a sink throws.
@@ -36,6 +37,8 @@ private:
     Contents* replaced;
     Memory taken;
   };
+
+  device::Buffer* add(const Recipe& recipe, unsigned output, Contents* replaced);
 
   Batch& batch_;
   std::vector<Result> results_;

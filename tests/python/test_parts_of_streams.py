@@ -1,4 +1,4 @@
-"""Random loops of calls on domains and views, against NumPy. One run has BRT_FUSION=always, which puts them in bands."""
+"""Random loops of calls on domains and views, against NumPy. With BRT_FUSION=always they run in bands."""
 
 import random
 
@@ -11,7 +11,10 @@ k = brook.compile("""
 #define POSITION int x = instance().x, y = instance().y
 kernel void add(int a<>, int b<>, out int sum<>) { sum = (a + 3 * b + 1) & 1023; }
 kernel void blur(int g[][], int up, out int r<>) { POSITION; r = (g[y - up][x - 1] + 2 * g[y + 1][x] + y) & 1023; }
-kernel void wrap(int g[][], int n, inout int r<>) { POSITION; r = (r + g[(y + n - 2) % n][x] + g[(y + 1) % n][x]) & 1023; }
+kernel void wrap(int g[][], int n, inout int r<>) {
+  POSITION;
+  r = (r + g[(y + n - 2) % n][x] + g[(y + 1) % n][x]) & 1023;
+}
 reduce void total(int a<>, reduce int sum<>) { sum += a; }
 """)
 VIEWS = *6 * [lambda a: a], lambda a: a.T, lambda a: a[::-1], lambda a: a[0], lambda a: a[:, -1]

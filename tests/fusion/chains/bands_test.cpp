@@ -77,6 +77,18 @@ TEST(Bands, TakeAnInteriorAndItsBorders) {
   expectInProfile("relax, border*4, relax, border*4: run in bands", "cpu");
 }
 
+TEST(Bands, DoNotWrapAroundAPartThatClamps) {
+  constexpr int width = 8, height = 120, half = height / 2;
+  const auto step = [](auto& from, auto& to) {
+    const int2 origin(0, 0), middle(width, half), belowMiddle(0, half), end(width, height);
+    torus(height, from.domain(origin, middle), to.domain(origin, middle));
+    border(from.domain(belowMiddle, end), to.domain(belowMiddle, end));
+  };
+  expectLoop({width, height}, step, [](auto at, int x, int y, int) {
+    return y >= half ? at(x, y) + 1 : at(x, y == 0 ? half - 1 : y - 1) + 2 * at(x + 1, std::min(y + 2, half - 1));
+  });
+}
+
 TEST(Bands, EndAtAGatherThatFollowsData) {
   expectLoop(
       {5, 128}, [](auto& from, auto& to) { wander(from, to); },

@@ -84,9 +84,9 @@ Room Room::of(const Target& target, std::uint32_t width, std::uint32_t height) {
   if (4 * width <= 3 * target.lanes && width * height >= target.lanes)
     return {Gangs::AcrossRows, usefulParts(target, width * height)};
   return {4 * width <= target.lanes ? Gangs::None : Gangs::InRows, usefulParts(target, width),
-          width >= 6 * target.lanes || (width >= 4 * target.lanes && height == 1) ? Gangs::Whole
-          : width >= target.lanes && height > 1                                   ? Gangs::DownColumns
-                                                                                  : Gangs::None};
+          width >= 4 * target.lanes             ? Gangs::Whole
+          : width >= target.lanes && height > 1 ? Gangs::DownColumns
+                                                : Gangs::None};
 }
 
 bool suitsWholeGangs(const lift::Kernel& kernel, Room room, Choice choice) {

@@ -81,6 +81,24 @@ TEST(Autotuner, ALongFirstLaunchChangesOver) {
   EXPECT_LT(workload.launch(tuner, 100'000), 1.1 * 1000 * 100'000);
 }
 
+TEST(Autotuner, APageFaultAtTheStartCompilesNoAlternative) {
+  Autotuner tuner(2, 100 * millisecond);
+  Simulation workload;
+  workload.cost = [](unsigned, std::uint64_t unit) { return unit == 0 ? 200'000 : 10; };
+  workload.launch(tuner, 30'000);
+  EXPECT_FALSE(workload.isPrepared);
+}
+
+TEST(Autotuner, AnotherSizeChecksTheChoiceOfAnUnfinishedPhase) {
+  Autotuner tuner(2, 100 * millisecond);
+  Simulation workload;
+  workload.cost = [](unsigned version, std::uint64_t) { return version == 0 ? 20 * millisecond : 1; };
+  workload.launch(tuner, 10);
+  ASSERT_TRUE(workload.isPrepared);
+  workload.cost = [](unsigned version, std::uint64_t) { return version == 0 ? 10 : 40; };
+  EXPECT_LT(workload.launch(tuner, 1000, 2000), 1.3 * 10 * 1000 * 2000);
+}
+
 TEST(Autotuner, ASlowAlternativeCostsLittle) {
   for (const std::uint64_t units : {1, 3, 40, 5000}) {
     Autotuner tuner(2, millisecond);

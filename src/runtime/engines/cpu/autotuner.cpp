@@ -31,7 +31,9 @@ public:
 
   void run(bool isNewSize) {
     while (done_ != units_) {
-      const float expected = m_.backoff == 0 ? m_.perUnit * static_cast<float>(units_ - done_) : 0;
+      // The first unit of a new launch meets cold code and page faults, so it says little of the rest.
+      const bool isKnown = !isNewSize || done_ > 1;
+      const float expected = m_.backoff == 0 && isKnown ? m_.perUnit * static_cast<float>(units_ - done_) : 0;
       if (m_.samplesLeft == 0 && m_.perUnit != 0 && m_.untilTuning <= expected) beginPhase();
       if (m_.samplesLeft != 0) {
         takeSample();
@@ -50,6 +52,8 @@ private:
     m_.inSamples = 0;
     m_.bestBeforePhase = m_.best;
     m_.total = m_.worst = {};
+    // If this size does not come again to finish the phase, other sizes must soon check the choice that they inherit.
+    m_.untilTuning = std::min(m_.untilTuning, leastBackoff * sampleLength * static_cast<float>(m_.samplesLeft));
   }
 
   /// Neighbouring rows are more alike than the parts of one row, so a sample is whole rows unless those are very long.

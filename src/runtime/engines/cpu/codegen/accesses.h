@@ -54,7 +54,8 @@ struct Surroundings {
   llvm::Value *firstThread, *isOwnGang;
   std::array<Parts, 2> pixels;  ///< Each thread's column and row, if the gang spans rows.
   Pieces* pieces;
-  bool goesDownColumn;  ///< The loop around the gang changes only its row.
+  bool goesDownColumn;           ///< The loop around the gang changes only its row.
+  bool followsInterior = false;  ///< Then its rows are in the cache already.
 
   bool isWhole() const { return firstThread != nullptr; }
 };

@@ -82,6 +82,7 @@ public:
     }
     g_.parts = 1;
     around.goesDownColumn = true;
+    around.followsInterior = layout_.gangs == Gangs::Whole;
     Value* lastStart = g_.CreateSub(g_.CreateAdd(parameter(Kind::LoopStart), parameter(Kind::LoopSize)), lanes);
     const auto skippingInterior = [&](Value* column) {
       return g_.CreateSelect(g_.CreateICmpEQ(column, from), to, column);

@@ -186,7 +186,7 @@ private:
 
   Parts contiguous() {
     Value* first = firstElement();
-    if (!region_.isPlanar() && context_.around.exceedsCache) prefetchAfter(first);
+    if (!region_.isPlanar() && context_.around.exceedsCache && !context_.around.followsInterior) prefetchAfter(first);
     const unsigned stride = shape_.stride * channels_;
     const bool areWide = stride % 2 == 0 && !region_.isPlanar() &&
                          std::ranges::all_of(siblings_, [&](ir::Value load) { return isHalf(load); });

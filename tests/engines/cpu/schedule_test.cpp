@@ -108,6 +108,16 @@ TEST_F(Sharing, TakesABriefLaunchOnlySoonAfterALongOne) {
   EXPECT_EQ(partsOf(500), 1);
 }
 
+TEST_F(Sharing, LetsNoCoreStealWorkThatIsQuickerThanMovingItsData) {
+  const auto chunksInPart = [&](float time, float bytes) {
+    const Schedule schedule = policy.scheduleFor(1000, time / 1000, bytes / 1000, 2);
+    return schedule.start(1) / schedule.chunk;
+  };
+  EXPECT_LE(chunksInPart(200e3, 20e6), 1);
+  EXPECT_GT(chunksInPart(200e3, 1e6), 2);
+  EXPECT_GT(chunksInPart(20e6, 2e9), 2) << "these are in no cache";
+}
+
 TEST_F(Sharing, IsTriedAgainAfterALongDelay) {
   observeDelay(1e6);
   int launches = 0;

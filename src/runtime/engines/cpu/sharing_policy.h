@@ -2,8 +2,10 @@
 //
 // To hand a part to another core and hear back takes a few hundred nanoseconds between cores that share a cache, and
 // microseconds between chiplets or sockets. A virtual machine's cores move between the two, so this is measured all the
-// time. A launch that is too brief to gain is still shared soon after one that does, since its streams are probably in
-// the other cores' caches.
+// time.
+//
+// A launch that does little with each byte takes less time than moving its streams to another core's cache would. So
+// it is shared soon after one that gains by it, even if it does not itself, and none of its work is stolen.
 #pragma once
 
 #include <atomic>
@@ -28,8 +30,12 @@ public:
     const unsigned followers = gains ? launchesThatFollow + 1 : followers_.load(relaxed);
     followers_.store(std::max(followers, 1U) - 1, relaxed);
     if (followers == 0 && shortestPart > Schedule::usualShortestPart) delay_.store(fading * delay, relaxed);
-    return Schedule::of(units, followers != 0 ? std::max(cost, bytesInUnit * Schedule::leastForByte) : cost, cores,
-                        shortestPart);
+    const float costOfMoving = bytesInUnit * Schedule::leastForByte;
+    if (costOfMoving <= cost) return Schedule::of(units, cost, cores, shortestPart);
+    Schedule schedule =
+        Schedule::of(units, cost, cores, followers != 0 ? shortestPart * cost / costOfMoving : shortestPart);
+    if (schedule.isBrief) schedule.chunk = units;
+    return schedule;
   }
 
   /// A shared launch took `elapsed`, and a part of it `partTime` on average.

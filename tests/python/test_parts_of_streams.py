@@ -15,6 +15,7 @@ kernel void wrap(int g[][], int n, inout int r<>) {
   POSITION;
   r = (r + g[(y + n - 2) % n][x] + g[(y + 1) % n][x]) & 1023;
 }
+kernel void mix(int g[][][], out int r<>) { POSITION; r = (g[0][y + 1][x] + 2 * g[1][y - 2][x] + instance().z) & 1023; }
 reduce void total(int a<>, reduce int sum<>) { sum += a; }
 """)
 VIEWS = *6 * [lambda a: a], lambda a: a.T, lambda a: a[::-1], lambda a: a[0], lambda a: a[:, -1]
@@ -28,8 +29,16 @@ class Loop:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.shape = self.random.choice([40, 97, 200]), self.random.choice([1, 5, 33])
-        self.arrays = list(np.random.default_rng(seed).integers(0, 1024, (3, *self.shape), np.int32))
-        self.streams = [*map(brook.Stream, self.arrays)]
+        self.planes = self.random.choice([1, 2])
+        self.stacks = list(np.random.default_rng(seed).integers(0, 1024, (3, self.planes, *self.shape), np.int32))
+        self.stacked_streams = [*map(brook.Stream, self.stacks)]
+        self.swap()
+
+    def swap(self):
+        self.stacks.reverse()
+        self.stacked_streams.reverse()
+        self.arrays = [plane for stack in self.stacks for plane in stack]
+        self.streams = [stack[i] for stack in self.stacked_streams for i in range(self.planes)]
 
     def box(self):
         def part(n):
@@ -49,7 +58,7 @@ class Loop:
     def add(self, target, source):
         box = self.random.choice([self.box(), np.s_[0 : self.shape[0], 0 : self.shape[1]]])
         view = self.random.choice(VIEWS)
-        parts = (source, self.shifted(box)), (self.random.randrange(3), self.shifted(box)), (target, box)
+        parts = (source, self.shifted(box)), (self.random.randrange(len(self.arrays)), self.shifted(box)), (target, box)
 
         def call():
             k.add(*(view(self.streams[i][part]) for i, part in parts))
@@ -77,18 +86,30 @@ class Loop:
 
         return call
 
+    def mix(self, target, source):
+        target, source = target // self.planes, source // self.planes
+        z, y, x = np.indices(self.stacks[0].shape)
+
+        def call():
+            k.mix(self.stacked_streams[source], self.stacked_streams[target])
+            g = self.stacks[source]
+            self.stacks[target][...] = (at(g[0], y + 1, x) + 2 * at(g[-1], y - 2, x) + z) & 1023
+
+        return call
+
     def total(self, target, _):
         return lambda: np.testing.assert_equal(k.total(self.streams[target]), self.arrays[target].sum())
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(200))
 def test_a_loop_over_parts_gives_what_numpy_gives(seed):
     loop = Loop(seed)
-    kinds = loop.random.choices([loop.add, loop.stencil, loop.total], [8, 8, 1], k=loop.random.randint(1, 6))
-    calls = [kind(*loop.random.sample(range(3), 2)) for kind in kinds]
+    kinds = loop.random.choices(
+        [loop.add, loop.stencil, loop.mix, loop.total], [8, 8, 4, 1], k=loop.random.randint(1, 6)
+    )
+    calls = [kind(*loop.random.sample(range(len(loop.arrays)), 2)) for kind in kinds]
     for _ in range(loop.random.randint(2, 14)):
         for call in calls:
             call()
-        loop.arrays.reverse()
-        loop.streams.reverse()
-    np.testing.assert_array_equal(loop.streams, loop.arrays)
+        loop.swap()
+    np.testing.assert_array_equal(loop.stacked_streams, loop.stacks)

@@ -107,8 +107,8 @@ def test_a_small_literal_exponent_needs_no_logarithm(dtype):
             np.testing.assert_equal(power(x), x**exponent)
 
 
-def profile_of(script, cache):
-    settings = {**os.environ, "BRT_RUNTIME": "cpu", "BRT_PROFILE": "1", "BRT_CACHE_DIR": str(cache)}
+def profile_of(script, cache, **variables):
+    settings = {**os.environ, **variables, "BRT_RUNTIME": "cpu", "BRT_PROFILE": "1", "BRT_CACHE_DIR": str(cache)}
     settings.pop("BRT_FUSION", None)
     prelude = """if True:
         import brook, numpy as np, time
@@ -129,6 +129,34 @@ def test_sizes_that_never_repeat_are_fused(tmp_path):
             time.sleep(0.001)
     """
     assert "inc*8: timed fused and apart" in profile_of(script, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("shape", "step", "batch"),
+    [
+        ((2000, 2000), "move(a, b); b[0] = b[1]; b[:, -1] = 7; b[9, 9] = 1; a, b = b, a", "move, (copy)*3, move"),
+        ((2000, 2000), "move(a, b); a[...] = b", "move, (copy), move"),
+        ((2000, 2000), "move(a, a)", "move, (copy), move"),
+        ((3, 1200, 1100), "move(a, b); a, b = b, a", "move*1"),
+    ],
+)
+def test_loops_with_copies_and_planes_run_in_bands_after_a_smaller_size_has_not(tmp_path, shape, step, batch):
+    script = f"""
+        axes, plane = "[]" * {len(shape)}, "[p.z]" * {len(shape) - 2}
+        body = f"int4 p = instance(); o = g{{plane}}[p.y - 1][p.x] + 1;"
+        kernel = brook.compile(f"kernel void move(int g{{axes}}, out int o<>) {{{{ {{body}} }}}}").move
+        def by_numpy(g, o):
+            o[...] = np.concatenate([g[..., :1, :], g[..., :-1, :]], -2) + 1
+        def run(move, a, b, steps):
+            for _ in range(steps):
+                {step}
+            return np.asarray(a)
+        for shape, steps in ({shape[:-2]} + (400, 400), 600), ({shape}, 40):
+            start = np.random.default_rng(0).integers(0, 99, (2, *shape), np.int32)
+            assert (run(kernel, *map(brook.Stream, start), steps) == run(by_numpy, *start, steps)).all()
+    """
+    batches = [line for line in profile_of(script, tmp_path, BRT_CPU_THREADS="2").splitlines() if "in bands" in line]
+    assert any(batch in line for line in batches), batches
 
 
 def test_short_runs_add_up_to_a_fused_shader(tmp_path):

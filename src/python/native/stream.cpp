@@ -155,8 +155,12 @@ void Stream::assign(nb::handle value) const {
   if (broadcast(values.shape(), shape()) != shape())
     raiseValueError("the value has shape {}, which does not broadcast to {}", toText(values.shape()), toText(shape()));
   constexpr npy_intp worthRepeatingOnDevice = 1 << 12;
+  const npy_intp given = countOf(values.shape()), all = countOf(whole().shape());
+  // A copy on the device can be put off with the calls of a loop, where one from the host would wait for them.
+  const bool mayWait =
+      given <= worthRepeatingOnDevice && given < all && device().info().gainsByBands(all * layout_.itemBytes());
   if (values.shape().size() <= maxRank &&
-      countOf(shape()) >= std::max(worthRepeatingOnDevice, 2 * countOf(values.shape()))) {
+      (mayWait || countOf(shape()) >= std::max(worthRepeatingOnDevice, 2 * given))) {
     const Stream few = zeros(dtype(), values.shape(), device());
     few.assign(values);
     if (assignOnDevice(few)) return;

@@ -210,6 +210,10 @@ struct DeviceInfo {
   std::size_t coreCacheBytes = 0, sharedCacheBytes = 0;  ///< Of a CPU: the largest of a core's own, and the last level.
   std::optional<int> cudaDevice;  ///< Its number, if other libraries can share its memory through CUDA.
 
+  /// Whether a loop over two streams of that size outgrows the cores' own caches by enough for temporal blocking.
+  bool gainsByBands(std::size_t streamBytes) const {
+    return runsGeneralShaders() && cores != 0 && streamBytes > cores * coreCacheBytes;
+  }
   bool runsGeneralShaders() const { return runsShaders && !hasRadeonLimits; }
   const Tuning& tuning() const { return replaysLaunches ? replayingGpuTuning : isGpu ? gpuTuning : cpuTuning; }
 };

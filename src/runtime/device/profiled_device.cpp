@@ -1,5 +1,7 @@
 #include "runtime/device/profiled_device.h"
 
+#include <cmath>
+
 #include "runtime/device/messages.h"
 #include "runtime/device/profile.h"
 
@@ -30,21 +32,22 @@ private:
   std::string name_;
 };
 
-/// Nothing says how much of a gather or scatter is touched, so they count whole. An input of the outputs' size is taken
-/// to be read where they are written.
+/// Nothing says how much of a gather or scatter is touched, so they count whole. A launch over a part of its outputs,
+/// such as a band, is taken to use a like part of each stream.
 std::uint64_t bytesOf(const Launch& launch) {
-  const auto bytesIn = [&](const View& view) -> std::uint64_t {
-    if (view.buffer == nullptr) return 0;
-    const bool isInStep = !launch.outputs.empty() && view.size == launch.outputs[0].size;
-    const std::uint64_t distinct =
-        std::min<std::uint64_t>(countOf(view.size), Span(view.size, view.strides).length()) - view.missing;
-    return (isInStep ? std::min<std::uint64_t>(distinct, countOf(launch.threads.size)) : distinct) *
-           view.format.bytes();
-  };
-  std::uint64_t bytes = bytesIn(launch.global);
-  for (const std::span<const View> views : {launch.inputs, launch.uavs, launch.outputs})
-    for (const View& view : views) bytes += bytesIn(view);
-  return bytes;
+  std::uint64_t bytes = 0;
+  for (const std::span<const View> views : {launch.inputs, launch.uavs, launch.outputs, {&launch.global, 1}}) {
+    for (const View& view : views) {
+      if (view.buffer == nullptr) continue;
+      const std::uint64_t distinct =
+          std::min<std::uint64_t>(countOf(view.size), Span(view.size, view.strides).length());
+      bytes += (distinct - view.missing) * view.format.bytes();
+    }
+  }
+  if (launch.outputs.empty() || launch.outputs[0].buffer == nullptr) return bytes;
+  const auto elements = static_cast<double>(countOf(launch.outputs[0].size) - launch.outputs[0].missing);
+  return std::llround(static_cast<double>(bytes) *
+                      std::min(static_cast<double>(countOf(launch.threads.size)) / std::max(elements, 1.0), 1.0));
 }
 
 class ProfiledProgram final : public Program {

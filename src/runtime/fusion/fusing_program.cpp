@@ -110,7 +110,7 @@ private:
     const auto suits = [&](const device::View& output) {
       if (output.buffer == nullptr) return false;
       const std::size_t all = output.buffer->size(), written = countOf(launch.threads.size) * output.format.bytes();
-      return isForced_ || (all > info.cores * info.coreCacheBytes && (4 * written >= 3 * all || 32 * written <= all));
+      return isForced_ || (info.gainsByBands(all) && (4 * written >= 3 * all || 32 * written <= all));
     };
     return info.cores != 0 && std::ranges::all_of(launch.outputs, suits);
   }
@@ -133,7 +133,7 @@ private:
   /// A launch that overwrites what a lingering recipe reads is always kept waiting. To run it could mean storing that
   /// recipe's result, which the next round of a loop mostly replaces unread.
   bool isRarelyFused(const device::Launch& launch) const {
-    const unsigned launches = kernel_->unfusedLaunches;
+    const unsigned launches = kernel_->unfusedLaunches(launch.threads);
     return !isForced_ && std::ranges::none_of(launch.outputs, isReadByLingeringRecipe) && launches >= unfusedLimit &&
            !std::has_single_bit(launches) && launches % launchesBetweenTests != 0;
   }
@@ -152,7 +152,7 @@ private:
     // So what an engine refuses is refused at the call.
     if (!kernel_->hasRun && !isForced_) return "it is the first call";
     if (isRarelyFused(launch) && !window.hasPending()) {
-      ++kernel_->unfusedLaunches;
+      ++kernel_->unfusedLaunches(launch.threads);
       return "no later call has fused with it lately";
     }
     if (isPart && !suitsBands(launch)) return "it writes only a part of a stream";
@@ -184,11 +184,12 @@ private:
     return std::accumulate(launch.constants.begin(), launch.constants.end(), std::size_t{0}, add) <= mostConstantSlots;
   }
 
-  /// Other than by a thread that reads the element that it replaces.
+  /// Other than by a thread that reads the element that it replaces, or by one part of a stream that is computed from
+  /// another. The caller keeps such parts apart.
   bool isAliased(const device::Launch& launch) {
     for (const device::View& output : launch.outputs) {
       if (std::ranges::count(launch.outputs, output.buffer, &device::View::buffer) > 1) return true;
-      for (std::size_t i = 0; i < launch.inputs.size(); ++i) {
+      for (std::size_t i = 0; i < launch.inputs.size() && launch.coversAllOf(output); ++i) {
         const device::View& input = launch.inputs[i];
         const bool isInStep = traits().input(i).isAtOwnPosition && Frame::of(input) == Frame::of(output);
         if (input.buffer == output.buffer && !isInStep) return true;

@@ -12,6 +12,7 @@
 // reads them, and then give their memory to the pool.
 #pragma once
 
+#include <bit>
 #include <vector>
 
 #include "runtime/fusion/memory_pool.h"
@@ -26,7 +27,10 @@ struct Kernel {
   lift::Module module;
   std::shared_ptr<const Traits> traits;  ///< Null until they are needed.
   std::atomic<bool> hasRun = false;
-  unsigned unfusedLaunches = 0;  ///< Since a later launch last fused with it.
+
+  /// Those of about that size since a later launch last fused with one. Bands, for one, pay only for some sizes.
+  unsigned& unfusedLaunches(const Box& threads) { return unfusedBySize[std::bit_width(countOf(threads.size))]; }
+  std::array<unsigned, 65> unfusedBySize{};
 };
 
 using Constants = std::vector<std::vector<device::ConstantSlot>>;

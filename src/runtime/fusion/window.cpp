@@ -279,14 +279,18 @@ device::Ticket Window::run(Plan& plan, std::vector<std::shared_ptr<Recipe>>& rec
   if (profile::isOn()) plan.explain(device_.info().cores != 0);
   device::Ticket ticket = 0;
   Batch batch(device_, pool_, mode_);
-  std::shared_ptr<Kernel> previous;
+  struct Launched {
+    std::shared_ptr<Kernel> kernel;
+    Box threads;
+  } previous;
   for (Pattern& pattern : plan.patterns) {
     const std::span members = std::span(recipes).subspan(pattern.group().begin, pattern.group().members.size());
     for (const std::shared_ptr<Recipe>& recipe : members) {
       const bool hasFollower = recipe != members.back() && pattern.isPromising();
-      recipe->kernel->unfusedLaunches = hasFollower ? 0 : recipe->kernel->unfusedLaunches + 1;
+      unsigned& unfused = recipe->kernel->unfusedLaunches(recipe->threads);
+      unfused = hasFollower ? 0 : unfused + 1;
     }
-    const std::shared_ptr<Kernel> before = std::exchange(previous, members.back()->kernel);
+    const Launched before = std::exchange(previous, {members.back()->kernel, members.back()->threads});
     const device::Ticket last = pattern.run(recipes, batch, [&] {
       device::Ticket own = 0;
       for (std::shared_ptr<Recipe>& recipe : members) {
@@ -298,7 +302,7 @@ device::Ticket Window::run(Plan& plan, std::vector<std::shared_ptr<Recipe>>& rec
     for (std::shared_ptr<Recipe>& recipe : members)
       if (recipe) retire(recipe);
     ticket = std::max(ticket, last);
-    if (batch.hasGrown() && before) before->unfusedLaunches = 0;
+    if (batch.hasGrown() && before.kernel) before.kernel->unfusedLaunches(before.threads) = 0;
   }
   std::erase_if(unstored_, [](const Stream* stream) { return stream->contents->isStored(); });
   lastTicket_ = std::max(lastTicket_, ticket);

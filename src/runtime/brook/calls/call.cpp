@@ -136,7 +136,10 @@ void Call::substituteZero(Argument& argument) {
 }
 
 Region Call::copyOf(const Region& region) {
-  const Region copied = temporary(region, region.rank, region.shape);
+  // Work on scratch is never put off.
+  const bool mayWait = region.device().info().gainsByBands(countOf(region.shape) * region.type().hostSize);
+  const Region copied =
+      temporary(region, region.rank, region.shape, mayWait ? Storage::Kind::Zeros : Storage::Kind::Scratch);
   copy(region, copied);
   return copied;
 }

@@ -139,6 +139,14 @@ void fillByKernel(const Region& target, const std::byte* element) {
   }
 }
 
+bool mayBeWrittenInBands(const Region& target) {
+  constexpr unsigned copiesWorthCompiling = 16;
+  static std::atomic<std::size_t> copies = 0;
+  const Storage& storage = *target.storage;
+  return storage.isOnDevice() && storage.wrapped().bytes.empty() &&
+         storage.device().info().gainsByBands(storage.buffer(0).size()) && ++copies > copiesWorthCompiling;
+}
+
 bool paysToCopyByKernel(const Region& source) {
   constexpr std::size_t shortCopyBytes = 16 << 10, bytesWorthCompiling = 32 << 20;
   static std::atomic<std::size_t> copied = 0;

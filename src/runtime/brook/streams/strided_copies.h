@@ -13,6 +13,9 @@ void copyByKernel(const Region& source, const Region& target);
 /// The same, from one element as the host lays it out. It goes with the launch, so the host does not wait.
 void fillByKernel(const Region& target, const std::byte* element);
 
+/// Whether fusion could put a kernel that writes to it off with the calls of a loop, which any other copy interrupts.
+bool mayBeWrittenInBands(const Region& target);
+
 /// Asked for each copy that either could make. A kernel is faster, but must be compiled first.
 bool paysToCopyByKernel(const Region& source);
 

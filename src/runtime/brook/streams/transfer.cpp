@@ -122,6 +122,8 @@ void startCopy(Region source, Region target, bool isAsync) {
     copy(source, between.region);
     return copy(between.region, target);
   }
+  // In their own axes, the regions have the rows of the calls around them.
+  if (areOnDevices && mayBeWrittenInBands(target)) return copyByKernel(source, target);
   simplify(source, target);
   if (const std::optional<unsigned> axis = rowAxisOf(source, target); axis && (from.isOnDevice() || to.isOnDevice())) {
     try {

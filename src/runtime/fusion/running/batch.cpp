@@ -63,14 +63,23 @@ bool Batch::suits(const Step& step) const {
   return traits.obstacle.empty() && (mode_ == Mode::Always || traits.work <= mostWork);
 }
 
+Batch::Hazards& Batch::hazardsOf(const device::View& view, std::vector<Hazards>& all) const {
+  const auto known = std::ranges::find(all, view.buffer, &Hazards::buffer);
+  return known != all.end() ? *known : all.emplace_back(view.buffer, rowBytesOf(view, rows_));
+}
+
+std::optional<Placement> Batch::placementOf(const device::View& view, std::vector<Hazards>& hazards) const {
+  return Placement::of(view, rows_, hazardsOf(view, hazards).rowBytes);
+}
+
 /// By input: how many rows lie between one that a thread reads and the one that it writes, at most.
-std::vector<std::uint32_t> Batch::reachesOf(const Step& step) const {
+std::vector<std::uint32_t> Batch::reachesOf(const Step& step, std::vector<Hazards>& hazards) const {
   const auto [axis, firstRow] = step.placement;
   const BoundLaunch& bound = step.bound;
   std::vector<std::uint32_t> reaches = axis ? step.kernel->traits->reach->along(*axis, rows_, bound.launch())
                                             : std::vector<std::uint32_t>(bound.inputs.size());
   for (std::size_t i = 0; i < reaches.size(); ++i) {
-    const std::optional<Placement> input = Placement::of(bound.inputs[i], rows_);
+    const std::optional<Placement> input = placementOf(bound.inputs[i], hazards);
     const bool isAlike =
         input && input->axis == axis && (!axis || bound.threads.end(*axis) <= bound.inputs[i].size[*axis]);
     reaches[i] =
@@ -95,24 +104,19 @@ bool Batch::tryToAdd(Step& step) {
     if (rows_ < (mode_ == Mode::Always ? 1 : info_.cores * leastRowsOfStrip)) return false;
     rowLength_ = output.buffer->size() / output.format.bytes() / rows_;
   }
-  const auto placementOf = [&](const device::View& view) { return Placement::of(view, rows_); };
-  const std::optional<Placement> placement = placementOf(bound.outputs.front());
-  if (!placement || std::cmp_not_equal(std::ranges::count(bound.outputs, placement, placementOf), bound.outputs.size()))
-    return false;
+  std::vector<Hazards> hazards = hazards_;
+  const std::optional<Placement> placement = placementOf(bound.outputs.front(), hazards);
+  const auto liesAlike = [&](const device::View& output) { return placementOf(output, hazards) == placement; };
+  if (!placement || !std::ranges::all_of(bound.outputs, liesAlike)) return false;
   step.placement = *placement;
 
-  const std::vector<std::uint32_t> reaches = reachesOf(step);
-  std::vector<Hazards> hazards = hazards_;
-  const auto hazardsOf = [&](const device::View& view) -> Hazards& {
-    const auto known = std::ranges::find(hazards, view.buffer, &Hazards::buffer);
-    return known != hazards.end() ? *known : hazards.emplace_back(view.buffer);
-  };
+  const std::vector<std::uint32_t> reaches = reachesOf(step, hazards);
   std::uint64_t lag = 0;
   for (std::size_t i = 0; i < reaches.size(); ++i) {
-    if (const std::optional<std::uint64_t> written = hazardsOf(bound.inputs[i]).afterWrite)
+    if (const std::optional<std::uint64_t> written = hazardsOf(bound.inputs[i], hazards).afterWrite)
       lag = std::max(lag, *written + reaches[i]);
   }
-  for (const device::View& output : bound.outputs) lag = std::max(lag, hazardsOf(output).afterUse);
+  for (const device::View& output : bound.outputs) lag = std::max(lag, hazardsOf(output, hazards).afterUse);
 
   std::size_t bytes = 0;
   for (const Hazards& used : hazards) bytes += used.buffer->size();
@@ -126,10 +130,14 @@ bool Batch::tryToAdd(Step& step) {
   if (lag > strips.longestLag() || !staysInCache) return false;
 
   for (std::size_t i = 0; i < reaches.size(); ++i) {
-    std::uint64_t& afterUse = hazardsOf(bound.inputs[i]).afterUse;
+    std::uint64_t& afterUse = hazardsOf(bound.inputs[i], hazards).afterUse;
     afterUse = std::max(afterUse, lag + reaches[i]);
   }
-  for (const device::View& output : bound.outputs) hazardsOf(output) = {output.buffer, lag, lag};
+  for (const device::View& output : bound.outputs) {
+    Hazards& written = hazardsOf(output, hazards);
+    written.afterWrite = lag;
+    written.afterUse = std::max(written.afterUse, lag);
+  }
   lags_.reserve(steps_.size() + 1);
   steps_.push_back(std::move(step));
   lags_.push_back(lag);

@@ -1,7 +1,7 @@
 // Temporal blocking: on a CPU, consecutive launches run together, so that the streams between them stay in the caches.
 //
-// The streams of a batch have the same length along their outermost axis, whose positions are called rows here,
-// whatever the rank. Each launch has a *lag*: the rows by which it must stay behind the first, so that it reads nothing
+// The streams of a batch have the same length along an outer axis, whose positions are called rows here, whatever
+// the rank. Each launch has a *lag*: the rows by which it must stay behind the first, so that it reads nothing
 // that an earlier launch has yet to write, and overwrites nothing that one has yet to read. Each core gets a *strip* of
 // rows, and runs all the launches over it in *bands* that fit its cache. A launch leaves out its lag at both ends of
 // the strip, so the strip is a trapezoid and needs nothing of its neighbours. The *seam* between two strips is the
@@ -53,13 +53,16 @@ private:
   /// The least lags of later steps that read a buffer, before their reach is added, and that write it.
   struct Hazards {
     const device::Buffer* buffer;
+    std::size_t rowBytes;
     std::optional<std::uint64_t> afterWrite;
     std::uint64_t afterUse = 0;
   };
 
   bool suits(const Step& step) const;
   bool tryToAdd(Step& step);
-  std::vector<std::uint32_t> reachesOf(const Step& step) const;
+  Hazards& hazardsOf(const device::View& view, std::vector<Hazards>& all) const;
+  std::optional<Placement> placementOf(const device::View& view, std::vector<Hazards>& hazards) const;
+  std::vector<std::uint32_t> reachesOf(const Step& step, std::vector<Hazards>& hazards) const;
   Strips stripsFor(std::uint64_t lag, std::size_t bytes) const;
   bool gainsByBands() const;
   void run() const;

@@ -80,6 +80,11 @@ private:
 
 void takeOverMessages() {
   embedding::setMessageHandler([](device::Message kind, std::string_view text) { messages.emplace_back(kind, text); });
+  // A GPU's kernel may print after its call has returned, and by the process's own exit there is no `sys.stdout`.
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function([] {
+    runWithoutGil(embedding::flushMessages);
+    embedding::setMessageHandler(device::writeToStandardFiles);
+  }));
 }
 
 void runWithoutGil(llvm::function_ref<void()> work) {

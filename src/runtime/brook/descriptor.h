@@ -101,6 +101,8 @@ struct KernelDescData : brcc::signature::KernelFacts {
   std::optional<TechniqueData> plain, translated, general, serial, grouped;
   std::shared_ptr<const KernelDesc> mappingFold, foldOperator;
   std::shared_ptr<brcc::runtime::NotesGiven> notesGiven = std::make_shared<brcc::runtime::NotesGiven>();
+  /// Whether the latest of its logs that has been read had nothing to print.
+  std::shared_ptr<std::atomic<bool>> wasSilent = std::make_shared<std::atomic<bool>>();
   std::shared_ptr<Derived> masked = std::make_shared<Derived>();
 
   /// As in the `.br` file.

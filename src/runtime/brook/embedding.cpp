@@ -1,5 +1,6 @@
 #include "runtime/brook/embedding.h"
 
+#include "runtime/brook/calls/deferred_logs.h"
 #include "runtime/brook/streams/stream_impl.h"
 #include "runtime/device/profile.h"
 
@@ -52,6 +53,8 @@ brook::StreamData allocateShared(BaseDevice& device, std::size_t bytes) {
 std::byte* addressOf(const brook::StreamData& shared) { return shared.impl()->storage->buffer(0).address(); }
 
 void setMessageHandler(device::MessageHandler handler) { device::messageHandler = handler; }
+
+void flushMessages() { runtime::printDeferredLogs(); }
 
 void setInterrupted(bool isInterrupted) {
   if (device::Device* processor = runtime::openedProcessor()) processor->setInterrupted(isInterrupted);

@@ -36,6 +36,8 @@ BROOK_EXPORTED_FUNCTION brook::StreamData allocateShared(BaseDevice& device, std
 BROOK_EXPORTED_FUNCTION std::byte* addressOf(const brook::StreamData& shared);
 
 BROOK_EXPORTED_FUNCTION void setMessageHandler(device::MessageHandler handler);
+/// Gives it what kernels that are still queued print, as an exit would.
+BROOK_EXPORTED_FUNCTION void flushMessages();
 
 /// As `device::Device` has it, for the cpu engine if that has been opened.
 BROOK_EXPORTED_FUNCTION void setInterrupted(bool isInterrupted);

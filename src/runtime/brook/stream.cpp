@@ -173,7 +173,11 @@ Device* StreamData::getDevices(unsigned* count) const {
 
 bool StreamData::isSync() const {
   const Storage* storage = stream_->elements.storage;
-  return storage == nullptr || storage->device().isFinished(storage->startWork());
+  if (storage == nullptr) return true;
+  const bool isFinished = storage->device().isFinished(storage->startWork());
+  // That prints what its kernels have left in their logs.
+  if (isFinished) storage->wait();
+  return isFinished;
 }
 
 bool StreamData::finish() const { return stream_->exists() && finishWork(*stream_); }

@@ -33,6 +33,7 @@ struct Kept {
 
 std::atomic<QueuedWork*> queuedWork = nullptr;
 std::atomic<Kept*> kept = nullptr;
+std::atomic<void (*)()> lastAction = nullptr;
 std::atomic<unsigned> callsUnderWay = 0;
 std::atomic<Clock::time_point> heldUntil;
 std::atomic<bool> exiting = false, hasGivenUp = false;
@@ -65,6 +66,7 @@ void bringEnginesToRest() {
     hasGivenUp = Clock::now() >= deadline;
     for (const QueuedWork* work = queuedWork; work != nullptr; work = work->next)
       pollUntil([work] { return work->device->isFinished(work->ticket); }, deadline);
+    if (const auto action = lastAction.load(); action != nullptr && Clock::now() < deadline) action();
   }
   heldUntil = Clock::now() + longestHoldOfThread;
 }
@@ -128,6 +130,8 @@ void finishBeforeExit(Device& device, Ticket ticket) {
   thisThread.lastTicket = ticket;
   raiseTo(queuedWorkOf(device).ticket, ticket);
 }
+
+void beforeExit(void (*action)()) { lastAction = action; }
 
 void watchForExit() {
   std::atexit([] {

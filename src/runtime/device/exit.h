@@ -23,6 +23,9 @@ public:
 /// An exit waits for this work too.
 void finishBeforeExit(Device& device, Ticket ticket);
 
+/// Sets the one action that an exit runs once the queued work is done, while engines can still be used.
+void beforeExit(void (*action)());
+
 /// To be called after an engine has been loaded, so that `isExiting` holds before its statics are destroyed.
 void watchForExit();
 

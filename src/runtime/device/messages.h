@@ -13,7 +13,7 @@ enum class Message : std::uint8_t {
   Report,   ///< A line about a mistake in the program.
 };
 
-/// It is called on the thread that made the kernel's call.
+/// It is called on the thread that made the kernel's call, or on one that waits for the device.
 using MessageHandler = void (*)(Message kind, std::string_view text);
 
 inline void writeToStandardFiles(Message kind, std::string_view text) {

@@ -19,21 +19,6 @@ using signature::FormatPiece;
 /// The offset and the size of the domain follow the log.
 constexpr std::size_t argumentsAfterLog = 2;
 
-brook::StreamData makeLog(Call& call) {
-  const signature::Messages& messages = call.descriptor().messages;
-  const bool prints = std::ranges::any_of(messages, [](const auto& entry) { return !entry.second.isAssertion; });
-  const std::uint32_t words = log::headerWords(messages) + (prints ? log::parts * log::partWords : 0);
-  const auto stream =
-      std::ranges::find_if(call.arguments(), [](const Argument& each) { return each.isStream() && !each.isVout; });
-  if (stream == call.arguments().end()) throw Failure(brook::BR_ERROR_KERNEL, "the kernel has no stream to run over");
-  // Clearing its megabytes of records would take far longer than most calls, and only those that were written are read.
-  brook::StreamData made = makeStream(*stream->stream->device, ElementType(brook::BR_FORMAT_UINT_1), 1,
-                                      {words, 1, 1, 1}, Storage::Kind::Scratch);
-  constexpr std::uint32_t zero = 0;
-  fill(made.impl()->region().part({}, {log::headerWords(messages), 1, 1, 1}), &zero);
-  return made;
-}
-
 /// The compiler has checked the conversion.
 template <class Value>
 std::string printed(const FormatPiece& piece, Value value) {
@@ -89,7 +74,25 @@ std::vector<Printed> printedIn(std::span<const std::uint32_t> part, const signat
 
 }  // namespace
 
-KernelLog::KernelLog(Call& call) : call_(call), messages_(call.descriptor().messages), log_(makeLog(call)) {
+std::uint32_t KernelLog::wordsFor(const signature::Messages& messages) {
+  const bool prints = std::ranges::any_of(messages, [](const auto& entry) { return !entry.second.isAssertion; });
+  return log::headerWords(messages) + (prints ? log::parts * log::partWords : 0);
+}
+
+brook::StreamData KernelLog::emptyLog(BaseDevice& device, const signature::Messages& messages) {
+  // Clearing its megabytes of records would take far longer than most calls, and only those that were written are read.
+  brook::StreamData made = makeStream(device, ElementType(brook::BR_FORMAT_UINT_1), 1, {wordsFor(messages), 1, 1, 1},
+                                      Storage::Kind::Scratch);
+  constexpr std::uint32_t zero = 0;
+  fill(made.impl()->region().part({}, {log::headerWords(messages), 1, 1, 1}), &zero);
+  return made;
+}
+
+KernelLog::KernelLog(Call& call, const brook::StreamData& log)
+    : kernelName_(call.descriptor().kernelName()),
+      messages_(call.descriptor().messages),
+      wasSilent_(call.descriptor().wasSilent),
+      log_(log) {
   call.insertScatter(log_.impl(), argumentsAfterLog);
 }
 
@@ -105,24 +108,27 @@ KernelLog::Words KernelLog::download(std::uint32_t first, std::uint32_t count) c
   return words;
 }
 
-void KernelLog::report(const Box& domain) {
-  const StandardArithmetic arithmetic;
+void KernelLog::report(Call& call, const Box& domain) const {
   const Words header = download(0, log::headerWords(messages_));
-  print(header);
-  reportFailures(header, domain);
+  print(std::span(header).first<log::parts>());
+  reportFailures(call, header, domain);
 }
 
-void KernelLog::print(const Words& header) const {
+void KernelLog::print(std::span<const std::uint32_t, log::parts> counts) const {
+  const bool isSilent = std::ranges::max(counts) == 0;
+  wasSilent_->store(isSilent);
+  if (isSilent) return;
   constexpr std::size_t mostBytes = 1 << 20;
+  const StandardArithmetic arithmetic;
   std::string text;
   bool isComplete = true;
   for (std::uint32_t part = 0; part < log::parts && isComplete; ++part) {
-    if (header[part] == 0) continue;
+    if (counts[part] == 0) continue;
     // A part that overflowed has some of its threads' records, and which is up to chance. That is better than nothing.
-    const bool hasOverflowed = header[part] > log::capacity;
+    const bool hasOverflowed = counts[part] > log::capacity;
     isComplete = !hasOverflowed;
     if (hasOverflowed && text.size() >= mostBytes / 16) break;
-    const Words words = download(header.size() + part * log::partWords, std::min(header[part], log::partWords));
+    const Words words = download(log::headerWords(messages_) + part * log::partWords, std::min(counts[part], log::partWords));
     for (const Printed& record : printedIn(words, messages_)) {
       if (text.size() + record.text.size() > mostBytes) {
         isComplete = false;
@@ -132,13 +138,14 @@ void KernelLog::print(const Words& header) const {
     }
   }
   if (!text.empty()) device::say(device::Message::Printed, text);
-  if (isComplete) return;
-  device::say(device::Message::Report,
-              fmt::format("kernel '{}': note: printf gave more than a call can print, so the rest is dropped\n",
-                          call_.descriptor().kernelName()));
+  if (!isComplete) note("printf gave more than a call can print, so the rest is dropped");
 }
 
-void KernelLog::reportFailures(const Words& header, const Box& domain) const {
+void KernelLog::note(std::string_view text) const {
+  device::say(device::Message::Report, fmt::format("kernel '{}': note: {}\n", kernelName_, text));
+}
+
+void KernelLog::reportFailures(Call& call, const Words& header, const Box& domain) const {
   std::multimap<std::uint32_t, std::string_view> byThread;
   for (const auto& [number, message] : messages_)
     if (const std::uint32_t word = header[log::parts + number]; word != 0) byThread.emplace(~word, message.text);
@@ -147,14 +154,14 @@ void KernelLog::reportFailures(const Words& header, const Box& domain) const {
   const auto isResult = [&](const Argument& argument) {
     return argument.isWritten() && argument.stream != log_.impl();
   };
-  const bool hasResults = std::ranges::any_of(call_.arguments(), isResult);
+  const bool hasResults = std::ranges::any_of(call.arguments(), isResult);
   unsigned rank = maxRank;
   while (rank > 1 && domain.offset[rank - 1] + domain.size[rank - 1] == 1) --rank;
   for (const auto& [thread, text] : byThread) {
     const Extent position = sum(domain.offset, positionOf(thread, domain.size));
     const auto report =
-        call_.reportOf(Failure(brook::BR_ERROR_KERNEL, "{}, first at {}", text, toText(position, rank)));
-    for (const Argument& argument : call_.arguments())
+        call.reportOf(Failure(brook::BR_ERROR_KERNEL, "{}, first at {}", text, toText(position, rank)));
+    for (const Argument& argument : call.arguments())
       if (hasResults ? isResult(argument) : argument.role == Role::Input) argument.stream->fail(report->code(), report);
   }
 }

@@ -5,13 +5,20 @@
 
 namespace brcc::runtime {
 
+/// It may outlive its call, and the kernel too.
 class KernelLog {
 public:
-  /// Adds an empty log to the call's arguments.
-  explicit KernelLog(Call& call);
+  static std::uint32_t wordsFor(const signature::Messages& messages);
+  static brook::StreamData emptyLog(BaseDevice& device, const signature::Messages& messages);
+
+  /// Adds the log, which is empty, to the call's arguments.
+  KernelLog(Call& call, const brook::StreamData& log);
 
   /// Waits for the call. Prints to stdout, thread by thread, and makes errors of the assertions that failed.
-  void report(const Box& domain);
+  void report(Call& call, const Box& domain) const;
+  /// Only prints, given the first words of the log.
+  void print(std::span<const std::uint32_t, signature::log::parts> counts) const;
+  void note(std::string_view text) const;
 
   /// Null if the kernel has no log.
   static Argument* argumentOf(Call& call);
@@ -20,11 +27,11 @@ private:
   using Words = std::vector<std::uint32_t>;
 
   Words download(std::uint32_t first, std::uint32_t count) const;
-  void print(const Words& header) const;
-  void reportFailures(const Words& header, const Box& domain) const;
+  void reportFailures(Call& call, const Words& header, const Box& domain) const;
 
-  Call& call_;
-  const signature::Messages& messages_;
+  std::string kernelName_;
+  signature::Messages messages_;
+  std::shared_ptr<std::atomic<bool>> wasSilent_;
   brook::StreamData log_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/brook/calls/kernel_log.h"
+#include "runtime/brook/calls/deferred_logs.h"
 #include "runtime/brook/calls/map.h"
 #include "runtime/brook/calls/vout.h"
 #include "runtime/brook/reductions/reduction.h"
@@ -70,11 +70,11 @@ void run(Call& call, const brook::ArgumentInfo* info) {
       refuseDomain(call, info);
       return runReduction(call);
     }
-    std::optional<KernelLog> log;
-    if (!call.descriptor().messages.empty()) log.emplace(call);
-    const Box domain =
-        std::ranges::any_of(call.arguments(), &Argument::isVout) ? runWithVout(call, info) : runMap(call, info);
-    if (log) log->report(domain);
+    const auto runThreads = [&] {
+      return std::ranges::any_of(call.arguments(), &Argument::isVout) ? runWithVout(call, info) : runMap(call, info);
+    };
+    if (!call.descriptor().messages.empty()) return runWithLog(call, runThreads);
+    runThreads();
   });
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "brook/SystemRT.h"
+#include "runtime/brook/calls/deferred_logs.h"
 
 namespace brcc::runtime {
 namespace {
@@ -76,6 +77,7 @@ device::Ticket Storage::startWork() const {
 
 void Storage::wait() const {
   if (const device::Ticket ticket = startWork(); ticket != 0) device_.wait(ticket);
+  if (device_.info().hasCommandQueue) printDeferredLogs();
 }
 
 bool Storage::collectDamage() {

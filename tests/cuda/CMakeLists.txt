@@ -15,10 +15,10 @@ set_target_properties(cuda_stand_in PROPERTIES
 file(MAKE_DIRECTORY ${folder})
 file(CREATE_LINK libcuda.so.1 ${folder}/libnvrtc.so.12 SYMBOLIC)
 
-add_executable(cuda_test cuda_test.cpp plans_test.cpp ../failures/small_program.cpp)
+add_executable(cuda_test cuda_test.cpp plans_test.cpp printf_test.cpp ../failures/small_program.cpp)
 target_include_directories(cuda_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(cuda_test PRIVATE GTest::gmock_main cuda_stand_in)
-brook_add_kernels(cuda_test ../failures/kernels.br plans.br)
+brook_add_kernels(cuda_test ../failures/kernels.br plans.br printing.br)
 add_test(NAME cuda_stand_in COMMAND cuda_test)
 add_test(NAME cuda_stand_in_kernels COMMAND differential 2000 12 cuda --engines-only)
 set_tests_properties(cuda_stand_in cuda_stand_in_kernels PROPERTIES ENVIRONMENT

@@ -1,12 +1,24 @@
 // The cuda engine over the stand-in. Each case runs in a child process, and the parent never starts an engine.
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <thread>
 
 #include "cuda/stand_in/stand_in.h"
 #include "failures/children.h"
 #include "failures/small_program.h"
 #include "kernels.h"
+
+namespace {
+std::atomic<unsigned> heapAllocations = 0;
+}  // namespace
+
+// The standard library's `operator delete` frees what this gives.
+[[gnu::noinline]] void* operator new(std::size_t bytes) {  // NOLINT(misc-new-delete-overloads)
+  ++heapAllocations;
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
 
 namespace brcc::failures {
 namespace {
@@ -111,7 +123,7 @@ TEST_F(Cuda, SmallStepsNeitherWaitNorAllocate) {
   EXPECT_IN_CHILD(steps, "");
 }
 
-TEST_F(Cuda, ASmallReductionIsOneLaunchAndOneWait) {
+TEST_F(Cuda, ASmallReductionIsOneLaunchWhoseResultIsPolledFor) {
   const auto reduces = [] {
     const brook::Stream<int> values(10000);
     values.fill(3);
@@ -121,10 +133,38 @@ TEST_F(Cuda, ASmallReductionIsOneLaunchAndOneWait) {
     values.finish();
     const stand_in::Counts before = counts();
     total(values, sum);
-    return sum == 40000 && counts().launches == before.launches + 1 && counts().waits == before.waits + 1 &&
+    return sum == 40000 && counts().launches == before.launches + 1 && counts().waits == before.waits &&
            counts().copies == before.copies && counts().clears == before.clears;
   };
   EXPECT_IN_CHILD(reduces, "");
+}
+
+TEST_F(Cuda, AResultThatLooksUnwrittenIsWaitedFor) {
+  const auto reduces = [] {
+    const brook::Stream<int> values(2);
+    return std::ranges::all_of(std::array{0xA7A7A7A7U, 0x1234A700U}, [&](int wanted) {
+      values.read(std::vector{wanted - 1, 1});
+      const unsigned waits = counts().waits;
+      int sum = 0;
+      total(values, sum);
+      return sum == wanted && counts().waits == waits + 1;
+    });
+  };
+  EXPECT_IN_CHILD(reduces, "");
+}
+
+// Both the runtime and the engine allocate when they work a launch out. The stub's call object is all that is left.
+TEST_F(Cuda, ACallThatRepeatsIsNotWorkedOutAgain) {
+  const auto loops = [] {
+    const auto allocationsOf = [](int steps) {
+      const unsigned before = heapAllocations;
+      return runLoop(steps, false) == Verdict::Right ? heapAllocations - before : 0;
+    };
+    allocationsOf(1001);
+    const unsigned few = allocationsOf(1001), more = allocationsOf(3001);
+    return few != 0 && more > few && more - few < 3000;
+  };
+  EXPECT_IN_CHILD(loops, "");
 }
 
 TEST_F(Cuda, AStreamInMemoryThatWasWrittenIsClearedAgain) {

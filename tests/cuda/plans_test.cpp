@@ -85,7 +85,8 @@ TEST_F(Plans, AHistogramLoadsBytesAsWordsAndFewBinsGetMoreGroups) {
   EXPECT_IN_CHILD(
       [&] {
         return groupsFor(30'001, 256) != 0 && hasInSource("uint*  uav0_4") &&
-               groupsFor(4096, 16) > groupsFor(4096, 1024);
+               groupsFor(4096, 16) > groupsFor(4096, 256) && groupsFor(4096, 1024) != 0 &&
+               !hasInSource("__shared__");
       },
       "");
 }

@@ -22,6 +22,22 @@ def test_printf_keeps_its_place_among_prints(capsys):
     assert capsys.readouterr().out == "before\ngot 4\ngot 5\nafter\n"
 
 
+PRINTS_LATE = """
+import brook, numpy as np
+k = brook.compile('kernel void late(int n, out int o<>) { o = n; if (n % 4 == 3) printf("%d ", n); }')
+s = brook.Stream(np.int32([0]))
+for n in range(8):
+    k.late(n, s)
+    if n == 4:
+        print(s.numpy(), end=" ")
+"""
+
+
+def test_a_printf_that_seldom_fires_comes_before_the_results_and_the_exit():
+    child = subprocess.run([sys.executable, "-c", PRINTS_LATE], capture_output=True, text=True, check=True)
+    assert (child.stdout, child.stderr) == ("3 [4] 7 ", "")
+
+
 def test_the_reports_of_check_are_warnings():
     k = brook.compile("""kernel void collide(int a<>, out int s[]) { s[0] = a; }
     kernel void swapped(int g[][], out int o<>) { o = g[instance().x][instance().y]; }""")

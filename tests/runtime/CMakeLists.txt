@@ -1,5 +1,5 @@
 brook_test(runtime)
-brook_add_kernels(runtime_test kernels.br binding.br layouts.br members.br)
+brook_add_kernels(runtime_test kernels.br binding.br layouts.br members.br repeats.br)
 brook_add_kernels(runtime_test scans.br odd_structs.br OPTIONS -p cpu)
 brook_add_kernels(runtime_test mistakes.br OPTIONS -w 0)
 brook_add_kernels(runtime_test untranslated.br OPTIONS -r)

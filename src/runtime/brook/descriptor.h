@@ -13,10 +13,12 @@
 
 #include "brook/KernelDesc.h"
 #include "core/signature/descriptor.h"
+#include "runtime/brook/calls/repeats.h"
 #include "runtime/brook/owned.h"
 #include "runtime/device/device.h"
 #include "runtime/device/extent.h"
 #include "runtime/device/fork.h"
+#include "runtime/engines/cache/memo.h"
 #include "runtime/lift/module.h"
 
 namespace brcc::runtime {
@@ -104,6 +106,7 @@ struct KernelDescData : brcc::signature::KernelFacts {
   /// Whether the latest of its logs that has been read had nothing to print.
   std::shared_ptr<std::atomic<bool>> wasSilent = std::make_shared<std::atomic<bool>>();
   std::shared_ptr<Derived> masked = std::make_shared<Derived>();
+  mutable brcc::cache::Memo<brcc::runtime::KeptLaunch> keptLaunches;
 
   /// As in the `.br` file.
   std::string kernelName() const;

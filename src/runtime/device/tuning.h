@@ -24,6 +24,7 @@ struct Tuning {
   double bytesPerNanosecond, bytesPerNanosecondAndThread;  ///< A GPU's memory is about as fast as it has threads.
   double operationsPerByte;
   double launchTime;
+  double operationTime;                          ///< Of each operation in a shader's code, however few threads run it.
   double deferralTime;                           ///< What putting a call off adds to a run. A GPU works meanwhile.
   double awayPenalty;                            ///< On the work of a producer that runs at each sample of its result.
   std::uint32_t leastThreadsToDefer;             ///< Fewer are done about as soon as they could be recorded.
@@ -59,7 +60,8 @@ inline constexpr Tuning gpuTuning{.leastRowOfThreads = 8,
                                   .scanningGroups = 7500,
                                   .bytesPerNanosecondAndThread = 0.01,
                                   .operationsPerByte = 30,
-                                  .launchTime = 5000,
+                                  .launchTime = 7000,
+                                  .operationTime = 3,
                                   .awayPenalty = 1,
                                   .leastThreadsToDefer = 1,
                                   .worthCompiling = 2e7};
@@ -67,6 +69,7 @@ inline constexpr Tuning gpuTuning{.leastRowOfThreads = 8,
 /// In a replayed graph, a small launch costs the host less than recording it for fusion would.
 inline constexpr Tuning replayingGpuTuning = [] {
   Tuning tuning = gpuTuning;
+  tuning.launchTime = 5000;
   tuning.leastThreadsToDefer = (1 << 20) + 1;
   return tuning;
 }();

@@ -169,7 +169,7 @@ int cuDeviceGetName(char* name, int room) {
   return attempt([&] { std::strncpy(name, "Stand-in GPU", room); });
 }
 int cuDeviceTotalMem_v2(std::size_t* bytes) {
-  return attempt([&] { *bytes = 1 << 30; });
+  return attempt([&] { *bytes = std::size_t{1} << 34; });
 }
 int cuDeviceGetAttribute(int* value, cuda::Attribute what) {
   using enum cuda::Attribute;

@@ -104,6 +104,8 @@ public:
 
   KernelCode code;
   const bool toleratesShapes;
+  std::optional<std::vector<KeptLaunch>>
+      launches;  ///< While it is set, it gets each. One that cannot be kept resets it.
 
 private:
   std::array<std::byte, 6144> arena_;

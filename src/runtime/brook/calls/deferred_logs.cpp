@@ -63,7 +63,7 @@ public:
 
   /// Its own downloads come here again, and find none.
   void print() {
-    if (!hasLogs_ || device::ForkDelay::isInChild()) return;
+    if (!hasLogs_) return;
     const std::scoped_lock lock(mutex_);
     if (logs_.empty()) return;
     next_.reset();
@@ -114,13 +114,13 @@ private:
   std::atomic<bool> hasExited_ = false;
 };
 
-/// Never destroyed, since streams with static storage may outlive it.
-DeferredLogs& deferredLogs() {
+/// Never destroyed, since streams with static storage may outlive it. A forked child leaves its parent's logs alone.
+DeferredLogs& deferredLogs = []() -> DeferredLogs& {
   static auto* const logs = new DeferredLogs;
+  system::onFork(nullptr, nullptr, [] { std::construct_at(logs); });
+  device::beforeExit([] { logs->printAtExit(); });
   return *logs;
-}
-
-[[maybe_unused]] const bool printsAtExit = (device::beforeExit([] { deferredLogs().printAtExit(); }), true);
+}();
 
 /// A failed assertion is an error of the call. A `vout`, and the program's own memory, show results when it returns.
 bool mayDefer(Call& call, const BaseDevice& device) {
@@ -128,7 +128,7 @@ bool mayDefer(Call& call, const BaseDevice& device) {
     return argument.isVout || (argument.isWritten() && !argument.region.storage->isOnDevice());
   };
   const brook::KernelDescData& kernel = call.descriptor();
-  return *kernel.wasSilent && device.device.info().hasCommandQueue && !device::ForkDelay::isInChild() &&
+  return *kernel.wasSilent && device.device.info().hasCommandQueue &&
          std::ranges::none_of(kernel.messages, [](const auto& entry) { return entry.second.isAssertion; }) &&
          std::ranges::none_of(call.arguments(), isShownAtOnce);
 }
@@ -142,14 +142,14 @@ void runWithLog(Call& call, const std::function<Box()>& run) {
   BaseDevice& device = *stream->stream->device;
   const signature::Messages& messages = call.descriptor().messages;
   const std::optional<Slot> slot =
-      mayDefer(call, device) ? deferredLogs().reserve(device, KernelLog::wordsFor(messages)) : std::nullopt;
+      mayDefer(call, device) ? deferredLogs.reserve(device, KernelLog::wordsFor(messages)) : std::nullopt;
   KernelLog log(call, slot ? slot->log() : KernelLog::emptyLog(device, messages));
   const Box domain = run();
-  if (slot) return deferredLogs().add(*slot, std::move(log));
+  if (slot) return deferredLogs.add(*slot, std::move(log));
   printDeferredLogs();
   log.report(call, domain);
 }
 
-void printDeferredLogs() { deferredLogs().print(); }
+void printDeferredLogs() { deferredLogs.print(); }
 
 }  // namespace brcc::runtime

@@ -128,7 +128,8 @@ void KernelLog::print(std::span<const std::uint32_t, log::parts> counts) const {
     const bool hasOverflowed = counts[part] > log::capacity;
     isComplete = !hasOverflowed;
     if (hasOverflowed && text.size() >= mostBytes / 16) break;
-    const Words words = download(log::headerWords(messages_) + part * log::partWords, std::min(counts[part], log::partWords));
+    const Words words =
+        download(log::headerWords(messages_) + part * log::partWords, std::min(counts[part], log::partWords));
     for (const Printed& record : printedIn(words, messages_)) {
       if (text.size() + record.text.size() > mostBytes) {
         isComplete = false;
@@ -159,8 +160,7 @@ void KernelLog::reportFailures(Call& call, const Words& header, const Box& domai
   while (rank > 1 && domain.offset[rank - 1] + domain.size[rank - 1] == 1) --rank;
   for (const auto& [thread, text] : byThread) {
     const Extent position = sum(domain.offset, positionOf(thread, domain.size));
-    const auto report =
-        call.reportOf(Failure(brook::BR_ERROR_KERNEL, "{}, first at {}", text, toText(position, rank)));
+    const auto report = call.reportOf(Failure(brook::BR_ERROR_KERNEL, "{}, first at {}", text, toText(position, rank)));
     for (const Argument& argument : call.arguments())
       if (hasResults ? isResult(argument) : argument.role == Role::Input) argument.stream->fail(report->code(), report);
   }

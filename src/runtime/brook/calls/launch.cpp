@@ -71,16 +71,18 @@ public:
         .inputs = inputs, .outputs = outputs, .global = global.view(), .constants = constants, .uavs = uavs};
     if (pass_.isCompute) {
       launch.groups = groupCount();
-      track(program.launch(launch));
+      track(call_.arguments(), program.launch(launch));
     } else {
       launch.foldedInputs = foldedInputs();
       for (const Box& box : isGeneral() ? std::pmr::vector<Box>({d_.domain}, call_.memory())
                                         : pixelsOf(d_.domain, d_.leading.region, call_.memory())) {
         launch.threads = box;
-        track(program.launch(launch));
+        track(call_.arguments(), program.launch(launch));
       }
     }
     global.writeBack();
+    if (!isGeneral() || !scatters.empty()) call_.launches.reset();
+    if (call_.launches) keep(program, launch);
   }
 
 private:
@@ -102,10 +104,14 @@ private:
     return folded;
   }
 
-  void track(device::Ticket ticket) const {
-    if (ticket == 0) return;
-    for (const Argument& argument : call_.arguments())
-      if (argument.isStream()) argument.region.storage->track(ticket);
+  void keep(device::Program& program, const device::Launch& launch) const {
+    const auto copyOf = [](auto span) { return std::vector(span.begin(), span.end()); };
+    std::vector<unsigned> slotsOfArguments;
+    for (unsigned slot = 0; slot < pass_.constants.size(); ++slot)
+      if (isArgumentsValue(pass_.constants[slot])) slotsOfArguments.push_back(slot);
+    call_.launches->push_back({&pass_, &program, copyOf(launch.inputs), copyOf(launch.outputs), copyOf(launch.uavs),
+                               copyOf(launch.constants.back()), std::move(slotsOfArguments), d_.domain, launch.threads,
+                               launch.groups});
   }
 
   Views viewsOf(const std::vector<FieldBinding>& bindings, bool areRead) const {
@@ -171,6 +177,13 @@ private:
     return shape != argument.region.shape ? argument.region.reshaped(rank, shape) : argument.region;
   }
 
+  /// The stub knows nothing of execDomain(), so the resolved domain replaces the last two constants that it pushed.
+  bool isArgumentsValue(const ConstantBinding& binding) const {
+    const bool isPushed =
+        binding.usage == Usage::Value || binding.usage == Usage::DomainOffset || binding.usage == Usage::DomainSize;
+    return isPushed && !(pass_.hasExactDomain && binding.argument + 2 >= std::ssize(call_.arguments()));
+  }
+
   ConstantSlot valueOf(const ConstantBinding& binding) const {
     const Argument& from = call_.argumentAt(binding.argument);
     switch (binding.usage) {
@@ -187,10 +200,8 @@ private:
       case Usage::DomainOffset:
       case Usage::DomainSize: break;
     }
-    // The stub knows nothing of execDomain(), so the resolved domain replaces what it pushed.
-    const std::ptrdiff_t fromEnd = std::ssize(call_.arguments()) - binding.argument;
-    if (pass_.hasExactDomain && fromEnd <= 2) return fromEnd == 2 ? d_.domain.offset : d_.domain.size;
-    return from.value;
+    if (isArgumentsValue(binding)) return from.value;
+    return &from == &call_.arguments().back() ? d_.domain.size : d_.domain.offset;
   }
 
   Call& call_;
@@ -228,6 +239,12 @@ void launch(Call& call, const Dispatch& dispatch) {
                                     : chooseRadeonsTechnique(call, *dispatch.code.descriptor, dispatch.leading);
   for (const brook::PassData& pass : technique.passes)
     if (pass.tallies == dispatch.tallies) Launcher(call, dispatch, technique, pass).run();
+}
+
+void track(std::span<const Argument> arguments, device::Ticket ticket) {
+  if (ticket == 0) return;
+  for (const Argument& argument : arguments)
+    if (argument.isStream()) argument.region.storage->track(ticket);
 }
 
 }  // namespace brcc::runtime

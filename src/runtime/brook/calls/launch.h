@@ -24,4 +24,7 @@ const brook::TechniqueData* generalTechniqueFor(Call& call, const KernelCode& co
 /// device.
 void launch(Call& call, const Dispatch& dispatch);
 
+/// Tells the arguments' storage of work that uses it.
+void track(std::span<const Argument> arguments, device::Ticket ticket);
+
 }  // namespace brcc::runtime

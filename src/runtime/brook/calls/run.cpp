@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/brook/calls/deferred_logs.h"
-#include "runtime/brook/calls/map.h"
+#include "runtime/brook/calls/repeats.h"
 #include "runtime/brook/calls/vout.h"
 #include "runtime/brook/reductions/reduction.h"
 #include "runtime/brook/reductions/scan.h"
@@ -27,9 +27,10 @@ void findRegions(Call& call) {
 
 void passOnErrors(Call& call) {
   for (const Argument& source : call.arguments()) {
+    if (source.stream == nullptr || !source.stream->mayHaveErrors()) continue;
     // Nothing says whether a kernel reads its scatter, so it may.
     const bool mayBeRead = source.isRead() || source.role == Role::Scatter || call.readsOldContents(source);
-    if (!mayBeRead || source.stream == nullptr) continue;
+    if (!mayBeRead) continue;
     for (const Argument& target : call.arguments())
       if (target.isWritten() && target.stream != nullptr && &target != &source)
         source.stream->passErrorsTo(*target.stream, brook::BR_ERROR_KERNEL);
@@ -71,7 +72,8 @@ void run(Call& call, const brook::ArgumentInfo* info) {
       return runReduction(call);
     }
     const auto runThreads = [&] {
-      return std::ranges::any_of(call.arguments(), &Argument::isVout) ? runWithVout(call, info) : runMap(call, info);
+      return std::ranges::any_of(call.arguments(), &Argument::isVout) ? runWithVout(call, info)
+                                                                      : runOrRepeatMap(call, info);
     };
     if (!call.descriptor().messages.empty()) return runWithLog(call, runThreads);
     runThreads();

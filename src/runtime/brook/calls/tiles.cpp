@@ -5,14 +5,18 @@
 namespace brcc::runtime {
 namespace {
 
-/// Each table is added to the same few words, so there are no more than can run at once, and each takes a few times as
-/// many elements as it has words.
-std::uint32_t lengthToAccumulate(Call& call, const device::DeviceInfo& device, std::uint32_t round,
-                                 std::uint32_t count) {
-  constexpr std::uint32_t threads = signature::threadsOfGroupedTile, elementsPerWord = 4;
+std::size_t wordsOfScatters(Call& call) {
   std::size_t words = 0;
   for (const Argument& argument : call.arguments())
     if (argument.role == Role::Scatter) words += countOf(argument.region.shape) * argument.region.type().hostSize / 4;
+  return words;
+}
+
+/// Each table is added to the same few words, so there are no more than can run at once, and each takes a few times as
+/// many elements as it has words.
+std::uint32_t lengthToAccumulate(std::size_t words, const device::DeviceInfo& device, std::uint32_t round,
+                                 std::uint32_t count) {
+  constexpr std::uint32_t threads = signature::threadsOfGroupedTile, elementsPerWord = 4;
   const std::uint32_t shortest = std::clamp<std::size_t>(words * elementsPerWord / threads * threads, threads, round);
   const std::uint32_t length = std::max((count - 1) / (device.parallelThreads * 3 / 4 / threads) + 1, shortest);
   const std::uint32_t unit = length < round ? threads : round;
@@ -69,8 +73,12 @@ std::optional<Dispatch> accumulatingInTiles(Call& call, const Dispatch& dispatch
   const device::Device& device = dispatch.leading.region.device();
   // A CPU's engine has a copy for each core instead.
   if (device.info().tuning().scanningGroups == 0) return std::nullopt;
+  // A small launch whose threads seldom meet at a word is done before the tables would be.
+  constexpr std::size_t fewestThreadsPerWord = 16, smallLaunch = 1 << 20;
+  const std::size_t words = wordsOfScatters(call);
+  if (threads < std::min(fewestThreadsPerWord * words, smallLaunch)) return std::nullopt;
   return inTiles(dispatch.code, *kernel.grouped, dispatch.leading, dispatch.domain,
-                 lengthToAccumulate(call, device.info(), kernel.grouped->roundLength, threads));
+                 lengthToAccumulate(words, device.info(), kernel.grouped->roundLength, threads));
 }
 
 }  // namespace brcc::runtime

@@ -26,15 +26,28 @@ FoldStep inShortBlocks(std::uint32_t length, std::uint32_t fold) {
   return {length / fold, fold, 1};
 }
 
+/// Of the folds from `least` to half as many again. A launch ends with the threads that go on through the rows that are
+/// left over, one by one, and each of those takes as long as the next step does for a great many results.
+std::uint32_t quickestFold(std::uint32_t rows, std::uint32_t row, std::uint32_t least, std::uint32_t leastResults) {
+  constexpr std::uint32_t resultsPerRowLeft = 1 << 19;
+  const auto cost = [&](std::uint32_t fold) { return rows / fold * row + rows % fold * resultsPerRowLeft; };
+  std::uint32_t best = least;
+  for (std::uint32_t fold = least; fold <= least * 3 / 2 && rows / fold * row >= leastResults; ++fold)
+    if (cost(fold) < cost(best)) best = fold;
+  return best;
+}
+
 /// On a GPU, each thread of a large reduction to one value folds a few of the stream's own rows. The maps that are
 /// fused into it then know their positions without dividing, and go through memory as they would alone.
 std::optional<FoldStep> alongOwnRows(const Lines& lines, const device::DeviceInfo& device, std::uint32_t ownRow) {
   constexpr std::uint32_t fewestRows = 16, mostResults = 1 << 22, usualRow = 4096;
   if (ownRow < device.tuning().usualRowOfThreads) ownRow = usualRow;
-  const std::uint32_t fold = std::clamp((lines.length - 1) / mostResults + 1, fewestRows, longestFold);
+  if (!device.tuning().savesLaunches || lines.count() != lines.length) return std::nullopt;
+  const std::uint32_t least = std::clamp((lines.length - 1) / mostResults + 1, fewestRows, longestFold);
+  const std::uint32_t fold =
+      least == fewestRows ? quickestFold(lines.length / ownRow, ownRow, least, device.parallelThreads) : least;
   const std::uint32_t blocks = lines.length / ownRow / fold;
-  const bool suits = device.tuning().savesLaunches && lines.count() == lines.length &&
-                     lines.length / fold >= device.parallelThreads && blocks >= fold;
+  const bool suits = lines.length / fold >= device.parallelThreads && blocks >= fold;
   return suits ? std::optional(FoldStep{blocks, fold, ownRow}) : std::nullopt;
 }
 

@@ -57,6 +57,8 @@ public:
 
   /// Whether the elements of each field follow each other without gaps.
   bool isPlanar() const { return isPlanar_; }
+  /// Whether it has a buffer for each field, which is neither the caller's memory nor another storage's.
+  bool ownsItsPlanes() const { return isPlanar_ && original_ == this && wrapped_.bytes.empty(); }
   /// Where a field is in the first element, and the bytes from there to the next.
   struct Layout {
     std::size_t offset, step;

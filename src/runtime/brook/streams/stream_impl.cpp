@@ -116,6 +116,11 @@ void StreamImpl::collectDamage() {
   noteDamage();
 }
 
+bool StreamImpl::mayHaveErrors() {
+  noteDamage();
+  return errors.hasError() || mayInheritErrors();
+}
+
 void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) {
   const auto passOwn = [&](StreamImpl& source) {
     source.noteDamage();
@@ -123,7 +128,7 @@ void StreamImpl::passErrorsTo(StreamImpl& target, brook::BRerror code) {
       for (const auto& report : source.errors.pending()) target.fail(code, report);
   };
   passOwn(*this);
-  if (storage || (exists() && !elements.storage->hadError)) return;
+  if (!mayInheritErrors()) return;
   for (auto ancestor = parent(); ancestor; ancestor = ancestor->impl()->parent()) passOwn(*ancestor->impl());
 }
 

@@ -56,6 +56,8 @@ public:
   void noteDamage();
   /// Asks the device for damage first.
   void collectDamage();
+  /// If not, it has none to pass on.
+  bool mayHaveErrors();
   /// Passes on the errors of this stream, which `target` is computed from.
   void passErrorsTo(StreamImpl& target, brook::BRerror code);
 
@@ -72,6 +74,7 @@ public:
   std::atomic<unsigned> damageNoted = 0;  ///< The storage's `damageCount`.
 
 private:
+  bool mayInheritErrors() const { return !storage && (!exists() || elements.storage->hadError); }
   /// Lets go of the ancestors, but for the first, that only this stream refers to. Otherwise a loop that cuts each
   /// sub-stream from the last would keep them all.
   void dropUnseenAncestors();

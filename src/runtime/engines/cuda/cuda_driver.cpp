@@ -25,18 +25,14 @@ public:
   Queue(int device, std::size_t parallelThreads)
       : context(get("open the device", api().retainPrimaryContext, device)),
         stream((InContext(context), get("open a stream", api().createStream, nonBlockingStream))),
-        launcher_(stream, 8 * parallelThreads) {}
+        launcher_(context, stream, 8 * parallelThreads) {}
 
   auto withLauncher(auto use) {
     const std::scoped_lock lock(mutex_);
-    const InContext current(context);
     return use(launcher_);
   }
 
-  bool hasDroppedLaunches() {
-    const std::scoped_lock lock(mutex_);
-    return launcher_.hasDroppedLaunches();
-  }
+  bool hasDroppedLaunches() { return launcher_.hasDroppedLaunches(); }
 
   /// Calls a function whose last parameter is the stream, after the launches that are held.
   void enqueue(std::string_view action, auto function, auto... arguments) {
@@ -110,7 +106,7 @@ public:
     launch_.block = {narrow(command.group[0]), narrow(command.group[1]), 1};
     launch_.arguments.clear();
     for (const std::span<const std::byte> part : {std::as_bytes(command.buffers), std::as_bytes(command.words)})
-      launch_.arguments.insert(launch_.arguments.end(), part.begin(), part.end());
+      launch_.arguments.append(reinterpret_cast<const char*>(part.data()), part.size());
     // The caller must hear if the driver refuses the first.
     queue_.withLauncher([&](Launcher& launcher) { launcher.launch(launch_, hasRun_); });
     hasRun_ = true;

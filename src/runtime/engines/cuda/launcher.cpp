@@ -14,7 +14,7 @@ class PackedNode {
 public:
   explicit PackedNode(const Launch& launch)
       : bytes_(launch.arguments.size()),
-        options_{key(1), const_cast<std::byte*>(launch.arguments.data()), key(2), &bytes_, key(0)},
+        options_{key(1), const_cast<char*>(launch.arguments.data()), key(2), &bytes_, key(0)},
         node_{launch.function, launch.grid, launch.block, 0, nullptr, options_.data()} {}
   PackedNode(const PackedNode&) = delete;
   PackedNode& operator=(const PackedNode&) = delete;
@@ -43,13 +43,14 @@ void Launcher::launch(const Launch& launch, bool mayHold) {
     run_.isHeld = heldFirsts_.contains(launch.function);
   }
   if (isUrgent || (!run_.isHeld && run_.length <= shortestBatch)) {
+    const InContext current(context_);
     launchNow(launch);
+    run_.lastCall = std::chrono::steady_clock::now();
   } else {
     if (endsBatch(launch)) send();
     held_[heldCount_] = launch;
     ++heldCount_;
   }
-  if (run_.length <= shortestBatch) run_.lastCall = std::chrono::steady_clock::now();
 }
 
 void Launcher::submit() {
@@ -65,8 +66,9 @@ void Launcher::submit() {
 }
 
 void Launcher::notePause() {
-  if (run_.length != 0 && run_.length <= shortestBatch)
-    run_.isBrisk &= std::chrono::steady_clock::now() - run_.lastCall < longestPause;
+  if (run_.length > shortestBatch) return;
+  const auto before = std::exchange(run_.lastCall, std::chrono::steady_clock::now());
+  run_.isBrisk &= run_.length == 0 || run_.lastCall - before < longestPause;
 }
 
 /// A loop whose constants change never repeats a launch exactly.
@@ -77,6 +79,7 @@ bool Launcher::endsBatch(const Launch& next) const {
 }
 
 void Launcher::forget(Function function) {
+  const InContext current(context_);
   replays_.remove_if(
       [&](const Replay& replay) { return std::ranges::count(replay.launches, function, &Launch::function) != 0; });
   submit();
@@ -93,10 +96,10 @@ void Launcher::launchNow(const Launch& launch) const {
         "launch the kernel");
 }
 
-void Launcher::send() {
+void Launcher::send() try {
   if (heldCount_ == 0) return;
   const Batch batch(held_.data(), std::exchange(heldCount_, 0));
-  const bool hadDropped = std::exchange(hasDropped_, true);
+  const InContext current(context_);
   const auto known = std::ranges::find_if(replays_, [&](const Replay& replay) {
     return std::ranges::equal(replay.launches, batch, {}, &Launch::function, &Launch::function);
   });
@@ -108,7 +111,9 @@ void Launcher::send() {
     if (batch.size() > 1) replays_.emplace_front(batch);
     if (replays_.size() > mostReplays) replays_.pop_back();
   }
-  hasDropped_ = hadDropped;
+} catch (...) {
+  hasDropped_ = true;
+  throw;
 }
 
 void Launcher::replay(Batch batch) try {

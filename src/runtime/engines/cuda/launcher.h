@@ -9,9 +9,11 @@
 // Nothing may reach the stream while launches are held, so the driver calls `submit` before any other command.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <list>
 #include <span>
+#include <string>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -23,17 +25,18 @@ namespace brcc::cuda {
 struct Launch {
   Function function;
   std::array<unsigned, 3> grid, block;
-  bool startsEarly;                  ///< As `gpu::Translation` has it.
-  std::vector<std::byte> arguments;  ///< As the kernel's parameters are laid out.
+  bool startsEarly;       ///< As `gpu::Translation` has it.
+  std::string arguments;  ///< The bytes, as the kernel's parameters are laid out.
 
   bool operator==(const Launch&) const = default;
 };
 
-/// One thread at a time uses it, with the context current.
+/// One thread at a time uses it, but any may ask `hasDroppedLaunches`.
 class Launcher {
 public:
   /// A launch of more threads than `smallLaunch` takes so long that a graph gains nothing.
-  Launcher(Stream stream, std::size_t smallLaunch) : stream_(stream), smallLaunch_(smallLaunch) {}
+  Launcher(Context context, Stream stream, std::size_t smallLaunch)
+      : context_(context), stream_(stream), smallLaunch_(smallLaunch) {}
 
   void launch(const Launch& launch, bool mayHold);
   /// Sends the launches that are held to the stream.
@@ -41,7 +44,7 @@ public:
   /// Before its module is unloaded, since another function may get its address.
   void forget(Function function);
   /// Whether launches that were accepted have been dropped since the last call, because one of them failed.
-  bool hasDroppedLaunches() { return std::exchange(hasDropped_, false); }
+  bool hasDroppedLaunches() { return hasDropped_ && hasDropped_.exchange(false); }
 
 private:
   using Batch = std::span<const Launch>;
@@ -67,6 +70,7 @@ private:
   void replay(Batch batch);
   void send();
 
+  Context context_;
   Stream stream_;
   std::size_t smallLaunch_;
   struct {
@@ -79,7 +83,7 @@ private:
   std::array<Launch, longestBatch> held_;    ///< They keep the memory of their arguments for the next batch.
   std::size_t heldCount_ = 0;
   std::list<Replay> replays_;  ///< The latest first.
-  bool hasDropped_ = false;
+  std::atomic<bool> hasDropped_ = false;
 };
 
 }  // namespace brcc::cuda

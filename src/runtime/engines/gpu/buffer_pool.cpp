@@ -29,10 +29,14 @@ Memory BufferPool::take(Session& session, std::size_t bytes, Life life) {
 }
 
 Memory BufferPool::takePinned(Session& session) {
-  if (const auto idle = std::ranges::find_if(pinned_, isIdle); idle != pinned_.end()) return *idle;
-  const Memory memory = std::make_shared<Allocation>(*session.driver, session.driver->allocatePinned(maxResultBytes));
+  const auto idle = std::ranges::find_if(pinned_, isIdle);
+  const Memory memory = idle != pinned_.end() ? *idle
+                                              : pinned_.emplace_back(std::make_shared<Allocation>(
+                                                    *session.driver, session.driver->allocatePinned(maxResultBytes)));
   memory->isPinned = true;
-  return pinned_.emplace_back(memory);
+  session.queue.waitUntilUnused(*memory);
+  std::fill_n(static_cast<std::byte*>(memory->handle()), maxResultBytes, unwritten);
+  return memory;
 }
 
 Memory BufferPool::takeRounded(Session& session, std::size_t bytes) {

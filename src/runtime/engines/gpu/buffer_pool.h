@@ -18,6 +18,8 @@ public:
 
   /// Each reduction to a variable makes a stream as small as this.
   static constexpr std::size_t maxResultBytes = 256;
+  /// Each byte of a result starts as this, and is stored once. So one that has changed is final.
+  static constexpr std::byte unwritten{0xA7};
 
   /// It may hold anything.
   Memory take(Session& session, std::size_t bytes, Life life);

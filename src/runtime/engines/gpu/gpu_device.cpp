@@ -51,7 +51,7 @@ public:
     const auto* from = static_cast<const std::byte*>(source);
     if (transfer.bytes() == target.size()) target.forgetContents();
     const Memory& memory = DeviceBuffer::memoryOf(target);
-    return submit(transfer, {memory, Use::Write}, false, [=, this, to = memory->handle()] {
+    return submit(transfer, {memory.get(), Use::Write}, false, [=, this, to = memory->handle()] {
       if (!isStaged(transfer)) return driver().upload(from, to, transfer);
       staging_->upload(from + transfer.sourceOffset, to, transfer.targetOffset, transfer.bytes());
       return SharedEvent();
@@ -63,12 +63,12 @@ public:
     const Memory& memory = DeviceBuffer::memoryOf(source);
     if (!transfer.isAsync && !capabilities_.sharesHostMemory && isDense(transfer)) {
       const auto ticket =
-          staging_->downloadNow(memory, transfer.sourceOffset, to + transfer.targetOffset, transfer.bytes());
+          staging_->downloadNow(source, transfer.sourceOffset, to + transfer.targetOffset, transfer.bytes());
       if (ticket) return *ticket;
     }
     // The host's memory cannot be marked as damaged, so the buffer stands for it.
     const bool holdsUpCaller = transfer.isAsync && capabilities_.waitsInDownloads;
-    return submit(transfer, {memory, Use::Write}, holdsUpCaller, [=, this, from = memory->handle()] {
+    return submit(transfer, {memory.get(), Use::Write}, holdsUpCaller, [=, this, from = memory->handle()] {
       if (!isStaged(transfer)) return driver().download(from, to, transfer);
       staging_->download(from, transfer.sourceOffset, to + transfer.targetOffset, transfer.bytes());
       return SharedEvent();
@@ -81,7 +81,7 @@ public:
     if (transfer.bytes() == target.size()) target.forgetContents();
     const Memory &original = DeviceBuffer::memoryOf(source), &copied = DeviceBuffer::memoryOf(target);
     return session().queue.submit(
-        {{original, Use::Read}, {copied, Use::Write}},
+        {{original.get(), Use::Read}, {copied.get(), Use::Write}},
         [=, this, from = original->handle(), to = copied->handle()] { return driver().copy(from, to, transfer); });
   }
 
@@ -124,8 +124,8 @@ private:
   Ticket submit(const Transfer& transfer, const Use& use, bool holdsUpCaller, Queue::Work work) {
     if (transfer.bytes() == 0) return 0;
     Queue& queue = session().queue;
-    return holdsUpCaller || transfer.bytes() >= backgroundBytes ? queue.submitInBackground({use}, std::move(work))
-                                                                : queue.submit({use}, std::move(work));
+    return holdsUpCaller || transfer.bytes() >= backgroundBytes ? queue.submitInBackground({&use, 1}, std::move(work))
+                                                                : queue.submit({use}, work);
   }
 
   /// A driver refuses to copy between parts of a buffer that overlap.

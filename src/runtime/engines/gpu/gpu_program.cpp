@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
+#include <memory_resource>
 #include <utility>
 
+#include "runtime/engines/cache/memo.h"
 #include "runtime/engines/cache/variants.h"
 #include "runtime/engines/gpu/pacing.h"
 #include "runtime/engines/gpu/source/translate.h"
@@ -46,14 +49,12 @@ private:
   std::shared_ptr<const Words> contents_;
 };
 
-/// All that a launch needs, copied so that it can wait in the queue.
+/// All that a launch needs besides its streams' memory.
 struct Arguments {
-  std::vector<Handle> buffers;  ///< Null for constants.
   std::vector<Words> constants;
   Words words;
   std::array<std::size_t, 3> groups{};
   std::array<std::size_t, 2> group{};
-  bool isPaced = false;
 
   std::size_t groupCount() const { return groups[0] * groups[1] * groups[2]; }
   std::size_t groupItems() const { return group[0] * group[1]; }
@@ -90,23 +91,23 @@ public:
 
   bool hasRun() const { return hasRun_; }
 
-  Uses usesOf(const device::Launch& launch) const {
-    Uses uses;
+  std::pmr::vector<Use> usesOf(const device::Launch& launch, std::pmr::memory_resource& arena) const {
+    std::pmr::vector<Use> uses(&arena);
     uses.reserve(translation_.buffers.size());
     for (const lift::Memory& memory : translation_.buffers) {
       if (!memory.isStream()) continue;
       const Use::Kind kind = memory.space == lift::Space::Input    ? Use::Read
                              : memory.space == lift::Space::Output ? Use::Write
                                                                    : Use::Update;
-      uses.push_back({DeviceBuffer::memoryOf(*lift::viewOf(memory, launch).buffer), kind});
+      uses.push_back({DeviceBuffer::memoryOf(*lift::viewOf(memory, launch).buffer).get(), kind});
     }
     return uses;
   }
 
-  Arguments argumentsOf(const lift::OrderedLaunch& launch) const {
-    Arguments arguments;
+  void findArguments(const lift::OrderedLaunch& launch, Arguments& arguments) const {
+    arguments.constants.clear();
+    arguments.words.clear();
     arguments.words.reserve(translation_.wordCount());
-    arguments.buffers.reserve(translation_.buffers.size());
     translation_.prelude.evaluate(translation_.parameters, launch, arguments.words);
     const Grid grid = gridOf(areaOf(launch, groupSize_), translation_.tiling);
     arguments.words.insert(arguments.words.end(), {grid.width, grid.height, 0, 0, 0});
@@ -117,25 +118,36 @@ public:
     arguments.group = groupSize_ != 0 ? std::array<std::size_t, 2>{translation_.groupSize, 1} : groupFor(grid);
     arguments.groups = {(across - 1) / arguments.group[0] + 1, (down - 1) / arguments.group[1] + 1,
                         groupSize_ != 0 ? 1 : std::size_t{launch.loops.size[2]} * launch.loops.size[3]};
-    arguments.isPaced = session_.capabilities.hasWatchdog && translation_.hasLoops &&
-                        Pacing::canCut(arguments.groupCount(), fillingGroupsOf(arguments)) &&
-                        !pacing_.isBrief(arguments.groupCount(), arguments.words);
-    return arguments;
+  }
+
+  bool needsPacing(const Arguments& arguments) const {
+    return session_.capabilities.hasWatchdog && translation_.hasLoops &&
+           Pacing::canCut(arguments.groupCount(), fillingGroupsOf(arguments)) &&
+           !pacing_.isBrief(arguments.groupCount(), arguments.words);
   }
 
   /// The queue runs one of these at a time, which is what the kernel's arguments need.
-  void run(Arguments& arguments) {
+  SharedEvent run(const Arguments& arguments, Uses uses, bool isPaced) {
     auto constants = arguments.constants.begin();
-    for (std::size_t i = 0; i < arguments.buffers.size(); ++i)
-      if (arguments.buffers[i] == nullptr) arguments.buffers[i] = wordBuffers_[i].holding(session_, *constants++);
+    auto use = uses.begin();
+    words_ = arguments.words;
+    handles_.clear();
+    for (const lift::Memory& memory : translation_.buffers) {
+      handles_.push_back(memory.isStream() ? (use++)->memory->handle()
+                                           : wordBuffers_[handles_.size()].holding(session_, *constants++));
+    }
     Memory spill;
     if (translation_.spillBytes != 0) {
       spill = session_.allocate(mostGroupsOf(arguments) * arguments.groupItems() * translation_.spillBytes);
-      arguments.buffers.push_back(spill->handle());
+      handles_.push_back(spill->handle());
     }
-    if (translation_.hasWordsInBuffer) arguments.buffers.emplace_back();
-    if (arguments.isPaced) return runInTimedSlices(arguments);
-    for (std::size_t done = 0; done < arguments.groupCount();) done += enqueueSlice(arguments, done, SIZE_MAX);
+    if (translation_.hasWordsInBuffer) handles_.emplace_back();
+    if (isPaced) {
+      runInTimedSlices(arguments);
+    } else {
+      for (std::size_t done = 0; done < arguments.groupCount();) done += enqueueSlice(arguments, done, SIZE_MAX);
+    }
+    return nullptr;
   }
 
 private:
@@ -151,10 +163,10 @@ private:
   }
 
   /// Groups are counted row by row. Runs up to `wanted` from the `first`, as one box, and says how many.
-  std::size_t enqueueSlice(Arguments& arguments, std::size_t first, std::size_t wanted) {
-    Command command{arguments.buffers, arguments.words, {1, 1, 1}, arguments.group};
+  std::size_t enqueueSlice(const Arguments& arguments, std::size_t first, std::size_t wanted) {
+    Command command{handles_, words_, {1, 1, 1}, arguments.group};
     std::size_t left = std::min({wanted, mostGroupsOf(arguments), arguments.groupCount() - first});
-    const std::span starts = std::span(arguments.words).subspan(translation_.sliceWord(), 3);
+    const std::span starts = std::span(words_).subspan(translation_.sliceWord(), 3);
     for (unsigned axis = 0; axis < 3; first /= arguments.groups[axis++]) {
       const std::size_t all = arguments.groups[axis], start = first % all;
       starts[axis] = start * (axis < 2 ? arguments.group[axis] : 1);
@@ -162,7 +174,7 @@ private:
       left = command.groups[axis] == all ? left / all : 1;
     }
     if (translation_.hasWordsInBuffer) {
-      arguments.buffers.back() = wordBuffers_.back().holding(session_, arguments.words);
+      handles_.back() = wordBuffers_.back().holding(session_, words_);
       command.words = {};
     }
     kernel_->enqueue(command);
@@ -170,12 +182,11 @@ private:
     return command.groups[0] * command.groups[1] * command.groups[2];
   }
 
-  void runInTimedSlices(Arguments& arguments) {
+  void runInTimedSlices(const Arguments& arguments) {
     const auto finish = [&] {
       session_.driver->mark()->wait();
       return device::Clock::now();
     };
-    const Words words = arguments.words;
     const std::size_t filling = fillingGroupsOf(arguments);
     const device::Clock::time_point start = finish();
     device::Clock::time_point latest = start;
@@ -185,7 +196,7 @@ private:
       const device::Clock::time_point before = std::exchange(latest, finish());
       wanted = Pacing::nextSlice(wanted, latest - before, filling);
     }
-    pacing_.record(arguments.groupCount(), words, latest - start);
+    pacing_.record(arguments.groupCount(), arguments.words, latest - start);
   }
 
   static void bind(const lift::Memory& memory, const device::Launch& launch, Arguments& arguments) {
@@ -193,14 +204,12 @@ private:
       const std::span<const device::ConstantSlot> slots = lift::slotsOf(memory, launch);
       const auto* words = reinterpret_cast<const std::uint32_t*>(slots.data());
       arguments.constants.emplace_back(words, words + slots.size() * device::ConstantSlot().size());
-      arguments.buffers.emplace_back();
       arguments.words.push_back(0);
       return;
     }
     const device::View& view = lift::viewOf(memory, launch);
     const std::size_t offset = view.byteOffset / memory.format.bytes();
     if (offset > ~0U) throw device::Error("a stream starts too far into its buffer");
-    arguments.buffers.push_back(DeviceBuffer::memoryOf(*view.buffer)->handle());
     arguments.words.push_back(offset);
   }
 
@@ -224,9 +233,36 @@ private:
   std::size_t maxGroupSize_ = 0;
   std::unique_ptr<DriverKernel> kernel_;
   std::vector<WordBuffer> wordBuffers_;  ///< By argument.
+  std::vector<Handle> handles_;          ///< Of the launch that is being enqueued, like the words.
+  Words words_;
   Pacing pacing_;
   std::atomic<bool> hasRun_ = false;
 };
+
+/// All of it but its constants and buffers. Of the latter, it says which are missing and which are the same.
+void describe(const device::Launch& launch, cache::MemoKey& key) {
+  // These bindings stop compiling when either struct gets another member.
+  const auto& [inputs, outputs, global, constants, threads, groups, gridHeight, gridDepth, uavs, foldedInputs] = launch;
+  key.add(threads);
+  key.add(Extent{groups, gridHeight, gridDepth});
+  key.add(foldedInputs);
+  std::array<const device::Buffer*, cache::MemoKey::mostWords> seen;
+  seen[0] = nullptr;
+  auto* end = seen.data() + 1;
+  for (const std::span<const device::View> views : {inputs, outputs, uavs, {&global, global.buffer != nullptr}}) {
+    key.add(std::uint64_t{views.size()});
+    for (const auto& [buffer, byteOffset, size, strides, format, first, missing, countsChannels] : views) {
+      if (!key.isValid()) return;
+      *end = buffer;
+      const std::uint32_t firstUse = std::find(seen.data(), end++, buffer) - seen.data();
+      key.add(size);
+      key.add(strides);
+      key.add(std::uint64_t{byteOffset});
+      key.add(first, missing);
+      key.add(firstUse, static_cast<unsigned>(format.channel) << 16 | format.lanes << 8 | countsChannels);
+    }
+  }
+}
 
 class GpuProgram final : public device::Program {
 public:
@@ -240,21 +276,23 @@ public:
   }
 
   device::Ticket launch(const device::Launch& given) override {
+    requireDriver();
+    cache::MemoKey key;
+    describe(given, key);
+    device::Ticket ticket = 0;
+    const auto submitKnown = [&](Plan& known) {
+      if (takeConstants(known, given)) ticket = submit(known, given);
+      return ticket != 0;
+    };
+    if (plans_.use(key, submitKnown)) return ticket;
     lift::OrderedLaunch launch(shader_, given);
     if (launch.isEmpty()) return 0;
     Variant& variant = variantFor(launch, device::Effort::Compile);
-    lift::forgetOverwritten(shader_, launch);
-    Arguments arguments = variant.argumentsOf(launch);
-    const bool isPaced = arguments.isPaced;
-    auto work = [owner = variants_, &variant, arguments = std::move(arguments)]() mutable {
-      variant.run(arguments);
-      return SharedEvent();
-    };
-    if (isPaced) label_.tookSlowPath("ran in timed slices, since the GPU has a watchdog and the kernel may be long");
-    // Only a launch tells whether the driver takes a compute shader's groups, and the caller must hear if it does not.
-    const bool isAccepted = !shader_.isCompute() || variant.hasRun();
-    return isPaced && isAccepted ? session_.queue.submitInBackground(variant.usesOf(launch), std::move(work))
-                                 : session_.queue.submit(variant.usesOf(launch), std::move(work));
+    Plan plan{&variant};
+    plan.bind(launch);
+    ticket = submit(plan, given);
+    plans_.keep(key, std::move(plan));
+    return ticket;
   }
 
   bool prepare(const device::Launch& given, device::Effort effort) override try {
@@ -266,6 +304,56 @@ public:
   }
 
 private:
+  struct Plan {
+    bool hasConstantsOf(const device::Launch& launch) const {
+      return isBound && std::ranges::equal(constants, launch.constants, [](const auto& kept, const auto& given) {
+               return kept.size() == given.size() &&
+                      (kept.empty() || std::memcmp(kept.data(), given.data(), given.size_bytes()) == 0);
+             });
+    }
+
+    void bind(const lift::OrderedLaunch& launch) {
+      isBound = false;
+      variant->findArguments(launch, arguments);
+      constants.resize(launch.constants.size());
+      for (std::size_t i = 0; i < constants.size(); ++i)
+        constants[i].assign(launch.constants[i].begin(), launch.constants[i].end());
+      isBound = true;
+    }
+
+    Variant* variant = nullptr;
+    Arguments arguments;
+    std::vector<std::vector<device::ConstantSlot>> constants;  ///< Those that gave the arguments.
+    bool isBound = false;
+  };
+
+  /// False if the launch needs another plan.
+  bool takeConstants(Plan& plan, const device::Launch& given) const {
+    if (plan.hasConstantsOf(given)) return true;
+    lift::OrderedLaunch launch(shader_, given);
+    if (!plan.variant->canRun(launch)) return false;
+    plan.bind(launch);
+    return true;
+  }
+
+  device::Ticket submit(const Plan& plan, const device::Launch& launch) {
+    lift::forgetOverwritten(shader_, launch);
+    Variant& variant = *plan.variant;
+    std::array<std::byte, 32 * sizeof(Use)> room;
+    std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+    const std::pmr::vector<Use> uses = variant.usesOf(launch, arena);
+    const bool isPaced = variant.needsPacing(plan.arguments);
+    if (isPaced) label_.tookSlowPath("ran in timed slices, since the GPU has a watchdog and the kernel may be long");
+    // Only a launch tells whether the driver takes a compute shader's groups, and the caller must hear if it does not.
+    if (!isPaced || (shader_.isCompute() && !variant.hasRun())) {
+      const auto run = [&] { return variant.run(plan.arguments, uses, isPaced); };
+      if (const device::Ticket ticket = session_.queue.submitIfDirect(uses, run)) return ticket;
+    }
+    return session_.queue.submitInBackground(
+        uses, [owner = variants_, &variant, arguments = plan.arguments, uses = std::vector(uses.begin(), uses.end()),
+               isPaced] { return variant.run(arguments, uses, isPaced); });
+  }
+
   /// A long launch tries the code that was made for the first such launch, and else takes code that assumes nothing.
   Variant& variantFor(lift::OrderedLaunch& launch, device::Effort effort) {
     requireDriver();
@@ -293,6 +381,7 @@ private:
   bool hasLoops_ = shader_.has(ir::Op::Loop);
   /// Shared with launches that are still waiting.
   std::shared_ptr<cache::Variants<Variant>> variants_ = std::make_shared<cache::Variants<Variant>>();
+  cache::Memo<Plan> plans_;
 };
 
 }  // namespace

@@ -10,6 +10,18 @@ using device::ForkDelay;
 /// A later event stands in for one that is dropped.
 constexpr std::size_t maxEvents = 256;
 
+/// It gives up once the event is complete, or after so long that the driver's delay does not matter.
+bool poll(const std::function<bool()>& condition, Event& event) {
+  constexpr std::chrono::microseconds betweenQueries{20};
+  constexpr int mostQueries = 25;
+  for (int query = 0; query < mostQueries; ++query) {
+    for (const auto end = device::Clock::now() + betweenQueries; device::Clock::now() < end;)
+      if (condition()) return true;
+    if (event.isComplete()) break;
+  }
+  return false;
+}
+
 }  // namespace
 
 Queue::~Queue() {
@@ -23,23 +35,21 @@ Queue::~Queue() {
 }
 
 device::Ticket Queue::submitInBackground(Uses uses, Work work) {
+  Job job{{uses.begin(), uses.end()}, std::move(work)};
+  for (const Use& use : uses) job.kept.push_back(use.memory->shared_from_this());
   const std::scoped_lock lock(mutex_);
-  return postpone({std::move(uses), std::move(work)});
-}
-
-device::Ticket Queue::postpone(Job job) {
   if (!worker_.joinable()) worker_ = std::thread(&Queue::drainBacklog, this);
   issue(backlog_.emplace_back(std::move(job)).uses);
   changed_.notify_all();
   return issued_;
 }
 
-void Queue::issue(const Uses& uses) {
+void Queue::issue(Uses uses) {
   ++issued_;
   for (const Use& use : uses) use.memory->lastUse_ = issued_;
 }
 
-void Queue::recordEnqueued(const Uses& uses, SharedEvent event, std::exception_ptr damage) {
+void Queue::recordEnqueued(Uses uses, SharedEvent event, std::exception_ptr damage) {
   ++enqueued_;
   for (const Use& use : uses)
     if (!damage && use.kind != Use::Write) damage = knownDamageTo(*use.memory);
@@ -180,6 +190,34 @@ void Queue::wait(device::Ticket ticket) {
   } catch (...) {
     if (!lock) lock.lock();
     writeOffUnfinished();
+  }
+}
+
+void Queue::waitUntilUnused(const Allocation& allocation) {
+  std::unique_lock lock(mutex_);
+  const device::Ticket ticket = allocation.lastUse_;
+  if (ticket <= finished_) return;
+  lock.unlock();
+  wait(ticket);
+}
+
+bool Queue::pollForStores(const Allocation& pinned, const std::function<bool()>& haveArrived) {
+  std::unique_lock lock(mutex_);
+  if (pinned.lastUse_ > enqueued_) return false;
+  const device::Ticket ticket = pinned.lastChange_;
+  if (ticket <= finished_) return haveArrived();
+  try {
+    // The mark also starts launches that the driver is holding back.
+    const SharedEvent event = eventCovering(ticket).second;
+    lock.unlock();
+    const bool isDone = poll(haveArrived, *event);
+    lock.lock();
+    if (isDone) retire(ticket);
+    return isDone;
+  } catch (...) {
+    if (!lock) lock.lock();
+    writeOffUnfinished();
+    return false;
   }
 }
 

@@ -15,7 +15,7 @@
 namespace brcc::gpu {
 
 /// A buffer of the driver's, and what the queue knows of its contents.
-class Allocation {
+class Allocation : public std::enable_shared_from_this<Allocation> {
 public:
   Allocation(Driver& driver, std::size_t bytes) : driver_(driver), handle_(driver.allocate(bytes)) {}
   /// Another library's, or pinned memory of the host.
@@ -44,10 +44,10 @@ using Memory = std::shared_ptr<Allocation>;
 
 struct Use {
   enum Kind : std::uint8_t { Read, Write, Update };
-  Memory memory;
+  Allocation* memory;
   Kind kind;
 };
-using Uses = std::vector<Use>;
+using Uses = std::span<const Use>;
 
 /// Work goes straight to the driver, unless it would hold up the caller. Then a thread takes it, and all that is
 /// submitted after it, until it has caught up.
@@ -60,10 +60,14 @@ public:
   ~Queue();
 
   /// No two pieces of work run at once. Work that is not postponed may throw; any later failure damages what it writes.
-  template <class Enqueue>
-  device::Ticket submit(Uses uses, Enqueue&& work) {
+  device::Ticket submit(std::initializer_list<Use> uses, const auto& work) {
+    const device::Ticket ticket = submitIfDirect(uses, work);
+    return ticket != 0 ? ticket : submitInBackground(uses, work);
+  }
+  /// Gives 0, and does nothing, if the work would be postponed.
+  device::Ticket submitIfDirect(Uses uses, const auto& work) {
     const std::scoped_lock lock(mutex_);
-    if (!backlog_.empty()) return postpone({std::move(uses), std::forward<Enqueue>(work)});
+    if (!backlog_.empty()) return 0;
     SharedEvent event;
     try {
       event = work();
@@ -83,6 +87,10 @@ public:
 
   bool isFinished(device::Ticket ticket);
   void wait(device::Ticket ticket);
+  void waitUntilUnused(const Allocation& allocation);
+  /// A kernel's last stores reach the host's memory microseconds before the driver reports its end. This watches for
+  /// them for a while, and says whether they came. If so, the kernel counts as finished.
+  bool pollForStores(const Allocation& pinned, const std::function<bool()>& haveArrived);
 
   /// As `device::Buffer` describes them. The first waits until the driver has all the work on the allocation.
   std::exception_ptr damageTo(const Allocation& allocation);
@@ -90,13 +98,13 @@ public:
 
 private:
   struct Job {
-    Uses uses;
+    std::vector<Use> uses;
     Work work;
+    std::vector<Memory> kept;
   };
 
-  device::Ticket postpone(Job job);
-  void issue(const Uses& uses);
-  void recordEnqueued(const Uses& uses, SharedEvent event, std::exception_ptr damage);
+  void issue(Uses uses);
+  void recordEnqueued(Uses uses, SharedEvent event, std::exception_ptr damage);
   void flush();
   void drainBacklog();
   std::exception_ptr knownDamageTo(const Allocation& allocation) const;

@@ -38,7 +38,7 @@ void DeviceBuffer::clear() {
   requireDriver();
   const std::scoped_lock lock(clearing_);
   if (!needsClearing_) return;
-  session_.queue.submit({{memory_, Use::Write}},
+  session_.queue.submit({{memory_.get(), Use::Write}},
                         [driver = session_.driver.get(), handle = memory_->handle(), bytes = inWholeVectors(size_)] {
                           driver->clear(handle, bytes);
                           return SharedEvent();

@@ -6,6 +6,8 @@
 #include <future>
 #include <vector>
 
+#include "runtime/engines/gpu/buffer_pool.h"
+
 namespace brcc::gpu {
 namespace {
 
@@ -13,18 +15,28 @@ std::size_t laneCount() { return std::clamp(system::usableCores(), 2U, 8U); }
 
 }  // namespace
 
-std::optional<device::Ticket> Staging::downloadNow(const Memory& source, std::size_t offset, std::byte* target,
+std::optional<device::Ticket> Staging::downloadNow(device::Buffer& buffer, std::size_t offset, std::byte* target,
                                                    std::size_t bytes) {
   constexpr std::size_t mostBytes = 512 << 10;
+  const Memory& source = DeviceBuffer::memoryOf(buffer);
   const auto readAfter = [&](const std::byte* pinned, auto work) {
-    const device::Ticket ticket = session_.queue.submit({{source, Use::Write}}, work);
+    const device::Ticket ticket = session_.queue.submit({{source.get(), Use::Write}}, work);
     session_.queue.wait(ticket);
     std::memcpy(target, pinned, bytes);
     return ticket;
   };
   requireDriver();
-  if (source->isPinned)
-    return readAfter(static_cast<const std::byte*>(source->handle()) + offset, [] { return SharedEvent(); });
+  if (source->isPinned) {
+    const auto* result = static_cast<const std::byte*>(source->handle()) + offset;
+    const auto copyIfWritten = [&] {
+      const volatile std::byte* changing = result;
+      for (std::size_t i = 0; i < bytes; ++i)
+        if ((target[i] = changing[i]) == BufferPool::unwritten) return false;
+      return true;
+    };
+    if (bytes == buffer.size() && session_.queue.pollForStores(*source, std::cref(copyIfWritten))) return 0;
+    return readAfter(result, [] { return SharedEvent(); });
+  }
   const std::unique_lock lock(usingSmall_, std::try_to_lock);
   if (bytes == 0 || bytes > mostBytes || !lock) return std::nullopt;
   if (small_ == nullptr) small_ = session_.driver->allocatePinned(mostBytes);

@@ -21,7 +21,7 @@ public:
   /// A driver takes many times as long to report a small read into ordinary memory. This queues one into pinned memory
   /// and waits for it, unless it is large or another thread is doing the same. A source that is pinned needs no
   /// command.
-  std::optional<device::Ticket> downloadNow(const Memory& source, std::size_t offset, std::byte* target,
+  std::optional<device::Ticket> downloadNow(device::Buffer& buffer, std::size_t offset, std::byte* target,
                                             std::size_t bytes);
 
 private:

@@ -74,6 +74,9 @@ Capabilities::Capabilities(cl_device_id device)
   hasWatchdog = info.isGpu && (!hasNvidiaOptions || ask<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0);
   // The GPUs of Apple and Arm can starve a group, and those of AMD and Intel have not been tried.
   info.hasForwardProgress = hasNvidiaOptions || (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+#ifdef __linux__
+  startsWithoutFlush = hasNvidiaOptions;
+#endif
   if (!hasNvidiaOptions) fenceOption = fenceOptionOf(device);
 
   dialect.takesPtx = dialect.ordersZeros = dialect.convertsNanToZero = hasNvidiaOptions;

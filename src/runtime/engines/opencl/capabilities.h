@@ -13,6 +13,7 @@ struct Capabilities : gpu::Capabilities {
   cl_device_id device;
   bool roundsDivision;  ///< Whether it can round the quotients and roots of floats correctly.
   bool hasNvidiaOptions = false;
+  bool startsWithoutFlush = false;  ///< Then a flush only adds a fifth to the cost of a launch.
   /// The option for a version of OpenCL C that has fences for the whole device, if it has one.
   std::string fenceOption;
 };

@@ -187,13 +187,18 @@ public:
   }
 
   SharedEvent mark() override { return command("mark the queue", clEnqueueMarkerWithWaitList); }
-  void flush() override { check(clFlush(queue_.get()), "start the queued work"); }
+  void flush() override {
+    if (hasNewEvent_.exchange(false) || !capabilities_.startsWithoutFlush)
+      check(clFlush(queue_.get()), "start the queued work");
+  }
   /// OpenCL has no status for a device that was reset, and drivers give various ones, but such a device fails to wait.
   bool finish() override { return clFinish(queue_.get()) == CL_SUCCESS; }
 
 private:
   SharedEvent command(std::string_view action, auto function, auto... arguments) {
-    return std::make_shared<OpenClEvent>(enqueue(action, function, queue_.get(), arguments...));
+    auto event = std::make_shared<OpenClEvent>(enqueue(action, function, queue_.get(), arguments...));
+    hasNewEvent_ = true;
+    return event;
   }
 
   cl_int buildProgram(cl_program program, const gpu::Translation& translation) const {
@@ -207,6 +212,7 @@ private:
   const Capabilities capabilities_;
   Context context_;
   CommandQueue queue_;
+  std::atomic<bool> hasNewEvent_ = false;  ///< OpenCL promises that it completes only after a flush.
   std::mutex pinning_;
   std::vector<std::pair<MemoryObject, void*>> pinned_;
 };

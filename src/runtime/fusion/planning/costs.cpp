@@ -62,6 +62,7 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
     : bytes(device.tuning().bytesPerNanosecond + device.tuning().bytesPerNanosecondAndThread * device.parallelThreads),
       operations(bytes * device.tuning().operationsPerByte),
       launches(mode == Mode::Always ? std::numeric_limits<float>::min() : 1 / device.tuning().launchTime),
+      operationTime(device.tuning().operationTime),
       awayPenalty(device.tuning().awayPenalty),
       cachedBytes(static_cast<double>(device.sharedCacheBytes) / 2),
       runsInBands(device.cores != 0) {}
@@ -69,7 +70,9 @@ Rates::Rates(const device::DeviceInfo& device, Mode mode)
 double nanosecondsFor(const Group& group, const Rates& rates) {
   constexpr double cacheSpeedUp = 4;
   const double bytes = bytesOf(group), rate = bytes < rates.cachedBytes ? cacheSpeedUp * rates.bytes : rates.bytes;
-  const double moving = bytes / rate, computing = workOf(group, rates) / rates.operations;
+  const double moving = bytes / rate;
+  const double computing =
+      std::max(workOf(group, rates) / rates.operations, static_cast<double>(group.size()) * rates.operationTime);
   // The two overlap, though not wholly.
   return std::max(moving, computing) + std::min(moving, computing) / 4 + 1 / rates.launches;
 }

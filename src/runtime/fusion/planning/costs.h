@@ -12,7 +12,7 @@ struct Rates {
   Rates(const device::DeviceInfo& device, Mode mode);
 
   double bytes, operations, launches;
-  double awayPenalty;
+  double operationTime, awayPenalty;
   double cachedBytes;  ///< Up to so many come from a cache, several times as fast.
   bool runsInBands;    ///< Which keeps the input of a stencil in the cache without repeating any work.
 };

@@ -173,11 +173,9 @@ private:
   }
 
   void checkLimits() {
-    std::size_t inputs = 0, operations = 0;
+    std::size_t inputs = 0;
     g_.forEachInput([&](Operand input) { inputs += g_.sourceOf(input) ? 0 : 1; });
-    for (unsigned step = g_.begin; step < g_.end; ++step)
-      operations += member(step).copies * g_.step(step).traits->size;
-    if (g_.members.size() > 1 && (inputs > mostInputs || operations > mostOperations || g_.stores.size() > mostStores))
+    if (g_.members.size() > 1 && (inputs > mostInputs || g_.size() > mostOperations || g_.stores.size() > mostStores))
       g_.obstacle = "the shader would be too large";
   }
 
@@ -238,6 +236,12 @@ bool Group::readsHome(Operand operand) const {
 bool Group::isStored(unsigned value) const {
   if (hasSink() && outline->values[value].producer == end - 1) return true;
   return std::ranges::any_of(stores, [&](const Store& store) { return output(store.output).value == value; });
+}
+
+std::size_t Group::size() const {
+  std::size_t operations = 0;
+  for (unsigned number = begin; number < end; ++number) operations += member(number).copies * step(number).traits->size;
+  return operations;
 }
 
 bool Group::repeatsWork() const {

@@ -47,6 +47,8 @@ struct Group {
   /// Whether the step, when at home, reads the same element of that input as the group visits.
   bool readsHome(Operand input) const;
   bool isStored(unsigned value) const;
+  /// In operations, once all calls are inlined.
+  std::size_t size() const;
   /// Whether some step runs more often than it would alone. The gain of that is much less sure.
   bool repeatsWork() const;
 

@@ -44,7 +44,7 @@ bool takes(unsigned launches, unsigned waits, const std::function<void()>& actio
          counts().graphLaunches == 0;
 }
 
-bool hasInSource(std::string_view text) { return stand_in::latestSource().find(text) != std::string::npos; }
+bool hasInSource(std::string_view text) { return stand_in::sources().back().find(text) != std::string::npos; }
 
 class Plans : public testing::Test {
   void SetUp() override { setenv("BRT_CACHE_DIR", "", 1); }
@@ -85,10 +85,39 @@ TEST_F(Plans, AHistogramLoadsBytesAsWordsAndFewBinsGetMoreGroups) {
   EXPECT_IN_CHILD(
       [&] {
         return groupsFor(30'001, 256) != 0 && hasInSource("uint*  uav0_4") &&
-               groupsFor(4096, 16) > groupsFor(4096, 256) && groupsFor(4096, 1024) != 0 &&
-               !hasInSource("__shared__");
+               groupsFor(4096, 16) > groupsFor(4096, 256) && groupsFor(4096, 1024) != 0 && !hasInSource("__shared__");
       },
       "");
+}
+
+TEST_F(Plans, ALargeSumFoldsAsManyRowsAsLeaveNoneOver) {
+  const auto adds = [] {
+    constexpr unsigned width = 4096, height = 26 * 15;
+    const Ints values = numbersUpTo(width * height);
+    const Stream<int> table({width, height});
+    table.read(values);
+    int sum = 0;
+    add_up(table, sum);
+    return sum == std::reduce(values.begin(), values.end()) &&
+           stand_in::sources()[0].find("while") == std::string::npos;
+  };
+  EXPECT_IN_CHILD(adds, "");
+}
+
+TEST_F(Plans, AGroupOfA3DStencilSpansPlanesAndFindsItsIndicesBeforeItWaits) {
+  const auto subtracts = [] {
+    constexpr unsigned plane = 9 * 5, count = 7 * plane;
+    const Ints values = numbersUpTo(count);
+    Ints expected(count);
+    for (unsigned i = plane; i < count; ++i) expected[i] = values[i] - values[i - plane];
+    const Stream<int> cube({9, 5, 7}), result({9, 5, 7});
+    cube.read(values);
+    subtract_below(cube, result);
+    const std::string& source = stand_in::sources().back();
+    return elementsOf(result) == expected && counts().block[2] > 1 &&
+           source.rfind("max(") < source.rfind("AWAIT_EARLIER_KERNEL");
+  };
+  EXPECT_IN_CHILD(subtracts, "");
 }
 
 TEST_F(Plans, AThreadLoadsItsShortRowAsAVector) {

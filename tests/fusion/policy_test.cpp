@@ -12,6 +12,7 @@
 #include "runtime/device/exit.h"
 #include "runtime/fusion/fusion.h"
 #include "runtime/lift/module.h"
+#include "runtime/lift/shader_builder.h"
 
 namespace {
 
@@ -353,6 +354,33 @@ TEST_F(Policy, TakesTwoStepsOfAStencilAtOnceHoweverManyFieldsItHas) {
     std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
   EXPECT_TRUE(engine.launches.contains("step*2"));
+}
+
+// A third step would save a sixth of a launch for each, but make the shader seven times as long.
+TEST_F(Policy, TakesOnlyAsManyStepsOfASmall3DStencilAsPayForTheirCode) {
+  lift::ShaderBuilder builder;
+  ir::Editor& e = builder.editor();
+  ir::Value total = e.read(0, 0, builder.position());
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const int distance : {-1, 1}) {
+      ir::Operands place = builder.position();
+      place[axis] = e.op(ir::Op::IAdd, place[axis], e.i32(distance));
+      total = e.op(ir::Op::IAdd, e.op(ir::Op::IMul, total, total), e.read(0, 0, place));
+      total = e.op(ir::Op::Xor, total, e.op(ir::Op::UShr, total, e.i32(7)));
+    }
+  }
+  e.access(ir::Op::StoreOutput, 0, 0, total);
+  const auto step = device.load(lift::Module(std::move(builder).finish()), {"step"});
+  constexpr Extent size{32, 32, 32, 1};
+  const Stream a = device.allocate(4 * countOf(size)), b = device.allocate(4 * countOf(size));
+  device::View now{a.get(), 0, size, stridesOf(size), {.lanes = 1}}, next = now;
+  next.buffer = b.get();
+  for (int i = 0; i < 200'000 && !engine.launches.contains("step*2") && !engine.launches.contains("step*3"); ++i) {
+    step->launch({.inputs = {&now, 1}, .outputs = {&next, 1}, .threads = {{}, size}});
+    std::swap(now, next);
+    std::this_thread::sleep_for(std::chrono::microseconds(10));
+  }
+  EXPECT_THAT(engine.launches, ElementsAre(testing::Key("step"), testing::Key("step*2")));
 }
 
 TEST_F(Policy, LetsThreadsLaunchSideBySide) {

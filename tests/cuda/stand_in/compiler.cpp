@@ -16,7 +16,7 @@ struct Program {
   std::string source, log, binary;
 };
 
-std::string latest;
+std::vector<std::string> compiled;
 
 std::string contentsOf(const std::filesystem::path& path) {
   std::ostringstream text;
@@ -41,7 +41,7 @@ extern "C" void run(const std::byte* arguments) { callPacked(brook_kernel, argum
 
 }  // namespace
 
-const std::string& brcc::stand_in::latestSource() { return latest; }
+const std::vector<std::string>& brcc::stand_in::sources() { return compiled; }
 
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's.
 extern "C" {
@@ -56,7 +56,7 @@ int nvrtcDestroyProgram(Program** program) {
 }
 
 int nvrtcCompileProgram(Program* program) {
-  latest = program->source;
+  compiled.push_back(program->source);
   std::string folder = std::filesystem::temp_directory_path() / "stand-in-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) return 1;
   std::ofstream(folder + "/kernel.cpp") << program->source << entries;

@@ -114,6 +114,7 @@ void runBlock(const Launch& launch) {
 /// A device may start blocks in any order, so this takes each row of them from its end.
 void run(const Launch& launch) {
   tallies.blocks = launch.grid[0] * launch.grid[1] * launch.grid[2];
+  tallies.block = launch.block;
   forEach(launch.grid, [&](Triple block) {
     block[0] = launch.grid[0] - 1 - block[0];
     *launch.kernel.place = {{}, block, launch.block, launch.grid};

@@ -1,7 +1,9 @@
 // A stand-in for NVIDIA's driver and NVRTC. It builds kernels with the host's compiler, and runs each command at once.
 #pragma once
 
+#include <array>
 #include <string>
+#include <vector>
 
 namespace brcc::stand_in {
 
@@ -12,11 +14,12 @@ bool hasFailed();
 
 struct Counts {
   unsigned launches, graphLaunches, nodeUpdates, earlyStarts, allocations, waits, copies, clears;
-  unsigned blocks;  ///< Of the latest launch.
+  unsigned blocks;  ///< Of the latest launch, like the next.
+  std::array<unsigned, 3> block;
 };
 const Counts& counts();
 
-/// Of the kernel that was compiled last.
-const std::string& latestSource();
+/// Of the kernels that have been compiled, in order.
+const std::vector<std::string>& sources();
 
 }  // namespace brcc::stand_in

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/brook/calls/kernel_log.h"
+#include "runtime/brook/streams/strided_copies.h"
 #include "runtime/brook/streams/transfer.h"
 #include "runtime/device/messages.h"
 
@@ -72,8 +73,12 @@ public:
     for (const auto& [slot, log] : std::exchange(logs_, {})) {
       try {
         if (slot.batch.impl() != downloaded) {
-          startDownload(countsOf(slot.batch), counts.data());
-          finishIntact(*slot.batch.impl()->storage);
+          // A driver takes far longer to fetch rows that lie apart.
+          const Region apart = countsOf(slot.batch);
+          OwnedRegion together(apart, apart.rank, apart.shape);
+          copyByKernel(apart, together.region);
+          startDownload(together.region, counts.data());
+          finishIntact(together.storage);
           downloaded = slot.batch.impl();
         }
         log.print(counts[slot.row]);

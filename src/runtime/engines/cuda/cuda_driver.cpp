@@ -16,7 +16,7 @@ using device::Transfer;
 using gpu::Handle;
 using gpu::SharedEvent;
 
-constexpr unsigned nonBlockingStream = 1, eventWithoutTime = 2;
+constexpr unsigned nonBlockingStream = 1, eventWithoutTime = 2, maxBlockDepth = 64;
 constexpr std::string_view finishing = "finish the queued work";
 
 /// A stream in the device's primary context, which other libraries in the process share.
@@ -103,7 +103,7 @@ public:
   void enqueue(const gpu::Command& command) override {
     const auto narrow = [](std::size_t size) { return static_cast<unsigned>(size); };
     launch_.grid = {narrow(command.groups[0]), narrow(command.groups[1]), narrow(command.groups[2])};
-    launch_.block = {narrow(command.group[0]), narrow(command.group[1]), 1};
+    launch_.block = {narrow(command.group[0]), narrow(command.group[1]), narrow(command.group[2])};
     launch_.arguments.clear();
     for (const std::span<const std::byte> part : {std::as_bytes(command.buffers), std::as_bytes(command.words)})
       launch_.arguments.append(reinterpret_cast<const char*>(part.data()), part.size());
@@ -244,7 +244,7 @@ std::unique_ptr<device::Device> openDevice(int ordinal) {
   capabilities.info.replaysLaunches = capabilities.info.hasForwardProgress = true;
   capabilities.driver = fmt::format("CUDA {} {}", driver, compiler.version());
   capabilities.groupSize = ask(Attribute::MaxThreadsInBlock);
-  capabilities.groupExtents = {capabilities.groupSize, capabilities.groupSize, 1};
+  capabilities.groupExtents = {capabilities.groupSize, capabilities.groupSize, maxBlockDepth};
   capabilities.localBytes = ask(Attribute::SharedBytesInBlock);
   capabilities.hasWatchdog = ask(Attribute::HasWatchdog) != 0;
   capabilities.waitsInDownloads = capabilities.reachesPinnedMemory = true;

@@ -10,6 +10,9 @@
 
 namespace brcc::gpu {
 
+/// About how many threads a compute unit of a GPU needs in flight.
+inline constexpr std::uint32_t threadsPerGpuUnit = 2048;
+
 struct Capabilities {
   device::DeviceInfo info;
   std::string driver;  ///< Its version. Kernels that another built are not taken from the cache.
@@ -44,7 +47,7 @@ struct Command {
   std::span<const Handle> buffers;
   std::span<const std::uint32_t> words;  ///< Empty if they are in one of the buffers.
   std::array<std::size_t, 3> groups;
-  std::array<std::size_t, 2> group;
+  std::array<std::size_t, 3> group;
 };
 
 class DriverKernel {

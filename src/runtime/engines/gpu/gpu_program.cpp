@@ -19,6 +19,8 @@ namespace {
 
 /// Groups of this width read whole cache lines, and are tall enough to share rows.
 constexpr std::size_t gatherGroupWidth = 32;
+/// The planes of a group share their samples in the compute unit's own cache.
+constexpr std::size_t gatherGroupDepth = 4;
 /// The threads of a heavy loop read whole vectors, so that fewer fill a line, and share columns as they do rows.
 constexpr std::size_t heavyGatherGroupWidth = 8;
 /// Some GPUs count the rows and planes of groups in 16 bits.
@@ -54,10 +56,10 @@ struct Arguments {
   std::vector<Words> constants;
   Words words;
   std::array<std::size_t, 3> groups{};
-  std::array<std::size_t, 2> group{};
+  std::array<std::size_t, 3> group{};
 
   std::size_t groupCount() const { return groups[0] * groups[1] * groups[2]; }
-  std::size_t groupItems() const { return group[0] * group[1]; }
+  std::size_t groupItems() const { return group[0] * group[1] * group[2]; }
 };
 
 class Variant {
@@ -110,14 +112,16 @@ public:
     arguments.words.reserve(translation_.wordCount());
     translation_.prelude.evaluate(translation_.parameters, launch, arguments.words);
     const Grid grid = gridOf(areaOf(launch, groupSize_), translation_.tiling);
-    arguments.words.insert(arguments.words.end(), {grid.width, grid.height, 0, 0, 0});
+    const std::uint32_t planes = groupSize_ != 0 ? 1 : launch.loops.size[2] * launch.loops.size[3];
+    arguments.words.insert(arguments.words.end(), {grid.width, grid.height, planes, 0, 0, 0});
     for (const lift::Memory& memory : translation_.buffers) bind(memory, launch, arguments);
     arguments.words.resize(translation_.wordCount());
     const std::size_t across = groupSize_ != 0 ? std::size_t{grid.height} * groupSize_ : grid.width;
     const std::size_t down = groupSize_ != 0 ? 1 : grid.height;
-    arguments.group = groupSize_ != 0 ? std::array<std::size_t, 2>{translation_.groupSize, 1} : groupFor(grid);
+    arguments.group =
+        groupSize_ != 0 ? std::array<std::size_t, 3>{translation_.groupSize, 1, 1} : groupFor(grid, planes);
     arguments.groups = {(across - 1) / arguments.group[0] + 1, (down - 1) / arguments.group[1] + 1,
-                        groupSize_ != 0 ? 1 : std::size_t{launch.loops.size[2]} * launch.loops.size[3]};
+                        (planes - 1) / arguments.group[2] + 1};
   }
 
   bool needsPacing(const Arguments& arguments) const {
@@ -169,7 +173,7 @@ private:
     const std::span starts = std::span(words_).subspan(translation_.sliceWord(), 3);
     for (unsigned axis = 0; axis < 3; first /= arguments.groups[axis++]) {
       const std::size_t all = arguments.groups[axis], start = first % all;
-      starts[axis] = start * (axis < 2 ? arguments.group[axis] : 1);
+      starts[axis] = start * arguments.group[axis];
       command.groups[axis] = std::min({left, all - start, axis == 0 ? SIZE_MAX : maxGroupRows});
       left = command.groups[axis] == all ? left / all : 1;
     }
@@ -213,18 +217,28 @@ private:
     arguments.words.push_back(offset);
   }
 
-  std::array<std::size_t, 2> groupFor(const Grid& grid) const {
+  std::array<std::size_t, 3> groupFor(const Grid& grid, std::uint32_t planes) const {
     const Capabilities& limits = session_.capabilities;
     // A driver for a CPU compiles the kernel again for each shape.
-    if (!limits.info.isGpu) return {std::min({smallGroupSize, maxGroupSize_, limits.groupExtents[0]}), 1};
-    // A few long threads spread over more compute units in small groups.
+    if (!limits.info.isGpu) return {std::min({smallGroupSize, maxGroupSize_, limits.groupExtents[0]}), 1, 1};
+    // A few threads, or long ones, spread over more compute units in small groups.
+    const std::size_t units = std::max<std::size_t>(limits.info.parallelThreads / threadsPerGpuUnit, 1);
+    const std::size_t share = std::bit_ceil(std::size_t{grid.width} * grid.height * planes / units);
     const std::size_t size =
-        std::min({translation_.isSparse ? smallGroupSize : usualGroupSize, maxGroupSize_, limits.groupExtents[0]});
+        std::min({translation_.isSparse ? smallGroupSize : std::clamp(share, smallGroupSize, usualGroupSize),
+                  maxGroupSize_, limits.groupExtents[0]});
     const std::size_t rows = std::min<std::size_t>(std::bit_floor(grid.height), limits.groupExtents[1]);
-    const std::size_t gatherWidth = translation_.registers == allRegisters ? heavyGatherGroupWidth : gatherGroupWidth;
+    // Rows seldom start on a cache line, and a wider group has fewer ends to read.
+    const bool mayWiden = grid.width >= 16 * gatherGroupWidth || (grid.width - 1) / gatherGroupWidth % 2 == 1;
+    const std::size_t gatherWidth =
+        translation_.registers == allRegisters ? heavyGatherGroupWidth : gatherGroupWidth << mayWiden;
     const std::size_t wanted = translation_.gathers ? std::max(gatherWidth, size / rows) : size;
     const std::size_t width = std::min<std::size_t>({wanted, size, std::bit_ceil(grid.width)});
-    return {width, std::min(size / width, rows)};
+    const std::size_t depth =
+        translation_.gathersPlanes
+            ? std::min<std::size_t>({gatherGroupDepth, size / width, std::bit_floor(planes), limits.groupExtents[2]})
+            : 1;
+    return {width, std::min(size / width / depth, rows), depth};
   }
 
   Session& session_;

@@ -5,8 +5,7 @@
 namespace brcc::opencl {
 namespace {
 
-/// About how many threads a compute unit needs in flight; OpenCL has no query for it.
-constexpr std::uint32_t threadsPerGpuUnit = 2048;
+/// As `gpu::threadsPerGpuUnit`; OpenCL has no query for either.
 constexpr std::uint32_t threadsPerCpuUnit = 1024;
 /// A driver for a CPU keeps a whole group's private memory on one thread's stack, which may have only 2 MiB.
 constexpr std::size_t privateBytesPerCpuGroup = 1 << 20;
@@ -59,7 +58,7 @@ Capabilities::Capabilities(cl_device_id device)
   info.isGpu = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
   info.hasDoubles = ask<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
   info.parallelThreads =
-      ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS) * (info.isGpu ? threadsPerGpuUnit : threadsPerCpuUnit);
+      ask<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS) * (info.isGpu ? gpu::threadsPerGpuUnit : threadsPerCpuUnit);
   info.maxBufferBytes = ask<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.memoryBytes = ask<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
 

@@ -63,8 +63,9 @@ public:
             "pass a stream");
     if (!command.words.empty())
       check(clSetKernelArg(kernel_.get(), number, command.words.size_bytes(), command.words.data()), "pass constants");
-    const std::array<std::size_t, 3> group{command.group[0], command.group[1], 1},
-        items{command.groups[0] * group[0], command.groups[1] * group[1], command.groups[2]};
+    const std::array<std::size_t, 3> group = command.group,
+                                     items{command.groups[0] * group[0], command.groups[1] * group[1],
+                                           command.groups[2] * group[2]};
     check(clEnqueueNDRangeKernel(queue_, kernel_.get(), 3, nullptr, items.data(), group.data(), 0, nullptr, nullptr),
           "launch the kernel");
   }

@@ -39,7 +39,11 @@ ATOMIC(atomic_min, atomicMin) ATOMIC(atomic_max, atomicMax) ATOMIC(atomic_xchg, 
 ATOMIC(atomic_cmpxchg, atomicCAS) ATOMIC(atom_add, atomicAdd) ATOMIC(atom_cmpxchg, atomicCAS)
 )";
 
-constexpr std::string_view awaiting = R"(#define AWAIT_EARLIER_KERNEL asm volatile("griddepcontrol.wait;" ::: "memory")
+/// A launch that leaves room on the device then lets the next one start.
+constexpr std::string_view awaiting = R"(#define AWAIT_EARLIER_KERNEL { \
+  uint units; \
+  asm volatile("mov.u32 %0, %%nsmid; griddepcontrol.wait;" : "=r"(units) :: "memory"); \
+  if (gridDim.x * gridDim.y * gridDim.z <= 4 * units) asm volatile("griddepcontrol.launch_dependents;"); }
 )";
 
 constexpr std::string_view floatAddition = R"(INLINE uint add_global_float(volatile uint* word, uint addend) {

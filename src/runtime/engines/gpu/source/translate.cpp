@@ -25,6 +25,8 @@ constexpr std::string_view laneNames = "xyzw";
 constexpr std::size_t unrolledSteps = 4000;
 /// A second copy of a larger kernel takes the driver too long.
 constexpr std::size_t maxCopiedInstructions = 4000;
+/// A larger one might not have the registers to hold all its indices.
+constexpr std::size_t maxPreparingInstructions = 600;
 /// A kernel with more has no registers to spare for a batch of loads.
 constexpr std::size_t fewVariables = 24;
 /// A larger group whose threads take all the registers that they may would not fit on a compute unit.
@@ -200,14 +202,15 @@ private:
 
   /// In a compute shader, `x` is the thread and `y` the group.
   void printPrologue() {
-    if (translation_.startsEarly) line("AWAIT_EARLIER_KERNEL;");
+    if (translation_.startsEarly && !translation_.preparesEarly) line("AWAIT_EARLIER_KERNEL;");
     const std::size_t grid = translation_.parameters.size(), slice = translation_.sliceWord();
     if (kernel_.isCompute()) {
       line("const uint x = get_local_id(0), y = get_group_id(0) + {} / {}, z = 0;", word(slice), kernel_.groupSize);
     } else {
       line("const uint x = get_global_id(0) + {}, y = get_global_id(1) + {}, z = get_global_id(2) + {};", word(slice),
            word(slice + 1), word(slice + 2));
-      line("if (x >= {} || y >= {}) return;", word(grid), word(grid + 1));
+      line("if (x >= {} || y >= {}{}) return;", word(grid), word(grid + 1),
+           translation_.gathersPlanes ? " || z >= " + word(grid + 2) : "");
     }
     for (std::size_t next = slice + 3; const Memory& memory : translation_.buffers) {
       if (translation_.hasOffsets)
@@ -231,7 +234,19 @@ private:
     if (spills()) printSpilledArrays();
     for (std::size_t i = 0; i < f_.variables.size(); ++i) line("{} r{} = 0;", typeName(f_.variables[i]), i);
     printValueDeclarations();
-    printBlock(Function::entry);
+    Block block = f_.blocks[Function::entry];
+    if (translation_.preparesEarly) {
+      std::vector<bool> isPrepared(f_.insts.size());
+      const auto isKnown = [&](Value value) { return f_.isConstant(value) || isPrepared[value]; };
+      for (const Value value : block) {
+        const Inst& inst = f_[value];
+        isPrepared[value] = has(inst.op, Pure) && inst.op != Op::Fetch && std::ranges::all_of(inst.operands(), isKnown);
+        if (isPrepared[value]) printValues({&value, 1});
+      }
+      std::erase_if(block, isKnown);
+      line("AWAIT_EARLIER_KERNEL;");
+    }
+    printValues(block);
   }
 
   /// Clang leaves a scope that declares anything through a shared block and a flag, which stay in a loop with two
@@ -252,8 +267,10 @@ private:
     --depth_;
   }
 
-  void printBlock(BlockId block) {
-    for (const Value value : f_.blocks[block]) {
+  void printBlock(BlockId block) { printValues(f_.blocks[block]); }
+
+  void printValues(std::span<const Value> values) {
+    for (const Value value : values) {
       const Inst& inst = f_[value];
       switch (inst.op) {
         case Op::Fetch:
@@ -414,8 +431,13 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   lift::Kernel kernel = lift::specialise(shader, specialisation, observer);
   Translation translation;
   lift::unrollShortLoops(kernel, unrolledSteps);
-  translation.gathers =
-      std::ranges::any_of(shader.inputs, [](const lift::InputUse& input) { return (input.otherAxes & 2) != 0; });
+  const auto gathersAlong = [&](unsigned axis) {
+    return std::ranges::any_of(shader.inputs,
+                               [&](const lift::InputUse& input) { return (input.otherAxes >> axis & 1) != 0; });
+  };
+  translation.gathers = gathersAlong(1);
+  translation.gathersPlanes =
+      !shader.isCompute() && specialisation.common.depth > 2 && gathersAlong(specialisation.common.axisOf(2));
   const bool isStraight = !kernel.has(Op::Loop);
   const bool mayBranch =
       placement.tiling == Tiling::Stencil && isStraight && kernel.function.size() <= maxCopiedInstructions;
@@ -442,6 +464,8 @@ Translation translate(const lift::Shader& shader, const lift::Specialisation& sp
   // other. A loop that stores needs stable inputs, to start its next loads meanwhile.
   translation.startsEarly =
       dialect.overlapsLaunches && !placement.isHuge && (placement.isInPlace || !storesInLoop(kernel));
+  translation.preparesEarly =
+      translation.startsEarly && !placement.isLarge && kernel.function.size() <= maxPreparingInstructions;
   translation.hasStableInputs = !placement.isInPlace && !translation.startsEarly;
   if (!translation.hasStableInputs || !shader.buffers.empty()) storeLate(kernel);
   if (!placement.hasOffsets) widenLoads(kernel);

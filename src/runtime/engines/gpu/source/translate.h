@@ -17,7 +17,7 @@ inline constexpr const char* kernelName = "brook_kernel";
 inline constexpr std::uint32_t registersForBatchedLoads = 64, registersForTiles = 128, allRegisters = 255;
 
 /// The kernel takes a buffer for each bound memory. If it has `spillBytes`, one with that many for each work-item
-/// follows. Its words come last: one for each parameter, the width and height of the grid, where in the grid this slice
+/// follows. Its words come last: one for each parameter, the three sides of the grid, where in the grid this slice
 /// of the launch starts in x, y and z, and, if it `hasOffsets`, the offset in elements of each buffer.
 struct Translation {
   std::string source;
@@ -38,13 +38,15 @@ struct Translation {
   bool isSparse = false;
   bool wantsManyGroups = false;  ///< Some run while others wait, so `registers` is a limit.
   bool gathers = false;          ///< Whether it reads an input outside its own row.
+  bool gathersPlanes = false;    ///< Or outside its own plane.
   bool startsEarly = false;      ///< See `Dialect::overlapsLaunches`.
+  bool preparesEarly = false;    ///< It also finds its indices before it waits, which takes more registers.
   /// No work writes its inputs while it runs, so the compiler may load them sooner, and through any cache.
   bool hasStableInputs = false;
   std::size_t localBytes = 0;
   std::size_t spillBytes = 0;  ///< Those of a work-item's local arrays, if they are too large for private memory.
 
-  std::size_t sliceWord() const { return parameters.size() + 2; }
+  std::size_t sliceWord() const { return parameters.size() + 3; }
   std::size_t wordCount() const { return sliceWord() + 3 + (hasOffsets ? buffers.size() : 0); }
 };
 

@@ -65,6 +65,21 @@ TEST_F(Cuda, SoAreTheLaunchesBetweenTwoReads) {
   EXPECT_IN_CHILD(loops, "");
 }
 
+TEST_F(Cuda, AndALoopThatCopiesItsResultBack) {
+  const auto loop = [] {
+    const Stream a(100), b(100);
+    unsigned expected = 0;
+    for (int step = 0; step < 2000; ++step, expected = 3 * expected + 1) {
+      mix(1, a, b);
+      a.assign(b);
+    }
+    std::vector<unsigned> values(100);
+    a.write(values);
+    return values == std::vector(100, expected) && counts().copies < 300 && counts().launches < 400;
+  };
+  EXPECT_IN_CHILD(loop, "");
+}
+
 /// Says whether each sum was right.
 bool runShortRounds(std::chrono::milliseconds pause) {
   const brook::Stream<int> values(1000);

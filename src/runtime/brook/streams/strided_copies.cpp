@@ -155,4 +155,12 @@ bool paysToCopyByKernel(const Region& source) {
          (copied += bytes) >= bytesWorthCompiling;
 }
 
+bool paysToReplayCopy(const Region& source) {
+  constexpr unsigned copiesWorthCompiling = 256;
+  static std::atomic<std::size_t> copies = 0;
+  const device::DeviceInfo& info = source.device().info();
+  return info.replaysLaunches && countOf(source.shape) < info.tuning().leastThreadsToDefer &&
+         ++copies > copiesWorthCompiling;
+}
+
 }  // namespace brcc::runtime

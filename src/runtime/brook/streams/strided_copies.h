@@ -18,5 +18,7 @@ bool mayBeWrittenInBands(const Region& target);
 
 /// Asked for each copy that either could make. A kernel is faster, but must be compiled first.
 bool paysToCopyByKernel(const Region& source);
+/// Whether a copy within a device had better be a launch, which the device replays with the others of its loop.
+bool paysToReplayCopy(const Region& source);
 
 }  // namespace brcc::runtime

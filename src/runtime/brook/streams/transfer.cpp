@@ -1,6 +1,6 @@
 // A copy takes the first of these ways that suits it:
 //
-// 1. Rows of bytes, which a device moves at full speed.
+// 1. Rows of bytes, which a device moves at full speed, unless that would interrupt a loop that it replays.
 // 2. A loop on the host, if that can reach both sides, until so much has been copied that way that a kernel pays.
 // 3. A kernel, if the device can reach both sides. That splits and joins structs, transposes, and fills.
 // 4. Otherwise the host's side crosses the bus as it is, and a kernel does the rest.
@@ -125,6 +125,7 @@ void startCopy(Region source, Region target, bool isAsync) {
   // In their own axes, the regions have the rows of the calls around them.
   if (areOnDevices && mayBeWrittenInBands(target)) return copyByKernel(source, target);
   simplify(source, target);
+  if (areOnDevices && paysToReplayCopy(source)) return copyByKernel(source, target);
   if (const std::optional<unsigned> axis = rowAxisOf(source, target); axis && (from.isOnDevice() || to.isOnDevice())) {
     try {
       return moveRows(source, target, *axis, isAsync);

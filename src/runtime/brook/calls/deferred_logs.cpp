@@ -72,15 +72,8 @@ public:
     std::array<std::array<std::uint32_t, log::parts>, mostLogs> counts{};
     for (const auto& [slot, log] : std::exchange(logs_, {})) {
       try {
-        if (slot.batch.impl() != downloaded) {
-          // A driver takes far longer to fetch rows that lie apart.
-          const Region apart = countsOf(slot.batch);
-          OwnedRegion together(apart, apart.rank, apart.shape);
-          copyByKernel(apart, together.region);
-          startDownload(together.region, counts.data());
-          finishIntact(together.storage);
-          downloaded = slot.batch.impl();
-        }
+        if (slot.batch.impl() != downloaded) fetch(countsOf(slot.batch), counts.data());
+        downloaded = slot.batch.impl();
         log.print(counts[slot.row]);
       } catch (const std::exception& cause) {
         log.note(fmt::format("anything that it printed is lost: {}", cause.what()));
@@ -97,6 +90,15 @@ public:
   }
 
 private:
+  /// A driver takes far longer to copy rows that lie apart than a kernel does. But an exit must not compile one.
+  void fetch(const Region& rows, void* target) const {
+    std::optional<OwnedRegion> together;
+    if (!hasExited_) copyByKernel(rows, together.emplace(rows, rows.rank, rows.shape).region);
+    const Region& source = together ? together->region : rows;
+    startDownload(source, target);
+    finishIntact(*source.storage);
+  }
+
   std::optional<Slot> startBatch(BaseDevice& device, std::uint32_t words) const try {
     const device::DeviceInfo& info = device.device.info();
     const std::uint64_t room = std::min(info.memoryBytes / partOfMemory, info.maxBufferBytes) / (4ULL * words);

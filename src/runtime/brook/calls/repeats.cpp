@@ -35,7 +35,7 @@ bool describe(Call& call, const brook::ArgumentInfo* info, cache::MemoKey& key) 
     }
     key.add(static_cast<unsigned>(argument.role) | region.rank << 8, firstUse);
     key.add(argument.stream->threads, region.type().fields.size());
-    key.add(&region.device());
+    key.add(std::uint64_t{reinterpret_cast<std::uintptr_t>(&region.device())});
     key.add(region.shape);
     key.add(region.strides);
     key.add(region.first);

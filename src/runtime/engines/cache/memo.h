@@ -19,12 +19,12 @@ public:
   static constexpr std::size_t mostWords = 256;
 
   /// Its bytes, of which none may be padding.
-  void add(const auto& value) {
-    static_assert(std::has_unique_object_representations_v<std::remove_cvref_t<decltype(value)>> &&
-                  sizeof value % sizeof words_[0] == 0);
+  template <class T>
+  void add(const T& value) {
+    static_assert(std::has_unique_object_representations_v<T> && sizeof(T) % wordBytes == 0);
     const std::size_t start = size_;
-    size_ += sizeof value / sizeof words_[0];
-    if (isValid()) std::memcpy(&words_[start], &value, sizeof value);
+    size_ += sizeof(T) / wordBytes;
+    if (isValid()) std::memcpy(&words_[start], &value, sizeof(T));
   }
   void add(std::uint32_t low, std::uint32_t high) { add(std::uint64_t{high} << 32 | low); }
 
@@ -40,6 +40,8 @@ public:
   }
 
 private:
+  static constexpr std::size_t wordBytes = 8;
+
   std::array<std::uint64_t, mostWords> words_;
   std::size_t size_ = 0;
 };

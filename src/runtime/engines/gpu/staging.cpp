@@ -30,9 +30,8 @@ std::optional<device::Ticket> Staging::downloadNow(device::Buffer& buffer, std::
     const auto* result = static_cast<const std::byte*>(source->handle()) + offset;
     const auto copyIfWritten = [&] {
       const volatile std::byte* changing = result;
-      for (std::size_t i = 0; i < bytes; ++i)
-        if ((target[i] = changing[i]) == BufferPool::unwritten) return false;
-      return true;
+      for (std::size_t i = 0; i < bytes; ++i) target[i] = changing[i];
+      return std::find(target, target + bytes, BufferPool::unwritten) == target + bytes;
     };
     if (bytes == buffer.size() && session_.queue.pollForStores(*source, std::cref(copyIfWritten))) return 0;
     return readAfter(result, [] { return SharedEvent(); });

@@ -289,6 +289,7 @@ struct ItemUse {
   bool isValid = true;
   bool isForKernels = false;
   bool isBrook = false;          ///< It uses something that C++ lacks, such as vector arithmetic.
+  bool isNeverCpp = false;       ///< No operator or function of the host's own could supply that, as with a swizzle.
   bool hasWideTypes = false;     ///< It names a 64-bit integer or a wide vector.
   bool definesVariable = false;  ///< Of the host, beside a type.
 };

@@ -23,7 +23,7 @@ bool mayGo(const ItemUse& use) {
   // What is Brook+ to us may be C++ to a host that has its own `max` or vector operators.
   const auto isGone = [](const ItemUse* need) { return need->isBrook && need->item->kind != ItemKind::Type; };
   const bool isUnreachable = isPrivate(item) || item.tokens[0].is("inline");
-  return use.isValid && use.isBrook && (isUnreachable || std::ranges::any_of(use.needs, isGone));
+  return use.isValid && use.isBrook && (isUnreachable || use.isNeverCpp || std::ranges::any_of(use.needs, isGone));
 }
 
 /// C++ could not compile it, it has overloads, and kernels use one of them all.

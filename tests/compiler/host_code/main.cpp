@@ -11,7 +11,7 @@ int sumsOfComments();
   if (!(condition)) return printf("FAIL: %s\n", #condition)
 
 int main() {
-  EXPECT(sumOfHelpers(2) == 19 * 2);
+  EXPECT(sumOfHelpers(2) == 21 * 2);
   EXPECT(forHostToo(5) == 5);
   EXPECT(amplified(2) == 26);
   EXPECT(ownOffset() == 100);

@@ -76,6 +76,10 @@ private:
   bool isInLibrary() const { return context_->use->item != nullptr && context_->use->item->isLibrary; }
   /// The item being checked has something that a C++ compiler would refuse.
   void noteBrook(bool isSo = true) { context_->use->isBrook |= isSo; }
+  void noteNeverCpp(bool isSo) {
+    noteBrook(isSo);
+    context_->use->isNeverCpp |= isSo;
+  }
 
   // names.cpp
   ItemUse& checkItem(const syntax::Item& item);

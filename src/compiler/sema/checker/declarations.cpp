@@ -199,7 +199,7 @@ void Checker::allowQualifiers(const syntax::Specifiers& specifiers, std::initial
     if (std::ranges::find(allowed, qualifier.text) == allowed.end()) {
       report<Diag::MisplacedQualifier>(qualifier.range, qualifier.text, what);
     }
-    noteBrook(!isQualifierOfCpp(qualifier.text));
+    noteNeverCpp(!isQualifierOfCpp(qualifier.text));
   }
 }
 

@@ -179,7 +179,7 @@ Expr* Checker::swizzle(Expr* base, const syntax::Expr& source) {
             .type = Type::of(base->type.scalar, letters.size()),
             .operands = {base}};
   for (std::size_t i = 0; i < letters.size(); ++i) expr.lanes[i] = alphabet.find(letters[i]);
-  noteBrook(letters.size() > 1 || base->type.isScalar() || alphabet[0] != 'x');
+  noteNeverCpp(letters.size() > 1 || base->type.isScalar() || alphabet[0] != 'x');
   return make(std::move(expr));
 }
 

@@ -110,7 +110,7 @@ Expr* Checker::callBuiltin(const syntax::Expr& source, Builtin builtin) {
     operand = convert(hasSuffixF ? convertScalar(operand, Scalar::Float) : operand, *type);
   expr.type = resultOf(row.result, *type);
   expr.isFunctionOfInts = widensInts && expr.type.scalar == Scalar::Double;
-  noteBrook(!isInC && builtin != Builtin::Abs);
+  noteBrook(builtin == Builtin::Abs ? type->scalar == Scalar::UInt : !isInC);
 
   Expr* result = row.arity == 0 || row.operands == Operands::Bits ? make(std::move(expr)) : arithmetic(std::move(expr));
   if (row.arity == 0) notePositionUse(result, builtin != Builtin::Instance, source.range);

@@ -128,6 +128,7 @@ Expr* Checker::assignment(const syntax::Expr& source) {
   }
   if (Variable* variable = target->root()) variable->isRead |= !spelling.empty();
 
+  noteBrook(isStep && target->type.scalar == Scalar::Bool);
   Expr* result = isStep ? constant(1, Scalar::Int, source.word.range) : value(*source.operands[1]);
   if (!spelling.empty()) {
     Expr* current = make({.kind = ExprKind::Current, .range = target->range, .type = target->type});

@@ -1,6 +1,7 @@
 // A copy takes the first of these ways that suits it:
 //
-// 1. Rows of bytes, which a device moves at full speed, unless that would interrupt a loop that it replays.
+// 1. Rows of bytes, which a device moves at full speed, unless that would interrupt a loop that it replays or
+//    runs in bands.
 // 2. A loop on the host, if that can reach both sides, until so much has been copied that way that a kernel pays.
 // 3. A kernel, if the device can reach both sides. That splits and joins structs, transposes, and fills.
 // 4. Otherwise the host's side crosses the bus as it is, and a kernel does the rest.
